@@ -1,0 +1,22 @@
+// Packs what package.json lists under `files` into jms-workbench.vsix. Build first.
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { createVSIX } from '@vscode/vsce';
+import { root } from './root.mjs';
+
+const maxBytes = 2_000_000;
+const packagePath = path.join(root, 'jms-workbench.vsix');
+
+await createVSIX({
+  cwd: root,
+  packagePath,
+  dependencies: false, // Everything is bundled.
+  allowMissingRepository: true,
+  rewriteRelativeLinks: false,
+});
+
+const { size } = statSync(packagePath);
+if (size > maxBytes) {
+  console.error(`jms-workbench.vsix is ${size} bytes, over the limit of ${maxBytes}.`);
+  process.exitCode = 1;
+}

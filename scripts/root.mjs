@@ -1,0 +1,7 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+
+/** The checkout. */
+export const root = path.resolve(import.meta.dirname, '..');
+
+export const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
