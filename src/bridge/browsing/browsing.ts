@@ -1,0 +1,28 @@
+import type { BrowsePage, BrowseRequest, MessageSource } from '../../jms/browsing';
+import type { Destination } from '../../jms/destination';
+import type { Message } from '../../jms/message';
+import type { MessageSummary } from '../../jms/summary';
+import type { CallOptions } from '../endpoint';
+import type { Disposable } from '../events';
+
+/** Looks at messages and never consumes one: pages of summaries by cursor, and bodies by key. */
+export interface Browsing {
+  /** Why such a source cannot be browsed here, or undefined if it can. */
+  whyNot(source: MessageSource['kind']): string | undefined;
+  /** A request with neither cursor nor skip takes a fresh look. */
+  page(request: BrowseRequest, options?: { onProgress?: (scanned: number) => void } & CallOptions): Promise<BrowsePage>;
+  /** Undefined if the message has gone. */
+  load(source: MessageSource, key: string, options?: CallOptions): Promise<Message | undefined>;
+
+  whyNotWatch(destination: Destination): string | undefined;
+  /** Reports what is sent to the destination from now on. Load those messages from its `recent` source. */
+  watch(destination: Destination, listener: (traffic: Traffic) => void, options?: CallOptions): Promise<Disposable>;
+}
+
+export interface Traffic {
+  messages: MessageSummary[];
+  /** Came too fast to report. */
+  dropped: number;
+  /** Why the watch is over, if it is. */
+  ended?: string;
+}

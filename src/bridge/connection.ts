@@ -1,0 +1,36 @@
+import type { Browsing } from './browsing/browsing';
+import type { Event } from './events';
+import type { Management } from './management/management';
+import type { Messaging } from './messaging/messaging';
+
+export type ConnectionState =
+  { status: 'disconnected'; problem?: string } | { status: 'connecting'; problem?: string } | { status: 'connected' };
+
+/** One broker, embedded or external. The object outlives restarts and reconnects; its parts refuse while it is down. */
+export interface Connection {
+  readonly id: string;
+  /** What every send and confirmation calls it. */
+  readonly name: string;
+  /** Never holds a password. */
+  readonly url: string;
+  /** Enforced by the parts below, which also say so in `whyNot`. */
+  readonly readOnly: boolean;
+  /** Rolling back a message's last delivery rejects it, as in the Java client. Undefined where we never do that. */
+  readonly redeliveryLimit: number | undefined;
+  readonly state: ConnectionState;
+  /** Its state, or what its parts can do, has changed. */
+  readonly onDidChange: Event<void>;
+  readonly messaging: Messaging;
+  readonly management: Management;
+  readonly browsing: Browsing;
+}
+
+/** The connections of one window, the embedded broker first. */
+export interface Connections {
+  all(): Connection[];
+  get(id: string): Connection | undefined;
+  /** One was added or removed, or changed. */
+  readonly onDidChange: Event<void>;
+}
+
+export const EMBEDDED_CONNECTION_ID = 'embedded';

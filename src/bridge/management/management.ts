@@ -1,0 +1,48 @@
+import type { MessageSource } from '../../jms/browsing';
+import type { Destination } from '../../jms/destination';
+import type { DurableId, Overview } from '../../jms/overview';
+import type { CallOptions } from '../endpoint';
+import type { Disposable } from '../events';
+
+export type ManagementAction =
+  // What an overview can tell.
+  | 'destinations'
+  | 'counts'
+  | 'durables'
+  | 'clients'
+  | 'scheduled'
+  // What can be changed.
+  | 'createDestination'
+  | 'deleteDestination'
+  | 'createDurable'
+  | 'removeDurable'
+  | 'purge'
+  | 'removeMessages';
+
+/** Knows and changes what exists on one broker. */
+export interface Management {
+  /** Where the knowledge comes from, to show a user: "Jolokia", "statistics plugin" and so on. */
+  readonly source: string;
+  /** Why this is not offered here and how to enable it, or undefined if it is. */
+  whyNot(action: ManagementAction): string | undefined;
+
+  overview(options?: CallOptions): Promise<Overview>;
+  /** Calls back soon, and then after changes. It polls or listens only while somebody follows. */
+  follow(listener: (overview: Overview) => void): Disposable;
+
+  createDestination(destination: Destination, options?: CallOptions): Promise<void>;
+  deleteDestination(destination: Destination, options?: CallOptions): Promise<void>;
+  createDurable(
+    durable: DurableId & { topic: Destination; selector: string | null },
+    options?: CallOptions,
+  ): Promise<void>;
+  removeDurable(durable: DurableId, options?: CallOptions): Promise<void>;
+  /** Returns how many messages it removed. */
+  purge(source: MessageSource, options?: CallOptions): Promise<number>;
+  /** Returns the keys of those it removed. */
+  removeMessages(
+    source: MessageSource,
+    messages: { key: string; id: string }[],
+    options?: CallOptions,
+  ): Promise<string[]>;
+}

@@ -1,0 +1,65 @@
+import type { Destination } from '../../jms/destination';
+import type { Message } from '../../jms/message';
+import type { CallOptions } from '../endpoint';
+import type { Event } from '../events';
+
+export type SessionMode = 'transacted' | 'auto' | 'client' | 'dups-ok';
+
+/** `copy` is reading a message faithfully enough to send it on or export it. */
+export type MessagingAction = 'send' | 'browse' | 'receive' | 'receiveInTransaction' | 'subscribe' | 'durable' | 'copy';
+
+/** Sends and receives on one broker, over one protocol. Success means that the broker confirmed. */
+export interface Messaging {
+  readonly protocol: 'OpenWire' | 'STOMP';
+  /** Why the action is not offered here, or undefined if it is. */
+  whyNot(action: MessagingAction): string | undefined;
+  /** What the protocol would lose or change of this message, or undefined if nothing. `send` refuses it. */
+  whyNotCarry(message: Message): string | undefined;
+  /** Each session has a broker connection of its own, which is never re-established. */
+  openSession(options: { mode: SessionMode; clientId?: string } & CallOptions): Promise<Session>;
+  /** Lists a queue without consuming or flagging anything. An external broker may stop early without saying so. */
+  browse(queue: Destination, options?: { selector?: string } & CallOptions): AsyncIterable<Message>;
+  /** Listens to a topic without a trace, until the signal aborts. `onReady` is called once the broker has subscribed. */
+  listen(
+    topic: Destination,
+    options: { selector?: string; onReady?: () => void } & CallOptions,
+  ): AsyncIterable<Message>;
+  close(): Promise<void>;
+}
+
+export interface Session {
+  readonly mode: SessionMode;
+  /** Fires once, if the connection ends other than by `close`. */
+  readonly onDidLose: Event<Error>;
+  /** Gives the message its id and timestamp and returns it as sent. `timeToLive` in ms overrides its expiration. */
+  send(message: Message, options?: { timeToLive?: number } & CallOptions): Promise<Message>;
+  createConsumer(options: ConsumerOptions & CallOptions): Promise<Consumer>;
+  createTemporaryQueue(options?: CallOptions): Promise<Destination>;
+  unsubscribe(subscriptionName: string, options?: CallOptions): Promise<void>;
+  /** Covers everything the session has received. */
+  acknowledge(options?: CallOptions): Promise<void>;
+  /** Gives what is unacknowledged back to the broker. */
+  recover(options?: CallOptions): Promise<GivenBack>;
+  commit(options?: CallOptions): Promise<void>;
+  rollBack(options?: CallOptions): Promise<GivenBack>;
+  close(): Promise<void>;
+}
+
+export interface ConsumerOptions {
+  destination: Destination;
+  selector?: string;
+  /** Makes a topic consumer durable; the session needs a client id. */
+  subscriptionName?: string;
+}
+
+export interface Consumer {
+  /** Takes exactly one message, or none if `waitMs` passes first. */
+  receive(options: { waitMs: number } & CallOptions): Promise<Message | undefined>;
+  close(): Promise<void>;
+}
+
+export interface GivenBack {
+  returned: Message[];
+  /** Those that had used up their deliveries. */
+  rejected: Message[];
+}

@@ -1,0 +1,114 @@
+import type { BrowsePage, BrowseRequest, MessageSource } from '../../jms/browsing';
+import type { Destination } from '../../jms/destination';
+import type { JmsErrorType } from '../../jms/errors';
+import type { DurableId, Overview } from '../../jms/overview';
+import type { MessageSummary } from '../../jms/summary';
+
+// JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
+
+/** Raise it whenever this file changes in a way an older window or broker would misread. */
+export const CONTROL_VERSION = 1;
+
+/** In the data folder while a broker runs, and after a crash. Only its user can read it. */
+export const CONTROL_FILE = 'broker.json';
+/** In the data folder: the log of a broker that an editor started, a line an entry. */
+export const LOG_FILE = 'broker.log';
+/** In the data folder, beside SQLite's `-wal` file of the same name. */
+export const STORE_FILE = 'store.db';
+
+export interface ControlFile {
+  version: number;
+  pid: number;
+  socket: string;
+  token: string;
+}
+
+/** What an editor sends over the IPC channel of `fork('dist/cli.js', ['broker', '--managed'])`. */
+export interface BrokerOptions {
+  dataFolder: string;
+  /** Any address but loopback needs `login`. */
+  host: string;
+  openWirePort: number;
+  /** Null for no STOMP listener. */
+  stompPort: number | null;
+  login?: { userName: string; password: string };
+  /** With either set, each queue gets a dead-letter queue of its own. */
+  deadLetterPrefix?: string;
+  deadLetterSuffix?: string;
+  diskLimitMiB?: number;
+}
+
+export interface StartProblem {
+  kind: 'port-taken' | 'port-reserved' | 'store-in-use' | 'store-refused' | 'no-sqlite' | 'other';
+  /** A whole sentence that names the port or file. */
+  message: string;
+  /** With a port problem: one that was free just now. */
+  freePort?: number;
+}
+
+/** The broker's one answer over that channel. */
+export type StartResult = { started: BrokerIdentity } | { problem: StartProblem };
+
+export interface BrokerIdentity {
+  pid: number;
+  startedAt: number;
+  dataFolder: string;
+  openWireUrl: string;
+  stompUrl: string | null;
+  /** Why there is no STOMP listener though one was asked for. */
+  stompProblem: string | null;
+  /** Started by an editor, so it exits shortly after its last window and last client have gone. */
+  managed: boolean;
+  /** What clients must log in with, if the broker listens beyond loopback. */
+  login: BrokerOptions['login'];
+}
+
+export interface LogEntry {
+  time: number;
+  level: 'info' | 'warn' | 'error';
+  text: string;
+}
+
+/** Each takes one object of parameters. A refusal's `data` is a `ControlErrorData`. */
+export interface ControlRequests {
+  /** Must come first. `hello` and `stop` keep their shape in every version, so that any window can restart any broker. */
+  hello(params: { token: string }): BrokerIdentity;
+  /** Answers, then stops in good order. The control socket closes only once ports and store are free. */
+  stop(params: object): null;
+
+  overview(params: object): Overview;
+  /** Turns the `overview` notification on or off. */
+  followOverview(params: { on: boolean }): null;
+  /** Returns the latest entries and turns the `log` notification on. */
+  followLog(params: object): LogEntry[];
+
+  createDestination(params: { destination: Destination }): null;
+  /** Refused while it has a consumer. */
+  deleteDestination(params: { destination: Destination }): null;
+  createDurable(params: DurableId & { topic: Destination; selector: string | null }): null;
+  /** Refused while it is online. */
+  removeDurable(params: DurableId): null;
+
+  browse(params: BrowseRequest): BrowsePage;
+  /** The message as base64 of `encodeMessage`, or null if it has gone. */
+  load(params: { source: MessageSource; key: string }): string | null;
+  /** Returns how many messages it removed. */
+  purge(params: { source: MessageSource }): number;
+  /** Returns the keys it removed. It leaves a message that a consumer holds. */
+  removeMessages(params: { source: MessageSource; keys: string[] }): string[];
+
+  /** Turns the `traffic` notification on or off for a queue or topic, or a wildcard. It consumes nothing. */
+  followTraffic(params: { destination: Destination; on: boolean }): null;
+}
+
+export interface ControlNotifications {
+  /** After a change, a few times a second at most. */
+  overview: Overview;
+  log: { entries: LogEntry[] };
+  /** The keys are those of the `recent` source of each message's destination. `dropped` came too fast to report. */
+  traffic: { destination: Destination; messages: MessageSummary[]; dropped: number };
+}
+
+export interface ControlErrorData {
+  type: JmsErrorType;
+}

@@ -1,0 +1,245 @@
+import { JmsError } from './errors';
+import { limits } from './limits';
+import type { Long } from './message';
+
+// Java's DataInput and DataOutput: big-endian, with strings in modified UTF-8.
+
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+export function malformed(cause: string): JmsError {
+  return new JmsError('MessageFormatException', cause);
+}
+
+const TWO_32 = 2 ** 32;
+/** The high half of a long that a double still holds exactly. */
+const SAFE_HIGH = 2 ** 21;
+
+export class ByteReader {
+  readonly buffer: Buffer;
+  offset: number;
+
+  constructor(bytes: Uint8Array, offset = 0) {
+    this.buffer = asBuffer(bytes);
+    this.offset = offset;
+  }
+
+  get remaining(): number {
+    return this.buffer.length - this.offset;
+  }
+
+  /** Steps over `count` bytes and returns where they start. */
+  skip(count: number): number {
+    const start = this.offset;
+    if (count < 0 || start + count > this.buffer.length) {
+      throw malformed(
+        `The data ends early: ${count} bytes are announced at offset ${start}, ${this.remaining} remain.`,
+      );
+    }
+    this.offset = start + count;
+    return start;
+  }
+
+  boolean(): boolean {
+    return this.buffer[this.skip(1)] !== 0;
+  }
+
+  byte(): number {
+    return this.buffer.readInt8(this.skip(1));
+  }
+
+  short(): number {
+    return this.buffer.readInt16BE(this.skip(2));
+  }
+
+  unsignedShort(): number {
+    return this.buffer.readUInt16BE(this.skip(2));
+  }
+
+  int(): number {
+    return this.buffer.readInt32BE(this.skip(4));
+  }
+
+  long(): Long {
+    const at = this.skip(8);
+    const high = this.buffer.readInt32BE(at);
+    if (high >= SAFE_HIGH || high <= -SAFE_HIGH) return this.buffer.readBigInt64BE(at);
+    const low = this.buffer.readUInt32BE(at + 4);
+    return high === 0 ? low : high * TWO_32 + low;
+  }
+
+  float(): number {
+    return this.buffer.readFloatBE(this.skip(4));
+  }
+
+  double(): number {
+    return this.buffer.readDoubleBE(this.skip(8));
+  }
+
+  /** A view, not a copy. */
+  bytes(count: number): Buffer {
+    return this.buffer.subarray(this.skip(count), this.offset);
+  }
+
+  utf(byteCount: number): string {
+    return decodeModifiedUtf8(this.buffer, this.skip(byteCount), this.offset);
+  }
+
+  /** Java's readUTF. */
+  shortUtf(): string {
+    return this.utf(this.unsignedShort());
+  }
+}
+
+export class ByteWriter {
+  private buffer: Buffer;
+  length = 0;
+
+  constructor(capacity = 256) {
+    this.buffer = Buffer.allocUnsafe(capacity);
+  }
+
+  /** Makes room for `count` bytes and returns where they start. */
+  private claim(count: number): number {
+    const start = this.length;
+    this.length = start + count;
+    if (this.length > this.buffer.length) {
+      const larger = Buffer.allocUnsafe(Math.max(this.length + 256, this.buffer.length * 2));
+      this.buffer.copy(larger, 0, 0, start);
+      this.buffer = larger;
+    }
+    return start;
+  }
+
+  boolean(value: boolean): void {
+    this.byte(value ? 1 : 0);
+  }
+
+  byte(value: number): void {
+    const at = this.claim(1);
+    this.buffer[at] = value;
+  }
+
+  short(value: number): void {
+    const at = this.claim(2);
+    this.buffer[at] = value >> 8;
+    this.buffer[at + 1] = value;
+  }
+
+  int(value: number): void {
+    this.intAt(this.claim(4), value);
+  }
+
+  /** Fills in a length that was not known when its place was written. */
+  intAt(at: number, value: number): void {
+    const { buffer } = this;
+    buffer[at] = value >> 24;
+    buffer[at + 1] = value >> 16;
+    buffer[at + 2] = value >> 8;
+    buffer[at + 3] = value;
+  }
+
+  long(value: Long): void {
+    const at = this.claim(8);
+    if (typeof value === 'bigint') {
+      this.buffer.writeBigInt64BE(value, at);
+    } else {
+      this.intAt(at, Math.min(Math.floor(value / TWO_32), 0x7fffffff));
+      this.intAt(at + 4, value >= 2 ** 63 ? -1 : value | 0);
+    }
+  }
+
+  float(value: number): void {
+    const at = this.claim(4);
+    this.buffer.writeFloatBE(value, at);
+  }
+
+  double(value: number): void {
+    const at = this.claim(8);
+    this.buffer.writeDoubleBE(value, at);
+  }
+
+  bytes(value: Uint8Array): void {
+    const at = this.claim(value.length);
+    this.buffer.set(value, at);
+  }
+
+  /** Writes the text with no length before it, and returns its length in bytes. */
+  utf(text: string): number {
+    const start = this.claim(text.length < 1024 ? text.length * 3 : modifiedUtf8Length(text));
+    const { buffer } = this;
+    let at = start;
+    for (let i = 0; i < text.length; i++) {
+      const unit = text.charCodeAt(i);
+      if (unit > 0 && unit < 0x80) {
+        buffer[at++] = unit;
+        continue;
+      }
+      if (unit < 0x800) {
+        buffer[at++] = 0xc0 | (unit >> 6);
+      } else {
+        buffer[at++] = 0xe0 | (unit >> 12);
+        buffer[at++] = 0x80 | ((unit >> 6) & 0x3f);
+      }
+      buffer[at++] = 0x80 | (unit & 0x3f);
+    }
+    this.length = at;
+    return at - start;
+  }
+
+  /** Java's writeUTF. */
+  shortUtf(text: string): void {
+    const at = this.claim(2);
+    const count = this.utf(text);
+    if (count > limits.stringBytes) {
+      throw malformed(`"${text.slice(0, 20)}…" takes ${count} bytes; a name or header may take ${limits.stringBytes}.`);
+    }
+    this.buffer[at] = count >> 8;
+    this.buffer[at + 1] = count;
+  }
+
+  /** The text after a 32-bit length. */
+  longUtf(text: string): void {
+    const at = this.claim(4);
+    this.intAt(at, this.utf(text));
+  }
+
+  finish(): Buffer {
+    return this.buffer.subarray(0, this.length);
+  }
+}
+
+export function modifiedUtf8Length(text: string): number {
+  let count = 0;
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    count += unit > 0 && unit < 0x80 ? 1 : unit < 0x800 ? 2 : 3;
+  }
+  return count;
+}
+
+/** Also reads standard UTF-8's four-byte form, which properties and non-Java clients use. */
+function decodeModifiedUtf8(buffer: Buffer, start: number, end: number): string {
+  let at = start;
+  while (at < end && buffer[at]! < 0x80) at++;
+  if (at === end) return buffer.toString('latin1', start, end);
+
+  const units = Buffer.allocUnsafe((end - start) * 2);
+  let length = 0;
+  for (at = start; at < end;) {
+    const lead = buffer[at++]!;
+    let following = lead < 0xc0 ? 0 : lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
+    let code = following > 0 ? lead & (0x3f >> following) : lead < 0x80 ? lead : 0xfffd;
+    for (; following > 0 && at < end && (buffer[at]! & 0xc0) === 0x80; following--) {
+      code = (code << 6) | (buffer[at++]! & 0x3f);
+    }
+    if (following > 0 || code > 0x10ffff) code = 0xfffd;
+    if (code > 0xffff) {
+      length = units.writeUInt16LE(0xd7c0 + (code >> 10), length);
+      code = 0xdc00 | (code & 0x3ff);
+    }
+    length = units.writeUInt16LE(code, length);
+  }
+  return units.toString('utf16le', 0, length);
+}

@@ -1,0 +1,72 @@
+import { JmsError } from './errors';
+
+export type DestinationKind = 'queue' | 'topic' | 'temp-queue' | 'temp-topic';
+
+export interface Destination {
+  readonly kind: DestinationKind;
+  readonly name: string;
+}
+
+export const queue = (name: string): Destination => ({ kind: 'queue', name });
+export const topic = (name: string): Destination => ({ kind: 'topic', name });
+
+export const DEAD_LETTER_QUEUE = queue('ActiveMQ.DLQ');
+export const ADVISORY_PREFIX = 'ActiveMQ.Advisory.';
+
+export const isTopic = ({ kind }: Destination): boolean => kind === 'topic' || kind === 'temp-topic';
+export const isTemporary = ({ kind }: Destination): boolean => kind === 'temp-queue' || kind === 'temp-topic';
+export const isAdvisory = ({ kind, name }: Destination): boolean =>
+  kind === 'topic' && name.startsWith(ADVISORY_PREFIX);
+export const isComposite = ({ name }: Destination): boolean => name.includes(',');
+export const isWildcard = ({ name }: Destination): boolean => /(^|\.)[*>](\.|$)/.test(name);
+export const sameDestination = (a: Destination, b: Destination): boolean => a.kind === b.kind && a.name === b.name;
+
+export function formatDestination({ kind, name }: Destination): string {
+  return `${kind}://${name}`;
+}
+
+const PREFIX = /^(queue|topic|temp-queue|temp-topic):\/\//;
+
+/** Reads what a person typed: `queue://orders`, `topic://prices`, or a bare name, which is a queue. */
+export function parseDestination(text: string): Destination {
+  const trimmed = text.trim();
+  const [prefix = '', scheme = 'queue'] = /^([a-z-]+):\/\//i.exec(trimmed) ?? [];
+  if (prefix && !PREFIX.test(prefix.toLowerCase())) {
+    throw invalid(`"${trimmed}" starts with ${prefix}, but a destination starts with queue:// or topic://.`);
+  }
+  const name = trimmed.slice(prefix.length).trim();
+  if (!name) throw invalid('A destination needs a name, as in queue://orders.');
+  return { kind: scheme.toLowerCase() as DestinationKind, name };
+}
+
+/** Refuses a name that a broker or client would read as several destinations, or as another one. */
+export function checkSingleDestination(destination: Destination): void {
+  const { name } = destination;
+  if (isComposite(destination)) throw invalid(`"${name}" has a comma, which makes it a list of destinations.`);
+  if (isWildcard(destination)) throw invalid(`"${name}" has a wildcard (* or >), so it is not one destination.`);
+  if (name.includes('?')) throw invalid(`"${name}" has a question mark, where clients cut a name to read options.`);
+}
+
+/** The members of `a,b,topic://c`. One without a prefix is of the whole name's kind. */
+export function membersOf(destination: Destination): Destination[] {
+  if (!isComposite(destination)) return [destination];
+  const names = new Set(destination.name.split(',').map((name) => name.trim()));
+  names.delete('');
+  return [...names].map((name) => (PREFIX.test(name) ? parseDestination(name) : { kind: destination.kind, name }));
+}
+
+/** In `pattern`, `*` stands for one dot-separated part, and `>` for the rest, even if that is nothing. */
+export function matchesWildcard(pattern: Destination, destination: Destination): boolean {
+  if (pattern.kind !== destination.kind) return false;
+  const wanted = pattern.name.split('.');
+  const parts = destination.name.split('.');
+  for (const [index, part] of wanted.entries()) {
+    if (part === '>') return true;
+    if (index >= parts.length || (part !== '*' && part !== parts[index])) return false;
+  }
+  return wanted.length === parts.length;
+}
+
+function invalid(message: string): JmsError {
+  return new JmsError('InvalidDestinationException', message);
+}

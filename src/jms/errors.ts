@@ -1,0 +1,27 @@
+/** The JMS exception a Java client should see. Servers translate it for their protocol. */
+export type JmsErrorType =
+  | 'JMSException'
+  | 'IllegalStateException'
+  | 'InvalidClientIDException'
+  | 'InvalidDestinationException'
+  | 'InvalidSelectorException'
+  | 'MessageFormatException'
+  | 'ResourceAllocationException'
+  | 'TransactionRolledBackException'
+  | 'DestinationDoesNotExistException'
+  | 'SecurityException'
+  | 'XAException';
+
+/** A refusal whose message is fit to show a user. */
+export class JmsError extends Error {
+  readonly type: JmsErrorType;
+
+  constructor(type: JmsErrorType, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.type = type;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

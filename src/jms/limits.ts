@@ -1,0 +1,15 @@
+export const MiB = 1024 * 1024;
+
+/** What any parser of ours accepts. Input beyond a limit is refused before it is allocated. */
+export const limits = {
+  /** One OpenWire or STOMP frame; ActiveMQ's traditional maximum. */
+  frameBytes: 100 * MiB,
+  /** A compressed body once inflated. */
+  inflatedBytes: 100 * MiB,
+  /** Maps, lists and commands inside one another, and parentheses in a selector. */
+  nesting: 100,
+  /** Entries in one map or list. Each costs far more in memory than on the wire. */
+  entries: 1_000_000,
+  /** OpenWire writes a string's length in 16 bits, which bounds names, headers and selectors. */
+  stringBytes: 65_535,
+} as const;

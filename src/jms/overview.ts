@@ -1,0 +1,72 @@
+import type { Destination } from './destination';
+
+// What any broker can be asked about itself. All of it is safe to pass as JSON.
+
+/** Undefined where the source cannot tell, which is never the same as 0. */
+export type Count = number | undefined;
+
+export interface DestinationOverview {
+  destination: Destination;
+  /** For a queue, includes messages that consumers hold. For a topic it is always 0, as in ActiveMQ. */
+  pending: Count;
+  enqueued: Count;
+  dequeued: Count;
+  /** Dispatched to a consumer and not yet acknowledged. */
+  held: Count;
+  expired: Count;
+  /** For a topic, includes durable subscriptions that are offline. */
+  consumers: Count;
+  producers: Count;
+  /** Sent in transactions that are still open. */
+  uncommitted: Count;
+}
+
+export interface DurableId {
+  clientId: string;
+  name: string;
+}
+
+export interface DurableOverview extends DurableId {
+  topic: Destination;
+  selector: string | null;
+  online: boolean;
+  /** Includes messages that its subscriber holds. */
+  backlog: Count;
+}
+
+export interface ConsumerOverview {
+  id: string;
+  destination: Destination;
+  selector: string | null;
+  subscriptionName: string | null;
+  browser: boolean;
+  prefetch: Count;
+  held: Count;
+}
+
+export interface ClientOverview {
+  connectionId: string;
+  clientId: string;
+  protocol: string;
+  address: string;
+  userName: string | null;
+  connectedAt: number | undefined;
+  /** A connection of JMS Workbench itself, not of an application. */
+  own: boolean;
+  consumers: ConsumerOverview[];
+  /** An anonymous producer has no destination. */
+  producers: { id: string; destination: Destination | null }[];
+}
+
+/** Advisory topics are left out. A list is undefined where the source cannot tell. */
+export interface Overview {
+  destinations: DestinationOverview[] | undefined;
+  durables: DurableOverview[] | undefined;
+  clients: ClientOverview[] | undefined;
+  scheduled: Count;
+  /** Whether an application has connected since the broker started, if known. */
+  everConnected: boolean | undefined;
+}
+
+/** Marks the connection ids that JMS Workbench makes. */
+export const OWN_CONNECTION_PREFIX = 'ID:jms-workbench-';

@@ -1,0 +1,40 @@
+import { ByteReader, ByteWriter } from './bytes';
+import type { Message } from './message';
+import { readMap, readValue, writeEntry, writeMap } from './primitives';
+import type { TypedMap, TypedValue } from './values';
+
+export function decodeProperties({ properties }: Pick<Message, 'properties'>): TypedMap {
+  return properties?.length ? readMap(new ByteReader(properties)) : new Map<string, TypedValue>();
+}
+
+export function encodeProperties(properties: TypedMap): Uint8Array | null {
+  if (properties.size === 0) return null;
+  const writer = new ByteWriter();
+  writeMap(writer, properties);
+  return writer.finish();
+}
+
+/** A copy with these properties set, or removed where undefined. The others keep their exact bytes. */
+export function withProperties(message: Message, changes: Record<string, TypedValue | undefined>): Message {
+  const writer = new ByteWriter();
+  writer.int(0);
+  let count = 0;
+  if (message.properties?.length) {
+    const reader = new ByteReader(message.properties);
+    for (let left = reader.int(); left > 0; left--) {
+      const start = reader.offset;
+      const name = reader.shortUtf();
+      readValue(reader);
+      if (Object.hasOwn(changes, name)) continue;
+      writer.bytes(reader.buffer.subarray(start, reader.offset));
+      count++;
+    }
+  }
+  for (const [name, value] of Object.entries(changes)) {
+    if (!value) continue;
+    writeEntry(writer, name, value);
+    count++;
+  }
+  writer.intAt(0, count);
+  return { ...message, properties: count > 0 ? writer.finish() : null };
+}

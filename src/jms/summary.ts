@@ -1,0 +1,100 @@
+import { decodeBody } from './body';
+import { ByteReader } from './bytes';
+import { type Destination } from './destination';
+import { messageOf } from './errors';
+import { type BodyType, formatMessageId, type Message } from './message';
+import { decodeProperties } from './properties';
+import { formatValue, type TypedValue, type ValueType } from './values';
+
+/** One row of a message list: small, and safe to pass as JSON. */
+export interface MessageSummary {
+  /** Picks out this message in the list it came from, where ids may repeat. */
+  key: string;
+  id: string;
+  destination: Destination;
+  originalDestination: Destination | null;
+  persistent: boolean;
+  priority: number;
+  timestamp: number;
+  expiration: number;
+  correlationId: string | null;
+  type: string | null;
+  groupId: string | null;
+  deliveryCount: number;
+  /** Long values are cut short, and say so. */
+  properties: { name: string; type: ValueType; text: string; cut: boolean }[];
+  bodyType: BodyType;
+  bodyBytes: number;
+  /** The start of the body as text. */
+  preview: string;
+  /** Whether it would survive a crash. Undefined where the broker does not tell. */
+  onDisk?: boolean;
+  /** The client id of the consumer it was dispatched to, which has not acknowledged it yet. */
+  heldBy?: string;
+  /** When a scheduled message is next due. */
+  due?: number;
+}
+
+const TEXT_CHARS = 200;
+const SHOWN_PROPERTIES = 100;
+/** A summary needs no more of a body than this. */
+export const PREVIEW_BYTES = 4096;
+
+/** `message.content` may be just the body's first `PREVIEW_BYTES`; `bodyBytes` then gives its real size. */
+export function summarize(message: Message, key: string, bodyBytes = message.content?.length ?? 0): MessageSummary {
+  let properties: MessageSummary['properties'] = [];
+  let preview: string;
+  try {
+    properties = [...decodeProperties(message)].slice(0, SHOWN_PROPERTIES).map(([name, value]) => {
+      const text = formatValue(value);
+      return { name, type: value.type, text: text.slice(0, TEXT_CHARS), cut: text.length > TEXT_CHARS };
+    });
+    preview = previewOf(message, bodyBytes).slice(0, TEXT_CHARS);
+  } catch (error) {
+    // One damaged message must not hide the rest of its queue.
+    preview = `(unreadable: ${messageOf(error)})`;
+  }
+  return {
+    key,
+    id: formatMessageId(message.id),
+    destination: message.destination,
+    originalDestination: message.originalDestination,
+    persistent: message.persistent,
+    priority: message.priority,
+    timestamp: message.timestamp,
+    expiration: Number(message.expiration),
+    correlationId: message.correlationId,
+    type: message.type,
+    groupId: message.groupId,
+    deliveryCount: message.redeliveries + 1,
+    properties,
+    bodyType: message.bodyType,
+    bodyBytes,
+    preview,
+  };
+}
+
+function previewOf(message: Message, bodyBytes: number): string {
+  const { bodyType, content, compressed } = message;
+  if (bodyType === 'blob') return message.blob?.url ?? '';
+  if (!content?.length) return '';
+  if (bodyType === 'object') return '(serialized Java object)';
+  if (bodyBytes > PREVIEW_BYTES) {
+    const start = content.subarray(0, PREVIEW_BYTES);
+    if (compressed) return '(compressed)';
+    if (bodyType === 'text') return new ByteReader(start.subarray(4)).utf(start.length - 4);
+    return bodyType === 'bytes' ? previewOfBytes(start) : `(large ${bodyType})`;
+  }
+  const body = decodeBody(message);
+  if (body.type === 'text') return body.text ?? '';
+  if (body.type === 'bytes') return previewOfBytes(body.bytes);
+  if (body.type === 'map') return formatValue({ type: 'map', value: body.entries });
+  return body.type === 'stream' ? formatValue({ type: 'list', value: body.values }) : '';
+}
+
+function previewOfBytes(bytes: Uint8Array): string {
+  const start = bytes.subarray(0, TEXT_CHARS);
+  const text = new TextDecoder().decode(start, { stream: start.length < bytes.length });
+  const hex: TypedValue = { type: 'bytes', value: start.subarray(0, 32) };
+  return /[^\P{Cc}\t\r\n]|\uFFFD/u.test(text) ? formatValue(hex).replace(/..(?=.)/g, '$& ') : text;
+}

@@ -1,0 +1,110 @@
+import { ByteReader, ByteWriter, malformed } from '../../jms/bytes';
+import { readMap, writeMap } from '../../jms/primitives';
+import { boolean, long, string, type TypedMap, type TypedValue } from '../../jms/values';
+import { type Command, OPENWIRE_VERSION, type OutgoingCommand } from './commands';
+import * as f from './fields';
+import { readRegular, writeRegular } from './layouts';
+import { type Envelope, isMessageType, readMessage, writeMessage } from './messages';
+
+const WIRE_FORMAT_INFO = 1;
+const MESSAGE_DISPATCH = 21;
+const NULL_COMMAND = 0;
+export const MAGIC = Buffer.from('ActiveMQ');
+
+/** Decodes one frame, given without its size. Undefined for a null command. */
+export function decodeCommand(frame: Uint8Array): Command | undefined {
+  const reader = new ByteReader(frame);
+  const type = reader.byte();
+  if (isMessageType(type)) return readMessage(reader, type);
+  if (type === MESSAGE_DISPATCH) return readDispatch(reader);
+  if (type === WIRE_FORMAT_INFO) return readWireFormatInfo(reader);
+  if (type === NULL_COMMAND) return undefined;
+  const command = readRegular(reader, type);
+  return command ?? { command: 'Unsupported', type, commandId: reader.int(), responseRequired: reader.boolean() };
+}
+
+/** One frame, with its size. */
+export function encodeCommand(command: OutgoingCommand): Buffer {
+  const writer = new ByteWriter();
+  writeCommand(writer, command);
+  return writer.finish();
+}
+
+/** Appends one frame, with its size, or nothing if it throws. `envelope` applies to a dispatch's message. */
+export function writeCommand(writer: ByteWriter, command: OutgoingCommand, envelope?: Envelope): void {
+  const start = writer.length;
+  try {
+    writer.int(0);
+    if (command.command === 'MessageDispatch') writeDispatch(writer, command, envelope ?? command);
+    else if (command.command === 'Message')
+      writeMessage(writer, f.present(command.message ?? null, 'message'), command);
+    else if (command.command === 'WireFormatInfo') writeWireFormatInfo(writer, command);
+    else writeRegular(writer, command);
+    writer.intAt(start, writer.length - start - 4);
+  } catch (error) {
+    writer.length = start;
+    throw error;
+  }
+}
+
+function readDispatch(r: ByteReader): Command<'MessageDispatch'> {
+  const commandId = r.int();
+  const responseRequired = r.boolean();
+  const consumerId = f.present(f.consumerId.read(r), 'consumer id');
+  const destination = f.destination.read(r);
+  const sent = r.boolean() ? readMessage(r, r.byte()) : undefined;
+  return {
+    command: 'MessageDispatch',
+    commandId,
+    responseRequired,
+    consumerId,
+    destination,
+    message: sent?.message ?? null,
+    redeliveryCounter: r.int(),
+    groupFirstForConsumer: sent?.groupFirstForConsumer ?? false,
+  };
+}
+
+function writeDispatch(w: ByteWriter, dispatch: OutgoingCommand<'MessageDispatch'>, envelope: Envelope): void {
+  w.byte(MESSAGE_DISPATCH);
+  w.int(dispatch.commandId ?? 0);
+  w.boolean(dispatch.responseRequired ?? false);
+  f.consumerId.write(w, dispatch.consumerId);
+  f.destination.write(w, dispatch.destination);
+  w.boolean(dispatch.message != null);
+  if (dispatch.message) writeMessage(w, dispatch.message, envelope);
+  w.int(dispatch.redeliveryCounter ?? 0);
+}
+
+function readWireFormatInfo(r: ByteReader): Command<'WireFormatInfo'> {
+  if (!r.bytes(MAGIC.length).equals(MAGIC)) throw malformed('The greeting is not that of OpenWire.');
+  const version = r.int();
+  const bytes = f.bytes.read(r);
+  const options = bytes ? readMap(new ByteReader(bytes)) : new Map<string, TypedValue>();
+  return { command: 'WireFormatInfo', commandId: 0, responseRequired: false, version, options };
+}
+
+function writeWireFormatInfo(w: ByteWriter, { version, options }: OutgoingCommand<'WireFormatInfo'>): void {
+  const map = new ByteWriter();
+  writeMap(map, options ?? new Map<string, TypedValue>());
+  w.byte(WIRE_FORMAT_INFO);
+  w.bytes(MAGIC);
+  w.int(version ?? OPENWIRE_VERSION);
+  f.bytes.write(w, map.finish());
+}
+
+/**
+ * Our side of the handshake, as a server or a client. Options are ANDed, so leaving out tight
+ * encoding, the cache and stack traces turns them off for both sides.
+ */
+export function greeting(settings: { inactivityMs: number; maxFrameBytes: number }): OutgoingCommand<'WireFormatInfo'> {
+  const options: TypedMap = new Map([
+    ['TcpNoDelayEnabled', boolean(true)],
+    ['MaxInactivityDuration', long(settings.inactivityMs)],
+    // The misspelling is ActiveMQ's.
+    ['MaxInactivityDurationInitalDelay', long(10_000)],
+    ['MaxFrameSize', long(settings.maxFrameBytes)],
+    ['ProviderName', string('JMS Workbench')],
+  ]);
+  return { command: 'WireFormatInfo', version: OPENWIRE_VERSION, options };
+}

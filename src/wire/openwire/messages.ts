@@ -1,0 +1,193 @@
+import { ByteReader, ByteWriter, malformed } from '../../jms/bytes';
+import type { BodyType, Message } from '../../jms/message';
+import type { Command, OutgoingCommand } from './commands';
+import * as f from './fields';
+import { brokerPath, readRegular, type RegularCommand, writeRegular } from './layouts';
+
+// Messages are most of the traffic and differ from our `Message` in shape, so they are spelled out.
+
+const FIRST_MESSAGE_TYPE = 23;
+const BODY_TYPES: BodyType[] = ['none', 'bytes', 'map', 'object', 'stream', 'text', 'blob'];
+
+export function isMessageType(type: number): boolean {
+  return type >= FIRST_MESSAGE_TYPE && type < FIRST_MESSAGE_TYPE + BODY_TYPES.length;
+}
+
+export type DecodedMessage = Command<'Message'> & { groupFirstForConsumer: boolean };
+
+/** Reads what follows the type byte. Body and properties are views of the reader's bytes. */
+export function readMessage(r: ByteReader, type: number): DecodedMessage {
+  const bodyType = BODY_TYPES[type - FIRST_MESSAGE_TYPE];
+  if (!bodyType) throw f.unexpected(type, 'a message');
+  const commandId = r.int();
+  const responseRequired = r.boolean();
+  const producerId = f.producerId.read(r);
+  const destination = f.present(f.destination.read(r), 'destination');
+  const transactionId = f.transactionId.read(r);
+  const originalDestination = f.destination.read(r);
+  const id = f.present(f.messageId.read(r), 'message id');
+  f.transactionId.read(r); // originalTransactionId
+  const groupId = f.string.read(r);
+  const groupSequence = r.int();
+  const correlationId = f.string.read(r);
+  const persistent = r.boolean();
+  const expiration = r.long();
+  const priority = r.byte();
+  const replyTo = f.destination.read(r);
+  const timestamp = f.long.read(r);
+  const jmsType = f.string.read(r);
+  const content = f.bytes.read(r);
+  const properties = f.bytes.read(r);
+  const dataStructure = r.boolean() ? readDataStructureBytes(r) : null;
+  f.consumerId.read(r); // targetConsumerId
+  const compressed = r.boolean();
+  const redeliveries = r.int();
+  brokerPath.read(r);
+  r.skip(8); // arrival
+  const userId = f.string.read(r);
+  r.skip(2); // receivedByDFBridge, droppable
+  brokerPath.read(r); // cluster
+  const brokerInTime = f.long.read(r);
+  r.skip(8); // brokerOutTime
+  const groupFirstForConsumer = r.boolean();
+  const blob =
+    bodyType === 'blob' ? { url: f.string.read(r), mimeType: f.string.read(r), deletedByBroker: r.boolean() } : null;
+  const message: Message = {
+    id,
+    destination,
+    persistent,
+    priority,
+    timestamp,
+    expiration,
+    correlationId,
+    replyTo,
+    type: jmsType,
+    redeliveries,
+    groupId,
+    groupSequence,
+    userId,
+    originalDestination,
+    brokerInTime,
+    properties,
+    bodyType,
+    content,
+    compressed,
+    dataStructure,
+    blob,
+  };
+  return {
+    command: 'Message',
+    commandId,
+    responseRequired,
+    producerId: producerId ?? id.producerId,
+    transactionId,
+    message,
+    groupFirstForConsumer,
+  };
+}
+
+/** What a send or a dispatch adds to the message itself. */
+export type Envelope = Omit<OutgoingCommand<'Message'>, 'command' | 'message'> & {
+  groupFirstForConsumer?: boolean;
+  brokerOutTime?: number;
+  /** In place of the one in the message's id, which saves the broker a copy of each message. */
+  brokerSequence?: number;
+};
+
+/** Writes the type byte and the fields. */
+export function writeMessage(w: ByteWriter, message: Message, envelope: Envelope): void {
+  w.byte(FIRST_MESSAGE_TYPE + BODY_TYPES.indexOf(message.bodyType));
+  w.int(envelope.commandId ?? 0);
+  w.boolean(envelope.responseRequired ?? false);
+  f.producerId.write(w, envelope.producerId ?? message.id.producerId);
+  f.destination.write(w, message.destination);
+  f.transactionId.write(w, envelope.transactionId);
+  f.destination.write(w, message.originalDestination);
+  f.messageId.write(w, message.id);
+  if (envelope.brokerSequence !== undefined) {
+    w.length -= 8;
+    w.long(envelope.brokerSequence);
+  }
+  w.boolean(false); // originalTransactionId
+  f.string.write(w, message.groupId);
+  w.int(message.groupSequence);
+  f.string.write(w, message.correlationId);
+  w.boolean(message.persistent);
+  w.long(message.expiration);
+  w.byte(message.priority);
+  f.destination.write(w, message.replyTo);
+  w.long(message.timestamp);
+  f.string.write(w, message.type);
+  f.bytes.write(w, message.content);
+  f.bytes.write(w, message.properties);
+  w.boolean(message.dataStructure !== null);
+  if (message.dataStructure) w.bytes(message.dataStructure);
+  w.boolean(false); // targetConsumerId
+  w.boolean(message.compressed);
+  w.int(message.redeliveries);
+  w.boolean(false); // brokerPath
+  w.long(0); // arrival
+  f.string.write(w, message.userId);
+  w.short(0); // receivedByDFBridge, droppable
+  w.boolean(false); // cluster
+  w.long(message.brokerInTime);
+  w.long(envelope.brokerOutTime ?? 0);
+  w.boolean(envelope.groupFirstForConsumer ?? false);
+  if (message.bodyType === 'blob') {
+    f.string.write(w, message.blob?.url);
+    f.string.write(w, message.blob?.mimeType);
+    w.boolean(message.blob?.deletedByBroker ?? false);
+  }
+}
+
+/** A message alone, as the store and the control socket carry it. */
+export function encodeMessage(message: Message): Buffer {
+  const writer = new ByteWriter(512 + (message.content?.length ?? 0));
+  writeMessage(writer, message, {});
+  return writer.finish();
+}
+
+export function decodeMessage(bytes: Uint8Array): Message {
+  const reader = new ByteReader(bytes);
+  return readMessage(reader, reader.byte()).message;
+}
+
+/** The subject of an advisory: a command, the id of a producer or consumer, or the message concerned. */
+export type DataStructure = Command | { command: 'Id' };
+
+let nestedMessages = 0;
+
+function readDataStructure(r: ByteReader): DataStructure {
+  const type = r.byte();
+  if (isMessageType(type)) {
+    // An advisory about an advisory is as deep as it gets.
+    if (nestedMessages >= 4) throw malformed('Messages are nested more than 4 deep.');
+    nestedMessages++;
+    try {
+      return readMessage(r, type);
+    } finally {
+      nestedMessages--;
+    }
+  }
+  const command = readRegular(r, type);
+  if (command) return command;
+  r.offset -= 2;
+  f.objectId.read(r);
+  return { command: 'Id' };
+}
+
+function readDataStructureBytes(r: ByteReader): Uint8Array {
+  const start = r.offset;
+  readDataStructure(r);
+  return r.buffer.subarray(start, r.offset);
+}
+
+export function decodeDataStructure({ dataStructure }: Message): DataStructure | undefined {
+  return dataStructure ? readDataStructure(new ByteReader(Buffer.concat([Buffer.of(1), dataStructure]), 1)) : undefined;
+}
+
+export function encodeDataStructure(command: RegularCommand): Uint8Array {
+  const writer = new ByteWriter();
+  writeRegular(writer, command);
+  return writer.finish();
+}
