@@ -63,3 +63,9 @@ export interface GivenBack {
   /** Those that had used up their deliveries. */
   rejected: Message[];
 }
+
+/** The broker was asked and its answer never came, so it may or may not have done it. */
+export class InDoubtError extends Error {}
+
+/** The Java client's default: a message is rejected after this many redeliveries. */
+export const DEFAULT_REDELIVERY_LIMIT = 6;

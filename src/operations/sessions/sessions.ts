@@ -1,0 +1,126 @@
+import type { Connection } from '../../bridge/connection';
+import type { CallOptions } from '../../bridge/endpoint';
+import { Emitter } from '../../bridge/events';
+import type { SessionMode } from '../../bridge/messaging/messaging';
+import { isTopic } from '../../jms/destination';
+import { JmsError } from '../../jms/errors';
+import type { Message } from '../../jms/message';
+import { HandSession, type SessionLoss } from './hand-session';
+import type { ConfirmLastDelivery } from './last-delivery';
+import { Subscriber, type Subscription } from './subscriber';
+
+/** The sessions and subscribers that a window's user has opened by hand. */
+export class Sessions {
+  private readonly changes = new Emitter();
+  private readonly losses = new Emitter<SessionLoss>();
+  private readonly sessions = new Map<string, HandSession>();
+  private readonly subscribed = new Map<string, Subscriber>();
+  private readonly numbers = new Map<string, number>();
+
+  /** Fires for every message too, so whoever draws should coalesce. */
+  readonly onDidChange = this.changes.event;
+  /** A session whose connection is lost has left the list by the time this fires. */
+  readonly onDidLose = this.losses.event;
+
+  constructor(private readonly hooks: { confirmLastDelivery: ConfirmLastDelivery }) {}
+
+  /** Oldest first; those of one connection if its id is given. */
+  all(connectionId?: string): HandSession[] {
+    return onConnection(this.sessions, connectionId);
+  }
+
+  get(id: string): HandSession | undefined {
+    return this.sessions.get(id);
+  }
+
+  subscribers(connectionId?: string): Subscriber[] {
+    return onConnection(this.subscribed, connectionId);
+  }
+
+  subscriber(id: string): Subscriber | undefined {
+    return this.subscribed.get(id);
+  }
+
+  /** A message that the session or subscriber with this id lists. */
+  load(id: string, key: string): Message | undefined {
+    return this.get(id)?.load(key) ?? this.subscriber(id)?.received.load(key);
+  }
+
+  /** Without a label it is "Transaction 1", "Session 1" and so on. */
+  async open(
+    connection: Connection,
+    { mode, label, clientId, signal }: { mode: SessionMode; label?: string; clientId?: string } & CallOptions,
+  ): Promise<HandSession> {
+    const opened = await connection.messaging.openSession({ mode, clientId, signal });
+    const name = this.nextName(mode === 'transacted' ? 'Transaction' : 'Session');
+    const session = new HandSession(idOf(name), label?.trim() || name, connection, opened, {
+      confirmLastDelivery: this.hooks.confirmLastDelivery,
+      heldIds: ({ id }) => new Set(this.all(id).flatMap((each) => each.unacknowledged.summaries().map(({ id }) => id))),
+      changed: () => this.changes.fire(),
+      ended: ({ id }, loss) => {
+        this.sessions.delete(id);
+        this.changes.fire();
+        if (loss) this.losses.fire(loss);
+      },
+    });
+    this.sessions.set(session.id, session);
+    this.changes.fire();
+    return session;
+  }
+
+  /** For a receive outside any chosen session: the message it consumes stays at hand in this session's list. */
+  async autoSession(connection: Connection, options: CallOptions = {}): Promise<HandSession> {
+    const existing = this.all(connection.id).find(({ mode, isOpen }) => mode === 'auto' && isOpen);
+    return existing ?? this.open(connection, { mode: 'auto', ...options });
+  }
+
+  /** The subscriber starts online. A durable one that is listed already is brought back instead. */
+  async subscribe(
+    connection: Connection,
+    { label, signal, ...subscription }: Subscription & { label?: string } & CallOptions,
+  ): Promise<Subscriber> {
+    if (!isTopic(subscription.topic)) {
+      throw new JmsError('InvalidDestinationException', `${subscription.topic.name} is a queue; subscribe to a topic.`);
+    }
+    const known = this.subscribers(connection.id).find((each) => sameDurable(each.subscription, subscription));
+    const subscriber = known ?? this.createSubscriber(connection, subscription, label);
+    await subscriber.goOnline({ signal });
+    this.subscribed.set(subscriber.id, subscriber);
+    this.changes.fire();
+    return subscriber;
+  }
+
+  /** Closes everything, or all that is on one connection. */
+  async closeAll(connectionId?: string): Promise<void> {
+    await Promise.all([...this.all(connectionId), ...this.subscribers(connectionId)].map((each) => each.close()));
+  }
+
+  private createSubscriber(connection: Connection, subscription: Subscription, label?: string): Subscriber {
+    const name = this.nextName('Subscriber');
+    return new Subscriber(idOf(name), label?.trim() || subscription.durable?.name || name, connection, subscription, {
+      changed: () => this.changes.fire(),
+      ended: ({ id }) => {
+        this.subscribed.delete(id);
+        this.changes.fire();
+      },
+    });
+  }
+
+  private nextName(noun: string): string {
+    const number = (this.numbers.get(noun) ?? 0) + 1;
+    this.numbers.set(noun, number);
+    return `${noun} ${number}`;
+  }
+}
+
+const idOf = (name: string): string => name.toLowerCase().replace(' ', '-');
+
+function onConnection<T extends { connection: Connection }>(items: Map<string, T>, connectionId?: string): T[] {
+  return [...items.values()].filter(({ connection }) => connectionId === undefined || connection.id === connectionId);
+}
+
+function sameDurable(a: Subscription, b: Subscription): boolean {
+  const identity = ({ durable, topic, selector }: Subscription): string =>
+    JSON.stringify([durable?.clientId, durable?.name, topic.name, selector || '']);
+  return a.durable !== undefined && identity(a) === identity(b);
+}
