@@ -23,6 +23,8 @@ export type ManagementAction =
 export interface Management {
   /** Where the knowledge comes from, to show a user: "Jolokia", "statistics plugin" and so on. */
   readonly source: string;
+  /** Why the latest look failed, or a better source is not in use. The connection's `onDidChange` tells of a change. */
+  readonly problem?: string;
   /** Why this is not offered here and how to enable it, or undefined if it is. */
   whyNot(action: ManagementAction): string | undefined;
 

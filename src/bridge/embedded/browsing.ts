@@ -1,0 +1,51 @@
+import { type Destination, sameDestination } from '../../jms/destination';
+import { decodeMessage } from '../../wire/openwire/messages';
+import type { Browsing } from '../browsing/browsing';
+import { type Control, NOT_RUNNING } from './control';
+
+export function createControlBrowsing(control: Control): Browsing {
+  const watches = new Set<{ destination: Destination }>();
+  const whyNot = (): string | undefined => (control.attached ? undefined : NOT_RUNNING);
+  return {
+    whyNot,
+    whyNotWatch: whyNot,
+
+    async page(request, options) {
+      const page = await control.request('browse', request, options);
+      options?.onProgress?.(page.scanned);
+      return page;
+    },
+
+    async load(source, key, options) {
+      const encoded = await control.request('load', { source, key }, options);
+      return encoded === null ? undefined : decodeMessage(Buffer.from(encoded, 'base64'));
+    },
+
+    async watch(destination, listener, options) {
+      const watch = { destination };
+      watches.add(watch);
+      const traffic = control.on('traffic', ({ destination: watched, messages, dropped }) => {
+        if (sameDestination(watched, destination)) listener({ messages, dropped });
+      });
+      const detachment = control.onDidChange(() => {
+        dispose();
+        listener({ messages: [], dropped: 0, ended: 'The embedded broker stopped.' });
+      });
+      const dispose = (): void => {
+        if (!watches.delete(watch)) return;
+        traffic.dispose();
+        detachment.dispose();
+        if ([...watches].some((other) => sameDestination(other.destination, destination))) return;
+        // A broker that has gone needs no telling.
+        control.request('followTraffic', { destination, on: false }).catch(() => {});
+      };
+      try {
+        await control.request('followTraffic', { destination, on: true }, options);
+      } catch (error) {
+        dispose();
+        throw error;
+      }
+      return { dispose };
+    },
+  };
+}

@@ -1,0 +1,295 @@
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import {
+  type BrokerIdentity,
+  type BrokerOptions,
+  CONTROL_VERSION,
+  type ControlFile,
+  LOG_FILE,
+  type LogEntry,
+} from '../../broker/control/protocol';
+import { messageOf } from '../../jms/errors';
+import { type Connection, type ConnectionState, EMBEDDED_CONNECTION_ID } from '../connection';
+import { currentMessaging } from '../current-messaging';
+import { ConnectError } from '../endpoint';
+import { type Disposable, Emitter } from '../events';
+import type { Messaging } from '../messaging/messaging';
+import { createControlBrowsing } from './browsing';
+import { Control, NOT_RUNNING } from './control';
+import { ControlSocket } from './control-socket';
+import { deleteStore, readControlFile, setStoreAside, watchControlFile } from './data-folder';
+import { launchBroker, StartError } from './launch';
+import { createControlManagement } from './management';
+
+export interface EmbeddedOptions {
+  dataFolder: string;
+  /** The path of dist/cli.js. */
+  cliPath: string;
+}
+
+export type StartOptions = Omit<BrokerOptions, 'dataFolder'>;
+
+/** `other-version`: a broker runs, but all that this version can do with it is stop or restart it. */
+export type BrokerPhase = 'stopped' | 'starting' | 'running' | 'stopping' | 'crashed' | 'other-version';
+
+interface Attachment {
+  file: ControlFile;
+  socket: ControlSocket;
+  identity: BrokerIdentity;
+  messaging?: Messaging;
+}
+
+/** As in the Java client. */
+const REDELIVERY_LIMIT = 6;
+const HELLO_TIMEOUT_MS = 10_000;
+const STOP_TIMEOUT_MS = 20_000;
+/** How long another process may hold the store without answering: it is starting or stopping. */
+const STORE_WAIT_MS = 10_000;
+
+/** The embedded broker of one data folder. It does nothing until `attach` or `start` is called. */
+export class EmbeddedConnection implements Connection {
+  readonly id = EMBEDDED_CONNECTION_ID;
+  readonly name = 'Embedded Broker';
+  readonly readOnly = false;
+  readonly redeliveryLimit = REDELIVERY_LIMIT;
+  readonly dataFolder: string;
+
+  readonly control = new Control();
+  readonly management = createControlManagement(this.control);
+  readonly browsing = createControlBrowsing(this.control);
+  readonly messaging = currentMessaging('OpenWire', () => this.attachment?.messaging ?? NOT_RUNNING);
+
+  private readonly changed = new Emitter();
+  readonly onDidChange = this.changed.event;
+  private readonly crashed = new Emitter<string>();
+  /** The broker ended without being asked to. The value is a sentence for the user. */
+  readonly onDidCrash = this.crashed.event;
+
+  private readonly cliPath: string;
+  private status: { phase: BrokerPhase; problem?: string } = { phase: 'stopped' };
+  private attachment: Attachment | undefined;
+  private lastUrl = 'tcp://127.0.0.1:61616';
+  private watcher: Disposable | undefined;
+  private turns: Promise<unknown> = Promise.resolve();
+  private disposed = false;
+
+  constructor({ dataFolder, cliPath }: EmbeddedOptions) {
+    this.dataFolder = path.resolve(dataFolder);
+    this.cliPath = cliPath;
+  }
+
+  get phase(): BrokerPhase {
+    return this.status.phase;
+  }
+
+  get state(): ConnectionState {
+    const { phase, problem } = this.status;
+    if (phase === 'running') return { status: 'connected' };
+    return phase === 'starting' ? { status: 'connecting' } : { status: 'disconnected', problem };
+  }
+
+  /** Undefined unless the broker is running. */
+  get identity(): BrokerIdentity | undefined {
+    return this.phase === 'running' ? this.attachment?.identity : undefined;
+  }
+
+  get url(): string {
+    return this.lastUrl;
+  }
+
+  /** Attaches if a broker is running, and says whether it is usable. From now on one that starts is noticed. */
+  attach(): Promise<boolean> {
+    return this.inTurn(async () => {
+      await this.find();
+      return this.phase === 'running';
+    });
+  }
+
+  /** Attaches to the running broker, or else starts one. Throws a `StartError`. */
+  start(options: StartOptions): Promise<BrokerIdentity> {
+    return this.inTurn(() => this.findOrLaunch(options));
+  }
+
+  stop(): Promise<void> {
+    return this.inTurn(() => this.halt());
+  }
+
+  restart(options: StartOptions): Promise<BrokerIdentity> {
+    return this.inTurn(async () => {
+      await this.halt();
+      return this.findOrLaunch(options);
+    });
+  }
+
+  /** Deletes everything stored. A broker that was running is started again. */
+  reset(options: StartOptions): Promise<void> {
+    return this.inTurn(async () => {
+      await this.find();
+      const wasRunning = this.attachment !== undefined;
+      await this.halt();
+      await deleteStore(this.dataFolder);
+      if (wasRunning) await this.findOrLaunch(options);
+    });
+  }
+
+  /** After `store-refused`: keeps that store under another name, which it returns, and starts on an empty one. */
+  startFresh(options: StartOptions): Promise<string> {
+    return this.inTurn(async () => {
+      await this.halt();
+      const kept = await setStoreAside(this.dataFolder);
+      await this.findOrLaunch(options);
+      return kept;
+    });
+  }
+
+  /** Reports the latest entries and then each new one, of this broker and those after it. */
+  followLog(listener: (entries: LogEntry[]) => void): Disposable {
+    const parts = [
+      this.control.on('log', ({ entries }) => listener(entries)),
+      this.control.onEveryAttachment(async () => listener(await this.control.request('followLog', {}))),
+    ];
+    return { dispose: () => parts.forEach((part) => part.dispose()) };
+  }
+
+  /** Lets go of the broker and leaves it running. */
+  dispose(): void {
+    this.disposed = true;
+    this.detach();
+    this.watch(false);
+  }
+
+  /** Starts, stops and attachments happen one after another. */
+  private inTurn<T>(step: () => Promise<T>): Promise<T> {
+    const result = this.turns.then(step);
+    this.turns = result.catch(() => {});
+    return result;
+  }
+
+  private enter(phase: BrokerPhase, problem?: string): void {
+    this.status = { phase, problem };
+    this.changed.fire();
+  }
+
+  /** Only while detached: a running broker writes to its folder all the time. */
+  private watch(on: boolean): void {
+    if (on && !this.disposed) {
+      this.watcher ??= watchControlFile(this.dataFolder, () => void this.attach().catch(() => {}));
+    } else {
+      this.watcher?.dispose();
+      this.watcher = undefined;
+    }
+  }
+
+  private async find(): Promise<void> {
+    if (this.attachment || this.disposed) return;
+    this.watch(true);
+    const file = await readControlFile(this.dataFolder);
+    // A file whose socket takes no connection was left by a crash.
+    const socket = file && (await ControlSocket.open(file.socket, this.control.deliver).catch(() => undefined));
+    if (!file || !socket) return;
+    try {
+      const identity = await socket.request('hello', { token: file.token }, { timeoutMs: HELLO_TIMEOUT_MS });
+      if (this.disposed) socket.close();
+      else this.adopt({ file, socket, identity });
+    } catch (error) {
+      socket.close();
+      // Any other failure is a broker that is stopping, or the successor of the one that wrote the file.
+      if (!(error instanceof ConnectError && error.step === 'timeout')) return;
+      const problem = `The broker of ${this.dataFolder} (process ${file.pid}) runs but does not answer. End that process.`;
+      this.enter('stopped', problem);
+      throw new StartError({ kind: 'other', message: problem });
+    }
+  }
+
+  private adopt(attachment: Attachment): void {
+    const { file, socket, identity } = attachment;
+    this.attachment = attachment;
+    this.watch(false);
+    void socket.closed.then(() => this.inTurn(() => this.noticeEnd(attachment))).catch(() => {});
+    if (file.version !== CONTROL_VERSION) {
+      return this.enter('other-version', 'Another version of JMS Workbench started this broker. Restart it to use it.');
+    }
+    this.lastUrl = identity.openWireUrl;
+    this.status = { phase: 'running' };
+    this.control.use(socket);
+    this.changed.fire();
+  }
+
+  private detach(): void {
+    const { attachment } = this;
+    this.attachment = undefined;
+    attachment?.socket.close();
+    attachment?.messaging?.close().catch(() => {});
+    this.control.use(undefined);
+    this.watch(true);
+  }
+
+  /** A broker that stops in good order takes its control file with it. */
+  private async noticeEnd(attachment: Attachment): Promise<void> {
+    if (this.attachment !== attachment) return;
+    const left = await readControlFile(this.dataFolder);
+    this.detach();
+    if (left?.token !== attachment.file.token) {
+      this.enter('stopped');
+      return this.find();
+    }
+    const problem = `The embedded broker ended unexpectedly. Its log is ${path.join(this.dataFolder, LOG_FILE)}.`;
+    this.enter('crashed', problem);
+    this.crashed.fire(problem);
+    await this.find();
+  }
+
+  private async findOrLaunch(options: StartOptions): Promise<BrokerIdentity> {
+    await this.find();
+    if (!this.attachment) {
+      this.enter('starting');
+      try {
+        await this.launch(options);
+      } catch (error) {
+        this.enter('stopped', messageOf(error));
+        throw error;
+      }
+    }
+    if (!this.identity) throw new StartError({ kind: 'other', message: this.status.problem ?? NOT_RUNNING });
+    return this.identity;
+  }
+
+  private async launch(options: StartOptions): Promise<void> {
+    const deadline = Date.now() + STORE_WAIT_MS;
+    for (;;) {
+      const result = await launchBroker(this.cliPath, { ...options, dataFolder: this.dataFolder });
+      // Whatever became of ours, another window's may have won the race.
+      await this.find();
+      if (this.attachment) return;
+      if ('started' in result) throw new StartError({ kind: 'other', message: 'The broker ended as it started.' });
+      if (result.problem.kind !== 'store-in-use' || Date.now() > deadline) throw new StartError(result.problem);
+      await delay(100 + Math.random() * 200);
+      await this.find();
+      if (this.attachment) return;
+    }
+  }
+
+  private async halt(): Promise<void> {
+    await this.find();
+    const { attachment } = this;
+    if (attachment) {
+      this.enter('stopping');
+      // The store survives a kill, so a broker that will not stop gets one.
+      const timer = setTimeout(() => kill(attachment), STOP_TIMEOUT_MS);
+      // The socket's closing is the answer that counts.
+      attachment.socket.request('stop', {}).catch(() => {});
+      await attachment.socket.closed;
+      clearTimeout(timer);
+      this.detach();
+    }
+    this.enter('stopped');
+  }
+}
+
+function kill({ identity, socket }: Attachment): void {
+  try {
+    process.kill(identity.pid, 'SIGKILL');
+  } catch {
+    socket.close();
+  }
+}
