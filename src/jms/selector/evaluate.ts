@@ -1,0 +1,181 @@
+import type { Message } from '../message';
+import { decodeProperties } from '../properties';
+import { boolean, type TypedMap, type TypedValue } from '../values';
+import type { ComparisonOperator, Expression } from './expression';
+import { HEADERS } from './headers';
+import { compileLike } from './like';
+import { calculate, compare, isNumber, negate, WRONG_TYPE } from './operators';
+
+/** One message under one selector. Its properties are decoded when the first is needed. */
+export interface Scope {
+  readonly message: Message;
+  readonly convertStrings: boolean;
+  properties: TypedMap | undefined;
+}
+
+/** SQL's three-valued logic; null is unknown. */
+type Truth = boolean | null;
+type Compiled<T> = (scope: Scope) => T;
+
+const NULL: TypedValue = { type: 'null' };
+
+/** At the top of a selector unknown is as good as false, so AND stops at either. */
+export function compileTest(expression: Expression): Compiled<boolean> {
+  if (expression.kind === 'and' || expression.kind === 'or') {
+    const tests = expression.operands.map(compileTest);
+    const method = expression.kind === 'and' ? 'every' : 'some';
+    return (scope) => tests[method]((test) => test(scope));
+  }
+  const condition = compileCondition(expression);
+  return (scope) => condition(scope) === true;
+}
+
+function compileCondition(expression: Expression): Compiled<Truth> {
+  switch (expression.kind) {
+    case 'and':
+    case 'or':
+      return chain(expression.kind, expression.operands.map(compileCondition));
+    case 'not':
+      return not(compileCondition(expression.operand));
+    case 'comparison':
+      return comparison(expression.operator, compileValue(expression.left), compileValue(expression.right));
+    case 'between': {
+      const operand = compileValue(expression.operand);
+      const [low, high] = [compileValue(expression.low), compileValue(expression.high)];
+      return expression.negated
+        ? chain('or', [comparison('<', operand, low), comparison('>', operand, high)])
+        : chain('and', [comparison('>=', operand, low), comparison('<=', operand, high)]);
+    }
+    case 'isNull': {
+      const operand = compileValue(expression.operand);
+      return (scope) => (operand(scope).type === 'null') !== expression.negated;
+    }
+    case 'in': {
+      const operand = compileValue(expression.operand);
+      const values = new Set(expression.values);
+      return (scope) => {
+        const typed = operand(scope);
+        return typed.type === 'string' ? values.has(typed.value) !== expression.negated : null;
+      };
+    }
+    case 'like': {
+      const operand = compileValue(expression.operand);
+      const like = compileLike(expression.pattern, expression.escape);
+      return (scope) => {
+        const typed = operand(scope);
+        return typed.type === 'null' ? null : (typed.type === 'string' && like(typed.value)) !== expression.negated;
+      };
+    }
+    default: {
+      const value = compileValue(expression);
+      return (scope) => {
+        const typed = value(scope);
+        return typed.type === 'null' ? null : typed.value === true;
+      };
+    }
+  }
+}
+
+function compileValue(expression: Expression): Compiled<TypedValue> {
+  switch (expression.kind) {
+    case 'literal':
+      return () => expression.value;
+    case 'identifier':
+      return identifier(expression.name);
+    case 'negate': {
+      const operand = compileValue(expression.operand);
+      return (scope) => {
+        const typed = operand(scope);
+        return isNumber(typed) ? negate(typed) : NULL;
+      };
+    }
+    case 'arithmetic': {
+      const [left, right] = [compileValue(expression.left), compileValue(expression.right)];
+      return (scope) => {
+        const a = left(scope);
+        const b = a.type === 'null' ? a : right(scope);
+        return b.type === 'null' ? b : calculate(expression.operator, a, b);
+      };
+    }
+    case 'call': {
+      const operands = expression.operands.map(compileValue);
+      if (expression.name === 'MAKELIST') return (scope) => ({ type: 'list', value: operands.map((of) => of(scope)) });
+      return (scope) => boolean(inList(operands[0]!(scope), operands[1]!(scope)));
+    }
+    default: {
+      const condition = compileCondition(expression);
+      return (scope) => {
+        const truth = condition(scope);
+        return truth === null ? NULL : boolean(truth);
+      };
+    }
+  }
+}
+
+function identifier(name: string): Compiled<TypedValue> {
+  const property: Compiled<TypedValue> = (scope) =>
+    (scope.properties ??= decodeProperties(scope.message)).get(name) ?? NULL;
+  const header = HEADERS.get(name);
+  if (!header) return property;
+  if (name === 'JMSXUserID')
+    return (scope) => (scope.message.userId === null ? property(scope) : header(scope.message));
+  return (scope) => header(scope.message);
+}
+
+function chain(kind: 'and' | 'or', conditions: Compiled<Truth>[]): Compiled<Truth> {
+  const decisive = kind === 'or';
+  return (scope) => {
+    let result: Truth = !decisive;
+    for (const condition of conditions) {
+      const truth = condition(scope);
+      if (truth === decisive) return decisive;
+      if (truth === null) result = null;
+    }
+    return result;
+  };
+}
+
+function not(condition: Compiled<Truth>): Compiled<Truth> {
+  return (scope) => {
+    const truth = condition(scope);
+    return truth === null ? null : !truth;
+  };
+}
+
+const ORDERS = {
+  '<': (order: number) => order < 0,
+  '<=': (order: number) => order <= 0,
+  '>': (order: number) => order > 0,
+  '>=': (order: number) => order >= 0,
+};
+
+function comparison(
+  operator: ComparisonOperator,
+  left: Compiled<TypedValue>,
+  right: Compiled<TypedValue>,
+): Compiled<Truth> {
+  if (operator === '<>') return not(comparison('=', left, right));
+  if (operator === '=') {
+    return (scope) => {
+      const a = left(scope);
+      const b = right(scope);
+      // In ActiveMQ two missing values are equal, and only a missing left side makes the answer unknown.
+      if (a.type === 'null') return b.type === 'null' ? true : null;
+      return compare(a, b, scope.convertStrings) === 0;
+    };
+  }
+  const holds = ORDERS[operator];
+  return (scope) => {
+    const a = left(scope);
+    const b = a.type === 'null' ? a : right(scope);
+    if (b.type === 'null') return null;
+    const order = compare(a, b, scope.convertStrings);
+    return order !== undefined && holds(order);
+  };
+}
+
+/** Java's equals, so an int is never found among longs. */
+function inList(list: TypedValue, wanted: TypedValue): boolean {
+  if (list.type !== 'list') throw WRONG_TYPE;
+  return list.value.some((item) => item.type === wanted.type && compare(item, wanted, false) === 0);
+}
