@@ -1,0 +1,85 @@
+// The throwaway folders and ports of a VS Code under test, which keep it apart from the user's own and from other runs.
+import { once } from 'node:events';
+import { globSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { readJson, root } from '../root.mjs';
+import { kill, waitUntilGone } from './processes.mjs';
+import { quietSettings, settingsFile, writeSettings } from './settings.mjs';
+
+export const remove = (folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+
+export function createSandbox() {
+  // The names are short because a local socket's path is limited to about 100 bytes.
+  const folder = realpathSync(mkdtempSync(path.join(tmpdir(), 'jms-')));
+  const [profile, home, temp, workspace] = ['profile', 'home', 'tmp', 'workspace'].map((name) =>
+    path.join(folder, name),
+  );
+  for (const each of [profile, home, temp, workspace]) mkdirSync(each);
+
+  function killBrokers() {
+    const files = globSync('**/broker.json', { cwd: home }).map((file) => path.join(home, file));
+    return files.flatMap(brokerPid).filter(kill);
+  }
+  function dispose() {
+    killBrokers();
+    remove(folder);
+  }
+  process.once('exit', dispose);
+
+  return {
+    folder,
+    profile,
+    home,
+    workspace,
+    env: {
+      JMS_WORKBENCH_HOME: home,
+      TMPDIR: temp,
+      XDG_DATA_HOME: temp,
+      EXTENSIONS_GALLERY: '{}',
+    },
+
+    /** Writes the next window's user settings, with free ports for its broker, and returns those ports. */
+    async configure(settings = {}) {
+      const [openWire, stomp] = await freePorts(2);
+      const all = { ...quietSettings, 'jms.broker.openWirePort': openWire, 'jms.broker.stompPort': stomp, ...settings };
+      writeSettings(settingsFile(profile), all);
+      writeSettings(settingsFile(profile, 'Machine'), machineScoped(all));
+      return { openWire: all['jms.broker.openWirePort'], stomp: all['jms.broker.stompPort'] };
+    },
+
+    /** A broker is detached, so it does not end with the window that started it. */
+    async endBrokers() {
+      await Promise.all(killBrokers().map(waitUntilGone));
+    },
+
+    dispose() {
+      process.off('exit', dispose);
+      dispose();
+    },
+  };
+}
+
+function brokerPid(file) {
+  try {
+    return [JSON.parse(readFileSync(file, 'utf8')).pid];
+  } catch {
+    return []; // The broker has just stopped, or a test has damaged the file on purpose.
+  }
+}
+
+/** A window on a server ignores machine-scoped settings in the user's file. */
+function machineScoped(settings) {
+  const sections = [readJson(path.join(root, 'package.json')).contributes.configuration ?? []].flat();
+  const declared = Object.assign({}, ...sections.map((section) => section.properties));
+  return Object.fromEntries(Object.entries(settings).filter(([key]) => declared[key]?.scope?.startsWith('machine')));
+}
+
+async function freePorts(count) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
+  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const ports = servers.map((server) => server.address().port);
+  await Promise.all(servers.map((server) => once(server.close(), 'close')));
+  return ports;
+}
