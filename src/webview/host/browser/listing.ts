@@ -1,0 +1,22 @@
+import type { MessageSummary } from '../../../jms/summary';
+import type { ListStatus } from '../../protocol/listing';
+
+/** The rows behind a browser's table. */
+export interface Listing {
+  readonly status: ListStatus;
+  rows(start: number, count: number, signal?: AbortSignal): Promise<MessageSummary[]>;
+  /** Every row in order, a batch at a time. */
+  all(signal?: AbortSignal): AsyncIterable<MessageSummary[]> | Iterable<MessageSummary[]>;
+  /** Looks again, because the user asked. */
+  refresh(): void;
+  /** The source has changed. */
+  invalidate(): void;
+  /** Ends a search where it has got to. */
+  stop(): void;
+  dispose(): void;
+}
+
+let lastVersion = 0;
+
+/** Unique among all listings, so that a page never takes one list's rows for another's. */
+export const nextVersion = (): number => ++lastVersion;

@@ -1,0 +1,84 @@
+import * as vscode from 'vscode';
+import { formatMessageId, type Message } from '../../../jms/message';
+import { prettyPrint, syntaxOf } from '../../protocol/format';
+import type { BodyView, FieldView, MessageRef, ObjectNode } from '../../protocol/message';
+import { describe, describeBody, IN_AN_EDITOR } from './describe';
+import type { MessageLoader } from './loader';
+
+const SCHEME = 'jms-message';
+
+/** The URI holds all of this, so a tab that is restored after a reload finds its message again. */
+interface Subject {
+  ref: MessageRef;
+  id: string;
+  part: 'body' | 'formatted body' | 'whole';
+}
+
+/** Shows messages in VS Code's own text and diff editors, read-only. */
+export class MessageDocuments implements vscode.Disposable {
+  private readonly registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+    provideTextDocumentContent: (uri) => this.contentOf(JSON.parse(uri.query) as Subject),
+  });
+
+  constructor(private readonly messages: MessageLoader) {}
+
+  async openBody(ref: MessageRef, formatted: boolean): Promise<void> {
+    const message = await this.messages.load(ref);
+    const suffix = syntaxOf(plainTextOf(describeBody(message, IN_AN_EDITOR)) ?? '') ?? 'txt';
+    const uri = uriOf(ref, message, formatted ? 'formatted body' : 'body', suffix);
+    await vscode.commands.executeCommand('vscode.open', uri, { preview: false });
+  }
+
+  async compare(left: MessageRef, right: MessageRef): Promise<void> {
+    const uris = [left, right].map(async (ref) => uriOf(ref, await this.messages.load(ref), 'whole', 'txt'));
+    await vscode.commands.executeCommand('vscode.diff', ...(await Promise.all(uris)), 'Compare Messages');
+  }
+
+  dispose(): void {
+    this.registration.dispose();
+  }
+
+  private async contentOf({ ref, id, part }: Subject): Promise<string> {
+    const message = await this.messages.find(ref);
+    // A restarted broker may have given the key to another message.
+    if (!message || formatMessageId(message.id) !== id) throw new Error(`The message ${id} is no longer there.`);
+    if (part !== 'whole') return textOf(describeBody(message, IN_AN_EDITOR), part === 'formatted body');
+    const { headers, properties, bodyType, body } = describe(message, IN_AN_EDITOR);
+    const sorted = properties.toSorted((a, b) => a.name.localeCompare(b.name));
+    const sections = [`Headers\n${linesOf(headers)}`, `Properties\n${linesOf(sorted)}`];
+    return [...sections, `Body (${bodyType})\n${textOf(body, true)}\n`].join('\n\n');
+  }
+}
+
+/** A name that is safe as a file's, and tells one message of a queue from another. */
+export function fileNameOf({ destination, id }: Message): string {
+  return `${destination.name.slice(0, 60)}-${id.sequence}`.replace(/[^\p{L}\p{N}._-]+/gu, '_');
+}
+
+export function plainTextOf(body: BodyView): string | undefined {
+  return 'text' in body ? body.text : undefined;
+}
+
+export function textOf(body: BodyView, formatted: boolean): string {
+  const text = plainTextOf(body);
+  if (text !== undefined) return formatted ? prettyPrint(text) : text;
+  if (body.kind === 'fields') return linesOf(body.fields);
+  if (body.kind === 'object' && body.root) return outline(body.root, '');
+  return 'hex' in body ? body.hex + (body.cut ? '\n… Save the body to a file for the rest.' : '') : '';
+}
+
+function uriOf(ref: MessageRef, message: Message, part: Subject['part'], suffix: string): vscode.Uri {
+  const subject: Subject = { ref, id: formatMessageId(message.id), part };
+  return vscode.Uri.from({ scheme: SCHEME, path: `/${fileNameOf(message)}.${suffix}`, query: JSON.stringify(subject) });
+}
+
+function linesOf(fields: FieldView[]): string {
+  return fields
+    .map(({ name, type, text, note }) => `${name}${type ? ` (${type})` : ''}: ${text}${note ? ` (${note})` : ''}`)
+    .join('\n');
+}
+
+function outline({ name, type, text, children }: ObjectNode, indent: string): string {
+  const line = indent + [name && `${name}:`, type, text].filter(Boolean).join(' ');
+  return [line, ...children.map((child) => outline(child, `${indent}  `))].join('\n');
+}

@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { Connections } from '../../../bridge/connection';
+import type { Message } from '../../../jms/message';
+import { decodeMessage, encodeMessage } from '../../../wire/openwire/messages';
+import type { MessageRef } from '../../protocol/message';
+import { connectionOf } from '../services';
+
+/** Keeps one message for one page; keeping another lets go of the first. */
+export interface Keeper {
+  keep(message: Message): string;
+  release(): void;
+}
+
+/** Finds the message that a page names. Those it keeps are also on disk, so that a reload of the window loses none. */
+export class MessageLoader {
+  private readonly kept = new Map<string, Message>();
+  private lastWrite: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly connections: Connections,
+    private readonly folder: string,
+  ) {}
+
+  /** Undefined if it has gone. */
+  async find(ref: MessageRef, signal?: AbortSignal): Promise<Message | undefined> {
+    if (ref.kind === 'kept') return this.findKept(ref.id);
+    return connectionOf(this.connections, ref.connectionId).browsing.load(ref.source, ref.key, { signal });
+  }
+
+  async load(ref: MessageRef, signal?: AbortSignal): Promise<Message> {
+    const message = await this.find(ref, signal);
+    if (!message) throw new Error('The message is no longer there.');
+    return message;
+  }
+
+  async findKept(id: string): Promise<Message | undefined> {
+    return this.kept.get(id) ?? readFile(this.fileOf(id)).then(decodeMessage, () => undefined);
+  }
+
+  /** `current` is the message that a restored page was keeping. */
+  keeper(current?: string): Keeper {
+    const release = (): void => {
+      if (current === undefined) return;
+      const file = this.fileOf(current);
+      this.kept.delete(current);
+      this.write(() => rm(file, { force: true }));
+      current = undefined;
+    };
+    const keep = (message: Message): string => {
+      release();
+      const id = (current = randomUUID());
+      this.kept.set(id, message);
+      this.write(async () => {
+        await mkdir(this.folder, { recursive: true });
+        await writeFile(this.fileOf(id), encodeMessage(message), { mode: 0o600 });
+      });
+      return id;
+    };
+    return { keep, release };
+  }
+
+  private fileOf(id: string): string {
+    return path.join(this.folder, path.basename(id));
+  }
+
+  private write(change: () => Promise<void>): void {
+    // The message is still in memory. After a reload, its page says that it has gone.
+    this.lastWrite = this.lastWrite.then(change).catch(() => undefined);
+  }
+}

@@ -1,0 +1,52 @@
+import { homedir } from 'node:os';
+import * as vscode from 'vscode';
+import { decodeBody } from '../../../jms/body';
+import type { Message } from '../../../jms/message';
+import { formatSize, syntaxOf } from '../../protocol/format';
+import type { MessageRequests } from '../../protocol/requests';
+import type { Page } from '../page';
+import { connectionOf, type Services } from '../services';
+import { describe, describeBody, IN_A_PAGE, IN_AN_EDITOR } from './describe';
+import { fileNameOf, textOf } from './documents';
+
+/** Serves the detail pane, in whichever page it stands. */
+export function handleMessages(page: Page, services: Services): void {
+  const { connections, messages, documents } = services;
+  page.handle<MessageRequests>({
+    async describe({ message: ref }, signal) {
+      const message = await messages.find(ref, signal);
+      return message ? describe(message, IN_A_PAGE) : null;
+    },
+
+    async editAndResend({ message: ref }, signal) {
+      const whyNot = connectionOf(connections, ref.connectionId).messaging.whyNot('copy');
+      if (whyNot) throw new Error(whyNot);
+      services.openEditor({ connectionId: ref.connectionId, message: await messages.load(ref, signal) });
+    },
+
+    async saveBody({ message: ref }, signal) {
+      const message = await messages.load(ref, signal);
+      const [bytes, suffix] = fileOf(message);
+      const defaultUri = vscode.Uri.joinPath(defaultFolder(), `${fileNameOf(message)}.${suffix}`);
+      const uri = await vscode.window.showSaveDialog({ defaultUri, title: 'Save Body' });
+      if (!uri) return null;
+      await vscode.workspace.fs.writeFile(uri, bytes);
+      return { level: 'info', text: `Saved ${formatSize(bytes.length)} to ${vscode.workspace.asRelativePath(uri)}.` };
+    },
+
+    openBody: ({ message, formatted }) => documents.openBody(message, formatted),
+    compare: ({ left, right }) => documents.compare(left, right),
+    copyText: async ({ text }) => vscode.env.clipboard.writeText(text),
+  });
+}
+
+export function defaultFolder(): vscode.Uri {
+  return vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
+}
+
+function fileOf(message: Message): [bytes: Uint8Array, suffix: string] {
+  const body = decodeBody(message);
+  if ('bytes' in body) return [body.bytes, body.type === 'object' ? 'ser' : 'bin'];
+  const text = textOf(describeBody(message, IN_AN_EDITOR), false);
+  return [Buffer.from(text), syntaxOf(text) ?? 'txt'];
+}

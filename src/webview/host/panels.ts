@@ -1,0 +1,149 @@
+import * as vscode from 'vscode';
+import type { Connections } from '../../bridge/connection';
+import type { MessageSource } from '../../jms/browsing';
+import { formatDestination } from '../../jms/destination';
+import { formatMessageId, type Message } from '../../jms/message';
+import type { Sessions } from '../../operations/sessions';
+import { emptyDraft } from '../protocol/draft';
+import type { BrowserView } from '../protocol/listing';
+import type { EditorState, PageName, PageStates, ViewerState } from '../protocol/requests';
+import { draftOf } from './editor/draft-of';
+import { hostEditor } from './editor/editor';
+import { MessageDocuments } from './message/documents';
+import { type Keeper, MessageLoader } from './message/loader';
+import { handleMessages } from './message/requests';
+import { Page } from './page';
+import type { EditorTarget, Services } from './services';
+import { handleSessions } from './sessions';
+import { reportConnections } from './status';
+
+interface Kind<Name extends PageName> {
+  /** Pages with the same identity share one tab. */
+  identity(state: PageStates[Name]): string | undefined;
+  /** The message that a page in this state has the host keep. */
+  keptId(state: PageStates[Name]): string | undefined;
+  host(page: Page, services: Services, state: PageStates[Name]): void;
+}
+
+const KINDS: { [Name in PageName]: Kind<Name> } = {
+  editor: { identity: () => undefined, keptId: ({ original }) => original?.keptId, host: hostEditor },
+  browser: {
+    identity: ({ connectionId, source }) => JSON.stringify([connectionId, source]),
+    keptId: () => undefined,
+    host: handleMessages,
+  },
+  viewer: {
+    identity: ({ sessionId }) => viewerIdentity(sessionId),
+    keptId: ({ message }) => message.id,
+    host: handleMessages,
+  },
+};
+
+const viewerIdentity = (sessionId: string | null): string | undefined =>
+  sessionId ? `viewer ${sessionId}` : undefined;
+
+/** Opens the message editor, the browser and the viewer, and restores them after a reload of the window. */
+export class Panels implements vscode.Disposable {
+  private readonly open = new Map<Page, { identity: string | undefined; keeper: Keeper }>();
+  private readonly registrations: vscode.Disposable[];
+  private readonly services: Services;
+  private readonly extensionUri: vscode.Uri;
+
+  constructor(parts: { context: vscode.ExtensionContext; connections: Connections; sessions: Sessions }) {
+    const { context, connections, sessions } = parts;
+    const folder = vscode.Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'open-messages');
+    const messages = new MessageLoader(connections, folder.fsPath);
+    const documents = new MessageDocuments(messages);
+    this.extensionUri = context.extensionUri;
+    this.services = { connections, sessions, messages, documents, openEditor: (target) => this.openEditor(target) };
+    this.registrations = [documents, ...(Object.keys(KINDS) as PageName[]).map((name) => this.restore(name))];
+  }
+
+  openEditor({ connectionId, destination, sessionId, message }: EditorTarget): void {
+    const keeper = this.services.messages.keeper();
+    const state: EditorState = {
+      connectionId,
+      sessionId: sessionId === undefined ? this.latestTransaction(connectionId) : sessionId,
+      draft: emptyDraft(destination ? formatDestination(destination) : ''),
+    };
+    if (message) {
+      const original = { ...message, destination: destination ?? message.destination };
+      const { draft, bodyNote } = draftOf(original);
+      state.draft = draft;
+      state.original = { keptId: keeper.keep(original), description: formatMessageId(message.id), bodyNote };
+    }
+    this.create('editor', 'Send Message', state, keeper);
+  }
+
+  openBrowser(target: { connectionId: string; source: MessageSource; view?: BrowserView }): void {
+    const { connectionId, source, view } = target;
+    const query = { view: view ?? 'stored', selector: '', search: '' };
+    const state = { connectionId, source, query, sessionId: this.latestTransaction(connectionId) };
+    const [page] = this.reveal(KINDS.browser.identity(state)) ?? [];
+    if (!page) this.create('browser', 'Messages', state, this.services.messages.keeper());
+    else if (view) page.emit('showView', view);
+  }
+
+  /** With a session, the viewer offers that session's steps, and its messages share one tab. */
+  openViewer(target: { connectionId: string; message: Message; sessionId?: string }): void {
+    const { connectionId, message, sessionId = null } = target;
+    const [page, keeper = this.services.messages.keeper()] = this.reveal(viewerIdentity(sessionId)) ?? [];
+    const state: ViewerState = { message: { kind: 'kept', connectionId, id: keeper.keep(message) }, sessionId };
+    const title = `Message in ${message.destination.name}`;
+    if (!page) return this.create('viewer', title, state, keeper);
+    page.setTitle(title);
+    page.emit('showMessage', state);
+  }
+
+  dispose(): void {
+    for (const disposable of [...this.open.keys(), ...this.registrations]) disposable.dispose();
+  }
+
+  private latestTransaction(connectionId: string): string | null {
+    return this.services.sessions.all(connectionId).findLast(({ mode }) => mode === 'transacted')?.id ?? null;
+  }
+
+  private reveal(identity: string | undefined): [Page, Keeper] | undefined {
+    for (const [page, entry] of this.open) {
+      if (identity === undefined || entry.identity !== identity) continue;
+      page.panel.reveal();
+      return [page, entry.keeper];
+    }
+    return undefined;
+  }
+
+  private create<Name extends PageName>(name: Name, title: string, state: PageStates[Name], keeper: Keeper): void {
+    // A hidden page keeps its selection, its scroll position and its undo history.
+    const options = { retainContextWhenHidden: true };
+    const panel = vscode.window.createWebviewPanel(`jms.${name}`, title, vscode.ViewColumn.Active, options);
+    this.attach(name, panel, state, keeper);
+  }
+
+  private restore<Name extends PageName>(name: Name): vscode.Disposable {
+    return vscode.window.registerWebviewPanelSerializer(`jms.${name}`, {
+      deserializeWebviewPanel: async (panel, state: PageStates[Name] | undefined) => {
+        // A page that never got to load has saved nothing.
+        if (!state) panel.dispose();
+        else this.attach(name, panel, state, this.services.messages.keeper(KINDS[name].keptId(state)));
+      },
+    });
+  }
+
+  private attach<Name extends PageName>(
+    name: Name,
+    panel: vscode.WebviewPanel,
+    state: PageStates[Name],
+    keeper: Keeper,
+  ): void {
+    const page = new Page(panel);
+    this.open.set(page, { identity: KINDS[name].identity(state), keeper });
+    panel.onDidDispose(() => {
+      this.open.delete(page);
+      keeper.release();
+    });
+    reportConnections(page, this.services);
+    handleSessions(page, this.services, keeper);
+    KINDS[name].host(page, this.services, state);
+    page.load(this.extensionUri, name, state);
+  }
+}

@@ -1,0 +1,110 @@
+import type { MessageSource } from '../../jms/browsing';
+import type { Destination } from '../../jms/destination';
+import type { MessageSummary } from '../../jms/summary';
+import type { Draft, DraftErrors } from './draft';
+import type {
+  BrowserOffers,
+  BulkAction,
+  ListQuery,
+  ListStatus,
+  Picked,
+  RowId,
+  Sample,
+  SelectorProblem,
+} from './listing';
+import type { MessageRef, MessageView } from './message';
+import type { ConnectionView, Progress, Report, SessionStep } from './status';
+
+// Everything that passes between the pages and their host. Both sides are checked against this file.
+
+/** What each page saves, and starts from again after a reload. */
+export interface PageStates {
+  editor: EditorState;
+  browser: BrowserState;
+  viewer: ViewerState;
+}
+export type PageName = keyof PageStates;
+
+export interface EditorState {
+  connectionId: string;
+  /** Null sends outside any session. */
+  sessionId: string | null;
+  draft: Draft;
+  /** The message being edited, which supplies the bytes of all that the draft leaves unchanged. */
+  original?: { keptId: string; description: string; bodyNote: string | undefined };
+}
+
+export interface BrowserState {
+  connectionId: string;
+  source: MessageSource;
+  query: ListQuery;
+  sessionId: string | null;
+  /** The columns chosen, if they are not the usual ones. */
+  columns?: string[];
+  widths?: Record<string, number>;
+  chart?: boolean;
+  /** The detail pane's share of the height. */
+  split?: number;
+}
+
+export interface ViewerState {
+  message: MessageRef & { kind: 'kept' };
+  sessionId: string | null;
+}
+
+export interface SessionRequests {
+  beginTransaction(params: { connectionId: string }): { sessionId: string };
+  sessionStep(params: { sessionId: string; step: SessionStep }): Report;
+  /** Takes one message. Without a session it is consumed at once. */
+  receive(params: { connectionId: string; sessionId: string | null; destination: Destination; selector?: string }): {
+    report: Report;
+    message?: MessageRef & { kind: 'kept' };
+  };
+}
+
+export interface MessageRequests {
+  /** Null if the message has gone. */
+  describe(params: { message: MessageRef }): MessageView | null;
+  editAndResend(params: { message: MessageRef }): void;
+  openBody(params: { message: MessageRef; formatted: boolean }): void;
+  saveBody(params: { message: MessageRef }): Report | null;
+  compare(params: { left: MessageRef; right: MessageRef }): void;
+  copyText(params: { text: string }): void;
+}
+
+export interface EditorRequests {
+  check(params: EditorState): { errors: DraftErrors; whyNotCarry: string | undefined };
+  /** To suggest while a destination is typed. */
+  destinations(params: { connectionId: string }): string[];
+  send(params: EditorState): Report;
+}
+
+export interface BrowserRequests {
+  /** Starts the list afresh, unless the selector is wrong. */
+  query(params: ListQuery): SelectorProblem | null;
+  refresh(params: object): void;
+  stopScan(params: object): void;
+  rows(params: { start: number; count: number }): MessageSummary[];
+  rowIds(params: { start: number; count: number }): RowId[];
+  pauseLive(params: { paused: boolean }): void;
+  clearLive(params: object): void;
+  /** Null if the user thought better of it. */
+  bulk(params: { action: BulkAction; picked: Picked }): Report | null;
+  chooseColumns(params: { columns: { id: string; label: string; kind: string; shown: boolean }[] }): string[] | null;
+  newMessage(params: { sessionId: string | null }): void;
+}
+
+export interface Requests extends SessionRequests, MessageRequests, EditorRequests, BrowserRequests {}
+
+export interface Events {
+  connections: ConnectionView[];
+  /** Of the request that is running. */
+  progress: Progress;
+  list: ListStatus;
+  offers: BrowserOffers;
+  sample: Sample;
+  /** A browser that was open already is asked for another view. */
+  showView: ListQuery['view'];
+  /** A viewer that was open already is given another message. */
+  showMessage: ViewerState;
+}
