@@ -7,7 +7,7 @@ import { chromium } from '@playwright/test';
 import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
 import { readJson, root } from './root.mjs';
 import { launchOptions } from './setup/browser.mjs';
-import { cacheFolder } from './setup/tools.mjs';
+import { cacheFolder, hasDisplay } from './setup/tools.mjs';
 import { startCodeServer } from './vscode/code-server.mjs';
 import { exitOnSignals } from './vscode/processes.mjs';
 import { createSandbox, remove } from './vscode/sandbox.mjs';
@@ -20,7 +20,6 @@ const resultFile = path.join(output, 'result.json');
 /** The desktop build's executable, or nothing where there is no display to show it or no way to download it. */
 async function findDesktop() {
   const choice = process.env.JMS_TEST_VSCODE;
-  const hasDisplay = process.platform !== 'linux' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
   if (choice === 'code-server' || (!choice && !hasDisplay)) return undefined;
   try {
     return await downloadAndUnzipVSCode({ version: choice || 'stable', cachePath: path.join(cacheFolder, 'vscode') });

@@ -7,6 +7,8 @@ import path from 'node:path';
 /** Outside the checkout, so that downloads outlive `git clean` and serve every clone. */
 export const cacheFolder = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'jms-workbench');
 
+export const hasDisplay = process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+
 /** The full path of the first of these programs that is on the PATH. */
 export function findProgram(...names) {
   const folders = (process.env.PATH ?? '').split(path.delimiter).filter(Boolean);

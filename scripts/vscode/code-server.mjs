@@ -42,7 +42,7 @@ export async function startCodeServer({ profile, password, port = 0, env = {}, f
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const killGroup = () => kill(-server.pid);
-  process.once('exit', killGroup);
+  process.prependOnceListener('exit', killGroup); // Before anything removes its folders.
 
   const log = [];
   const extensionHosts = new Set();

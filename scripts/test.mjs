@@ -1,0 +1,55 @@
+// Sets up, then runs every check. The lanes of a phase run side by side, and the stages of a lane in turn.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { root } from './root.mjs';
+import { npmCommand } from './setup/tools.mjs';
+
+const node = (...args) => [process.execPath, args];
+const npmRun = (script) => npmCommand('run', '--silent', script);
+
+// The test stages bypass their npm scripts, which would rebuild dist/ under the other lane's feet.
+const vitest = (project) => node('node_modules/vitest/vitest.mjs', 'run', '--project', project);
+
+const preparation = [
+  { 'java set-up': node('scripts/setup/java.mjs') },
+  { 'vscode set-up': node('scripts/setup/vscode.mjs') },
+  { build: npmRun('package'), lint: npmRun('lint') },
+];
+const tests = [
+  { unit: vitest('unit'), integration: vitest('integration') },
+  { vscode: node('scripts/test-vscode.mjs'), e2e: node('node_modules/@playwright/test/cli.js', 'test') },
+];
+
+const secondsSince = (start) => `${((performance.now() - start) / 1000).toFixed(1)} s`;
+
+async function runStage(name, [program, args]) {
+  const start = performance.now();
+  const child = spawn(program, args, { cwd: root, stdio: ['ignore', 'pipe', 'pipe'] });
+  for (const stream of [child.stdout, child.stderr]) {
+    createInterface(stream).on('line', (line) => console.log(`[${name}] ${line}`));
+  }
+  const [code] = await once(child, 'close');
+  const result = { name, passed: code === 0, time: secondsSince(start) };
+  console.log(`[${name}] ${result.passed ? 'done' : 'FAILED'} in ${result.time}`);
+  return result;
+}
+
+async function runLane(lane) {
+  const results = [];
+  for (const [name, command] of Object.entries(lane)) results.push(await runStage(name, command));
+  return results;
+}
+
+const runPhase = async (lanes) => (await Promise.all(lanes.map(runLane))).flat();
+
+const results = await runPhase(preparation);
+// A lint error fails the run, but does not keep the tests from having their say.
+if (results.every(({ name, passed }) => passed || name === 'lint')) results.push(...(await runPhase(tests)));
+
+const total = { name: 'all', passed: results.every(({ passed }) => passed), time: secondsSince(0) };
+console.log();
+for (const { name, passed, time } of [...results, total]) {
+  console.log(`${name.padEnd(14)} ${time.padStart(8)}  ${passed ? 'ok' : 'FAILED'}`);
+}
+process.exitCode = total.passed ? 0 : 1;
