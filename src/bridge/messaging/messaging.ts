@@ -1,6 +1,6 @@
 import type { Destination } from '../../jms/destination';
 import type { Message } from '../../jms/message';
-import type { CallOptions } from '../endpoint';
+import type { Address, CallOptions } from '../endpoint';
 import type { Event } from '../events';
 
 export type SessionMode = 'transacted' | 'auto' | 'client' | 'dups-ok';
@@ -24,6 +24,21 @@ export interface Messaging {
     topic: Destination,
     options: { selector?: string; onReady?: () => void } & CallOptions,
   ): AsyncIterable<Message>;
+  /** Sessions that are still open are lost. */
+  close(): Promise<void>;
+}
+
+export interface ServerInfo {
+  product: 'ActiveMQ Classic' | 'ActiveMQ Artemis' | 'JMS Workbench' | 'unknown';
+  version: string | undefined;
+}
+
+/** An idle, logged-in connection that tells what the server is and when it has gone. */
+export interface Probe {
+  readonly server: ServerInfo;
+  /** The one of the endpoint's addresses that answered. */
+  readonly address: Address;
+  readonly onDidLose: Event<Error>;
   close(): Promise<void>;
 }
 
@@ -31,8 +46,8 @@ export interface Session {
   readonly mode: SessionMode;
   /** Fires once, if the connection ends other than by `close`. */
   readonly onDidLose: Event<Error>;
-  /** Gives the message its id and timestamp and returns it as sent. `timeToLive` in ms overrides its expiration. */
-  send(message: Message, options?: { timeToLive?: number } & CallOptions): Promise<Message>;
+  /** Gives the message its id and timestamp, and returns it as sent. */
+  send(message: Message, options?: SendOptions): Promise<Message>;
   createConsumer(options: ConsumerOptions & CallOptions): Promise<Consumer>;
   createTemporaryQueue(options?: CallOptions): Promise<Destination>;
   unsubscribe(subscriptionName: string, options?: CallOptions): Promise<void>;
@@ -40,9 +55,18 @@ export interface Session {
   acknowledge(options?: CallOptions): Promise<void>;
   /** Gives what is unacknowledged back to the broker. */
   recover(options?: CallOptions): Promise<GivenBack>;
+  /** Throws `InDoubtError` if the answer never came. After any other failure it is rolled back. */
   commit(options?: CallOptions): Promise<void>;
   rollBack(options?: CallOptions): Promise<GivenBack>;
+  /** Rolls back and gives back, without rejecting any message. It never fails. */
   close(): Promise<void>;
+}
+
+export interface SendOptions extends CallOptions {
+  /** In ms, 0 for never. It overrides the message's expiration. */
+  timeToLive?: number;
+  /** For a message that is passed on rather than sent anew. */
+  keepTimestamp?: boolean;
 }
 
 export interface ConsumerOptions {

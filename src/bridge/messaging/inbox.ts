@@ -1,0 +1,47 @@
+import { TIMED_OUT, within } from './waiting';
+
+/** What has arrived for one consumer and has not been taken yet. */
+export class Inbox<T> {
+  /** The size of what is waiting, by `sizeOf`. */
+  bytes = 0;
+  private items: T[] = [];
+  private failure: Error | undefined;
+  private wake: (() => void) | undefined;
+
+  constructor(private readonly sizeOf: (item: T) => number) {}
+
+  get isEmpty(): boolean {
+    return this.items.length === 0;
+  }
+
+  put(item: T): void {
+    this.items.push(item);
+    this.bytes += this.sizeOf(item);
+    this.wake?.();
+  }
+
+  /** These come next, in this order. */
+  putBack(items: T[]): void {
+    this.items = [...items, ...this.items];
+    for (const item of items) this.bytes += this.sizeOf(item);
+    this.wake?.();
+  }
+
+  /** What is waiting is dropped: the broker has taken it back. */
+  fail(error: Error): void {
+    this.failure = error;
+    this.wake?.();
+  }
+
+  async take(ms: number, signal?: AbortSignal): Promise<T | typeof TIMED_OUT> {
+    signal?.throwIfAborted();
+    if (this.items.length === 0 && !this.failure) {
+      await within(new Promise<void>((resolve) => (this.wake = resolve)), ms, signal);
+    }
+    if (this.failure) throw this.failure;
+    if (this.items.length === 0) return TIMED_OUT;
+    const item = this.items.shift() as T;
+    this.bytes -= this.sizeOf(item);
+    return item;
+  }
+}

@@ -1,0 +1,128 @@
+import type { Socket } from 'node:net';
+import { MiB } from '../../jms/limits';
+import { messageOf } from '../../jms/errors';
+import { type Address, ConnectError } from '../endpoint';
+import { Emitter } from '../events';
+import { formatAddress } from './dial';
+import type { Inbox } from './inbox';
+import { TIMED_OUT, timeouts, within } from './waiting';
+
+/** How far a browse or a watch reads ahead before it lets the socket fill. */
+const READ_AHEAD_BYTES = 8 * MiB;
+
+/** One socket to a broker, whatever it speaks: its open requests, its pulse and its end. */
+export abstract class Link<Delivery> {
+  private readonly losses = new Emitter<Error>();
+  private readonly requests = new Map<string | number, PromiseWithResolvers<void>>();
+  /** By consumer. */
+  protected readonly inboxes = new Map<string | number, Inbox<Delivery>>();
+  private pulse: NodeJS.Timeout | undefined;
+  private ending: Promise<void> | undefined;
+  private failure: Error | undefined;
+
+  readonly onDidLose = this.losses.event;
+
+  /** The link is lost when `lifetime` aborts. */
+  constructor(
+    protected readonly socket: Socket,
+    readonly address: Address,
+    lifetime: AbortSignal | undefined,
+  ) {
+    const abort = (): void => void this.lose('it was disconnected');
+    lifetime?.addEventListener('abort', abort);
+    socket.on('error', (error) => this.lose(messageOf(error), error));
+    socket.on('close', () => {
+      lifetime?.removeEventListener('abort', abort);
+      this.lose('the broker closed it');
+    });
+  }
+
+  /** Tells the broker that we are leaving, and resolves when it has let go of what we held. */
+  protected abstract sayGoodbye(): Promise<void>;
+
+  get isOpen(): boolean {
+    return !this.failure;
+  }
+
+  checkOpen(): void {
+    if (this.failure) throw this.failure;
+  }
+
+  /** Never fails. */
+  close(): Promise<void> {
+    return (this.ending ??= this.end());
+  }
+
+  /** Drops the socket, which makes the broker roll back and take back. */
+  lose(reason: string, cause?: unknown): Error {
+    if (this.failure) return this.failure;
+    const text = `The connection to ${formatAddress(this.address)} ended: ${reason.replace(/\.$/, '')}.`;
+    const failure = (this.failure = new ConnectError('lost', text, { cause }));
+    clearInterval(this.pulse);
+    this.socket.destroy();
+    for (const request of this.requests.values()) request.reject(failure);
+    for (const inbox of this.inboxes.values()) inbox.fail(failure);
+    if (!this.ending) this.losses.fire(failure);
+    return failure;
+  }
+
+  /** The next delivery that the broker owes us. A large one may take as long as its bytes keep coming. */
+  async expect(inbox: Inbox<Delivery>, ms: number, signal?: AbortSignal): Promise<Delivery> {
+    for (;;) {
+      const before = this.socket.bytesRead;
+      const delivery = await inbox.take(ms, signal);
+      if (delivery !== TIMED_OUT) return delivery;
+      if (!this.isReceivingSince(before)) throw this.lose(`the broker sent nothing for ${Math.round(ms / 1000)} s`);
+    }
+  }
+
+  /** For a link that serves one reader: call it whenever that reader's inbox grows or shrinks. */
+  throttle(inbox: Inbox<Delivery>): void {
+    if (inbox.bytes > READ_AHEAD_BYTES && !this.ending) this.socket.pause();
+    else this.socket.resume();
+  }
+
+  /** Keep-alives alone do not come to this much. */
+  private isReceivingSince(bytesRead: number): boolean {
+    return this.socket.bytesRead - bytesRead > 4096;
+  }
+
+  /** Resolves on `answer(id)`. With no answer in time we cannot know the broker's state, so the link is lost. */
+  protected async answerTo(id: string | number, ms: number, signal?: AbortSignal): Promise<void> {
+    this.checkOpen();
+    const request = Promise.withResolvers<void>();
+    this.requests.set(id, request);
+    try {
+      if ((await within(request.promise, ms, signal)) !== TIMED_OUT) return;
+      throw this.lose(`the broker did not answer within ${Math.round(ms / 1000)} s; it may be full or stuck`);
+    } finally {
+      this.requests.delete(id);
+    }
+  }
+
+  protected answer(id: string | number, refusal?: Error): void {
+    const request = this.requests.get(id);
+    if (refusal) request?.reject(refusal);
+    else request?.resolve();
+  }
+
+  /** Counts beats rather than time, so a stalled or sleeping computer does not blame the broker. */
+  protected startPulse(everyMs: number, silentBeatsAllowed: number, beat: () => void): void {
+    let [bytesRead, silent] = [-1, 0];
+    this.pulse = setInterval(() => {
+      const { socket } = this;
+      silent = socket.bytesRead === bytesRead && !socket.isPaused() ? silent + 1 : 0;
+      bytesRead = socket.bytesRead;
+      if (silent > silentBeatsAllowed) this.lose('the broker has fallen silent');
+      else beat();
+    }, everyMs);
+  }
+
+  private async end(): Promise<void> {
+    // Let `ending` be set before anything can fail.
+    await Promise.resolve();
+    this.socket.resume();
+    if (!this.failure) await within(this.sayGoodbye(), timeouts.close).catch(() => {});
+    this.lose('it was closed');
+  }
+}

@@ -1,0 +1,178 @@
+import { isTopic } from '../../../jms/destination';
+import { JmsError } from '../../../jms/errors';
+import { MiB } from '../../../jms/limits';
+import { isExpired, type Message, payloadSize } from '../../../jms/message';
+import { AckType, type TransactionId } from '../../../wire/openwire/commands';
+import type { CallOptions } from '../../endpoint';
+import type { Consumer, ConsumerOptions, GivenBack } from '../messaging';
+import { TIMED_OUT, timeouts } from '../waiting';
+import { ackOf } from './acknowledge';
+import type { Attachment, OpenWireLink } from './link';
+
+/** A pull cannot be taken back, so a long wait is made of short ones, and a cancel takes effect between them. */
+const PULL_MS = 500;
+const NO_WAIT = -1;
+const TOPIC_PREFETCH = 1000;
+const FOLLOWERS = { count: 1000, bytes: 32 * MiB };
+
+/**
+ * From a queue or a durable subscription it pulls one message at a time, so that nothing is held or flagged that
+ * the user has not seen. A plain subscriber's messages are its own, and the broker pushes them.
+ */
+export class OpenWireConsumer implements Consumer {
+  private readonly pushed: boolean;
+  private attachment: Attachment | undefined;
+  /** Received and not yet settled, in the order of their dispatch. */
+  private held: Message[] = [];
+  private closed = false;
+
+  constructor(
+    private readonly link: OpenWireLink,
+    private readonly options: ConsumerOptions,
+    private readonly acknowledgesItself: boolean,
+  ) {
+    this.pushed = isTopic(options.destination) && options.subscriptionName === undefined;
+  }
+
+  get holdsMessages(): boolean {
+    return this.held.length > 0;
+  }
+
+  get isFinished(): boolean {
+    return this.closed && !this.attachment;
+  }
+
+  async attach(signal?: AbortSignal): Promise<void> {
+    if (this.closed || this.attachment) return;
+    const { destination, selector, subscriptionName } = this.options;
+    const prefetch = this.pushed ? TOPIC_PREFETCH : 0;
+    const fields = { destination, selector: selector?.trim() ? selector : null, subscriptionName, prefetch };
+    this.attachment = await this.link.attach(fields, signal);
+  }
+
+  /** The broker takes back what it holds. */
+  async detach(): Promise<void> {
+    const { attachment, held } = this;
+    this.attachment = undefined;
+    this.held = [];
+    if (!attachment) return;
+    const lastSeen = held.at(-1);
+    if (lastSeen) await this.gatherFollowers(attachment, lastSeen);
+    await this.link.detach(attachment, lastSeen);
+  }
+
+  async receive({ waitMs, signal }: { waitMs: number } & CallOptions): Promise<Message | undefined> {
+    const deadline = performance.now() + waitMs;
+    do {
+      signal?.throwIfAborted();
+      await this.attach(signal);
+      const { attachment } = this;
+      if (!attachment || this.closed) throw new JmsError('IllegalStateException', 'The consumer is closed.');
+      const message = await this.next(attachment, Math.max(0, deadline - performance.now()), signal);
+      if (!message) continue;
+      if (isExpired(message, Date.now())) {
+        await this.link.request(ackOf(AckType.expired, attachment.consumerId, [message]));
+        return this.receive({ waitMs: Math.max(0, deadline - performance.now()), signal });
+      }
+      this.held.push(message);
+      if (this.acknowledgesItself) await this.acknowledgeReceived();
+      // This widens the window, which would otherwise close after a prefetch's worth of unsettled messages.
+      else if (this.pushed) this.link.post(ackOf(AckType.delivered, attachment.consumerId, [message]));
+      return message;
+    } while (performance.now() < deadline);
+    return undefined;
+  }
+
+  /** In a transaction it takes effect at the commit. Call `settled` once it has. */
+  async acknowledge(transactionId?: TransactionId, signal?: AbortSignal): Promise<void> {
+    if (!this.attachment || !this.holdsMessages) return;
+    const ack = ackOf(AckType.standard, this.attachment.consumerId, this.held);
+    await this.link.request({ ...ack, transactionId }, signal);
+  }
+
+  /** Never fails: the messages are consumed, and a lost link is reported by itself. */
+  async settled(): Promise<void> {
+    // Whoever was given one message of a group owns the group, and would starve the application while idle.
+    const ownsGroup = !this.pushed && this.held.some(({ groupId }) => groupId !== null);
+    this.held = [];
+    if (!this.closed && !ownsGroup) return;
+    await this.detach()
+      .then(() => this.attach())
+      .catch(() => {});
+  }
+
+  /** Leaves a pulling consumer detached. */
+  async giveBack(redeliveryLimit = Infinity): Promise<GivenBack> {
+    const { attachment, held } = this;
+    if (!attachment) return { returned: [], rejected: [] };
+    const rejected = held.filter(({ redeliveries }) => redeliveries >= redeliveryLimit);
+    const returned = held.filter(({ redeliveries }) => redeliveries < redeliveryLimit);
+    for (const message of rejected) {
+      const cause = `Delivery[${message.redeliveries + 1}] exceeds redelivery policy limit of ${redeliveryLimit} redeliveries; given back by hand in JMS Workbench`;
+      const poisonCause = { className: 'java.lang.Throwable', message: cause };
+      await this.link.request({ ...ackOf(AckType.poison, attachment.consumerId, [message]), poisonCause });
+    }
+    this.held = returned;
+    if (this.pushed && !this.closed) {
+      // Leaving would end the subscription, and its messages with it.
+      attachment.inbox.putBack(returned.map((message) => ({ ...message, redeliveries: message.redeliveries + 1 })));
+      this.held = [];
+    } else {
+      await this.detach();
+    }
+    return { returned, rejected };
+  }
+
+  /** As in JMS, what it has received stays part of the session's work. */
+  async close(): Promise<void> {
+    this.closed = true;
+    if (!this.holdsMessages) await this.detach().catch(() => {});
+  }
+
+  private async next(attachment: Attachment, ms: number, signal?: AbortSignal): Promise<Message | null> {
+    if (this.pushed) {
+      const message = await attachment.inbox.take(ms, signal);
+      return message === TIMED_OUT ? null : message;
+    }
+    // A time-out of 0 would mean for ever.
+    const timeout = Math.max(1, Math.min(PULL_MS, Math.ceil(ms)));
+    return this.pull(attachment, timeout);
+  }
+
+  private async pull({ consumerId, inbox }: Attachment, timeout: number): Promise<Message | null> {
+    const { link } = this;
+    const { destination } = this.options;
+    if (inbox.isEmpty) link.post({ command: 'MessagePull', consumerId, destination, timeout });
+    const message = await link.expect(inbox, timeouts.answer);
+    // Artemis keeps the credit of a pull that found nothing, and would push a later message at us unasked.
+    if (!message && link.server.product === 'ActiveMQ Artemis') {
+      link.post({ command: 'ConsumerControl', consumerId, destination, prefetch: 0 });
+    }
+    return message;
+  }
+
+  /**
+   * Classic puts what comes back behind whatever else awaits redelivery. Taking those too, unseen, and letting
+   * all go together keeps the order, and counts no delivery for them.
+   */
+  private async gatherFollowers(attachment: Attachment, lastSeen: Message): Promise<void> {
+    if (this.link.server.product !== 'ActiveMQ Classic' || this.options.destination.kind !== 'queue') return;
+    let [last, bytes]: [Message | null, number] = [lastSeen, 0];
+    for (let count = 0; last?.redeliveries && count < FOLLOWERS.count && bytes < FOLLOWERS.bytes; count++) {
+      last = await this.pull(attachment, NO_WAIT);
+      bytes += last ? payloadSize(last) : 0;
+    }
+  }
+
+  private async acknowledgeReceived(): Promise<void> {
+    try {
+      await this.acknowledge();
+    } catch (error) {
+      // If only the answer was lost, ours is the last copy of the message, so the caller must get it.
+      if (!this.link.isOpen) return;
+      await this.detach();
+      throw error;
+    }
+    await this.settled();
+  }
+}

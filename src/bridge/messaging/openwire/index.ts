@@ -1,0 +1,77 @@
+import { setMaxListeners } from 'node:events';
+import type { Destination } from '../../../jms/destination';
+import type { Message } from '../../../jms/message';
+import { AckType } from '../../../wire/openwire/commands';
+import type { CallOptions, Endpoint } from '../../endpoint';
+import { checkBrowsable, checkListenable } from '../looking';
+import type { Messaging } from '../messaging';
+import { TIMED_OUT, timeouts } from '../waiting';
+import { ackOf } from './acknowledge';
+import { OpenWireLink } from './link';
+import { OpenWireSession } from './session';
+
+const BROWSE_PREFETCH = 200;
+/** The Java client's. With less, a broker's limit for slow subscribers cuts the replay of advisories short. */
+const LISTEN_PREFETCH = 32_766;
+const ACK_EVERY = 100;
+
+/** With `redeliveryLimit`, giving back a message that has been redelivered that often rejects it. */
+export function createOpenWireMessaging(
+  endpoint: Endpoint,
+  { redeliveryLimit }: { redeliveryLimit?: number } = {},
+): Messaging {
+  const closing = new AbortController();
+  const lifetime = closing.signal;
+  setMaxListeners(0, lifetime);
+
+  /** Each look has a link of its own, so a reader that falls behind can simply let the socket fill. */
+  async function* look(
+    destination: Destination,
+    browser: boolean,
+    { selector, signal, onReady }: { selector?: string; onReady?: () => void } & CallOptions,
+  ): AsyncGenerator<Message> {
+    const link = await OpenWireLink.open(endpoint, { signal, lifetime });
+    try {
+      const prefetch = browser ? BROWSE_PREFETCH : LISTEN_PREFETCH;
+      const fields = { destination, browser, prefetch, selector: selector?.trim() ? selector : null };
+      const { consumerId, inbox } = await link.attach(fields, signal);
+      link.onDispatch = () => link.throttle(inbox);
+      onReady?.();
+      // A browser's acknowledgements consume nothing; they only keep the messages coming.
+      const seen: Pick<Message, 'id' | 'destination'>[] = [];
+      for (;;) {
+        const message = await (browser ? link.expect(inbox, timeouts.answer, signal) : inbox.take(Infinity, signal));
+        if (message === null || message === TIMED_OUT) return;
+        link.throttle(inbox);
+        seen.push({ id: message.id, destination: message.destination });
+        if (seen.length === ACK_EVERY) link.post(ackOf(AckType.standard, consumerId, seen.splice(0)));
+        // Artemis counts the delivery that a browse does not make, and so reports one too few.
+        const isShort = browser && link.server.product === 'ActiveMQ Artemis';
+        yield isShort ? { ...message, redeliveries: message.redeliveries + 1 } : message;
+      }
+    } catch (error) {
+      if (browser || !signal?.aborted) throw error;
+    } finally {
+      await link.close();
+    }
+  }
+
+  return {
+    protocol: 'OpenWire',
+    whyNot: () => undefined,
+    whyNotCarry: () => undefined,
+    async openSession({ mode, clientId, signal }) {
+      const link = await OpenWireLink.open(endpoint, { clientId, signal, lifetime });
+      return new OpenWireSession(link, mode, redeliveryLimit);
+    },
+    async *browse(queue, options = {}) {
+      checkBrowsable(queue);
+      yield* look(queue, true, options);
+    },
+    async *listen(topic, options) {
+      checkListenable(topic);
+      yield* look(topic, false, options);
+    },
+    close: async () => closing.abort(new Error('The connection was disconnected.')),
+  };
+}

@@ -1,0 +1,8 @@
+import type { CallOptions, Endpoint } from '../endpoint';
+import type { Probe } from './messaging';
+import { OpenWireLink } from './openwire/link';
+
+/** Connects and logs in, and creates nothing on the broker. It fails with a `ConnectError`. */
+export function probe(endpoint: Endpoint, options: CallOptions = {}): Promise<Probe> {
+  return OpenWireLink.open(endpoint, options);
+}
