@@ -1,5 +1,34 @@
 import * as vscode from 'vscode';
+import { registerBrokerTask } from './commands/broker/task';
+import { registerCommands, runCommand } from './commands/command';
+import { Context } from './commands/context';
+import { booleanSetting } from './commands/settings';
+import { showStatus } from './commands/status';
 
-export function activate(context: vscode.ExtensionContext): void {
-  context.subscriptions.push(vscode.window.createOutputChannel('JMS Workbench', { log: true }));
+/** Only registers things. All else waits for `context.use()`. Tests get the context; other extensions never do. */
+export function activate(extension: vscode.ExtensionContext): Context | undefined {
+  const context = new Context(extension);
+  extension.subscriptions.push(context);
+  const { broker, explorer, sessions, sessionsView, report } = context;
+
+  registerCommands(context);
+  registerBrokerTask(context);
+  context.own(
+    sessions.onDidLose(({ outcome, text }) => (outcome === 'nothing-open' ? report.log.info(text) : report.warn(text))),
+  );
+  context.onFirstUse(() => showStatus(context));
+  context.onFirstUse(() => broker.attach());
+
+  for (const { view } of [explorer.tree, sessionsView.tree]) {
+    context.own(view.onDidChangeVisibility(({ visible }) => visible && context.use()));
+    if (view.visible) void context.use();
+  }
+  if (broker.wasAttached) void context.use();
+
+  const autoStart = (): Promise<unknown> =>
+    report.catching(() => booleanSetting('jms.broker.autoStart') && runCommand('jms.startBroker'));
+  if (vscode.workspace.isTrusted) void autoStart();
+  else context.own(vscode.workspace.onDidGrantWorkspaceTrust(autoStart));
+
+  return extension.extensionMode === vscode.ExtensionMode.Production ? undefined : context;
 }

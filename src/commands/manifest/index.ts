@@ -1,6 +1,28 @@
+import { broker } from './broker';
+import { destinations } from './destinations';
+import type { Feature } from './feature';
+import { generateManifest } from './generate';
+import { messages } from './messages';
+import { sessions } from './sessions';
+import { views } from './views';
+
+/** A new feature is a file beside this one, a line here, and its handlers in ../table.ts. */
+const features = [
+  // Settings appear in this order.
+  broker,
+  views,
+  destinations,
+  messages,
+  sessions,
+] as const;
+
+type KeysIn<F, Part extends string> = F extends Record<Part, infer Table> ? keyof Table : never;
+export type CommandIdOf<F> = KeysIn<F, 'commands'>;
+export type CommandId = CommandIdOf<(typeof features)[number]>;
+export type SettingId = KeysIn<(typeof features)[number], 'settings'>;
+
+export const allFeatures: readonly Feature[] = features;
+export const commandIds = allFeatures.flatMap(({ commands = {} }) => Object.keys(commands)) as CommandId[];
+
 /** What the extension declares to VS Code. `npm run manifest` writes it into package.json. */
-export const manifest = {
-  activationEvents: [],
-  capabilities: {},
-  contributes: {},
-};
+export const manifest = /* @__PURE__ */ generateManifest(allFeatures);

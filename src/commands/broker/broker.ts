@@ -1,0 +1,183 @@
+import * as vscode from 'vscode';
+import { EmbeddedConnection, type StartOptions } from '../../bridge/embedded/connection';
+import { defaultDataFolder } from '../../bridge/embedded/folders';
+import { StartError } from '../../bridge/embedded/launch';
+import type { LogEntry } from '../../broker/control/protocol';
+import { messageOf } from '../../jms/errors';
+import { changeSetting } from '../settings';
+import { input } from '../ui/prompts';
+import type { Actions, Report } from '../ui/report';
+import { dataFolder, ownDataFolder, startOptions } from './options';
+
+const WAS_ATTACHED = 'jms.broker.wasAttached';
+
+/** The embedded broker as a user meets it: started from the settings, with a remedy for each way that can fail. */
+export class Broker implements vscode.Disposable {
+  readonly connection: EmbeddedConnection;
+  private readonly disposables: vscode.Disposable[] = [];
+  /** Why the setting that chooses the store cannot be followed. */
+  private readonly storeProblem: unknown;
+
+  constructor(
+    private readonly extension: vscode.ExtensionContext,
+    private readonly report: Report,
+  ) {
+    let folder = defaultDataFolder();
+    try {
+      folder = dataFolder();
+    } catch (error) {
+      this.storeProblem = error;
+    }
+    this.connection = new EmbeddedConnection({ dataFolder: folder, cliPath: extension.asAbsolutePath('dist/cli.js') });
+  }
+
+  /** A broker exits soon after its last window has gone, so a reloaded window must find it without being asked. */
+  get wasAttached(): boolean {
+    return this.extension.workspaceState.get(WAS_ATTACHED, false);
+  }
+
+  /** Starts following a broker that runs now or later. */
+  async attach(): Promise<void> {
+    const { connection, report } = this;
+    let { phase } = connection;
+    this.disposables.push(
+      connection.followLog((entries) => entries.forEach((entry) => this.log(entry))),
+      connection.onDidCrash((problem) =>
+        report.error(problem, { 'Start Broker': () => this.start(), ...this.showLog() }),
+      ),
+      connection.onDidChange(() => {
+        if (phase === connection.phase) return;
+        phase = connection.phase;
+        void this.extension.workspaceState.update(WAS_ATTACHED, phase === 'running');
+        if (phase === 'other-version' && connection.state.status === 'disconnected') {
+          report.warn(connection.state.problem ?? '', { 'Restart Broker': () => this.restart() });
+        }
+      }),
+      vscode.workspace.onDidChangeConfiguration((event) => this.noticeSettings(event)),
+    );
+    if (!(await connection.attach())) await this.extension.workspaceState.update(WAS_ATTACHED, false);
+  }
+
+  /** Each of these resolves to whether it worked. If it did not, the user has been told why. */
+  start(): Promise<boolean> {
+    return this.launch((options) => this.connection.start(options));
+  }
+
+  restart(): Promise<boolean> {
+    return this.launch((options) => this.connection.restart(options));
+  }
+
+  reset(): Promise<boolean> {
+    return this.launch((options) => this.connection.reset(options));
+  }
+
+  /** For a command that needs the broker while it is down. */
+  async offerToStart(): Promise<void> {
+    if (this.connection.phase !== 'starting') {
+      const question = 'The embedded broker is not running.';
+      if (!(await vscode.window.showInformationMessage(question, 'Start Broker'))) throw new vscode.CancellationError();
+    }
+    if (!(await this.start())) throw new vscode.CancellationError();
+  }
+
+  dispose(): void {
+    for (const disposable of this.disposables) disposable.dispose();
+    this.connection.dispose();
+  }
+
+  private async launch(step: (options: StartOptions) => Promise<unknown>): Promise<boolean> {
+    if (this.storeProblem) throw this.storeProblem;
+    const before = this.connection.identity?.pid;
+    try {
+      await step(await startOptions(this.extension.secrets));
+    } catch (error) {
+      if (!(error instanceof StartError)) throw error;
+      this.report.error(messageOf(error), this.remediesFor(error));
+      return false;
+    }
+    const { identity } = this.connection;
+    if (!identity) return true;
+    this.report.done(`The broker listens on ${identity.openWireUrl}`);
+    if (identity.stompProblem && identity.pid !== before) {
+      this.report.warn(`The broker runs without STOMP. ${identity.stompProblem}`, {
+        'Change Port': () => vscode.commands.executeCommand('workbench.action.openSettings', 'jms.broker.stomp'),
+      });
+    }
+    return true;
+  }
+
+  private remediesFor({ problem: { kind, freePort } }: StartError): Actions {
+    if (this.connection.phase === 'other-version') return { 'Restart Broker': () => this.restart() };
+    switch (kind) {
+      case 'port-taken':
+      case 'port-reserved':
+        return {
+          ...(freePort && { [`Use Port ${freePort}`]: () => this.startOnPort(freePort) }),
+          'Choose Port…': async () => this.startOnPort(await askForPort(freePort)),
+        };
+      case 'store-refused':
+        return { 'Start Fresh and Keep the File': () => this.startFresh(), ...this.revealDataFolder() };
+      case 'no-sqlite':
+        return {};
+      default:
+        return this.showLog();
+    }
+  }
+
+  /** The port is saved, since the application's URL must stay the same from now on. */
+  private async startOnPort(port: number): Promise<void> {
+    await changeSetting('jms.broker.openWirePort', port, ownDataFolder() !== undefined);
+    if (!(await this.start())) return;
+    this.report.info(`The broker now listens on ${this.connection.url}. Point your application at that URL.`, {
+      'Copy Broker URL': () => vscode.env.clipboard.writeText(this.connection.url),
+    });
+  }
+
+  private startFresh(): Promise<boolean> {
+    return this.launch(async (options) => {
+      const kept = await this.connection.startFresh(options);
+      this.report.info(
+        `The broker started with an empty store. The old one is kept as ${kept}.`,
+        this.revealDataFolder(),
+      );
+    });
+  }
+
+  private noticeSettings(event: vscode.ConfigurationChangeEvent): void {
+    if (event.affectsConfiguration('jms.broker.store')) {
+      this.report.info('The broker changes its store once the window is reloaded.', {
+        'Reload Window': () => vscode.commands.executeCommand('workbench.action.reloadWindow'),
+      });
+    } else if (event.affectsConfiguration('jms.broker') && !event.affectsConfiguration('jms.broker.autoStart')) {
+      if (!this.connection.identity || !vscode.window.state.focused) return;
+      this.report.info('The broker takes its new settings when it restarts.', {
+        'Restart Broker': () => this.restart(),
+      });
+    }
+  }
+
+  private log({ level, text }: LogEntry): void {
+    this.report.log[level](`[broker] ${text}`);
+  }
+
+  private showLog(): Actions {
+    return { 'Show Log': () => this.report.log.show() };
+  }
+
+  private revealDataFolder(): Actions {
+    return { 'Reveal Data Folder': () => vscode.commands.executeCommand('jms.revealDataFolder') };
+  }
+}
+
+function askForPort(suggestion: number | undefined): Promise<number> {
+  return input({
+    title: 'Broker Port',
+    prompt: 'The port for ActiveMQ clients',
+    value: suggestion?.toString(),
+    parse(text) {
+      const port = /^\s*\d+\s*$/.test(text) ? Number(text) : 0;
+      if (port < 1 || port > 65535) throw new Error('A port is a number from 1 to 65535.');
+      return port;
+    },
+  });
+}

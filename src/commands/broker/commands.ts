@@ -1,0 +1,86 @@
+import { mkdir } from 'node:fs/promises';
+import * as vscode from 'vscode';
+import type { Connection } from '../../bridge/connection';
+import type { Overview } from '../../jms/overview';
+import { counted } from '../../operations/wording';
+import { springProperty } from '../../tree/rows/connections';
+import { type Handlers, runCommand, type Target } from '../command';
+import type { Context } from '../context';
+import type { CommandId } from '../manifest';
+import type { broker as feature } from '../manifest/broker';
+import { integerSetting } from '../settings';
+import { type Choice, pick } from '../ui/prompts';
+import { askForLogin } from './options';
+
+export const brokerCommands: Handlers<typeof feature> = {
+  'jms.startBroker': ({ broker }) => broker.start(),
+  'jms.restartBroker': ({ broker }) => broker.restart(),
+
+  async 'jms.stopBroker'({ broker, report }) {
+    await broker.connection.stop();
+    report.done('The broker has stopped');
+  },
+
+  async 'jms.resetBroker'({ broker, report }) {
+    const { connection } = broker;
+    const content = connection.identity
+      ? describeContent(await connection.management.overview())
+      : 'every stored message, destination and durable subscription (start the broker to count them)';
+    await report.confirm(`Reset ${connection.name}?`, 'Reset', `This deletes ${content}. It cannot be undone.`);
+    if (await broker.reset()) report.done('The broker is empty');
+  },
+
+  async 'jms.revealDataFolder'({ broker, report }) {
+    const { dataFolder } = broker.connection;
+    await mkdir(dataFolder, { recursive: true, mode: 0o700 });
+    // On a remote host there is no file manager to show it in.
+    if (!vscode.env.remoteName) return vscode.commands.executeCommand('revealFileInOS', vscode.Uri.file(dataFolder));
+    report.info(`The broker keeps its data in ${dataFolder}`, {
+      'Copy Path': () => vscode.env.clipboard.writeText(dataFolder),
+      'Open in Terminal': () => vscode.window.createTerminal({ name: 'Broker data', cwd: dataFolder }).show(),
+    });
+  },
+
+  async 'jms.setBrokerLogin'({ broker, extension, report }) {
+    await askForLogin(extension.secrets);
+    if (!broker.connection.identity?.login) return report.done('The login is saved');
+    report.info('The broker takes the new login when it restarts.', { 'Restart Broker': () => broker.restart() });
+  },
+
+  'jms.showLog': ({ report }) => report.log.show(),
+  'jms.openSettings': ({ extension }) =>
+    vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${extension.extension.id}`),
+  'jms.copyBrokerUrl': (context, target) => copy(context, urlOf(context, target)),
+  'jms.copySpringProperty': (context, target) => copy(context, springProperty(urlOf(context, target))),
+
+  async 'jms.showBrokerMenu'({ broker: { connection } }) {
+    const choices: Choice<CommandId>[] = [
+      { value: 'jms.sendMessage', label: 'Send Message', icon: 'send' },
+      { value: 'jms.browse', label: 'Browse Messages', icon: 'list-flat' },
+      { value: 'jms.beginTransaction', label: 'Begin Transaction', icon: 'git-commit' },
+      { value: 'jms.copyBrokerUrl', label: 'Copy Broker URL', description: connection.url, icon: 'copy' },
+      { value: 'jms.showLog', label: 'Show Log', icon: 'output' },
+      { value: 'jms.restartBroker', label: 'Restart Broker', icon: 'debug-restart' },
+      { value: 'jms.stopBroker', label: 'Stop Broker', icon: 'debug-stop' },
+    ];
+    await runCommand(await pick(choices, { title: connection.name }), { connection });
+  },
+};
+
+/** A stopped broker's URL is the one it will have. */
+function urlOf({ broker }: Context, target: Target): string {
+  const connection: Connection = target.connection ?? broker.connection;
+  if (connection !== broker.connection || broker.connection.identity) return connection.url;
+  return `tcp://127.0.0.1:${integerSetting('jms.broker.openWirePort')}`;
+}
+
+async function copy({ report }: Context, text: string): Promise<void> {
+  await vscode.env.clipboard.writeText(text);
+  report.done(`Copied ${text}`);
+}
+
+function describeContent({ destinations = [], durables = [], scheduled = 0 }: Overview): string {
+  const counts = [...destinations.map(({ pending }) => pending), ...durables.map(({ backlog }) => backlog), scheduled];
+  const messages = counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
+  return `${counted(messages)}, ${counted(destinations.length, 'destination')} and ${counted(durables.length, 'durable subscription')}`;
+}

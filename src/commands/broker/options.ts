@@ -1,0 +1,65 @@
+import { BlockList, isIP } from 'node:net';
+import * as vscode from 'vscode';
+import type { StartOptions } from '../../bridge/embedded/connection';
+import { defaultDataFolder, workspaceDataFolder } from '../../bridge/embedded/folders';
+import { booleanSetting, integerSetting, textSetting } from '../settings';
+import { input, required } from '../ui/prompts';
+
+type Login = NonNullable<StartOptions['login']>;
+
+const LOGIN_SECRET = 'jms.broker.login';
+
+/** Undefined unless the workspace asks for a store of its own. */
+export function ownDataFolder(): string | undefined {
+  const { workspaceFile, workspaceFolders } = vscode.workspace;
+  const workspace = workspaceFile?.scheme === 'file' ? workspaceFile : workspaceFolders?.[0]?.uri;
+  return workspace && textSetting('jms.broker.store') === 'workspace'
+    ? workspaceDataFolder(workspace.fsPath)
+    : undefined;
+}
+
+export const dataFolder = (): string => ownDataFolder() ?? defaultDataFolder();
+
+/** What the settings ask for. It asks for a login if one is needed and none is kept. */
+export async function startOptions(secrets: vscode.SecretStorage): Promise<StartOptions> {
+  const host = textSetting('jms.broker.listenAddress') || '127.0.0.1';
+  return {
+    host,
+    openWirePort: integerSetting('jms.broker.openWirePort'),
+    stompPort: booleanSetting('jms.broker.stompEnabled') ? integerSetting('jms.broker.stompPort') : null,
+    deadLetterPrefix: textSetting('jms.broker.deadLetterPrefix') || undefined,
+    deadLetterSuffix: textSetting('jms.broker.deadLetterSuffix') || undefined,
+    diskLimitMiB: integerSetting('jms.broker.diskLimitMiB') || undefined,
+    login: isLoopback(host) ? undefined : ((await keptLogin(secrets)) ?? (await askForLogin(secrets))),
+  };
+}
+
+export async function askForLogin(secrets: vscode.SecretStorage): Promise<Login> {
+  const title = 'Broker Login';
+  const userName = await input({
+    title,
+    prompt: 'The user name that clients must give when the broker listens beyond loopback',
+    value: (await keptLogin(secrets))?.userName,
+    parse: required('a user name'),
+  });
+  const password = await input({
+    title,
+    prompt: `The password for ${userName}. It is kept in VS Code's secret storage`,
+    password: true,
+    parse: (text) => required('a password')(text) && text,
+  });
+  await secrets.store(LOGIN_SECRET, JSON.stringify({ userName, password }));
+  return { userName, password };
+}
+
+async function keptLogin(secrets: vscode.SecretStorage): Promise<Login | undefined> {
+  const kept = await secrets.get(LOGIN_SECRET);
+  return kept === undefined ? undefined : (JSON.parse(kept) as Login);
+}
+
+function isLoopback(host: string): boolean {
+  const loopback = new BlockList();
+  loopback.addSubnet('127.0.0.0', 8);
+  loopback.addAddress('::1', 'ipv6');
+  return host.toLowerCase() === 'localhost' || loopback.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4');
+}

@@ -1,0 +1,53 @@
+import * as vscode from 'vscode';
+import { Sessions } from '../operations/sessions';
+import { Explorer } from '../tree/explorer';
+import { SessionsView } from '../tree/sessions-view';
+import { Panels } from '../webview/host/panels';
+import { Broker } from './broker/broker';
+import { ConnectionList } from './connection-list';
+import { Report } from './ui/report';
+
+/** The parts of one window, handed to every command. Building it does no I/O. */
+export class Context implements vscode.Disposable {
+  private readonly owned: vscode.Disposable[] = [];
+  private readonly firstUseSteps: (() => unknown)[] = [];
+  private used: Promise<void> | undefined;
+
+  readonly report = this.own(new Report());
+  readonly connections = new ConnectionList();
+  readonly sessions = new Sessions({ confirmLastDelivery: (warning) => this.report.ask(warning, 'Receive') });
+  readonly broker: Broker;
+  readonly explorer: Explorer;
+  readonly sessionsView: SessionsView;
+  readonly panels: Panels;
+
+  constructor(readonly extension: vscode.ExtensionContext) {
+    const { connections, sessions, report } = this;
+    this.broker = this.own(new Broker(extension, report));
+    connections.add(this.broker.connection, () => this.broker.offerToStart());
+    this.explorer = this.own(new Explorer(connections));
+    this.sessionsView = this.own(new SessionsView(sessions));
+    this.panels = this.own(new Panels({ context: extension, connections, sessions }));
+  }
+
+  /** Disposes of it with the extension, last first. */
+  own<T extends vscode.Disposable>(disposable: T): T {
+    this.owned.push(disposable);
+    return disposable;
+  }
+
+  /** Puts work off until a view or a command is first used. Commands wait for it. */
+  onFirstUse(step: () => unknown): void {
+    this.firstUseSteps.push(step);
+  }
+
+  use(): Promise<void> {
+    return (this.used ??= (async () => {
+      await Promise.all(this.firstUseSteps.map((step) => this.report.catching(step)));
+    })());
+  }
+
+  dispose(): void {
+    for (const disposable of this.owned.splice(0).reverse()) disposable.dispose();
+  }
+}

@@ -1,0 +1,27 @@
+import { type Feature, inTitle } from './feature';
+
+export const messages = {
+  activationEvents: ['onWebviewPanel:jms.editor', 'onWebviewPanel:jms.browser', 'onWebviewPanel:jms.viewer'],
+  commands: {
+    'jms.browse': { title: 'Browse Messages', icon: 'list-flat', rows: [{ on: 'browse', group: '1_look@1' }] },
+    'jms.browseRecent': { title: 'Browse Recent Messages', rows: [{ on: 'recent', group: '1_look@2' }] },
+    'jms.watch': { title: 'Watch Live', icon: 'eye', rows: [{ on: 'watch', group: '1_look@3' }] },
+    'jms.sendMessage': {
+      title: 'Send Message',
+      icon: 'send',
+      rows: [
+        { on: 'send', group: '2_message@1', inline: 1 },
+        { on: 'session', group: '2_message@1', inline: 1 },
+        { on: 'openSession', group: '2_message@1' },
+      ],
+      menus: inTitle('jms.explorer', 'navigation@2', 'jms.connected'),
+    },
+    'jms.sendText': {
+      title: 'Send Text',
+      rows: [
+        { on: 'send', group: '2_message@2' },
+        { on: 'session', group: '2_message@2' },
+      ],
+    },
+  },
+} satisfies Feature;

@@ -1,0 +1,78 @@
+import type { MessageSource } from '../jms/browsing';
+import { sameDestination } from '../jms/destination';
+import { messageOf } from '../jms/errors';
+import type { Count, Overview } from '../jms/overview';
+import { counted } from '../operations/wording';
+import type { Target } from './command';
+import type { Context } from './context';
+
+const NAMED_IN_A_QUESTION = 5;
+
+/** The list of messages that a target stands for. A topic keeps none. */
+export function sourceOf({ source, durable, destination }: Target): MessageSource | undefined {
+  if (source) return source;
+  if (durable) return { kind: 'durable', ...durable };
+  return destination?.kind === 'queue' ? { kind: 'queue', destination } : undefined;
+}
+
+/** Empties what is selected on the first target's connection, after one question that says how many messages go. */
+export async function purge({ report, broker }: Context, targets: Target[]): Promise<void> {
+  const [first] = targets.filter(sourceOf);
+  if (!first) throw new Error('Select a queue or a durable subscription to purge.');
+  const connection = first.connection ?? broker.connection;
+  if (targets.some((target) => sourceOf(target) && target.connection !== first.connection)) {
+    throw new Error('The selection spans several connections. Purge on one at a time.');
+  }
+  const sources = targets.flatMap((target) => sourceOf(target) ?? []);
+  const names = listNames(sources.map(nameOf), 'queue');
+  const overview = await connection.management.overview();
+  const counts = sources.map((source) => messagesIn(overview, source));
+  if (counts.every((count) => count === 0)) return report.done(`Nothing to purge in ${names} on ${connection.name}`);
+  await report.confirm(`Purge ${names} on ${connection.name}?`, 'Purge', describeLoss(counts));
+
+  let purged = 0;
+  const failures: string[] = [];
+  await report.progress(`Purging ${names} on ${connection.name}`, async (signal, tell) => {
+    for (const source of sources) {
+      tell(nameOf(source));
+      try {
+        signal.throwIfAborted();
+        purged += await connection.management.purge(source, { signal });
+      } catch (error) {
+        failures.push(`${nameOf(source)} may still hold messages: ${signal.aborted ? 'cancelled.' : messageOf(error)}`);
+      }
+    }
+  });
+  if (failures.length > 0) report.error([`Purged ${counted(purged)} on ${connection.name}.`, ...failures].join(' '));
+  else report.info(`Purged ${counted(purged)} from ${names} on ${connection.name}.`);
+}
+
+export function messagesIn({ destinations, durables, scheduled }: Overview, source: MessageSource): Count {
+  switch (source.kind) {
+    case 'queue':
+      return destinations?.find(({ destination }) => sameDestination(destination, source.destination))?.pending;
+    case 'durable':
+      return durables?.find(({ clientId, name }) => clientId === source.clientId && name === source.name)?.backlog;
+    default:
+      return source.kind === 'scheduled' ? scheduled : undefined;
+  }
+}
+
+export function describeLoss(counts: Count[]): string {
+  const known = counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
+  if (counts.includes(undefined)) {
+    return `This deletes ${known > 0 ? `at least ${counted(known)}` : 'an unknown number of messages'}. It cannot be undone.`;
+  }
+  return known === 0 ? 'No message is waiting there.' : `This deletes ${counted(known)}. It cannot be undone.`;
+}
+
+/** `a`, `a and b`, or `12 queues (a, b, c, d, e, …)`. */
+export function listNames(names: string[], noun: string): string {
+  if (names.length <= NAMED_IN_A_QUESTION) return new Intl.ListFormat('en-GB').format(names);
+  return `${counted(names.length, noun)} (${names.slice(0, NAMED_IN_A_QUESTION).join(', ')}, …)`;
+}
+
+function nameOf(source: MessageSource): string {
+  if (source.kind === 'durable') return `the backlog of ${source.name}`;
+  return 'destination' in source ? source.destination.name : `the ${source.kind} messages`;
+}

@@ -1,0 +1,7 @@
+import type { Handlers } from '../command';
+import type { sessions as feature } from '../manifest/sessions';
+import { receiveCommands } from './receive';
+import { stepCommands } from './steps';
+import { subscriberCommands } from './subscribers';
+
+export const sessionCommands: Handlers<typeof feature> = { ...stepCommands, ...receiveCommands, ...subscriberCommands };

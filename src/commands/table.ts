@@ -1,0 +1,16 @@
+import { brokerCommands } from './broker/commands';
+import type { Handler } from './command';
+import { destinationCommands } from './destinations';
+import type { CommandId } from './manifest';
+import { messageCommands } from './messages';
+import { sessionCommands } from './sessions';
+import { viewCommands } from './views';
+
+/** The compiler holds this to the manifest: a command without a handler is an error. */
+export const table: Record<CommandId, Handler> = {
+  ...brokerCommands,
+  ...viewCommands,
+  ...destinationCommands,
+  ...messageCommands,
+  ...sessionCommands,
+};

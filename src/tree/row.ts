@@ -1,0 +1,109 @@
+import type { Connection } from '../bridge/connection';
+import type { MessageSource } from '../jms/browsing';
+import type { Destination } from '../jms/destination';
+import type { DurableId, Overview } from '../jms/overview';
+import type { HandSession, Subscriber } from '../operations/sessions';
+import type { SettledClients } from './steady-clients';
+import type { Absent } from './text';
+
+export type ViewId = 'jms.explorer' | 'jms.sessions';
+
+/**
+ * One line of a tree, as plain data. Rows are made afresh after every change and compared with what is on screen,
+ * so a new kind of row is only a function that returns one. Give users' text as it is: the provider makes it safe.
+ */
+export interface Row {
+  /** Unique among its siblings, and the same for as long as the row means the same thing. */
+  key: string;
+  label: string;
+  description?: string;
+  /** Plain text. */
+  tooltip?: string;
+  /** A codicon's name. */
+  icon?: string;
+  /** A theme colour's id, for the icon. */
+  color?: string;
+  /** Decide its menus: each command in the manifest names the tag it appears on. */
+  tags?: (RowTag | Absent)[];
+  /** What a command run on this row acts on. */
+  target?: RowTarget;
+  /** The id of the command that a click runs. */
+  click?: string;
+  /** Called only while the row is expanded. */
+  children?: () => Row[];
+  /** How it first appears. */
+  expanded?: boolean;
+}
+
+export interface RowTarget {
+  connection?: Connection;
+  destination?: Destination;
+  durable?: DurableId;
+  /** A list of messages that is neither a queue nor a durable backlog. */
+  source?: MessageSource;
+  session?: HandSession;
+  subscriber?: Subscriber;
+  /** Picks out a message of that session or subscriber. */
+  messageKey?: string;
+}
+
+/** What a row is, or what can be done with it. */
+export type RowTag =
+  // Connections.
+  | 'connection'
+  | 'embedded'
+  | 'external'
+  | Connection['state']['status']
+  | 'openSession'
+  // Headings.
+  | 'createQueue'
+  | 'createTopic'
+  | 'purgeQueues'
+  | 'durables'
+  // Destinations and subscriptions.
+  | 'destination'
+  | 'queue'
+  | 'topic'
+  | 'uncounted'
+  | 'send'
+  | 'browse'
+  | 'recent'
+  | 'watch'
+  | 'receive'
+  | 'subscribe'
+  | 'subscribeDurably'
+  | 'createDurable'
+  | 'forward'
+  | 'purge'
+  | 'deleteDestination'
+  | 'removeDurable'
+  // Sessions by hand.
+  | 'session'
+  | 'transacted'
+  | 'clientAcknowledge'
+  | 'subscriber'
+  | 'durableSubscriber'
+  | 'online'
+  | 'offline';
+
+/** All that the rows under a connected broker are drawn from. */
+export interface Scope {
+  connection: Connection;
+  overview: Overview;
+  clients: SettledClients | undefined;
+  /** Whether the tree's filter lets a name through. */
+  matches: (name: string) => boolean;
+}
+
+/** Something to tell. It is often too long for a row, so the tooltip repeats it. */
+export function noteRow(key: string, label: string, text: string, icon: 'info' | 'warning' = 'info'): Row {
+  return { key, label, description: text, tooltip: text, icon, color: icon === 'warning' ? WARNING : undefined };
+}
+
+export const WARNING = 'list.warningForeground';
+
+/** VS Code refuses a whole list for one repeated key, and an external broker may well report a name twice. */
+export function childrenOf({ children }: Row): Row[] {
+  const keys = new Set<string>();
+  return children?.().filter(({ key }) => !keys.has(key) && keys.add(key)) ?? [];
+}

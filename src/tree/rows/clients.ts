@@ -1,0 +1,93 @@
+import { formatDestination } from '../../jms/destination';
+import type { ClientOverview, ConsumerOverview } from '../../jms/overview';
+import { counted } from '../../operations/wording';
+import { listRows } from '../lists';
+import type { Row, Scope } from '../row';
+import { dotted, formatNumber, lines } from '../text';
+import { formatCount } from './destinations';
+import { groupRow, unknownGroupRow } from './groups';
+
+export function clientGroupRow({ connection, clients, matches }: Scope): Row {
+  const group: Row = { key: 'clients', label: 'Clients', target: { connection } };
+  if (!clients) return unknownGroupRow(group, connection.management.whyNot('clients'));
+  const { steady, comingAndGoing } = clients;
+  const shown = steady.filter((client) => matches(searchTextOf(client)));
+  const row = groupRow(group, shown.length, steady.length, () => [
+    ...listRows(shown, ({ clientId }) => clientId, clientRow),
+    ...(comingAndGoing ? [CHURN_ROW] : []),
+  ]);
+  return comingAndGoing ? { ...row, description: dotted(row.description, 'others come and go') } : row;
+}
+
+const CHURN_ROW: Row = {
+  key: 'short-lived',
+  label: 'Short-lived connections',
+  description: 'opened and closed within seconds',
+  tooltip:
+    'An application keeps opening connections and closing them again, as a JmsTemplate does without a pooled or caching connection factory.',
+  icon: 'sync',
+};
+
+function searchTextOf({ clientId, address, consumers, producers }: ClientOverview): string {
+  return [clientId, address, ...[...consumers, ...producers].map(({ destination }) => destination?.name)].join(' ');
+}
+
+function clientRow(client: ClientOverview): Row {
+  const { clientId, connectionId, protocol, address, userName, connectedAt, consumers, producers } = client;
+  const held = consumers.reduce((sum, consumer) => sum + (consumer.held ?? 0), 0);
+  return {
+    key: connectionId,
+    label: clientId || connectionId,
+    description: dotted(
+      consumers.length && counted(consumers.length, 'consumer'),
+      held && `holds ${formatNumber(held)}`,
+      producers.length && counted(producers.length, 'producer'),
+      protocol,
+      address,
+    ),
+    tooltip: lines(
+      `Client id: ${clientId}`,
+      `Connection: ${connectionId}`,
+      `${protocol} from ${address}`,
+      userName && `User: ${userName}`,
+      connectedAt && `Connected: ${new Date(connectedAt).toLocaleString()}`,
+    ),
+    icon: 'plug',
+    children: () => [
+      ...listRows(consumers, ({ destination, id }) => `${destination.name} ${id}`, consumerRow),
+      ...listRows(producers, ({ destination, id }) => `${destination?.name ?? ''} ${id}`, producerRow).map((row) => ({
+        ...row,
+        key: `producer ${row.key}`,
+      })),
+    ],
+  };
+}
+
+function consumerRow({ id, destination, selector, subscriptionName, browser, prefetch, held }: ConsumerOverview): Row {
+  return {
+    key: id,
+    label: formatDestination(destination),
+    description: dotted(
+      browser ? 'browser' : subscriptionName ? `durable subscriber ${subscriptionName}` : 'consumer',
+      held !== undefined && `holds ${formatNumber(held)}`,
+      prefetch !== undefined && `prefetch ${formatNumber(prefetch)}`,
+      selector,
+    ),
+    tooltip: lines(
+      `Consumer of ${formatDestination(destination)}`,
+      `Selector: ${selector ?? 'none'}`,
+      `Prefetch: ${formatCount(prefetch)}`,
+      `Dispatched to it and not yet acknowledged: ${formatCount(held)}`,
+    ),
+    icon: browser ? 'eye' : 'arrow-small-left',
+  };
+}
+
+function producerRow({ id, destination }: ClientOverview['producers'][number]): Row {
+  return {
+    key: id,
+    label: destination ? formatDestination(destination) : 'any destination',
+    description: 'producer',
+    icon: 'arrow-small-right',
+  };
+}

@@ -1,0 +1,100 @@
+import { type Connection, EMBEDDED_CONNECTION_ID } from '../../bridge/connection';
+import { counted } from '../../operations/wording';
+import { noteRow, type Row, type Scope, WARNING } from '../row';
+import { dotted, lines } from '../text';
+import { clientGroupRow } from './clients';
+import { destinationGroupRow } from './destinations';
+import { durableGroupRow } from './durables';
+
+/** What stands under a connected broker, top to bottom. */
+const SECTIONS: ((scope: Scope) => Row | undefined)[] = [
+  noClientRow,
+  (scope) => destinationGroupRow(scope, 'queue'),
+  (scope) => destinationGroupRow(scope, 'topic'),
+  durableGroupRow,
+  scheduledRow,
+  clientGroupRow,
+];
+
+/** `scope` is undefined until the broker's first overview has arrived. */
+export function connectionRow(connection: Connection, scope: () => Scope | undefined): Row {
+  const { id, name, url, state, readOnly, messaging, management } = connection;
+  const connected = state.status === 'connected';
+  const problem = connected ? management.problem : state.problem;
+  return {
+    key: id,
+    label: name,
+    description: dotted(
+      state.status === 'connecting' && 'connecting…',
+      state.status === 'disconnected' && 'offline',
+      readOnly && 'read-only',
+      url,
+    ),
+    tooltip: lines(
+      `${name} (${state.status})`,
+      url,
+      connected && `Messages: ${messaging.protocol}`,
+      connected && `Counts: ${management.source}`,
+      readOnly && 'Read-only: nothing is sent, consumed or deleted.',
+      problem,
+    ),
+    icon: state.status === 'connecting' ? 'loading~spin' : connected ? 'vm-active' : 'vm-outline',
+    color: problem ? WARNING : connected ? 'charts.green' : undefined,
+    target: { connection },
+    tags: [
+      'connection',
+      id === EMBEDDED_CONNECTION_ID ? 'embedded' : 'external',
+      state.status,
+      connected && !messaging.whyNot('send') && 'openSession',
+    ],
+    expanded: true,
+    children: () => {
+      const rows = problem ? [noteRow('problem', 'Problem', problem, 'warning')] : [];
+      if (!connected) return rows;
+      const known = scope();
+      if (!known) return problem ? rows : [{ key: 'loading', label: 'Loading…', icon: 'loading~spin' }];
+      return [...rows, ...SECTIONS.flatMap((section) => section(known) ?? [])];
+    },
+  };
+}
+
+export const springProperty = (url: string): string => `spring.activemq.broker-url=${url}`;
+
+function noClientRow({ connection, overview }: Scope): Row | undefined {
+  if (overview.everConnected !== false) return undefined;
+  const copyRow = (label: string, text: string, click: string): Row => ({
+    key: click,
+    label,
+    description: text,
+    tooltip: `Click to copy ${text}`,
+    icon: 'copy',
+    click,
+    target: { connection },
+  });
+  return {
+    key: 'no client',
+    label: 'No application has connected yet',
+    tooltip: `Point your application's ActiveMQ client at ${connection.url}. It needs no other change.`,
+    icon: 'debug-disconnect',
+    expanded: true,
+    children: () => [
+      copyRow('Copy URL', connection.url, 'jms.copyBrokerUrl'),
+      copyRow('Copy Spring property', springProperty(connection.url), 'jms.copySpringProperty'),
+    ],
+  };
+}
+
+function scheduledRow({ connection, overview: { scheduled } }: Scope): Row {
+  const { browsing, management } = connection;
+  const browsable = !browsing.whyNot('scheduled');
+  return {
+    key: 'scheduled',
+    label: 'Scheduled Messages',
+    description: scheduled === undefined ? 'unknown' : scheduled === 0 ? '0' : `${counted(scheduled)} waiting`,
+    tooltip: management.whyNot('scheduled') ?? 'Messages that wait for their delay, period or cron time.',
+    icon: scheduled ? 'watch' : undefined,
+    target: { connection, source: { kind: 'scheduled' } },
+    click: browsable ? 'jms.browse' : undefined,
+    tags: [browsable && 'browse', browsable && !management.whyNot('purge') && 'purge'],
+  };
+}

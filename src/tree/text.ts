@@ -1,0 +1,27 @@
+const ZERO_WIDTH_SPACE = '\u200b';
+const CONTROL_PICTURES = 0x2400;
+
+/**
+ * Makes text that a user or a broker wrote safe for a notification, quick pick, prompt, tooltip or the status bar.
+ * Those read `$(name)` as an icon and `[label](command:…)` as a link; an invisible space breaks up both.
+ */
+export function plain(text: string): string {
+  return text.replace(/([$\]])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
+}
+
+/** Fits text on one line: control characters become their visible symbols, and the end is cut. */
+export function oneLine(text: string, length = 200): string {
+  const cut = text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
+  // eslint-disable-next-line no-control-regex
+  return cut.replace(/[\0-\x1f]/g, (control) => String.fromCharCode(CONTROL_PICTURES + control.charCodeAt(0)));
+}
+
+const numbers = new Intl.NumberFormat('en-US');
+
+export const formatNumber = (value: number): string => numbers.format(value);
+
+/** What `&&` leaves behind where a part does not apply. */
+export type Absent = false | 0 | '' | null | undefined;
+
+export const dotted = (...parts: (string | Absent)[]): string => parts.filter(Boolean).join(' · ');
+export const lines = (...parts: (string | Absent)[]): string => parts.filter(Boolean).join('\n');

@@ -1,0 +1,37 @@
+import * as vscode from 'vscode';
+import { RowProvider, type TreeNode } from './provider';
+import type { Row, ViewId } from './row';
+
+/** One view in the JMS sidebar. */
+export class RowView implements vscode.Disposable {
+  readonly provider: RowProvider;
+  readonly view: vscode.TreeView<TreeNode>;
+  private readonly disposables: vscode.Disposable[];
+
+  constructor(id: ViewId, rows: () => Row[]) {
+    const clickCommand = `${id}.click`;
+    this.provider = new RowProvider(rows, clickCommand);
+    this.view = vscode.window.createTreeView(id, { treeDataProvider: this.provider, canSelectMany: true });
+    let selected: TreeNode | undefined;
+    this.disposables = [
+      this.view,
+      this.provider,
+      this.view.onDidCollapseElement(({ element }) => this.provider.release(element)),
+      this.view.onDidChangeSelection(({ selection }) => {
+        // While a list is being redrawn, its selected row is briefly reported as gone.
+        if (selection.length > 0) selected = selection.length === 1 ? selection[0] : undefined;
+      }),
+      vscode.commands.registerCommand(clickCommand, async () => {
+        if (selected?.row.click) await vscode.commands.executeCommand(selected.row.click, selected.row.target);
+      }),
+    ];
+  }
+
+  update(): void {
+    this.provider.update();
+  }
+
+  dispose(): void {
+    for (const disposable of this.disposables) disposable.dispose();
+  }
+}
