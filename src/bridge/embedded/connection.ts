@@ -9,11 +9,13 @@ import {
   type LogEntry,
 } from '../../broker/control/protocol';
 import { messageOf } from '../../jms/errors';
+import { parseBrokerUrl } from '../broker-url';
 import { type Connection, type ConnectionState, EMBEDDED_CONNECTION_ID } from '../connection';
 import { currentMessaging } from '../current-messaging';
 import { ConnectError } from '../endpoint';
 import { type Disposable, Emitter } from '../events';
-import type { Messaging } from '../messaging/messaging';
+import { DEFAULT_REDELIVERY_LIMIT, type Messaging } from '../messaging/messaging';
+import { createOpenWireMessaging } from '../messaging/openwire';
 import { createControlBrowsing } from './browsing';
 import { Control, NOT_RUNNING } from './control';
 import { ControlSocket } from './control-socket';
@@ -39,8 +41,6 @@ interface Attachment {
   messaging?: Messaging;
 }
 
-/** As in the Java client. */
-const REDELIVERY_LIMIT = 6;
 const HELLO_TIMEOUT_MS = 10_000;
 const STOP_TIMEOUT_MS = 20_000;
 /** How long another process may hold the store without answering: it is starting or stopping. */
@@ -51,7 +51,7 @@ export class EmbeddedConnection implements Connection {
   readonly id = EMBEDDED_CONNECTION_ID;
   readonly name = 'Embedded Broker';
   readonly readOnly = false;
-  readonly redeliveryLimit = REDELIVERY_LIMIT;
+  readonly redeliveryLimit = DEFAULT_REDELIVERY_LIMIT;
   readonly dataFolder: string;
 
   readonly control = new Control();
@@ -209,6 +209,9 @@ export class EmbeddedConnection implements Connection {
     if (file.version !== CONTROL_VERSION) {
       return this.enter('other-version', 'Another version of JMS Workbench started this broker. Restart it to use it.');
     }
+    const { addresses } = parseBrokerUrl(identity.openWireUrl);
+    const endpoint = { protocol: 'openwire', addresses, login: identity.login } as const;
+    attachment.messaging = createOpenWireMessaging(endpoint, { redeliveryLimit: this.redeliveryLimit });
     this.lastUrl = identity.openWireUrl;
     this.status = { phase: 'running' };
     this.control.use(socket);

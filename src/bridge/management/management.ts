@@ -47,4 +47,14 @@ export interface Management {
     messages: { key: string; id: string }[],
     options?: CallOptions,
   ): Promise<string[]>;
+  /**
+   * Where the broker can do it itself: moves messages to another queue with their ids and types, and returns the keys
+   * of those it moved. It is offered whenever `removeMessages` is.
+   */
+  moveMessages?(
+    queue: Destination,
+    messages: { key: string; id: string }[],
+    target: Destination,
+    options?: CallOptions,
+  ): Promise<string[]>;
 }

@@ -1,0 +1,138 @@
+import type { Address, Endpoint } from './endpoint';
+
+export interface BrokerUrl extends Pick<Endpoint, 'protocol' | 'addresses'> {
+  /** The URL in its plain form, without login or options, which may be stored and shown. */
+  url: string;
+  /** What was written inside the URL, to be kept elsewhere. */
+  userName?: string;
+  password?: string;
+}
+
+interface Transport {
+  protocol: Endpoint['protocol'];
+  secure: boolean;
+  port: number;
+}
+
+const TRANSPORTS = new Map<string, Transport>([
+  ['tcp', { protocol: 'openwire', secure: false, port: 61616 }],
+  ['ssl', { protocol: 'openwire', secure: true, port: 61617 }],
+  ['stomp', { protocol: 'stomp', secure: false, port: 61613 }],
+  ['stomp+ssl', { protocol: 'stomp', secure: true, port: 61612 }],
+  ['ws', { protocol: 'stomp', secure: false, port: 80 }],
+  ['wss', { protocol: 'stomp', secure: true, port: 443 }],
+]);
+
+const USE = 'Use tcp://, ssl://, stomp://, stomp+ssl://, ws://, wss:// or failover:(…).';
+const MAX_LENGTH = 4096;
+const HOST_AND_REST = /^(\[[\da-f:.]+\]|[\p{L}\d._-]+)\s*(?::\s*(\d+))?\s*(\/[^?@\s]*)?\s*(?:\?([^@=]*(?:=.*)?))?$/iu;
+
+/** Reads a URL as it stands in Java code, in activemq.xml or in a properties file. No error repeats a password. */
+export function parseBrokerUrl(text: string): BrokerUrl {
+  if (text.length > MAX_LENGTH) throw new Error(`A broker URL may have ${MAX_LENGTH} characters at most.`);
+  const cleaned = text
+    .trim()
+    .replace(/^(["'`])(.*)\1[;,]?$/, '$2')
+    .replace(/\\([:=])/g, '$1')
+    .replaceAll('&amp;', '&')
+    .trim();
+  if (!cleaned) throw new Error('Enter a broker URL, such as tcp://localhost:61616.');
+  const placeholder = /\$\{[\w.-]+/.exec(cleaned);
+  if (placeholder) throw new Error(`Replace ${placeholder[0]}} with its value.`);
+
+  const list = cleaned.replace(/^failover\s*:\s*(\/\/)?\s*/i, '');
+  const [, inner = list, options = ''] = /^\((.*?)\)\s*(?:\?(.*))?$/s.exec(list) ?? [];
+  if (inner.startsWith('(')) throw new Error('The list of addresses lacks its closing parenthesis.');
+  const members = inner.split(/,(?=\s*[a-z+]+\s*:\/\/)/i).map((member) => parseMember(member.trim()));
+  const { protocol } = members[0]!;
+  if (members.some((member) => member.protocol !== protocol)) {
+    throw new Error('The addresses of one URL must be all OpenWire or all STOMP.');
+  }
+  const urls = members.map(({ url }) => url);
+  const logins = [...members, loginIn(options)];
+  return {
+    url: urls.length > 1 ? `failover:(${urls.join(',')})` : urls[0]!,
+    protocol,
+    addresses: members.flatMap(({ addresses }) => addresses),
+    userName: logins.find((login) => login.userName)?.userName,
+    password: logins.find((login) => login.password)?.password,
+  };
+}
+
+function parseMember(text: string): BrokerUrl {
+  const [, written, rest = text] = /^([a-z+]+)\s*:\/\/\s*(.*)$/is.exec(text) ?? [];
+  const { userInfo, parts } = splitAuthority(rest);
+  const scheme = written ? schemeOf(written) : parts?.[2] === '61613' ? 'stomp' : 'tcp';
+  if (!parts) throw new Error(`A broker URL names a host and a port, as in ${scheme}://localhost:${portOf(scheme)}.`);
+  const [, writtenHost = '', writtenPort, path = '/', options = ''] = parts;
+
+  const port = Number(writtenPort ?? portOf(scheme));
+  if (port < 1 || port > 65_535) throw new Error('A port is a number from 1 to 65535.');
+  // activemq.xml names the addresses a broker listens on; of those, a client here can count on loopback.
+  const host = writtenHost
+    .toLowerCase()
+    .replace(/^0\.0\.0\.0$/, '127.0.0.1')
+    .replace('[::]', '[::1]');
+  // Artemis asks for TLS with an option. Dropping it would send the password in the clear.
+  const upgraded = /(^|[&;])\s*sslEnabled=true/i.test(options) && scheme === 'tcp' ? 'ssl' : scheme;
+  const { protocol, secure } = TRANSPORTS.get(upgraded)!;
+  const address: Address = { host: host.replace(/^\[|\]$/g, ''), port, secure };
+  if (scheme.startsWith('ws')) address.webSocketPath = path;
+
+  const [user, ...password] = userInfo.split(':');
+  const login = loginIn(options);
+  return {
+    url: `${upgraded}://${host}:${port}${address.webSocketPath?.replace(/^\/$/, '') ?? ''}`,
+    protocol,
+    addresses: [address],
+    userName: percentDecoded(user ?? '') || login.userName,
+    password: percentDecoded(password.join(':')) || login.password,
+  };
+}
+
+/** People paste passwords unescaped, so the host starts after the first @ that leaves a valid rest. */
+function splitAuthority(text: string): { userInfo: string; parts: RegExpExecArray | null } {
+  let start = 0;
+  for (;;) {
+    const parts = HOST_AND_REST.exec(text.slice(start));
+    const at = text.indexOf('@', start);
+    if (parts || at < 0) return { userInfo: text.slice(0, Math.max(start - 1, 0)), parts };
+    start = at + 1;
+  }
+}
+
+/** `nio` and `auto` choose how a broker listens; to a client they are plain OpenWire or STOMP. */
+function schemeOf(written: string): string {
+  const name = written.toLowerCase();
+  const words = name.split('+').filter((word) => word !== 'nio' && word !== 'auto');
+  const scheme = words.join('+') || 'tcp';
+  if (TRANSPORTS.has(scheme)) return scheme;
+  if (name === 'vm') throw new Error(`vm:// is a broker inside a Java program, which no other can reach. ${USE}`);
+  if (name.startsWith('http')) throw new Error(`${name}:// is the web console or Jolokia, not the broker. ${USE}`);
+  throw new Error(`${name}:// is not supported. ${USE}`);
+}
+
+function portOf(scheme: string): number {
+  return TRANSPORTS.get(scheme)!.port;
+}
+
+function loginIn(options: string): Pick<BrokerUrl, 'userName' | 'password'> {
+  const option = (name: string): string | undefined => {
+    const value = new RegExp(`(?:^|[&;])\\s*(?:jms\\.)?${name}=(.*?)(?=&|;\\w+=|$)`, 'i').exec(options)?.[1];
+    return value && percentDecoded(value.trim());
+  };
+  return { userName: option('user(?:name)?'), password: option('password') };
+}
+
+/** A percent sign that starts no escape is meant as it stands. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+export function isLoopback({ host }: Pick<Address, 'host'>): boolean {
+  return /^(localhost|127(\.\d+){3}|::1)$/.test(host);
+}
