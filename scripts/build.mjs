@@ -1,5 +1,5 @@
 // Bundles the extension, the command line and the webview pages into dist/. With --watch it keeps doing so.
-import { chmodSync, copyFileSync, globSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
 import { thirdPartyNotices } from './build/notices.mjs';
@@ -7,6 +7,7 @@ import { root } from './root.mjs';
 
 const watch = process.argv.includes('--watch');
 const dist = path.join(root, 'dist');
+const pagesFolder = path.join(root, 'src/webview/pages');
 
 const common = {
   absWorkingDir: root,
@@ -30,10 +31,9 @@ const programs = {
 
 const pages = {
   ...common,
-  entryPoints: globSync('src/webview/pages/*/main.tsx', { cwd: root }).map((file) => ({
-    in: file,
-    out: path.basename(path.dirname(file)),
-  })),
+  entryPoints: readdirSync(pagesFolder)
+    .map((name) => ({ in: path.join(pagesFolder, name, 'main.tsx'), out: name }))
+    .filter((entry) => existsSync(entry.in)),
   outdir: path.join(dist, 'pages'),
   target: 'es2023',
   jsx: 'automatic',
