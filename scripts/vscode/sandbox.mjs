@@ -1,9 +1,8 @@
 // The throwaway folders and ports of a VS Code under test, which keep it apart from the user's own and from other runs.
-import { once } from 'node:events';
 import { globSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { freePort } from '../../test/support/ports.ts';
 import { readJson, root } from '../root.mjs';
 import { kill, waitUntilGone } from './processes.mjs';
 import { quietSettings, settingsFile, writeSettings } from './settings.mjs';
@@ -42,7 +41,7 @@ export function createSandbox() {
 
     /** Writes the next window's user settings, with free ports for its broker, and returns those ports. */
     async configure(settings = {}) {
-      const [openWire, stomp] = await freePorts(2);
+      const [openWire, stomp] = [await freePort(), await freePort()];
       const all = { ...quietSettings, 'jms.broker.openWirePort': openWire, 'jms.broker.stompPort': stomp, ...settings };
       writeSettings(settingsFile(profile), all);
       writeSettings(settingsFile(profile, 'Machine'), machineScoped(all));
@@ -74,12 +73,4 @@ function machineScoped(settings) {
   const sections = [readJson(path.join(root, 'package.json')).contributes.configuration ?? []].flat();
   const declared = Object.assign({}, ...sections.map((section) => section.properties));
   return Object.fromEntries(Object.entries(settings).filter(([key]) => declared[key]?.scope?.startsWith('machine')));
-}
-
-async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
-  const ports = servers.map((server) => server.address().port);
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
-  return ports;
 }
