@@ -29,7 +29,7 @@ export class Inbox<T> {
 
   /** What is waiting is dropped: the broker has taken it back. */
   fail(error: Error): void {
-    this.failure = error;
+    this.failure ??= error;
     this.wake?.();
   }
 

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import { MiB } from '../../jms/limits';
 import { messageOf } from '../../jms/errors';
@@ -9,6 +10,19 @@ import { TIMED_OUT, timeouts, within } from './waiting';
 
 /** How far a browse or a watch reads ahead before it lets the socket fill. */
 const READ_AHEAD_BYTES = 8 * MiB;
+/** More than keep-alives come to during one wait. */
+const KEEP_ALIVE_BYTES = 4096;
+
+/** Lets one call end all the links of a `Messaging`. */
+export function newLifetime(): { lifetime: AbortSignal; close(): Promise<void> } {
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const close = async (): Promise<void> => closing.abort(new ConnectError('lost', 'The connection was disconnected.'));
+  return { lifetime: closing.signal, close };
+}
+
+/** What a session needs of a link, whatever it delivers. */
+export type AnyLink = Pick<Link<never>, 'onDidLose' | 'isOpen' | 'checkOpen' | 'lose' | 'close'>;
 
 /** One socket to a broker, whatever it speaks: its open requests, its pulse and its end. */
 export abstract class Link<Delivery> {
@@ -66,25 +80,26 @@ export abstract class Link<Delivery> {
     return failure;
   }
 
-  /** The next delivery that the broker owes us. A large one may take as long as its bytes keep coming. */
-  async expect(inbox: Inbox<Delivery>, ms: number, signal?: AbortSignal): Promise<Delivery> {
+  /** Waits for a delivery. A large one may take longer than `ms`, for as long as its bytes keep coming. */
+  async poll(inbox: Inbox<Delivery>, ms: number, signal?: AbortSignal): Promise<Delivery | typeof TIMED_OUT> {
     for (;;) {
       const before = this.socket.bytesRead;
       const delivery = await inbox.take(ms, signal);
-      if (delivery !== TIMED_OUT) return delivery;
-      if (!this.isReceivingSince(before)) throw this.lose(`the broker sent nothing for ${Math.round(ms / 1000)} s`);
+      if (delivery !== TIMED_OUT || this.socket.bytesRead - before <= KEEP_ALIVE_BYTES) return delivery;
     }
+  }
+
+  /** Waits for a delivery that the broker owes us. */
+  async expect(inbox: Inbox<Delivery>, signal?: AbortSignal): Promise<Delivery> {
+    const delivery = await this.poll(inbox, timeouts.answer, signal);
+    if (delivery !== TIMED_OUT) return delivery;
+    throw this.lose(`the broker sent nothing for ${timeouts.answer / 1000} s`);
   }
 
   /** For a link that serves one reader: call it whenever that reader's inbox grows or shrinks. */
   throttle(inbox: Inbox<Delivery>): void {
     if (inbox.bytes > READ_AHEAD_BYTES && !this.ending) this.socket.pause();
     else this.socket.resume();
-  }
-
-  /** Keep-alives alone do not come to this much. */
-  private isReceivingSince(bytesRead: number): boolean {
-    return this.socket.bytesRead - bytesRead > 4096;
   }
 
   /** Resolves on `answer(id)`. With no answer in time we cannot know the broker's state, so the link is lost. */

@@ -2,9 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { JmsError, messageOf } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import { OWN_CONNECTION_PREFIX } from '../../jms/overview';
-import { InDoubtError, type SendOptions, type SessionMode } from './messaging';
-
-// What sessions do alike over either protocol.
+import { InDoubtError, type SendOptions } from './messaging';
 
 export function newConnectionId(): string {
   return `${OWN_CONNECTION_PREFIX}${randomUUID().replaceAll('-', '').slice(-15)}`;
@@ -30,10 +28,4 @@ export function stamped(message: Message, { timeToLive, keepTimestamp }: SendOpt
 export function inDoubtUnlessRefused(error: unknown, what: string): Error {
   if (error instanceof JmsError) return error;
   return new InDoubtError(`${messageOf(error)} The broker may or may not have ${what}.`, { cause: error });
-}
-
-export function checkMode(actual: SessionMode, wanted: 'transacted' | 'client'): void {
-  if (actual === wanted) return;
-  const needed = wanted === 'client' ? 'CLIENT_ACKNOWLEDGE' : 'transacted';
-  throw new JmsError('IllegalStateException', `This needs a ${needed} session.`);
 }

@@ -1,4 +1,23 @@
-import { JmsError } from '../../jms/errors';
+import { JmsError, type JmsErrorType } from '../../jms/errors';
+
+/** Classic and Artemis name their exceptions differently, so these match parts of a class name. */
+const TYPES: [RegExp, JmsErrorType][] = [
+  [/Security|Login/, 'SecurityException'],
+  [/InvalidClientID/, 'InvalidClientIDException'],
+  [/InvalidSelector|InvalidFilter/, 'InvalidSelectorException'],
+  [/InvalidDestination|NonExistentQueue/, 'InvalidDestinationException'],
+  [/DestinationDoesNotExist/, 'DestinationDoesNotExistException'],
+  [/ResourceAllocation/, 'ResourceAllocationException'],
+  [/TransactionRolledBack/, 'TransactionRolledBackException'],
+  [/IllegalState/, 'IllegalStateException'],
+];
+
+/** The class name is only ever text to us. */
+export function refusalOf(exception: { className: string; message: string | null } | null): JmsError {
+  const className = exception?.className ?? '';
+  const type = TYPES.find(([pattern]) => pattern.test(className))?.[1] ?? 'JMSException';
+  return new JmsError(type, exception?.message || className || 'The broker refused, and gave no reason.');
+}
 
 /** Adds the remedy to what a broker said when it refused a logged-in client. */
 export function withRemedy(refusal: JmsError): JmsError {

@@ -4,8 +4,9 @@ import { MiB } from '../../../jms/limits';
 import { isExpired, type Message, payloadSize } from '../../../jms/message';
 import { AckType, type TransactionId } from '../../../wire/openwire/commands';
 import type { CallOptions } from '../../endpoint';
-import type { Consumer, ConsumerOptions, GivenBack } from '../messaging';
-import { TIMED_OUT, timeouts } from '../waiting';
+import type { ConsumerOptions, GivenBack } from '../messaging';
+import { acknowledgeAtOnce, redelivered, type SessionConsumer } from '../session';
+import { TIMED_OUT } from '../waiting';
 import { ackOf } from './acknowledge';
 import type { Attachment, OpenWireLink } from './link';
 
@@ -19,7 +20,7 @@ const FOLLOWERS = { count: 1000, bytes: 32 * MiB };
  * From a queue or a durable subscription it pulls one message at a time, so that nothing is held or flagged that
  * the user has not seen. A plain subscriber's messages are its own, and the broker pushes them.
  */
-export class OpenWireConsumer implements Consumer {
+export class OpenWireConsumer implements SessionConsumer<TransactionId> {
   private readonly pushed: boolean;
   private attachment: Attachment | undefined;
   /** Received and not yet settled, in the order of their dispatch. */
@@ -46,11 +47,10 @@ export class OpenWireConsumer implements Consumer {
     if (this.closed || this.attachment) return;
     const { destination, selector, subscriptionName } = this.options;
     const prefetch = this.pushed ? TOPIC_PREFETCH : 0;
-    const fields = { destination, selector: selector?.trim() ? selector : null, subscriptionName, prefetch };
+    const fields = { destination, selector, subscriptionName, prefetch };
     this.attachment = await this.link.attach(fields, signal);
   }
 
-  /** The broker takes back what it holds. */
   async detach(): Promise<void> {
     const { attachment, held } = this;
     this.attachment = undefined;
@@ -75,7 +75,7 @@ export class OpenWireConsumer implements Consumer {
         return this.receive({ waitMs: Math.max(0, deadline - performance.now()), signal });
       }
       this.held.push(message);
-      if (this.acknowledgesItself) await this.acknowledgeReceived();
+      if (this.acknowledgesItself) await acknowledgeAtOnce(this, this.link);
       // This widens the window, which would otherwise close after a prefetch's worth of unsettled messages.
       else if (this.pushed) this.link.post(ackOf(AckType.delivered, attachment.consumerId, [message]));
       return message;
@@ -83,14 +83,12 @@ export class OpenWireConsumer implements Consumer {
     return undefined;
   }
 
-  /** In a transaction it takes effect at the commit. Call `settled` once it has. */
   async acknowledge(transactionId?: TransactionId, signal?: AbortSignal): Promise<void> {
     if (!this.attachment || !this.holdsMessages) return;
     const ack = ackOf(AckType.standard, this.attachment.consumerId, this.held);
     await this.link.request({ ...ack, transactionId }, signal);
   }
 
-  /** Never fails: the messages are consumed, and a lost link is reported by itself. */
   async settled(): Promise<void> {
     // Whoever was given one message of a group owns the group, and would starve the application while idle.
     const ownsGroup = !this.pushed && this.held.some(({ groupId }) => groupId !== null);
@@ -101,7 +99,6 @@ export class OpenWireConsumer implements Consumer {
       .catch(() => {});
   }
 
-  /** Leaves a pulling consumer detached. */
   async giveBack(redeliveryLimit = Infinity): Promise<GivenBack> {
     const { attachment, held } = this;
     if (!attachment) return { returned: [], rejected: [] };
@@ -115,7 +112,7 @@ export class OpenWireConsumer implements Consumer {
     this.held = returned;
     if (this.pushed && !this.closed) {
       // Leaving would end the subscription, and its messages with it.
-      attachment.inbox.putBack(returned.map((message) => ({ ...message, redeliveries: message.redeliveries + 1 })));
+      attachment.inbox.putBack(returned.map(redelivered));
       this.held = [];
     } else {
       await this.detach();
@@ -143,7 +140,7 @@ export class OpenWireConsumer implements Consumer {
     const { link } = this;
     const { destination } = this.options;
     if (inbox.isEmpty) link.post({ command: 'MessagePull', consumerId, destination, timeout });
-    const message = await link.expect(inbox, timeouts.answer);
+    const message = await link.expect(inbox);
     // Artemis keeps the credit of a pull that found nothing, and would push a later message at us unasked.
     if (!message && link.server.product === 'ActiveMQ Artemis') {
       link.post({ command: 'ConsumerControl', consumerId, destination, prefetch: 0 });
@@ -162,17 +159,5 @@ export class OpenWireConsumer implements Consumer {
       last = await this.pull(attachment, NO_WAIT);
       bytes += last ? payloadSize(last) : 0;
     }
-  }
-
-  private async acknowledgeReceived(): Promise<void> {
-    try {
-      await this.acknowledge();
-    } catch (error) {
-      // If only the answer was lost, ours is the last copy of the message, so the caller must get it.
-      if (!this.link.isOpen) return;
-      await this.detach();
-      throw error;
-    }
-    await this.settled();
   }
 }

@@ -1,11 +1,12 @@
-import { setMaxListeners } from 'node:events';
 import type { Destination } from '../../../jms/destination';
 import type { Message } from '../../../jms/message';
 import { AckType } from '../../../wire/openwire/commands';
 import type { CallOptions, Endpoint } from '../../endpoint';
+import { newLifetime } from '../link';
 import { checkBrowsable, checkListenable } from '../looking';
 import type { Messaging } from '../messaging';
-import { TIMED_OUT, timeouts } from '../waiting';
+import { redelivered } from '../session';
+import { TIMED_OUT } from '../waiting';
 import { ackOf } from './acknowledge';
 import { OpenWireLink } from './link';
 import { OpenWireSession } from './session';
@@ -20,9 +21,7 @@ export function createOpenWireMessaging(
   endpoint: Endpoint,
   { redeliveryLimit }: { redeliveryLimit?: number } = {},
 ): Messaging {
-  const closing = new AbortController();
-  const lifetime = closing.signal;
-  setMaxListeners(0, lifetime);
+  const { lifetime, close } = newLifetime();
 
   /** Each look has a link of its own, so a reader that falls behind can simply let the socket fill. */
   async function* look(
@@ -40,14 +39,14 @@ export function createOpenWireMessaging(
       // A browser's acknowledgements consume nothing; they only keep the messages coming.
       const seen: Pick<Message, 'id' | 'destination'>[] = [];
       for (;;) {
-        const message = await (browser ? link.expect(inbox, timeouts.answer, signal) : inbox.take(Infinity, signal));
+        const message = await (browser ? link.expect(inbox, signal) : inbox.take(Infinity, signal));
         if (message === null || message === TIMED_OUT) return;
         link.throttle(inbox);
         seen.push({ id: message.id, destination: message.destination });
         if (seen.length === ACK_EVERY) link.post(ackOf(AckType.standard, consumerId, seen.splice(0)));
         // Artemis counts the delivery that a browse does not make, and so reports one too few.
         const isShort = browser && link.server.product === 'ActiveMQ Artemis';
-        yield isShort ? { ...message, redeliveries: message.redeliveries + 1 } : message;
+        yield isShort ? redelivered(message) : message;
       }
     } catch (error) {
       if (browser || !signal?.aborted) throw error;
@@ -62,7 +61,7 @@ export function createOpenWireMessaging(
     whyNotCarry: () => undefined,
     async openSession({ mode, clientId, signal }) {
       const link = await OpenWireLink.open(endpoint, { clientId, signal, lifetime });
-      return new OpenWireSession(link, mode, redeliveryLimit);
+      return new OpenWireSession(link, mode, { clientId, redeliveryLimit });
     },
     async *browse(queue, options = {}) {
       checkBrowsable(queue);
@@ -72,6 +71,6 @@ export function createOpenWireMessaging(
       checkListenable(topic);
       yield* look(topic, false, options);
     },
-    close: async () => closing.abort(new Error('The connection was disconnected.')),
+    close,
   };
 }

@@ -18,9 +18,8 @@ import { Inbox } from '../inbox';
 import { Link } from '../link';
 import type { Probe, ServerInfo } from '../messaging';
 import { newConnectionId } from '../outgoing';
-import { withRemedy } from '../refusals';
+import { refusalOf, withRemedy } from '../refusals';
 import { anyOf, answerTimeFor, timeouts } from '../waiting';
-import { refusalOf } from './refusals';
 
 /** Null ends a browse or a pull. */
 export type Dispatch = Message | null;

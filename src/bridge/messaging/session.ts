@@ -1,0 +1,170 @@
+import type { Destination } from '../../jms/destination';
+import { JmsError, messageOf } from '../../jms/errors';
+import type { Message } from '../../jms/message';
+import type { CallOptions } from '../endpoint';
+import type { Event } from '../events';
+import type { AnyLink } from './link';
+import type { Consumer, ConsumerOptions, GivenBack, SendOptions, Session, SessionMode } from './messaging';
+import { inDoubtUnlessRefused, stamped } from './outgoing';
+import { timeouts, within } from './waiting';
+
+/** What a session asks of its consumers. */
+export interface SessionConsumer<Transaction> extends Consumer {
+  /** Whether it has received messages that are not settled yet. */
+  readonly holdsMessages: boolean;
+  /** Closed, and gone from the broker. */
+  readonly isFinished: boolean;
+  attach(signal?: AbortSignal): Promise<void>;
+  /** The broker takes back what it holds. */
+  detach(): Promise<void>;
+  /** Covers all it holds. In a transaction it takes effect at the commit. */
+  acknowledge(transaction?: Transaction, signal?: AbortSignal): Promise<void>;
+  /** The acknowledgement has taken effect. Never fails: the messages are consumed whatever happens now. */
+  settled(): Promise<void>;
+  /** May leave it detached. */
+  giveBack(redeliveryLimit?: number): Promise<GivenBack>;
+}
+
+/** The rules of a JMS session, which are the same over either protocol. */
+export abstract class LinkSession<Transaction> implements Session {
+  readonly onDidLose: Event<Error>;
+
+  private consumers: SessionConsumer<Transaction>[] = [];
+  private transaction: Transaction | undefined;
+
+  constructor(
+    private readonly sessionLink: AnyLink,
+    readonly mode: SessionMode,
+    private readonly options: { clientId?: string; redeliveryLimit?: number },
+  ) {
+    this.onDidLose = sessionLink.onDidLose;
+  }
+
+  // These throw at once if nothing went out, and reject if it did.
+  protected abstract transmit(message: Message, transaction?: Transaction, signal?: AbortSignal): Promise<Message>;
+  protected abstract end(transaction: Transaction, how: 'commit' | 'rollback', signal?: AbortSignal): Promise<void>;
+
+  protected abstract begin(): Transaction;
+  protected abstract newConsumer(options: ConsumerOptions, acknowledgesItself: boolean): SessionConsumer<Transaction>;
+  abstract createTemporaryQueue(options?: CallOptions): Promise<Destination>;
+  abstract unsubscribe(subscriptionName: string, options?: CallOptions): Promise<void>;
+
+  async send(message: Message, options: SendOptions = {}): Promise<Message> {
+    const transaction = this.mode === 'transacted' ? (this.transaction ??= this.begin()) : undefined;
+    return this.transmit(stamped(message, options), transaction, options.signal).catch((error) => {
+      if (!transaction) throw inDoubtUnlessRefused(error, 'stored the message');
+      // A cancelled send may be part of the transaction or not, so it must never be committed.
+      if (!(error instanceof JmsError)) this.sessionLink.lose('a send was cancelled');
+      throw error;
+    });
+  }
+
+  async createConsumer({ signal, ...options }: ConsumerOptions & CallOptions): Promise<Consumer> {
+    if (options.subscriptionName !== undefined && !this.options.clientId) {
+      throw new JmsError('IllegalStateException', 'A durable subscription needs a session with a client id.');
+    }
+    const selector = options.selector?.trim() ? options.selector : undefined;
+    const consumer = this.newConsumer({ ...options, selector }, this.mode === 'auto' || this.mode === 'dups-ok');
+    await consumer.attach(signal);
+    this.consumers = [...this.consumers.filter(({ isFinished }) => !isFinished), consumer];
+    return consumer;
+  }
+
+  async acknowledge({ signal }: CallOptions = {}): Promise<void> {
+    this.checkReady('client', signal);
+    for (const consumer of this.holders) {
+      await consumer.acknowledge(undefined, signal).catch((error) => {
+        throw this.unanswered(error, 'taken the acknowledgement');
+      });
+      await consumer.settled();
+    }
+  }
+
+  async recover({ signal }: CallOptions = {}): Promise<GivenBack> {
+    this.checkReady('client', signal);
+    return this.giveBack(this.options.redeliveryLimit);
+  }
+
+  async commit({ signal }: CallOptions = {}): Promise<void> {
+    this.checkReady('transacted');
+    const { holders } = this;
+    if (!this.transaction && holders.length === 0) return;
+    try {
+      // Acknowledging only now leaves a rollback nothing to undo at the broker but the sends.
+      const transaction = (this.transaction ??= this.begin());
+      for (const consumer of holders) await consumer.acknowledge(transaction, signal);
+      await this.end(transaction, 'commit', signal).catch((error) => {
+        throw this.unanswered(error, 'committed');
+      });
+    } catch (error) {
+      if (!this.sessionLink.isOpen) throw error;
+      await this.discardSends().catch(() => {});
+      await this.giveBack(undefined);
+      const text = `The commit failed, and the transaction was rolled back. ${messageOf(error)}`;
+      throw new JmsError('TransactionRolledBackException', text, { cause: error });
+    }
+    this.transaction = undefined;
+    for (const consumer of holders) await consumer.settled();
+  }
+
+  async rollBack({ signal }: CallOptions = {}): Promise<GivenBack> {
+    this.checkReady('transacted', signal);
+    await this.discardSends();
+    return this.giveBack(this.options.redeliveryLimit);
+  }
+
+  async close(): Promise<void> {
+    // Each consumer says for itself what it has seen, so that just those messages count a delivery.
+    await within(Promise.allSettled(this.holders.map((consumer) => consumer.detach())), timeouts.close);
+    await this.sessionLink.close();
+  }
+
+  private get holders(): SessionConsumer<Transaction>[] {
+    return this.consumers.filter((consumer) => consumer.holdsMessages);
+  }
+
+  private async giveBack(redeliveryLimit: number | undefined): Promise<GivenBack> {
+    const { holders } = this;
+    const results: GivenBack[] = [];
+    for (const consumer of holders) results.push(await consumer.giveBack(redeliveryLimit));
+    // One that cannot return now tries again at its next receive, and reports then.
+    for (const consumer of holders) await consumer.attach().catch(() => {});
+    return { returned: results.flatMap((each) => each.returned), rejected: results.flatMap((each) => each.rejected) };
+  }
+
+  private async discardSends(): Promise<void> {
+    const { transaction } = this;
+    this.transaction = undefined;
+    if (transaction) await this.end(transaction, 'rollback');
+  }
+
+  private checkReady(mode: 'transacted' | 'client', signal?: AbortSignal): void {
+    if (this.mode !== mode) {
+      const needed = mode === 'client' ? 'CLIENT_ACKNOWLEDGE' : mode;
+      throw new JmsError('IllegalStateException', `This needs a ${needed} session.`);
+    }
+    signal?.throwIfAborted();
+    this.sessionLink.checkOpen();
+  }
+
+  /** After a cancel we no longer know what the session holds, so it ends. */
+  private unanswered(error: unknown, what: string): Error {
+    if (!(error instanceof JmsError)) this.sessionLink.lose('a request was cancelled');
+    return inDoubtUnlessRefused(error, what);
+  }
+}
+
+/** Acknowledges what an AUTO_ACKNOWLEDGE consumer has just received. */
+export async function acknowledgeAtOnce(consumer: SessionConsumer<never>, link: AnyLink): Promise<void> {
+  try {
+    await consumer.acknowledge();
+  } catch (error) {
+    // If only the answer was lost, ours is the last copy of the message, so the caller must get it.
+    if (!link.isOpen) return;
+    await consumer.detach();
+    throw error;
+  }
+  await consumer.settled();
+}
+
+export const redelivered = (message: Message): Message => ({ ...message, redeliveries: message.redeliveries + 1 });

@@ -1,0 +1,119 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { JmsError } from '../../../jms/errors';
+import { formatMessageId, type Message } from '../../../jms/message';
+import type { CallOptions } from '../../endpoint';
+import { selectorForIds } from '../looking';
+import type { ConsumerOptions, GivenBack } from '../messaging';
+import { acknowledgeAtOnce, type SessionConsumer } from '../session';
+import { TIMED_OUT } from '../waiting';
+import type { StompLink, Subscription } from './link';
+import { endsBrowse, messageIn, subscriptionHeaders } from './messages';
+
+/** A browse also lists what other consumers hold, and asking for one of those gives only silence. */
+const CANDIDATES = 5;
+const SILENCE_MS = 1000;
+const LOOK_AGAIN_MS = 250;
+
+/**
+ * STOMP has no pull, and each acknowledgement draws in the next message, which leaving then flags. So this
+ * browses for the next message's id, and subscribes to that one message.
+ */
+export class StompQueueConsumer implements SessionConsumer<string> {
+  private held: { message: Message; ackId: string | undefined; subscription: Subscription }[] = [];
+  private closed = false;
+
+  constructor(
+    private readonly link: StompLink,
+    private readonly options: ConsumerOptions,
+    private readonly acknowledgesItself: boolean,
+    /** Shared by all the consumers of the session. */
+    private readonly heldIds: Set<string>,
+  ) {}
+
+  get holdsMessages(): boolean {
+    return this.held.length > 0;
+  }
+
+  get isFinished(): boolean {
+    return this.closed && !this.holdsMessages;
+  }
+
+  /** It subscribes only to receive. A look now reports a bad selector or a missing right where JMS would. */
+  async attach(signal?: AbortSignal): Promise<void> {
+    if (!this.closed) await this.firstIds(1, signal);
+  }
+
+  async receive({ waitMs, signal }: { waitMs: number } & CallOptions): Promise<Message | undefined> {
+    if (this.closed) throw new JmsError('IllegalStateException', 'The consumer is closed.');
+    const deadline = performance.now() + waitMs;
+    for (;;) {
+      const ids = await this.firstIds(this.heldIds.size + CANDIDATES, signal);
+      for (const id of ids.filter((each) => !this.heldIds.has(each))) {
+        signal?.throwIfAborted();
+        const message = await this.take(id);
+        if (message) return message;
+      }
+      const left = deadline - performance.now();
+      if (left <= 0) return undefined;
+      await sleep(Math.min(left, LOOK_AGAIN_MS));
+    }
+  }
+
+  async acknowledge(transaction?: string, signal?: AbortSignal): Promise<void> {
+    for (const { ackId } of this.held) await this.link.request('ACK', { id: ackId, transaction }, signal);
+  }
+
+  /** Only now may it unsubscribe: any earlier, the broker would confirm the commit and consume nothing. */
+  settled(): Promise<void> {
+    return this.detach().catch(() => {});
+  }
+
+  /** Never by NACK, which makes a dead letter of a message or destroys it. */
+  async giveBack(): Promise<GivenBack> {
+    const returned = this.held.map(({ message }) => message);
+    await this.detach();
+    return { returned, rejected: [] };
+  }
+
+  async detach(): Promise<void> {
+    const held = this.held.splice(0);
+    for (const { message } of held) this.heldIds.delete(formatMessageId(message.id));
+    await Promise.all(held.map(({ subscription }) => this.link.unsubscribe(subscription)));
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+  }
+
+  /** A browse that acknowledges nothing stops at its prefetch. */
+  private async firstIds(count: number, signal: AbortSignal | undefined): Promise<string[]> {
+    const { link, options } = this;
+    const headers = subscriptionHeaders(options.destination, options.selector, link.server);
+    const browsing = { browser: 'true', ack: 'client', 'activemq.prefetchSize': String(count) };
+    const subscription = await link.subscribe({ ...headers, ...browsing }, signal);
+    try {
+      const ids: string[] = [];
+      while (ids.length < count) {
+        const frame = await link.expect(subscription.inbox, signal);
+        if (endsBrowse(frame)) break;
+        ids.push(frame.headers.get('message-id') ?? '');
+      }
+      return ids;
+    } finally {
+      await link.unsubscribe(subscription);
+    }
+  }
+
+  private async take(id: string): Promise<Message | undefined> {
+    const { link, options } = this;
+    const headers = subscriptionHeaders(options.destination, selectorForIds([id]), link.server);
+    const subscription = await link.subscribe({ ...headers, ack: 'client-individual', 'activemq.prefetchSize': '1' });
+    const frame = await link.poll(subscription.inbox, SILENCE_MS);
+    if (frame === TIMED_OUT) return void (await link.unsubscribe(subscription));
+    const message = messageIn(frame, options.destination);
+    this.held.push({ message, ackId: frame.headers.get('ack'), subscription });
+    this.heldIds.add(formatMessageId(message.id));
+    if (this.acknowledgesItself) await acknowledgeAtOnce(this, link);
+    return message;
+  }
+}

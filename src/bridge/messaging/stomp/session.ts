@@ -1,0 +1,69 @@
+import type { Destination } from '../../../jms/destination';
+import { JmsError } from '../../../jms/errors';
+import type { Message } from '../../../jms/message';
+import type { CallOptions } from '../../endpoint';
+import type { ConsumerOptions, SessionMode } from '../messaging';
+import { LinkSession, type SessionConsumer } from '../session';
+import { checkAble, isLikeClassic, whyNotCarry } from './abilities';
+import type { StompLink } from './link';
+import { bodyOf, headersOf, OWN_TEMPORARY_QUEUE, textId } from './messages';
+import { StompQueueConsumer } from './queue-consumer';
+import { StompSubscriptionConsumer } from './subscription-consumer';
+
+/** STOMP does not tell a sender the id of its message. */
+const UNKNOWN_ID = textId('ID:(chosen by the broker)');
+
+export class StompSession extends LinkSession<string> {
+  private readonly heldIds = new Set<string>();
+
+  constructor(
+    private readonly link: StompLink,
+    mode: SessionMode,
+    clientId: string | undefined,
+  ) {
+    super(link, mode, { clientId });
+  }
+
+  /** The broker creates it at its first use. */
+  async createTemporaryQueue(): Promise<Destination> {
+    if (!isLikeClassic(this.link.server)) {
+      const text = 'This server has no temporary queues over STOMP. Connect over OpenWire instead.';
+      throw new JmsError('IllegalStateException', text);
+    }
+    return { kind: 'temp-queue', name: OWN_TEMPORARY_QUEUE + this.link.nextId() };
+  }
+
+  async unsubscribe(subscriptionName: string, { signal }: CallOptions = {}): Promise<void> {
+    const { link } = this;
+    checkAble('durable', link.server);
+    await link.request('UNSUBSCRIBE', { id: link.nextId(), 'activemq.subscriptionName': subscriptionName }, signal);
+  }
+
+  protected transmit(message: Message, transaction?: string, signal?: AbortSignal): Promise<Message> {
+    const { link } = this;
+    const loss = whyNotCarry(message, link.server, link.address.webSocketPath !== undefined);
+    if (loss) throw new JmsError('MessageFormatException', loss);
+    const headers = { ...headersOf(message, link.server), transaction };
+    return link.request('SEND', headers, signal, bodyOf(message)).then(() => ({ ...message, id: UNKNOWN_ID }));
+  }
+
+  protected newConsumer(options: ConsumerOptions, acknowledgesItself: boolean): SessionConsumer<string> {
+    const { link } = this;
+    if (this.mode === 'transacted') checkAble('receiveInTransaction', link.server);
+    if (options.subscriptionName !== undefined) checkAble('durable', link.server);
+    if (options.destination.kind !== 'queue') return new StompSubscriptionConsumer(link, options, acknowledgesItself);
+    checkAble('receive', link.server);
+    return new StompQueueConsumer(link, options, acknowledgesItself, this.heldIds);
+  }
+
+  protected begin(): string {
+    const transaction = `transaction-${this.link.nextId()}`;
+    // Were it refused, the link would end, and the first use of the transaction would say so.
+    this.link.post('BEGIN', { transaction });
+    return transaction;
+  }
+
+  protected end(transaction: string, how: 'commit' | 'rollback', signal?: AbortSignal): Promise<void> {
+    return this.link.request(how === 'commit' ? 'COMMIT' : 'ABORT', { transaction }, signal);
+  }
+}

@@ -1,0 +1,100 @@
+import { JmsError } from '../../../jms/errors';
+import { isExpired, type Message } from '../../../jms/message';
+import type { CallOptions } from '../../endpoint';
+import type { ConsumerOptions, GivenBack } from '../messaging';
+import { acknowledgeAtOnce, type SessionConsumer } from '../session';
+import { TIMED_OUT } from '../waiting';
+import type { Frame } from './frames';
+import type { StompLink, Subscription } from './link';
+import { messageIn, subscriptionHeaders } from './messages';
+
+/** Also the most that a session can hold unsettled. */
+const PREFETCH = 1000;
+
+/** For a topic or a temporary queue: the messages are ours alone, so the broker may push them. */
+export class StompSubscriptionConsumer implements SessionConsumer<string> {
+  private subscription: Subscription | undefined;
+  private held: Frame[] = [];
+  private closed = false;
+
+  constructor(
+    private readonly link: StompLink,
+    private readonly options: ConsumerOptions,
+    private readonly acknowledgesItself: boolean,
+  ) {}
+
+  get holdsMessages(): boolean {
+    return this.held.length > 0;
+  }
+
+  get isFinished(): boolean {
+    return this.closed && !this.subscription;
+  }
+
+  async attach(signal?: AbortSignal): Promise<void> {
+    if (this.closed || this.subscription) return;
+    const { destination, selector, subscriptionName } = this.options;
+    // Going offline flags whatever a durable subscriber was sent.
+    const prefetch = subscriptionName !== undefined && this.acknowledgesItself ? 1 : PREFETCH;
+    const headers = {
+      ...subscriptionHeaders(destination, selector, this.link.server),
+      ack: 'client-individual',
+      'activemq.prefetchSize': String(prefetch),
+      'activemq.subscriptionName': subscriptionName,
+    };
+    this.subscription = await this.link.subscribe(headers, signal);
+  }
+
+  async receive({ waitMs, signal }: { waitMs: number } & CallOptions): Promise<Message | undefined> {
+    await this.attach(signal);
+    if (!this.subscription || this.closed) throw new JmsError('IllegalStateException', 'The consumer is closed.');
+    const deadline = performance.now() + waitMs;
+    for (;;) {
+      const frame = await this.subscription.inbox.take(Math.max(0, deadline - performance.now()), signal);
+      if (frame === TIMED_OUT) return undefined;
+      const message = messageIn(frame, this.options.destination);
+      if (isExpired(message, Date.now())) {
+        await this.link.request('ACK', { id: frame.headers.get('ack') });
+        continue;
+      }
+      this.held.push(frame);
+      if (this.acknowledgesItself) await acknowledgeAtOnce(this, this.link);
+      return message;
+    }
+  }
+
+  async acknowledge(transaction?: string, signal?: AbortSignal): Promise<void> {
+    for (const { headers } of this.held)
+      await this.link.request('ACK', { id: headers.get('ack'), transaction }, signal);
+  }
+
+  async settled(): Promise<void> {
+    this.held = [];
+    if (this.closed) await this.close();
+  }
+
+  async giveBack(): Promise<GivenBack> {
+    const held = this.held.splice(0);
+    const returned = held.map((frame) => messageIn(frame, this.options.destination));
+    if (this.closed || this.options.subscriptionName !== undefined) {
+      await this.detach();
+    } else {
+      // Leaving would end a plain subscription, and its messages with it.
+      for (const { headers } of held) headers.set('redelivered', 'true');
+      this.subscription?.inbox.putBack(held);
+    }
+    return { returned, rejected: [] };
+  }
+
+  async detach(): Promise<void> {
+    const { subscription } = this;
+    this.subscription = undefined;
+    this.held = [];
+    if (subscription) await this.link.unsubscribe(subscription);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    if (!this.holdsMessages) await this.detach().catch(() => {});
+  }
+}
