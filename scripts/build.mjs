@@ -2,6 +2,7 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
+import { noDynamicCommonJs } from './build/no-dynamic-commonjs.mjs';
 import { thirdPartyNotices } from './build/notices.mjs';
 import { root } from './root.mjs';
 
@@ -18,15 +19,25 @@ const common = {
   logLevel: 'warning',
 };
 
-// A module behind a dynamic import is evaluated on first use. Names are kept so that logged stack traces stay readable.
-const programs = {
-  ...common,
-  entryPoints: { extension: 'src/extension.ts', 'cli-main': 'src/cli/main.ts' },
-  platform: 'node',
-  target: 'node22.13',
-  external: ['vscode'],
-  minifyWhitespace: !watch,
-  minifySyntax: !watch,
+// Names are kept so that logged stack traces stay readable.
+const node = { ...common, platform: 'node', target: 'node22.13', minifyWhitespace: !watch, minifySyntax: !watch };
+
+// One file. A module behind a dynamic import is evaluated on first use.
+const extension = { ...node, entryPoints: ['src/extension.ts'], external: ['vscode'] };
+
+// Split at each dynamic import, so that starting the broker does not even parse what other subcommands need.
+const cli = {
+  ...node,
+  entryPoints: ['src/cli/main.ts'],
+  outdir: path.join(dist, 'cli'),
+  format: 'esm',
+  splitting: true,
+  outExtension: { '.js': '.mjs' },
+  // For the CommonJS packages in the bundle.
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  },
+  plugins: [noDynamicCommonJs],
 };
 
 const pages = {
@@ -44,15 +55,18 @@ const pages = {
 };
 
 rmSync(dist, { recursive: true, force: true });
-mkdirSync(dist);
+mkdirSync(cli.outdir, { recursive: true });
 copyFileSync(path.join(root, 'scripts/build/launcher.cjs'), path.join(dist, 'cli.js'));
 chmodSync(path.join(dist, 'cli.js'), 0o755);
+// The launcher cannot hold an import() itself: that is a syntax error to the oldest Nodes.
+writeFileSync(path.join(cli.outdir, 'load.js'), "import('./main.mjs').then(({ main }) => main(process.argv));\n");
 
 if (watch) {
-  for (const options of [programs, pages]) await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
+  for (const options of [extension, cli, pages])
+    await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
 } else {
   // esbuild has printed its errors by the time it rejects.
-  const results = await Promise.all([programs, pages].map((options) => esbuild.build(options))).catch((error) => {
+  const results = await Promise.all([extension, cli, pages].map((options) => esbuild.build(options))).catch((error) => {
     if (!error.errors) throw error;
     process.exit(1);
   });

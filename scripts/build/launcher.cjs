@@ -11,5 +11,5 @@ if (version[0] < 22 || (version[0] === 22 && version[1] < 13) || (version[0] ===
   process.exitCode = 1;
 } else {
   // eslint-disable-next-line @typescript-eslint/no-require-imports
-  require('./cli-main.js').main(process.argv);
+  require('./cli/load.js');
 }

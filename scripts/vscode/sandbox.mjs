@@ -1,5 +1,5 @@
 // The throwaway folders and ports of a VS Code under test, which keep it apart from the user's own and from other runs.
-import { globSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { globSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { freePort } from '../../test/support/ports.ts';
@@ -62,7 +62,8 @@ export function createSandbox() {
 
 function brokerPid(file) {
   try {
-    return [JSON.parse(readFileSync(file, 'utf8')).pid];
+    // A test may have put any number there, and 0, 1 and those below stand for more than one process or for init.
+    return [readJson(file).pid].filter((pid) => Number.isInteger(pid) && pid > 1 && pid !== process.pid);
   } catch {
     return []; // The broker has just stopped, or a test has damaged the file on purpose.
   }

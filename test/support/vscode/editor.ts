@@ -86,6 +86,9 @@ export class Editor {
     }
     writeFileSync(testInfo.outputPath('browser.log'), this.consoleLog.join('\n'));
     writeFileSync(testInfo.outputPath('server.log'), this.server.log.join('\n'));
+    for (const log of globSync('**/*.log', { cwd: this.sandbox.home })) {
+      cpSync(path.join(this.sandbox.home, log), testInfo.outputPath('home', log));
+    }
     for (const logs of this.extensionHostLogs())
       cpSync(logs, testInfo.outputPath(path.basename(logs)), { recursive: true });
   }

@@ -88,7 +88,7 @@ export class Workbench {
 
   /** A notification containing this text. Its buttons: `toast(text).getByRole('button', { name })`. */
   toast(text: Label) {
-    return this.page.locator('.notification-toast').filter({ hasText: text });
+    return this.page.locator('.notification-toast .notification-list-item').filter({ hasText: text });
   }
 
   statusItem(text: Label) {
