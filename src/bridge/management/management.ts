@@ -19,6 +19,13 @@ export type ManagementAction =
   | 'purge'
   | 'removeMessages';
 
+export interface BrowsedCount {
+  count: number;
+  at: number;
+  /** The browse ended where brokers cut one short. */
+  mayBeMore: boolean;
+}
+
 /** Knows and changes what exists on one broker. */
 export interface Management {
   /** Where the knowledge comes from, to show a user: "Jolokia", "statistics plugin" and so on. */
@@ -31,6 +38,8 @@ export interface Management {
   overview(options?: CallOptions): Promise<Overview>;
   /** Calls back soon, and then after changes. It polls or listens only while somebody follows. */
   follow(listener: (overview: Overview) => void): Disposable;
+  /** Where the broker tells no counts: what the latest count by browsing found in this queue. */
+  lastCount?(queue: Destination): BrowsedCount | undefined;
 
   createDestination(destination: Destination, options?: CallOptions): Promise<void>;
   deleteDestination(destination: Destination, options?: CallOptions): Promise<void>;
