@@ -1,4 +1,4 @@
-import { ByteReader, ByteWriter } from './bytes';
+import { asBuffer, ByteReader, ByteWriter } from './bytes';
 import type { Message } from './message';
 import { readMap, readValue, writeEntry, writeMap } from './primitives';
 import type { TypedMap, TypedValue } from './values';
@@ -37,4 +37,9 @@ export function withProperties(message: Message, changes: Record<string, TypedVa
   }
   writer.intAt(0, count);
   return { ...message, properties: count > 0 ? writer.finish() : null };
+}
+
+/** A quick look at the bytes, to spare decoding them: false means that no name contains `part`. */
+export function mayHaveProperty({ properties }: Message, part: Buffer): boolean {
+  return properties !== null && asBuffer(properties).includes(part);
 }

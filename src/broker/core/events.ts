@@ -1,0 +1,54 @@
+import type { Destination } from '../../jms/destination';
+import type { Message } from '../../jms/message';
+import type { Backlog } from './backlog';
+import type { Broker, Client, Consumer, Delivery, Durable, Producer, Transaction } from './model';
+
+/** How a message left its backlog. `rejected` is a poison acknowledgement; `deleted` was by hand. */
+export type Outcome = 'acknowledged' | 'expired' | 'rejected' | 'deleted';
+
+/**
+ * Every change emits one of these, after it has happened. They point at live state, so a listener
+ * that wants to remember one copies what it needs.
+ */
+export type BrokerEvent =
+  | { type: 'connected'; client: Client }
+  /** `cause` is undefined after a goodbye. */
+  | { type: 'disconnected'; client: Client; cause: string | undefined }
+  | { type: 'producer-opened' | 'producer-closed'; producer: Producer }
+  | { type: 'consumer-opened' | 'consumer-closed'; consumer: Consumer }
+  | { type: 'destination-added' | 'destination-removed'; destination: Destination; client: Client | undefined }
+  | { type: 'durable-added'; durable: Durable }
+  /** With `replacedBy`, its subscriber came back with another topic or selector. */
+  | { type: 'durable-removed'; durable: Durable; discarded: number; replacedBy: string | undefined }
+  | { type: 'begun' | 'prepared' | 'committed'; transaction: Transaction }
+  /** `cause` is undefined if the client asked for it. */
+  | { type: 'rolled-back'; transaction: Transaction; cause: string | undefined }
+  /** Into a transaction. It is `enqueued` at the commit. */
+  | { type: 'sent'; message: Message; client: Client; transaction: Transaction }
+  /** For a topic, `backlogs` are those of the subscribers that match; their keys count up from `key`. */
+  | ({ type: 'enqueued'; message: Message; backlogs: Backlog[]; key: number } & Origin)
+  | ({ type: 'scheduled'; message: Message; due: number } & Origin)
+  | ({ type: 'dropped'; message: Message; cause: string } & Origin)
+  | { type: 'dispatched'; delivery: Delivery; message: Message; redeliveries: number }
+  /** The client says that it will deliver these again from its own buffer. */
+  | { type: 'redelivering'; deliveries: Delivery[] }
+  /** Back in its backlog. `seen`: its delivery count went up. */
+  | { type: 'given-back'; delivery: Delivery; seen: boolean; cause: string }
+  /** One acknowledgement covers all of `deliveries`, and names the last. */
+  | { type: 'acknowledged-in-transaction'; deliveries: Delivery[]; transaction: Transaction }
+  | { type: 'settled'; deliveries: Delivery[]; outcome: Outcome; transaction: Transaction | undefined }
+  /** Follows `settled` for each expired or rejected message. Without `movedTo` it is gone. */
+  | { type: 'dead'; delivery: Delivery; message: Message; outcome: Outcome; cause: string; movedTo?: Destination }
+  /** All that a backlog had, up to its `lastKey`: purged, or gone with its destination or subscriber. */
+  | { type: 'cleared'; backlog: Backlog; count: number; cause: string }
+  | { type: 'store-failed'; error: Error };
+
+/** No client means the broker itself: a dead letter, an advisory, a scheduled message falling due. */
+export interface Origin {
+  client: Client | undefined;
+  transaction: Transaction | undefined;
+}
+
+export function emit(broker: Broker, event: BrokerEvent): void {
+  for (const listener of broker.listeners) listener(event);
+}

@@ -1,0 +1,77 @@
+import { JmsError, messageOf } from '../../jms/errors';
+import { submit } from './change';
+import { messagesOf } from './cursor';
+import { emit } from './events';
+import { isPurged } from './holds';
+import type { Broker, Transaction } from './model';
+import type { Xid } from './store';
+import { commit, rollBack } from './transactions';
+
+export const XA_ERROR = { rolledBack: 100, resourceFailed: -7, unknownBranch: -4, protocol: -6 } as const;
+
+/** The Java client reads the code from the end of the text. */
+export function xaError(text: string, code: number): JmsError {
+  return new JmsError('XAException', `${text} xaErrorCode:${code}`);
+}
+
+export function branchId({ formatId, globalId, branchQualifier }: Xid): string {
+  return `XID:${formatId}:${globalId}:${branchQualifier}`;
+}
+
+export function findBranch(broker: Broker, xid: Xid): Transaction {
+  broker.journal.flush();
+  const transaction = broker.transactions.get(branchId(xid));
+  if (!transaction) throw xaError(`Transaction '${branchId(xid)}' has not been started.`, XA_ERROR.unknownBranch);
+  return transaction;
+}
+
+export function preparedBranches(broker: Broker): Xid[] {
+  broker.journal.flush();
+  return [...broker.transactions.values()].flatMap(({ xid, preparedAs }) => (xid && preparedAs ? xid : []));
+}
+
+export type Vote = 'ok' | 'read-only';
+
+/** Puts the branch's work on disk, where it outlives its connection and the broker. */
+export function prepare(broker: Broker, xid: Xid, done: (result: Vote | Error) => void): void {
+  const transaction = findBranch(broker, xid);
+  const fail = (cause: string): void => {
+    rollBack(broker, transaction, cause);
+    done(xaError(`The transaction was rolled back. ${cause}`, XA_ERROR.rolledBack));
+  };
+  if (transaction.preparedAs !== undefined) return done('ok');
+  if (transaction.doomed !== undefined) return fail(transaction.doomed);
+  if (transaction.sends.size === 0 && transaction.acks.length === 0) {
+    return commit(broker, transaction, (error) => done(error ?? 'read-only'));
+  }
+
+  const { store } = broker;
+  const id = ++broker.lastBacklogId;
+  const write = (): void => {
+    store.define(id, { kind: 'branch', xid });
+    for (const message of messagesOf(transaction.sends)) {
+      if (message.persistent) store.insert(id, ++broker.lastKey, 0, message);
+    }
+    for (const ack of transaction.acks)
+      if (ack.stored && !isPurged(ack)) store.addBranchAck(id, ack.backlog.id, ack.key);
+  };
+  transaction.busy = true;
+  submit(broker, { write }, (error) => {
+    transaction.busy = false;
+    if (error) return fail(error.message);
+    transaction.preparedAs = id;
+    emit(broker, { type: 'prepared', transaction });
+    done('ok');
+  });
+}
+
+export function commitBranch(broker: Broker, xid: Xid, onePhase: boolean, done: (error?: Error) => void): void {
+  const transaction = findBranch(broker, xid);
+  const prepared = transaction.preparedAs !== undefined;
+  if (!onePhase && !prepared) {
+    throw xaError('Cannot do 2 phase commit if the transaction has not been prepared.', XA_ERROR.protocol);
+  }
+  commit(broker, transaction, (error) =>
+    done(error && xaError(messageOf(error), prepared ? XA_ERROR.resourceFailed : XA_ERROR.rolledBack)),
+  );
+}
