@@ -1,0 +1,71 @@
+import type { DatabaseSync, StatementSync } from 'node:sqlite';
+import { JmsError, messageOf } from '../../jms/errors';
+
+export type Sqlite = typeof import('node:sqlite');
+
+/** One SQLite file, with its statements prepared once and its transactions begun only when something is written. */
+export class Database {
+  readonly path: string;
+  private readonly db: DatabaseSync;
+  private readonly statements = new Map<string, StatementSync>();
+  private writing = false;
+
+  constructor(sqlite: Sqlite, path: string) {
+    this.path = path;
+    this.db = new sqlite.DatabaseSync(path);
+  }
+
+  exec(sql: string): void {
+    this.db.exec(sql);
+  }
+
+  statement(sql: string): StatementSync {
+    let statement = this.statements.get(sql);
+    if (!statement) this.statements.set(sql, (statement = this.db.prepare(sql)));
+    return statement;
+  }
+
+  /** The first column of the first row. */
+  number(sql: string, ...parameters: number[]): number | undefined {
+    const row = this.statement(sql).get(...parameters);
+    return (row && (Object.values(row)[0] as number | null)) ?? undefined;
+  }
+
+  /** A statement to run inside `atomically`. */
+  writer(sql: string): StatementSync {
+    if (!this.writing) {
+      this.statement('BEGIN').run();
+      this.writing = true;
+    }
+    return this.statement(sql);
+  }
+
+  /** `last` runs just before the commit, if there is anything to commit. */
+  atomically(write: () => void, last?: () => void): void {
+    try {
+      write();
+      if (!this.writing) return;
+      last?.();
+      this.statement('COMMIT').run();
+    } catch (error) {
+      if (this.writing) this.rollBack();
+      if (error instanceof JmsError) throw error;
+      const message = `The broker could not write to ${this.path}: ${messageOf(error)}.`;
+      throw new JmsError('ResourceAllocationException', message, { cause: error });
+    } finally {
+      this.writing = false;
+    }
+  }
+
+  private rollBack(): void {
+    try {
+      this.db.exec('ROLLBACK');
+    } catch {
+      // After some errors, a full disk among them, SQLite has rolled back by itself.
+    }
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}

@@ -1,0 +1,88 @@
+import { closeSync, existsSync, mkdirSync, openSync, readSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../../jms/errors';
+import { MiB } from '../../jms/limits';
+import { STORE_FILE } from '../control/protocol';
+import { StartError } from '../start-error';
+import { Database, type Sqlite } from './database';
+import { APPLICATION_ID, LAYOUT, STORE_TABLES, STORE_VERSION } from './schema';
+import { SpillFile } from './spill';
+import { SqliteStore } from './store';
+
+export const DEFAULT_DISK_LIMIT_MIB = 10_240;
+const SPILL_FILE = 'spill.db';
+const SQLITE_BUSY = 5;
+const SQLITE_CORRUPT = 11;
+const SQLITE_NOTADB = 26;
+
+/** Opens or creates the store, and locks it for as long as this process has it open. */
+export function openStore(folder: string, diskLimitMiB = DEFAULT_DISK_LIMIT_MIB): SqliteStore {
+  const sqlite = loadSqlite();
+  const path = join(folder, STORE_FILE);
+  let db: Database | undefined;
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    checkHeader(path);
+    db = new Database(sqlite, path);
+    db.exec('PRAGMA locking_mode = EXCLUSIVE');
+    const fresh = db.number('SELECT count(*) FROM sqlite_schema') === 0 && db.number('PRAGMA user_version') === 0;
+    if (fresh) db.exec(`${LAYOUT} BEGIN EXCLUSIVE; ${STORE_TABLES} COMMIT;`);
+    checkFormat(path, db.number('PRAGMA application_id')!, db.number('PRAGMA user_version')!);
+    // On macOS a plain fsync stops at the drive's cache, as it does for ActiveMQ.
+    db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE; COMMIT;');
+    db.exec(`PRAGMA journal_size_limit = ${32 * MiB}; PRAGMA cache_size = -8192;`);
+    return new SqliteStore(db, new SpillFile(sqlite, join(folder, SPILL_FILE)), diskLimitMiB * MiB);
+  } catch (error) {
+    db?.close();
+    throw explain(error, path, folder);
+  }
+}
+
+/** Why a store that opened could not be read after all. */
+export function damaged(folder: string, error: unknown): StartError {
+  return refused(join(folder, STORE_FILE), `is damaged (${messageOf(error)})`);
+}
+
+/** SQLite folds a waiting log into the file even when it only closes it, so a file we will refuse is never opened. */
+function checkHeader(path: string): void {
+  if (!existsSync(path)) return;
+  const header = Buffer.alloc(100);
+  const file = openSync(path, 'r');
+  const length = readSync(file, header);
+  closeSync(file);
+  if (length === 0) return;
+  if (header.toString('latin1', 0, 15) !== 'SQLite format 3') throw refused(path, 'is damaged (it is not a database)');
+  // A crash while the store was being made leaves a journal, which SQLite rolls back.
+  if (!existsSync(`${path}-journal`)) checkFormat(path, header.readInt32BE(68), header.readInt32BE(60));
+}
+
+function checkFormat(path: string, applicationId: number, version: number): void {
+  if (applicationId !== APPLICATION_ID) throw refused(path, "is another program's database");
+  if (version > STORE_VERSION) {
+    throw refused(path, `has format ${version}, from a newer JMS Workbench; this one reads format ${STORE_VERSION}`);
+  }
+  if (version < 1) throw refused(path, `is damaged (it has format ${version})`);
+}
+
+function explain(error: unknown, path: string, folder: string): StartError {
+  if (error instanceof StartError) return error;
+  const code = ((error as { errcode?: number }).errcode ?? 0) & 0xff;
+  if (code === SQLITE_BUSY) return new StartError('store-in-use', `Another broker is using the data folder ${folder}.`);
+  if (code === SQLITE_CORRUPT || code === SQLITE_NOTADB) return damaged(folder, error);
+  return new StartError('other', `The store ${path} cannot be opened: ${messageOf(error)}.`);
+}
+
+function refused(path: string, why: string): StartError {
+  return new StartError('store-refused', `The store ${path} ${why}. It was left untouched.`);
+}
+
+function loadSqlite(): Sqlite {
+  // Node 22 warns on stderr that the module is experimental, which users can do nothing about.
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  const sqlite = process.getBuiltinModule?.('node:sqlite');
+  process.emitWarning = emitWarning;
+  if (sqlite) return sqlite;
+  const message = `The embedded broker needs node:sqlite, which came with Node 22.13 and VS Code 1.105; this is Node ${process.versions.node}.`;
+  throw new StartError('no-sqlite', message);
+}

@@ -1,0 +1,108 @@
+import { rmSync } from 'node:fs';
+import type { Message } from '../../jms/message';
+import type { Deadline, Head, Spill } from '../core/store';
+import { Database, type Sqlite } from './database';
+import { MessageTable } from './message-table';
+import { LAYOUT, MESSAGE_TABLES } from './schema';
+
+const REMOVALS_PER_COMMIT = 1000;
+
+/** An unsynced file for messages that need not survive a restart. It is made when first needed. */
+export class SpillFile implements Spill {
+  private readonly sqlite: Sqlite;
+  private readonly path: string;
+  private opened: { db: Database; table: MessageTable } | undefined;
+  /** Removed, but not yet deleted: a commit for each would cost more than the delivery did. */
+  private readonly removed = new Set<number>();
+  private readonly discarded = new Map<number, number>();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(sqlite: Sqlite, path: string) {
+    this.sqlite = sqlite;
+    this.path = path;
+    this.deleteFiles();
+  }
+
+  insertAll(backlog: number, messages: [key: number, message: Message][]): void {
+    const { db, table } = (this.opened ??= this.open());
+    db.atomically(() => {
+      for (const [key, message] of messages) table.insert(backlog, key, Number(message.expiration), message);
+    });
+  }
+
+  keys(backlog: number, after: number, upTo: number, limit: number): number[] {
+    return this.opened?.table.keys(backlog, after, upTo, limit) ?? [];
+  }
+
+  keyAt(backlog: number, after: number, count: number): number | undefined {
+    this.catchUp();
+    return this.opened?.table.keyAt(backlog, after, count);
+  }
+
+  deadlines(backlog: number, floor: number, after: Deadline, limit: number): Deadline[] {
+    return this.opened?.table.deadlines(backlog, floor, after, limit) ?? [];
+  }
+
+  load(key: number): Message | undefined {
+    return this.removed.has(key) ? undefined : this.opened?.table.load(key);
+  }
+
+  loadHead(key: number): Head | undefined {
+    return this.removed.has(key) ? undefined : this.opened?.table.loadHead(key);
+  }
+
+  remove(key: number): void {
+    this.removed.add(key);
+    if (this.removed.size % REMOVALS_PER_COMMIT === 0) this.catchUp();
+    else this.timer ??= setTimeout(() => this.catchUp(), 1000).unref();
+  }
+
+  discard(backlog: number, upTo: number): void {
+    this.discarded.set(backlog, upTo);
+    this.catchUp();
+  }
+
+  usedBytes(): number {
+    return this.opened?.table.usedBytes() ?? 0;
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    this.opened?.table.close();
+    this.deleteFiles();
+  }
+
+  private catchUp(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (!this.opened) return;
+    const { db, table } = this.opened;
+    try {
+      db.atomically(() => {
+        for (const key of this.removed) table.remove(key);
+        for (const [backlog, upTo] of this.discarded) table.discard(backlog, upTo);
+      });
+      this.removed.clear();
+      this.discarded.clear();
+    } catch {
+      // The rows stay hidden, and go with a later attempt or with the file.
+    }
+  }
+
+  private open(): { db: Database; table: MessageTable } {
+    this.deleteFiles();
+    const db = new Database(this.sqlite, this.path);
+    try {
+      db.exec(`${LAYOUT} PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;`);
+      db.exec(MESSAGE_TABLES);
+    } catch (error) {
+      db.close();
+      throw error;
+    }
+    return { db, table: new MessageTable(db) };
+  }
+
+  private deleteFiles(): void {
+    rmSync(this.path, { force: true });
+  }
+}
