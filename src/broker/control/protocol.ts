@@ -39,7 +39,7 @@ export interface BrokerOptions {
 }
 
 export interface StartProblem {
-  kind: 'port-taken' | 'port-reserved' | 'store-in-use' | 'store-refused' | 'no-sqlite' | 'other';
+  kind: 'port-taken' | 'port-reserved' | 'store-in-use' | 'store-refused' | 'no-sqlite' | 'login-needed' | 'other';
   /** A whole sentence that names the port or file. */
   message: string;
   /** With a port problem: one that was free just now. */

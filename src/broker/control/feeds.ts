@@ -1,0 +1,111 @@
+import { type Destination, formatDestination } from '../../jms/destination';
+import { summarize } from '../../jms/summary';
+import { covers } from '../core/destinations';
+import type { Broker } from '../core/model';
+import { overviewOf } from '../core/overview';
+import type { Log } from '../log';
+import type { Recent, RecentMessage } from '../services/recent';
+import { publicKey } from './browse';
+import type { ControlNotifications, LogEntry } from './protocol';
+import type { Handlers } from './requests';
+
+const PUSH_EVERY_MS = 250;
+const TRAFFIC_PER_PUSH = 200;
+
+/** Resolves once the notification is written, which a frozen window can put off for as long as it likes. */
+export type Notify = <Name extends keyof ControlNotifications>(
+  name: Name,
+  params: ControlNotifications[Name],
+) => Promise<void>;
+
+export interface Feeds {
+  handlers: Handlers<'followOverview' | 'followLog' | 'followTraffic'>;
+  dispose(): void;
+}
+
+/** What one window has asked to be told, coalesced into a few pushes a second. */
+export function createFeeds(broker: Broker, recent: Recent, log: Log, notify: Notify): Feeds {
+  let followsOverview = false;
+  let changed = false;
+  let entries: LogEntry[] = [];
+  const watches = new Map<string, { destination: Destination; messages: RecentMessage[]; dropped: number }>();
+
+  let timer: NodeJS.Timeout | undefined;
+  let due = false;
+  let disposed = false;
+  const pushSoon = (): void => {
+    due = true;
+    // The first change after a quiet spell goes out almost at once.
+    timer ??= setTimeout(() => void push(), 20);
+  };
+  const push = async (): Promise<void> => {
+    if (!due || disposed) return void (timer = undefined);
+    due = false;
+    const started = performance.now();
+    const writes: Promise<void>[] = [];
+    if (changed && followsOverview) writes.push(notify('overview', overviewOf(broker)));
+    if (entries.length > 0) writes.push(notify('log', { entries }));
+    changed = false;
+    entries = [];
+    for (const watch of watches.values()) {
+      if (watch.messages.length === 0) continue;
+      const messages = watch.messages.map(({ key, message }) => summarize(message, publicKey(broker, undefined, key)));
+      writes.push(notify('traffic', { ...watch, messages }));
+      Object.assign(watch, { messages: [], dropped: 0 });
+    }
+    await Promise.allSettled(writes);
+    // Thousands of destinations make a push costly; it may take a tenth of the broker's time.
+    const pause = Math.min(800, Math.max(PUSH_EVERY_MS, 10 * (performance.now() - started)));
+    if (!disposed) timer = setTimeout(() => void push(), pause);
+  };
+
+  const onEvent = (): void => {
+    if (changed || !followsOverview) return;
+    changed = true;
+    pushSoon();
+  };
+  const onLog = (entry: LogEntry): void => {
+    if (entries.push(entry) > 1000) entries.shift();
+    pushSoon();
+  };
+  const onTraffic = (arrived: RecentMessage): void => {
+    for (const watch of watches.values()) {
+      if (!covers(watch.destination, arrived.message.destination)) continue;
+      // The newest are kept, since those can still be loaded.
+      if (watch.messages.push(arrived) > TRAFFIC_PER_PUSH) {
+        watch.messages.shift();
+        watch.dropped++;
+      }
+      pushSoon();
+    }
+  };
+  broker.listeners.push(onEvent);
+
+  return {
+    handlers: {
+      followOverview({ on }) {
+        followsOverview = on;
+        changed = false;
+        onEvent();
+      },
+      followLog() {
+        log.listeners.add(onLog);
+        return [...log.latest];
+      },
+      followTraffic({ destination, on }) {
+        const key = formatDestination(destination);
+        if (!on) watches.delete(key);
+        else if (!watches.has(key)) watches.set(key, { destination, messages: [], dropped: 0 });
+        if (watches.size > 0) recent.listeners.add(onTraffic);
+        else recent.listeners.delete(onTraffic);
+      },
+    },
+    dispose() {
+      disposed = true;
+      clearTimeout(timer);
+      broker.listeners.splice(broker.listeners.indexOf(onEvent), 1);
+      log.listeners.delete(onLog);
+      recent.listeners.delete(onTraffic);
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { chmodSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { CONTROL_FILE, CONTROL_VERSION, type ControlFile } from './protocol';
+import type { ControlParts } from './session';
+
+/** macOS allows a socket's path 104 bytes. */
+const LONGEST_SOCKET_PATH = 100;
+
+export interface ControlServer {
+  /** Windows and commands that are attached. */
+  readonly attached: number;
+  /** Stops new windows from finding the broker. */
+  withdraw(): void;
+  close(): void;
+}
+
+/** The caller holds the store's lock, so whatever a former broker left in the folder is ours to replace. */
+export async function startControlServer(parts: ControlParts): Promise<ControlServer> {
+  const { dataFolder } = parts.identity;
+  const token = randomBytes(24).toString('hex');
+  const sockets = new Set<Socket>();
+  // JSON-RPC stays out of the start-up time, but is loaded before an update can replace its file.
+  const loadSession = (): Promise<typeof import('./session')> => import('./session');
+  setTimeout(() => void loadSession(), 2000).unref();
+  const server = createServer((socket) => {
+    sockets.add(socket.on('error', () => {}).once('close', () => sockets.delete(socket)));
+    void loadSession().then(({ serveControl }) => socket.destroyed || serveControl(parts, token, socket));
+  });
+
+  const listenOn = async (path: string): Promise<string> => {
+    if (process.platform !== 'win32') rmSync(path, { force: true });
+    await once(server.listen(path), 'listening');
+    if (process.platform !== 'win32') chmodSync(path, 0o600);
+    return path;
+  };
+  const name = `jms-workbench-${randomBytes(8).toString('hex')}`;
+  const elsewhere = process.platform === 'win32' ? `\\\\.\\pipe\\${name}` : join(tmpdir(), `${name}.sock`);
+  const beside = join(dataFolder, 'control.sock');
+  const fits = process.platform !== 'win32' && Buffer.byteLength(beside) <= LONGEST_SOCKET_PATH;
+  // Folders shared with a container or a host often cannot hold a socket.
+  const socket = await (fits ? listenOn(beside).catch(() => listenOn(elsewhere)) : listenOn(elsewhere));
+
+  const file = join(dataFolder, CONTROL_FILE);
+  const content: ControlFile = { version: CONTROL_VERSION, pid: process.pid, socket, token };
+  // Renamed into place, so that a window never reads half of it.
+  writeFileSync(`${file}.new`, JSON.stringify(content), { mode: 0o600 });
+  renameSync(`${file}.new`, file);
+
+  return {
+    get attached() {
+      return sockets.size;
+    },
+    withdraw() {
+      rmSync(file, { force: true });
+      server.close();
+    },
+    close() {
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+}

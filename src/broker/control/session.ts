@@ -1,0 +1,67 @@
+import { timingSafeEqual } from 'node:crypto';
+import type { Socket } from 'node:net';
+import {
+  createMessageConnection,
+  ErrorCodes,
+  ResponseError,
+  SocketMessageReader,
+  SocketMessageWriter,
+} from 'vscode-jsonrpc/node';
+import { JmsError, messageOf } from '../../jms/errors';
+import type { Broker } from '../core/model';
+import type { Log } from '../log';
+import type { Recent } from '../services/recent';
+import { createFeeds } from './feeds';
+import type { BrokerIdentity, ControlErrorData, ControlRequests } from './protocol';
+import { type Handlers, managementHandlers } from './requests';
+
+export interface ControlParts {
+  broker: Broker;
+  recent: Recent;
+  log: Log;
+  identity: BrokerIdentity;
+  stop(): void;
+}
+
+/** JSON-RPC with one window or command, which must first show the token. */
+export function serveControl(
+  { broker, recent, log, identity, stop }: ControlParts,
+  token: string,
+  socket: Socket,
+): void {
+  const rpc = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
+  const feeds = createFeeds(broker, recent, log, async (name, params) => rpc.sendNotification(name, params));
+  let admitted = false;
+
+  const handlers: Handlers<keyof ControlRequests> = {
+    hello(params) {
+      const given = Buffer.from(String(params.token));
+      admitted = given.length === token.length && timingSafeEqual(given, Buffer.from(token));
+      if (!admitted) throw new JmsError('SecurityException', 'The token is not that of this broker.');
+      return identity;
+    },
+    // The pause lets the answer out first.
+    stop: () => void setTimeout(stop, 10),
+    ...managementHandlers(broker, recent),
+    ...feeds.handlers,
+  };
+
+  rpc.onRequest(async (method, params) => {
+    if (!Object.hasOwn(handlers, method))
+      return new ResponseError(ErrorCodes.MethodNotFound, `No such request: ${method}.`);
+    try {
+      if (!admitted && method !== 'hello') throw new JmsError('SecurityException', 'The first request must be hello.');
+      const handler = handlers[method as keyof ControlRequests] as (params: unknown) => unknown;
+      return (await handler(params ?? {})) ?? null;
+    } catch (error) {
+      const data: ControlErrorData = { type: error instanceof JmsError ? error.type : 'JMSException' };
+      return new ResponseError(ErrorCodes.InvalidRequest, messageOf(error), data);
+    }
+  });
+  rpc.onError(() => socket.destroy());
+  socket.once('close', () => {
+    feeds.dispose();
+    rpc.dispose();
+  });
+  rpc.listen();
+}

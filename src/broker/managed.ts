@@ -1,0 +1,56 @@
+import { once } from 'node:events';
+import { appendFileSync, statSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { MiB } from '../jms/limits';
+import { type BrokerOptions, LOG_FILE, type StartResult } from './control/protocol';
+import { formatLogEntry, Log } from './log';
+import { runBroker, type RunningBroker } from './run';
+import { StartError } from './start-error';
+
+/** Long enough for a window to reload. */
+const LINGER_MS = 30_000;
+const LARGEST_LOG_BYTES = 4 * MiB;
+
+/** The broker as an editor starts it: options and answer go over the IPC channel, so no password is on a command line. */
+export async function runManaged(): Promise<void> {
+  const [options] = (await once(process, 'message')) as [BrokerOptions];
+  const answer = (result: StartResult): Promise<unknown> => new Promise((resolve) => process.send?.(result, resolve));
+  const log = new Log();
+  log.listeners.add((entry) => appendToLog(join(options.dataFolder, LOG_FILE), formatLogEntry(entry)));
+
+  let running: RunningBroker;
+  try {
+    running = await runBroker(options, log, true);
+  } catch (error) {
+    if (!(error instanceof StartError)) throw error;
+    await answer({ problem: error.problem });
+    return;
+  }
+  process.once('SIGTERM', running.stop).once('SIGINT', running.stop);
+  log.write(
+    'info',
+    `Listening on ${[running.identity.openWireUrl, running.identity.stompUrl].filter(Boolean).join(' and ')}.`,
+  );
+  await answer({ started: running.identity });
+  stopWhenUnused(running, LINGER_MS);
+  await running.stopped;
+}
+
+export function stopWhenUnused(running: RunningBroker, lingerMs: number): void {
+  const checks = 10;
+  let unused = 0;
+  const timer = setInterval(() => {
+    unused = running.inUse() ? 0 : unused + 1;
+    if (unused > checks) running.stop();
+  }, lingerMs / checks);
+  void running.stopped.then(() => clearInterval(timer));
+}
+
+function appendToLog(file: string, line: string): void {
+  try {
+    if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_LOG_BYTES) truncateSync(file);
+    appendFileSync(file, line);
+  } catch {
+    // A full disk must not stop the broker from telling its clients so. Windows still get the line.
+  }
+}

@@ -1,0 +1,107 @@
+import { randomBytes } from 'node:crypto';
+import { messageOf } from '../jms/errors';
+import type { BrokerIdentity, BrokerOptions } from './control/protocol';
+import { type ControlServer, startControlServer } from './control/server';
+import { createBroker } from './core/broker';
+import type { Broker } from './core/model';
+import type { Log } from './log';
+import { isLoopback, listen, type Listener } from './servers/listen';
+import { serveOpenWire } from './servers/openwire/connection';
+import { startAdvisories } from './services/advisories';
+import { logEvents } from './services/event-log';
+import { Recent } from './services/recent';
+import { startStatistics } from './services/statistics';
+import { StartError } from './start-error';
+import { damaged, openStore } from './store/open';
+import { systemClock } from './system-clock';
+
+export interface RunningBroker {
+  identity: BrokerIdentity;
+  /** Whether any window or client is attached. */
+  inUse(): boolean;
+  stop(): void;
+  /** Resolves once the ports and the store are free, whoever asked for the stop. */
+  stopped: Promise<void>;
+}
+
+/** Puts a broker together: store, core, services and listeners. Throws a StartError. */
+export async function runBroker(options: BrokerOptions, log: Log, managed: boolean): Promise<RunningBroker> {
+  const { dataFolder, host, deadLetterPrefix, deadLetterSuffix } = options;
+  const login = loginFor(options);
+  if (/[,*>?]/.test(`${deadLetterPrefix ?? ''}${deadLetterSuffix ?? ''}`)) {
+    throw new StartError('other', 'A dead-letter prefix or suffix cannot contain , * > or ?.');
+  }
+  // The store comes first: its lock decides which of two brokers gets the folder.
+  const store = openStore(dataFolder, options.diskLimitMiB);
+  const clock = systemClock();
+  const listeners: Listener[] = [];
+  let broker: Broker | undefined;
+  let control: ControlServer | undefined;
+
+  const stopped = Promise.withResolvers<void>();
+  let stopping = false;
+  const stop = (): void => {
+    if (stopping) return;
+    stopping = true;
+    broker?.journal.flush();
+    // Answers to what was just stored leave in this tick.
+    setImmediate(() => {
+      broker?.journal.flush();
+      broker?.listeners.splice(0);
+      broker?.clients.clear();
+      clock.stop();
+      for (const listener of listeners) listener.close();
+      control?.withdraw();
+      store.close();
+      control?.close();
+      stopped.resolve();
+    });
+  };
+
+  try {
+    const id = `ID:jms-broker-${Date.now()}-${randomBytes(4).toString('hex')}`;
+    try {
+      broker = createBroker({ id, clock, store, policy: { deadLetterPrefix, deadLetterSuffix, login } });
+    } catch (error) {
+      throw damaged(dataFolder, error);
+    }
+    const core = broker;
+    const recent = new Recent(core);
+    logEvents(core, log);
+
+    const openWire = await listen('OpenWire', host, options.openWirePort, (socket) => serveOpenWire(core, log, socket));
+    listeners.push(openWire);
+    const identity: BrokerIdentity = {
+      pid: process.pid,
+      startedAt: Date.now(),
+      dataFolder,
+      openWireUrl: `tcp://${openWire.address}`,
+      stompUrl: null,
+      stompProblem: null,
+      managed,
+      login,
+    };
+    startAdvisories(core, identity.openWireUrl);
+    startStatistics(core, identity);
+
+    const started = (control = await startControlServer({ broker: core, recent, log, identity, stop }));
+    const inUse = (): boolean => started.attached > 0 || core.clients.size > 0;
+    return { identity, inUse, stop, stopped: stopped.promise };
+  } catch (error) {
+    stop();
+    await stopped.promise;
+    throw error instanceof StartError
+      ? error
+      : new StartError('other', `The broker did not start: ${messageOf(error)}.`);
+  }
+}
+
+/** On loopback any login is accepted, as on a stock ActiveMQ. Beyond it, one is required. */
+function loginFor({ host, login }: BrokerOptions): BrokerOptions['login'] {
+  if (isLoopback(host)) return undefined;
+  if (login?.userName && login.password) return login;
+  throw new StartError(
+    'login-needed',
+    `Listening on ${host} reaches beyond this machine, so it needs a user name and a password.`,
+  );
+}

@@ -1,0 +1,65 @@
+import { JmsError } from '../../../jms/errors';
+import { formatMessageId, type MessageId } from '../../../jms/message';
+import { AckType, type Command, formatConsumerId } from '../../../wire/openwire/commands';
+import { acknowledge, expireAll, noteBrowsed, noteTaken, rejectAll } from '../../core/acknowledgements';
+import { emit } from '../../core/events';
+import type { Consumer, Delivery } from '../../core/model';
+import type { Conversation, Reply } from './conversation';
+import { withinTransaction } from './transactions';
+
+export function onMessageAck({ broker, peer }: Conversation, ack: Command<'MessageAck'>, reply: Reply): void {
+  // ActiveMQ ignores acknowledgements from a consumer that has closed.
+  const consumer = peer.client?.consumers.get(formatConsumerId(ack.consumerId));
+  if (!consumer) return reply();
+  if (consumer.browser) {
+    noteBrowsed(broker, consumer, ack.messageCount);
+    return reply();
+  }
+
+  const last = deliveryOf(consumer, ack.lastMessageId);
+  if (ack.ackType === AckType.delivered) {
+    if (last) noteTaken(broker, last);
+    return reply();
+  }
+  const single = ack.ackType === AckType.individual || ack.messageCount <= 1;
+  const first = single ? last : deliveryOf(consumer, ack.firstMessageId);
+  const range = last ? consumer.deliveries.range(first, last, ack.messageCount) : [];
+
+  switch (ack.ackType) {
+    case AckType.standard:
+    case AckType.individual:
+      return withinTransaction(broker, ack, reply, (transaction) => {
+        // Outside a transaction this is an acknowledgement that failover overtook; the message comes again.
+        if (!last && (transaction || ack.responseRequired)) throw unmatched(ack);
+        acknowledge(broker, range, transaction, reply);
+      });
+    case AckType.poison: {
+      const { className = 'java.lang.Throwable', message = 'Rejected by its consumer' } = ack.poisonCause ?? {};
+      return rejectAll(broker, range, message === null ? className : `${className}: ${message}`, reply);
+    }
+    case AckType.expired:
+      return expireAll(broker, range, reply);
+    case AckType.redelivered:
+      if (range.length > 0) emit(broker, { type: 'redelivering', deliveries: range });
+      return reply();
+    default:
+      throw new JmsError('JMSException', `The acknowledgement type ${ack.ackType} is not supported.`);
+  }
+}
+
+/** The id hands our key back. After a restart a key can mean another message, so the rest must agree too. */
+function deliveryOf(consumer: Consumer, id: MessageId | null): Delivery | undefined {
+  if (!id) return undefined;
+  const agrees = ({ messageId }: Delivery): boolean =>
+    messageId.sequence === id.sequence &&
+    messageId.producerId.value === id.producerId.value &&
+    messageId.producerId.sessionId === id.producerId.sessionId &&
+    messageId.producerId.connectionId === id.producerId.connectionId;
+  const delivery = consumer.deliveries.get(id.brokerSequence);
+  return delivery && agrees(delivery) ? delivery : undefined;
+}
+
+function unmatched({ lastMessageId }: Command<'MessageAck'>): JmsError {
+  const id = lastMessageId ? formatMessageId(lastMessageId) : 'no message';
+  return new JmsError('JMSException', `Unmatched acknowledge: this consumer does not hold ${id}.`);
+}

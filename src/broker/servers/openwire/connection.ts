@@ -1,0 +1,137 @@
+import type { Socket } from 'node:net';
+import { malformed } from '../../../jms/bytes';
+import { JmsError, type JmsErrorType, messageOf } from '../../../jms/errors';
+import { limits } from '../../../jms/limits';
+import { formatValue } from '../../../jms/values';
+import { decodeCommand, greeting, MAGIC, writeCommand } from '../../../wire/openwire/codec';
+import { type Command, OPENWIRE_VERSION, type OutgoingCommand, type Throwable } from '../../../wire/openwire/commands';
+import { FrameSplitter } from '../../../wire/openwire/frames';
+import type { Broker } from '../../core/model';
+import type { Log } from '../../log';
+import { Peer, type Protocol, recognise } from '../peer';
+import type { Conversation } from './conversation';
+import { handle } from './handlers';
+
+const INACTIVITY_MS = 30_000;
+/** Size, type and magic: enough to tell a greeting from anything else. */
+const GREETING_START_BYTES = 13;
+/** The newest clients allow themselves 64 options of 512 bytes. */
+const GREETING_BYTES = 65_536;
+
+const FOREIGN_PACKAGES: Partial<Record<JmsErrorType, string>> = {
+  SecurityException: 'java.lang',
+  XAException: 'javax.transaction.xa',
+  DestinationDoesNotExistException: 'org.apache.activemq',
+};
+
+export function serveOpenWire(broker: Broker, log: Log, socket: Socket): void {
+  const peer = new Peer(broker, log, socket, 'OpenWire');
+  peer.start(new OpenWireConnection(broker, peer, `tcp://${socket.localAddress}:${socket.localPort}`));
+}
+
+/** The handshake, framing and replies of one OpenWire socket. `handlers.ts` does what the commands ask. */
+class OpenWireConnection implements Protocol, Conversation {
+  readonly broker: Broker;
+  readonly peer: Peer;
+  readonly windowed = new Set<string>();
+  private readonly brokerUrl: string;
+  private readonly frames = new FrameSplitter();
+  /** The first bytes, until there are enough to check. */
+  private start: Buffer | undefined = Buffer.alloc(0);
+  private greeted = false;
+  private jmsPackage = 'javax.jms';
+
+  constructor(broker: Broker, peer: Peer, brokerUrl: string) {
+    this.broker = broker;
+    this.peer = peer;
+    this.brokerUrl = brokerUrl;
+    this.write(greeting({ inactivityMs: INACTIVITY_MS, maxFrameBytes: limits.frameBytes }));
+  }
+
+  get midFrame(): boolean {
+    return this.frames.midFrame;
+  }
+
+  write(command: OutgoingCommand): void {
+    writeCommand(this.peer.writer, command);
+  }
+
+  receive(chunk: Buffer): void {
+    this.frames.push(chunk);
+    if (this.start && !this.checkStart(Buffer.concat([this.start, chunk.subarray(0, 16)]))) return;
+    for (let frame; !this.peer.ended && (frame = this.frames.next());) {
+      const command = decodeCommand(frame);
+      if (command?.command === 'WireFormatInfo') this.negotiate(command);
+      else if (command) this.serve(command);
+    }
+  }
+
+  private checkStart(start: Buffer): boolean {
+    this.start = start;
+    const other = recognise(start);
+    if (other && other !== 'OpenWire') throw malformed(`it sent ${other}, and this port speaks OpenWire`);
+    if (start.length >= 4 && start.readUInt32BE(0) > GREETING_BYTES) {
+      throw malformed(
+        `it did not begin with an OpenWire greeting, but announced a frame of ${start.readUInt32BE(0)} bytes`,
+      );
+    }
+    if (start.length < GREETING_START_BYTES) return false;
+    if (start[4] !== 1 || !start.subarray(5, GREETING_START_BYTES).equals(MAGIC)) {
+      throw malformed('it did not begin with an OpenWire greeting');
+    }
+    this.start = undefined;
+    return true;
+  }
+
+  private negotiate({ version, options }: Command<'WireFormatInfo'>): void {
+    if (this.greeted) return;
+    this.greeted = true;
+    if (version < OPENWIRE_VERSION) {
+      throw malformed(
+        `it speaks OpenWire version ${version}; this broker needs ${OPENWIRE_VERSION}, as ActiveMQ's clients from 5.16 on do`,
+      );
+    }
+    const option = (name: string): string => formatValue(options.get(name) ?? { type: 'null' });
+    if (parseInt(option('ProviderVersion')) >= 6) this.jmsPackage = 'jakarta.jms';
+    const inactivityMs = Math.min(INACTIVITY_MS, Number(option('MaxInactivityDuration')));
+    if (inactivityMs > 0) {
+      this.peer.keepAlive(inactivityMs / 3, () => this.write({ command: 'KeepAliveInfo' }));
+      this.peer.expectInput(inactivityMs);
+    }
+    this.peer.handshakeDone();
+    this.write({ command: 'BrokerInfo', brokerId: this.broker.id, brokerUrl: this.brokerUrl, brokerName: 'localhost' });
+  }
+
+  private serve(command: Command): void {
+    const { commandId: correlationId, responseRequired } = command;
+    if (command.command === 'KeepAliveInfo') {
+      if (responseRequired) this.write({ command: 'KeepAliveInfo' });
+      return;
+    }
+    const reply = (result?: Error | OutgoingCommand<'IntegerResponse' | 'DataArrayResponse'>): void => {
+      if (result instanceof Error) this.refuse(command, result);
+      else if (responseRequired) this.write({ ...(result ?? { command: 'Response' }), correlationId });
+    };
+    try {
+      handle(this, command, reply);
+    } catch (error) {
+      reply(error as Error);
+    }
+  }
+
+  private refuse(command: Command, error: Error): void {
+    const exception = this.toThrowable(error);
+    const known = error instanceof JmsError;
+    this.peer.warn(`was refused a ${command.command}: ${known ? error.message : error.stack}`);
+    if (command.responseRequired)
+      this.write({ command: 'ExceptionResponse', correlationId: command.commandId, exception });
+    else this.write({ command: 'ConnectionError', exception });
+    if (known && error.type === 'SecurityException') this.peer.end();
+  }
+
+  /** The client looks the class up by name, and its JMS package depends on its version. */
+  private toThrowable(error: Error): Throwable {
+    const type = error instanceof JmsError ? error.type : 'JMSException';
+    return { className: `${FOREIGN_PACKAGES[type] ?? this.jmsPackage}.${type}`, message: messageOf(error) };
+  }
+}

@@ -1,0 +1,180 @@
+import type { Socket } from 'node:net';
+import { ByteWriter } from '../../jms/bytes';
+import { JmsError, messageOf } from '../../jms/errors';
+import { MiB } from '../../jms/limits';
+import { disconnect, resumeClient } from '../core/clients';
+import type { Broker, Client, Link } from '../core/model';
+import type { Log } from '../log';
+import { isLoopback } from './listen';
+
+const HANDSHAKE_MS = 10_000;
+/** With this much unsent, a client's consumers get nothing more. */
+const CONGESTED_BYTES = MiB;
+/** Beyond that only answers pile up, which happens when a client keeps asking and never reads. */
+const UNREAD_ANSWER_BYTES = 8 * MiB;
+const STALL_WARNING_MS = 10_000;
+const GOODBYE_MS = 2000;
+
+/** What one protocol does with a connection. */
+export interface Protocol {
+  /** Throwing ends the connection, and only that. */
+  receive(chunk: Buffer): void;
+  /** Whether part of a frame is waiting for its rest. */
+  readonly midFrame: boolean;
+}
+
+/** One client's socket, whatever it speaks: buffered writing, time-outs, and an end that is logged with its cause. */
+export class Peer implements Link {
+  readonly protocol: Link['protocol'];
+  readonly address: string;
+  /** Set by the protocol once the core has accepted the client. */
+  client: Client | undefined;
+
+  private readonly broker: Broker;
+  private readonly log: Log;
+  private readonly socket: Socket;
+  private pending: ByteWriter | undefined;
+  private lastWriteBytes = 0;
+  /** Set while congested: how much was unsent when that began. */
+  private stall: { bytes: number; warning: NodeJS.Timeout } | undefined;
+  private handshake: NodeJS.Timeout | undefined;
+  private readonly timers: NodeJS.Timeout[] = [];
+  private wrote = false;
+  private heard = false;
+  private ending = false;
+  private cause: string | undefined;
+
+  constructor(broker: Broker, log: Log, socket: Socket, protocol: Link['protocol']) {
+    this.broker = broker;
+    this.log = log;
+    this.socket = socket;
+    this.protocol = protocol;
+    this.address = `tcp://${socket.remoteAddress}:${socket.remotePort}`;
+  }
+
+  start(protocol: Protocol): void {
+    const { socket } = this;
+    this.handshake = setTimeout(
+      () => this.cut(`it did not finish its handshake in ${HANDSHAKE_MS / 1000} s`),
+      HANDSHAKE_MS,
+    );
+    socket.on('data', (chunk: Buffer) => {
+      this.heard = true;
+      try {
+        if (!this.ending) protocol.receive(chunk);
+      } catch (error) {
+        this.cut(error instanceof JmsError ? error.message : `the broker failed: ${(error as Error).stack}`);
+      }
+    });
+    socket.on('error', (error) => (this.cause ??= messageOf(error)));
+    socket.on('close', () => {
+      if (protocol.midFrame && !this.ending) this.warn('was lost in the middle of a frame');
+      this.ending = true;
+      for (const timer of [...this.timers, this.handshake, this.stall?.warning]) clearTimeout(timer);
+      if (this.client)
+        disconnect(this.broker, this.client, 'unknown', this.cause ?? 'its socket closed without a goodbye');
+    });
+  }
+
+  /** No more input will be handled. */
+  get ended(): boolean {
+    return this.ending;
+  }
+
+  get congested(): boolean {
+    return this.ending || this.stall !== undefined || (this.pending?.length ?? 0) > CONGESTED_BYTES;
+  }
+
+  handshakeDone(): void {
+    clearTimeout(this.handshake);
+  }
+
+  /** What is written here goes out in one piece, when the current turn of the event loop ends. */
+  get writer(): ByteWriter {
+    if (this.pending) return this.pending;
+    process.nextTick(this.flush);
+    return (this.pending = new ByteWriter(Math.min(this.lastWriteBytes + 256, 65_536)));
+  }
+
+  /** Calls `beat` whenever nothing was written for a whole interval, so the longest silence is two. */
+  keepAlive(everyMs: number, beat: () => void): void {
+    this.every(everyMs, () => {
+      if (!this.wrote && !this.congested) beat();
+      // The beat itself does not count, or only every other one would be sent.
+      process.nextTick(() => (this.wrote = false));
+    });
+  }
+
+  /** A client on this machine is never dropped for silence: it may be paused in a debugger. */
+  expectInput(withinMs: number): void {
+    if (isLoopback(this.socket.remoteAddress ?? '')) return;
+    this.every(withinMs, () => {
+      if (!this.heard) this.cut(`it was silent for more than ${withinMs} ms`);
+      this.heard = false;
+    });
+  }
+
+  cut(cause: string): void {
+    if (!this.ending) this.warn(`was closed: ${cause}`);
+    this.ending = true;
+    this.cause ??= cause;
+    this.socket.destroy();
+  }
+
+  /** Handles no more input, sends what is waiting, and closes. With a cause, it is logged. */
+  end(cause?: string): void {
+    if (this.ending) return;
+    if (cause) this.warn(`was closed: ${cause}`);
+    this.cause = cause;
+    this.flush();
+    this.ending = true;
+    this.socket.end();
+    this.timers.push(setTimeout(() => this.socket.destroy(), GOODBYE_MS));
+  }
+
+  warn(what: string): void {
+    const who = this.client ? `${this.client.clientId} at ${this.address}` : this.address;
+    this.log.write('warn', `The ${this.protocol} connection from ${who} ${what.replace(/\.$/, '')}.`);
+  }
+
+  private every(ms: number, run: () => void): void {
+    this.timers.push(setInterval(run, Math.min(Math.max(ms, 10), 2 ** 31 - 1)));
+  }
+
+  private readonly flush = (): void => {
+    const { socket, pending } = this;
+    this.pending = undefined;
+    if (!pending || this.ending) return;
+    this.wrote = true;
+    this.lastWriteBytes = pending.length;
+    const held = pending.length > CONGESTED_BYTES;
+    socket.write(pending.finish());
+    const unsent = socket.writableLength;
+    if (this.stall) {
+      if (unsent > this.stall.bytes + UNREAD_ANSWER_BYTES) this.cut('it keeps sending and never reads the answers');
+    } else if (unsent > CONGESTED_BYTES) {
+      const warning = setTimeout(() => this.warn('is not reading; its messages wait for it'), STALL_WARNING_MS);
+      this.stall = { bytes: unsent, warning };
+      socket.once('drain', () => this.resume());
+    } else if (held) {
+      this.resume();
+    }
+  };
+
+  private resume(): void {
+    clearTimeout(this.stall?.warning);
+    this.stall = undefined;
+    if (this.client) resumeClient(this.broker, this.client);
+  }
+}
+
+/** What a client that came to the wrong port is speaking, going by its first bytes. */
+export function recognise(start: Buffer): string | undefined {
+  const text = start.toString('latin1', 0, 16);
+  if (/^(GET|POST|PUT|HEAD|DELETE|OPTIONS|PATCH|PRI) /.test(text)) return 'an HTTP request';
+  if (/^(CONNECT|STOMP)\r?\n/.test(text)) return 'STOMP';
+  if (text.startsWith('AMQP')) return 'AMQP';
+  if (text.startsWith('ActiveMQ', 5)) return 'OpenWire';
+  if (text.includes('MQTT') || text.includes('MQIsdp')) return 'MQTT';
+  return start[0] === 0x16 && start[1] === 3 ? 'a TLS handshake' : undefined;
+}

@@ -1,0 +1,68 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { defaultDataFolder } from '../bridge/embedded/folders';
+import { formatLogEntry, Log } from '../broker/log';
+import { runManaged } from '../broker/managed';
+import { runBroker } from '../broker/run';
+import { StartError } from '../broker/start-error';
+
+export interface BrokerFlags {
+  data?: string;
+  temporary?: boolean;
+  host: string;
+  openwirePort: number;
+  stompPort: number;
+  stomp: boolean;
+  deadLetterPrefix?: string;
+  deadLetterSuffix?: string;
+  diskLimit?: number;
+  managed?: boolean;
+}
+
+/** Runs until it is told to stop, by a signal or from a window. */
+export async function broker(flags: BrokerFlags): Promise<void> {
+  if (flags.managed) {
+    await runManaged();
+    // The IPC channel would keep the process alive.
+    process.exit();
+  }
+  const dataFolder = flags.temporary
+    ? mkdtempSync(join(tmpdir(), 'jms-workbench-'))
+    : resolve(flags.data ?? defaultDataFolder());
+  const { JMS_USER: userName = '', JMS_PASSWORD: password = '' } = process.env;
+  const log = new Log();
+  log.listeners.add((entry) => process.stderr.write(formatLogEntry(entry)));
+  // A script may stop reading once it has seen "ready".
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+  try {
+    const options = {
+      dataFolder,
+      host: flags.host,
+      openWirePort: flags.openwirePort,
+      stompPort: flags.stomp ? flags.stompPort : null,
+      login: { userName, password },
+      deadLetterPrefix: flags.deadLetterPrefix,
+      deadLetterSuffix: flags.deadLetterSuffix,
+      diskLimitMiB: flags.diskLimit,
+    };
+    const { identity, stop, stopped } = await runBroker(options, log, false);
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, stop);
+    console.log(['ready', identity.openWireUrl, identity.stompUrl].filter(Boolean).join(' '));
+    await stopped;
+  } catch (error) {
+    if (!(error instanceof StartError)) throw error;
+    console.error(`${error.message}${remedyFor(error)}`);
+    process.exitCode = 1;
+  } finally {
+    if (flags.temporary) rmSync(dataFolder, { recursive: true, force: true });
+  }
+}
+
+function remedyFor({ problem }: StartError): string {
+  if (problem.freePort) return ` Port ${problem.freePort} is free: add --openwire-port ${problem.freePort}.`;
+  if (problem.kind === 'store-in-use') return ' Stop it, or choose another with --data or --temporary.';
+  if (problem.kind === 'store-refused') return ' To start afresh, move it aside or choose another folder with --data.';
+  return problem.kind === 'login-needed' ? ' Set JMS_USER and JMS_PASSWORD.' : '';
+}
