@@ -1,0 +1,63 @@
+import { execFile } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { name, version } from '../../../package.json';
+import { root } from '../../../scripts/root.mjs';
+import { npmCommand } from '../../../scripts/setup/tools.mjs';
+
+const exec = promisify(execFile);
+const folder = mkdtempSync(path.join(tmpdir(), 'jms-install-'));
+const source = path.join(folder, 'source');
+
+// A user's shell has neither the checkout's tools nor the settings that `npm run` hands down.
+const env = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([key]) => !/^(npm_|GIT_|NODE_ENV$)/.test(key))),
+  PATH: [
+    path.dirname(process.execPath),
+    ...process.env.PATH.split(path.delimiter).filter((entry) => !entry.includes('node_modules')),
+  ].join(path.delimiter),
+  JMS_WORKBENCH_HOME: path.join(folder, 'home'),
+};
+const npm = (cwd, ...args) => exec(...npmCommand(...args, '--no-audit', '--no-fund'), { cwd, env });
+const git = (cwd, ...args) => exec('git', args, { cwd, env });
+
+// Packing builds anew, so it happens in a copy: other tests are running dist/ of the checkout.
+beforeAll(async () => {
+  const { stdout } = await git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  for (const file of stdout.split('\0').filter((file) => file && existsSync(path.join(root, file)))) {
+    cpSync(path.join(root, file), path.join(source, file));
+  }
+  await git(source, 'init');
+  await git(source, 'add', '--all');
+  const author = ['-c', 'user.name=Test', '-c', 'user.email=test@localhost', '-c', 'commit.gpgsign=false'];
+  await git(source, ...author, 'commit', '--quiet', '--no-verify', '--message', 'Copy');
+});
+
+afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+
+async function installGlobally(from) {
+  const prefix = mkdtempSync(path.join(folder, 'prefix-'));
+  await npm(folder, 'install', '--global', '--prefix', prefix, from);
+  return prefix;
+}
+
+async function expectToRun(prefix) {
+  const installed = path.join(prefix, 'lib/node_modules', name);
+  expect(readdirSync(installed)).not.toContain('node_modules');
+  const command = path.join(prefix, 'bin', name);
+  expect((await exec(command, ['--version'], { cwd: folder, env })).stdout.trim()).toBe(version);
+}
+
+test('installed from npm pack, the command runs', async () => {
+  symlinkSync(path.join(root, 'node_modules'), path.join(source, 'node_modules'));
+  await npm(source, 'pack', '--pack-destination', folder);
+  await expectToRun(await installGlobally(path.join(folder, `${name}-${version}.tgz`)));
+});
+
+test('installed from a git URL, the command runs', { timeout: 300_000 }, async () => {
+  await expectToRun(await installGlobally(`git+${pathToFileURL(source)}`));
+});
