@@ -1,0 +1,80 @@
+package scenarios;
+
+import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
+import static scenarios.support.Checks.*;
+import static scenarios.support.Messages.*;
+
+import jakarta.jms.*;
+import scenarios.support.*;
+
+class TemporaryDestinationTest {
+    @Wide
+    void requestReplyOverTempQueue(Run t) throws Exception {
+        startEchoService(t);
+        Session client = t.session(AUTO_ACKNOWLEDGE);
+        TemporaryQueue replies = client.createTemporaryQueue();
+        MessageConsumer consumer = client.createConsumer(replies);
+        MessageProducer producer = client.createProducer(t.queue());
+        for (String text : series(0, 10)) {
+            Message request = t.text(text);
+            request.setJMSReplyTo(replies);
+            producer.send(request);
+            equal("correlation", request.getJMSMessageID(), one(consumer, "re " + text).getJMSCorrelationID());
+        }
+    }
+
+    @Wide
+    void requestReplyWithQueueRequestor(Run t) throws Exception {
+        startEchoService(t);
+        QueueRequestor requestor = new QueueRequestor((QueueSession) t.session(AUTO_ACKNOWLEDGE), t.queue());
+        equal("reply", "re ping", text(requestor.request(t.text("ping"))));
+    }
+
+    @Wide
+    void tempTopic(Run t) throws Exception {
+        TemporaryTopic temporary = t.home().createTemporaryTopic();
+        MessageConsumer first = t.home().createConsumer(temporary);
+        MessageConsumer second = t.home().createConsumer(temporary);
+        send(t.session(AUTO_ACKNOWLEDGE, "jms.watchTopicAdvisories=false"), temporary, "m0");
+        expect(first, "m0");
+        expect(second, "m0");
+    }
+
+    @Wide
+    void tempQueueOnlyOwnerConsumes(Run t) throws Exception {
+        TemporaryQueue temporary = t.home().createTemporaryQueue();
+        fails(InvalidDestinationException.class, () -> t.consumer(temporary));
+    }
+
+    @Wide
+    void tempQueueDelete(Run t) throws Exception {
+        TemporaryQueue temporary = t.home().createTemporaryQueue();
+        MessageConsumer consumer = t.home().createConsumer(temporary);
+        fails(JMSException.class, temporary::delete);
+        consumer.close();
+        temporary.delete();
+        // Without advisories the client cannot know, so this refusal is the broker's.
+        Session uninformed = t.session(AUTO_ACKNOWLEDGE, "jms.watchTopicAdvisories=false");
+        fails(JMSException.class, () -> send(uninformed, temporary, "m0"));
+    }
+
+    @Wide
+    void tempQueueDiesWithItsConnection(Run t) throws Exception {
+        Session other = t.session(AUTO_ACKNOWLEDGE);
+        Session owner = t.session(AUTO_ACKNOWLEDGE);
+        TemporaryQueue temporary = owner.createTemporaryQueue();
+        eventually("send accepted", () -> !refused(() -> send(other, temporary, "m0")));
+        t.cutSocket(owner);
+        eventually("send refused", () -> refused(() -> send(other, temporary, "m1")));
+    }
+
+    static void startEchoService(Run t) throws Exception {
+        Session session = t.session(AUTO_ACKNOWLEDGE);
+        MessageProducer anonymous = session.createProducer(null);
+        session.createConsumer(t.queue()).setMessageListener(t.listener(request -> {
+            Message reply = session.createTextMessage("re " + text(request));
+            reply.setJMSCorrelationID(request.getJMSMessageID());
+            anonymous.send(request.getJMSReplyTo(), reply);
+        }));
+    }
+}

@@ -1,0 +1,49 @@
+package scenarios.support;
+
+import static scenarios.support.Clients.*;
+
+import jakarta.jms.*;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.apache.activemq.ActiveMQXAConnectionFactory;
+
+/** An XA session together with the one transaction id that belongs to a scenario. */
+public final class Branch {
+    record Id(int getFormatId, byte[] getGlobalTransactionId, byte[] getBranchQualifier) implements Xid {}
+
+    public final XAConnection connection;
+    public final XASession session;
+    public final XAResource resource;
+    public final Xid xid;
+
+    public Branch(Run t) throws JMSException {
+        connection = t.adopt(new ActiveMQXAConnectionFactory(url()).createXAConnection());
+        connection.start();
+        session = connection.createXASession();
+        resource = session.getXAResource();
+        xid = new Id(7, t.name.getBytes(StandardCharsets.UTF_8), new byte[] {0, -1});
+    }
+
+    public static Branch begin(Run t) throws Exception {
+        Branch branch = new Branch(t);
+        branch.resource.start(branch.xid, XAResource.TMNOFLAGS);
+        return branch;
+    }
+
+    public void end() throws XAException {
+        resource.end(xid, XAResource.TMSUCCESS);
+    }
+
+    public int endAndPrepare() throws XAException {
+        end();
+        return resource.prepare(xid);
+    }
+
+    public boolean isInDoubt() throws XAException {
+        return Arrays.stream(resource.recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN))
+                .anyMatch(other -> Arrays.equals(other.getGlobalTransactionId(), xid.getGlobalTransactionId()));
+    }
+}

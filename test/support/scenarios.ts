@@ -1,0 +1,29 @@
+import type { Server } from './broker.ts';
+import { runJava, type JavaOptions } from './java.ts';
+
+export interface Outcome {
+  passed: string[];
+  /** Each reads "name: why (File.java:line)". */
+  failed: string[];
+}
+
+/** Reads the PASS and FAIL lines that the Java runners print. */
+export function outcomeOf(lines: string[]): Outcome {
+  const marked = (mark: string) => lines.filter((line) => line.startsWith(mark)).map((line) => line.slice(mark.length));
+  return { passed: marked('PASS ').sort(), failed: marked('FAIL ').sort() };
+}
+
+/** Runs scenarios of test/java/src/scenarios. A word is a group (`core`), a class (`XaTest`), both (`XaTest:wide`) or a name. */
+export async function runScenarios(url: string, words: string[], options: JavaOptions = {}): Promise<Outcome> {
+  const properties = { ...options.properties, 'broker.url': url };
+  return outcomeOf(await runJava('scenarios.support.Runner', words, { ...options, properties }));
+}
+
+/** Runs restart pairs with a SIGKILL between their halves: those named (without `before-` or `after-`), or all. */
+export async function runAcrossRestart(server: Server, pairs: string[], options: JavaOptions = {}): Promise<Outcome> {
+  const half = (prefix: string) => (pairs.length > 0 ? pairs : ['restart']).map((name) => `${prefix}-${name}`);
+  const before = await runScenarios(server.url, half('before'), options);
+  await server.restart();
+  const after = await runScenarios(server.url, half('after'), options);
+  return { passed: [...before.passed, ...after.passed], failed: [...before.failed, ...after.failed] };
+}
