@@ -1,12 +1,22 @@
 // Fetches and compiles what the Java, STOMP and external-broker tests need. Each step says what it installs,
 // and does nothing the second time.
+import { exampleClassPath } from '../../test/support/examples.ts';
 import { classPathOf } from '../../test/support/java.ts';
 import { stompPyFolder } from '../../test/support/python.ts';
 import { artemisHome, certificates } from '../../test/support/servers.ts';
 
 export async function setUpJava() {
   await classPathOf('servers', 'server');
-  await Promise.all([certificates(), classPathOf('programs'), artemisHome(), stompPyFolder()]);
+  await Promise.all([
+    certificates(),
+    artemisHome(),
+    stompPyFolder(),
+    ...['jakarta', 'javax'].flatMap((client) => [classPathOf('programs', client), classPathOf('scenarios', client)]),
+    classPathOf('camel', 'camel'),
+    classPathOf('joram', 'joram'),
+    exampleClassPath('examples'),
+    exampleClassPath('examples/spring-boot'),
+  ]);
 }
 
 if (import.meta.main) await setUpJava();

@@ -39,7 +39,7 @@ export async function compile(sourceFolder: string, jars: string, toJavax = fals
     const args = [...flags, '-cp', jars, '-d', 'classes', ...sources.map(({ file }) => file)];
     return new Program('javac', jdkTool('javac'), args, { cwd: draft }).finish();
   });
-  return [path.join(built, 'classes'), jars].join(path.delimiter);
+  return [path.join(built, 'classes'), sourceFolder, jars].join(path.delimiter);
 }
 
 /** The class path for one package of test/java/src. Each is compiled by itself, so none may import another. */

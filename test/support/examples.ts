@@ -1,0 +1,33 @@
+import path from 'node:path';
+import { root } from './cache.ts';
+import { compile, startJvm } from './java.ts';
+import { jarsOf } from './maven.ts';
+import type { Program } from './program.ts';
+
+export async function exampleClassPath(project: 'examples' | 'examples/spring-boot'): Promise<string> {
+  const sources = path.join(root, project, 'src/main');
+  const classes = await compile(path.join(sources, 'java'), await jarsOf(project));
+  return [path.join(sources, 'resources'), classes].join(path.delimiter);
+}
+
+/** Sends `{"id":1,"item":"tea"}` and so on, and returns a line "Sent ..." for each. */
+export async function runExampleProducer(url: string, queue = 'orders', count = 5): Promise<string[]> {
+  return startJvm(await exampleClassPath('examples'), 'example.Producer', [url, queue, `${count}`]).finish();
+}
+
+/** Prints a line "Received ..." for each message, and ends once the queue has stayed empty. */
+export async function startExampleConsumer(url: string, queue = 'orders', idleSeconds = 3): Promise<Program> {
+  return startJvm(await exampleClassPath('examples'), 'example.Consumer', [url, queue, `${idleSeconds}`]);
+}
+
+export async function runExampleConsumer(url: string, queue?: string): Promise<string[]> {
+  return (await startExampleConsumer(url, queue)).finish();
+}
+
+/** Starts the Spring Boot shop and returns once it serves HTTP on the port. */
+export async function startSpringExample(url: string, httpPort: number): Promise<Program> {
+  const args = [`--BROKER_URL=${url}`, `--server.port=${httpPort}`];
+  const shop = startJvm(await exampleClassPath('examples/spring-boot'), 'shop.ShopApplication', args);
+  await shop.ready(/Started ShopApplication/);
+  return shop;
+}
