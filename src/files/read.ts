@@ -1,0 +1,68 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { messageOf } from '../jms/errors';
+import { MiB } from '../jms/limits';
+import type { MessageDocument } from './fields';
+import { readADump } from './tools/a-dump';
+import { parseMessage } from './yaml/parse';
+import { DocumentSplitter } from './yaml/split';
+
+/** Other tools' files are read whole. A message file has no limit, since it is read one message at a time. */
+const MAX_OTHER_FILE_BYTES = 256 * MiB;
+
+/** By its first character, since `a` gives its dumps no particular ending. A message file starts with neither. */
+const OTHER_TOOLS: Record<string, (text: string) => Iterable<MessageDocument>> = { '[': readADump };
+
+/** The messages of a message file, a JMSToolBox template or an `a` dump. What is wrong in it comes as problems. */
+export async function* readMessageFile(file: string): AsyncGenerator<MessageDocument> {
+  const found = await stat(file).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === 'ENOENT' ? new Error(`There is no file ${file}.`) : error;
+  });
+  // A pipe could not be read twice, first to check it and then to send it.
+  if (!found.isFile()) throw new Error(`${file} is not a file.`);
+
+  const splitter = new DocumentSplitter();
+  let first: string | undefined;
+  let whole = '';
+  try {
+    for await (const chunk of textOf(file)) {
+      first ??= /\S/.exec(chunk)?.[0];
+      if (!OTHER_TOOLS[first ?? '']) {
+        for (const document of splitter.push(chunk)) yield parseMessage(document);
+      } else if (found.size <= MAX_OTHER_FILE_BYTES) {
+        whole += chunk;
+      } else {
+        throw new Error(`Another tool's file may take at most ${MAX_OTHER_FILE_BYTES / MiB} MiB.`);
+      }
+    }
+    const readOther = OTHER_TOOLS[first ?? ''];
+    yield* readOther ? readOther(whole) : [...splitter.end()].map(parseMessage);
+  } catch (error) {
+    const start = { line: splitter.line + (error instanceof NotUtf8 ? error.linesAhead : 0), column: 0 };
+    const range = OTHER_TOOLS[first ?? ''] ? undefined : { start, end: start };
+    yield { index: 0, fields: undefined, problems: [{ severity: 'error', message: messageOf(error), range }] };
+  }
+}
+
+class NotUtf8 extends Error {
+  /** Whole lines between the last text that was read and the fault. */
+  readonly linesAhead: number;
+
+  constructor(chunk: Buffer) {
+    super('The file is not in UTF-8. Save it with that encoding.');
+    this.linesAhead = chunk.toString().split('\uFFFD', 1).join().split('\n').length - 1;
+  }
+}
+
+async function* textOf(file: string): AsyncGenerator<string> {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  const decode = (chunk: Buffer, stream: boolean): string => {
+    try {
+      return decoder.decode(chunk, { stream });
+    } catch {
+      throw new NotUtf8(chunk);
+    }
+  };
+  for await (const chunk of createReadStream(file)) yield decode(chunk as Buffer, true);
+  yield decode(Buffer.alloc(0), false);
+}

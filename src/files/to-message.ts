@@ -1,0 +1,189 @@
+import { type Body, encodeBody } from '../jms/body';
+import { checkSingleDestination, type Destination, parseDestination, queue } from '../jms/destination';
+import { messageOf } from '../jms/errors';
+import { limits, MiB } from '../jms/limits';
+import { createMessage, type Message, payloadSize } from '../jms/message';
+import { encodeProperties } from '../jms/properties';
+import { formatValue, parseValue, type TypedMap, type TypedValue } from '../jms/values';
+import type { FieldBody, FieldEntry, FieldPath, FieldValue, HeaderKey, MessageFields } from './fields';
+import type { Placeholders } from './placeholders';
+import { readBase64, readDuration, readPersistent, readTime, readWholeNumber, shortString } from './scalars';
+
+/** A message, and how to send it. */
+export interface FileMessage {
+  message: Message;
+  timeToLive: number | undefined;
+  keepTimestamp: boolean;
+  /** The file's expiration had passed, so the message gets its time to live afresh. */
+  renewed: boolean;
+}
+
+export interface Rendering {
+  placeholders: Placeholders;
+  /** Replaces the file's own destination. */
+  to: Destination | undefined;
+  /** What `loadBodyFile` gave. */
+  fileBody: Body | undefined;
+  onError(path: FieldPath, message: string): void;
+}
+
+/** Properties that JMS clients turn into headers. A selector would never see a real property of such a name. */
+export const HEADER_PROPERTIES: ReadonlyMap<string, HeaderKey> = new Map([
+  ['JMSXGroupID', 'groupId'],
+  ['JMSXGroupSeq', 'groupSequence'],
+  ['JMSCorrelationID', 'correlationId'],
+  ['JMSType', 'type'],
+  ['JMSReplyTo', 'replyTo'],
+  ['JMSPriority', 'priority'],
+  ['JMSDeliveryMode', 'deliveryMode'],
+  ['JMSExpiration', 'expiration'],
+  ['JMSTimestamp', 'timestamp'],
+]);
+
+/** Stands in where a file names no destination; such a message is checked but never sent. */
+const NOWHERE = queue('');
+
+/** Makes one copy of the message, reporting every field that is wrong. */
+export function toMessage(fields: MessageFields, rendering: Rendering): FileMessage | undefined {
+  let failed = false;
+  const attempt = <T>(path: FieldPath, read: () => T): T | undefined => {
+    try {
+      return read();
+    } catch (error) {
+      failed = true;
+      rendering.onError(path, messageOf(error));
+      return undefined;
+    }
+  };
+  const fill = (text: string): string => (fields.literal ? text : rendering.placeholders.fill(text));
+  const values = new Values(fill, attempt);
+
+  const properties = values.map(fields.properties, 'properties');
+  const asProperties = new Map<HeaderKey, [FieldPath, string]>();
+  for (const [index, [name]] of fields.properties.entries()) {
+    const key = fields.literal ? undefined : HEADER_PROPERTIES.get(name);
+    const value = properties.get(name);
+    if (!key || !value) continue;
+    properties.delete(name);
+    attempt(`properties.${index}`, () => {
+      if (fields.headers[key] !== undefined) throw new Error(`${name} is the same header as ${key}. Remove one.`);
+      if (value.type !== 'null') asProperties.set(key, [`properties.${index}`, formatValue(value)]);
+    });
+  }
+  const header = <T>(key: HeaderKey, read: (text: string) => T): T | undefined => {
+    const text = fields.headers[key];
+    if (text !== undefined) return attempt(key, () => read(fill(text)));
+    const property = asProperties.get(key);
+    return property && attempt(property[0], () => read(property[1]));
+  };
+
+  const timestamp = header('timestamp', (text) => Number(readTime('timestamp', text)));
+  const timeToLive = header('timeToLive', readDuration);
+  const message = createMessage({
+    destination: rendering.to ?? header('to', readSingleDestination) ?? NOWHERE,
+    persistent: header('deliveryMode', readPersistent),
+    priority: header('priority', (text) => readWholeNumber('priority', text, 0, 9)),
+    correlationId: header('correlationId', shortString),
+    replyTo: header('replyTo', readDestination),
+    type: header('type', shortString),
+    groupId: header('groupId', shortString),
+    groupSequence: header('groupSequence', (text) => readWholeNumber('groupSequence', text, -(2 ** 31), 2 ** 31 - 1)),
+    userId: header('userId', shortString),
+    originalDestination: header('originalDestination', readDestination),
+    timestamp,
+    expiration: header('expiration', (text) => {
+      if (timeToLive !== undefined) throw new Error('Give either timeToLive or expiration, not both.');
+      const expiration = readTime('expiration', text);
+      if (!hasPassed(expiration) || (timestamp && timestamp < expiration)) return expiration;
+      throw new Error('This expiration has passed, so nobody would get the message. Remove it, or use timeToLive.');
+    }),
+    properties: encodeProperties(properties),
+    ...attempt('body', () => (rendering.fileBody ? encodeBody(rendering.fileBody) : values.body(fields.body))),
+  });
+  attempt('body', () => {
+    if (payloadSize(message) > limits.frameBytes)
+      throw new Error(`The message is over ${limits.frameBytes / MiB} MiB.`);
+  });
+  if (failed) return undefined;
+  const renewed = hasPassed(message.expiration);
+  if (!renewed) return { message, timeToLive, keepTimestamp: timestamp !== undefined, renewed };
+  return { message, timeToLive: Number(message.expiration) - message.timestamp, keepTimestamp: false, renewed };
+}
+
+const hasPassed = (expiration: Message['expiration']): boolean => expiration > 0 && expiration <= Date.now();
+
+const readDestination = (text: string): Destination => parseDestination(shortString(text));
+
+function readSingleDestination(text: string): Destination {
+  const destination = readDestination(text);
+  checkSingleDestination(destination);
+  return destination;
+}
+
+type Attempt = <T>(path: FieldPath, read: () => T) => T | undefined;
+
+class Values {
+  private readonly fill: (text: string) => string;
+  private readonly attempt: Attempt;
+
+  constructor(fill: (text: string) => string, attempt: Attempt) {
+    this.fill = fill;
+    this.attempt = attempt;
+  }
+
+  map(entries: FieldEntry[], list: 'properties' | 'body'): TypedMap {
+    const map: TypedMap = new Map();
+    entries.forEach((entry, index) => this.attempt(`${list}.${index}`, () => map.set(...this.entry(entry))));
+    return map;
+  }
+
+  body(body: FieldBody | undefined): Partial<Message> {
+    switch (body?.key) {
+      case undefined:
+        return {};
+      case 'text':
+        return encodeBody({ type: 'text', text: body.text && this.fill(body.text) });
+      case 'bytesText':
+        return encodeBody({ type: 'bytes', bytes: Buffer.from(this.fill(body.text)) });
+      case 'bytes': {
+        const { value } = parseValue('bytes', body.text) as { value: Uint8Array };
+        return encodeBody({ type: 'bytes', bytes: value });
+      }
+      case 'bytesBase64':
+      case 'object':
+        return encodeBody({ type: body.key === 'object' ? 'object' : 'bytes', bytes: readBase64(body.text) });
+      case 'map':
+        return encodeBody({ type: 'map', entries: this.map(body.entries, 'body') });
+      case 'stream': {
+        const values = body.values.flatMap((value, i) => this.attempt(`body.${i}`, () => this.value(value)) ?? []);
+        return encodeBody({ type: 'stream', values });
+      }
+      case 'blob':
+        return { bodyType: 'blob', blob: blobOf(this.map(body.entries, 'body')) };
+      default:
+        // The caller could not load the file, and has said why.
+        return {};
+    }
+  }
+
+  private entry([name, value]: FieldEntry): [string, TypedValue] {
+    return [shortString(name), this.value(value)];
+  }
+
+  private value(value: FieldValue): TypedValue {
+    if (value.type === 'map') return { type: 'map', value: new Map(value.entries.map((entry) => this.entry(entry))) };
+    if (value.type === 'list') return { type: 'list', value: value.values.map((item) => this.value(item)) };
+    return parseValue(value.type, this.fill(value.text));
+  }
+}
+
+function blobOf(entries: TypedMap): Message['blob'] {
+  if ([...entries.keys()].some((name) => !['url', 'mimeType', 'deletedByBroker'].includes(name))) {
+    throw new Error('A blob takes url, mimeType and deletedByBroker.');
+  }
+  const text = (name: string): string | null => {
+    const value = entries.get(name);
+    return value && value.type !== 'null' ? shortString(formatValue(value)) : null;
+  };
+  return { url: text('url'), mimeType: text('mimeType'), deletedByBroker: text('deletedByBroker') === 'true' };
+}

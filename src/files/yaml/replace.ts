@@ -1,0 +1,106 @@
+import { isMap, isScalar, Lexer, type ParsedNode } from 'yaml';
+import type { MessageFields } from '../fields';
+import { keyOf } from './keys';
+import { parseMessage, parseMessageFile, parseYaml } from './parse';
+import { splitDocuments } from './split';
+import { formatMessage, indent, writeFields, type Written } from './write';
+
+/**
+ * The file's text with one message replaced, or added if `index` is past the last. Only the keys that changed are
+ * written anew, and no comment is dropped.
+ */
+export function replaceMessage(text: string, index: number, fields: MessageFields): string {
+  const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+  const documents = splitDocuments(text);
+  const document = documents[index];
+  if (!document) {
+    const separator = (/[^\r\n]$/.test(text) ? '\n' : '') + (documents.length > 0 ? '---\n' : '');
+    return text + (separator + formatMessage(fields)).replaceAll('\n', lineEnd);
+  }
+
+  const source = `${document.lines.join('\n')}\n`;
+  const before = parseMessage(document).fields;
+  const edited = before && editMap(source, parseYaml(source).contents, writeFields(before), writeFields(fields), keyOf);
+  const replacement = edited !== undefined && reads(edited, fields) ? edited : rewrite(source, fields);
+
+  // Each line with its own line end, so that the rest of the file stays exactly as it is.
+  const lines = text.split(/(?<=\n|\r(?!\n))/);
+  const mark = lines[document.line]?.startsWith('\uFEFF') ? '\uFEFF' : '';
+  lines.splice(document.line, document.lines.length, mark + replacement.replaceAll('\n', lineEnd));
+  return lines.join('');
+}
+
+/** Unusual layouts, such as a message on one line in braces, cannot be edited line by line. */
+function reads(source: string, fields: MessageFields): boolean {
+  const [document, another] = parseMessageFile(source);
+  return !another && document?.fields !== undefined && formatMessage(document.fields) === formatMessage(fields);
+}
+
+function rewrite(source: string, fields: MessageFields): string {
+  return (/^---/m.test(source) ? '---\n' : '') + commentsOf(source, '') + formatMessage(fields);
+}
+
+function commentsOf(source: string, margin: string): string {
+  const tokens = [...new Lexer().lex(source)];
+  // The lexer puts U+001F before a scalar's text, which may itself start with #.
+  const comments = tokens.filter((token, at) => token.startsWith('#') && tokens[at - 1] !== '\x1f');
+  return comments.map((comment) => `${margin}${comment}\n`).join('');
+}
+
+/** `source` from `from` to `to`, with the entries of one block map in it brought from `before` to `after`. */
+function editMap(
+  source: string,
+  node: ParsedNode | null,
+  before: Written[],
+  after: Written[],
+  nameOf: (key: string) => string | undefined,
+  [from, to] = [0, source.length],
+): string | undefined {
+  if (!isMap(node) || node.flow) return undefined;
+  const lineStart = (offset: number): number => source.slice(0, offset).lastIndexOf('\n') + 1;
+  const margin = ' '.repeat(node.range[0] - lineStart(node.range[0]));
+  const lines = ({ text }: Written): string => `${indent(text, margin)}\n`;
+  const old = new Map(before.map((entry) => [entry.name, entry]));
+  const wanted = new Map(after.map((entry, order) => [entry.name, { ...entry, order }]));
+  const names = node.items.map(({ key }) => (isScalar(key) && nameOf(String(key.value))) || '');
+  const added = [...wanted.values()].filter(({ name }) => !names.includes(name));
+
+  let result = '';
+  let at = from;
+  for (const [index, { key, value }] of node.items.entries()) {
+    const start = lineStart(key.range[0]);
+    const end = source.indexOf('\n', lastOffset(value ?? key) - 1) + 1;
+    const [was, now] = [old.get(names[index]!), wanted.get(names[index]!)];
+    // A new key goes before the comment that introduces the next one, but below a comment that heads the file.
+    if (index === 0) result += source.slice(at, (at = start));
+    while (now && added[0] && added[0].order < now.order) result += lines(added.shift()!);
+    result += source.slice(at, start);
+    at = end;
+
+    const text = source.slice(start, end);
+    if (was?.text === now?.text) {
+      result += text;
+      continue;
+    }
+    const inside =
+      was?.children &&
+      now?.children?.length &&
+      editMap(source, value, was.children, now.children, String, [start, end]);
+    result += inside || withComments(commentsOf(text, margin), now ? lines(now) : '', text);
+  }
+  return result + added.map(lines).join('') + source.slice(at, to);
+}
+
+/** A collection's own range takes in the comments after it, which belong to the next key. */
+function lastOffset(node: ParsedNode): number {
+  if (!('items' in node) || node.flow || node.items.length === 0) return node.range[1];
+  const last = node.items.at(-1)!;
+  return lastOffset('key' in last ? (last.value ?? last.key) : last);
+}
+
+/** A remark at the end of a line stays there, if both the old and the new value take one line. */
+function withComments(comments: string, replacement: string, original: string): string {
+  const isOneLine = (text: string): boolean => text !== '' && text.indexOf('\n') === text.length - 1;
+  const beside = comments && isOneLine(original) && isOneLine(replacement);
+  return beside ? `${replacement.trimEnd()} ${comments.trimStart()}` : comments + replacement;
+}
