@@ -5,6 +5,7 @@ import { SessionsView } from '../tree/sessions-view';
 import { Panels } from '../webview/host/panels';
 import { Broker } from './broker/broker';
 import { ConnectionList } from './connection-list';
+import { promptsForPages } from './page-prompts';
 import { Report } from './ui/report';
 
 /** The parts of one window, handed to every command. Building it does no I/O. */
@@ -27,7 +28,7 @@ export class Context implements vscode.Disposable {
     connections.add(this.broker.connection, () => this.broker.offerToStart());
     this.explorer = this.own(new Explorer(connections));
     this.sessionsView = this.own(new SessionsView(sessions));
-    this.panels = this.own(new Panels({ context: extension, connections, sessions }));
+    this.panels = this.own(new Panels({ context: extension, connections, sessions, prompts: promptsForPages(this) }));
   }
 
   /** Disposes of it with the extension, last first. */

@@ -1,19 +1,20 @@
 import * as vscode from 'vscode';
 import type { Connections } from '../../bridge/connection';
 import type { MessageSource } from '../../jms/browsing';
-import { formatDestination } from '../../jms/destination';
+import { formatDestination, sameDestination } from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
 import type { Sessions } from '../../operations/sessions';
 import { emptyDraft } from '../protocol/draft';
 import type { BrowserView } from '../protocol/listing';
 import type { EditorState, PageName, PageStates, ViewerState } from '../protocol/requests';
+import { hostBrowser } from './browser/browser';
 import { draftOf } from './editor/draft-of';
 import { hostEditor } from './editor/editor';
 import { MessageDocuments } from './message/documents';
 import { type Keeper, MessageLoader } from './message/loader';
 import { handleMessages } from './message/requests';
 import { Page } from './page';
-import type { EditorTarget, Services } from './services';
+import type { EditorTarget, Prompts, Services } from './services';
 import { handleSessions } from './sessions';
 import { reportConnections } from './status';
 
@@ -30,7 +31,7 @@ const KINDS: { [Name in PageName]: Kind<Name> } = {
   browser: {
     identity: ({ connectionId, source }) => JSON.stringify([connectionId, source]),
     keptId: () => undefined,
-    host: handleMessages,
+    host: hostBrowser,
   },
   viewer: {
     identity: ({ sessionId }) => viewerIdentity(sessionId),
@@ -49,13 +50,25 @@ export class Panels implements vscode.Disposable {
   private readonly services: Services;
   private readonly extensionUri: vscode.Uri;
 
-  constructor(parts: { context: vscode.ExtensionContext; connections: Connections; sessions: Sessions }) {
-    const { context, connections, sessions } = parts;
+  constructor(parts: {
+    context: vscode.ExtensionContext;
+    connections: Connections;
+    sessions: Sessions;
+    prompts: Prompts;
+  }) {
+    const { context, connections, sessions, prompts } = parts;
     const folder = vscode.Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'open-messages');
     const messages = new MessageLoader(connections, folder.fsPath);
     const documents = new MessageDocuments(messages);
     this.extensionUri = context.extensionUri;
-    this.services = { connections, sessions, messages, documents, openEditor: (target) => this.openEditor(target) };
+    this.services = {
+      connections,
+      sessions,
+      prompts,
+      messages,
+      documents,
+      openEditor: (target) => this.openEditor(target),
+    };
     this.registrations = [documents, ...(Object.keys(KINDS) as PageName[]).map((name) => this.restore(name))];
   }
 
@@ -88,7 +101,9 @@ export class Panels implements vscode.Disposable {
   openViewer(target: { connectionId: string; message: Message; sessionId?: string }): void {
     const { connectionId, message, sessionId = null } = target;
     const [page, keeper = this.services.messages.keeper()] = this.reveal(viewerIdentity(sessionId)) ?? [];
-    const state: ViewerState = { message: { kind: 'kept', connectionId, id: keeper.keep(message) }, sessionId };
+    const consumers = this.services.sessions.get(sessionId ?? '')?.consumers;
+    const next = consumers?.findLast(({ destination }) => sameDestination(destination, message.destination));
+    const state: ViewerState = { message: { kind: 'kept', connectionId, id: keeper.keep(message) }, sessionId, next };
     const title = `Message in ${message.destination.name}`;
     if (!page) return this.create('viewer', title, state, keeper);
     page.setTitle(title);
@@ -122,6 +137,7 @@ export class Panels implements vscode.Disposable {
   private restore<Name extends PageName>(name: Name): vscode.Disposable {
     return vscode.window.registerWebviewPanelSerializer(`jms.${name}`, {
       deserializeWebviewPanel: async (panel, state: PageStates[Name] | undefined) => {
+        await this.services.prompts.ready();
         // A page that never got to load has saved nothing.
         if (!state) panel.dispose();
         else this.attach(name, panel, state, this.services.messages.keeper(KINDS[name].keptId(state)));

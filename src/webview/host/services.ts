@@ -2,6 +2,7 @@ import type { Connection, Connections } from '../../bridge/connection';
 import type { Destination } from '../../jms/destination';
 import type { Message } from '../../jms/message';
 import type { HandSession, Sessions } from '../../operations/sessions';
+import type { ColumnChoice } from '../protocol/listing';
 import type { MessageDocuments } from './message/documents';
 import type { MessageLoader } from './message/loader';
 
@@ -14,10 +15,23 @@ export interface EditorTarget {
   message?: Message;
 }
 
+/** What the pages borrow from the commands. Null means that the user dismissed the question. */
+export interface Prompts {
+  /** Does what activation put off. A restored page may be the first to need it. */
+  ready(): Promise<void>;
+  connect(connection: Connection): Promise<unknown>;
+  confirm(question: string, action: string, detail?: string): Promise<boolean>;
+  /** A destination on any connection that can send. */
+  pickTarget(title: string): Promise<{ connection: Connection; destination: Destination } | null>;
+  chooseColumns(columns: ColumnChoice[]): Promise<string[] | null>;
+  askForRow(rows: number): Promise<number | null>;
+}
+
 /** What the host side of every page works with. */
 export interface Services {
   connections: Connections;
   sessions: Sessions;
+  prompts: Prompts;
   messages: MessageLoader;
   documents: MessageDocuments;
   openEditor(target: EditorTarget): void;

@@ -8,8 +8,12 @@ import type { Page } from './page';
 import { connectionOf, type Services, sessionOf } from './services';
 
 /** `keeper` holds the message that the page received last. */
-export function handleSessions(page: Page, { connections, sessions }: Services, keeper: Keeper): void {
+export function handleSessions(page: Page, { connections, sessions, prompts }: Services, keeper: Keeper): void {
   page.handle<SessionRequests>({
+    async connect({ connectionId }) {
+      await prompts.connect(connectionOf(connections, connectionId));
+    },
+
     async beginTransaction({ connectionId }, signal) {
       const session = await sessions.open(connectionOf(connections, connectionId), { mode: 'transacted', signal });
       return { sessionId: session.id };

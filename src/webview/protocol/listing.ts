@@ -1,4 +1,5 @@
 import type { MessageSource } from '../../jms/browsing';
+import type { MessageSummary } from '../../jms/summary';
 import type { Count } from '../../jms/overview';
 
 /** `stored` is what the source holds; `recent` and `live` are what passed through its destination. */
@@ -12,6 +13,8 @@ export interface ListQuery {
 
 /** All that a table knows of its list. It asks for the rows it shows. */
 export interface ListStatus {
+  /** What it answers, which for a moment may be the query before the page's latest. */
+  query: ListQuery;
   /** Where the rows' bodies load from. */
   source: MessageSource;
   /** Changes whenever rows may have. */
@@ -32,10 +35,7 @@ export interface ListStatus {
 /** Rows picked one by one, or every row of the list but some. */
 export type Picked = { all: false; rows: RowId[] } | { all: true; except: RowId[] };
 
-export interface RowId {
-  key: string;
-  id: string;
-}
+export type RowId = Pick<MessageSummary, 'key' | 'id' | 'destination'>;
 
 export type BulkAction = 'delete' | 'copy' | 'move' | 'retry' | 'resend' | 'export';
 
@@ -43,6 +43,7 @@ export type BulkAction = 'delete' | 'copy' | 'move' | 'retry' | 'resend' | 'expo
 export interface BrowserOffers {
   views: Partial<Record<BrowserView, string | null>>;
   actions: Partial<Record<BulkAction, string | null>>;
+  chart?: string | null;
 }
 
 export interface Sample {
@@ -53,8 +54,9 @@ export interface Sample {
   consumers: Count;
 }
 
-export interface SelectorProblem {
-  message: string;
-  start: number;
-  end: number;
+export interface ColumnChoice {
+  id: string;
+  label: string;
+  isProperty: boolean;
+  shown: boolean;
 }

@@ -1,10 +1,11 @@
 import type { MessageSource } from '../../jms/browsing';
+import type { JavaView } from '../../jms/java/node';
 import type { BodyType } from '../../jms/message';
 import type { ValueType } from '../../jms/values';
 
 /** Names a message for the host to load. Its bytes never travel to a page. */
 export type MessageRef = { connectionId: string } & (
-  | { kind: 'listed'; source: MessageSource; key: string }
+  | { kind: 'listed'; source: MessageSource; key: string; id: string }
   /** No broker lists it, so the host keeps it: it was received, or is being edited. */
   | { kind: 'kept'; id: string }
 );
@@ -19,7 +20,7 @@ export interface MessageView {
   bodyType: BodyType;
   bodyBytes: number;
   body: BodyView;
-  deadLetter?: { cause: string | undefined; from: string | undefined };
+  deadLetter?: { cause: string; from: string | undefined };
 }
 
 export interface FieldView {
@@ -33,25 +34,10 @@ export interface FieldView {
   clause?: string;
 }
 
-/** `cut` says that only the start is here. */
+/** `cut` and `hexCut` say that only the start is here. */
 export type BodyView =
   | { kind: 'none'; note: string }
   | { kind: 'text'; text: string; cut: boolean }
-  | { kind: 'bytes'; hex: string; text: string | undefined; cut: boolean; problem?: string }
+  | { kind: 'bytes'; hex: string; hexCut: boolean; text: string | undefined; cut: boolean; problem?: string }
   | { kind: 'fields'; fields: FieldView[]; cut: boolean }
-  | {
-      kind: 'object';
-      className: string | undefined;
-      root: ObjectNode | undefined;
-      problem?: string;
-      hex: string;
-      cut: boolean;
-    };
-
-/** A field of a serialized Java object. */
-export interface ObjectNode {
-  name: string;
-  type: string;
-  text: string;
-  children: ObjectNode[];
-}
+  | ({ kind: 'object'; hex: string; hexCut: boolean } & JavaView);

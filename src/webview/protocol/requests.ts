@@ -2,16 +2,7 @@ import type { MessageSource } from '../../jms/browsing';
 import type { Destination } from '../../jms/destination';
 import type { MessageSummary } from '../../jms/summary';
 import type { Draft, DraftErrors } from './draft';
-import type {
-  BrowserOffers,
-  BulkAction,
-  ListQuery,
-  ListStatus,
-  Picked,
-  RowId,
-  Sample,
-  SelectorProblem,
-} from './listing';
+import type { BrowserOffers, BulkAction, ListQuery, ListStatus, Picked, RowId, Sample, ColumnChoice } from './listing';
 import type { MessageRef, MessageView } from './message';
 import type { ConnectionView, Progress, Report, SessionStep } from './status';
 
@@ -50,9 +41,13 @@ export interface BrowserState {
 export interface ViewerState {
   message: MessageRef & { kind: 'kept' };
   sessionId: string | null;
+  /** Where the session would receive its next message from. */
+  next?: { destination: Destination; selector?: string };
 }
 
 export interface SessionRequests {
+  /** Connects, or offers to start the embedded broker. */
+  connect(params: { connectionId: string }): void;
   beginTransaction(params: { connectionId: string }): { sessionId: string };
   sessionStep(params: { sessionId: string; step: SessionStep }): Report;
   /** Takes one message. Without a session it is consumed at once. */
@@ -80,8 +75,8 @@ export interface EditorRequests {
 }
 
 export interface BrowserRequests {
-  /** Starts the list afresh, unless the selector is wrong. */
-  query(params: ListQuery): SelectorProblem | null;
+  /** Starts the list afresh. */
+  query(params: ListQuery): void;
   refresh(params: object): void;
   stopScan(params: object): void;
   rows(params: { start: number; count: number }): MessageSummary[];
@@ -90,7 +85,8 @@ export interface BrowserRequests {
   clearLive(params: object): void;
   /** Null if the user thought better of it. */
   bulk(params: { action: BulkAction; picked: Picked }): Report | null;
-  chooseColumns(params: { columns: { id: string; label: string; kind: string; shown: boolean }[] }): string[] | null;
+  chooseColumns(params: { columns: ColumnChoice[] }): string[] | null;
+  askForRow(params: { rows: number }): number | null;
   newMessage(params: { sessionId: string | null }): void;
 }
 

@@ -1,9 +1,11 @@
 import type { MessageSummary } from '../../../jms/summary';
 import type { ListStatus } from '../../protocol/listing';
 
+export type ListingStatus = Omit<ListStatus, 'query'>;
+
 /** The rows behind a browser's table. */
 export interface Listing {
-  readonly status: ListStatus;
+  readonly status: ListingStatus;
   rows(start: number, count: number, signal?: AbortSignal): Promise<MessageSummary[]>;
   /** Every row in order, a batch at a time. */
   all(signal?: AbortSignal): AsyncIterable<MessageSummary[]> | Iterable<MessageSummary[]>;
@@ -11,8 +13,7 @@ export interface Listing {
   refresh(): void;
   /** The source has changed. */
   invalidate(): void;
-  /** Ends a search where it has got to. */
-  stop(): void;
+
   dispose(): void;
 }
 

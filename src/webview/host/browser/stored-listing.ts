@@ -3,8 +3,8 @@ import type { BrowsePage, BrowseRequest } from '../../../jms/browsing';
 import { messageOf } from '../../../jms/errors';
 import type { MessageSummary } from '../../../jms/summary';
 import { formatCount } from '../../protocol/format';
-import type { ListStatus } from '../../protocol/listing';
-import { type Listing, nextVersion } from './listing';
+
+import { type Listing, type ListingStatus, nextVersion } from './listing';
 
 const PAGE_ROWS = 200;
 const CACHED_PAGES = 10;
@@ -24,7 +24,7 @@ interface Look {
 
 /** The messages of a source that match a query, with random access in bounded memory. */
 export class StoredListing implements Listing {
-  status: ListStatus;
+  status: ListingStatus;
   private look: Look = { marks: [], cache: new Map(), skips: false };
   private running: AbortController | undefined;
   private resting: NodeJS.Timeout | undefined;
@@ -51,6 +51,7 @@ export class StoredListing implements Listing {
     else void this.takeLook(false);
   }
 
+  /** Ends a search where it has got to. */
   stop(): void {
     const { scanning } = this.status;
     if (!this.running || scanning === undefined) return;
@@ -171,7 +172,7 @@ export class StoredListing implements Listing {
     } while (cursor !== undefined);
   }
 
-  private update(changes: Partial<ListStatus>): void {
+  private update(changes: Partial<ListingStatus>): void {
     this.status = { ...this.status, ...changes };
     this.onChange();
   }

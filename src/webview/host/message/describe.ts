@@ -1,8 +1,12 @@
 import { decodeBody } from '../../../jms/body';
+
 import { formatDestination } from '../../../jms/destination';
 import { messageOf } from '../../../jms/errors';
+import { readJavaObject } from '../../../jms/java';
 import { formatMessageId, type Long, type Message } from '../../../jms/message';
-import { boolean, formatValue, int, long, string, type TypedValue } from '../../../jms/values';
+import { headerClause, propertyClause, whyNotSelect } from '../../../jms/selector/build';
+import { formatValue, string } from '../../../jms/values';
+import { condenseFailureCause, FAILURE_CAUSE } from '../../protocol/failure-cause';
 import { formatTime, hexDump, utf8Of } from '../../protocol/format';
 import type { BodyView, FieldView, MessageView } from '../../protocol/message';
 import { entriesOf, type Entry, propertiesOf } from '../editor/draft-of';
@@ -35,43 +39,48 @@ export function describe(message: Message, extent: Extent): MessageView {
   }
   if (message.userId !== null) entries.push(['JMSXUserID', string(message.userId)]);
   if (entries.length > extent.fields) propertiesProblem = `The first ${extent.fields} of ${entries.length} are shown.`;
-  const cause = entries.find(([name]) => name === 'dlqDeliveryFailureCause')?.[1];
+  const cause = entries.find(([name]) => name === FAILURE_CAUSE)?.[1];
   const from = message.originalDestination ? formatDestination(message.originalDestination) : undefined;
   return {
     id: formatMessageId(message.id),
     headers: headersOf(message),
-    properties: entries.slice(0, extent.fields).map((entry) => selectable(entry, fieldOf(entry, extent))),
+    properties: entries.slice(0, extent.fields).map((entry) => propertyOf(entry, extent)),
     propertiesProblem,
     bodyType: message.bodyType,
     bodyBytes: message.content?.length ?? 0,
     body: describeBody(message, extent),
-    deadLetter: cause && { cause: formatValue(cause).slice(0, extent.fieldCharacters), from },
+    deadLetter: cause && { cause: condenseFailureCause(formatValue(cause)).slice(0, extent.fieldCharacters), from },
   };
 }
 
 function headersOf(message: Message): FieldView[] {
   const { correlationId, type, replyTo, originalDestination, redeliveries } = message;
-  const header = (name: string, value: TypedValue | null, note?: string): FieldView =>
-    value ? selectable([name, value], { name, text: formatValue(value), note }) : { name, text: null };
+  const header = (name: string, value: string | Long | boolean | null, note?: string): FieldView =>
+    value === null ? { name, text: null } : { name, text: String(value), note, clause: headerClause(name, value) };
   const time = (epochMs: Long, otherwise: string): string => (epochMs > 0 ? formatTime(Number(epochMs)) : otherwise);
   return [
-    header('JMSMessageID', string(formatMessageId(message.id))),
+    header('JMSMessageID', formatMessageId(message.id)),
     { name: 'JMSDestination', text: formatDestination(message.destination) },
-    header('JMSDeliveryMode', string(message.persistent ? 'PERSISTENT' : 'NON_PERSISTENT')),
-    header('JMSTimestamp', long(message.timestamp), time(message.timestamp, 'not set')),
-    header('JMSExpiration', long(message.expiration), time(message.expiration, 'never')),
-    header('JMSPriority', int(message.priority)),
-    header('JMSCorrelationID', correlationId === null ? null : string(correlationId)),
+    header('JMSDeliveryMode', message.persistent ? 'PERSISTENT' : 'NON_PERSISTENT'),
+    header('JMSTimestamp', message.timestamp, time(message.timestamp, 'not set')),
+    header('JMSExpiration', message.expiration, time(message.expiration, 'never')),
+    header('JMSPriority', message.priority),
+    header('JMSCorrelationID', correlationId),
     { name: 'JMSReplyTo', text: replyTo && formatDestination(replyTo) },
-    header('JMSType', type === null ? null : string(type)),
-    header('JMSRedelivered', boolean(redeliveries > 0)),
-    header('JMSXDeliveryCount', int(redeliveries + 1)),
+    header('JMSType', type),
+    header('JMSRedelivered', redeliveries > 0),
+    header('JMSXDeliveryCount', redeliveries + 1),
     ...(originalDestination ? [{ name: 'Original destination', text: formatDestination(originalDestination) }] : []),
   ];
 }
 
-function selectable(_entry: Entry, field: FieldView): FieldView {
-  return field;
+function propertyOf([name, value]: Entry, extent: Extent): FieldView {
+  const field = fieldOf([name, value], extent);
+  if (field.note) return field;
+  // These look like properties, but a selector reads them from the headers they travel in.
+  if (name === 'JMSXGroupID' && value.type === 'string') return { ...field, clause: headerClause(name, value.value) };
+  if (name === 'JMSXGroupSeq' && value.type === 'int') return { ...field, clause: headerClause(name, value.value) };
+  return whyNotSelect(name, value.type) ? field : { ...field, clause: propertyClause(name, value) };
 }
 
 function fieldOf([name, value]: Entry, { fieldCharacters }: Extent): FieldView {
@@ -93,8 +102,9 @@ export function describeBody(message: Message, extent: Extent): BodyView {
         if (body.text === null) return { kind: 'none', note: 'The text is null.' };
         return { kind: 'text', text: body.text.slice(0, extent.characters), cut: body.text.length > extent.characters };
       case 'bytes':
-      case 'object':
         return bytesView(body.bytes, extent);
+      case 'object':
+        return { kind: 'object', ...hexView(body.bytes, extent), ...readJavaObject(body.bytes) };
       default: {
         const entries = entriesOf(body);
         const fields = entries
@@ -109,7 +119,11 @@ export function describeBody(message: Message, extent: Extent): BodyView {
   }
 }
 
-function bytesView(bytes: Uint8Array, { characters, hexBytes }: Extent): BodyView & { kind: 'bytes' } {
-  const text = utf8Of(bytes.subarray(0, characters), bytes.length > characters);
-  return { kind: 'bytes', hex: hexDump(bytes.subarray(0, hexBytes)), text, cut: bytes.length > hexBytes };
+function bytesView(bytes: Uint8Array, extent: Extent): BodyView & { kind: 'bytes' } {
+  const cut = bytes.length > extent.characters;
+  return { kind: 'bytes', ...hexView(bytes, extent), text: utf8Of(bytes.subarray(0, extent.characters), cut), cut };
+}
+
+function hexView(bytes: Uint8Array, { hexBytes }: Extent): { hex: string; hexCut: boolean } {
+  return { hex: hexDump(bytes.subarray(0, hexBytes)), hexCut: bytes.length > hexBytes };
 }

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import { formatMessageId, type Message } from '../../../jms/message';
+import type { JavaNode } from '../../../jms/java';
+import type { Message } from '../../../jms/message';
 import { prettyPrint, syntaxOf } from '../../protocol/format';
-import type { BodyView, FieldView, MessageRef, ObjectNode } from '../../protocol/message';
+import type { BodyView, FieldView, MessageRef } from '../../protocol/message';
 import { describe, describeBody, IN_AN_EDITOR } from './describe';
 import type { MessageLoader } from './loader';
 
@@ -10,7 +11,6 @@ const SCHEME = 'jms-message';
 /** The URI holds all of this, so a tab that is restored after a reload finds its message again. */
 interface Subject {
   ref: MessageRef;
-  id: string;
   part: 'body' | 'formatted body' | 'whole';
 }
 
@@ -38,10 +38,8 @@ export class MessageDocuments implements vscode.Disposable {
     this.registration.dispose();
   }
 
-  private async contentOf({ ref, id, part }: Subject): Promise<string> {
-    const message = await this.messages.find(ref);
-    // A restarted broker may have given the key to another message.
-    if (!message || formatMessageId(message.id) !== id) throw new Error(`The message ${id} is no longer there.`);
+  private async contentOf({ ref, part }: Subject): Promise<string> {
+    const message = await this.messages.load(ref);
     if (part !== 'whole') return textOf(describeBody(message, IN_AN_EDITOR), part === 'formatted body');
     const { headers, properties, bodyType, body } = describe(message, IN_AN_EDITOR);
     const sorted = properties.toSorted((a, b) => a.name.localeCompare(b.name));
@@ -64,11 +62,11 @@ export function textOf(body: BodyView, formatted: boolean): string {
   if (text !== undefined) return formatted ? prettyPrint(text) : text;
   if (body.kind === 'fields') return linesOf(body.fields);
   if (body.kind === 'object' && body.root) return outline(body.root, '');
-  return 'hex' in body ? body.hex + (body.cut ? '\n… Save the body to a file for the rest.' : '') : '';
+  return 'hex' in body ? body.hex + (body.hexCut ? '\n… Save the body to a file for the rest.' : '') : '';
 }
 
 function uriOf(ref: MessageRef, message: Message, part: Subject['part'], suffix: string): vscode.Uri {
-  const subject: Subject = { ref, id: formatMessageId(message.id), part };
+  const subject: Subject = { ref, part };
   return vscode.Uri.from({ scheme: SCHEME, path: `/${fileNameOf(message)}.${suffix}`, query: JSON.stringify(subject) });
 }
 
@@ -78,7 +76,7 @@ function linesOf(fields: FieldView[]): string {
     .join('\n');
 }
 
-function outline({ name, type, text, children }: ObjectNode, indent: string): string {
+function outline({ name, type, text, children = [] }: JavaNode, indent: string): string {
   const line = indent + [name && `${name}:`, type, text].filter(Boolean).join(' ');
   return [line, ...children.map((child) => outline(child, `${indent}  `))].join('\n');
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Connections } from '../../../bridge/connection';
-import type { Message } from '../../../jms/message';
+import { formatMessageId, type Message } from '../../../jms/message';
 import { decodeMessage, encodeMessage } from '../../../wire/openwire/messages';
 import type { MessageRef } from '../../protocol/message';
 import { connectionOf } from '../services';
@@ -26,7 +26,10 @@ export class MessageLoader {
   /** Undefined if it has gone. */
   async find(ref: MessageRef, signal?: AbortSignal): Promise<Message | undefined> {
     if (ref.kind === 'kept') return this.findKept(ref.id);
-    return connectionOf(this.connections, ref.connectionId).browsing.load(ref.source, ref.key, { signal });
+    const { browsing } = connectionOf(this.connections, ref.connectionId);
+    const message = await browsing.load(ref.source, ref.key, { signal });
+    // A restarted broker may have given the key to another message.
+    return message && formatMessageId(message.id) === ref.id ? message : undefined;
   }
 
   async load(ref: MessageRef, signal?: AbortSignal): Promise<Message> {

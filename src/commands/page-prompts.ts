@@ -1,0 +1,48 @@
+import * as vscode from 'vscode';
+import { formatNumber } from '../tree/text';
+import type { Prompts } from '../webview/host/services';
+import type { Context } from './context';
+import { pickConnection, pickDestination } from './ui/pickers';
+import { input, itemOf } from './ui/prompts';
+
+/** Lets the pages ask with the same pickers and dialogs as the commands. */
+export function promptsForPages(context: Context): Prompts {
+  return {
+    ready: () => context.use(),
+    connect: (connection) => unlessDismissed(context.connections.connect(connection)),
+    confirm: (question, action, detail) => context.report.ask(question, action, detail),
+
+    pickTarget: (title) =>
+      unlessDismissed(
+        pickConnection(context, {}, { title, whyNot: ({ messaging }) => messaging.whyNot('send') }).then(
+          async (connection) => ({ connection, destination: await pickDestination(connection, {}, { title }) }),
+        ),
+      ),
+
+    async chooseColumns(columns) {
+      const items = columns.map(({ id, label, isProperty, shown }) => ({
+        ...itemOf({ value: id, label, description: isProperty ? 'property' : undefined }),
+        picked: shown,
+      }));
+      const chosen = await vscode.window.showQuickPick(items, { title: 'Columns', canPickMany: true });
+      return chosen?.map(({ value }) => value) ?? null;
+    },
+
+    askForRow(rows) {
+      const range = `from 1 to ${formatNumber(rows)}`;
+      const parse = (text: string): number => {
+        const row = Number(text.replace(/[,\s]/g, ''));
+        if (Number.isInteger(row) && row >= 1 && row <= rows) return row;
+        throw new Error(`Enter a whole number ${range}.`);
+      };
+      return unlessDismissed(input({ title: 'Go to Row', prompt: `A row ${range}`, parse }));
+    },
+  };
+}
+
+function unlessDismissed<T>(answer: Promise<T>): Promise<T | null> {
+  return answer.catch((error: unknown) => {
+    if (error instanceof vscode.CancellationError) return null;
+    throw error;
+  });
+}

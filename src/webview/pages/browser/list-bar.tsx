@@ -1,0 +1,88 @@
+import { Fragment, type VNode } from 'preact';
+import { formatCount } from '../../protocol/format';
+import type { BrowserOffers, BulkAction, ListStatus } from '../../protocol/listing';
+import { Button } from '../shared/controls';
+import { request } from '../shared/host';
+import { Spinner } from '../shared/toolkit';
+
+const ACTIONS: { action: BulkAction; label: string; icon: string; title: string }[] = [
+  { action: 'retry', label: 'Retry', icon: 'redo', title: 'Move each back to the destination it came from' },
+  { action: 'resend', label: 'Resend', icon: 'redo', title: 'Send each to its destination again' },
+  { action: 'copy', label: 'Copy To…', icon: 'copy', title: 'Copy to a destination on any connection' },
+  { action: 'move', label: 'Move To…', icon: 'arrow-right', title: 'Move to a destination on any connection' },
+  { action: 'export', label: 'Export…', icon: 'export', title: 'Save as a message file' },
+  { action: 'delete', label: 'Delete', icon: 'trash', title: 'Delete (Del)' },
+];
+
+interface ListBarProps {
+  list: ListStatus;
+  filtered: boolean;
+  selected: number;
+  actions: BrowserOffers['actions'];
+  onAction(action: BulkAction): void;
+  onCompare: (() => void) | undefined;
+  onSelectAll(): void;
+}
+
+/** How many messages there are, and what can be done with those selected. */
+export function ListBar({ list, filtered, selected, actions, onAction, onCompare, onSelectAll }: ListBarProps): VNode {
+  const { live, scanning, stale } = list;
+  return (
+    <div class="bar list-bar">
+      {live && (
+        <Fragment>
+          <Button
+            label={live.paused ? 'Resume' : 'Pause'}
+            look="quiet"
+            icon={live.paused ? 'play' : 'debug-pause'}
+            onClick={() => void request('pauseLive', { paused: !live.paused })}
+          />
+          <Button label="Clear" look="icon" icon="clear-all" onClick={() => void request('clearLive', {})} />
+        </Fragment>
+      )}
+      {scanning !== undefined && <Spinner />}
+      <span class="muted" role="status" aria-live="off" aria-label="Count">
+        {[...countsOf(list, filtered), selected > 0 && `${formatCount(selected)} selected`].filter(Boolean).join(' · ')}
+      </span>
+      {Boolean(scanning) && (
+        <Button label="Stop" look="quiet" icon="debug-stop" onClick={() => void request('stopScan', {})} />
+      )}
+      {stale && (
+        <Button label="Changed: Refresh" look="quiet" icon="refresh" onClick={() => void request('refresh', {})} />
+      )}
+      <span class="spacer" />
+      {selected < list.rows && (
+        <Button label="Select All" look={selected ? 'icon' : 'quiet'} icon="check-all" onClick={onSelectAll} />
+      )}
+      {onCompare && <Button label="Compare" look="quiet" icon="diff" onClick={onCompare} />}
+      {selected > 0 &&
+        ACTIONS.filter(({ action }) => action in actions).map(({ action, ...face }) => (
+          <Button key={action} {...face} look="quiet" whyNot={actions[action]} onClick={() => onAction(action)} />
+        ))}
+    </div>
+  );
+}
+
+function countsOf(
+  { rows, total, scanning, incomplete, live, problem }: ListStatus,
+  filtered: boolean,
+): (string | false)[] {
+  const messages = (count: number): string => `${formatCount(count)} message${count === 1 ? '' : 's'}`;
+  if (live) {
+    return [
+      messages(rows),
+      live.paused && `paused, ${formatCount(live.waiting)} waiting`,
+      live.dropped > 0 && `${formatCount(live.dropped)} dropped (keeps the latest ${formatCount(live.capacity)})`,
+    ];
+  }
+  if (problem) return [];
+  const ofTotal = total === undefined ? '' : ` of ${formatCount(total)}`;
+  if (scanning !== undefined) {
+    return [
+      filtered && `${formatCount(rows)} found`,
+      scanning > 0 ? `looked at ${formatCount(scanning)}${ofTotal}…` : 'loading…',
+    ];
+  }
+  if (filtered) return [`${formatCount(rows)}${ofTotal} ${rows === 1 ? 'matches' : 'match'}`];
+  return [incomplete && total !== undefined ? `${formatCount(rows)} of ${messages(total)}` : messages(rows)];
+}

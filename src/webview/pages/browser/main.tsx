@@ -1,0 +1,201 @@
+import { mount } from '../shared/mount';
+import './browser.css';
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { isTopic } from '../../../jms/destination';
+import { andClause } from '../../../jms/selector/build';
+import type { MessageSummary } from '../../../jms/summary';
+import type { BrowserOffers, BulkAction, ListQuery, RowId, Sample } from '../../protocol/listing';
+import type { MessageRef } from '../../protocol/message';
+import { withSample } from '../../protocol/rates';
+import type { BrowserState } from '../../protocol/requests';
+import { destinationOf, recentSourceOf } from '../../protocol/sources';
+import { Detail } from '../message/detail';
+import { Button, Notice, TaskLine } from '../shared/controls';
+import { request, useEvent, useLatest, useSavedState } from '../shared/host';
+import { SessionBar, whyNotReceive } from '../shared/session-bar';
+import { useTask } from '../shared/task';
+import { Chart } from './chart';
+import { BUILT_IN, causeOf, columnsOf, propertyColumn, usualColumns } from './columns';
+import { Filters } from './filters';
+import { EmptyList, Heading } from './heading';
+import { ListBar } from './list-bar';
+import { Split } from './split';
+import { Table } from './table';
+import { useSelection } from './use-selection';
+
+function Browser(): VNode | null {
+  const [state, update] = useSavedState<BrowserState>();
+  const { connectionId, source, query, sessionId, widths = {} } = state;
+  const task = useTask();
+  const connection = useLatest('connections')?.find(({ id }) => id === connectionId);
+  const list = useLatest('list');
+  const offers = useLatest('offers');
+  const selection = useSelection(list?.rows ?? 0);
+  const [samples, setSamples] = useState<Sample[]>([]);
+  const [received, setReceived] = useState<MessageRef>();
+  const [deadLetters, setDeadLetters] = useState(false);
+  const [goTo, setGoTo] = useState<{ row: number }>();
+  const propertyNames = useRef(new Set<string>()).current;
+
+  const changeQuery = (changes: Partial<ListQuery>): void => update((old) => ({ query: { ...old.query, ...changes } }));
+  useEvent('showView', (view) => changeQuery({ view }));
+  useEvent('sample', (sample) => setSamples((old) => withSample(old, sample)));
+  useEffect(() => {
+    selection.clear();
+    void request('query', query);
+  }, [query.view, query.selector.trim(), query.search]);
+  useEffect(() => selection.active && setReceived(undefined), [selection.active?.row.key]);
+  if (!list || !offers) return null;
+
+  const destination = destinationOf(source);
+  const columnIds = state.columns ?? usualColumns(source, deadLetters);
+  const { retry, ...otherActions } = offers.actions;
+  const actions: BrowserOffers['actions'] = deadLetters && retry !== undefined ? offers.actions : otherActions;
+  const refTo = (row: RowId): MessageRef => {
+    const from = list.source.kind === 'recent' ? recentSourceOf(list.source.destination, row) : list.source;
+    return { kind: 'listed', connectionId, source: from, key: row.key, id: row.id };
+  };
+  const addClause = (clause: string): void => changeQuery({ selector: andClause(query.selector, clause) });
+
+  const onRows = (rows: MessageSummary[]): void => {
+    if (rows.some((row) => causeOf(row) !== undefined)) setDeadLetters(true);
+    for (const { name } of rows.flatMap((row) => row.properties))
+      if (propertyNames.size < 1000) propertyNames.add(name);
+  };
+  const chooseColumns = async (): Promise<void> => {
+    const all = [...BUILT_IN, ...columnsOf(columnIds), ...[...propertyNames].sort().map(propertyColumn)];
+    const columns = [...new Map(all.map((column) => [column.id, column])).values()].map((column) => ({
+      id: column.id,
+      label: column.label,
+      isProperty: !BUILT_IN.includes(column),
+      shown: columnIds.includes(column.id),
+    }));
+    const chosen = await request('chooseColumns', { columns });
+    if (chosen) update({ columns: chosen });
+  };
+  const askForRow = async (): Promise<void> => {
+    const row = await request('askForRow', { rows: list.rows });
+    if (row !== null) setGoTo({ row });
+  };
+  const act = (action: BulkAction): void => {
+    const whyNot = actions[action];
+    if (selection.count === 0 || whyNot === undefined) return;
+    if (whyNot) return task.say({ level: 'warning', text: whyNot });
+    task.run('Waiting for your answer…', async (signal) => {
+      const report = await request('bulk', { action, picked: selection.picked }, signal);
+      if (report && ['delete', 'move', 'retry'].includes(action)) selection.clear();
+      return report;
+    });
+  };
+  const [left, right] = !selection.picked.all && selection.count === 2 ? selection.picked.rows.map(refTo) : [];
+  const compare = left && right && ((): void => task.run('Comparing…', () => request('compare', { left, right })));
+  const receive = (): void =>
+    task.run(`Receiving from ${connection?.name}…`, async (signal) => {
+      const selector = query.selector.trim() || undefined;
+      const { report, message } = await request(
+        'receive',
+        { connectionId, sessionId, destination: destination!, selector },
+        signal,
+      );
+      if (message) selection.clear();
+      setReceived(message);
+      return report;
+    });
+
+  const activeRow = selection.active?.row;
+  const shown = received ?? (activeRow && refTo(activeRow));
+  const detail = shown && (
+    <Detail
+      message={shown}
+      revision={activeRow?.deliveryCount}
+      onClause={addClause}
+      onColumn={(name) => update({ columns: [...new Set([...columnIds, propertyColumn(name).id])] })}
+    >
+      {received && <span class="badge">Received</span>}
+      {activeRow?.heldBy !== undefined && <span class="badge ellipsis">Held by {activeRow.heldBy}</span>}
+    </Detail>
+  );
+  return (
+    <main class="page">
+      <Heading
+        source={source}
+        connectionName={connection?.name}
+        views={offers.views}
+        view={query.view}
+        sample={samples.at(-1)}
+        onView={(view) => changeQuery({ view })}
+      >
+        {offers.chart !== undefined && (
+          <Button
+            label="Depth and Rates"
+            look="icon"
+            icon="graph-line"
+            pressed={Boolean(state.chart)}
+            whyNot={state.chart ? null : offers.chart}
+            onClick={() => update({ chart: !state.chart })}
+          />
+        )}
+        <Button
+          label="Go to Row…"
+          look="icon"
+          icon="list-ordered"
+          whyNot={list.rows ? null : 'There are no rows.'}
+          onClick={() => void askForRow()}
+        />
+        <Button label="Choose Columns…" look="icon" icon="table" onClick={() => void chooseColumns()} />
+        <Button label="Refresh" look="icon" icon="refresh" onClick={() => void request('refresh', {})} />
+      </Heading>
+      {state.chart && <Chart samples={samples} hasDepth={!destination || !isTopic(destination)} />}
+      <Filters query={query} onChange={changeQuery} />
+      {list.incomplete && <Notice level="warning">{list.incomplete}</Notice>}
+      {list.problem && list.rows > 0 && <Notice level="warning">{list.problem}</Notice>}
+      <ListBar
+        list={list}
+        filtered={Boolean(query.selector.trim() || query.search)}
+        selected={selection.count}
+        actions={actions}
+        onAction={act}
+        onCompare={compare}
+        onSelectAll={selection.selectAll}
+      />
+      <Split share={state.split} lower={detail} onChange={(split) => update({ split })}>
+        <Table
+          key={JSON.stringify(list.query)}
+          list={list}
+          columns={columnsOf(columnIds)}
+          widths={widths}
+          selection={selection}
+          goTo={goTo}
+          onRows={onRows}
+          onResize={(id, width) => update((old) => ({ widths: { ...old.widths, [id]: width } }))}
+          onClause={addClause}
+          onDelete={() => act('delete')}
+        >
+          <EmptyList list={list} connection={connection} />
+        </Table>
+      </Split>
+      <footer class="footer">
+        <TaskLine />
+        {connection && destination && (
+          <div class="bar">
+            <Button label="New Message" icon="add" onClick={() => void request('newMessage', { sessionId })} />
+            {!isTopic(destination) && (
+              <Button
+                label={query.selector.trim() ? 'Receive Matching' : 'Receive'}
+                title={`Take the next message from ${destination.name} on ${connection.name}`}
+                icon="arrow-down"
+                whyNot={whyNotReceive(connection, sessionId)}
+                onClick={receive}
+              />
+            )}
+            <span class="spacer" />
+            <SessionBar connection={connection} sessionId={sessionId} onChange={(id) => update({ sessionId: id })} />
+          </div>
+        )}
+      </footer>
+    </main>
+  );
+}
+
+mount(Browser);

@@ -1,0 +1,76 @@
+import './detail.css';
+import type { ComponentChildren, VNode } from 'preact';
+import type { MessageRef } from '../../protocol/message';
+import { visible } from '../../protocol/visible-text';
+import { Button, Notice, Placeholder } from '../shared/controls';
+import { request, useAnswer } from '../shared/host';
+import { useTask } from '../shared/task';
+import { BodySection } from './body';
+import { type FieldActions, Fields } from './fields';
+
+interface DetailProps extends FieldActions {
+  message: MessageRef;
+  /** Changes when the message has, as after a redelivery. */
+  revision?: unknown;
+  /** Where the message stands, beside its id. */
+  children?: ComponentChildren;
+}
+
+/** Holding an arrow key in a table should not load every body on the way. */
+const SETTLE_MS = 60;
+
+/** One message in full: headers, properties and body. */
+export function Detail({ message, revision, children, onClause, onColumn }: DetailProps): VNode {
+  const task = useTask();
+  const {
+    value: view,
+    error,
+    pending,
+  } = useAnswer('describe', { message }, [JSON.stringify(message), revision], SETTLE_MS);
+  const isCurrent = !pending || (message.kind === 'listed' && view?.id === message.id);
+  if (!isCurrent) return <Placeholder>Loading the message…</Placeholder>;
+  if (error) return <Placeholder icon="error">{error}</Placeholder>;
+  if (!view) return <Placeholder icon="circle-slash">This message is no longer there.</Placeholder>;
+
+  const { id, deadLetter, headers, properties, propertiesProblem } = view;
+  return (
+    <section class="detail" aria-label="Message">
+      <div class="bar detail-title">
+        <span class="code ellipsis" title={id}>
+          {visible(id)}
+        </span>
+        <Button
+          label="Copy Message ID"
+          look="icon"
+          icon="copy"
+          onClick={() => void request('copyText', { text: id })}
+        />
+        {children}
+        <span class="spacer" />
+        <Button
+          label="Edit and Resend"
+          look="quiet"
+          icon="edit"
+          onClick={() => task.run('Opening the editor…', (signal) => request('editAndResend', { message }, signal))}
+        />
+      </div>
+      {deadLetter && (
+        <Notice level="warning">
+          <strong>Dead letter{deadLetter.from && ` from ${visible(deadLetter.from)}`}.</strong>{' '}
+          {visible(deadLetter.cause)}
+        </Notice>
+      )}
+      <div class="detail-parts">
+        <BodySection message={message} view={view} />
+        <div class="detail-fields">
+          <h2>Properties</h2>
+          {propertiesProblem && <Notice level="warning">{propertiesProblem}</Notice>}
+          {properties.length === 0 && !propertiesProblem && <p class="muted">None</p>}
+          <Fields label="Properties" fields={properties} onClause={onClause} onColumn={onColumn} />
+          <h2>Headers</h2>
+          <Fields label="Headers" fields={headers} onClause={onClause} />
+        </div>
+      </div>
+    </section>
+  );
+}

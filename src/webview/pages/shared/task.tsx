@@ -1,0 +1,44 @@
+import { type ComponentChildren, createContext, type VNode } from 'preact';
+import { useContext, useRef, useState } from 'preact/hooks';
+import { messageOf } from '../../../jms/errors';
+import type { Report } from '../../protocol/status';
+import { useEvent } from './host';
+
+/** What the user has set going on a page, one thing at a time, and how the last thing ended. */
+export interface Task {
+  /** What is under way. */
+  progress: string | undefined;
+  report: Report | undefined;
+  /** Ignored while another is running, so that a double click sends once. */
+  run(progress: string, work: (signal: AbortSignal) => Promise<Report | null | void>): void;
+  cancel(): void;
+  say(report: Report | undefined): void;
+}
+
+const TaskContext = createContext<Task | undefined>(undefined);
+
+export const useTask = (): Task => useContext(TaskContext)!;
+
+export function Tasks({ children }: { children: ComponentChildren }): VNode {
+  const running = useRef<AbortController | undefined>(undefined);
+  const [progress, setProgress] = useState<string>();
+  const [report, say] = useState<Report>();
+  useEvent('progress', ({ text }) => running.current && setProgress(text));
+
+  const run: Task['run'] = (text, work) => {
+    if (running.current) return;
+    const { signal } = (running.current = new AbortController());
+    setProgress(text);
+    const finish = (outcome: Report | null | void): void => {
+      running.current = undefined;
+      setProgress(undefined);
+      say(outcome ?? undefined);
+    };
+    work(signal).then(finish, (error: unknown) => {
+      const cancelled = signal.aborted && /abort|cancel/i.test(messageOf(error));
+      finish(cancelled ? { level: 'info', text: 'Cancelled.' } : { level: 'error', text: messageOf(error) });
+    });
+  };
+  const task = { progress, report, run, say, cancel: () => running.current?.abort() };
+  return <TaskContext.Provider value={task}>{children}</TaskContext.Provider>;
+}

@@ -1,0 +1,27 @@
+import type { MessageSource } from '../../jms/browsing';
+import { type Destination, isWildcard } from '../../jms/destination';
+import type { RowId } from './listing';
+
+export function destinationOf(source: MessageSource): Destination | undefined {
+  return 'destination' in source ? source.destination : undefined;
+}
+
+export function titleOf(source: MessageSource): string {
+  switch (source.kind) {
+    case 'durable':
+      return `${source.name} (${source.clientId})`;
+    case 'scheduled':
+      return 'Scheduled Messages';
+    case 'transaction':
+      return `Uncommitted in ${source.id}`;
+    default:
+      return source.destination.name;
+  }
+}
+
+export const rowIdOf = ({ key, id, destination }: RowId): RowId => ({ key, id, destination });
+
+/** Where a watched message loads from. Those seen through a wildcard are kept by their own destinations. */
+export function recentSourceOf(watched: Destination, row: RowId): MessageSource {
+  return { kind: 'recent', destination: isWildcard(watched) ? row.destination : watched };
+}
