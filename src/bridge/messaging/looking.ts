@@ -12,8 +12,3 @@ export function checkListenable(destination: Destination): void {
   if (!queue) return;
   throw new JmsError('InvalidDestinationException', `Listening to ${formatDestination(queue)} would consume from it.`);
 }
-
-export function selectorForIds(ids: string[]): string {
-  const literals = ids.map((id) => `'${id.replaceAll("'", "''")}'`);
-  return ids.length === 1 ? `JMSMessageID = ${literals[0]}` : `JMSMessageID IN (${literals.join(', ')})`;
-}

@@ -4,6 +4,7 @@ import { checkSingleDestination } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import { checkAllowed } from '../allowed';
+import { withSession } from '../with-session';
 import { counted } from '../wording';
 
 export const MAX_COPIES = 1_000_000;
@@ -28,12 +29,10 @@ export interface Sent {
 /** Sends outside any transaction: each copy is on the broker once it is counted. */
 export async function send(connection: Connection, outgoing: Outgoing, options: SendOptions = {}): Promise<Sent> {
   checkAllowed(connection, 'send');
-  const session = await connection.messaging.openSession({ mode: 'auto', signal: options.signal });
-  try {
-    return await sendCopies(outgoing, options, (message) => session.send(message, { timeToLive: options.timeToLive }));
-  } finally {
-    await session.close();
-  }
+  const { signal, timeToLive } = options;
+  return withSession(connection, { mode: 'auto', signal }, (session) =>
+    sendCopies(outgoing, options, (message) => session.send(message, { timeToLive })),
+  );
 }
 
 /** Cancelling takes effect between copies, so that the count is exact. */

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { JmsError } from '../../../jms/errors';
 import { formatMessageId, type Message } from '../../../jms/message';
+import { messageIdSelector } from '../../../jms/selector/build';
 import type { CallOptions } from '../../endpoint';
-import { selectorForIds } from '../looking';
 import type { ConsumerOptions, GivenBack } from '../messaging';
 import { acknowledgeAtOnce, type SessionConsumer } from '../session';
 import { TIMED_OUT } from '../waiting';
@@ -106,7 +106,7 @@ export class StompQueueConsumer implements SessionConsumer<string> {
 
   private async take(id: string): Promise<Message | undefined> {
     const { link, options } = this;
-    const headers = subscriptionHeaders(options.destination, selectorForIds([id]), link.server);
+    const headers = subscriptionHeaders(options.destination, messageIdSelector([id]), link.server);
     const subscription = await link.subscribe({ ...headers, ack: 'client-individual', 'activemq.prefetchSize': '1' });
     const frame = await link.poll(subscription.inbox, SILENCE_MS);
     if (frame === TIMED_OUT) return void (await link.unsubscribe(subscription));

@@ -1,0 +1,178 @@
+import type { Destination } from '../../../jms/destination';
+import { formatMessageId, type Message } from '../../../jms/message';
+import type { Count } from '../../../jms/overview';
+import { searchFor } from '../../../jms/search';
+import { compileSelector } from '../../../jms/selector';
+import { type MessageSummary, summarize } from '../../../jms/summary';
+import { Emitter } from '../../events';
+import type { Messaging } from '../../messaging/messaging';
+
+/** More than a capped queue shows, so that most looks end, and leave the broker, at their first page. */
+const READ_AHEAD_ROWS = 500;
+const KEPT_ROWS = 20_000;
+/** Each message looked at costs a remembered key. */
+const MAX_SCANNED = 500_000;
+/** An open browser counts as a consumer and pins messages in the broker's memory. */
+const IDLE_MS = 3000;
+/** Where Classic ends the browse of a queue that has a policy entry, unless that says otherwise. */
+const CLASSIC_CAP = 400;
+
+export interface LookRequest {
+  queue: Destination;
+  selector?: string;
+  search?: string;
+  count(signal: AbortSignal): Promise<Count>;
+  onMatch(key: string, message: Message): void;
+}
+
+/** Tells apart messages that share an id, by their order in the queue. */
+export function keyMaker(): (message: Message) => string {
+  const occurrences = new Map<string, number>();
+  return (message) => {
+    const id = formatMessageId(message.id);
+    const occurrence = (occurrences.get(id) ?? 0) + 1;
+    occurrences.set(id, occurrence);
+    return `${occurrence} ${id}`;
+  };
+}
+
+export const idInKey = (key: string): string => key.slice(key.indexOf(' ') + 1);
+
+/** One pass over a queue. It reads only as far as it is asked to, and can take up again after leaving the broker. */
+export class Look {
+  /** Rows found so far. */
+  length = 0;
+  total: Count;
+  ended = false;
+  incomplete: string | undefined;
+  failure: unknown;
+
+  private readonly progress = new Emitter();
+  readonly onDidProgress = this.progress.event;
+
+  private readonly rows = new Map<number, MessageSummary>();
+  private readonly seen = new Set<string>();
+  private wanted = 0;
+  private reported = 0;
+  private reading: AbortController | undefined;
+  private wake: (() => void) | undefined;
+
+  constructor(
+    private readonly messaging: Messaging,
+    private readonly request: LookRequest,
+  ) {}
+
+  get scanned(): number {
+    return this.seen.size;
+  }
+
+  /** Messages looked at since this was last asked. */
+  newlyScanned(): number {
+    const count = this.scanned - this.reported;
+    this.reported = this.scanned;
+    return count;
+  }
+
+  /** Whether the row is still kept, or yet to come. */
+  reaches(row: number): boolean {
+    return row >= this.length - this.rows.size;
+  }
+
+  slice(start: number, end: number): MessageSummary[] {
+    const count = Math.max(0, Math.min(end, this.length) - start);
+    return Array.from({ length: count }, (_, index) => this.rows.get(start + index)).filter((row) => !!row);
+  }
+
+  readUpTo(row: number): void {
+    this.wanted = Math.max(this.wanted, row + READ_AHEAD_ROWS);
+    if (this.ended || this.length > row) return;
+    this.wake?.();
+    if (this.reading) return;
+    const reading = (this.reading = new AbortController());
+    this.failure = undefined;
+    void this.read(reading.signal)
+      .catch((error) => void (reading.signal.aborted || (this.failure = error)))
+      .then(() => {
+        if (this.reading === reading) this.reading = undefined;
+        this.progress.fire();
+      });
+  }
+
+  /** Leaves the broker. */
+  pause(): void {
+    this.reading?.abort();
+    this.reading = undefined;
+    this.wake?.();
+  }
+
+  private async read(signal: AbortSignal): Promise<void> {
+    const { queue, search, count, onMatch } = this.request;
+    const selects = await this.selection(signal);
+    const finds = search ? searchFor(search) : () => true;
+    const before = (this.total = await count(signal));
+    const keyOf = keyMaker();
+    let shown = 0;
+    // The selector is applied here, since a broker that applies it does not tell how far it looked.
+    for await (const message of this.messaging.browse(queue, { signal })) {
+      signal.throwIfAborted();
+      const key = keyOf(message);
+      shown++;
+      if (this.seen.has(key)) continue;
+      if (this.scanned === MAX_SCANNED)
+        return this.end(`Only the first ${format(MAX_SCANNED)} messages were looked at.`);
+      this.seen.add(key);
+      if (selects(message) && finds(message)) {
+        this.rows.set(this.length, summarize(message, key));
+        this.rows.delete(this.length++ - KEPT_ROWS);
+        onMatch(key, message);
+      }
+      this.progress.fire();
+      if (this.length >= this.wanted) await this.rest();
+    }
+    // Messages that came or went meanwhile must not count as out of reach.
+    const isShort = before !== undefined && before > shown;
+    const after = isShort ? await count(signal) : undefined;
+    signal.throwIfAborted();
+    this.end(shortfall(shown, before === undefined ? undefined : Math.min(before, after ?? before)));
+  }
+
+  private end(incomplete: string | undefined): void {
+    this.ended = true;
+    this.incomplete = incomplete;
+    if (!incomplete) this.total = this.scanned;
+  }
+
+  private async rest(): Promise<void> {
+    const idle = setTimeout(() => this.pause(), IDLE_MS);
+    await new Promise<void>((resolve) => (this.wake = resolve));
+    clearTimeout(idle);
+  }
+
+  private async selection(signal: AbortSignal): Promise<(message: Message) => boolean> {
+    const { queue, selector } = this.request;
+    const compiled = compileSelector(selector ?? '');
+    if (!compiled) return () => true;
+    if (this.messaging.protocol === 'OpenWire') return (message) => compiled.matches(message);
+    // Over STOMP the properties have lost their types, so only the broker can tell which messages match.
+    const ids = new Set<string>();
+    for await (const { id } of this.messaging.browse(queue, { selector, signal })) {
+      if (ids.add(formatMessageId(id)).size === MAX_SCANNED) break;
+    }
+    return ({ id }) => ids.has(formatMessageId(id));
+  }
+}
+
+const format = (count: number): string => count.toLocaleString('en-US');
+
+function shortfall(shown: number, total: Count): string | undefined {
+  if (total === undefined) {
+    if (shown !== CLASSIC_CAP) return undefined;
+    return `The broker showed ${CLASSIC_CAP} messages, which is where ActiveMQ cuts a browse short (maxBrowsePageSize), so there may be more.`;
+  }
+  if (shown >= total) return undefined;
+  const cause =
+    shown === CLASSIC_CAP
+      ? "the queue's maxBrowsePageSize ends a browse there"
+      : "a browse ends at the queue's maxBrowsePageSize or memory limit, and Artemis leaves out what consumers hold";
+  return `The broker showed ${format(shown)} of ${format(total)} messages: ${cause}.`;
+}

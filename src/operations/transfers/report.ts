@@ -1,0 +1,103 @@
+import type { Connection } from '../../bridge/connection';
+import type { CallOptions } from '../../bridge/endpoint';
+import type { MessageSource } from '../../jms/browsing';
+import type { Destination } from '../../jms/destination';
+import { messageOf } from '../../jms/errors';
+import type { MessageSummary } from '../../jms/summary';
+import { counted } from '../wording';
+
+export type Selected = Pick<MessageSummary, 'key' | 'id'>;
+
+/** Rows of one message list. */
+export interface Selection {
+  connection: Connection;
+  source: MessageSource;
+  messages: Selected[];
+}
+
+/** A destination on a connection. */
+export interface Place {
+  connection: Connection;
+  destination: Destination;
+}
+
+/** Cancelling takes effect between messages, and gives a report like any other end. */
+export interface TransferOptions extends CallOptions {
+  onProgress?: (done: number, total: number) => void;
+}
+
+export interface TransferReport {
+  complete: boolean;
+  cancelled: boolean;
+  /** The keys of the messages that were dealt with. */
+  done: string[];
+  /** Every other selected message, with a sentence on why. */
+  notDone: (Selected & { reason: string })[];
+  /** The whole report in a few plain sentences. */
+  text: string;
+}
+
+const NAMED_IDS = 3;
+
+/** Keeps account of a selection, so that each message ends up in the report exactly once. */
+export class Tally {
+  private readonly open: Map<string, Selected>;
+  private readonly total: number;
+  private readonly done: string[] = [];
+  private readonly notDone: TransferReport['notDone'] = [];
+
+  constructor(
+    messages: Selected[],
+    private readonly options: TransferOptions,
+  ) {
+    this.open = new Map(messages.map(({ key, id }) => [key, { key, id }]));
+    this.total = this.open.size;
+  }
+
+  get remaining(): Selected[] {
+    return [...this.open.values()];
+  }
+
+  get cancelled(): boolean {
+    return this.options.signal?.aborted ?? false;
+  }
+
+  succeed({ key }: Pick<Selected, 'key'>): void {
+    if (this.open.delete(key)) this.done.push(key);
+    this.options.onProgress?.(this.done.length, this.total);
+  }
+
+  fail(message: Selected, reason: string): void {
+    if (this.open.delete(message.key)) this.notDone.push({ ...message, reason });
+  }
+
+  /** Runs the work and reports, whatever becomes of it. `did` gives "Moved 3 messages to …" for a quantity. */
+  async report(did: (quantity: string) => string, work: () => Promise<void>): Promise<TransferReport> {
+    let reason = 'Cancelled before its turn.';
+    try {
+      await work();
+    } catch (error) {
+      if (!this.cancelled) reason = `Left untouched after a failure. ${messageOf(error)}`;
+    }
+    const cancelled = this.cancelled && this.open.size > 0;
+    for (const message of this.remaining) this.fail(message, reason);
+    const { done, notDone, total } = this;
+    const complete = notDone.length === 0;
+    const quantity = complete ? counted(total) : `${done.length.toLocaleString('en-US')} of ${counted(total)}`;
+    const causes = Array.from(
+      Map.groupBy(notDone, (each) => each.reason),
+      ([why, messages]) => `${named(messages)}: ${why}`,
+    );
+    return { complete, cancelled, done, notDone, text: [`${did(quantity)}.`, ...causes.slice(0, 5)].join(' ') };
+  }
+}
+
+function named(messages: Selected[]): string {
+  const ids = messages.slice(0, NAMED_IDS).map(({ id }) => id);
+  const more = messages.length - ids.length;
+  return ids.join(', ') + (more > 0 ? ` and ${more.toLocaleString('en-US')} more` : '');
+}
+
+export function describePlace({ connection, destination }: Place): string {
+  return `${destination.kind} ${destination.name} on ${connection.name}`;
+}
