@@ -1,18 +1,12 @@
 import type { Connection } from '../../bridge/connection';
 import { InDoubtError, type Session } from '../../bridge/messaging/messaging';
-import {
-  checkSingleDestination,
-  type Destination,
-  isTemporary,
-  queue,
-  sameDestination,
-  topic,
-} from '../../jms/destination';
+import type { MessageSource } from '../../jms/browsing';
+import { checkSingleDestination, type Destination, sameDestination } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
-import type { Message } from '../../jms/message';
-import { decodeProperties, withProperties } from '../../jms/properties';
+import { isExpired, type Message } from '../../jms/message';
 import { checkAllowed } from '../allowed';
 import { withSession } from '../with-session';
+import { revived } from './dead-letters';
 import {
   describePlace,
   type Place,
@@ -29,29 +23,52 @@ import { takeEach } from './take';
 
 const GONE = 'It is no longer there, or is out of reach.';
 
+const ONLY_QUEUES = "Only a queue's pending messages can be moved. Copy these instead.";
+
+/** Why messages of such a source cannot be transferred so, whatever the target. */
+export function whyNotTransfer(
+  connection: Connection,
+  kind: MessageSource['kind'],
+  action: 'copy' | 'resend' | 'move' | 'retry',
+): string | undefined {
+  const { messaging } = connection;
+  const takes = action === 'move' || action === 'retry';
+  if (takes && kind !== 'queue') return ONLY_QUEUES;
+  const sendsHere = action === 'resend' || action === 'retry';
+  return (
+    messaging.whyNot('copy') ??
+    (takes ? messaging.whyNot('receive') : undefined) ??
+    (sendsHere ? messaging.whyNot('send') : undefined)
+  );
+}
+
 export async function copyMessages(
   selection: Selection,
   target: Place,
   options: TransferOptions = {},
 ): Promise<TransferReport> {
-  checkAllowed(selection.connection, 'copy');
   checkTarget(target);
-  const tally = new Tally(selection.messages, options);
-  const route: Route = (message) => readdressed(message, target.destination);
-  return withSession(target.connection, { mode: 'auto', signal: options.signal }, (session) =>
-    tally.report(
-      (quantity) => `Copied ${quantity} to ${describePlace(target)}`,
-      async () => {
-        for await (const [selected, copy] of routable(selection, target.connection, route, tally, options)) {
-          await session.send(copy, { keepTimestamp: true }).catch((error) => {
-            tally.fail(selected, messageOf(error));
-            throw error;
-          });
-          tally.succeed(selected);
-        }
-      },
-    ),
-  );
+  return copy(selection, target.connection, options, {
+    route: (message) => readdressed(message, target.destination),
+    did: (quantity) => `Copied ${quantity} to ${describePlace(target)}`,
+  });
+}
+
+/** Sends each message again to its own destination, as new and with its time to live begun afresh. */
+export async function resendMessages(selection: Selection, options: TransferOptions = {}): Promise<TransferReport> {
+  const { connection } = selection;
+  checkAllowed(connection, 'send');
+  return copy(selection, connection, options, {
+    route(message) {
+      checkSingleDestination(message.destination);
+      const { timestamp, expiration } = message;
+      const now = Date.now();
+      const renewed =
+        timestamp && expiration && typeof expiration === 'number' ? now + expiration - timestamp : expiration;
+      return { ...message, timestamp: now, expiration: renewed };
+    },
+    did: (quantity) => `Resent ${quantity} on ${connection.name}`,
+  });
 }
 
 export async function moveMessages(
@@ -82,32 +99,30 @@ export async function retryMessages(selection: Selection, options: TransferOptio
   });
 }
 
-/** Where a dead letter came from, if it says. */
-export function originOf(message: Message): Destination | undefined {
-  if (message.originalDestination) return message.originalDestination;
-  const properties = decodeProperties(message);
-  const [address, routing] = [properties.get('_AMQ_ORIG_ADDRESS'), properties.get('_AMQ_ORIG_ROUTING_TYPE')];
-  if (address?.type !== 'string') return undefined;
-  // Artemis numbers multicast 0 and anycast 1.
-  return (routing?.type === 'byte' && routing.value === 0 ? topic : queue)(address.value);
-}
-
 /** Gives the message to send, or throws the reason why there is none. */
 type Route = (message: Message) => Message;
 
 const readdressed = (message: Message, destination: Destination): Message => ({ ...message, destination });
 
-const MARKS_OF_DEATH = /^(dlqDeliveryFailureCause|originalExpiration|_AMQ_ORIG_\w+|_AMQ_ACTUAL_EXPIRY)$/;
-
-function revived(message: Message, deadLetterQueue: Destination): Message {
-  const origin = originOf(message);
-  if (!origin || sameDestination(origin, deadLetterQueue))
-    throw new Error('It does not say where it came from. Move it instead.');
-  if (isTemporary(origin)) throw new Error('It came from a temporary destination. Move it instead.');
-  checkSingleDestination(origin);
-  const marks = [...decodeProperties(message).keys()].filter((name) => MARKS_OF_DEATH.test(name));
-  const cleaned = withProperties(message, Object.fromEntries(marks.map((name) => [name, undefined])));
-  return { ...cleaned, destination: origin, originalDestination: null };
+function copy(
+  selection: Selection,
+  target: Connection,
+  options: TransferOptions,
+  { route, did }: { route: Route; did(quantity: string): string },
+): Promise<TransferReport> {
+  checkAllowed(selection.connection, 'copy');
+  const tally = new Tally(selection.messages, options);
+  return withSession(target, { mode: 'auto', signal: options.signal }, (session) =>
+    tally.report(did, async () => {
+      for await (const [selected, outgoing] of routable(selection, target, route, tally, options)) {
+        await session.send(outgoing, { keepTimestamp: true }).catch((error) => {
+          tally.fail(selected, messageOf(error));
+          throw error;
+        });
+        tally.succeed(selected);
+      }
+    }),
+  );
 }
 
 async function move(
@@ -168,6 +183,7 @@ async function* routable(
     try {
       if (!message) throw new Error(GONE);
       outgoing = route(message);
+      if (isExpired(outgoing, Date.now())) throw new Error('It has expired, so the broker would not deliver it.');
       const loss = target.messaging.whyNotCarry(outgoing);
       if (loss) throw new Error(loss);
     } catch (error) {
@@ -184,9 +200,7 @@ function checkTarget({ connection, destination }: Place): void {
 }
 
 function sourceQueueOf({ connection, source }: Selection): Place {
-  if (source.kind !== 'queue') {
-    throw new JmsError('IllegalStateException', "Only a queue's pending messages can be moved. Copy these instead.");
-  }
+  if (source.kind !== 'queue') throw new JmsError('IllegalStateException', ONLY_QUEUES);
   checkSingleDestination(source.destination);
   checkAllowed(connection, 'copy', 'receive');
   return { connection, destination: source.destination };

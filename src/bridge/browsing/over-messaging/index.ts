@@ -20,7 +20,7 @@ export interface Knowledge {
   exists?(destination: Destination, options: CallOptions): Promise<boolean | undefined>;
 }
 
-const KEPT_LOOKS = 8;
+const KEPT_LOOKS = 16;
 /** A slow scan hands back what it has this often. */
 const PAGE_MS = 500;
 
@@ -59,7 +59,8 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
       const [id = '', row] = cursor.split(':');
       const known = looks.get(id);
       if (known?.subject === subject && known.look.reaches(Number(row))) return { id, start: Number(row) };
-      throw new JmsError('IllegalStateException', 'This list is out of date. Refresh it.');
+      // Counting rows afresh could pass over messages unseen, had the head of the queue been consumed since.
+      throw new JmsError('IllegalStateException', 'This part of the list is no longer at hand. Refresh it.');
     }
     if (skip === undefined) return { start: 0 };
     const [id, latest] = [...looks].findLast(([, each]) => each.subject === subject) ?? [];

@@ -1,4 +1,4 @@
-import { isTopic } from '../../../jms/destination';
+import { isTemporary } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
 import { MiB } from '../../../jms/limits';
 import { isExpired, type Message, payloadSize } from '../../../jms/message';
@@ -18,7 +18,7 @@ const FOLLOWERS = { count: 1000, bytes: 32 * MiB };
 
 /**
  * From a queue or a durable subscription it pulls one message at a time, so that nothing is held or flagged that
- * the user has not seen. A plain subscriber's messages are its own, and the broker pushes them.
+ * the user has not seen. The messages of a plain subscriber or a temporary queue are ours alone, and are pushed.
  */
 export class OpenWireConsumer implements SessionConsumer<TransactionId> {
   private readonly pushed: boolean;
@@ -32,7 +32,7 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
     private readonly options: ConsumerOptions,
     private readonly acknowledgesItself: boolean,
   ) {
-    this.pushed = isTopic(options.destination) && options.subscriptionName === undefined;
+    this.pushed = options.destination.kind !== 'queue' && options.subscriptionName === undefined;
   }
 
   get holdsMessages(): boolean {
@@ -86,7 +86,9 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
   async acknowledge(transactionId?: TransactionId, signal?: AbortSignal): Promise<void> {
     if (!this.attachment || !this.holdsMessages) return;
     const ack = ackOf(AckType.standard, this.attachment.consumerId, this.held);
-    await this.link.request({ ...ack, transactionId }, signal);
+    // A temporary queue ends with the session, so there is nothing to confirm, and replies can come in thousands.
+    if (this.acknowledgesItself && isTemporary(this.options.destination)) this.link.post(ack);
+    else await this.link.request({ ...ack, transactionId }, signal);
   }
 
   async settled(): Promise<void> {

@@ -1,3 +1,4 @@
+import { isTemporary } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
 import { isExpired, type Message } from '../../../jms/message';
 import type { CallOptions } from '../../endpoint';
@@ -64,8 +65,12 @@ export class StompSubscriptionConsumer implements SessionConsumer<string> {
   }
 
   async acknowledge(transaction?: string, signal?: AbortSignal): Promise<void> {
-    for (const { headers } of this.held)
-      await this.link.request('ACK', { id: headers.get('ack'), transaction }, signal);
+    for (const { headers } of this.held) {
+      const ack = { id: headers.get('ack'), transaction };
+      // A temporary queue ends with the session, so there is nothing to confirm.
+      if (this.acknowledgesItself && isTemporary(this.options.destination)) this.link.post('ACK', ack);
+      else await this.link.request('ACK', ack, signal);
+    }
   }
 
   async settled(): Promise<void> {
