@@ -4,10 +4,12 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { name, version } from '../../../package.json';
 import { root } from '../../../scripts/root.mjs';
 import { npmCommand } from '../../../scripts/setup/tools.mjs';
+import { startExampleConsumer, runExampleProducer } from '../../support/examples.ts';
+import { Program } from '../../support/program.ts';
 
 const exec = promisify(execFile);
 const folder = mkdtempSync(path.join(tmpdir(), 'jms-install-'));
@@ -45,19 +47,29 @@ async function installGlobally(from) {
   return prefix;
 }
 
-async function expectToRun(prefix) {
+async function expectToServeTheExamples(prefix) {
   const installed = path.join(prefix, 'lib/node_modules', name);
   expect(readdirSync(installed)).not.toContain('node_modules');
   const command = path.join(prefix, 'bin', name);
   expect((await exec(command, ['--version'], { cwd: folder, env })).stdout.trim()).toBe(version);
+
+  const args = ['broker', '--temporary', '--openwire-port', '0', '--stomp-port', '0'];
+  const broker = new Program('The installed broker', command, args, { cwd: folder, env });
+  onTestFinished(() => broker.kill('SIGTERM'));
+  const [url] = /tcp:\/\/127\.0\.0\.1:\d+/.exec(await broker.ready(/^ready/));
+  await runExampleProducer(url, 'orders', 2);
+  const consumer = await startExampleConsumer(url, 'orders', 60);
+  onTestFinished(() => consumer.kill());
+  expect(await consumer.nextLine(/^Received/)).toBe('Received {"id":1,"item":"tea"}');
+  expect(await consumer.nextLine(/^Received/)).toBe('Received {"id":2,"item":"coffee"}');
 }
 
-test('installed from npm pack, the command runs', async () => {
+test('installed from npm pack, the broker serves the example programs', async () => {
   symlinkSync(path.join(root, 'node_modules'), path.join(source, 'node_modules'));
   await npm(source, 'pack', '--pack-destination', folder);
-  await expectToRun(await installGlobally(path.join(folder, `${name}-${version}.tgz`)));
+  await expectToServeTheExamples(await installGlobally(path.join(folder, `${name}-${version}.tgz`)));
 });
 
-test('installed from a git URL, the command runs', { timeout: 300_000 }, async () => {
-  await expectToRun(await installGlobally(`git+${pathToFileURL(source)}`));
+test('installed from a git URL, the broker serves the example programs', { timeout: 300_000 }, async () => {
+  await expectToServeTheExamples(await installGlobally(`git+${pathToFileURL(source)}`));
 });
