@@ -1,0 +1,123 @@
+import { describe, expect, test } from 'vitest';
+import type { Connection } from '../../../src/bridge/connection';
+import { queue, topic } from '../../../src/jms/destination';
+import { filterFor, listRows } from '../../../src/tree/lists';
+import { childrenOf, type Row } from '../../../src/tree/row';
+import { connectionRow } from '../../../src/tree/rows/connections';
+import { describeCounts } from '../../../src/tree/rows/destinations';
+import { SETTLE_MS, SteadyClients } from '../../../src/tree/steady-clients';
+import { oneLine, plain } from '../../../src/tree/text';
+
+const counts = (destination, known = {}) => ({ destination, ...known });
+const labels = (rows: Row[]) => rows.map(({ label }) => label);
+
+/** Rows know a connection only by what it says it cannot do. */
+function sections(overview, refusals = {}, filter = '') {
+  const whyNot = (action) => refusals[action];
+  const connection = {
+    id: 'staging',
+    name: 'Staging',
+    state: { status: 'connected' },
+    messaging: { whyNot },
+    management: { whyNot },
+    browsing: { whyNot, whyNotWatch: () => undefined },
+  } as unknown as Connection;
+  const row = connectionRow(connection, () => ({ connection, overview, clients: undefined, matches: filterFor(filter) }));
+  return Object.fromEntries(childrenOf(row).map((child) => [child.label, child]));
+}
+
+describe('counts', () => {
+  test.each([
+    [counts(queue('a'), { pending: 4, enqueued: 6, dequeued: 2, consumers: 1 }), '4 pending · 6 enqueued · 2 dequeued · 1 consumer'],
+    [counts(topic('a'), { pending: 0, enqueued: 1250, dequeued: 5, consumers: 5 }), '1,250 enqueued · 5 dequeued · 5 consumers'],
+    [counts(queue('a'), { pending: 0, uncommitted: 2 }), '0 pending · 2 uncommitted'],
+    [counts(queue('a'), { consumers: 0 }), 'pending unknown · 0 consumers'],
+    [counts(queue('a')), 'counts unknown'],
+    [counts(topic('a'), { pending: 0 }), 'counts unknown'],
+  ])('%j reads %s', (overview, text) => expect(describeCounts(overview)).toBe(text));
+});
+
+describe('a connection', () => {
+  test('says what it cannot tell, and how to enable it', () => {
+    const rows = sections({ destinations: [counts(queue('a'))] }, { counts: 'Add Jolokia.', durables: 'Needs Jolokia.' });
+    expect(childrenOf(rows.Queues)).toMatchObject([{ description: 'Add Jolokia.' }, { label: 'a', description: 'counts unknown' }]);
+    expect(rows['Durable Subscriptions'].description).toBe('unknown');
+    expect(childrenOf(rows['Durable Subscriptions'])).toMatchObject([{ description: 'Needs Jolokia.' }]);
+    expect(rows['Scheduled Messages'].description).toBe('unknown');
+  });
+
+  test('offers only what it can do', () => {
+    const overview = { destinations: [counts(queue('a'), { pending: 1 })] };
+    const changing = ['send', 'receive', 'purge', 'deleteDestination'];
+    const tags = (refusals) => childrenOf(sections(overview, refusals).Queues)[0].tags;
+    expect(tags({})).toEqual(expect.arrayContaining(changing));
+    const readOnly = tags(Object.fromEntries(changing.map((action) => [action, 'Read-only.'])));
+    expect(readOnly.filter((tag) => [...changing, 'forward'].includes(tag))).toEqual([]);
+    expect(readOnly).toContain('browse');
+  });
+
+  test('hides advisory topics, temporary destinations and repeats', () => {
+    const all = [topic('ActiveMQ.Advisory.Queue'), topic('a'), topic('a'), { kind: 'temp-topic', name: 'ID:1' }];
+    expect(labels(childrenOf(sections({ destinations: all.map((each) => counts(each)) }).Topics))).toEqual(['a']);
+  });
+
+  test('filters by every word, in any case, and says how many it hides', () => {
+    const destinations = ['Orders.EU', 'orders.us', 'invoices.eu'].map((name) => counts(queue(name)));
+    const { Queues } = sections({ destinations }, {}, ' eu ORDERS*');
+    expect([Queues.description, labels(childrenOf(Queues))]).toEqual(['1 of 3', ['Orders.EU']]);
+  });
+});
+
+describe('a list', () => {
+  const rowsFor = (names: string[]) => listRows(names, (name) => name, (name) => ({ key: name, label: name }));
+
+  test('is in the order a person expects', () => {
+    expect(labels(rowsFor(['q10', 'Q2', 'a', 'q1', 'B']))).toEqual(['a', 'B', 'q1', 'Q2', 'q10']);
+  });
+
+  test('is split into ranges when long, and loses nothing', () => {
+    const names = Array.from({ length: 1201 }, (_, index) => `q${index}`);
+    const ranges = rowsFor(names.toReversed());
+    expect(labels(ranges)).toEqual(['q0 – q499', 'q500 – q999', 'q1000 – q1200']);
+    expect(labels(ranges.flatMap(childrenOf))).toEqual(names);
+  });
+});
+
+describe('clients', () => {
+  const client = (connectionId, more = {}) => ({ connectionId, own: false, consumers: [], producers: [], ...more }) as never;
+
+  test('under constant churn, the list stays the same', () => {
+    const clients = new SteadyClients();
+    const seen = Array.from({ length: 40 }, (_, tick) => {
+      const listener = client('listener', { consumers: [{ id: 'stays' }, { id: `poll ${tick}` }] });
+      return clients.settle([listener, client(`send ${tick}`), client('ours', { own: true })], tick * 250);
+    });
+    for (const { steady, comingAndGoing } of seen.slice(SETTLE_MS / 250)) {
+      expect(steady).toMatchObject([{ connectionId: 'listener', consumers: [{ id: 'stays' }] }]);
+      expect(comingAndGoing).toBe(true);
+    }
+    clients.settle([], 10_000);
+    expect(clients.settle([], 60_000)).toEqual({ steady: [], comingAndGoing: false, unsettled: false });
+  });
+
+  test('a new one asks for another look, and then shows', () => {
+    const clients = new SteadyClients();
+    expect(clients.settle([client('a')], 0)).toMatchObject({ steady: [], unsettled: true });
+    expect(clients.settle([client('a')], SETTLE_MS)).toMatchObject({ steady: [{ connectionId: 'a' }], unsettled: false });
+  });
+});
+
+describe("users' text", () => {
+  test.each(['$(zap)', '$$(zap)(zap)', '[click](command:jms.resetBroker)', '[a]](https://example.com)'])(
+    '%s holds no icon or link, and looks the same',
+    (text) => {
+      expect(plain(text)).not.toMatch(/\$\(|\]\(/);
+      expect(plain(text).replaceAll('\u200b', '')).toBe(text);
+    },
+  );
+
+  test('fits one line, with control characters visible and no half of a character', () => {
+    expect(oneLine('a\0b\r\nc')).toBe('a␀b␍␊c');
+    expect(oneLine('ab😀cd', 4)).toBe('ab…');
+  });
+});

@@ -1,0 +1,158 @@
+import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
+import { commandIds } from '../../src/commands/manifest';
+import { brokerRow, browse, eventually, jms, listed, run, shows, useBroker } from './support/by-hand';
+
+const EMPTY = '0 pending · 0 enqueued · 0 dequeued · 0 consumers';
+
+async function withSettings(settings: Record<string, unknown>, work: () => Promise<void>) {
+  const set = async (valueOf: (value: unknown) => unknown) => {
+    for (const [key, value] of Object.entries(settings)) {
+      await vscode.workspace.getConfiguration().update(key, valueOf(value), vscode.ConfigurationTarget.Workspace);
+    }
+  };
+  await set((value) => value);
+  try {
+    await work();
+  } finally {
+    await set(() => undefined);
+    await run('jms.restartBroker');
+  }
+}
+
+/** Records the labels of the rows that VS Code is told to redraw. */
+async function redrawnBy(change: () => Promise<unknown>, last: string) {
+  const labels = new Set<string>();
+  const listening = jms().explorer.tree.provider.onDidChangeTreeData((nodes) => {
+    for (const label of nodes?.map(({ row }) => row.label) ?? ['the whole tree']) labels.add(label);
+  });
+  await change();
+  await eventually(() => labels.has(last), true).finally(() => listening.dispose());
+  return [...labels];
+}
+
+describe('The explorer', () => {
+  useBroker();
+
+  it('registers every command of the manifest', async () => {
+    const registered = new Set(await vscode.commands.getCommands());
+    assert.deepEqual(commandIds.filter((id) => !registered.has(id)), []);
+  });
+
+  it('creates queues, topics and durable subscriptions', async () => {
+    await run('jms.createQueue', { destination: 'made' });
+    await run('jms.createTopic', { destination: 'topic://made' });
+    await run('jms.createDurable', { destination: 'topic://made', durable: { clientId: 'app', name: 'eu' }, selector: "region = 'EU'" });
+    await shows(['Queues', 'made'], EMPTY);
+    await shows(['Topics', 'made'], '0 enqueued · 0 dequeued · 1 consumer');
+    await shows(['Durable Subscriptions', 'eu'], "offline · 0 pending · client app · topic://made · region = 'EU'");
+  });
+
+  it('redraws only the row whose counts changed', async () => {
+    await run('jms.createQueue', { destination: 'still' });
+    await run('jms.createQueue', { destination: 'busy' });
+    const send = () => run('jms.sendText', { destination: 'busy', text: 'x' });
+    // A row is redrawn by itself once VS Code has fetched it.
+    const redrawn = new Set<string>();
+    const listening = jms().explorer.tree.provider.onDidChangeTreeData((nodes) => nodes?.forEach(({ row }) => redrawn.add(row.label)));
+    await eventually(async () => (await send(), redrawn.has('busy')), true).finally(() => listening.dispose());
+    assert.deepEqual(await redrawnBy(send, 'busy'), ['busy']);
+  });
+
+  it('follows the broker only while it is visible', async () => {
+    const { explorer, broker } = jms();
+    await run('jms.createQueue', { destination: 'hidden' });
+    await shows(['Queues', 'hidden'], EMPTY);
+    await vscode.commands.executeCommand('workbench.view.explorer');
+    await eventually(() => explorer.tree.view.visible, false);
+
+    let pending;
+    const following = broker.connection.management.follow(({ destinations }) => {
+      pending = destinations.find(({ destination }) => destination.name === 'hidden').pending;
+    });
+    await run('jms.sendText', { destination: 'hidden', text: 'x' });
+    await eventually(() => pending, 1).finally(() => following.dispose());
+    assert.equal(brokerRow('Queues', 'hidden').description, EMPTY);
+
+    await vscode.commands.executeCommand('jms.explorer.focus');
+    await shows(['Queues', 'hidden'], '1 pending · 1 enqueued · 0 dequeued · 0 consumers');
+  });
+
+  it('offers the URL until an application has connected', async () => {
+    const url = `tcp://127.0.0.1:${vscode.workspace.getConfiguration().get('jms.broker.openWirePort')}`;
+    assert.equal(brokerRow().description, url);
+    await eventually(() => brokerRow('No application has connected yet', 'Copy URL')?.description, url);
+  });
+});
+
+describe('Sessions by hand', () => {
+  useBroker();
+
+  for (const mode of ['transacted', 'client', 'auto', 'dups-ok']) {
+    it(`a receive in a ${mode} session takes exactly one message`, async () => {
+      const destination = `exactly-${mode}`;
+      for (const text of ['first', 'second']) await run('jms.sendText', { destination, text });
+      await run('jms.openSession', { mode });
+      await run('jms.receive', { destination });
+      const { destinations } = await jms().broker.connection.management.overview();
+      const { pending, held } = destinations.find((each) => each.destination.name === destination);
+      assert.deepEqual({ pending, held }, ['auto', 'dups-ok'].includes(mode) ? { pending: 1, held: 0 } : { pending: 2, held: 1 });
+    });
+  }
+
+  it('Recover gives messages back, and the delivery count shows', async () => {
+    await run('jms.sendText', { destination: 'recovered', text: 'again' });
+    const session = await run<string>('jms.openSession', { mode: 'client' });
+    await run('jms.receive', { destination: 'recovered' });
+    await run('jms.recover');
+    assert.deepEqual(listed(session, 'Unacknowledged receives'), []);
+    await run('jms.receive', { destination: 'recovered' });
+    assert.deepEqual(listed(session, 'Unacknowledged receives'), ['again (delivery 2)']);
+  });
+
+  it('receives by selector', async () => {
+    await run('jms.sendText', { destination: 'selected', text: 'kept' });
+    await run('jms.sendText', { destination: 'selected', text: 'taken', persistent: false });
+    await run('jms.receiveWithSelector', { destination: 'selected', selector: "JMSDeliveryMode = 'NON_PERSISTENT'" });
+    assert.deepEqual(await browse('selected'), ['kept']);
+  });
+
+  it('reports a transaction as rolled back when the broker is killed', async () => {
+    const { sessions, broker } = jms();
+    await run('jms.beginTransaction');
+    await run('jms.sendText', { destination: 'lost', text: 'never' });
+    const outcomes = [];
+    const listening = sessions.onDidLose(({ outcome }) => outcomes.push(outcome));
+    process.kill(broker.connection.identity.pid, 'SIGKILL');
+    await eventually(() => outcomes, ['rolled-back']).finally(() => listening.dispose());
+    await eventually(() => brokerRow('Problem')?.description.startsWith('The embedded broker ended unexpectedly'), true);
+    assert.deepEqual(jms().sessionsView.rows(), []);
+
+    assert.equal(await run('jms.startBroker'), true);
+    assert.deepEqual(await browse('lost'), []);
+  });
+});
+
+describe('Broker settings', () => {
+  useBroker();
+
+  it('give each queue its own dead-letter queue, and turn STOMP off', () =>
+    withSettings({ 'jms.broker.deadLetterPrefix': 'DLQ.', 'jms.broker.stompEnabled': false }, async () => {
+      assert.equal(await run('jms.restartBroker'), true);
+      assert.equal(jms().broker.connection.identity.stompUrl, null);
+      await run('jms.sendText', { destination: 'own', text: 'poison' });
+      await run('jms.beginTransaction');
+      for (let delivery = 1; delivery <= 7; delivery++) {
+        await run('jms.receive', { destination: 'own' });
+        await run('jms.rollBack');
+      }
+      await eventually(() => browse('DLQ.own'), ['poison']);
+    }));
+
+  it('leave a running broker alone if one of them is invalid', () =>
+    withSettings({ 'jms.broker.openWirePort': 70_000 }, async () => {
+      const { pid } = jms().broker.connection.identity;
+      await assert.rejects(jms().broker.restart(), /jms\.broker\.openWirePort is 70000, but it must be a whole number from 1 to 65535/);
+      assert.equal(jms().broker.connection.identity.pid, pid);
+    }));
+});
