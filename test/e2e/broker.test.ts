@@ -18,7 +18,7 @@ test.describe('starting', () => {
   test.use({
     shareWindow: true,
     files: {
-      '.vscode/settings.json': JSON.stringify({ 'jms.broker.listenAddress': '0.0.0.0' }),
+      '.vscode/settings.json': JSON.stringify({ 'jms.broker.listenAddress': '127.0.0.2' }),
       '.vscode/tasks.json': JSON.stringify({
         version: '2.0.0',
         tasks: [{ label: 'after the broker', dependsOn: 'jms: start broker', problemMatcher: [] }],
@@ -32,14 +32,14 @@ test.describe('starting', () => {
     await workbench.runCommand('Notifications: Clear All Notifications');
   });
 
-  test('a command that needs the broker offers to start it, on loopback whatever the workspace says', async ({ workbench }) => {
+  test('a command that needs the broker offers to start it, and the workspace cannot change its address', async ({ workbench }) => {
     expect(readdirSync(workbench.home)).toEqual([]);
     await expect(workbench.statusItem('JMS')).toBeHidden();
     await workbench.runCommand('JMS: Begin Transaction');
     await workbench.toast('The embedded broker is not running').getByRole('button', { name: 'Start Broker' }).click();
     await expect(workbench.statusItem('Transaction 1: empty')).toBeVisible();
     await expect.poll(() => workbench.log()).toContain(`The broker listens on ${workbench.brokerUrl}`);
-    expect(workbench.log()).not.toContain('0.0.0.0');
+    expect(workbench.log()).not.toContain('127.0.0.2');
   });
 
   test('a task that depends on the broker starts it', async ({ workbench }) => {
