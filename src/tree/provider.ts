@@ -26,7 +26,7 @@ export class TreeNode {
 export class RowProvider implements vscode.TreeDataProvider<TreeNode>, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<TreeNode[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
-  private readonly root: TreeNode;
+  readonly root: TreeNode;
   private nextTurn: NodeJS.Timeout | undefined;
   private lastTurn = 0;
 

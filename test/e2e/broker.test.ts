@@ -88,13 +88,33 @@ test('a workspace starts its own broker, which a reloaded window finds again', a
   await workbench.reload();
   await expect(running(workbench)).toBeVisible();
   expect(readFileSync(controlFile(workbench), 'utf8')).toBe(before);
+
+  await test.step('a broker of another version is restarted on request', async () => {
+    writeFileSync(controlFile(workbench), JSON.stringify({ ...JSON.parse(before), version: 0 }));
+    await workbench.reload();
+    await expect(workbench.statusItem('JMS needs a restart')).toBeVisible();
+    await workbench.toast('Another version').getByRole('button', { name: 'Restart Broker' }).click();
+    await expect(running(workbench)).toBeVisible();
+  });
 });
 
 test('in Restricted Mode nothing starts by itself', async ({ openWorkbench }) => {
-  const workbench = await openWorkbench({ trusted: false, settings: { 'jms.broker.autoStart': true } });
+  const settings = { 'jms.broker.autoStart': true, 'jms.broker.listenAddress': '0.0.0.0' };
+  const workbench = await openWorkbench({ trusted: false, settings });
   await workbench.openSideBar();
   await expect(workbench.statusItem('JMS stopped')).toBeVisible();
   await workbench.runCommand('JMS: Copy Broker URL');
   await expect.poll(() => workbench.clipboard()).toBe(workbench.brokerUrl);
-  expect(existsSync(path.join(workbench.home, 'default'))).toBe(false);
+  await expect(workbench.quickInput.widget).toBeHidden();
+
+  await test.step('nor beyond loopback without a login', async () => {
+    await workbench.runCommand('JMS: Start Broker');
+    await workbench.quickInput.enter('app', /The user name that clients must give/);
+    await workbench.quickInput.enter('', /The password for app/);
+    await expect(workbench.quickInput.message).toContainText('Enter a password');
+    await expect(workbench.quickInput.input).toHaveAttribute('type', 'password');
+    await workbench.quickInput.cancel();
+    await expect(workbench.statusItem('JMS stopped')).toBeVisible();
+    expect(existsSync(path.join(workbench.home, 'default'))).toBe(false);
+  });
 });

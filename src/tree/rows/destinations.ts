@@ -1,4 +1,5 @@
 import type { Connection } from '../../bridge/connection';
+import type { BrowsedCount } from '../../bridge/management/management';
 import { type Destination, formatDestination, isAdvisory, isTemporary, isTopic } from '../../jms/destination';
 import type { Count, DestinationOverview, Overview } from '../../jms/overview';
 import { counted } from '../../operations/wording';
@@ -69,7 +70,7 @@ export function destinationRow(connection: Connection, counts: DestinationOvervi
   return {
     key: formatDestination(destination),
     label: destination.name,
-    description: describeCounts(counts),
+    description: describeCounts(counts, isQueue ? management.lastCount?.(destination) : undefined),
     tooltip: tooltipOf(connection, counts),
     icon: hasDeadLetters ? 'warning' : iconOf(destination),
     color: hasDeadLetters ? WARNING : isQueue && counts.pending ? 'charts.blue' : undefined,
@@ -99,11 +100,15 @@ export const iconOf = (destination: Destination): string => (isTopic(destination
 const isDeadLetterQueue = ({ kind, name }: Destination): boolean => kind === 'queue' && /(^|\.)DLQ(\.|$)/i.test(name);
 
 /** `4 pending · 6 enqueued · 2 dequeued · 1 consumer`. What the source cannot tell never reads as 0. */
-export function describeCounts(counts: DestinationOverview): string {
+export function describeCounts(counts: DestinationOverview, browsed?: BrowsedCount): string {
   const { destination, pending, enqueued, dequeued, consumers, uncommitted } = counts;
   const known = (count: Count, word: string): string | false => count !== undefined && `${formatNumber(count)} ${word}`;
   const listeners = consumers !== undefined && counted(consumers, 'consumer');
   const traffic = dotted(known(enqueued, 'enqueued'), known(dequeued, 'dequeued'), listeners);
+  if (pending === undefined && browsed) {
+    const time = new Date(browsed.at).toTimeString().slice(0, 8);
+    return dotted(`${formatNumber(browsed.count)}${browsed.mayBeMore ? ' or more' : ''} counted at ${time}`, traffic);
+  }
   if (!traffic && (isTopic(destination) || pending === undefined)) return 'counts unknown';
   return dotted(
     !isTopic(destination) && (known(pending, 'pending') || 'pending unknown'),

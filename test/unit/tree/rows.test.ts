@@ -35,6 +35,11 @@ describe('counts', () => {
     [counts(queue('a')), 'counts unknown'],
     [counts(topic('a'), { pending: 0 }), 'counts unknown'],
   ])('%j reads %s', (overview, text) => expect(describeCounts(overview)).toBe(text));
+
+  test('a count by browsing says when it was made, and whether it was cut short', () => {
+    const browsed = { count: 400, mayBeMore: true, at: new Date(2026, 0, 1, 9, 30, 5).getTime() };
+    expect(describeCounts(counts(queue('a'), { consumers: 2 }), browsed)).toBe('400 or more counted at 09:30:05 · 2 consumers');
+  });
 });
 
 describe('a connection', () => {
