@@ -80,6 +80,7 @@ describe('The explorer', () => {
 
   it('offers the URL until an application has connected', async () => {
     const url = `tcp://127.0.0.1:${vscode.workspace.getConfiguration().get('jms.broker.openWirePort')}`;
+    await run('jms.restartBroker');
     assert.equal(brokerRow().description, url);
     await eventually(() => brokerRow('No application has connected yet', 'Copy URL')?.description, url);
   });
