@@ -5,6 +5,8 @@ import { Context } from './commands/context';
 import { booleanSetting } from './commands/settings';
 import { showStatus } from './commands/status';
 
+let active: Context | undefined;
+
 /** Only registers things. All else waits for `context.use()`. Tests get the context; other extensions never do. */
 export function activate(extension: vscode.ExtensionContext): Context | undefined {
   const context = new Context(extension);
@@ -30,5 +32,11 @@ export function activate(extension: vscode.ExtensionContext): Context | undefine
   if (vscode.workspace.isTrusted) void autoStart();
   else context.own(vscode.workspace.onDidGrantWorkspaceTrust(autoStart));
 
+  active = context;
   return extension.extensionMode === vscode.ExtensionMode.Production ? undefined : context;
+}
+
+/** Lets a message that is being forwarded arrive and be acknowledged, so that it is not delivered twice. */
+export async function deactivate(): Promise<void> {
+  await Promise.allSettled([active?.forwarding.removeAll(), active?.sessions.closeAll()]);
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { Forwarding } from '../operations/forwarding';
 import { Sessions } from '../operations/sessions';
 import { Explorer } from '../tree/explorer';
 import { SessionsView } from '../tree/sessions-view';
@@ -17,6 +18,7 @@ export class Context implements vscode.Disposable {
   readonly report = this.own(new Report());
   readonly connections = new ConnectionList();
   readonly sessions = new Sessions({ confirmLastDelivery: (warning) => this.report.ask(warning, 'Receive') });
+  readonly forwarding = new Forwarding();
   readonly broker: Broker;
   readonly explorer: Explorer;
   readonly sessionsView: SessionsView;
@@ -27,7 +29,7 @@ export class Context implements vscode.Disposable {
     this.broker = this.own(new Broker(extension, report));
     connections.add(this.broker.connection, () => this.broker.offerToStart());
     this.explorer = this.own(new Explorer(connections));
-    this.sessionsView = this.own(new SessionsView(sessions));
+    this.sessionsView = this.own(new SessionsView(sessions, this.forwarding));
     this.panels = this.own(new Panels({ context: extension, connections, sessions, prompts: promptsForPages(this) }));
   }
 

@@ -11,6 +11,7 @@ import {
 } from '../jms/destination';
 import { messageOf } from '../jms/errors';
 import type { DurableId, Overview } from '../jms/overview';
+import { whyNotRemove } from '../operations/transfers/remove';
 import { counted } from '../operations/wording';
 import { describeDurable } from '../tree/rows/durables';
 import type { Handlers, Target } from './command';
@@ -59,7 +60,10 @@ export const destinationCommands: Handlers<typeof feature> = {
   'jms.purge': (context, _target, { selection }) => purge(context, selection),
 
   async 'jms.purgeQueues'(context, target) {
-    const connection = await pickConnection(context, target, needing('Purge Queues', 'purge'));
+    const connection = await pickConnection(context, target, {
+      title: 'Purge Queues',
+      whyNot: (each) => whyNotRemove(each, 'queue', 'purge'),
+    });
     const overview = await connection.management.overview();
     const choices = destinationChoices(
       { ...overview, destinations: overview.destinations?.filter(({ pending }) => pending !== 0) },

@@ -1,7 +1,7 @@
 import type { MessageSource } from '../jms/browsing';
 import { sameDestination } from '../jms/destination';
-import { messageOf } from '../jms/errors';
 import type { Count, Overview } from '../jms/overview';
+import { purgeQueues } from '../operations/transfers/remove';
 import { counted } from '../operations/wording';
 import type { Target } from './command';
 import type { Context } from './context';
@@ -30,21 +30,22 @@ export async function purge({ report, broker }: Context, targets: Target[]): Pro
   if (counts.every((count) => count === 0)) return report.done(`Nothing to purge in ${names} on ${connection.name}`);
   await report.confirm(`Purge ${names} on ${connection.name}?`, 'Purge', describeLoss(counts));
 
-  let purged = 0;
-  const failures: string[] = [];
   await report.progress(`Purging ${names} on ${connection.name}`, async (signal, tell) => {
-    for (const source of sources) {
-      tell(nameOf(source));
-      try {
-        signal.throwIfAborted();
-        purged += await connection.management.purge(source, { signal });
-      } catch (error) {
-        failures.push(`${nameOf(source)} may still hold messages: ${signal.aborted ? 'cancelled.' : messageOf(error)}`);
-      }
+    const queues = sources.flatMap((source) =>
+      source.kind === 'queue' ? { connection, destination: source.destination } : [],
+    );
+    if (queues.length > 0) {
+      const { complete, text } = await purgeQueues(queues, {
+        signal,
+        onProgress: (_done, removed) => tell(counted(removed)),
+      });
+      report[complete ? 'info' : 'error'](text);
+    }
+    for (const source of sources.filter(({ kind }) => kind !== 'queue')) {
+      const removed = await connection.management.purge(source, { signal });
+      report.info(`Purged ${counted(removed)} from ${nameOf(source)} on ${connection.name}.`);
     }
   });
-  if (failures.length > 0) report.error([`Purged ${counted(purged)} on ${connection.name}.`, ...failures].join(' '));
-  else report.info(`Purged ${counted(purged)} from ${names} on ${connection.name}.`);
 }
 
 export function messagesIn({ destinations, durables, scheduled }: Overview, source: MessageSource): Count {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { BrokerPhase, EmbeddedConnection } from '../bridge/embedded/connection';
+import { describeRule, type RuleState } from '../operations/forwarding';
 import type { HandSession } from '../operations/sessions';
 import { counted } from '../operations/wording';
 import { describeOpenWork } from '../tree/rows/sessions';
@@ -19,13 +20,14 @@ export function setContextKey(key: ContextKey, value: boolean): void {
 
 /** Keeps the status bar and the context keys true. */
 export function showStatus(context: Context): void {
-  const { broker, connections, sessions } = context;
+  const { broker, connections, sessions, forwarding } = context;
   const createItem = (id: string, name: string, priority: number): vscode.StatusBarItem =>
     Object.assign(context.own(vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority)), {
       name,
     });
   const brokerItem = createItem('broker', 'JMS Broker', 2);
   const transactionItem = createItem('transaction', 'JMS Transaction', 1);
+  const forwardingItem = createItem('forwarding', 'JMS Forwarding', 0.5);
 
   const drawConnections = (): void => {
     drawBroker(brokerItem, broker.connection);
@@ -40,17 +42,20 @@ export function showStatus(context: Context): void {
 
   let redraw: NodeJS.Timeout | undefined;
   context.own({ dispose: () => clearTimeout(redraw) });
-  context.own(
-    sessions.onDidChange(() => {
-      redraw ??= setTimeout(() => {
-        redraw = undefined;
-        drawTransactions(
-          transactionItem,
-          sessions.all().filter(({ mode }) => mode === 'transacted'),
-        );
-      }, REDRAW_MS);
-    }),
-  );
+  const drawWork = (): void => {
+    redraw = undefined;
+    drawTransactions(
+      transactionItem,
+      sessions.all().filter(({ mode }) => mode === 'transacted'),
+    );
+    drawForwarding(
+      forwardingItem,
+      forwarding.all().filter(({ status }) => status !== 'stopped'),
+    );
+  };
+  // These fire for every message.
+  for (const source of [sessions, forwarding])
+    context.own(source.onDidChange(() => (redraw ??= setTimeout(drawWork, REDRAW_MS))));
 }
 
 const PHASES: Record<BrokerPhase, { icon: string; word?: string; click: CommandId; hint: string }> = {
@@ -94,5 +99,17 @@ function drawTransactions(item: vscode.StatusBarItem, transactions: HandSession[
   );
   item.command = 'jms.showTransactionMenu' satisfies CommandId;
   item.backgroundColor = transactions.some(({ hasOpenWork }) => hasOpenWork) ? WARNING : undefined;
+  item.show();
+}
+
+/** A rule takes messages from a real broker while the sidebar is out of sight, so it stays in view here. */
+function drawForwarding(item: vscode.StatusBarItem, rules: RuleState[]): void {
+  if (rules.length === 0) return item.hide();
+  const troubled = rules.find(({ problem }) => problem);
+  const forwarded = rules.reduce((sum, { count }) => sum + count, 0);
+  item.text = `$(arrow-right) Forwarding: ${troubled?.status ?? counted(forwarded)}`;
+  item.tooltip = plain(lines(...rules.flatMap(({ rule, problem }) => [describeRule(rule), problem])));
+  item.command = 'jms.sessions.focus';
+  item.backgroundColor = troubled ? WARNING : undefined;
   item.show();
 }

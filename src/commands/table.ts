@@ -1,6 +1,7 @@
 import { brokerCommands } from './broker/commands';
 import type { Handler } from './command';
 import { destinationCommands } from './destinations';
+import { forwardingCommands } from './forwarding';
 import type { CommandId } from './manifest';
 import { messageCommands } from './messages';
 import { sessionCommands } from './sessions';
@@ -13,4 +14,5 @@ export const table: Record<CommandId, Handler> = {
   ...destinationCommands,
   ...messageCommands,
   ...sessionCommands,
+  ...forwardingCommands,
 };

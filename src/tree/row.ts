@@ -2,6 +2,7 @@ import type { Connection } from '../bridge/connection';
 import type { MessageSource } from '../jms/browsing';
 import type { Destination } from '../jms/destination';
 import type { DurableId, Overview } from '../jms/overview';
+import type { RuleState } from '../operations/forwarding';
 import type { HandSession, Subscriber } from '../operations/sessions';
 import type { SettledClients } from './steady-clients';
 import type { Absent } from './text';
@@ -45,6 +46,7 @@ export interface RowTarget {
   subscriber?: Subscriber;
   /** Picks out a message of that session or subscriber. */
   messageKey?: string;
+  rule?: RuleState;
 }
 
 /** What a row is, or what can be done with it. */
@@ -77,12 +79,13 @@ export type RowTag =
   | 'purge'
   | 'deleteDestination'
   | 'removeDurable'
-  // Sessions by hand.
+  // What was started by hand.
   | 'session'
   | 'transacted'
   | 'clientAcknowledge'
   | 'subscriber'
   | 'durableSubscriber'
+  | 'rule'
   | 'online'
   | 'offline';
 

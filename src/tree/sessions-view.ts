@@ -1,24 +1,33 @@
 import type * as vscode from 'vscode';
+import type { Forwarding } from '../operations/forwarding';
 import type { Sessions } from '../operations/sessions';
 import type { Row } from './row';
+import { ruleRow } from './rows/forwarding';
 import { sessionRow, subscriberRow } from './rows/sessions';
 import { RowView } from './view';
 
-/** The view of the sessions and subscribers opened by hand. */
+/** The view of what this window's user has started by hand: forwarding rules, sessions and subscribers. */
 export class SessionsView implements vscode.Disposable {
   readonly tree = new RowView('jms.sessions', () => this.rows());
-  private readonly listening: vscode.Disposable;
+  private readonly disposables: vscode.Disposable[];
 
-  constructor(private readonly sessions: Sessions) {
-    this.listening = sessions.onDidChange(() => this.tree.update());
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly forwarding: Forwarding,
+  ) {
+    this.disposables = [this.tree, ...[sessions, forwarding].map((each) => each.onDidChange(() => this.tree.update()))];
   }
 
   rows(): Row[] {
-    return [...this.sessions.all().map(sessionRow), ...this.sessions.subscribers().map(subscriberRow)];
+    const { sessions, forwarding } = this;
+    return [
+      ...forwarding.all().map(ruleRow),
+      ...sessions.all().map(sessionRow),
+      ...sessions.subscribers().map(subscriberRow),
+    ];
   }
 
   dispose(): void {
-    this.listening.dispose();
-    this.tree.dispose();
+    for (const disposable of this.disposables) disposable.dispose();
   }
 }

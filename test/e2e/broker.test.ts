@@ -32,7 +32,9 @@ test.describe('starting', () => {
     await workbench.runCommand('Notifications: Clear All Notifications');
   });
 
-  test('a command that needs the broker offers to start it, and the workspace cannot change its address', async ({ workbench }) => {
+  test('a command that needs the broker offers to start it, and the workspace cannot change its address', async ({
+    workbench,
+  }) => {
     expect(readdirSync(workbench.home)).toEqual([]);
     await expect(workbench.statusItem('JMS')).toBeHidden();
     await workbench.runCommand('JMS: Begin Transaction');
@@ -59,7 +61,9 @@ test.describe('starting', () => {
     await workbench.screenshot('broker-refused-store');
     await toast.getByRole('button', { name: 'Start Fresh and Keep the File' }).click();
     await expect(running(workbench)).toBeVisible();
-    expect(globSync('refused-*.db', { cwd: folder }).map((file) => readFileSync(path.join(folder, file), 'utf8'))).toEqual([content]);
+    expect(
+      globSync('refused-*.db', { cwd: folder }).map((file) => readFileSync(path.join(folder, file), 'utf8')),
+    ).toEqual([content]);
   });
 
   test('a taken port is named and another offered; a taken STOMP port stops nothing', async ({ workbench }) => {
@@ -78,13 +82,18 @@ test.describe('starting', () => {
 
 test('a workspace starts its own broker, which a reloaded window finds again', async ({ openWorkbench }) => {
   const workbench = await openWorkbench({
-    files: { '.vscode/settings.json': JSON.stringify({ 'jms.broker.autoStart': true, 'jms.broker.store': 'workspace' }) },
+    files: {
+      '.vscode/settings.json': JSON.stringify({ 'jms.broker.autoStart': true, 'jms.broker.store': 'workspace' }),
+    },
   });
   await expect(running(workbench)).toBeVisible();
   expect(controlFiles(workbench)).toEqual([expect.stringMatching(/^workspaces/)]);
   const before = readFileSync(controlFile(workbench), 'utf8');
 
-  writeFileSync(path.join(workbench.workspace, '.vscode/settings.json'), JSON.stringify({ 'jms.broker.store': 'workspace' }));
+  writeFileSync(
+    path.join(workbench.workspace, '.vscode/settings.json'),
+    JSON.stringify({ 'jms.broker.store': 'workspace' }),
+  );
   await workbench.reload();
   await expect(running(workbench)).toBeVisible();
   expect(readFileSync(controlFile(workbench), 'utf8')).toBe(before);

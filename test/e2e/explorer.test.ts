@@ -104,7 +104,7 @@ test('purging asks first and says how many, for one queue or several', async ({ 
   await tree.contextAction('purge.b', 'Purge');
   await expect(dialog.box).toContainText('Purge purge.a and purge.b on Embedded Broker?');
   await dialog.choose('Purge');
-  await expect(workbench.toast('Purged 3 messages from purge.a and purge.b')).toBeVisible();
+  await expect(workbench.toast('Purged 3 messages from 2 queues')).toBeVisible();
   await expect(tree.row('purge.b')).toContainText('0 pending');
   await expect(tree.row('purge.c')).toContainText('3 pending');
 
@@ -134,7 +134,7 @@ test('odd names are shown literally, browsed and deleted', async ({ workbench })
     if (name.includes('(')) {
       await tree.contextAction(name, 'Purge');
       await dialog.choose('Purge');
-      await expect(workbench.toast(`Purged 1 message from ${name} on`)).toBeVisible();
+      await expect(workbench.toast(`Purged 1 message from queue ${name} on`)).toBeVisible();
     }
     await tree.contextAction(name, 'Delete Destination');
     await expect(dialog.box).toContainText(`Delete queue://${name} on Embedded Broker?`);
@@ -147,7 +147,11 @@ test('odd names are shown literally, browsed and deleted', async ({ workbench })
 test('a name that is not one queue is refused as it is typed', async ({ workbench }) => {
   const { tree, quickInput } = workbench;
   await tree.inlineAction('Queues', 'Create Queue');
-  for (const [name, problem] of [['a,b', 'has a comma'], ['TMP.*', 'has a wildcard'], ['topic://a', 'is not a queue']]) {
+  for (const [name, problem] of [
+    ['a,b', 'has a comma'],
+    ['TMP.*', 'has a wildcard'],
+    ['topic://a', 'is not a queue'],
+  ]) {
     await quickInput.enter(name);
     await expect(quickInput.message).toContainText(problem);
   }
@@ -159,7 +163,9 @@ test('a durable subscriber goes offline, collects a backlog, and is removed', as
   await workbench.runCommand('JMS: Subscribe Durably');
   await quickInput.enter('prices', /Pick a topic/);
   await quickInput.enter('audit', /The name of the subscription/);
-  const [subscription, subscriber] = ['client jms-workbench-audit', 'received'].map((text) => tree.row('audit').filter({ hasText: text }));
+  const [subscription, subscriber] = ['client jms-workbench-audit', 'received'].map((text) =>
+    tree.row('audit').filter({ hasText: text }),
+  );
   await tree.inlineAction(subscriber, 'Take Subscriber Offline');
   await tree.contextAction('prices', 'Send Text');
   await quickInput.enter('tea 3.20', /outside any transaction/);
@@ -170,6 +176,40 @@ test('a durable subscriber goes offline, collects a backlog, and is removed', as
   await expect(dialog.box).toContainText('This deletes 1 message.');
   await dialog.choose('Unsubscribe');
   await expect(tree.row('audit')).toHaveCount(0);
+});
+
+test('a forwarding rule says first that it removes messages, then shows its count and state', async ({ workbench }) => {
+  const { tree, dialog, quickInput } = workbench;
+  const forward = async (from: string, to: string, selector: string) => {
+    await tree.contextAction(from, 'Forward Messages');
+    await quickInput.enter(`queue://${to}`, 'Forward To on Embedded Broker');
+    await quickInput.enter(selector, /A JMS selector/);
+  };
+  await runExampleProducer(workbench.brokerUrl, 'all');
+  await forward('all', 'eu', "region = 'EU'");
+  await expect(dialog.box).toContainText(
+    'Move messages from queue all on Embedded Broker to queue eu on Embedded Broker?',
+  );
+  await expect(dialog.box).toContainText('are removed from it');
+  await expect(tree.row('all')).toContainText('5 pending');
+  await dialog.choose('Move Messages');
+  const rule = tree.row('all → eu');
+  await expect(rule).toContainText('running · 3 moved');
+  await expect(tree.row('all')).toContainText('2 pending');
+  await expect(workbench.statusItem('Forwarding: 3 messages')).toBeVisible();
+  await workbench.screenshot('explorer-forwarding');
+
+  await forward('eu', 'all', '');
+  await expect(workbench.toast('This rule would make a loop')).toBeVisible();
+
+  await tree.inlineAction(rule, 'Stop Forwarding');
+  await expect(rule).toContainText('stopped · 3 moved');
+  await tree.inlineAction(rule, 'Resume Forwarding');
+  await dialog.choose('Move Messages');
+  await expect(rule).toContainText('running · 3 moved');
+  await tree.inlineAction(rule, 'Remove Forwarding Rule');
+  await expect(rule).toBeHidden();
+  await expect(workbench.statusItem('Forwarding:')).toBeHidden();
 });
 
 test('Reset Broker says what goes, and leaves an empty broker running', async ({ workbench }) => {

@@ -2,12 +2,15 @@ import assert from 'node:assert/strict';
 import { browse, eventually, jms, listed, run, shows, times, useBroker } from './support/by-hand';
 
 const send = (destination: string, text: string, more = {}) => run('jms.sendText', { destination, text, ...more });
-const sendNumbered = (destination: string, count: number, more = {}) => times(count, (n) => send(destination, `m${n}`, more));
-const receive = (destination: string, session: string, count = 1) => times(count, () => run('jms.receive', { destination, session }));
+const sendNumbered = (destination: string, count: number, more = {}) =>
+  times(count, (n) => send(destination, `m${n}`, more));
+const receive = (destination: string, session: string, count = 1) =>
+  times(count, () => run('jms.receive', { destination, session }));
 const open = (mode: string) => run<string>('jms.openSession', { mode });
 const begin = () => run<string>('jms.beginTransaction');
 const subscribe = (destination: string) => run<string>('jms.subscribe', { destination });
-const subscribeDurably = (destination: string, name: string) => run<string>('jms.subscribeDurably', { destination, name });
+const subscribeDurably = (destination: string, name: string) =>
+  run<string>('jms.subscribeDurably', { destination, name });
 
 async function sendMaps(queue: string, persistent: boolean) {
   await send(queue, 'map', { persistent, copies: 21 });
@@ -76,7 +79,10 @@ describe('The reliability experiments, by hand', () => {
     await receive('five', await begin(), 4);
     await shows(['Queues', 'five'], '4 pending · 4 enqueued · 0 dequeued · 1 consumer');
     await run('jms.closeSession');
-    assert.deepEqual(await drain('five'), [1, 2, 3, 4].map((n) => `m${n} (delivery 2)`));
+    assert.deepEqual(
+      await drain('five'),
+      [1, 2, 3, 4].map((n) => `m${n} (delivery 2)`),
+    );
   });
 
   it('6: an acknowledgement covers the message that was skipped', async () => {
@@ -126,7 +132,10 @@ describe('The reliability experiments, by hand', () => {
     await shows(['Durable Subscriptions', 'audit'], 'online · 0 pending · client jms-workbench-audit · topic://eleven');
     for (const subscriber of both) await run('jms.goOffline', { subscriber });
     await send('topic://eleven', 'missed');
-    await shows(['Durable Subscriptions', 'audit'], 'offline · 1 pending · client jms-workbench-audit · topic://eleven');
+    await shows(
+      ['Durable Subscriptions', 'audit'],
+      'offline · 1 pending · client jms-workbench-audit · topic://eleven',
+    );
 
     for (const subscriber of both) await run('jms.goOnline', { subscriber });
     await send('topic://eleven', 'heard');

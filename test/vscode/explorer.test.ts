@@ -36,13 +36,20 @@ describe('The explorer', () => {
 
   it('registers every command of the manifest', async () => {
     const registered = new Set(await vscode.commands.getCommands());
-    assert.deepEqual(commandIds.filter((id) => !registered.has(id)), []);
+    assert.deepEqual(
+      commandIds.filter((id) => !registered.has(id)),
+      [],
+    );
   });
 
   it('creates queues, topics and durable subscriptions', async () => {
     await run('jms.createQueue', { destination: 'made' });
     await run('jms.createTopic', { destination: 'topic://made' });
-    await run('jms.createDurable', { destination: 'topic://made', durable: { clientId: 'app', name: 'eu' }, selector: "region = 'EU'" });
+    await run('jms.createDurable', {
+      destination: 'topic://made',
+      durable: { clientId: 'app', name: 'eu' },
+      selector: "region = 'EU'",
+    });
     await shows(['Queues', 'made'], EMPTY);
     await shows(['Topics', 'made'], '0 enqueued · 0 dequeued · 1 consumer');
     await shows(['Durable Subscriptions', 'eu'], "offline · 0 pending · client app · topic://made · region = 'EU'");
@@ -54,7 +61,9 @@ describe('The explorer', () => {
     const send = () => run('jms.sendText', { destination: 'busy', text: 'x' });
     // A row is redrawn by itself once VS Code has fetched it.
     const redrawn = new Set<string>();
-    const listening = jms().explorer.tree.provider.onDidChangeTreeData((nodes) => nodes?.forEach(({ row }) => redrawn.add(row.label)));
+    const listening = jms().explorer.tree.provider.onDidChangeTreeData((nodes) =>
+      nodes?.forEach(({ row }) => redrawn.add(row.label)),
+    );
     await eventually(async () => (await send(), redrawn.has('busy')), true).finally(() => listening.dispose());
     assert.deepEqual(await redrawnBy(send, 'busy'), ['busy']);
   });
@@ -97,7 +106,10 @@ describe('Sessions by hand', () => {
       await run('jms.receive', { destination });
       const { destinations } = await jms().broker.connection.management.overview();
       const { pending, held } = destinations.find((each) => each.destination.name === destination);
-      assert.deepEqual({ pending, held }, ['auto', 'dups-ok'].includes(mode) ? { pending: 1, held: 0 } : { pending: 2, held: 1 });
+      assert.deepEqual(
+        { pending, held },
+        ['auto', 'dups-ok'].includes(mode) ? { pending: 1, held: 0 } : { pending: 2, held: 1 },
+      );
     });
   }
 
@@ -126,7 +138,10 @@ describe('Sessions by hand', () => {
     const listening = sessions.onDidLose(({ outcome }) => outcomes.push(outcome));
     process.kill(broker.connection.identity.pid, 'SIGKILL');
     await eventually(() => outcomes, ['rolled-back']).finally(() => listening.dispose());
-    await eventually(() => brokerRow('Problem')?.description.startsWith('The embedded broker ended unexpectedly'), true);
+    await eventually(
+      () => brokerRow('Problem')?.description.startsWith('The embedded broker ended unexpectedly'),
+      true,
+    );
     assert.deepEqual(jms().sessionsView.rows(), []);
 
     assert.equal(await run('jms.startBroker'), true);
@@ -153,7 +168,10 @@ describe('Broker settings', () => {
   it('leave a running broker alone if one of them is invalid', () =>
     withSettings({ 'jms.broker.openWirePort': 70_000 }, async () => {
       const { pid } = jms().broker.connection.identity;
-      await assert.rejects(jms().broker.restart(), /jms\.broker\.openWirePort is 70000, but it must be a whole number from 1 to 65535/);
+      await assert.rejects(
+        jms().broker.restart(),
+        /jms\.broker\.openWirePort is 70000, but it must be a whole number from 1 to 65535/,
+      );
       assert.equal(jms().broker.connection.identity.pid, pid);
     }));
 });

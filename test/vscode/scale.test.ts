@@ -34,7 +34,9 @@ describe('The explorer with 5,000 queues and 500 clients', () => {
       socket.write(`CONNECT\naccept-version:1.2\nhost:x\n\n\0SUBSCRIBE\nid:1\ndestination:/queue/q${client}\n\n\0`);
       await once(socket, 'data');
     }
-    const frames = Buffer.from(Array.from({ length: QUEUES }, (_, n) => `SEND\ndestination:/queue/q${n}\n\nx\0`).join(''));
+    const frames = Buffer.from(
+      Array.from({ length: QUEUES }, (_, n) => `SEND\ndestination:/queue/q${n}\n\nx\0`).join(''),
+    );
     sockets[0].write(frames);
     await eventually(() => [brokerRow('Queues')?.description, brokerRow('Clients')?.description], ['5,000', '500']);
 

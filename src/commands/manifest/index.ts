@@ -1,6 +1,7 @@
 import { broker } from './broker';
 import { destinations } from './destinations';
 import type { Feature } from './feature';
+import { forwarding } from './forwarding';
 import { generateManifest } from './generate';
 import { messages } from './messages';
 import { sessions } from './sessions';
@@ -14,6 +15,7 @@ const features = [
   destinations,
   messages,
   sessions,
+  forwarding,
 ] as const;
 
 type KeysIn<F, Part extends string> = F extends Record<Part, infer Table> ? keyof Table : never;

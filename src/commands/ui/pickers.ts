@@ -29,8 +29,8 @@ export interface ConnectionNeed {
 /** The connection is connected by the time this returns. */
 export async function pickConnection(context: Context, target: Target, need: ConnectionNeed): Promise<Connection> {
   const { connections } = context;
-  const connected = connections.all().filter(({ state }) => state.status === 'connected');
-  const able = connected.filter((each) => !need.whyNot?.(each));
+  // One that is down stays on offer. Otherwise a stopped embedded broker would leave a real one chosen unasked.
+  const able = connections.all().filter((each) => each.state.status !== 'connected' || !need.whyNot?.(each));
   const offered = able.length > 0 ? able : connections.all();
   const connection =
     target.connection ??
@@ -58,6 +58,8 @@ export interface DestinationNeed {
   kind?: 'queue' | 'topic';
   /** Allows `orders.>` and `a,b`. */
   wildcards?: boolean;
+  /** Typed in beforehand. */
+  suggested?: Destination;
 }
 
 const lastPicked = new WeakMap<Connection, Destination>();
@@ -92,16 +94,18 @@ async function askForDestination(connection: Connection, need: DestinationNeed):
   const picker = vscode.window.createQuickPick<ChoiceItem<Destination | undefined>>();
   picker.title = `${need.title} on ${connection.name}`;
   picker.placeholder = `Pick a ${need.kind ?? 'queue or topic'}, or type a name`;
+  picker.value = need.suggested ? formatDestination(need.suggested) : '';
   picker.busy = true;
 
   let listed: ChoiceItem<Destination>[] = [];
   const draw = (): void => {
+    // A listed name that was typed in full is found by the list's own filter.
     const typed = typedChoices(picker.value, need).filter(
-      ({ value }) => !value || !listed.some((item) => sameDestination(item.value, value)),
+      ({ value }) => value?.name !== picker.value || !listed.some((item) => sameDestination(item.value, value)),
     );
-    // The list puts an exact label first, so what is typed goes by its full name and leaves that place to a match.
     picker.items = [...listed, ...typed.map((choice) => ({ ...itemOf(choice), alwaysShow: true }))];
   };
+  draw();
   const listing = new AbortController();
   void connection.management
     .overview({ signal: listing.signal })

@@ -2,6 +2,7 @@ import type { Connection } from '../../bridge/connection';
 import type { BrowsedCount } from '../../bridge/management/management';
 import { type Destination, formatDestination, isAdvisory, isTemporary, isTopic } from '../../jms/destination';
 import type { Count, DestinationOverview, Overview } from '../../jms/overview';
+import { whyNotRemove } from '../../operations/transfers/remove';
 import { counted } from '../../operations/wording';
 import { listRows } from '../lists';
 import { noteRow, type Row, type Scope, WARNING } from '../row';
@@ -19,7 +20,7 @@ export function destinationGroupRow(scope: Scope, kind: 'queue' | 'topic'): Row 
     target: { connection },
     tags: [
       !management.whyNot('createDestination') && (kind === 'queue' ? 'createQueue' : 'createTopic'),
-      kind === 'queue' && !management.whyNot('purge') && 'purgeQueues',
+      kind === 'queue' && !whyNotRemove(connection, 'queue', 'purge') && 'purgeQueues',
     ],
   };
   if (!overview.destinations) {
@@ -88,7 +89,7 @@ export function destinationRow(connection: Connection, counts: DestinationOvervi
       !isQueue && !messaging.whyNot('durable') && 'subscribeDurably',
       !isQueue && !management.whyNot('createDurable') && 'createDurable',
       browsable && counts.pending === undefined && 'uncounted',
-      isQueue && !management.whyNot('purge') && 'purge',
+      isQueue && !whyNotRemove(connection, 'queue', 'purge') && 'purge',
       !management.whyNot('deleteDestination') && 'deleteDestination',
       !messaging.whyNot('copy') && !messaging.whyNot(isQueue ? 'receive' : 'subscribe') && 'forward',
     ],

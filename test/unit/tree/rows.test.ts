@@ -22,14 +22,25 @@ function sections(overview, refusals = {}, filter = '') {
     management: { whyNot },
     browsing: { whyNot, whyNotWatch: () => undefined },
   } as unknown as Connection;
-  const row = connectionRow(connection, () => ({ connection, overview, clients: undefined, matches: filterFor(filter) }));
+  const row = connectionRow(connection, () => ({
+    connection,
+    overview,
+    clients: undefined,
+    matches: filterFor(filter),
+  }));
   return Object.fromEntries(childrenOf(row).map((child) => [child.label, child]));
 }
 
 describe('counts', () => {
   test.each([
-    [counts(queue('a'), { pending: 4, enqueued: 6, dequeued: 2, consumers: 1 }), '4 pending · 6 enqueued · 2 dequeued · 1 consumer'],
-    [counts(topic('a'), { pending: 0, enqueued: 1250, dequeued: 5, consumers: 5 }), '1,250 enqueued · 5 dequeued · 5 consumers'],
+    [
+      counts(queue('a'), { pending: 4, enqueued: 6, dequeued: 2, consumers: 1 }),
+      '4 pending · 6 enqueued · 2 dequeued · 1 consumer',
+    ],
+    [
+      counts(topic('a'), { pending: 0, enqueued: 1250, dequeued: 5, consumers: 5 }),
+      '1,250 enqueued · 5 dequeued · 5 consumers',
+    ],
     [counts(queue('a'), { pending: 0, uncommitted: 2 }), '0 pending · 2 uncommitted'],
     [counts(queue('a'), { consumers: 0 }), 'pending unknown · 0 consumers'],
     [counts(queue('a')), 'counts unknown'],
@@ -38,14 +49,22 @@ describe('counts', () => {
 
   test('a count by browsing says when it was made, and whether it was cut short', () => {
     const browsed = { count: 400, mayBeMore: true, at: new Date(2026, 0, 1, 9, 30, 5).getTime() };
-    expect(describeCounts(counts(queue('a'), { consumers: 2 }), browsed)).toBe('400 or more counted at 09:30:05 · 2 consumers');
+    expect(describeCounts(counts(queue('a'), { consumers: 2 }), browsed)).toBe(
+      '400 or more counted at 09:30:05 · 2 consumers',
+    );
   });
 });
 
 describe('a connection', () => {
   test('says what it cannot tell, and how to enable it', () => {
-    const rows = sections({ destinations: [counts(queue('a'))] }, { counts: 'Add Jolokia.', durables: 'Needs Jolokia.' });
-    expect(childrenOf(rows.Queues)).toMatchObject([{ description: 'Add Jolokia.' }, { label: 'a', description: 'counts unknown' }]);
+    const rows = sections(
+      { destinations: [counts(queue('a'))] },
+      { counts: 'Add Jolokia.', durables: 'Needs Jolokia.' },
+    );
+    expect(childrenOf(rows.Queues)).toMatchObject([
+      { description: 'Add Jolokia.' },
+      { label: 'a', description: 'counts unknown' },
+    ]);
     expect(rows['Durable Subscriptions'].description).toBe('unknown');
     expect(childrenOf(rows['Durable Subscriptions'])).toMatchObject([{ description: 'Needs Jolokia.' }]);
     expect(rows['Scheduled Messages'].description).toBe('unknown');
@@ -74,7 +93,12 @@ describe('a connection', () => {
 });
 
 describe('a list', () => {
-  const rowsFor = (names: string[]) => listRows(names, (name) => name, (name) => ({ key: name, label: name }));
+  const rowsFor = (names: string[]) =>
+    listRows(
+      names,
+      (name) => name,
+      (name) => ({ key: name, label: name }),
+    );
 
   test('is in the order a person expects', () => {
     expect(labels(rowsFor(['q10', 'Q2', 'a', 'q1', 'B']))).toEqual(['a', 'B', 'q1', 'Q2', 'q10']);
@@ -89,7 +113,8 @@ describe('a list', () => {
 });
 
 describe('clients', () => {
-  const client = (connectionId, more = {}) => ({ connectionId, own: false, consumers: [], producers: [], ...more }) as never;
+  const client = (connectionId, more = {}) =>
+    ({ connectionId, own: false, consumers: [], producers: [], ...more }) as never;
 
   test('under constant churn, the list stays the same', () => {
     const clients = new SteadyClients();
@@ -108,7 +133,10 @@ describe('clients', () => {
   test('a new one asks for another look, and then shows', () => {
     const clients = new SteadyClients();
     expect(clients.settle([client('a')], 0)).toMatchObject({ steady: [], unsettled: true });
-    expect(clients.settle([client('a')], SETTLE_MS)).toMatchObject({ steady: [{ connectionId: 'a' }], unsettled: false });
+    expect(clients.settle([client('a')], SETTLE_MS)).toMatchObject({
+      steady: [{ connectionId: 'a' }],
+      unsettled: false,
+    });
   });
 });
 

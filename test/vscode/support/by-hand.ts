@@ -50,15 +50,21 @@ export const shows = (path: string[], description: string | undefined) =>
 
 /** The messages listed under a session's heading, or under a subscriber: `text` or `text (delivery 2)`. */
 export function listed(id: string, ...heading: string[]) {
-  const owner = jms().sessionsView.rows().find(({ key }) => key === id);
+  const owner = jms()
+    .sessionsView.rows()
+    .find(({ key }) => key === id);
   assert.ok(owner, `${id} is in the Sessions view`);
   const rows = find([owner], [owner.label, ...heading])?.children?.() ?? [];
-  return rows.map(({ label, description = '' }) => label + (/^delivery \d+/.exec(description)?.[0].replace(/.+/, ' ($&)') ?? ''));
+  return rows.map(
+    ({ label, description = '' }) => label + (/^delivery \d+/.exec(description)?.[0].replace(/.+/, ' ($&)') ?? ''),
+  );
 }
 
 /** What a queue holds, in the same form. */
 export async function browse(name: string) {
   const source = { kind: 'queue', destination: { kind: 'queue', name } } as const;
   const { messages } = await jms().broker.connection.browsing.page({ source, limit: 100 });
-  return messages.map(({ preview, deliveryCount }) => (deliveryCount > 1 ? `${preview} (delivery ${deliveryCount})` : preview));
+  return messages.map(({ preview, deliveryCount }) =>
+    deliveryCount > 1 ? `${preview} (delivery ${deliveryCount})` : preview,
+  );
 }
