@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { registerBrokerTask } from './commands/broker/task';
 import { registerCommands, runCommand } from './commands/command';
 import { Context } from './commands/context';
+import { registerMessageFiles } from './commands/files/register';
 import { booleanSetting } from './commands/settings';
 import { showStatus } from './commands/status';
 
@@ -26,6 +27,7 @@ export function activate(extension: vscode.ExtensionContext): Context | undefine
     if (view.visible) void context.use();
   }
   if (broker.wasAttached) void context.use();
+  registerMessageFiles(context);
 
   const autoStart = (): Promise<unknown> =>
     report.catching(() => booleanSetting('jms.broker.autoStart') && runCommand('jms.startBroker'));

@@ -2,6 +2,7 @@ import { brokerCommands } from './broker/commands';
 import type { Handler } from './command';
 import { destinationCommands } from './destinations';
 import { forwardingCommands } from './forwarding';
+import { fileCommands } from './files';
 import type { CommandId } from './manifest';
 import { messageCommands } from './messages';
 import { sessionCommands } from './sessions';
@@ -15,4 +16,5 @@ export const table: Record<CommandId, Handler> = {
   ...messageCommands,
   ...sessionCommands,
   ...forwardingCommands,
+  ...fileCommands,
 };

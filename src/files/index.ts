@@ -2,12 +2,13 @@
 
 export { loadBodyFile } from './body-file';
 export * from './fields';
+export { fileInput, type MessageInput, textInput } from './input';
 export { messagesOf, problemAt, problemsOf } from './messages';
 export { PLACEHOLDERS, Placeholders } from './placeholders';
-export { readMessageFile } from './read';
 export { toFields } from './to-fields';
 export { type FileMessage, toMessage } from './to-message';
+export { FileExistsError, writeWholeFile } from './whole-file';
 export { FORMAT_VERSION } from './yaml/keys';
 export { parseMessageFile, type YamlDocument } from './yaml/parse';
 export { replaceMessage } from './yaml/replace';
-export { formatMessage } from './yaml/write';
+export { formatComment, formatMessage } from './yaml/write';

@@ -1,5 +1,4 @@
 import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
 import { messageOf } from '../jms/errors';
 import { MiB } from '../jms/limits';
 import type { MessageDocument } from './fields';
@@ -14,13 +13,7 @@ const MAX_OTHER_FILE_BYTES = 256 * MiB;
 const OTHER_TOOLS: Record<string, (text: string) => Iterable<MessageDocument>> = { '[': readADump };
 
 /** The messages of a message file, a JMSToolBox template or an `a` dump. What is wrong in it comes as problems. */
-export async function* readMessageFile(file: string): AsyncGenerator<MessageDocument> {
-  const found = await stat(file).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'ENOENT' ? new Error(`There is no file ${file}.`) : error;
-  });
-  // A pipe could not be read twice, first to check it and then to send it.
-  if (!found.isFile()) throw new Error(`${file} is not a file.`);
-
+export async function* readMessageFile(file: string, size: number): AsyncGenerator<MessageDocument> {
   const splitter = new DocumentSplitter();
   let first: string | undefined;
   let whole = '';
@@ -29,7 +22,7 @@ export async function* readMessageFile(file: string): AsyncGenerator<MessageDocu
       first ??= /\S/.exec(chunk)?.[0];
       if (!OTHER_TOOLS[first ?? '']) {
         for (const document of splitter.push(chunk)) yield parseMessage(document);
-      } else if (found.size <= MAX_OTHER_FILE_BYTES) {
+      } else if (size <= MAX_OTHER_FILE_BYTES) {
         whole += chunk;
       } else {
         throw new Error(`Another tool's file may take at most ${MAX_OTHER_FILE_BYTES / MiB} MiB.`);

@@ -2,6 +2,7 @@ import { broker } from './broker';
 import { destinations } from './destinations';
 import type { Feature } from './feature';
 import { forwarding } from './forwarding';
+import { files } from './files';
 import { generateManifest } from './generate';
 import { messages } from './messages';
 import { sessions } from './sessions';
@@ -16,6 +17,7 @@ const features = [
   messages,
   sessions,
   forwarding,
+  files,
 ] as const;
 
 type KeysIn<F, Part extends string> = F extends Record<Part, infer Table> ? keyof Table : never;

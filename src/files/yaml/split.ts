@@ -2,6 +2,7 @@ import { MiB } from '../../jms/limits';
 
 /** Room for the largest message in base64, and below the longest string that Node can hold. */
 export const MAX_DOCUMENT_CHARS = 300 * MiB;
+export const TOO_LONG = `In a file, one message may take at most ${MAX_DOCUMENT_CHARS / MiB} MiB.`;
 
 /** One YAML document, with the comments around it. */
 export interface DocumentText {
@@ -34,7 +35,7 @@ export class DocumentSplitter {
     if (chunk) this.afterReturn = chunk.endsWith('\r');
     for (const [at, piece] of pieces.entries()) {
       this.size += piece.length + 1;
-      if (this.size > MAX_DOCUMENT_CHARS) throw new Error(`A message takes more than ${MAX_DOCUMENT_CHARS / MiB} MiB.`);
+      if (this.size > MAX_DOCUMENT_CHARS) throw new Error(TOO_LONG);
       this.partial += piece;
       if (at < pieces.length - 1) yield* this.endLine();
     }

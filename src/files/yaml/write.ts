@@ -1,5 +1,6 @@
 import { type FieldBody, type FieldEntry, type FieldValue, HEADER_KEYS, type MessageFields } from '../fields';
 import { isNull, type Key, typeOfPlain } from './keys';
+import { MAX_DOCUMENT_CHARS, TOO_LONG } from './split';
 
 // Only the few YAML forms that survive an editor which trims lines and a git that changes line ends.
 
@@ -14,7 +15,14 @@ export interface Written {
 /** One document, without a `---` line. */
 export function formatMessage(fields: MessageFields): string {
   const entries = writeFields(fields);
-  return entries.length > 0 ? entries.map(({ text }) => `${text}\n`).join('') : 'to:\n';
+  const document = entries.length > 0 ? entries.map(({ text }) => `${text}\n`).join('') : 'to:\n';
+  if (document.length > MAX_DOCUMENT_CHARS) throw new Error(TOO_LONG);
+  return document;
+}
+
+/** One line, whatever the text holds. */
+export function formatComment(text: string): string {
+  return `# ${text.replace(/[\p{C}\u2028\u2029]/gu, ' ').trim()}\n`;
 }
 
 export function writeFields({ headers, properties, body, literal }: MessageFields): Written[] {

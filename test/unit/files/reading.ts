@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { formatProblem, messagesOf, parseMessageFile, Placeholders, readMessageFile } from '../../../src/files';
+import { fileInput, formatProblem, messagesOf, parseMessageFile, Placeholders } from '../../../src/files';
 import { decodeBody } from '../../../src/jms/body';
 import { decodeProperties } from '../../../src/jms/properties';
 
@@ -32,5 +32,5 @@ export const read = (text, folder) => collect(parseMessageFile(text), folder);
 export function readSaved(content) {
   const folder = temporaryFolder();
   writeFileSync(path.join(folder, 'file'), content);
-  return collect(readMessageFile(path.join(folder, 'file')), folder);
+  return collect(fileInput(path.join(folder, 'file')).documents(), folder);
 }

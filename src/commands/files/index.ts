@@ -1,0 +1,59 @@
+import * as vscode from 'vscode';
+import type { Connection } from '../../bridge/connection';
+import type { Handlers, Target } from '../command';
+import type { files as feature } from '../manifest/files';
+import { connectionChoice, pickConnection } from '../ui/pickers';
+import { answered, pick } from '../ui/prompts';
+import { chooseConnection, connectionFor } from './chosen-connection';
+import { NEW_MESSAGE } from './completions';
+import { nameOf } from './documents';
+import { askForMessageFile, exportCommand, startFolder } from './export';
+import { isMessageFile } from './register';
+import { sendFile } from './send';
+
+const whyNot = ({ messaging }: Connection): string | undefined => messaging.whyNot('send');
+
+export const fileCommands: Handlers<typeof feature> = {
+  async 'jms.sendFile'(context, target: Target & { index?: number }) {
+    const uri = messageFileOf(target);
+    const named = target.connection ?? connectionFor(context, uri);
+    const connection = await pickConnection(context, { connection: named }, { title: 'Send Message File', whyNot });
+    // A lens has named the connection. A menu or the palette has not, which matters once it is a real server.
+    const askFirst = !target.connection && connection !== context.broker.connection;
+    await sendFile(context, connection, { uri, index: target.index, to: target.destination, askFirst });
+  },
+
+  async 'jms.chooseFileConnection'(context, target) {
+    const uri = messageFileOf(target);
+    const options = { title: `Send ${nameOf(uri)} to`, placeholder: 'Connection' };
+    await chooseConnection(context, uri, await pick(context.connections.all().map(connectionChoice), options));
+  },
+
+  async 'jms.newMessageFile'() {
+    const uri = await askForMessageFile('New Message File', 'messages');
+    await vscode.workspace.fs.writeFile(uri, new Uint8Array());
+    const editor = await vscode.window.showTextDocument(uri);
+    await editor.insertSnippet(new vscode.SnippetString(NEW_MESSAGE));
+  },
+
+  'jms.export': exportCommand,
+
+  async 'jms.import'(context, target) {
+    const title = 'Import Messages';
+    const connection = await pickConnection(context, target, { title, whyNot });
+    const filters = {
+      'Message files, JMSToolBox templates, dumps of a': ['yaml', 'yml', 'jtb', 'json'],
+      'All files': ['*'],
+    };
+    const uri =
+      target.uri ?? answered((await vscode.window.showOpenDialog({ title, filters, defaultUri: startFolder() }))?.[0]);
+    await sendFile(context, connection, { uri, to: target.destination, askFirst: true });
+  },
+};
+
+function messageFileOf({ uri }: Target): vscode.Uri {
+  const document = vscode.window.activeTextEditor?.document;
+  const found = uri ?? (document && isMessageFile(document) ? document.uri : undefined);
+  if (!found) throw new Error('Open a message file first. Its name ends in .jms.yaml.');
+  return found;
+}

@@ -1,0 +1,23 @@
+import * as vscode from 'vscode';
+import type { Context } from '../context';
+
+export const MESSAGE_FILES: vscode.DocumentSelector = { pattern: '**/*.jms.{yaml,yml}' };
+
+export const isMessageFile = (document: vscode.TextDocument): boolean =>
+  vscode.languages.match(MESSAGE_FILES, document) > 0;
+
+/** Loads the editor's support for message files when the first one is opened. */
+export function registerMessageFiles(context: Context): void {
+  let started = false;
+  const start = (document: vscode.TextDocument): void => {
+    if (started || !isMessageFile(document)) return;
+    started = true;
+    void context.report.catching(async () => {
+      // The lenses name connections, which are known only after the first use.
+      const [{ supportMessageFiles }] = await Promise.all([import('./language'), context.use()]);
+      supportMessageFiles(context);
+    });
+  };
+  context.own(vscode.workspace.onDidOpenTextDocument(start));
+  vscode.workspace.textDocuments.forEach(start);
+}

@@ -1,0 +1,75 @@
+import * as vscode from 'vscode';
+import type { Connection } from '../../bridge/connection';
+import { fileInput, formatProblem, type MessageInput, textInput } from '../../files';
+import type { Destination } from '../../jms/destination';
+import { describeDestinations, importMessages, type ImportPlan, planImport } from '../../operations/import';
+import { counted } from '../../operations/wording';
+import { formatNumber } from '../../tree/text';
+import type { Context } from '../context';
+import { pickDestination } from '../ui/pickers';
+import { editorRange, folderOf, nameOf } from './documents';
+import { isMessageFile } from './register';
+
+export interface Sending {
+  uri: vscode.Uri;
+  /** Just this message of the file. */
+  index?: number;
+  to?: Destination;
+  /** For a file that the user has not got in view. */
+  askFirst?: boolean;
+}
+
+const SHOWN_LOSSES = 5;
+
+export async function sendFile(context: Context, connection: Connection, sending: Sending): Promise<void> {
+  const { report } = context;
+  const input = await inputOf(sending);
+  const check = (to: Destination | undefined): Promise<ImportPlan> =>
+    report.progress(`Checking ${input.name}`, (signal, tell) =>
+      planImport(input, { to, connection, signal, onProgress: (count) => tell(counted(count)) }),
+    );
+  let plan = await check(sending.to);
+  // Where some messages do name a destination, one answer for all would send those astray.
+  if (plan.needsDestination && plan.count === 0) {
+    plan = await check(await pickDestination(connection, {}, { title: `Send ${input.name}` }));
+  }
+
+  const { errors, losses, notes, count } = plan;
+  for (const problem of [...errors.slice(1), ...losses, ...notes]) report.log.warn(formatProblem(input.name, problem));
+  const [error] = errors;
+  if (error) {
+    const more = errors.length > 1 ? ` The log lists ${counted(errors.length - 1, 'more error')}.` : '';
+    return report.error(`Nothing was sent. ${formatProblem(input.name, error)}${more}`, {
+      'Show in File': () => vscode.window.showTextDocument(sending.uri, { selection: editorRange(error.range) }),
+    });
+  }
+  const remarks = [...losses.slice(0, SHOWN_LOSSES), ...notes].map(({ message }) => message);
+  if (losses.length > SHOWN_LOSSES)
+    remarks.push(`The log lists ${losses.length - SHOWN_LOSSES} more that cannot be carried over.`);
+  if (count === 0) return report.warn([`${input.name} holds no message to send.`, ...remarks].join(' '));
+  if (sending.askFirst || losses.length > 0) {
+    const question = `Send ${counted(count)} to ${describeDestinations(plan)} on ${connection.name}?`;
+    await report.confirm(question, 'Send', remarks.splice(0).join('\n'));
+  }
+
+  const { stopped, text } = await report.progress(`Sending ${input.name} to ${connection.name}`, (signal, tell) =>
+    importMessages(connection, plan, {
+      signal,
+      onProgress: (sent) => tell(`${formatNumber(sent)} of ${counted(count)}`),
+    }),
+  );
+  if (context.sessions.all(connection.id).some(({ mode }) => mode === 'transacted')) {
+    remarks.push('This was not part of the open transaction.');
+  }
+  if (stopped) report.warn(text);
+  else report.info([text, ...remarks].join(' '));
+}
+
+/** What the user sees is what is sent, saved or not. A file that is not open is streamed from disk. */
+async function inputOf({ uri, index }: Sending): Promise<MessageInput> {
+  const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+  const isEdited = open?.isDirty && isMessageFile(open);
+  if (uri.scheme === 'file' && index === undefined && !isEdited) return fileInput(uri.fsPath, nameOf(uri));
+  const document = open ?? (await vscode.workspace.openTextDocument(uri));
+  return textInput(document.getText(), { name: nameOf(uri), folder: folderOf(uri) }, index);
+}

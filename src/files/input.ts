@@ -1,0 +1,43 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import type { MessageDocument } from './fields';
+import { readMessageFile } from './read';
+import { parseMessage } from './yaml/parse';
+import { splitDocuments } from './yaml/split';
+
+/** Messages that can be read twice: once to check them, and once to send them. */
+export interface MessageInput {
+  /** What problems call it. */
+  name: string;
+  /** Where its body files are. */
+  folder: string | undefined;
+  documents(): AsyncIterable<MessageDocument> | Iterable<MessageDocument>;
+}
+
+export function fileInput(file: string, name = file): MessageInput {
+  let checked: string | undefined;
+  return {
+    name,
+    folder: path.dirname(path.resolve(file)),
+    documents() {
+      const found = statSync(file, { throwIfNoEntry: false });
+      if (!found) throw new Error(`There is no file ${file}.`);
+      // A pipe could be read only once.
+      if (!found.isFile()) throw new Error(`${file} is not a file.`);
+      const version = `${found.size} ${found.mtimeMs}`;
+      if ((checked ??= version) !== version) throw new Error(`${name} has changed since it was checked.`);
+      return readMessageFile(file, found.size);
+    },
+  };
+}
+
+/** The text in an editor, or just one of its messages. */
+export function textInput(text: string, where: Omit<MessageInput, 'documents'>, index?: number): MessageInput {
+  const chosen = splitDocuments(text).filter((document) => index === undefined || document.index === index);
+  return {
+    ...where,
+    *documents() {
+      for (const document of chosen) yield parseMessage(document);
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import { randomUUID } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { realpath, rename, rm, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
+
+/** Writes beside the file and renames at the end, so that the name holds all of the text or what it held before. */
+export async function writeWholeFile(
+  file: string,
+  text: AsyncIterable<string>,
+  { replace, signal }: { replace?: boolean; signal?: AbortSignal },
+): Promise<void> {
+  const target = await realpath(file).catch(() => path.resolve(file));
+  const existing = await stat(target).catch(() => undefined);
+  if (existing && !existing.isFile()) throw new Error(`${file} is not a file.`);
+  if (existing?.size && !replace) throw new FileExistsError(`${file} exists already.`);
+  const folder = path.dirname(target);
+  if (!(await stat(folder).catch(() => undefined))?.isDirectory()) throw new Error(`There is no folder ${folder}.`);
+
+  const partial = path.join(folder, `jms-export-${randomUUID().slice(0, 8)}.partial`);
+  const stream = createWriteStream(partial, { flags: 'wx', flush: true, mode: existing?.mode });
+  const closed = new Promise<void>((resolve) => stream.once('close', resolve));
+  try {
+    await pipeline(text, stream, { signal });
+    await closed;
+    await rename(partial, target);
+  } catch (error) {
+    await closed;
+    await rm(partial, { force: true });
+    throw error;
+  }
+}
+
+export class FileExistsError extends Error {}

@@ -1,0 +1,89 @@
+import type { Connection } from '../bridge/connection';
+import type { CallOptions } from '../bridge/endpoint';
+import { FORMAT_VERSION, formatComment, formatMessage, toFields, writeWholeFile } from '../files';
+import type { MessageSource } from '../jms/browsing';
+import { checkSingleDestination } from '../jms/destination';
+import { JmsError, messageOf } from '../jms/errors';
+import type { Count } from '../jms/overview';
+import type { MessageSummary } from '../jms/summary';
+import { checkAllowed } from './allowed';
+import { counted } from './wording';
+
+type Row = Pick<MessageSummary, 'key' | 'id'>;
+
+export interface ExportRequest {
+  connection: Connection;
+  source: MessageSource;
+  /** Rows picked in a list. Without them, all that the selector and the search match. */
+  messages?: Row[];
+  selector?: string;
+  search?: string;
+}
+
+export interface ExportOptions extends CallOptions {
+  /** An existing file may hold the only copy of its messages, so it is kept unless this is set. */
+  replace?: boolean;
+  onProgress?: (exported: number, total: Count) => void;
+}
+
+export interface ExportReport {
+  count: number;
+  /** A sentence for each thing that is not in the file. The export is complete if there is none. */
+  missing: string[];
+}
+
+const PAGE_ROWS = 200;
+
+/** Only looks: nothing is consumed. A failure or a cancellation throws, and leaves the file as it was. */
+export async function exportMessages(
+  request: ExportRequest,
+  file: string,
+  { replace, signal, onProgress }: ExportOptions = {},
+): Promise<ExportReport> {
+  const { connection, source, selector, search } = request;
+  checkAllowed(connection, 'copy');
+  if (source.kind === 'queue') checkSingleDestination(source.destination);
+  const report: ExportReport = { count: 0, missing: [] };
+  let total = request.messages?.length;
+
+  async function* listed(): AsyncGenerator<Row> {
+    let cursor: string | undefined;
+    do {
+      const page = await connection.browsing.page({ source, selector, search, cursor, limit: PAGE_ROWS }, { signal });
+      if (!selector && !search) total = page.total;
+      yield* page.messages;
+      if (page.incomplete) report.missing.push(page.incomplete);
+      cursor = page.next;
+    } while (cursor !== undefined);
+  }
+
+  async function* text(): AsyncGenerator<string> {
+    yield formatComment(`JMS Workbench message file, format version ${FORMAT_VERSION}`);
+    for await (const { key, id } of request.messages ?? listed()) {
+      signal?.throwIfAborted();
+      const message = await connection.browsing.load(source, key, { signal });
+      let document: string;
+      try {
+        if (!message) throw new JmsError('JMSException', 'It left before it could be read.');
+        if (message.dataStructure) report.missing.push(`${id}: A file cannot hold an advisory's data structure.`);
+        document = formatMessage(toFields(message));
+      } catch (error) {
+        report.missing.push(`${id}: ${messageOf(error)}`);
+        continue;
+      }
+      yield `---\n${formatComment(id)}${document}`;
+      report.count++;
+      onProgress?.(report.count, total);
+    }
+    // Whoever finds the file later should not take it for the whole queue.
+    if (report.missing.length > 0)
+      yield `---\n${['This export is incomplete.', ...report.missing].map(formatComment).join('')}`;
+  }
+
+  await writeWholeFile(file, text(), { replace, signal });
+  return report;
+}
+
+export function describeExport({ count, missing }: ExportReport, fileName: string): string {
+  return `Exported ${counted(count)} to ${fileName}${missing.length > 0 ? ', but the export is incomplete' : ''}.`;
+}

@@ -1,0 +1,165 @@
+import { randomInt } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
+import type { Connection } from '../bridge/connection';
+import type { CallOptions } from '../bridge/endpoint';
+import { InDoubtError } from '../bridge/messaging/messaging';
+import {
+  type FileMessage,
+  formatProblem,
+  type MessageDocument,
+  type MessageInput,
+  messagesOf,
+  Placeholders,
+  type Problem,
+  problemAt,
+} from '../files';
+import { checkSingleDestination, type Destination, formatDestination } from '../jms/destination';
+import { messageOf } from '../jms/errors';
+import { MiB } from '../jms/limits';
+import { payloadSize } from '../jms/message';
+import { checkAllowed } from './allowed';
+import { withSession } from './with-session';
+import { counted } from './wording';
+
+export interface ImportOptions extends CallOptions {
+  onProgress?: (messages: number) => void;
+}
+
+/** What sending a file would do. */
+export interface ImportPlan {
+  input: MessageInput;
+  /** Replaces every destination in the file. */
+  to: Destination | undefined;
+  /** Makes the random values that are sent the ones that were checked. */
+  seed: number;
+  count: number;
+  /** As text, in the order of the file. */
+  destinations: string[];
+  /** Nothing is sent if there is one. */
+  errors: Problem[];
+  /** Whether an error is that a message does not say where it goes. */
+  needsDestination: boolean;
+  /** What the file holds but the broker will not get. */
+  losses: Problem[];
+  notes: Problem[];
+}
+
+export interface ImportReport {
+  /** Confirmed by the broker. They are always the file's first. */
+  sent: number;
+  /** Why the rest was not sent. */
+  stopped: string | undefined;
+  /** The whole report in a few plain sentences. */
+  text: string;
+}
+
+/** A file with more errors than this is not read to its end. */
+const MAX_ERRORS = 100;
+/** One commit for many messages is far faster than one for each, and small enough for any broker's memory. */
+const BATCH = { messages: 200, bytes: 4 * MiB };
+const SLICE_MS = 30;
+
+/** Reads the whole input and sends nothing. With a connection, also checks that it can carry each message. */
+export async function planImport(
+  input: MessageInput,
+  { to, connection, signal, onProgress }: { to?: Destination; connection?: Connection } & ImportOptions = {},
+): Promise<ImportPlan> {
+  if (to) checkSingleDestination(to);
+  if (connection) checkAllowed(connection, 'send');
+  const run = { input, to, seed: randomInt(2 ** 32) };
+  const found: Record<Problem['severity'], Problem[]> = { error: [], loss: [], note: [] };
+  const onProblem = (problem: Problem): void => void found[problem.severity].push(problem);
+  const destinations = new Set<string>();
+  let [count, renewals, needsDestination] = [0, 0, false];
+  let pause = performance.now() + SLICE_MS;
+
+  const placeholders = new Placeholders(run.seed);
+  for await (const document of input.documents()) {
+    for await (const { message, renewed } of messagesOf(document, { ...input, to, placeholders, onProblem })) {
+      const isNowhere = message.destination.name === '';
+      needsDestination ||= isNowhere;
+      const refusal = isNowhere
+        ? 'This message has no destination. Add one, as in "to: queue://orders", or name one for the whole file.'
+        : connection?.messaging.whyNotCarry(message);
+      if (refusal) {
+        onProblem(problemAt(document, 'to', refusal));
+        break;
+      }
+      destinations.add(formatDestination(message.destination));
+      count++;
+      if (renewed) renewals++;
+      if (performance.now() < pause) continue;
+      // Copies need no I/O, so without this the editor would stall and nothing could cancel.
+      await setImmediate(undefined, { signal });
+      onProgress?.(count);
+      pause = performance.now() + SLICE_MS;
+    }
+    signal?.throwIfAborted();
+    if (found.error.length >= MAX_ERRORS) break;
+  }
+  if (renewals > 0) {
+    const message = `The expiration of ${counted(renewals)} has passed, so the original time to live starts again.`;
+    onProblem({ severity: 'note', message });
+  }
+  const { error: errors, loss: losses, note: notes } = found;
+  return { ...run, count, destinations: [...destinations], errors, needsDestination, losses, notes };
+}
+
+/** Sends what was planned, in order. A failure or a cancellation gives a report like any other end. */
+export async function importMessages(
+  connection: Connection,
+  plan: ImportPlan,
+  { signal, onProgress }: ImportOptions = {},
+): Promise<ImportReport> {
+  const [error] = plan.errors;
+  if (error) throw new Error(formatProblem(plan.input.name, error));
+  let sent = 0;
+  let stopped: string | undefined;
+  try {
+    await withSession(connection, { mode: 'transacted', signal }, async (session) => {
+      let open = { messages: 0, bytes: 0 };
+      const commit = async (): Promise<void> => {
+        await session.commit().catch((error) => {
+          if (!(error instanceof InDoubtError)) throw error;
+          throw new InDoubtError(`The next ${counted(open.messages)} may or may not have arrived. ${error.message}`);
+        });
+        sent += open.messages;
+        open = { messages: 0, bytes: 0 };
+        onProgress?.(sent);
+      };
+      for await (const [{ message, timeToLive, keepTimestamp }, document] of plannedMessages(plan)) {
+        signal?.throwIfAborted();
+        await session.send(message, { timeToLive, keepTimestamp, signal }).catch((error) => {
+          throw new Error(formatProblem(plan.input.name, problemAt(document, 'to', messageOf(error))));
+        });
+        open.bytes += payloadSize(message);
+        if (++open.messages === BATCH.messages || open.bytes >= BATCH.bytes) await commit();
+      }
+      if (open.messages > 0) await commit();
+    });
+    if (sent !== plan.count) stopped = `${plan.input.name} changed while it was being sent.`;
+  } catch (error) {
+    stopped = signal?.aborted && !(error instanceof InDoubtError) ? 'Cancelled.' : messageOf(error);
+  }
+  const where = `${describeDestinations(plan)} on ${connection.name}`;
+  if (!stopped) return { sent, stopped, text: `Sent ${counted(sent)} to ${where}.` };
+  const part = sent === 0 ? 'none' : `the first ${sent.toLocaleString('en-US')}`;
+  return { sent, stopped, text: `Sent ${part} of ${counted(plan.count)} to ${where}. ${stopped}` };
+}
+
+async function* plannedMessages({ input, to, seed }: ImportPlan): AsyncGenerator<[FileMessage, MessageDocument]> {
+  const placeholders = new Placeholders(seed);
+  const onProblem = (problem: Problem): void => {
+    // A body file may have gone since the check.
+    if (problem.severity === 'error') throw new Error(formatProblem(input.name, problem));
+  };
+  for await (const document of input.documents()) {
+    for await (const made of messagesOf(document, { ...input, to, placeholders, onProblem })) yield [made, document];
+  }
+}
+
+export function describeDestinations({ destinations }: ImportPlan): string {
+  if (destinations.length === 0) return 'no destination';
+  if (destinations.length > 3) return counted(destinations.length, 'destination');
+  return new Intl.ListFormat('en-GB').format(destinations);
+}
