@@ -7,6 +7,7 @@ import type { Broker } from './core/model';
 import type { Log } from './log';
 import { isLoopback, listen, type Listener } from './servers/listen';
 import { serveOpenWire } from './servers/openwire/connection';
+import { serveStomp } from './servers/stomp/connection';
 import { startAdvisories } from './services/advisories';
 import { logEvents } from './services/event-log';
 import { Recent } from './services/recent';
@@ -83,6 +84,18 @@ export async function runBroker(options: BrokerOptions, log: Log, managed: boole
     };
     startAdvisories(core, identity.openWireUrl);
     startStatistics(core, identity);
+
+    if (options.stompPort !== null) {
+      try {
+        const stomp = await listen('STOMP', host, options.stompPort, (socket) => serveStomp(core, log, socket));
+        listeners.push(stomp);
+        identity.stompUrl = `stomp://${stomp.address}`;
+      } catch (error) {
+        // Most users need only OpenWire, so this does not stop the broker.
+        identity.stompProblem = messageOf(error);
+        log.write('warn', `${identity.stompProblem} The broker runs without STOMP.`);
+      }
+    }
 
     const started = (control = await startControlServer({ broker: core, recent, log, identity, stop }));
     const inUse = (): boolean => started.attached > 0 || core.clients.size > 0;

@@ -47,7 +47,9 @@ export function summarize(message: Message, key: string, bodyBytes = message.con
   try {
     properties = [...decodeProperties(message)].slice(0, SHOWN_PROPERTIES).map(([name, value]) => {
       const text = formatValue(value);
-      return { name, type: value.type, text: text.slice(0, TEXT_CHARS), cut: text.length > TEXT_CHARS };
+      // The application's own exception comes at the very end of a failure cause.
+      const chars = name === 'dlqDeliveryFailureCause' ? 5 * TEXT_CHARS : TEXT_CHARS;
+      return { name, type: value.type, text: text.slice(0, chars), cut: text.length > chars };
     });
     preview = previewOf(message, bodyBytes).slice(0, TEXT_CHARS);
   } catch (error) {

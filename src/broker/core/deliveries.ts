@@ -13,6 +13,12 @@ export class Deliveries {
     return this.byKey.get(key);
   }
 
+  /** The oldest that matches. */
+  find(matches: (delivery: Delivery) => boolean): Delivery | undefined {
+    for (const delivery of this.byKey.values()) if (matches(delivery)) return delivery;
+    return undefined;
+  }
+
   all(): Delivery[] {
     return [...this.byKey.values()];
   }

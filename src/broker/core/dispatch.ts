@@ -134,13 +134,13 @@ function claimGroup(broker: Broker, reader: Reader, key: number, { groupId, grou
   return owner !== reader || groupSequence === 1;
 }
 
-/** A browser also lists what consumers hold, and takes nothing. */
+/** As in ActiveMQ, a browser lists what consumers hold, but not what an open transaction has acknowledged. */
 function browse(broker: Broker, reader: Reader): void {
   const { consumer, backlog, cursor } = reader;
   while (hasRoom(consumer) && reader.allowance > 0 && cursor.after < reader.upTo) {
     const key = cursor.next();
     if (key === undefined || key > reader.upTo) return;
-    const stored = backlog.load(key);
+    const stored = backlog.held.get(key)?.transaction ? undefined : backlog.load(key);
     reader.allowance -= costOf(stored ? payloadSize(stored) : 0);
     if (!stored || expireIfDue(broker, backlog, key, stored)) continue;
     const message = asRedelivered(backlog, key, stored);

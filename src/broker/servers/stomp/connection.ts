@@ -1,0 +1,145 @@
+import { randomBytes } from 'node:crypto';
+import type { Socket } from 'node:net';
+import { malformed } from '../../../jms/bytes';
+import { JmsError, messageOf } from '../../../jms/errors';
+import { encodeFrame, type Frame, FrameParser, type StompVersion } from '../../../wire/stomp/frames';
+import { connect, disconnect } from '../../core/clients';
+import type { Broker } from '../../core/model';
+import type { Log } from '../../log';
+import { Peer, type Protocol, recognise } from '../peer';
+import { Names } from './names';
+import { Session } from './session';
+
+/** Client libraries choose their dialect, and whether they dare to browse, by this name and version. */
+const SERVER = 'ActiveMQ/6.2.0 (JMS Workbench)';
+const VERSIONS: StompVersion[] = ['1.2', '1.1', '1.0'];
+/** All that a client may send before it has logged in. */
+const CONNECT_BYTES = 128 * 1024;
+const NO_BODY = Buffer.alloc(0);
+
+export function serveStomp(broker: Broker, log: Log, socket: Socket): void {
+  const peer = new Peer(broker, log, socket, 'STOMP');
+  peer.start(new StompConnection(broker, peer));
+}
+
+/** The handshake, framing, receipts and errors of one STOMP socket. `session.ts` does what the frames ask. */
+class StompConnection implements Protocol {
+  private readonly broker: Broker;
+  private readonly peer: Peer;
+  private readonly parser = new FrameParser();
+  private session: Session | undefined;
+  private bytesBeforeConnect = 0;
+
+  constructor(broker: Broker, peer: Peer) {
+    this.broker = broker;
+    this.peer = peer;
+  }
+
+  get midFrame(): boolean {
+    return this.parser.midFrame;
+  }
+
+  receive(chunk: Buffer): void {
+    let frame: Frame | undefined;
+    try {
+      const other = this.bytesBeforeConnect === 0 ? recognise(chunk) : undefined;
+      if (other && other !== 'STOMP') throw malformed(`The client sent ${other}, and this port speaks STOMP.`);
+      if (!this.session) this.bytesBeforeConnect += chunk.length;
+      this.parser.push(chunk);
+      while (!this.peer.ended && (frame = this.parser.next())) {
+        if (this.session) this.serve(this.session, frame);
+        else this.connect(frame);
+        frame = undefined;
+      }
+      if (!this.session && this.bytesBeforeConnect > CONNECT_BYTES) throw malformed('The CONNECT frame is too long.');
+    } catch (error) {
+      if (!(error instanceof JmsError)) throw error;
+      this.writeError(error, frame);
+      this.peer.end(error.message);
+    }
+  }
+
+  private connect({ command, headers }: Frame): void {
+    if (command !== 'CONNECT' && command !== 'STOMP') throw malformed(`Not connected: ${command} came before CONNECT.`);
+    const accepted = (headers.get('accept-version') ?? '1.0').split(',').map((version) => version.trim());
+    const version = VERSIONS.find((candidate) => accepted.includes(candidate));
+    if (!version)
+      throw malformed(`Invalid Protocol version[${accepted.join()}], supported versions are: [${VERSIONS.join(', ')}]`);
+    const heartBeat = headers.get('heart-beat') ?? '0,0';
+    const [, sendsEvery, wantsEvery] = (/^(\d{1,10}) *, *(\d{1,10})$/.exec(heartBeat) ?? []).map(Number);
+    if (sendsEvery === undefined || wantsEvery === undefined) throw malformed(`Invalid heart-beat header:${heartBeat}`);
+
+    const { broker, peer } = this;
+    const connectionId = `ID:stomp-${Date.now()}-${randomBytes(4).toString('hex')}:1`;
+    const clientId = headers.get('client-id') ?? connectionId;
+    const login = { userName: headers.get('login') ?? null, password: headers.get('passcode') ?? null };
+    const client = (peer.client = connect(broker, { connectionId, clientId, ...login, faultTolerant: false }, peer));
+    peer.handshakeDone();
+    if (wantsEvery > 0) peer.keepAlive(wantsEvery / 2, () => peer.writer.byte(0x0a));
+    if (sendsEvery > 0) peer.expectInput(sendsEvery * 2);
+
+    const requestId = headers.get('request-id') ?? headers.get('receipt');
+    const ids = requestId !== undefined && { 'response-id': requestId, 'receipt-id': requestId };
+    this.answer('CONNECTED', {
+      version,
+      server: SERVER,
+      session: clientId,
+      'heart-beat': `${wantsEvery},${sendsEvery}`,
+      ...ids,
+    });
+    this.parser.version = version;
+    this.session = new Session({
+      broker,
+      peer,
+      client,
+      version,
+      names: new Names(broker, client),
+      write: (frame) => this.write(frame),
+      fail: (error) => this.refuse(error, undefined),
+    });
+  }
+
+  private serve(session: Session, frame: Frame): void {
+    const receipt = frame.headers.get('receipt');
+    const done = (error?: Error): void => {
+      if (error) return this.refuse(error, frame);
+      if (receipt === undefined) return;
+      // A receipt also vouches for the frames before it.
+      this.broker.journal.flush();
+      this.answer('RECEIPT', { 'receipt-id': receipt });
+    };
+    if (frame.command === 'DISCONNECT') {
+      disconnect(this.broker, this.peer.client!, 'unknown', undefined);
+      done();
+      return this.peer.end();
+    }
+    try {
+      session.handle(frame, done);
+    } catch (error) {
+      done(error as Error);
+    }
+  }
+
+  /** As with ActiveMQ, and unlike the specification, the connection outlives an ERROR of this kind. */
+  private refuse(error: Error, frame: Frame | undefined): void {
+    this.peer.warn(
+      `was refused a ${frame?.command ?? 'MESSAGE'}: ${error instanceof JmsError ? error.message : error.stack}`,
+    );
+    this.writeError(error, frame);
+  }
+
+  private writeError(error: Error, frame: Frame | undefined): void {
+    const message = messageOf(error).replaceAll('\0', '\ufffd').slice(0, 2000);
+    const receipt = frame?.headers.get('receipt');
+    const headers = { message, 'content-type': 'text/plain', ...(receipt !== undefined && { 'receipt-id': receipt }) };
+    this.answer('ERROR', headers, Buffer.from(message));
+  }
+
+  private answer(command: string, headers: Record<string, string>, body = NO_BODY): void {
+    this.write({ command, headers: new Map(Object.entries(headers)), body });
+  }
+
+  private write(frame: Frame): void {
+    this.peer.writer.bytes(encodeFrame(frame, this.parser.version));
+  }
+}

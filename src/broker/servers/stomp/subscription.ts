@@ -1,0 +1,178 @@
+import { malformed } from '../../../jms/bytes';
+import { type Destination, isTopic } from '../../../jms/destination';
+import { JmsError, messageOf } from '../../../jms/errors';
+import { formatMessageId, type Message } from '../../../jms/message';
+import { CONVERT_STRINGS_PREFIX } from '../../../jms/selector';
+import type { Frame } from '../../../wire/stomp/frames';
+import { acknowledge, noteBrowsed, rejectAll } from '../../core/acknowledgements';
+import { closeConsumer, openConsumer } from '../../core/consumers';
+import type { Done } from '../../core/journal';
+import type { Consumer, ConsumerSettings, Delivery, Outlet, Transaction } from '../../core/model';
+import type { Conversation } from './conversation';
+import { numberHeader, toFrame } from './messages';
+import { checkTransformation } from './transformations';
+
+/** Which message an ACK or a NACK means: by the `ack` header of STOMP 1.2, or by its id. */
+export type Named = { ack: string } | { messageId: string };
+
+/** One SUBSCRIBE: a consumer of the core, and the way its messages are acknowledged. */
+export class Subscription implements Outlet {
+  readonly id: string | undefined;
+  readonly consumer: Consumer;
+  private readonly conversation: Conversation;
+  private readonly mode: 'auto' | 'client' | 'client-individual';
+  private readonly transformation: string | undefined;
+  /** In auto mode, what was delivered in this turn. */
+  private written: number[] = [];
+  /** What a browser has been sent and has not acknowledged. */
+  private readonly browsed: { key: number; messageId: string }[] = [];
+
+  constructor(conversation: Conversation, consumerId: string, { headers }: Frame) {
+    const { broker, client, names, version } = conversation;
+    this.conversation = conversation;
+    this.id = headers.get('id');
+    const ack = headers.get('ack');
+    this.mode = ack === 'client' || ack === 'client-individual' ? ack : 'auto';
+    this.transformation = headers.get('transformation');
+    checkTransformation(this.transformation);
+
+    const name = headers.get('destination');
+    if (!name) throw malformed("Invalid empty or 'null' Destination header");
+    const settings = settingsOf(consumerId, names.read(name), headers);
+    if (settings.browser && version === '1.0')
+      throw malformed('Queue Browser feature only valid for Stomp v1.1+ clients!');
+    this.consumer = openConsumer(broker, client, settings, this);
+  }
+
+  deliver(message: Message, key: number, redeliveries: number): void {
+    const { names, version } = this.conversation;
+    let frame: Frame;
+    try {
+      frame = toFrame(message, redeliveries > 0, names, this.transformation);
+    } catch (error) {
+      return queueMicrotask(() => this.undeliverable(message, key, error));
+    }
+    if (this.id !== undefined) frame.headers.set('subscription', this.id);
+    if (this.mode === 'auto') {
+      if (this.written.push(key) === 1) queueMicrotask(() => this.acknowledgeWritten());
+    } else {
+      if (version === '1.2') frame.headers.set('ack', `${this.consumer.id}:${key}`);
+      if (this.consumer.browser) this.browsed.push({ key, messageId: formatMessageId(message.id) });
+    }
+    this.conversation.write(frame);
+  }
+
+  finish(): void {
+    const headers = new Map([
+      ['subscription', this.id ?? ''],
+      ['browser', 'end'],
+      ['destination', this.conversation.names.write(this.consumer.destination)],
+      ['message-id', '0'],
+    ]);
+    this.conversation.write({ command: 'MESSAGE', headers, body: Buffer.alloc(0) });
+  }
+
+  /** False if this subscription does not hold the message. */
+  ack(named: Named, transaction: Transaction | undefined, done: Done): boolean {
+    const { broker } = this.conversation;
+    if (this.consumer.browser) {
+      const place = this.browsed.findIndex(({ key, messageId }) =>
+        'ack' in named ? key === this.keyIn(named.ack) : messageId === named.messageId,
+      );
+      if (place < 0) return false;
+      const covered = this.mode === 'client' ? this.browsed.splice(0, place + 1) : this.browsed.splice(place, 1);
+      noteBrowsed(broker, this.consumer, covered.length);
+      done();
+      return true;
+    }
+    const last = this.held(named);
+    if (!last) return false;
+    acknowledge(
+      broker,
+      this.consumer.deliveries.range(undefined, last, this.mode === 'client' ? Infinity : 1),
+      transaction,
+      done,
+    );
+    return true;
+  }
+
+  /** As in ActiveMQ, the message goes straight to the dead-letter queue. */
+  nack(named: Named, done: Done): boolean {
+    const delivery = this.held(named);
+    if (delivery)
+      rejectAll(this.conversation.broker, [delivery], 'java.lang.Throwable: NACK from a STOMP client', done);
+    return delivery !== undefined;
+  }
+
+  /** A STOMP client cannot say what it has read, so all that it held counts as seen. */
+  close(): void {
+    closeConsumer(this.conversation.broker, this.consumer, 'unknown', 'its subscription ended');
+  }
+
+  private held(named: Named): Delivery | undefined {
+    const { deliveries } = this.consumer;
+    if (this.mode === 'auto') return undefined;
+    const delivery =
+      'ack' in named
+        ? deliveries.get(this.keyIn(named.ack))
+        : deliveries.find(
+            ({ messageId, transaction }) => !transaction && formatMessageId(messageId) === named.messageId,
+          );
+    return delivery?.transaction ? undefined : delivery;
+  }
+
+  private keyIn(ack: string): number {
+    return ack.startsWith(`${this.consumer.id}:`) ? Number(ack.slice(this.consumer.id.length + 1)) : NaN;
+  }
+
+  private acknowledgeWritten(): void {
+    const { broker, peer } = this.conversation;
+    const keys = this.written;
+    this.written = [];
+    // What never left must go back to its queue.
+    if (peer.ended) return;
+    if (this.consumer.browser) return noteBrowsed(broker, this.consumer, keys.length);
+    acknowledge(
+      broker,
+      keys.flatMap((key) => this.consumer.deliveries.get(key) ?? []),
+      undefined,
+      () => {},
+    );
+  }
+
+  /** A cumulative ACK must not take a message that the client never got, so it goes to the dead-letter queue. */
+  private undeliverable(message: Message, key: number, error: unknown): void {
+    const { broker } = this.conversation;
+    const delivery = this.consumer.deliveries.get(key);
+    if (delivery) rejectAll(broker, [delivery], `java.lang.Throwable: ${messageOf(error)}`, () => {});
+    else if (this.consumer.browser) noteBrowsed(broker, this.consumer, 1);
+    this.conversation.fail(
+      new JmsError('JMSException', `${formatMessageId(message.id)} cannot be delivered: ${messageOf(error)}`),
+    );
+  }
+}
+
+function settingsOf(id: string, destination: Destination, headers: Frame['headers']): ConsumerSettings {
+  const flag = (name: string): boolean => headers.get(name)?.toLowerCase() === 'true';
+  // ActiveMQ still accepts the misspelling of its first releases.
+  const subscriptionName = headers.get('activemq.subscriptionName') ?? headers.get('activemq.subcriptionName') ?? null;
+  if (subscriptionName !== null && !isTopic(destination)) {
+    throw malformed('Invalid Subscription: cannot durably subscribe to a Queue destination!');
+  }
+  const browser = flag('browser');
+  const usual = browser ? 500 : !isTopic(destination) ? 1000 : subscriptionName === null ? 32_767 : 100;
+  // STOMP properties are all strings, so here `n > 5` reads them as numbers.
+  const selector = headers.get('selector')?.trim() ? CONVERT_STRINGS_PREFIX + headers.get('selector') : null;
+  return {
+    id,
+    destination,
+    subscriptionName,
+    browser,
+    selector: headers.get('activemq.selector') ?? selector,
+    prefetch: numberHeader(headers, 'activemq.prefetchSize', 9) ?? usual,
+    priority: numberHeader(headers, 'activemq.priority', 2) ?? 0,
+    exclusive: flag('activemq.exclusive'),
+    noLocal: flag('activemq.noLocal'),
+    retroactive: flag('activemq.retroactive'),
+  };
+}
