@@ -3,7 +3,7 @@ import { formatNumber } from '../tree/text';
 import type { Prompts } from '../webview/host/services';
 import type { Context } from './context';
 import { pickConnection, pickDestination } from './ui/pickers';
-import { input, itemOf } from './ui/prompts';
+import { input, itemOf, pick } from './ui/prompts';
 
 /** Lets the pages ask with the same pickers and dialogs as the commands. */
 export function promptsForPages(context: Context): Prompts {
@@ -18,6 +18,18 @@ export function promptsForPages(context: Context): Prompts {
           async (connection) => ({ connection, destination: await pickDestination(connection, {}, { title }) }),
         ),
       ),
+
+    pickOne: (title, choices) =>
+      unlessDismissed(
+        pick(
+          choices.map((choice, value) => ({ ...choice, value })),
+          { title },
+        ),
+      ),
+
+    async exportMessages({ connection, source, messages }) {
+      await vscode.commands.executeCommand('jms.export', { connection: connection.id, source, messages });
+    },
 
     async chooseColumns(columns) {
       const items = columns.map(({ id, label, isProperty, shown }) => ({

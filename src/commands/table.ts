@@ -4,6 +4,7 @@ import { destinationCommands } from './destinations';
 import { forwardingCommands } from './forwarding';
 import { fileCommands } from './files';
 import type { CommandId } from './manifest';
+import { messageEditorCommands } from './message-editor';
 import { messageCommands } from './messages';
 import { sessionCommands } from './sessions';
 import { viewCommands } from './views';
@@ -14,6 +15,7 @@ export const table: Record<CommandId, Handler> = {
   ...viewCommands,
   ...destinationCommands,
   ...messageCommands,
+  ...messageEditorCommands,
   ...sessionCommands,
   ...forwardingCommands,
   ...fileCommands,

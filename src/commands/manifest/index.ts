@@ -4,6 +4,7 @@ import type { Feature } from './feature';
 import { forwarding } from './forwarding';
 import { files } from './files';
 import { generateManifest } from './generate';
+import { messageEditor } from './message-editor';
 import { messages } from './messages';
 import { sessions } from './sessions';
 import { views } from './views';
@@ -15,6 +16,7 @@ const features = [
   views,
   destinations,
   messages,
+  messageEditor,
   sessions,
   forwarding,
   files,

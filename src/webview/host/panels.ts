@@ -4,12 +4,14 @@ import type { MessageSource } from '../../jms/browsing';
 import { formatDestination, sameDestination } from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
 import type { Sessions } from '../../operations/sessions';
+import { asFirstSent } from '../../operations/transfers';
 import { emptyDraft } from '../protocol/draft';
 import type { BrowserView } from '../protocol/listing';
 import type { EditorState, PageName, PageStates, ViewerState } from '../protocol/requests';
 import { hostBrowser } from './browser/browser';
-import { draftOf } from './editor/draft-of';
+import { draftOfMessage } from './editor/draft-of';
 import { hostEditor } from './editor/editor';
+import { askForFile, openMessageFile } from './editor/message-file';
 import { MessageDocuments } from './message/documents';
 import { type Keeper, MessageLoader } from './message/loader';
 import { handleMessages } from './message/requests';
@@ -27,7 +29,11 @@ interface Kind<Name extends PageName> {
 }
 
 const KINDS: { [Name in PageName]: Kind<Name> } = {
-  editor: { identity: () => undefined, keptId: ({ original }) => original?.keptId, host: hostEditor },
+  editor: {
+    identity: ({ file }) => file && JSON.stringify([file.uri, file.index, file.written]),
+    keptId: ({ original }) => original?.keptId,
+    host: hostEditor,
+  },
   browser: {
     identity: ({ connectionId, source }) => JSON.stringify([connectionId, source]),
     keptId: () => undefined,
@@ -68,24 +74,33 @@ export class Panels implements vscode.Disposable {
       messages,
       documents,
       openEditor: (target) => this.openEditor(target),
+      openFile: (target) => this.openFile(target),
     };
     this.registrations = [documents, ...(Object.keys(KINDS) as PageName[]).map((name) => this.restore(name))];
   }
 
-  openEditor({ connectionId, destination, sessionId, message }: EditorTarget): void {
+  openEditor({ connectionId, destination, sessionId, message, opened }: EditorTarget): void {
     const keeper = this.services.messages.keeper();
     const state: EditorState = {
       connectionId,
       sessionId: sessionId === undefined ? this.latestTransaction(connectionId) : sessionId,
       draft: emptyDraft(destination ? formatDestination(destination) : ''),
+      ...opened,
     };
     if (message) {
-      const original = { ...message, destination: destination ?? message.destination };
-      const { draft, bodyNote } = draftOf(original);
-      state.draft = draft;
-      state.original = { keptId: keeper.keep(original), description: formatMessageId(message.id), bodyNote };
+      const original = { ...asFirstSent(message), ...(destination && { destination }) };
+      state.draft = draftOfMessage(original);
+      state.original = { keptId: keeper.keep(original), id: formatMessageId(message.id) };
     }
-    this.create('editor', 'Send Message', state, keeper);
+    if (!this.reveal(KINDS.editor.identity(state)))
+      this.create('editor', opened?.file.name ?? 'Send Message', state, keeper);
+  }
+
+  /** Opens one message of a message file in the editor, asking for what is not given. */
+  async openFile(target: { connectionId: string; uri?: vscode.Uri; index?: number }): Promise<void> {
+    const uri = target.uri ?? (await askForFile());
+    const opened = uri && (await openMessageFile(uri, target.index, this.services.prompts));
+    if (opened) this.openEditor({ connectionId: target.connectionId, opened });
   }
 
   openBrowser(target: { connectionId: string; source: MessageSource; view?: BrowserView }): void {
@@ -140,7 +155,7 @@ export class Panels implements vscode.Disposable {
         await this.services.prompts.ready();
         // A page that never got to load has saved nothing.
         if (!state) panel.dispose();
-        else this.attach(name, panel, state, this.services.messages.keeper(KINDS[name].keptId(state)));
+        else this.attach(name, panel, state, this.services.messages.keeper({ current: KINDS[name].keptId(state) }));
       },
     });
   }

@@ -2,7 +2,10 @@ import type { Connection, Connections } from '../../bridge/connection';
 import type { Destination } from '../../jms/destination';
 import type { Message } from '../../jms/message';
 import type { HandSession, Sessions } from '../../operations/sessions';
+import type { Selection } from '../../operations/transfers';
+import type { Draft } from '../protocol/draft';
 import type { ColumnChoice } from '../protocol/listing';
+import type { DraftFile } from '../protocol/requests';
 import type { MessageDocuments } from './message/documents';
 import type { MessageLoader } from './message/loader';
 
@@ -13,6 +16,7 @@ export interface EditorTarget {
   sessionId?: string | null;
   /** To edit and resend. */
   message?: Message;
+  opened?: { draft: Draft; file: DraftFile };
 }
 
 /** What the pages borrow from the commands. Null means that the user dismissed the question. */
@@ -23,6 +27,10 @@ export interface Prompts {
   confirm(question: string, action: string, detail?: string): Promise<boolean>;
   /** A destination on any connection that can send. */
   pickTarget(title: string): Promise<{ connection: Connection; destination: Destination } | null>;
+  /** Gives the position of the one chosen. */
+  pickOne(title: string, choices: { label: string; description?: string; detail?: string }[]): Promise<number | null>;
+  /** Asks for a file, exports, and reports. */
+  exportMessages(selection: Selection): Promise<void>;
   chooseColumns(columns: ColumnChoice[]): Promise<string[] | null>;
   askForRow(rows: number): Promise<number | null>;
 }
@@ -35,6 +43,7 @@ export interface Services {
   messages: MessageLoader;
   documents: MessageDocuments;
   openEditor(target: EditorTarget): void;
+  openFile(target: { connectionId: string }): Promise<void>;
 }
 
 export function connectionOf(connections: Connections, id: string): Connection {

@@ -1,12 +1,12 @@
+import type { FieldBody, FieldValue, MessageFields } from '../../files/fields';
 import { DEFAULT_PRIORITY } from '../../jms/message';
 import type { ValueType } from '../../jms/values';
 
-/** A message as it stands in the editor: all text, and not necessarily valid. */
+/** A message as it stands in the editor: all text, and not necessarily valid. An empty header is not set. */
 export interface Draft {
   destination: string;
   persistent: boolean;
   priority: string;
-  /** Milliseconds; empty for never. */
   timeToLive: string;
   correlationId: string;
   replyTo: string;
@@ -14,6 +14,10 @@ export interface Draft {
   properties: DraftRow[];
   body: DraftBody;
   copies: string;
+  /** Whether `${uuid}` and the like are filled in, or are just text. */
+  placeholders: boolean;
+  /** Headers that the form has no field for, or cannot tell from unset. They are sent and saved with the rest. */
+  otherHeaders: MessageFields['headers'];
 }
 
 /** A property, a map entry or, without a name, a stream value. */
@@ -21,8 +25,10 @@ export interface DraftRow {
   name: string;
   type: ValueType;
   text: string;
-  /** Its place in the original, which supplies the exact value for as long as type and text are unchanged. */
-  origin?: number;
+  /** The name it came with. That one is taken as it is; a typed one is trimmed and checked. */
+  givenName?: string;
+  /** The value, while the type is `map` or `list`. */
+  nested?: FieldValue;
 }
 
 /** Holds every type's content, so that trying another type loses nothing. */
@@ -30,14 +36,19 @@ export interface DraftBody {
   /** `original` is a body that cannot be edited here, and is sent as it is. */
   type: 'text' | 'bytes' | 'map' | 'stream' | 'none' | 'original';
   text: string;
+  /** An empty text stands for a TextMessage whose text is null. */
+  nullText?: boolean;
   bytes: string;
   bytesAs: 'text' | 'hex';
   entries: DraftRow[];
   values: DraftRow[];
+  /** `note` says why it cannot be edited. Without `field`, the host has its bytes. */
+  original?: { note: string; field?: FieldBody };
 }
 
 export type RowList = 'properties' | 'entries' | 'values';
-export type DraftField = Exclude<keyof Draft, 'persistent' | 'properties'> | `${RowList}.${number}.${'name' | 'text'}`;
+export type TextField = 'destination' | 'priority' | 'timeToLive' | 'correlationId' | 'replyTo' | 'type' | 'copies';
+export type DraftField = TextField | 'body' | 'otherHeaders' | `${RowList}.${number}.${'name' | 'text'}`;
 export type DraftErrors = Partial<Record<DraftField, string>>;
 
 export const EMPTY_BODY: DraftBody = { type: 'text', text: '', bytes: '', bytesAs: 'text', entries: [], values: [] };
@@ -54,5 +65,7 @@ export function emptyDraft(destination: string): Draft {
     properties: [],
     body: EMPTY_BODY,
     copies: '1',
+    placeholders: false,
+    otherHeaders: {},
   };
 }

@@ -20,6 +20,8 @@ export interface MessageView {
   bodyType: BodyType;
   bodyBytes: number;
   body: BodyView;
+  /** Why what is shown may not be what was sent. */
+  caveat?: string;
   deadLetter?: { cause: string; from: string | undefined };
 }
 

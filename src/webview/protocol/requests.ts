@@ -22,7 +22,19 @@ export interface EditorState {
   sessionId: string | null;
   draft: Draft;
   /** The message being edited, which supplies the bytes of all that the draft leaves unchanged. */
-  original?: { keptId: string; description: string; bodyNote: string | undefined };
+  original?: { keptId: string; id: string };
+  file?: DraftFile;
+}
+
+/** The place in a message file that a draft came from, or was saved to. */
+export interface DraftFile {
+  uri: string;
+  name: string;
+  index: number;
+  /** The message as the file had it, to notice a change by somebody else. Undefined if the file had none. */
+  written: string | undefined;
+  /** The draft at that moment, as JSON. */
+  saved: string;
 }
 
 export interface BrowserState {
@@ -72,6 +84,11 @@ export interface EditorRequests {
   /** To suggest while a destination is typed. */
   destinations(params: { connectionId: string }): string[];
   send(params: EditorState): Report;
+  sendRequest(params: EditorState): { report: Report; reply?: MessageRef };
+  /** Asks for a file, and opens it in an editor of its own. */
+  openFile(params: { connectionId: string }): void;
+  /** Null if the user chose no file. */
+  saveFile(params: { state: EditorState; asNew: boolean }): DraftFile | null;
 }
 
 export interface BrowserRequests {

@@ -60,7 +60,7 @@ class Browser implements vscode.Disposable {
       bulk: ({ action, picked }, signal) => {
         const connection = connectionOf(connections, connectionId);
         return this.listing
-          ? runBulk({ page, services, connection, listing: this.listing, action, picked, signal })
+          ? runBulk({ page, prompts, connection, listing: this.listing, signal }, action, picked)
           : null;
       },
       chooseColumns: ({ columns }) => prompts.chooseColumns(columns),

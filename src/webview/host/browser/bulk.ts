@@ -1,46 +1,120 @@
 import type { Connection } from '../../../bridge/connection';
 import type { MessageSource } from '../../../jms/browsing';
+import { isWildcard } from '../../../jms/destination';
+import {
+  copyMessages,
+  deleteMessages,
+  moveMessages,
+  resendMessages,
+  retryMessages,
+  type Selected,
+  type Selection,
+  type TransferOptions,
+  type TransferReport,
+  whyNotRemove,
+  whyNotTransfer,
+} from '../../../operations/transfers';
 import { counted } from '../../../operations/wording';
-import type { BrowserOffers, BulkAction, Picked, RowId } from '../../protocol/listing';
-import { rowIdOf, titleOf } from '../../protocol/sources';
+import { formatCount } from '../../protocol/format';
+import type { BrowserOffers, BulkAction, Picked } from '../../protocol/listing';
+import { titleOf } from '../../protocol/sources';
 import type { Report } from '../../protocol/status';
 import type { Page } from '../page';
-import type { Services } from '../services';
+import type { Prompts } from '../services';
 import type { Listing } from './listing';
 
 export interface Bulk {
   page: Page;
-  services: Services;
+  prompts: Prompts;
   connection: Connection;
   listing: Listing;
-  action: BulkAction;
-  picked: Picked;
   signal: AbortSignal;
 }
 
-export function bulkOffers({ management }: Connection, source: MessageSource): BrowserOffers['actions'] {
-  return source.kind === 'recent' || source.kind === 'transaction'
-    ? {}
-    : { delete: management.whyNot('removeMessages') ?? null };
+/** An action that makes no sense for the source is left out. One that this connection cannot do has its reason. */
+export function bulkOffers(connection: Connection, source: MessageSource): BrowserOffers['actions'] {
+  const { kind } = source;
+  const transfer = (action: 'copy' | 'resend' | 'move' | 'retry'): string | null =>
+    whyNotTransfer(connection, kind, action) ?? null;
+  const reading = { copy: transfer('copy'), export: connection.messaging.whyNot('copy') ?? null };
+  if (kind === 'transaction') return reading;
+  if (kind === 'recent') return isWildcard(source.destination) ? {} : { ...reading, resend: transfer('resend') };
+  const removing = { ...reading, delete: whyNotRemove(connection, kind, 'removeMessages') ?? null };
+  return kind === 'queue' ? { ...removing, move: transfer('move'), retry: transfer('retry') } : removing;
 }
 
-export async function runBulk(bulk: Bulk): Promise<Report | null> {
-  const { services, connection, listing, signal } = bulk;
+/** Null if the user thought better of it, or if a command has taken over and reports for itself. */
+export async function runBulk(bulk: Bulk, action: BulkAction, picked: Picked): Promise<Report | null> {
+  const { page, connection, listing, signal } = bulk;
   const { source } = listing.status;
-  const rows = await rowsOf(bulk);
-  const where = `${titleOf(source)} on ${connection.name}`;
-  if (!(await services.prompts.confirm(`Delete ${counted(rows.length)} from ${where}?`, 'Delete'))) return null;
-  const removed = await connection.management.removeMessages(source, rows, { signal });
-  return { level: 'info', text: `Deleted ${counted(removed.length)} from ${where}.` };
+  const messages = await messagesOf(bulk, picked);
+  // Reading every row may be what shows the list to be cut short.
+  const { incomplete } = listing.status;
+  const work = await prepare(bulk, action, { connection, source, messages });
+  if (!work) return null;
+
+  const doing = {
+    delete: 'Deleting',
+    copy: 'Copying',
+    move: 'Moving',
+    retry: 'Retrying',
+    resend: 'Resending',
+    export: 'Exporting',
+  };
+  const onProgress = (done: number, total: number): void =>
+    page.progress(`${doing[action]}: ${formatCount(done)} of ${counted(total)} done…`);
+  page.emit('progress', { text: `${doing[action]} ${counted(messages.length)}…` });
+  const { complete, text } = await work({ signal, onProgress }).finally(() => listing.refresh());
+  const wholeList = picked.all || messages.length >= listing.status.rows;
+  if (!wholeList || !incomplete) return { level: complete ? 'info' : 'warning', text };
+  return { level: 'warning', text, details: [`That covers only the messages listed. ${incomplete}`] };
 }
 
-async function rowsOf({ page, listing, picked, signal }: Bulk): Promise<RowId[]> {
-  if (!picked.all) return picked.rows;
-  const except = new Set(picked.except.map(({ key }) => key));
-  const rows: RowId[] = [];
-  for await (const batch of listing.all(signal)) {
-    rows.push(...batch.filter(({ key }) => !except.has(key)).map(rowIdOf));
-    page.progress(`Listing ${counted(rows.length)}…`);
+/** Asks what there is to ask. */
+async function prepare(
+  { prompts }: Bulk,
+  action: BulkAction,
+  selection: Selection,
+): Promise<((options: TransferOptions) => Promise<TransferReport>) | null> {
+  const { connection, source, messages } = selection;
+  const what = counted(messages.length);
+  const where = `${titleOf(source)} on ${connection.name}`;
+  switch (action) {
+    case 'export':
+      await prompts.exportMessages(selection);
+      return null;
+    case 'copy':
+    case 'move': {
+      const target = await prompts.pickTarget(`${action === 'copy' ? 'Copy' : 'Move'} ${what} to a destination`);
+      return target && ((options) => (action === 'copy' ? copyMessages : moveMessages)(selection, target, options));
+    }
+    case 'delete': {
+      const agreed = await prompts.confirm(`Delete ${what} from ${where}?`, 'Delete', 'This cannot be undone.');
+      return agreed ? (options) => deleteMessages(selection, options) : null;
+    }
+    case 'retry': {
+      const detail = 'Each is moved back to where it came from. One from a topic goes to all of its subscribers again.';
+      const agreed = await prompts.confirm(`Retry ${what} from ${where}?`, 'Retry', detail);
+      return agreed ? (options) => retryMessages(selection, options) : null;
+    }
+    case 'resend': {
+      const agreed = await prompts.confirm(
+        `Resend ${what} to ${where}?`,
+        'Resend',
+        'They are sent at once, outside any transaction.',
+      );
+      return agreed ? (options) => resendMessages(selection, options) : null;
+    }
   }
-  return rows;
+}
+
+async function messagesOf({ page, listing, signal }: Bulk, picked: Picked): Promise<Selected[]> {
+  if (!picked.all) return picked.rows.map(({ key, id }) => ({ key, id }));
+  const except = new Set(picked.except.map(({ key }) => key));
+  const messages: Selected[] = [];
+  for await (const rows of listing.all(signal)) {
+    for (const { key, id } of rows) if (!except.has(key)) messages.push({ key, id });
+    page.progress(`Listing ${counted(messages.length)}…`);
+  }
+  return messages;
 }

@@ -81,7 +81,10 @@ export class StoredListing implements Listing {
   }
 
   async *all(signal?: AbortSignal): AsyncIterable<MessageSummary[]> {
-    for await (const page of this.pages({ limit: 1000 }, { signal })) yield page.messages;
+    for await (const { messages, incomplete } of this.pages({ limit: 1000 }, { signal })) {
+      if (incomplete) this.update({ incomplete });
+      yield messages;
+    }
   }
 
   dispose(): void {

@@ -1,52 +1,61 @@
-import { type Body, decodeBody } from '../../../jms/body';
-import { formatDestination } from '../../../jms/destination';
+import { type FieldBody, type FieldEntry, type FieldValue, type MessageFields, toFields } from '../../../files';
+import { readBase64, readPersistent } from '../../../files/scalars';
+import { decodeBody } from '../../../jms/body';
 import { messageOf } from '../../../jms/errors';
 import { MiB } from '../../../jms/limits';
 import type { Message } from '../../../jms/message';
-import { decodeProperties } from '../../../jms/properties';
-import { formatValue, int, string, type TypedValue } from '../../../jms/values';
-import { type Draft, type DraftBody, type DraftRow, EMPTY_BODY } from '../../protocol/draft';
-import { formatSize, hexPairs, utf8Of } from '../../protocol/format';
+import { type Draft, type DraftBody, type DraftRow, EMPTY_BODY, emptyDraft } from '../../protocol/draft';
+import { formatSize, hexPairs } from '../../protocol/format';
+import { entriesOf } from '../message/entries';
+import { FORM_HEADERS, GROUP_PROPERTIES } from './fields-of';
 
 /** Beyond these, a form is too slow to type in. */
-const EDITABLE_BYTES = MiB;
-const EDITABLE_ROWS = 1000;
+export const EDITABLE_BYTES = MiB;
+export const EDITABLE_ROWS = 1000;
 
-export type Entry = [name: string, value: TypedValue];
+/** To send it again: with a new timestamp, and the time to live that its producer gave it. */
+export function draftOfMessage(message: Message): Draft {
+  const note = whyNotEditBody(message);
+  const fields = toFields(note ? { ...message, bodyType: 'none', content: null, blob: null } : message);
+  const { headers } = fields;
+  for (const key of ['timestamp', 'expiration', 'userId', 'originalDestination'] as const) delete headers[key];
+  if (message.expiration > 0) {
+    const span = Number(message.expiration) - (message.timestamp || Date.now());
+    // Half the safe range leaves room to add the time of sending.
+    headers.timeToLive = String(Math.min(Math.max(span, 1), 2 ** 52));
+  }
+  const draft = draftOfFields({ ...fields, literal: true });
+  return note ? { ...draft, body: { ...EMPTY_BODY, type: 'original', original: { note } } } : draft;
+}
 
-/** `bodyNote` says why the body cannot be edited, if it cannot. */
-export function draftOf(message: Message): { draft: Draft; bodyNote: string | undefined } {
-  const body = editableBody(message);
+export function draftOfFields({ headers, properties, body, literal }: MessageFields): Draft {
   const draft: Draft = {
-    destination: formatDestination(message.destination),
-    persistent: message.persistent,
-    priority: String(message.priority),
-    timeToLive: timeToLiveOf(message),
-    correlationId: message.correlationId ?? '',
-    replyTo: message.replyTo ? formatDestination(message.replyTo) : '',
-    type: message.type ?? '',
-    properties: rowsOf(propertiesOf(message)),
-    body: typeof body === 'string' ? { ...EMPTY_BODY, type: 'original' } : draftBodyOf(body),
-    copies: '1',
+    ...emptyDraft(''),
+    properties: rowsOf(properties),
+    body: draftBodyOf(body),
+    placeholders: !literal,
   };
-  return { draft, bodyNote: typeof body === 'string' ? body : undefined };
+  const others = { ...headers };
+  for (const [key, field] of FORM_HEADERS) {
+    if (!others[key]) continue;
+    draft[field] = others[key];
+    delete others[key];
+  }
+  for (const { key, name, type } of GROUP_PROPERTIES) {
+    if (others[key] === undefined) continue;
+    draft.properties.push({ name, type, text: others[key] });
+    delete others[key];
+  }
+  try {
+    draft.persistent = readPersistent(others.deliveryMode ?? 'persistent');
+    delete others.deliveryMode;
+  } catch {
+    // A placeholder or a mistake, which stays as it was written.
+  }
+  return { ...draft, otherHeaders: others };
 }
 
-/** As a Java program sees them: the group travels in headers, but is set and read as two properties. */
-export function propertiesOf(message: Message): Entry[] {
-  const entries: Entry[] = [...decodeProperties(message)];
-  if (message.groupId !== null) entries.push(['JMSXGroupID', string(message.groupId)]);
-  if (message.groupSequence !== 0) entries.push(['JMSXGroupSeq', int(message.groupSequence)]);
-  return entries;
-}
-
-export function entriesOf(body: Body): Entry[] {
-  if (body.type === 'map') return [...body.entries];
-  return body.type === 'stream' ? body.values.map((value) => ['', value]) : [];
-}
-
-/** The body, or why it has to be sent as it is. */
-export function editableBody(message: Message): Body | string {
+export function whyNotEditBody(message: Message): string | undefined {
   const { bodyType, content } = message;
   const size = formatSize(content?.length ?? 0);
   if (bodyType === 'object') return `The serialized Java object (${size}) is sent as it is.`;
@@ -56,29 +65,45 @@ export function editableBody(message: Message): Body | string {
   try {
     const body = decodeBody(message);
     const length = body.type === 'text' ? (body.text?.length ?? 0) : 'bytes' in body ? body.bytes.length : 0;
-    return length > EDITABLE_BYTES || entriesOf(body).length > EDITABLE_ROWS ? tooLarge : body;
+    return length > EDITABLE_BYTES || entriesOf(body).length > EDITABLE_ROWS ? tooLarge : undefined;
   } catch (error) {
     return `This ${bodyType} body cannot be read, and is sent as it is. ${messageOf(error)}`;
   }
 }
 
-function draftBodyOf(body: Body): DraftBody {
-  if (body.type === 'text') return { ...EMPTY_BODY, text: body.text ?? '' };
-  if (body.type === 'map') return { ...EMPTY_BODY, type: 'map', entries: rowsOf(entriesOf(body)) };
-  if (body.type === 'stream') return { ...EMPTY_BODY, type: 'stream', values: rowsOf(entriesOf(body)) };
-  if (body.type === 'none') return { ...EMPTY_BODY, type: 'none' };
-  const text = utf8Of(body.bytes);
-  const bytesAs = text === undefined ? 'hex' : 'text';
-  return { ...EMPTY_BODY, type: 'bytes', bytes: text ?? hexPairs(body.bytes), bytesAs };
+function draftBodyOf(body: FieldBody | undefined): DraftBody {
+  const asItIs = (note: string): DraftBody => ({ ...EMPTY_BODY, type: 'original', original: { note, field: body } });
+  switch (body?.key) {
+    case undefined:
+      return { ...EMPTY_BODY, type: 'none' };
+    case 'text':
+      return { ...EMPTY_BODY, text: body.text ?? '', nullText: body.text === null };
+    case 'bytesText':
+    case 'bytes':
+      return { ...EMPTY_BODY, type: 'bytes', bytes: body.text, bytesAs: body.key === 'bytes' ? 'hex' : 'text' };
+    case 'bytesBase64':
+      return { ...EMPTY_BODY, type: 'bytes', bytes: hexPairs(readBase64(body.text)), bytesAs: 'hex' };
+    case 'map':
+      return { ...EMPTY_BODY, type: 'map', entries: rowsOf(body.entries) };
+    case 'stream':
+      return { ...EMPTY_BODY, type: 'stream', values: rowsOf(body.values.map((value) => ['', value])) };
+    case 'object':
+      return asItIs('The serialized Java object is sent as it is.');
+    case 'blob':
+      return asItIs('The link to the blob is sent as it is.');
+    default:
+      return asItIs(`The body is read from the file ${body?.text} when the message is sent.`);
+  }
 }
 
-function rowsOf(entries: Entry[]): DraftRow[] {
-  return entries.map(([name, value], origin) => ({ name, type: value.type, text: formatValue(value), origin }));
+function rowsOf(entries: FieldEntry[]): DraftRow[] {
+  return entries.map(([name, value]) => {
+    const row = { name, givenName: name, type: value.type, text: textOf(value) };
+    return 'text' in value ? row : { ...row, nested: value };
+  });
 }
 
-/** The span its producer gave it. Without a timestamp, what is left of that. */
-function timeToLiveOf({ expiration, timestamp }: Message): string {
-  if (expiration <= 0) return '';
-  const span = Number(expiration) - (timestamp || Date.now());
-  return String(Math.min(Math.max(span, 1), Number.MAX_SAFE_INTEGER));
+function textOf(value: FieldValue): string {
+  if (value.type === 'map') return `{${value.entries.map(([name, each]) => `${name}=${textOf(each)}`).join(', ')}}`;
+  return value.type === 'list' ? `[${value.values.map(textOf).join(', ')}]` : value.text;
 }

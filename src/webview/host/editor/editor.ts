@@ -1,29 +1,43 @@
+import { toFields } from '../../../files';
 import { formatDestination, isTemporary } from '../../../jms/destination';
-import { formatMessageId } from '../../../jms/message';
+import { formatMessageId, type Message } from '../../../jms/message';
+import { request } from '../../../operations/request';
 import { send } from '../../../operations/sessions';
 import { counted } from '../../../operations/wording';
 import { formatCount } from '../../protocol/format';
 import type { EditorRequests, EditorState } from '../../protocol/requests';
+import { handleMessages } from '../message/requests';
 import type { Page } from '../page';
 import { connectionOf, type Services, sessionOf } from '../services';
 import { compose, type Composed } from './compose';
+import { folderOf, saveMessageFile } from './message-file';
 
-export function hostEditor(page: Page, { connections, sessions, messages }: Services): void {
-  const composeState = async ({ draft, original }: EditorState): Promise<ReturnType<typeof compose>> =>
-    compose(draft, original && (await messages.findKept(original.keptId)));
+export function hostEditor(page: Page, services: Services): void {
+  const { connections, sessions, messages, prompts } = services;
+  const replies = messages.keeper({ onDisk: false });
+  page.own({ dispose: replies.release });
 
+  const originalOf = async ({ original }: EditorState): Promise<Message | undefined> =>
+    original && messages.findKept(original.keptId);
+  const composeState = async (state: EditorState): ReturnType<typeof compose> =>
+    compose(state.draft, { original: await originalOf(state), folder: folderOf(state.file) });
   const composeValid = async (state: EditorState): Promise<Composed> => {
     const { errors, composed } = await composeState(state);
     if (!composed) throw new Error(Object.values(errors).join(' '));
     return composed;
   };
 
+  handleMessages(page, services);
   page.handle<EditorRequests>({
     async check(state) {
       const { errors, composed } = await composeState(state);
-      if (composed) page.setTitle(`Send to ${composed.message.destination.name}`);
-      const messaging = connections.get(state.connectionId)?.messaging;
-      return { errors, whyNotCarry: composed && messaging?.whyNotCarry(composed.message) };
+      const { file, draft, connectionId } = state;
+      if (file) page.setTitle(file.name + (file.saved === JSON.stringify(draft) ? '' : ' ●'));
+      else if (composed) page.setTitle(`Send to ${composed.message.destination.name}`);
+      return {
+        errors,
+        whyNotCarry: composed && connections.get(connectionId)?.messaging.whyNotCarry(composed.message),
+      };
     },
 
     async destinations({ connectionId }, signal) {
@@ -35,19 +49,44 @@ export function hostEditor(page: Page, { connections, sessions, messages }: Serv
     },
 
     async send(state, signal) {
-      const { message, copies, timeToLive } = await composeValid(state);
-      const connection = connectionOf(connections, state.connectionId);
+      const { message, copy, copies, timeToLive } = await composeValid(state);
       const session = state.sessionId === null ? undefined : sessionOf(sessions, state.sessionId);
+      const connection = session?.connection ?? connectionOf(connections, state.connectionId);
       const onProgress = (sent: number): void =>
         page.progress(`Sent ${formatCount(sent)} of ${formatCount(copies)} to ${connection.name}…`);
       const options = { copies, timeToLive, signal, onProgress };
-      const { count, last } = await (session ? session.send(message, options) : send(connection, message, options));
+      const { count, last } = await (session ? session.send(copy, options) : send(connection, copy, options));
 
-      const what = count === 1 && last ? formatMessageId(last.id) : counted(count);
-      const where = `${formatDestination(message.destination)} on ${(session?.connection ?? connection).name}`;
+      const where = `${formatDestination(message.destination)} on ${connection.name}`;
       const held = session?.mode === 'transacted' ? ` in ${session.label}. Nobody sees it until you commit` : '';
-      if (count < copies) return { level: 'warning', text: `Cancelled after sending ${what} to ${where}${held}.` };
-      return { level: 'info', text: `Sent ${what} to ${where}${held}.` };
+      const sent = `${counted(count)} to ${where}${held}.`;
+      if (count < copies) return { level: 'warning', text: `Cancelled after sending ${sent}` };
+      const knowsId = count === 1 && last && connection.messaging.protocol !== 'STOMP';
+      return { level: 'info', text: `Sent ${sent}`, details: knowsId ? [formatMessageId(last.id)] : [] };
+    },
+
+    async sendRequest(state, signal) {
+      const { message, timeToLive } = await composeValid(state);
+      const { connectionId } = state;
+      const connection = connectionOf(connections, connectionId);
+      const { reply, elapsedMs } = await request(connection, message, { timeToLive, signal });
+      const where = `${formatDestination(message.destination)} on ${connection.name}`;
+      const time = elapsedMs < 1000 ? `${Math.round(elapsedMs)} ms` : `${(elapsedMs / 1000).toFixed(1)} s`;
+      if (!reply)
+        return { report: { level: 'warning', text: `Sent the request to ${where}. No reply came in ${time}.` } };
+      return {
+        report: { level: 'info', text: `Sent the request to ${where}. The reply came in ${time}.` },
+        reply: { kind: 'kept', connectionId, id: replies.keep(reply) },
+      };
+    },
+
+    openFile: ({ connectionId }) => services.openFile({ connectionId }),
+
+    async saveFile({ state, asNew }) {
+      const { draft } = state;
+      const original = draft.body.type === 'original' ? await originalOf(state) : undefined;
+      const body = original && toFields(original).body;
+      return saveMessageFile({ draft, file: asNew ? undefined : state.file, body }, prompts);
     },
   });
 }

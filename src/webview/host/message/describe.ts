@@ -9,7 +9,7 @@ import { formatValue, string } from '../../../jms/values';
 import { condenseFailureCause, FAILURE_CAUSE } from '../../protocol/failure-cause';
 import { formatTime, hexDump, utf8Of } from '../../protocol/format';
 import type { BodyView, FieldView, MessageView } from '../../protocol/message';
-import { entriesOf, type Entry, propertiesOf } from '../editor/draft-of';
+import { entriesOf, type Entry, propertiesOf } from './entries';
 
 /** How much of a message is shown. */
 export interface Extent {

@@ -42,8 +42,8 @@ export class MessageLoader {
     return this.kept.get(id) ?? readFile(this.fileOf(id)).then(decodeMessage, () => undefined);
   }
 
-  /** `current` is the message that a restored page was keeping. */
-  keeper(current?: string): Keeper {
+  /** `current` is the message that a restored page was keeping. One that no saved state names need not go to disk. */
+  keeper({ current, onDisk = true }: { current?: string; onDisk?: boolean } = {}): Keeper {
     const release = (): void => {
       if (current === undefined) return;
       const file = this.fileOf(current);
@@ -55,6 +55,7 @@ export class MessageLoader {
       release();
       const id = (current = randomUUID());
       this.kept.set(id, message);
+      if (!onDisk) return id;
       this.write(async () => {
         await mkdir(this.folder, { recursive: true });
         await writeFile(this.fileOf(id), encodeMessage(message), { mode: 0o600 });

@@ -15,7 +15,9 @@ export function handleMessages(page: Page, services: Services): void {
   page.handle<MessageRequests>({
     async describe({ message: ref }, signal) {
       const message = await messages.find(ref, signal);
-      return message ? describe(message, IN_A_PAGE) : null;
+      const connection = connections.get(ref.connectionId);
+      const caveat = connection?.state.status === 'connected' ? connection.messaging.whyNot('copy') : undefined;
+      return message ? { ...describe(message, IN_A_PAGE), caveat } : null;
     },
 
     async editAndResend({ message: ref }, signal) {

@@ -13,6 +13,7 @@ import { destinationOf, recentSourceOf } from '../../protocol/sources';
 import { Detail } from '../message/detail';
 import { Button, Notice, TaskLine } from '../shared/controls';
 import { request, useEvent, useLatest, useSavedState } from '../shared/host';
+import { useControlKeys, useFirstFocus } from '../shared/keyboard';
 import { SessionBar, whyNotReceive } from '../shared/session-bar';
 import { useTask } from '../shared/task';
 import { Chart } from './chart';
@@ -46,6 +47,8 @@ function Browser(): VNode | null {
     void request('query', query);
   }, [query.view, query.selector.trim(), query.search]);
   useEffect(() => selection.active && setReceived(undefined), [selection.active?.row.key]);
+  useFirstFocus(list !== undefined && offers !== undefined, '.table');
+  useControlKeys({ f: () => document.querySelector<HTMLElement>('[aria-label=Search]')?.focus() });
   if (!list || !offers) return null;
 
   const destination = destinationOf(source);

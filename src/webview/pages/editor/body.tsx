@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
 import { messageOf } from '../../../jms/errors';
 import { parseValue } from '../../../jms/values';
-import type { DraftBody, DraftErrors } from '../../protocol/draft';
+import type { DraftBody } from '../../protocol/draft';
 import { hexPairs, prettyPrint, syntaxOf, utf8Of } from '../../protocol/format';
 import { Button, type Choice, Notice, Tabs } from '../shared/controls';
 import { useTask } from '../shared/task';
 import { TextBox } from '../shared/text-box';
+import type { FormProps } from './headers';
 import { Rows } from './rows';
 
 const TYPES: Choice<DraftBody['type']>[] = [
@@ -16,15 +17,13 @@ const TYPES: Choice<DraftBody['type']>[] = [
   { value: 'none', label: 'None', title: 'A message with no body' },
 ];
 
-interface BodyProps {
-  body: DraftBody;
-  errors: DraftErrors;
-  /** Why the original's body cannot be edited, if it cannot. */
-  originalNote: string | undefined;
-  onChange(changes: Partial<DraftBody>): void;
-}
+const PLACEHOLDERS_HINT =
+  'Fill in placeholders in the body, headers and properties of each copy: ${uuid}, ${now}, ${timestamp}, ${counter}, ${random 1 100}, ${pick a b c}';
 
-export function BodyEditor({ body, errors, originalNote, onChange }: BodyProps): VNode {
+export function BodyEditor({ draft, errors, onChange: changeDraft }: FormProps): VNode {
+  const { body } = draft;
+  const originalNote = body.original?.note;
+  const onChange = (changes: Partial<DraftBody>): void => changeDraft({ body: { ...body, ...changes } });
   const task = useTask();
   const types = originalNote ? [{ value: 'original' as const, label: 'Original' }, ...TYPES] : TYPES;
   const field = body.type === 'text' || body.type === 'bytes' ? body.type : undefined;
@@ -57,6 +56,14 @@ export function BodyEditor({ body, errors, originalNote, onChange }: BodyProps):
             onClick={() => format(body[field])}
           />
         )}
+        <Button
+          label="Fill In Placeholders"
+          title={PLACEHOLDERS_HINT}
+          look="icon"
+          icon="symbol-variable"
+          pressed={draft.placeholders}
+          onClick={() => changeDraft({ placeholders: !draft.placeholders })}
+        />
         {body.type === 'bytes' && (
           <Tabs
             label="Edit the bytes as"

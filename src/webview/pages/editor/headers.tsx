@@ -1,20 +1,19 @@
 import type { VNode } from 'preact';
-import type { Draft, DraftErrors } from '../../protocol/draft';
-import { Select } from '../shared/controls';
+import type { Draft, DraftErrors, TextField } from '../../protocol/draft';
+import { visible } from '../../protocol/visible-text';
+import { Button, Notice, Select } from '../shared/controls';
 import { Labelled, TextBox } from '../shared/text-box';
 
 /** The id of the datalist that suggests the connection's destinations. */
 export const DESTINATIONS = 'destinations';
 
-interface HeadersProps {
+export interface FormProps {
   draft: Draft;
   errors: DraftErrors;
   onChange(changes: Partial<Draft>): void;
 }
 
-type TextField = 'destination' | 'priority' | 'timeToLive' | 'correlationId' | 'replyTo' | 'type';
-
-export function DraftField(props: HeadersProps & { field: TextField; label: string; placeholder?: string }): VNode {
+export function HeaderField(props: FormProps & { field: TextField; label: string; placeholder?: string }): VNode {
   const { draft, errors, onChange, field, label, placeholder } = props;
   return (
     <Labelled label={label}>
@@ -33,8 +32,9 @@ export function DraftField(props: HeadersProps & { field: TextField; label: stri
   );
 }
 
-export function Headers(props: HeadersProps): VNode {
-  const { draft, onChange } = props;
+export function Headers(props: FormProps): VNode {
+  const { draft, errors, onChange } = props;
+  const others = Object.entries(draft.otherHeaders).map(([key, text]) => `${key}: "${visible(text)}"`);
   return (
     <section aria-label="Headers">
       <div class="bar-group section-title">
@@ -52,12 +52,29 @@ export function Headers(props: HeadersProps): VNode {
             />
           )}
         </Labelled>
-        <DraftField {...props} field="priority" label="Priority" placeholder="0 to 9" />
-        <DraftField {...props} field="timeToLive" label="Time to live (ms)" placeholder="Never expires" />
-        <DraftField {...props} field="type" label="Type" />
-        <DraftField {...props} field="correlationId" label="Correlation ID" />
-        <DraftField {...props} field="replyTo" label="Reply to" />
+        <HeaderField {...props} field="priority" label="Priority" placeholder="0 to 9" />
+        <HeaderField
+          {...props}
+          field="timeToLive"
+          label="Time to live"
+          placeholder="Never expires; or 500ms, 30s, 2h"
+        />
+        <HeaderField {...props} field="type" label="Type" />
+        <HeaderField {...props} field="correlationId" label="Correlation ID" />
+        <HeaderField {...props} field="replyTo" label="Reply to" />
       </div>
+      {others.length > 0 && (
+        <div class="bar-group other-headers">
+          <span class="muted">Also set: {others.join(', ')}</span>
+          <Button
+            label="Remove These Headers"
+            look="icon"
+            icon="close"
+            onClick={() => onChange({ otherHeaders: {} })}
+          />
+        </div>
+      )}
+      {errors.otherHeaders && <Notice level="error">{errors.otherHeaders}</Notice>}
     </section>
   );
 }

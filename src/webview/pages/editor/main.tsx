@@ -9,12 +9,15 @@ import type { ConnectionView, Report } from '../../protocol/status';
 import { Detail } from '../message/detail';
 import { Button, Notice, Select, TaskLine } from '../shared/controls';
 import { request, useAnswer, useLatest, useSavedState } from '../shared/host';
-import { chosenSession, ConnectButton, SESSION_ENDED, SessionBar } from '../shared/session-bar';
+import { chosenSession, SESSION_ENDED } from '../shared/session-bar';
 import { useTask } from '../shared/task';
-import { Labelled, TextBox } from '../shared/text-box';
+import { useControlKeys, useFirstFocus } from '../shared/keyboard';
+import { Labelled } from '../shared/text-box';
 import { BodyEditor } from './body';
-import { DESTINATIONS, DraftField, Headers } from './headers';
+import { FileButtons } from './file-buttons';
+import { DESTINATIONS, HeaderField, Headers } from './headers';
 import { Rows } from './rows';
+import { SendBar } from './send-bar';
 
 const CHECK_DELAY_MS = 250;
 
@@ -24,56 +27,61 @@ function Editor(): VNode | null {
   const task = useTask();
   const connections = useLatest('connections');
   const connection = connections?.find(({ id }) => id === connectionId);
-  const [attempts, setAttempts] = useState(0);
+  const [refusals, setRefusals] = useState(0);
   const [reply, setReply] = useState<MessageRef>();
-  const checked = useAnswer('check', state, [state, attempts], CHECK_DELAY_MS).value;
+  const checked = useAnswer('check', state, [state, refusals], CHECK_DELAY_MS);
   const known = useAnswer('destinations', { connectionId }, [connectionId, connection?.problem]).value;
-  useEffect(() => {
-    const first = draft.destination ? 'textarea' : `input[list]`;
-    const focus = (): void => {
-      if (document.activeElement === document.body) document.querySelector<HTMLElement>(first)?.focus();
-    };
-    // A page that is restored in the background must not take the focus.
-    if (document.hasFocus()) focus();
-    else window.addEventListener('focus', focus, { once: true });
-  }, [connections === undefined]);
-  if (!connections) return null;
+  useFirstFocus(connections !== undefined, draft.destination ? 'textarea' : 'input[list]');
+  useEffect(() => document.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(), [refusals]);
 
-  const errors = { ...checked?.errors };
+  const [refused, setRefused] = useState<typeof checked.value>();
+  // Until the usual check has caught up, a refusal's own errors are the latest.
+  const { errors: found, whyNotCarry } = (checked.pending && refused) || checked.value || {};
+  useEffect(() => setRefused(undefined), [checked.value]);
+  const errors = { ...found };
   // A new draft is not wrong for having no destination yet.
-  if (attempts === 0 && draft.destination === '') delete errors.destination;
-  const change = (changes: Partial<Draft>): void => update((old) => ({ draft: { ...old.draft, ...changes } }));
-  const fields = { draft, errors, onChange: change };
-  const session = connection ? chosenSession(connection, sessionId) : null;
-  const transaction = session !== 'ended' && session?.mode === 'transacted' ? session : undefined;
-  const whyNotSend = whyNotUse(connection, sessionId) ?? checked?.whyNotCarry;
+  if (refusals === 0 && draft.destination === '') delete errors.destination;
+  const whyNotSend = whyNotUse(connection, sessionId) ?? whyNotCarry;
 
   const ifValid = (progress: string, work: (signal: AbortSignal) => Promise<Report | null>): void =>
     task.run(progress, async (signal) => {
-      const { errors: found } = await request('check', state);
-      const count = Object.keys(found).length;
+      const result = await request('check', state);
+      const count = Object.keys(result.errors).length;
       if (count === 0) return work(signal);
-      setAttempts(attempts + 1);
-      setTimeout(() => document.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(), 2 * CHECK_DELAY_MS);
+      setRefused(result);
+      setRefusals(refusals + 1);
       return {
         level: 'error',
         text: `Correct the ${count === 1 ? 'field that is' : `${count} fields that are`} marked.`,
       };
     });
-  const send = (): void => ifValid(`Sending to ${connection?.name}…`, (signal) => request('send', state, signal));
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (whyNotSend) task.say({ level: 'warning', text: whyNotSend });
-    else send();
-  };
+  const send = (): void =>
+    whyNotSend
+      ? task.say({ level: 'warning', text: whyNotSend })
+      : ifValid(`Sending to ${connection?.name}…`, (signal) => request('send', state, signal));
+  const sendRequest = (): void =>
+    ifValid(`Waiting for a reply on ${connection?.name}…`, async (signal) => {
+      setReply(undefined);
+      const exchange = await request('sendRequest', state, signal);
+      setReply(exchange.reply);
+      return exchange.report;
+    });
+  const save = (asNew: boolean): void =>
+    ifValid('Saving…', async () => {
+      const file = await request('saveFile', { state, asNew });
+      if (file) update({ file });
+      return file && { level: 'info', text: `Saved ${file.name}.` };
+    });
+  useControlKeys({ Enter: send, s: () => save(false) });
+  if (!connections) return null;
 
+  const change = (changes: Partial<Draft>): void => update((old) => ({ draft: { ...old.draft, ...changes } }));
+  const fields = { draft, errors, onChange: change };
   const choices = connections.map(({ id, name }) => ({ value: id, label: name }));
   return (
-    <main class="page" onKeyDown={onKeyDown}>
+    <main class="page">
       <div class="editor-form">
-        {original && <p class="muted ellipsis">A copy of {original.description}. The original stays where it is.</p>}
+        {original && <p class="muted ellipsis">A copy of {original.id}. The original stays where it is.</p>}
         <div class="address">
           <Labelled label="Connection">
             {(id) => (
@@ -86,24 +94,20 @@ function Editor(): VNode | null {
               />
             )}
           </Labelled>
-          <DraftField
+          <HeaderField
             {...fields}
             field="destination"
             label="Destination"
             placeholder="queue://orders or topic://prices"
           />
+          <FileButtons state={state} onSave={save} />
           <datalist id={DESTINATIONS}>
             {known?.map((name) => (
               <option value={name} />
             ))}
           </datalist>
         </div>
-        <BodyEditor
-          body={draft.body}
-          errors={errors}
-          originalNote={original?.bodyNote}
-          onChange={(changes) => change({ body: { ...draft.body, ...changes } })}
-        />
+        <BodyEditor {...fields} />
         <Headers {...fields} />
         <section aria-label="Properties">
           <div class="bar-group section-title">
@@ -128,30 +132,18 @@ function Editor(): VNode | null {
       <footer class="footer">
         {whyNotSend && <Notice level="warning">{whyNotSend}</Notice>}
         <TaskLine />
-        <div class="bar send-bar">
-          <Button
-            label={`Send to ${connection?.name ?? 'nowhere'}${transaction ? ` in ${transaction.label}` : ''}`}
-            title={`${transaction ? 'Joins the transaction: nobody sees it until you commit' : 'Sends at once, outside any transaction'} (Ctrl+Enter)`}
-            look="primary"
-            icon="send"
-            whyNot={whyNotSend}
-            onClick={send}
+        {connection && (
+          <SendBar
+            state={state}
+            connection={connection}
+            whyNotSend={whyNotSend}
+            copiesError={errors.copies}
+            onSend={send}
+            onRequest={sendRequest}
+            onCopies={(copies) => change({ copies })}
+            onSession={(id) => update({ sessionId: id })}
           />
-          {connection && <ConnectButton connection={connection} />}
-          <label class="copies">
-            <span class="muted">Copies</span>
-            <TextBox
-              label="Copies"
-              value={draft.copies}
-              error={errors.copies}
-              onChange={(copies) => change({ copies })}
-            />
-          </label>
-          <span class="spacer" />
-          {connection && (
-            <SessionBar connection={connection} sessionId={sessionId} onChange={(id) => update({ sessionId: id })} />
-          )}
-        </div>
+        )}
       </footer>
     </main>
   );

@@ -42,7 +42,7 @@ export function Rows({ list, rows, errors, onChange }: RowsProps): VNode {
       {rows.map((row, index) => {
         const label = `${noun} ${index + 1}`;
         const change = (changes: Partial<DraftRow>): void => onChange(rows.with(index, { ...row, ...changes }));
-        const types = offered.includes(row.type) ? offered : [...offered, row.type];
+        const types = [...new Set([...offered, row.nested?.type ?? row.type, row.type])];
         return (
           <div class={classes('row', named && 'named')}>
             {named && (

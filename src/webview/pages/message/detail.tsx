@@ -32,7 +32,7 @@ export function Detail({ message, revision, children, onClause, onColumn }: Deta
   if (error) return <Placeholder icon="error">{error}</Placeholder>;
   if (!view) return <Placeholder icon="circle-slash">This message is no longer there.</Placeholder>;
 
-  const { id, deadLetter, headers, properties, propertiesProblem } = view;
+  const { id, caveat, deadLetter, headers, properties, propertiesProblem } = view;
   return (
     <section class="detail" aria-label="Message">
       <div class="bar detail-title">
@@ -60,6 +60,7 @@ export function Detail({ message, revision, children, onClause, onColumn }: Deta
           {visible(deadLetter.cause)}
         </Notice>
       )}
+      {caveat && <Notice level="info">{caveat}</Notice>}
       <div class="detail-parts">
         <BodySection message={message} view={view} />
         <div class="detail-fields">
