@@ -21,6 +21,7 @@ export function activate(extension: vscode.ExtensionContext): Context | undefine
   );
   context.onFirstUse(() => showStatus(context));
   context.onFirstUse(() => broker.attach());
+  context.onFirstUse(() => context.saved());
 
   for (const { view } of [explorer.tree, sessionsView.tree]) {
     context.own(view.onDidChangeVisibility(({ visible }) => visible && context.use()));

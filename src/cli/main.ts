@@ -1,6 +1,10 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import type { BrokerFlags } from './broker';
+import type { BrowseFlags } from './browse';
+import { addConnectOptions } from './connect-options';
+import type { ListFlags } from './list';
+import { fail } from './terminal';
 
 /** Runs the jms-workbench command. `argv` is `process.argv`. Each subcommand loads only its own code. */
 export async function main(argv: string[]): Promise<void> {
@@ -21,7 +25,19 @@ export async function main(argv: string[]): Promise<void> {
     .addOption(new Option('--managed').hideHelp())
     .action(async (flags: BrokerFlags) => (await import('./broker')).broker(flags));
 
-  await program.parseAsync(argv);
+  addConnectOptions(program.command('list'))
+    .description('list queues, topics and durable subscriptions with their counts')
+    .option('--json', 'print one JSON object, with null for what the broker does not tell')
+    .action(async (flags: ListFlags) => (await import('./list')).list(flags));
+
+  addConnectOptions(program.command('browse'))
+    .description("print a queue's messages without consuming them")
+    .argument('<destination>', 'a queue, as in orders or queue://orders')
+    .option('--selector <selector>', 'a JMS message selector')
+    .option('--json', 'print one whole message a line')
+    .action(async (destination: string, flags: BrowseFlags) => (await import('./browse')).browse(destination, flags));
+
+  await program.parseAsync(argv).catch(fail);
 }
 
 function wholeNumber(min: number, max: number): (text: string) => number {

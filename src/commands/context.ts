@@ -7,12 +7,14 @@ import { Panels } from '../webview/host/panels';
 import { Broker } from './broker/broker';
 import { ConnectionList } from './connection-list';
 import { promptsForPages } from './page-prompts';
+import type { SavedConnections } from './connections/saved';
 import { Report } from './ui/report';
 
 /** The parts of one window, handed to every command. Building it does no I/O. */
 export class Context implements vscode.Disposable {
   private readonly owned: vscode.Disposable[] = [];
   private readonly firstUseSteps: (() => unknown)[] = [];
+  private savedConnections: Promise<SavedConnections> | undefined;
   private used: Promise<void> | undefined;
 
   readonly report = this.own(new Report());
@@ -31,6 +33,15 @@ export class Context implements vscode.Disposable {
     this.explorer = this.own(new Explorer(connections));
     this.sessionsView = this.own(new SessionsView(sessions, this.forwarding));
     this.panels = this.own(new Panels({ context: extension, connections, sessions, prompts: promptsForPages(this) }));
+  }
+
+  /** The external connections of the settings. Their code is loaded when they are first asked for. */
+  saved(): Promise<SavedConnections> {
+    return (this.savedConnections ??= import('./connections/saved').then(async ({ SavedConnections }) => {
+      const saved = this.own(new SavedConnections(this));
+      await saved.load();
+      return saved;
+    }));
   }
 
   /** Disposes of it with the extension, last first. */

@@ -1,5 +1,6 @@
 import { brokerCommands } from './broker/commands';
 import type { Handler } from './command';
+import { connectionCommands } from './connections';
 import { destinationCommands } from './destinations';
 import { forwardingCommands } from './forwarding';
 import { fileCommands } from './files';
@@ -12,6 +13,7 @@ import { viewCommands } from './views';
 /** The compiler holds this to the manifest: a command without a handler is an error. */
 export const table: Record<CommandId, Handler> = {
   ...brokerCommands,
+  ...connectionCommands,
   ...viewCommands,
   ...destinationCommands,
   ...messageCommands,

@@ -114,6 +114,7 @@ export class Broker implements vscode.Disposable {
         return {
           ...(freePort && { [`Use Port ${freePort}`]: () => this.startOnPort(freePort) }),
           'Choose Port…': async () => this.startOnPort(await askForPort(freePort)),
+          ...(kind === 'port-taken' && { 'Add Connection': () => vscode.commands.executeCommand('jms.addConnection') }),
         };
       case 'store-refused':
         return { 'Start Fresh and Keep the File': () => this.startFresh(), ...this.revealDataFolder() };

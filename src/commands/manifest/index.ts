@@ -1,4 +1,5 @@
 import { broker } from './broker';
+import { connections } from './connections';
 import { destinations } from './destinations';
 import type { Feature } from './feature';
 import { forwarding } from './forwarding';
@@ -13,6 +14,7 @@ import { views } from './views';
 const features = [
   // Settings appear in this order.
   broker,
+  connections,
   views,
   destinations,
   messages,

@@ -23,6 +23,8 @@ export const views = {
         contents: paragraphs(
           'Start a broker that your JMS application can use in place of ActiveMQ, with no change to its code.',
           '[Start Broker](command:jms.startBroker)',
+          'Or work on an ActiveMQ that is already running.',
+          '[Add Connection](command:jms.addConnection)',
         ),
       },
       {

@@ -1,0 +1,41 @@
+import { type Destination, formatDestination, isAdvisory, membersOf } from '../../jms/destination';
+import { JmsError } from '../../jms/errors';
+import type { CallOptions } from '../endpoint';
+import type { Messaging } from '../messaging/messaging';
+
+export interface Guards {
+  /** Set if the connection is read-only: the reason to refuse with. */
+  readOnly: string | undefined;
+  exists(destination: Destination, options?: CallOptions): Promise<boolean | undefined>;
+}
+
+/**
+ * What an external connection lets others use. Only sessions send or consume, so a read-only one opens none.
+ * Looking at a destination that does not exist is refused, since the broker would create it.
+ */
+export function guarded(messaging: Messaging, { readOnly, exists }: Guards): Messaging {
+  const checkExists = async (destination: Destination, { signal }: CallOptions = {}): Promise<void> => {
+    for (const member of membersOf(destination)) {
+      if (isAdvisory(member) || (await exists(member, { signal })) !== false) continue;
+      throw new JmsError('DestinationDoesNotExistException', `${formatDestination(member)} does not exist.`);
+    }
+  };
+  return {
+    protocol: messaging.protocol,
+    whyNot: (action) => (action === 'browse' || action === 'copy' ? undefined : readOnly) ?? messaging.whyNot(action),
+    whyNotCarry: (message) => messaging.whyNotCarry(message),
+    async openSession(options) {
+      if (readOnly) throw new JmsError('IllegalStateException', readOnly);
+      return messaging.openSession(options);
+    },
+    async *browse(queue, options) {
+      await checkExists(queue, options);
+      yield* messaging.browse(queue, options);
+    },
+    async *listen(topic, options) {
+      await checkExists(topic, options);
+      yield* messaging.listen(topic, options);
+    },
+    close: () => messaging.close(),
+  };
+}

@@ -1,0 +1,175 @@
+import { type Destination, type DestinationKind, isAdvisory } from '../../../jms/destination';
+import {
+  type ClientOverview,
+  type DestinationOverview,
+  type DurableOverview,
+  OWN_CONNECTION_PREFIX,
+} from '../../../jms/overview';
+import type { CallOptions } from '../../endpoint';
+import { ConnectError } from '../../endpoint';
+import type { JolokiaClient } from './client';
+
+// ActiveMQ Classic's MBeans. It rewrites special characters in a bean's name, so names are only ever taken from it.
+
+interface DestinationBean {
+  Name: string;
+  QueueSize?: number;
+  EnqueueCount?: number;
+  DequeueCount?: number;
+  InFlightCount?: number;
+  ExpiredCount?: number;
+  ConsumerCount?: number;
+  ProducerCount?: number;
+}
+
+interface Attached {
+  ClientId: string;
+  DestinationName: string | null;
+  DestinationQueue: boolean;
+  DestinationTemporary: boolean;
+}
+
+interface ConsumerBean extends Attached {
+  Durable: boolean;
+  Active: boolean;
+  SubscriptionName: string | null;
+  Selector: string | null;
+  PendingQueueSize: number;
+  DispatchedQueueSize: number;
+  PrefetchSize: number;
+}
+
+interface ConnectionBean {
+  ClientId: string;
+  RemoteAddress: string;
+  UserName: string | null;
+  /** Newer brokers only. */
+  ConnectionId?: string;
+  ConnectedTimestamp?: number;
+}
+
+const COUNTS = ['EnqueueCount', 'DequeueCount', 'InFlightCount', 'ExpiredCount', 'ConsumerCount', 'ProducerCount'];
+const DESTINATION = ['Name', 'QueueSize', ...COUNTS];
+const ATTACHED = ['ClientId', 'DestinationName', 'DestinationQueue', 'DestinationTemporary'];
+const SIZES = ['PendingQueueSize', 'DispatchedQueueSize', 'PrefetchSize'];
+const CONSUMER = [...ATTACHED, 'Durable', 'Active', 'SubscriptionName', 'Selector', ...SIZES];
+const CONNECTION = ['ClientId', 'RemoteAddress', 'UserName', 'ConnectionId', 'ConnectedTimestamp'];
+const CONNECTIONS = 'connector=clientConnectors,connectorName=*,connectionViewType=clientId,connectionName=*';
+
+/** What exists on the broker, each with the name of its bean. */
+export interface Inventory {
+  destinations: { bean: string; overview: DestinationOverview }[];
+  durables: { bean: string; overview: DurableOverview }[];
+  clients: ClientOverview[] | undefined;
+}
+
+const keyOf = (bean: string, key: string): string => new RegExp(`[:,]${key}=([^,]*)`).exec(bean)?.[1] ?? '';
+
+/**
+ * The bean of the broker that has a client with this id. Without that check, a Jolokia URL of another broker would
+ * have us show that one's queues and purge them.
+ */
+export async function findBroker(client: JolokiaClient, clientId: string, options: CallOptions): Promise<string> {
+  const all = 'org.apache.activemq:type=Broker,brokerName=*';
+  const [brokers, connections] = await client.read<[object, ConnectionBean]>(
+    [
+      [all, ['BrokerName']],
+      [`${all},${CONNECTIONS}`, ['ClientId']],
+    ],
+    options,
+  );
+  const names = Object.keys(brokers);
+  if (names.length === 0) {
+    throw new ConnectError('protocol', 'Jolokia shows no ActiveMQ Classic broker. Set useJmx="true" in activemq.xml.');
+  }
+  const own = Object.keys(connections).find((bean) => connections[bean]!.ClientId === clientId);
+  const broker = own && names.find((name) => keyOf(name, 'brokerName') === keyOf(own, 'brokerName'));
+  if (broker) return broker;
+  throw new ConnectError(
+    'protocol',
+    'Jolokia does not list this connection, so it belongs to another broker or hides connections. Check its URL.',
+  );
+}
+
+export async function readInventory(client: JolokiaClient, broker: string, options?: CallOptions): Promise<Inventory> {
+  const [queues, topics, consumers, producers, anonymous, connections] = await client.read<
+    [DestinationBean, DestinationBean, ConsumerBean, Attached, Attached, ConnectionBean]
+  >(
+    [
+      [`${broker},destinationType=Queue,destinationName=*`, DESTINATION],
+      [`${broker},destinationType=Topic,destinationName=*`, DESTINATION],
+      [`${broker},endpoint=Consumer,*`, CONSUMER],
+      [`${broker},endpoint=Producer,*`, ATTACHED],
+      [`${broker},endpoint=dynamicProducer,*`, ['ClientId']],
+      [`${broker},${CONNECTIONS}`, CONNECTION],
+    ],
+    options,
+  );
+  const destinations = [
+    ...Object.entries(queues).map(([bean, values]) => ({ bean, overview: countsOf('queue', values) })),
+    ...Object.entries(topics).map(([bean, values]) => ({ bean, overview: countsOf('topic', values) })),
+  ];
+  const online = Map.groupBy(
+    Object.entries(consumers).filter(([, values]) => values.Active && !isAdvisory(destinationOf(values))),
+    ([, values]) => values.ClientId,
+  );
+  const producing = Map.groupBy(Object.entries({ ...producers, ...anonymous }), ([, values]) => values.ClientId);
+  return {
+    destinations: destinations.filter(({ overview }) => !isAdvisory(overview.destination)),
+    durables: Object.entries(consumers)
+      .filter(([, values]) => values.Durable)
+      .map(([bean, values]) => ({ bean, overview: durableOf(values) })),
+    clients: Object.entries(connections).map(([bean, values]) => ({
+      connectionId: values.ConnectionId ?? values.ClientId,
+      clientId: values.ClientId,
+      protocol: keyOf(bean, 'connectorName'),
+      address: values.RemoteAddress,
+      userName: values.UserName,
+      connectedAt: values.ConnectedTimestamp,
+      own: [values.ConnectionId, values.ClientId].some((id) => id?.startsWith(OWN_CONNECTION_PREFIX)),
+      consumers: (online.get(values.ClientId) ?? []).map(([id, consumer]) => ({
+        id: keyOf(id, 'consumerId'),
+        destination: destinationOf(consumer),
+        selector: consumer.Selector,
+        subscriptionName: consumer.SubscriptionName,
+        browser: false,
+        prefetch: consumer.PrefetchSize,
+        held: consumer.DispatchedQueueSize,
+      })),
+      producers: (producing.get(values.ClientId) ?? []).map(([id, producer]) => ({
+        id: keyOf(id, 'producerId'),
+        destination: producer.DestinationName ? destinationOf(producer) : null,
+      })),
+    })),
+  };
+}
+
+function countsOf(kind: DestinationKind, values: DestinationBean): DestinationOverview {
+  return {
+    destination: { kind, name: values.Name },
+    pending: values.QueueSize,
+    enqueued: values.EnqueueCount,
+    dequeued: values.DequeueCount,
+    held: values.InFlightCount,
+    expired: values.ExpiredCount,
+    consumers: values.ConsumerCount,
+    producers: values.ProducerCount,
+    uncommitted: undefined,
+  };
+}
+
+function durableOf(values: ConsumerBean): DurableOverview {
+  return {
+    clientId: values.ClientId,
+    name: values.SubscriptionName ?? '',
+    topic: { kind: 'topic', name: values.DestinationName ?? '' },
+    selector: values.Selector || null,
+    online: values.Active,
+    backlog: values.PendingQueueSize + values.DispatchedQueueSize,
+  };
+}
+
+function destinationOf({ DestinationName, DestinationQueue, DestinationTemporary }: Attached): Destination {
+  const kind = DestinationQueue ? 'queue' : 'topic';
+  return { kind: DestinationTemporary ? `temp-${kind}` : kind, name: DestinationName ?? '' };
+}

@@ -1,0 +1,87 @@
+import { isLoopback, parseBrokerUrl } from '../../bridge/broker-url';
+import { ConnectError } from '../../bridge/endpoint';
+import { checkConnection, type CheckResult } from '../../bridge/external/check';
+import { formatAddress } from '../../bridge/messaging/dial';
+import { runCommand } from '../command';
+import type { Context } from '../context';
+import { pick } from '../ui/prompts';
+import { askLogin, askMissingPasswords, askName, askReadOnly, askUrl, type Draft } from './fields';
+import { showForm } from './form';
+import type { SavedConnections } from './saved';
+import { withFullPaths } from './stored';
+import { findSuggestions } from './suggestions';
+
+const title = 'Add Connection';
+
+/** Asks for a URL, and for more only when the broker turns out to need it. */
+export async function addConnection(context: Context, saved: SavedConnections): Promise<void> {
+  const { draft: tried, result } = await tryUntilItWorks(context, await chooseUrl(context));
+  const { addresses } = parseBrokerUrl(tried.profile.url);
+  const named = { ...tried, profile: { ...tried.profile, name: formatAddress(addresses[0]!) } };
+  let draft = await askName(named, takenNames(context));
+  // A tunnel ends on loopback, but its broker is elsewhere.
+  if (!addresses.every(isLoopback) || draft.profile.tls?.serverName) draft = await askReadOnly(draft);
+
+  const { connection } = await saved.save(draft.profile, draft.passwords);
+  if (!result) return;
+  await runCommand('jms.connect', { connection });
+  if (result.hint) {
+    context.report.info(`${connection.name} is connected. ${result.hint}`, {
+      'Edit Connection': () => runCommand('jms.editConnection', { connection }),
+    });
+  }
+}
+
+export function takenNames({ connections }: Context): string[] {
+  return connections.all().map(({ name }) => name);
+}
+
+export function check({ report }: Context, { profile, passwords }: Draft): Promise<CheckResult> {
+  return report.progress(`Connecting to ${profile.url}`, (signal) =>
+    checkConnection(withFullPaths(profile), passwords, { signal }),
+  );
+}
+
+async function chooseUrl(context: Context): Promise<Draft> {
+  const suggestions = await findSuggestions(context);
+  const choices = [
+    { value: undefined, label: 'Enter a URL…', icon: 'edit' },
+    ...suggestions.map((value) => ({ value, label: value.url, description: value.origin, icon: value.icon })),
+  ];
+  const chosen = suggestions.length > 0 ? await pick(choices, { title, placeholder: 'The broker' }) : undefined;
+  const draft: Draft = {
+    title,
+    profile: { name: chosen?.url ?? '', url: chosen?.url ?? '', user: chosen?.userName },
+    passwords: { password: chosen?.password },
+  };
+  return chosen && !chosen.url.includes('${') ? draft : askUrl(draft);
+}
+
+/** There is no result if the user saves a connection that does not work. */
+async function tryUntilItWorks(context: Context, first: Draft): Promise<{ draft: Draft; result?: CheckResult }> {
+  for (let draft = first; ;) {
+    draft = await askMissingPasswords(draft);
+    try {
+      return {
+        draft,
+        result: await check(context, { ...draft, profile: { ...draft.profile, name: draft.profile.url } }),
+      };
+    } catch (error) {
+      if (!(error instanceof ConnectError)) throw error;
+      if (error.step === 'login' && !draft.profile.user) {
+        draft = await askLogin(draft, `${draft.profile.url} needs a login. The user name`);
+        if (draft.profile.user) continue;
+      }
+      context.report.error(error.message);
+      const answer = await showForm(context, draft, {
+        placeholder: 'The connection failed. Change a field, then try again.',
+        endings: [
+          { value: 'retry', label: 'Try Again', icon: 'refresh' },
+          { value: 'save', label: 'Save Without Connecting', icon: 'save' },
+        ],
+      });
+      ({ draft } = answer);
+      if (answer.ending === 'save') return { draft };
+    }
+  }
+}
