@@ -59,9 +59,9 @@ export function showStatus(context: Context): void {
 }
 
 const PHASES: Record<BrokerPhase, { icon: string; word?: string; click: CommandId; hint: string }> = {
-  stopped: { icon: 'vm-outline', word: 'stopped', click: 'jms.startBroker', hint: 'Click to start the broker.' },
+  stopped: { icon: 'circle-slash', word: 'stopped', click: 'jms.startBroker', hint: 'Click to start the broker.' },
   starting: { icon: 'loading~spin', word: 'starting', click: 'jms.showLog', hint: 'The broker is starting.' },
-  running: { icon: 'vm-active', click: 'jms.showBrokerMenu', hint: 'The embedded broker is running.' },
+  running: { icon: 'server', click: 'jms.showBrokerMenu', hint: 'The embedded broker is running.' },
   stopping: { icon: 'loading~spin', word: 'stopping', click: 'jms.showLog', hint: 'The broker is stopping.' },
   crashed: { icon: 'warning', word: 'crashed', click: 'jms.startBroker', hint: 'Click to start the broker again.' },
   'other-version': {

@@ -99,8 +99,12 @@ export interface Scope {
 }
 
 /** Something to tell. It is often too long for a row, so the tooltip repeats it. */
-export function noteRow(key: string, label: string, text: string, icon: 'info' | 'warning' = 'info'): Row {
-  return { key, label, description: text, tooltip: text, icon, color: icon === 'warning' ? WARNING : undefined };
+export function noteRow(key: string, label: string, text: string): Row {
+  return { key, label, description: text, tooltip: text, icon: 'info' };
+}
+
+export function problemRows(problem: string | undefined): Row[] {
+  return problem ? [{ key: 'problem', label: problem, icon: 'warning', color: WARNING }] : [];
 }
 
 export const WARNING = 'list.warningForeground';

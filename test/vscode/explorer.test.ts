@@ -139,7 +139,7 @@ describe('Sessions by hand', () => {
     process.kill(broker.connection.identity.pid, 'SIGKILL');
     await eventually(() => outcomes, ['rolled-back']).finally(() => listening.dispose());
     await eventually(
-      () => brokerRow('Problem')?.description.startsWith('The embedded broker ended unexpectedly'),
+      () => brokerRow()?.children()[0]?.label.startsWith('The embedded broker ended unexpectedly'),
       true,
     );
     assert.deepEqual(jms().sessionsView.rows(), []);

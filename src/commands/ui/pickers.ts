@@ -49,7 +49,7 @@ export function connectionChoice(connection: Connection): Choice<Connection> {
   const { name, url, state, readOnly } = connection;
   const connected = state.status === 'connected';
   const description = dotted(!connected && 'offline', readOnly && 'read-only', url);
-  return { value: connection, label: name, description, icon: connected ? 'vm-active' : 'vm-outline' };
+  return { value: connection, label: name, description, icon: connected ? 'server' : 'debug-disconnect' };
 }
 
 export interface DestinationNeed {

@@ -6,6 +6,7 @@ import { oneLine, plain } from '../../tree/text';
 export type Actions = Record<string, () => unknown>;
 
 const STATUS_MS = 4000;
+const ONE_LINE = 55;
 
 /** Every word to the user goes through here, and is shown as the text it is. */
 export class Report implements vscode.Disposable {
@@ -90,7 +91,10 @@ export class Report implements vscode.Disposable {
     text: string,
     actions: Actions,
   ): void {
-    void show(plain(text), ...Object.keys(actions)).then((choice) => choice && this.catching(actions[choice]!));
+    // A notification without a button shows only its first line.
+    const cut = text.length > ONE_LINE && Object.keys(actions).length === 0;
+    const offered: Actions = cut ? { 'Show Log': () => this.log.show() } : actions;
+    void show(plain(text), ...Object.keys(offered)).then((choice) => choice && this.catching(offered[choice]!));
   }
 }
 

@@ -8,12 +8,12 @@ import { formatCount } from './destinations';
 import { groupRow, unknownGroupRow } from './groups';
 
 export function clientGroupRow({ connection, clients, matches }: Scope): Row {
-  const group: Row = { key: 'clients', label: 'Clients', target: { connection } };
+  const group: Row = { key: 'clients', label: 'Clients', icon: 'organization', target: { connection } };
   if (!clients) return unknownGroupRow(group, connection.management.whyNot('clients'));
   const { steady, comingAndGoing } = clients;
   const shown = steady.filter((client) => matches(searchTextOf(client)));
   const row = groupRow(group, shown.length, steady.length, () => [
-    ...listRows(shown, ({ clientId }) => clientId, clientRow),
+    ...listRows(shown, labelOf, clientRow),
     ...(comingAndGoing ? [CHURN_ROW] : []),
   ]);
   return comingAndGoing ? { ...row, description: dotted(row.description, 'others come and go') } : row;
@@ -32,18 +32,22 @@ function searchTextOf({ clientId, address, consumers, producers }: ClientOvervie
   return [clientId, address, ...[...consumers, ...producers].map(({ destination }) => destination?.name)].join(' ');
 }
 
+/** A client id that the client library made up is long and says nothing. */
+const labelOf = ({ clientId, address }: ClientOverview): string =>
+  !clientId || clientId.startsWith('ID:') ? address : clientId;
+
 function clientRow(client: ClientOverview): Row {
   const { clientId, connectionId, protocol, address, userName, connectedAt, consumers, producers } = client;
   const held = consumers.reduce((sum, consumer) => sum + (consumer.held ?? 0), 0);
   return {
     key: connectionId,
-    label: clientId || connectionId,
+    label: labelOf(client),
     description: dotted(
       consumers.length && counted(consumers.length, 'consumer'),
       held && `holds ${formatNumber(held)}`,
       producers.length && counted(producers.length, 'producer'),
       protocol,
-      address,
+      labelOf(client) !== address && address,
     ),
     tooltip: lines(
       `Client id: ${clientId}`,
@@ -79,7 +83,7 @@ function consumerRow({ id, destination, selector, subscriptionName, browser, pre
       `Prefetch: ${formatCount(prefetch)}`,
       `Dispatched to it and not yet acknowledged: ${formatCount(held)}`,
     ),
-    icon: browser ? 'eye' : 'arrow-small-left',
+    icon: browser ? 'eye' : 'arrow-down',
   };
 }
 
@@ -88,6 +92,6 @@ function producerRow({ id, destination }: ClientOverview['producers'][number]): 
     key: id,
     label: destination ? formatDestination(destination) : 'any destination',
     description: 'producer',
-    icon: 'arrow-small-right',
+    icon: 'arrow-up',
   };
 }

@@ -1,6 +1,6 @@
 import { type Connection, EMBEDDED_CONNECTION_ID } from '../../bridge/connection';
 import { counted } from '../../operations/wording';
-import { noteRow, type Row, type Scope, WARNING } from '../row';
+import { problemRows, type Row, type Scope, WARNING } from '../row';
 import { dotted, lines } from '../text';
 import { clientGroupRow } from './clients';
 import { destinationGroupRow } from './destinations';
@@ -38,8 +38,8 @@ export function connectionRow(connection: Connection, scope: () => Scope | undef
       readOnly && 'Read-only: nothing is sent, consumed or deleted.',
       problem,
     ),
-    icon: state.status === 'connecting' ? 'loading~spin' : connected ? 'vm-active' : 'vm-outline',
-    color: problem ? WARNING : connected ? 'charts.green' : undefined,
+    icon: state.status === 'connecting' ? 'loading~spin' : 'server',
+    color: problem ? WARNING : connected ? 'charts.green' : 'disabledForeground',
     target: { connection },
     tags: [
       'connection',
@@ -49,7 +49,7 @@ export function connectionRow(connection: Connection, scope: () => Scope | undef
     ],
     expanded: true,
     children: () => {
-      const rows = problem ? [noteRow('problem', 'Problem', problem, 'warning')] : [];
+      const rows = problemRows(problem);
       if (!connected) return rows;
       const known = scope();
       if (!known) return problem ? rows : [{ key: 'loading', label: 'Loading…', icon: 'loading~spin' }];
@@ -92,7 +92,8 @@ function scheduledRow({ connection, overview: { scheduled } }: Scope): Row {
     label: 'Scheduled Messages',
     description: scheduled === undefined ? 'unknown' : scheduled === 0 ? '0' : `${counted(scheduled)} waiting`,
     tooltip: management.whyNot('scheduled') ?? 'Messages that wait for their delay, period or cron time.',
-    icon: scheduled ? 'watch' : undefined,
+    icon: 'watch',
+    color: scheduled ? 'charts.blue' : undefined,
     target: { connection, source: { kind: 'scheduled' } },
     click: browsable ? 'jms.browse' : undefined,
     tags: [browsable && 'browse', browsable && !management.whyNot('purge') && 'purge'],

@@ -16,6 +16,7 @@ export function destinationGroupRow(scope: Scope, kind: 'queue' | 'topic'): Row 
   const group: Row = {
     key: kind,
     label: kind === 'queue' ? 'Queues' : 'Topics',
+    icon: kind === 'queue' ? 'layers' : 'radio-tower',
     expanded: true,
     target: { connection },
     tags: [

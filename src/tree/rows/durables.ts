@@ -11,6 +11,7 @@ export function durableGroupRow({ connection, overview: { durables }, matches }:
   const group: Row = {
     key: 'durables',
     label: 'Durable Subscriptions',
+    icon: 'bookmark',
     expanded: true,
     target: { connection },
     tags: [!connection.management.whyNot('createDurable') && 'durables'],

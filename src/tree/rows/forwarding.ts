@@ -1,7 +1,7 @@
 import { isTopic } from '../../jms/destination';
 import { describeRule, type ForwardingStatus, type RuleState } from '../../operations/forwarding';
 import { counted } from '../../operations/wording';
-import { noteRow, type Row, WARNING } from '../row';
+import { noteRow, problemRows, type Row, WARNING } from '../row';
 import { dotted, formatNumber, lines } from '../text';
 
 const LOOKS: Record<ForwardingStatus, Pick<Row, 'icon' | 'color'>> = {
@@ -17,19 +17,11 @@ export const isActive = ({ status }: RuleState): boolean => status !== 'stopped'
 export function ruleRow(state: RuleState): Row {
   const { id, rule, status, problem, count, possibleDuplicates } = state;
   const { from, to, selector } = rule;
-  const notes = [
-    ...(problem ? [noteRow('problem', 'Problem', problem, 'warning')] : []),
-    ...(possibleDuplicates > 0
-      ? [
-          noteRow(
-            'duplicates',
-            counted(possibleDuplicates, 'possible duplicate'),
-            "Sent again because the target's answer was lost.",
-            'warning',
-          ),
-        ]
-      : []),
-  ];
+  const duplicates = noteRow(
+    'duplicates',
+    counted(possibleDuplicates, 'possible duplicate'),
+    "Sent again because the target's answer was lost.",
+  );
   return {
     key: id,
     label: `${from.destination.name} → ${to.destination.name}`,
@@ -44,6 +36,6 @@ export function ruleRow(state: RuleState): Row {
     target: { rule: state },
     tags: ['rule', isActive(state) ? 'online' : 'offline'],
     expanded: true,
-    children: () => notes,
+    children: () => [...problemRows(problem), ...(possibleDuplicates > 0 ? [duplicates] : [])],
   };
 }

@@ -2,7 +2,7 @@ import { formatDestination } from '../../jms/destination';
 import type { MessageSummary } from '../../jms/summary';
 import { type HandSession, type MessageList, MODE_NAMES, type Subscriber } from '../../operations/sessions';
 import { counted } from '../../operations/wording';
-import { type Row, type RowTarget, WARNING } from '../row';
+import { problemRows, type Row, type RowTarget, WARNING } from '../row';
 import { type Absent, dotted, formatNumber, lines, oneLine } from '../text';
 
 /** A subscriber on a busy topic redraws its list all the time, so the list is short. */
@@ -90,7 +90,7 @@ export function subscriberRow(subscriber: Subscriber): Row {
     target,
     tags: ['subscriber', durable && 'durableSubscriber', online ? 'online' : 'offline'],
     expanded: true,
-    children: () => messageRows(received, 'mail', target),
+    children: () => [...problemRows(problem), ...messageRows(received, 'mail', target)],
   };
 }
 
