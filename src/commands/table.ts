@@ -4,6 +4,7 @@ import { connectionCommands } from './connections';
 import { destinationCommands } from './destinations';
 import { forwardingCommands } from './forwarding';
 import { fileCommands } from './files';
+import { learningCommands } from './learning';
 import type { CommandId } from './manifest';
 import { messageEditorCommands } from './message-editor';
 import { messageCommands } from './messages';
@@ -21,4 +22,5 @@ export const table: Record<CommandId, Handler> = {
   ...sessionCommands,
   ...forwardingCommands,
   ...fileCommands,
+  ...learningCommands,
 };

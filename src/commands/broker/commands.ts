@@ -68,7 +68,7 @@ export const brokerCommands: Handlers<typeof feature> = {
 };
 
 /** A stopped broker's URL is the one it will have. */
-function urlOf({ broker }: Context, target: Target): string {
+export function urlOf({ broker }: Context, target: Target): string {
   const connection: Connection = target.connection ?? broker.connection;
   if (connection !== broker.connection || broker.connection.identity) return connection.url;
   return `tcp://127.0.0.1:${integerSetting('jms.broker.openWirePort')}`;

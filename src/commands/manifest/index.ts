@@ -5,6 +5,7 @@ import type { Feature } from './feature';
 import { forwarding } from './forwarding';
 import { files } from './files';
 import { generateManifest } from './generate';
+import { learning } from './learning';
 import { messageEditor } from './message-editor';
 import { messages } from './messages';
 import { sessions } from './sessions';
@@ -22,6 +23,7 @@ const features = [
   sessions,
   forwarding,
   files,
+  learning,
 ] as const;
 
 type KeysIn<F, Part extends string> = F extends Record<Part, infer Table> ? keyof Table : never;

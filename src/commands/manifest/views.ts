@@ -25,6 +25,7 @@ export const views = {
           '[Start Broker](command:jms.startBroker)',
           'Or work on an ActiveMQ that is already running.',
           '[Add Connection](command:jms.addConnection)',
+          'New here? [Get started](command:jms.getStarted) with a first Java message.',
         ),
       },
       {

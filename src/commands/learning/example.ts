@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { writeExampleProject } from '../../operations/example-project';
+import { urlOf } from '../broker/commands';
+import type { Context } from '../context';
+import { answered, input, required } from '../ui/prompts';
+
+const LAST_PROJECT = 'jms.exampleProject';
+const TITLE = 'New Example Project';
+
+export async function newExampleProject(context: Context): Promise<void> {
+  const { extension, broker, report } = context;
+  const parent = await askForParent();
+  const folder = await input({
+    title: TITLE,
+    prompt: `The name of a new folder in ${parent}`,
+    value: freeName(parent),
+    parse: (text) => folderIn(parent, text),
+  });
+  const url = urlOf(context, {});
+  await writeExampleProject(extension.asAbsolutePath('examples'), folder, url);
+  await extension.workspaceState.update(LAST_PROJECT, folder);
+  await vscode.commands.executeCommand('setContext', 'jms.exampleWritten', true);
+
+  const producer = vscode.Uri.file(path.join(folder, 'src', 'main', 'java', 'example', 'Producer.java'));
+  // Beside the walkthrough, if that is where the user came from.
+  const viewColumn = vscode.window.tabGroups.activeTabGroup.activeTab && !vscode.window.activeTextEditor;
+  await vscode.window.showTextDocument(producer, { viewColumn: viewColumn ? vscode.ViewColumn.Beside : undefined });
+  const login = broker.connection.identity?.login ? ' Add your broker login to its createConnection calls.' : '';
+  report.info(`${path.basename(folder)} is ready, and connects to ${url}.${login}`, {
+    'Run Producer': () => runExample(context, 'producer'),
+    'Open in New Window': () =>
+      vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(folder), { forceNewWindow: true }),
+  });
+}
+
+export async function runExample(context: Context, program: 'producer' | 'consumer'): Promise<void> {
+  const { extension, connections, broker } = context;
+  const cwd = extension.workspaceState.get<string>(LAST_PROJECT);
+  if (!cwd || !existsSync(cwd)) throw new Error('There is no example project yet. Run New Example Project first.');
+  await connections.connect(broker.connection);
+  // A terminal, unlike a task, needs no open folder. It leaves the command in view, to run again.
+  const name = `JMS example: ${path.basename(cwd)}`;
+  const terminal =
+    vscode.window.terminals.find((each) => each.name === name) ?? vscode.window.createTerminal({ name, cwd });
+  terminal.show(true);
+  terminal.sendText(`mvn -q compile exec:java@${program}`);
+}
+
+async function askForParent(): Promise<string> {
+  const folders = vscode.workspace.workspaceFolders?.filter(({ uri }) => uri.scheme === 'file') ?? [];
+  if (folders.length === 1) return folders[0]!.uri.fsPath;
+  const options = { title: TITLE, openLabel: 'Create Here', canSelectFolders: true, canSelectFiles: false };
+  return answered(await vscode.window.showOpenDialog({ ...options, defaultUri: folders[0]?.uri }))[0]!.fsPath;
+}
+
+function freeName(parent: string): string {
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? 'jms-example' : `jms-example-${number}`;
+    if (!existsSync(path.join(parent, name))) return name;
+  }
+}
+
+function folderIn(parent: string, text: string): string {
+  const name = required('a name')(text);
+  if (/[\\/:*?"<>|]/.test(name)) throw new Error('A folder name cannot contain \\ / : * ? " < > or |.');
+  const folder = path.join(parent, name);
+  if (existsSync(folder)) throw new Error(`${name} already exists, and nothing is ever overwritten.`);
+  return folder;
+}
