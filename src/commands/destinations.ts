@@ -139,7 +139,7 @@ async function deleteDestinations(
   for (const destination of destinations) {
     await connection.management
       .deleteDestination(destination)
-      .catch((error) => failures.push(`${destination.name} was not deleted: ${messageOf(error)}`));
+      .catch((error) => failures.push(destinations.length === 1 ? messageOf(error) : `${destination.name}: ${messageOf(error)}`));
   }
   if (failures.length === 0) return report.done(`Deleted ${names} on ${connection.name}`);
   const deleted = destinations.length - failures.length;

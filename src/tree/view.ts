@@ -8,7 +8,7 @@ export class RowView implements vscode.Disposable {
   readonly view: vscode.TreeView<TreeNode>;
   private readonly disposables: vscode.Disposable[];
 
-  constructor(id: ViewId, rows: () => Row[]) {
+  constructor(private readonly id: ViewId, rows: () => Row[]) {
     const clickCommand = `${id}.click`;
     this.provider = new RowProvider(rows, clickCommand);
     this.view = vscode.window.createTreeView(id, { treeDataProvider: this.provider, canSelectMany: true });
@@ -29,6 +29,10 @@ export class RowView implements vscode.Disposable {
 
   update(): void {
     this.provider.update();
+  }
+
+  show(): void {
+    if (!this.view.visible) void vscode.commands.executeCommand(`${this.id}.focus`, { preserveFocus: true });
   }
 
   dispose(): void {

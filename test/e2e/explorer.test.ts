@@ -46,7 +46,7 @@ test('a Java program sends, and a transaction by hand rolls back and commits', a
   await expect(orders).toContainText('5 pending · 5 enqueued · 0 dequeued · 1 consumer');
 
   await tree.inlineAction('Transaction 1', 'Roll Back');
-  await expect(workbench.toast('Rolled back Transaction 1 on Embedded Broker. 1 message given back')).toBeVisible();
+  await expect(workbench.statusItem('Rolled back Transaction 1 on Embedded Broker. 1 message given back')).toBeVisible();
   await expect(first).toBeHidden();
 
   await workbench.runCommand('JMS: Receive Message');
@@ -56,7 +56,7 @@ test('a Java program sends, and a transaction by hand rolls back and commits', a
 
   await workbench.statusItem('Transaction 1: 1 received').click();
   await workbench.quickInput.pick('Commit');
-  await expect(workbench.toast('Committed 1 receive in Transaction 1 on Embedded Broker.')).toBeVisible();
+  await expect(workbench.statusItem('Committed 1 receive in Transaction 1 on Embedded Broker')).toBeVisible();
   await expect(orders).toContainText('4 pending · 5 enqueued · 1 dequeued · 1 consumer');
   await expect(orders).toHaveAttribute('aria-selected', 'true');
 
@@ -70,17 +70,17 @@ test("Clients lists an application's consumer until it goes", async ({ workbench
   const consumer = await startExampleConsumer(workbench.brokerUrl, 'work', 600);
   try {
     await tree.expand('Clients');
-    await tree.expand(/^ID:/);
+    await tree.expand(/^[a-z:/]*127\.0\.0\.1:\d+$/);
     await expect(tree.row('queue://work')).toContainText('consumer · holds 0 · prefetch 1,000');
     await workbench.screenshot('explorer-clients');
 
     await tree.contextAction('work', 'Delete Destination');
     await workbench.dialog.choose('Delete');
-    await expect(workbench.toast(/work was not deleted: .*consumer/)).toBeVisible();
+    await expect(workbench.toast(/work.*has a consumer/)).toBeVisible();
   } finally {
     await consumer.kill();
   }
-  await expect(tree.row(/^ID:/)).toBeHidden();
+  await expect(tree.row(/^[a-z:/]*127\.0\.0\.1:\d+$/)).toBeHidden();
 });
 
 test('purging asks first and says how many, for one queue or several', async ({ workbench }) => {

@@ -26,8 +26,8 @@ export const stepCommands = {
     const work = [sent && counted(sent, 'send'), received && counted(received, 'receive')]
       .filter(Boolean)
       .join(' and ');
-    context.report.info(
-      work ? `Committed ${work} in ${nameOf(session)}.` : `${nameOf(session)} had nothing to commit.`,
+    context.report.done(
+      work ? `Committed ${work} in ${nameOf(session)}` : `${nameOf(session)} had nothing to commit`,
     );
   },
 
@@ -46,7 +46,7 @@ export const stepCommands = {
     const session = await pickSession(context, target, { title: 'Acknowledge', mode: 'client' });
     const count = await session.acknowledge();
     const why = count > 1 ? ': an acknowledgement covers all that the session has received' : '';
-    context.report.info(`Acknowledged ${counted(count)} in ${nameOf(session)}${why}.`);
+    context.report.done(`Acknowledged ${counted(count)} in ${nameOf(session)}${why}`);
   },
 
   async 'jms.recover'(context, target) {
@@ -96,6 +96,8 @@ async function open(context: Context, target: Target, title: string, given: stri
     context.sessions.open(connection, { mode, signal }),
   );
   context.report.done(dotted(`Opened ${nameOf(session)}`, mode !== 'transacted' && MODE_NAMES[mode]));
+  // A transaction shows in the status bar.
+  if (mode !== 'transacted') context.sessionsView.tree.show();
   return session.id;
 }
 
@@ -110,5 +112,5 @@ function reportGivenBack({ report }: Context, { returned, rejected }: GivenBack,
     .filter(Boolean)
     .join(' ');
   if (rejected.length > 0) report.warn(text);
-  else report.info(text);
+  else report.done(text);
 }

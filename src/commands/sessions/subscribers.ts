@@ -109,6 +109,7 @@ async function subscribe(
     context.sessions.subscribe(connection, { topic, selector: selector || undefined, durable, signal }),
   );
   context.report.done(`${subscriber.label} listens to ${formatDestination(topic)} on ${connection.name}`);
+  context.sessionsView.tree.show();
   return subscriber.id;
 }
 

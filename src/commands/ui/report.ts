@@ -5,7 +5,7 @@ import { oneLine, plain } from '../../tree/text';
 /** Buttons of a notification, by their titles. */
 export type Actions = Record<string, () => unknown>;
 
-const STATUS_MS = 4000;
+const STATUS_MS = 8000;
 const ONE_LINE = 55;
 
 /** Every word to the user goes through here, and is shown as the text it is. */
