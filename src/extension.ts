@@ -3,8 +3,10 @@ import { registerBrokerTask } from './commands/broker/task';
 import { registerCommands, runCommand } from './commands/command';
 import { Context } from './commands/context';
 import { registerMessageFiles } from './commands/files/register';
+import { PAGE_NAMES } from './commands/manifest/messages';
 import { booleanSetting } from './commands/settings';
 import { showStatus } from './commands/status';
+import type { PageStates } from './webview/protocol/requests';
 
 let active: Context | undefined;
 
@@ -16,6 +18,7 @@ export function activate(extension: vscode.ExtensionContext): Context | undefine
 
   registerCommands(context);
   registerBrokerTask(context);
+  restorePages(context);
   context.own(
     sessions.onDidLose(({ outcome, text }) => (outcome === 'nothing-open' ? report.log.info(text) : report.warn(text))),
   );
@@ -37,6 +40,19 @@ export function activate(extension: vscode.ExtensionContext): Context | undefine
 
   active = context;
   return extension.extensionMode === vscode.ExtensionMode.Production ? undefined : context;
+}
+
+function restorePages(context: Context): void {
+  for (const name of PAGE_NAMES) {
+    const deserializeWebviewPanel = async (
+      panel: vscode.WebviewPanel,
+      state: PageStates[typeof name] | undefined,
+    ): Promise<void> => {
+      await context.use();
+      context.panels.restore(name, panel, state);
+    };
+    context.own(vscode.window.registerWebviewPanelSerializer(`jms.${name}`, { deserializeWebviewPanel }));
+  }
 }
 
 /** Lets a message that is being forwarded arrive and be acknowledged, so that it is not delivered twice. */

@@ -3,10 +3,9 @@ import { Forwarding } from '../operations/forwarding';
 import { Sessions } from '../operations/sessions';
 import { Explorer } from '../tree/explorer';
 import { SessionsView } from '../tree/sessions-view';
-import { Panels } from '../webview/host/panels';
+import type { Panels } from '../webview/host/panels';
 import { Broker } from './broker/broker';
 import { ConnectionList } from './connection-list';
-import { promptsForPages } from './page-prompts';
 import type { SavedConnections } from './connections/saved';
 import { Report } from './ui/report';
 
@@ -24,7 +23,8 @@ export class Context implements vscode.Disposable {
   readonly broker: Broker;
   readonly explorer: Explorer;
   readonly sessionsView: SessionsView;
-  readonly panels: Panels;
+  /** There from the first use on, as it is for every command. */
+  panels!: Panels;
 
   constructor(readonly extension: vscode.ExtensionContext) {
     const { connections, sessions, report } = this;
@@ -32,7 +32,13 @@ export class Context implements vscode.Disposable {
     connections.add(this.broker.connection, () => this.broker.offerToStart());
     this.explorer = this.own(new Explorer(connections));
     this.sessionsView = this.own(new SessionsView(sessions, this.forwarding));
-    this.panels = this.own(new Panels({ context: extension, connections, sessions, prompts: promptsForPages(this) }));
+    this.onFirstUse(async () => {
+      const [{ Panels }, { promptsForPages }] = await Promise.all([
+        import('../webview/host/panels'),
+        import('./page-prompts'),
+      ]);
+      this.panels = this.own(new Panels({ context: extension, connections, sessions, prompts: promptsForPages(this) }));
+    });
   }
 
   /** The external connections of the settings. Their code is loaded when they are first asked for. */

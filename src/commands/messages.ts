@@ -58,6 +58,12 @@ export const messageCommands: Handlers<typeof feature> = {
     context.panels.openEditor({ connectionId: id, destination: target.destination, sessionId: target.session?.id });
   },
 
+  /** A request must leave at once, so this editor starts outside any transaction. */
+  async 'jms.sendRequest'(context, target) {
+    const { id } = await pickSender(context, target, 'Send Request');
+    context.panels.openEditor({ connectionId: id, destination: target.destination, sessionId: null });
+  },
+
   /** Like the editor, it joins the connection's latest transaction, and says so before and after. */
   async 'jms.sendText'(context, target) {
     const { text, persistent, copies } = target as TextArguments;

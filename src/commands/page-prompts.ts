@@ -8,7 +8,6 @@ import { input, itemOf, pick } from './ui/prompts';
 /** Lets the pages ask with the same pickers and dialogs as the commands. */
 export function promptsForPages(context: Context): Prompts {
   return {
-    ready: () => context.use(),
     connect: (connection) => unlessDismissed(context.connections.connect(connection)),
     confirm: (question, action, detail) => context.report.ask(question, action, detail),
 

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import * as vscode from 'vscode';
 import { browse, eventually, jms, listed, run, shows, times, useBroker } from './support/by-hand';
 
 const send = (destination: string, text: string, more = {}) => run('jms.sendText', { destination, text, ...more });
@@ -13,7 +14,14 @@ const subscribeDurably = (destination: string, name: string) =>
   run<string>('jms.subscribeDurably', { destination, name });
 
 async function sendMaps(queue: string, persistent: boolean) {
-  await send(queue, 'map', { persistent, copies: 21 });
+  const uri = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, `${queue}.jms.yaml`);
+  const messages = Array.from(
+    { length: 21 },
+    (_, n) => `to: ${queue}\npersistent: ${persistent}\nmap:\n  number: ${n}\n`,
+  );
+  await vscode.workspace.fs.writeFile(uri, Buffer.from(messages.join('---\n')));
+  await run('jms.sendFile', uri);
+  assert.equal((await browse(queue)).length, 21);
 }
 
 /** Receives until the queue is empty, and returns the bodies. */
@@ -116,7 +124,6 @@ describe('The reliability experiments, by hand', () => {
 
   it('9: but not across a restart', async () => {
     await sendMaps('nine', false);
-    assert.equal((await browse('nine')).length, 21);
     assert.equal(await run('jms.restartBroker'), true);
     assert.deepEqual(await drain('nine'), []);
   });

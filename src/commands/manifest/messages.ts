@@ -1,7 +1,11 @@
+import type { PageName } from '../../webview/protocol/requests';
 import { type Feature, inTitle } from './feature';
 
+/** The pages that come back after a reload. */
+export const PAGE_NAMES: PageName[] = ['editor', 'browser', 'viewer'];
+
 export const messages = {
-  activationEvents: ['onWebviewPanel:jms.editor', 'onWebviewPanel:jms.browser', 'onWebviewPanel:jms.viewer'],
+  activationEvents: PAGE_NAMES.map((name) => `onWebviewPanel:jms.${name}`),
   commands: {
     'jms.browse': { title: 'Browse Messages', icon: 'list-flat', rows: [{ on: 'browse', group: '1_look@1' }] },
     'jms.browseRecent': { title: 'Browse Recent Messages', rows: [{ on: 'recent', group: '1_look@2' }] },
@@ -16,6 +20,7 @@ export const messages = {
       ],
       menus: inTitle('jms.explorer', 'navigation@2', 'jms.connected'),
     },
+    'jms.sendRequest': { title: 'Send Request', rows: [{ on: 'send', group: '2_message@3' }] },
     'jms.sendText': {
       title: 'Send Text',
       rows: [

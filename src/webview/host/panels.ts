@@ -52,7 +52,6 @@ const viewerIdentity = (sessionId: string | null): string | undefined =>
 /** Opens the message editor, the browser and the viewer, and restores them after a reload of the window. */
 export class Panels implements vscode.Disposable {
   private readonly open = new Map<Page, { identity: string | undefined; keeper: Keeper }>();
-  private readonly registrations: vscode.Disposable[];
   private readonly services: Services;
   private readonly extensionUri: vscode.Uri;
 
@@ -76,7 +75,6 @@ export class Panels implements vscode.Disposable {
       openEditor: (target) => this.openEditor(target),
       openFile: (target) => this.openFile(target),
     };
-    this.registrations = [documents, ...(Object.keys(KINDS) as PageName[]).map((name) => this.restore(name))];
   }
 
   openEditor({ connectionId, destination, sessionId, message, opened }: EditorTarget): void {
@@ -125,8 +123,15 @@ export class Panels implements vscode.Disposable {
     page.emit('showMessage', state);
   }
 
+  /** For a tab that VS Code brings back after a reload. */
+  restore<Name extends PageName>(name: Name, panel: vscode.WebviewPanel, state: PageStates[Name] | undefined): void {
+    // A page that never got to load has saved nothing.
+    if (!state) panel.dispose();
+    else this.attach(name, panel, state, this.services.messages.keeper({ current: KINDS[name].keptId(state) }));
+  }
+
   dispose(): void {
-    for (const disposable of [...this.open.keys(), ...this.registrations]) disposable.dispose();
+    for (const disposable of [...this.open.keys(), this.services.documents]) disposable.dispose();
   }
 
   private latestTransaction(connectionId: string): string | null {
@@ -147,17 +152,6 @@ export class Panels implements vscode.Disposable {
     const options = { retainContextWhenHidden: true };
     const panel = vscode.window.createWebviewPanel(`jms.${name}`, title, vscode.ViewColumn.Active, options);
     this.attach(name, panel, state, keeper);
-  }
-
-  private restore<Name extends PageName>(name: Name): vscode.Disposable {
-    return vscode.window.registerWebviewPanelSerializer(`jms.${name}`, {
-      deserializeWebviewPanel: async (panel, state: PageStates[Name] | undefined) => {
-        await this.services.prompts.ready();
-        // A page that never got to load has saved nothing.
-        if (!state) panel.dispose();
-        else this.attach(name, panel, state, this.services.messages.keeper({ current: KINDS[name].keptId(state) }));
-      },
-    });
   }
 
   private attach<Name extends PageName>(

@@ -21,8 +21,6 @@ export interface EditorTarget {
 
 /** What the pages borrow from the commands. Null means that the user dismissed the question. */
 export interface Prompts {
-  /** Does what activation put off. A restored page may be the first to need it. */
-  ready(): Promise<void>;
   connect(connection: Connection): Promise<unknown>;
   confirm(question: string, action: string, detail?: string): Promise<boolean>;
   /** A destination on any connection that can send. */
