@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
+import type { Place } from '../operations/transfers';
 import { formatNumber } from '../tree/text';
 import type { Prompts } from '../webview/host/services';
 import type { Context } from './context';
-import { pickConnection, pickDestination } from './ui/pickers';
-import { input, itemOf, pick } from './ui/prompts';
+import { connectionChoice, pickConnection, pickDestination } from './ui/pickers';
+import { input, itemOf, pick, pickUnlessOne } from './ui/prompts';
 
 /** Lets the pages ask with the same pickers and dialogs as the commands. */
 export function promptsForPages(context: Context): Prompts {
@@ -11,12 +12,7 @@ export function promptsForPages(context: Context): Prompts {
     connect: (connection) => unlessDismissed(context.connections.connect(connection)),
     confirm: (question, action, detail) => context.report.ask(question, action, detail),
 
-    pickTarget: (title) =>
-      unlessDismissed(
-        pickConnection(context, {}, { title, whyNot: ({ messaging }) => messaging.whyNot('send') }).then(
-          async (connection) => ({ connection, destination: await pickDestination(connection, {}, { title }) }),
-        ),
-      ),
+    pickTarget: (title) => unlessDismissed(pickTarget(context, title)),
 
     pickOne: (title, choices) =>
       unlessDismissed(
@@ -49,6 +45,21 @@ export function promptsForPages(context: Context): Prompts {
       return unlessDismissed(input({ title: 'Go to Row', prompt: `A row ${range}`, parse }));
     },
   };
+}
+
+/** Also offers the connections that are down, since moving messages is a reason to connect. */
+async function pickTarget(context: Context, title: string): Promise<Place> {
+  const choices = context.connections
+    .all()
+    .filter(({ readOnly }) => !readOnly)
+    .map(connectionChoice);
+  const chosen = await pickUnlessOne(choices, { title, placeholder: 'Connection', none: 'No connection can send.' });
+  const connection = await pickConnection(
+    context,
+    { connection: chosen },
+    { title, whyNot: ({ messaging }) => messaging.whyNot('send') },
+  );
+  return { connection, destination: await pickDestination(connection, {}, { title }) };
 }
 
 function unlessDismissed<T>(answer: Promise<T>): Promise<T | null> {

@@ -44,6 +44,7 @@ export class Page implements vscode.Disposable {
       `style-src 'nonce-${nonce}'`,
       `font-src ${webview.cspSource}`,
     ];
+    this.panel.iconPath = vscode.Uri.joinPath(extensionUri, 'media', 'icon.svg');
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [folder] };
     // The toolkit reads csp-nonce for the styles it adds.
     webview.html = `<!doctype html>

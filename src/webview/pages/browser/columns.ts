@@ -64,22 +64,22 @@ export const BUILT_IN: Column[] = [
   header('mode', 'Delivery Mode', 140, 'JMSDeliveryMode', ({ persistent }) =>
     persistent ? 'PERSISTENT' : 'NON_PERSISTENT',
   ),
-  { ...header('priority', 'Priority', 64, 'JMSPriority', ({ priority }) => priority), look: 'number' },
+  { ...header('priority', 'Priority', 70, 'JMSPriority', ({ priority }) => priority), look: 'number' },
   {
     id: 'deliveries',
     label: 'Delivery',
-    width: 68,
+    width: 76,
     look: 'number',
     text: ({ deliveryCount }) => String(deliveryCount),
   },
   { id: 'expiration', label: 'Expires', width: 140, text: ({ expiration }) => shortTime(expiration) },
   { id: 'heldBy', label: 'Held By', width: 180, text: ({ heldBy }) => heldBy ?? '' },
   { id: 'bodyType', label: 'Body Type', width: 84, text: ({ bodyType }) => bodyType },
-  { id: 'size', label: 'Size', width: 72, look: 'number', text: ({ bodyBytes }) => formatSize(bodyBytes) },
+  { id: 'size', label: 'Size', width: 70, look: 'number', text: ({ bodyBytes }) => formatSize(bodyBytes) },
   {
     id: 'body',
     label: 'Body',
-    width: 200,
+    width: 120,
     grows: true,
     look: 'code',
     text: ({ preview }) => preview.replace(/\s*\n\s*/g, ' '),
@@ -94,7 +94,7 @@ export function propertyColumn(name: string): Column {
   return {
     id: PROPERTY + name,
     label: name,
-    width: 110,
+    width: Math.min(Math.max(9 * name.length + 24, 84), 200),
     text(row) {
       const value = valueIn(row);
       return value ? `${value.type === 'null' ? 'null' : value.text}${value.cut ? '…' : ''}` : '';

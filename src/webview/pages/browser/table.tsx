@@ -83,7 +83,7 @@ export function Table(props: TableProps): VNode {
   };
 
   const widthOf = ({ id, width }: Column): number => widths[id] ?? width;
-  const gutter = 62 + 8 * formatCount(list.rows).length;
+  const gutter = 64 + 8 * formatCount(list.rows).length;
   const tracks = columns.map((column) =>
     column.grows && !widths[column.id] ? `minmax(${column.width}px, 1fr)` : `${widthOf(column)}px`,
   );

@@ -7,7 +7,7 @@ export const HEADER_HEIGHT = 26;
 
 // No browser lays out an element as tall as a million rows. So the scroller holds at most SLOTS of them, and slot n
 // shows row n + shift. The wheel and the keys keep the shift, and move row by row; dragging the bar sets it afresh.
-const SLOTS = 100_000;
+const SLOTS = 20_000;
 /** Near either end the shift is fixed, so that the wheel reaches the first and the last row. */
 const END_ZONE = 1000 * ROW_HEIGHT;
 

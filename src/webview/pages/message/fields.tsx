@@ -18,7 +18,9 @@ export function Fields(props: { label: string; fields: FieldView[] } & FieldActi
       <tbody>
         {fields.map(({ name, type, text, note, clause }) => (
           <tr>
-            <th scope="row">{visible(name)}</th>
+            <th scope="row">
+              <div>{visible(name)}</div>
+            </th>
             <td>
               <div class="field-value">
                 {text === null ? (

@@ -34,10 +34,11 @@ export function Button({ label, icon, look = 'secondary', title, pressed, whyNot
       aria-pressed={pressed}
       onClick={() => (whyNot ? task.say({ level: 'warning', text: whyNot }) : onClick())}
     >
-      <span class="button-face">
+      {/* The toolkit sizes any span here as an icon. */}
+      <div class="button-face">
         {icon && <Icon name={icon} />}
         {look !== 'icon' && <span>{label}</span>}
-      </span>
+      </div>
     </ToolkitButton>
   );
 }
