@@ -1,4 +1,5 @@
 import type { Browsing } from './browsing/browsing';
+import type { Debugging } from './debugging';
 import type { Event } from './events';
 import type { Management } from './management/management';
 import type { Messaging } from './messaging/messaging';
@@ -23,6 +24,8 @@ export interface Connection {
   readonly messaging: Messaging;
   readonly management: Management;
   readonly browsing: Browsing;
+  /** Only a broker of our own can be looked into. */
+  readonly debugging?: Debugging;
 }
 
 /** The connections of one window, the embedded broker first. */

@@ -6,6 +6,8 @@ import type { MessageSummary } from './summary';
 export type MessageSource =
   | { kind: 'queue'; destination: Destination }
   | ({ kind: 'durable' } & DurableId)
+  /** What waits for a topic's subscriber that is not durable. */
+  | { kind: 'subscriber'; connectionId: string; consumerId: string }
   | { kind: 'scheduled' }
   /** What lately passed through a queue or topic, consumed or not. */
   | { kind: 'recent'; destination: Destination }

@@ -20,6 +20,7 @@ import { createControlBrowsing } from './browsing';
 import { Control, NOT_RUNNING } from './control';
 import { ControlSocket } from './control-socket';
 import { deleteStore, readControlFile, setStoreAside, watchControlFile } from './data-folder';
+import { createControlDebugging } from './debugging';
 import { launchBroker, StartError } from './launch';
 import { createControlManagement } from './management';
 
@@ -57,6 +58,7 @@ export class EmbeddedConnection implements Connection {
   readonly control = new Control();
   readonly management = createControlManagement(this.control);
   readonly browsing = createControlBrowsing(this.control);
+  readonly debugging = createControlDebugging(this.control, () => this.identity);
   readonly messaging = currentMessaging('OpenWire', () => this.attachment?.messaging ?? NOT_RUNNING);
 
   private readonly changed = new Emitter();

@@ -27,6 +27,8 @@ export function backlogOf(broker: Broker, source: MessageSource): Backlog | unde
     }
     case 'durable':
       return findDurable(broker, source).backlog;
+    case 'subscriber':
+      return broker.clients.get(source.connectionId)?.consumers.get(source.consumerId)?.subscription?.backlog;
     case 'scheduled':
       return broker.scheduled;
     case 'transaction':

@@ -1,4 +1,15 @@
 import type { BrowsePage, BrowseRequest, MessageSource } from '../../jms/browsing';
+import type {
+  Breakpoint,
+  BreakpointSettings,
+  DebugState,
+  Fault,
+  FaultSettings,
+  HeldAction,
+  MessageHistory,
+  TimelinePage,
+  TimelineRequest,
+} from '../../jms/debugging';
 import type { Destination } from '../../jms/destination';
 import type { JmsErrorType } from '../../jms/errors';
 import type { DurableId, Overview } from '../../jms/overview';
@@ -15,6 +26,14 @@ export const CONTROL_FILE = 'broker.json';
 export const LOG_FILE = 'broker.log';
 /** In the data folder, beside SQLite's `-wal` file of the same name. */
 export const STORE_FILE = 'store.db';
+
+/** In the data folder: the debugger's breakpoints and paused queues. */
+export const BREAKPOINTS_FILE = 'breakpoints.json';
+/** In the data folder: how many non-persistent messages wait where, so that the next broker can say what was lost. */
+export const VOLATILE_FILE = 'non-persistent.json';
+
+export const CANNOT_CRASH =
+  'This broker was started from a command line, which a crash would end and nothing would start again. Stop it, and start the broker from the editor.';
 
 export interface ControlFile {
   version: number;
@@ -70,7 +89,7 @@ export interface LogEntry {
 }
 
 /** Each takes one object of parameters. A refusal's `data` is a `ControlErrorData`. */
-export interface ControlRequests {
+export interface BrokerRequests {
   /** Must come first. `hello` and `stop` keep their shape in every version, so that any window can restart any broker. */
   hello(params: { token: string }): BrokerIdentity;
   /** Answers, then stops in good order. The control socket closes only once ports and store are free. */
@@ -101,7 +120,44 @@ export interface ControlRequests {
   followTraffic(params: { destination: Destination; on: boolean }): null;
 }
 
+/** The message debugger. `bridge/debugging.ts` says what each does. */
+export interface DebugRequests {
+  debugState(params: object): DebugState;
+  /** Turns the `debugState` notification on or off. */
+  followDebugState(params: { on: boolean }): null;
+  /** Holds for this window, until it says otherwise or goes. */
+  setEditorDebugging(params: { on: boolean }): null;
+  dismissFinding(params: { id: string }): null;
+  rollBackTransaction(params: { id: string }): null;
+
+  timeline(params: TimelineRequest): TimelinePage;
+  /** Turns the `timelineGrew` notification on or off. */
+  followTimeline(params: { on: boolean }): null;
+  messageHistory(params: { messageId: string }): MessageHistory;
+
+  addBreakpoint(params: BreakpointSettings): Breakpoint;
+  removeBreakpoint(params: { id: string }): null;
+  /** The message is base64 of `encodeMessage`. */
+  editHeld(params: { id: string; message: string }): null;
+  resolveHeld(params: { id: string; action: HeldAction }): null;
+  setPaused(params: { queue: Destination; paused: boolean }): null;
+
+  addFault(params: FaultSettings): Fault;
+  removeFault(params: { id: string }): null;
+  /** Answers, then sends `crashing` and dies. */
+  crash(params: object): null;
+  cutConnection(params: { connectionId: string }): null;
+  clearDebugger(params: object): null;
+}
+
+export type ControlRequests = BrokerRequests & DebugRequests;
+
 export interface ControlNotifications {
+  debugState: DebugState;
+  /** There are events up to this sequence. */
+  timelineGrew: { last: number };
+  /** The broker is about to kill itself, as it was asked to, and has started its successor. */
+  crashing: object;
   /** After a change, a few times a second at most. */
   overview: Overview;
   log: { entries: LogEntry[] };

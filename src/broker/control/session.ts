@@ -12,7 +12,7 @@ import type { Broker } from '../core/model';
 import type { Log } from '../log';
 import type { Recent } from '../services/recent';
 import { createFeeds } from './feeds';
-import type { BrokerIdentity, ControlErrorData, ControlRequests } from './protocol';
+import type { BrokerIdentity, BrokerRequests, ControlErrorData } from './protocol';
 import { type Handlers, managementHandlers } from './requests';
 
 export interface ControlParts {
@@ -33,7 +33,7 @@ export function serveControl(
   const feeds = createFeeds(broker, recent, log, async (name, params) => rpc.sendNotification(name, params));
   let admitted = false;
 
-  const handlers: Handlers<keyof ControlRequests> = {
+  const handlers: Handlers<keyof BrokerRequests> = {
     hello(params) {
       const given = Buffer.from(String(params.token));
       admitted = given.length === token.length && timingSafeEqual(given, Buffer.from(token));
@@ -51,7 +51,7 @@ export function serveControl(
       return new ResponseError(ErrorCodes.MethodNotFound, `No such request: ${method}.`);
     try {
       if (!admitted && method !== 'hello') throw new JmsError('SecurityException', 'The first request must be hello.');
-      const handler = handlers[method as keyof ControlRequests] as (params: unknown) => unknown;
+      const handler = handlers[method as keyof BrokerRequests] as (params: unknown) => unknown;
       return (await handler(params ?? {})) ?? null;
     } catch (error) {
       const data: ControlErrorData = { type: error instanceof JmsError ? error.type : 'JMSException' };

@@ -10,6 +10,8 @@ export function titleOf(source: MessageSource): string {
   switch (source.kind) {
     case 'durable':
       return `${source.name} (${source.clientId})`;
+    case 'subscriber':
+      return `Waiting for ${source.consumerId}`;
     case 'scheduled':
       return 'Scheduled Messages';
     case 'transaction':

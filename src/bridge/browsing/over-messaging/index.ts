@@ -26,6 +26,7 @@ const PAGE_MS = 500;
 
 const ONLY_QUEUES: Record<Exclude<MessageSource['kind'], 'queue'>, string> = {
   durable: "A durable subscription's backlog can be seen only through Jolokia: attaching to it would consume it.",
+  subscriber: 'Only the embedded broker shows what waits for a subscriber.',
   scheduled: 'Scheduled messages can be browsed only on the embedded broker.',
   recent: 'Only the embedded broker keeps recent messages. Watch a topic to see what is sent from now on.',
   transaction: "Only the embedded broker shows a transaction's uncommitted messages.",

@@ -15,6 +15,8 @@ export function factsOf({ destinations, durables, scheduled, clients }: Overview
       const topic = durable && destinations?.find(({ destination }) => sameDestination(destination, durable.topic));
       return [durable, topic, clients?.find(({ clientId }) => clientId === source.clientId)?.consumers];
     }
+    case 'subscriber':
+      return [destinations, clients?.find(({ connectionId }) => connectionId === source.connectionId)?.consumers];
     case 'scheduled':
       return scheduled;
     case 'transaction':

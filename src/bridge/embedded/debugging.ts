@@ -1,0 +1,133 @@
+import type { BrokerIdentity } from '../../broker/control/protocol';
+import { CANNOT_CRASH } from '../../broker/control/protocol';
+import { type DebugState, EMPTY_DEBUG_STATE, type TimelineFilter, type TimelinePage } from '../../jms/debugging';
+import { encodeMessage } from '../../wire/openwire/messages';
+import type { Debugging } from '../debugging';
+import { ConnectError } from '../endpoint';
+import type { Disposable } from '../events';
+import { type Control, NOT_RUNNING } from './control';
+import type { ControlMethod, ParamsOf } from './control-socket';
+
+const RESTART_TIMEOUT_MS = 120_000;
+
+export function createControlDebugging(control: Control, identity: () => BrokerIdentity | undefined): Debugging {
+  const whyNot = (): string | undefined => (control.attached ? undefined : NOT_RUNNING);
+  const ask = async <M extends ControlMethod>(method: M, params: ParamsOf<M>): Promise<void> => {
+    await control.request(method, params);
+  };
+  const followState = following(control, 'followDebugState');
+  const followGrowth = following(control, 'followTimeline');
+  let editorDebugging: Disposable | undefined;
+
+  return {
+    whyNot,
+    whyNotCrash: () => whyNot() ?? (identity()?.managed ? undefined : CANNOT_CRASH),
+
+    state: () => control.request('debugState', {}),
+    follow(listener) {
+      let active = true;
+      const report = (state: DebugState): void => void (active && listener(state));
+      return together(
+        { dispose: () => (active = false) },
+        followState(),
+        control.on('debugState', report),
+        control.onEveryAttachment(async () => report(await control.request('debugState', {}))),
+        control.onDidChange(() => control.attached || report(EMPTY_DEBUG_STATE)),
+      );
+    },
+    setEditorDebugging(on) {
+      editorDebugging?.dispose();
+      editorDebugging = control.onEveryAttachment(() => control.request('setEditorDebugging', { on }));
+    },
+    dismissFinding: (id) => ask('dismissFinding', { id }),
+    rollBack: (id) => ask('rollBackTransaction', { id }),
+
+    timeline: (request) => control.request('timeline', request),
+    followTimeline: (filter, limit, listener) =>
+      together(followGrowth(), readTimeline(control, filter, limit, listener)),
+    history: (messageId) => control.request('messageHistory', { messageId }),
+
+    addBreakpoint: (settings) => control.request('addBreakpoint', settings),
+    removeBreakpoint: (id) => ask('removeBreakpoint', { id }),
+    editHeld: (id, message) => ask('editHeld', { id, message: encodeMessage(message).toString('base64') }),
+    resolveHeld: (id, action) => ask('resolveHeld', { id, action }),
+    setPaused: (queue, paused) => ask('setPaused', { queue, paused }),
+
+    addFault: (settings) => control.request('addFault', settings),
+    removeFault: (id) => ask('removeFault', { id }),
+    crash: () => crash(control),
+    cutConnection: (connectionId) => ask('cutConnection', { connectionId }),
+    clearAll: () => ask('clearDebugger', {}),
+  };
+}
+
+function together(...parts: Disposable[]): Disposable {
+  return { dispose: () => parts.splice(0).forEach((part) => part.dispose()) };
+}
+
+/** Keeps a notification on, across restarts, for as long as anybody follows it. */
+function following(control: Control, method: 'followDebugState' | 'followTimeline'): () => Disposable {
+  let followers = 0;
+  const leave = (): void => {
+    // A broker that has gone needs no telling.
+    if (--followers === 0) control.request(method, { on: false }).catch(() => {});
+  };
+  return () => {
+    followers++;
+    return together(
+      control.onEveryAttachment(() => control.request(method, { on: true })),
+      { dispose: leave },
+    );
+  };
+}
+
+/** Reads on from where it was whenever the timeline has grown, one request at a time. */
+function readTimeline(
+  control: Control,
+  filter: TimelineFilter,
+  limit: number,
+  listener: (page: TimelinePage) => void,
+): Disposable {
+  let place: { after?: number } = {};
+  let active = true;
+  let reading = false;
+  let behind = false;
+  const read = async (): Promise<void> => {
+    behind = true;
+    if (reading) return;
+    reading = true;
+    while (behind && active) {
+      behind = false;
+      const from = place;
+      // A broker that has gone is followed by another attachment, which reads again.
+      const page = await control.request('timeline', { filter, limit, ...from }).catch(() => undefined);
+      if (!page || from !== place || !active) continue;
+      place = { after: page.last };
+      if (from.after === undefined || page.events.length > 0 || page.forgotten > 0) listener(page);
+    }
+    reading = false;
+  };
+  return together(
+    { dispose: () => (active = false) },
+    control.on('timelineGrew', () => void read()),
+    control.onEveryAttachment(() => {
+      place = {};
+      return read();
+    }),
+  );
+}
+
+/** The broker starts its own successor, which the connection notices as it would any other. */
+async function crash(control: Control): Promise<void> {
+  const back = Promise.withResolvers<void>();
+  const attachments = control.onDidChange(() => control.attached && back.resolve());
+  const problem = `The broker was not back ${RESTART_TIMEOUT_MS / 1000} s after its crash. See its log.`;
+  const timer = setTimeout(() => back.reject(new ConnectError('timeout', problem)), RESTART_TIMEOUT_MS);
+  try {
+    await control.request('crash', {});
+    await back.promise;
+  } finally {
+    clearTimeout(timer);
+    attachments.dispose();
+  }
+}
