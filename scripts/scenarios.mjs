@@ -6,7 +6,10 @@ import { startReferenceActiveMq } from '../test/support/servers.ts';
 
 program
   .name('npm run scenarios --')
-  .argument('[selection...]', 'groups (core, wide, deep, restart), classes (XaTest), names (ack-auto) or restart:NAME')
+  .argument(
+    '[selection...]',
+    'groups (core, wide, deep, slow, restart), classes (XaTest), names (ack-auto) or restart:NAME',
+  )
   .option('--activemq', 'start real ActiveMQ instead of dist/cli.js')
   .addOption(new Option('--url <url>', 'use a running broker; scenarios leave queues on it').conflicts('activemq'))
   .addOption(new Option('--client <client>', 'ActiveMQ 6 or 5.16').choices(['jakarta', 'javax']).default('jakarta'))

@@ -3,12 +3,15 @@ package scenarios;
 import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
 import static jakarta.jms.Session.CLIENT_ACKNOWLEDGE;
 import static jakarta.jms.Session.DUPS_OK_ACKNOWLEDGE;
+import static jakarta.jms.Session.SESSION_TRANSACTED;
 import static org.apache.activemq.ActiveMQSession.INDIVIDUAL_ACKNOWLEDGE;
 import static scenarios.support.Checks.*;
 import static scenarios.support.Clients.*;
 import static scenarios.support.Messages.*;
+import static scenarios.support.Steps.*;
 
 import jakarta.jms.*;
+import java.util.ArrayList;
 import java.util.List;
 import scenarios.support.*;
 
@@ -124,5 +127,49 @@ class AcknowledgementTest {
         t.cutSocket(session);
         // With no goodbye the broker cannot tell read from merely prefetched, so it flags all.
         deliveryCount(2, t.expectLeft(t.queue(), series(0, 3)));
+    }
+
+    @Deep
+    void ackIndividualBeyondPrefetch(Run t) throws Exception {
+        t.sendBatch(t.queue(), series(0, 30));
+        Session session = t.session(INDIVIDUAL_ACKNOWLEDGE, prefetch(4));
+        MessageConsumer consumer = session.createConsumer(t.queue());
+        take(consumer, "m0");
+        for (String text : series(1, 30)) one(consumer, text).acknowledge();
+        t.disconnect(session);
+        t.expectLeft(t.queue(), "m0");
+    }
+
+    @Deep
+    void ackDupsOkOnTopicBeyondPrefetch(Run t) throws Exception {
+        MessageConsumer subscriber = t.session(DUPS_OK_ACKNOWLEDGE, prefetch(10)).createConsumer(t.topic());
+        t.sendBatch(t.topic(), series(0, 105));
+        expect(subscriber, series(0, 105));
+    }
+
+    @Deep
+    void ackClientAndTransactedOnTopicBeyondPrefetch(Run t) throws Exception {
+        List<MessageConsumer> subscribers = new ArrayList<>();
+        for (int mode : new int[] {CLIENT_ACKNOWLEDGE, SESSION_TRANSACTED}) {
+            subscribers.add(t.session(mode, prefetch(4)).createConsumer(t.topic()));
+        }
+        t.sendBatch(t.topic(), series(0, 30));
+        for (MessageConsumer subscriber : subscribers) expect(subscriber, series(0, 30));
+    }
+
+    @Deep
+    void nonBlockingRedeliveryLetsOthersPass(Run t) throws Exception {
+        t.send(t.queue(), series(0, 3));
+        Session session = t.session(SESSION_TRANSACTED, "jms.nonBlockingRedelivery=true", "jms.redeliveryPolicy.initialRedeliveryDelay=3000");
+        MessageConsumer consumer = session.createConsumer(t.queue());
+        take(consumer, "m0");
+        counters(t, t.queue(), "inflightCount=3");
+        session.rollback();
+        take(consumer, "m1", "m2");
+        session.commit();
+        counters(t, t.queue(), "size=1");
+        take(consumer, "m0");
+        session.commit();
+        counters(t, t.queue(), "size=0 dequeueCount=3");
     }
 }

@@ -1,5 +1,6 @@
 package scenarios;
 
+import static jakarta.jms.DeliveryMode.NON_PERSISTENT;
 import static jakarta.jms.DeliveryMode.PERSISTENT;
 import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
 import static jakarta.jms.Session.CLIENT_ACKNOWLEDGE;
@@ -7,6 +8,7 @@ import static jakarta.jms.Session.SESSION_TRANSACTED;
 import static scenarios.support.Checks.*;
 import static scenarios.support.Clients.*;
 import static scenarios.support.Messages.*;
+import static scenarios.support.Steps.*;
 
 import jakarta.jms.*;
 import java.util.ArrayList;
@@ -137,5 +139,89 @@ class DispatchTest {
         owner.close();
         expect(standby, "m2", "m3");
         expect(ordinary);
+    }
+
+    @Deep
+    void exclusiveConsumerHandsOverItsTransaction(Run t) throws Exception {
+        Queue exclusive = t.withOptions(t.queue(), "consumer.exclusive=true");
+        Session session = t.session(SESSION_TRANSACTED);
+        MessageConsumer owner = session.createConsumer(exclusive);
+        MessageConsumer standby = t.consumer(exclusive);
+        t.send(t.queue(), series(0, 3));
+        take(owner, "m0");
+        session.commit();
+        take(owner, "m1");
+        t.cutSocket(session);
+        expect(standby, "m1", "m2");
+    }
+
+    @Deep
+    void exclusiveConsumerKeepsWhatItHasNoRoomFor(Run t) throws Exception {
+        MessageConsumer owner = t.consumer(t.queue(), prefetch(1), "jms.exclusiveConsumer=true");
+        MessageConsumer ordinary = t.consumer(t.queue());
+        t.send(t.queue(), series(0, 4));
+        expect(ordinary);
+        equal("browsed", List.of(series(0, 4)), t.browse(t.queue()));
+        take(owner, "m0");
+        owner.close();
+        expect(ordinary, series(1, 4));
+    }
+
+    @Deep
+    void exclusiveConsumerOfHigherPriorityTakesOver(Run t) throws Exception {
+        MessageConsumer first = t.consumer(t.withOptions(t.queue(), "consumer.exclusive=true"));
+        MessageConsumer higher = t.consumer(t.withOptions(t.queue(), "consumer.exclusive=true&consumer.priority=5"));
+        t.send(t.queue(), "m0");
+        expect(higher, "m0");
+        expect(first);
+    }
+
+    @Deep
+    void consumerPriorityOverflowsWhenFull(Run t) throws Exception {
+        MessageConsumer low = t.consumer(t.queue());
+        MessageConsumer high = t.consumer(t.withOptions(t.queue(), "consumer.priority=10"), prefetch(2));
+        t.send(t.queue(), series(0, 5));
+        expect(low, series(2, 5));
+        expect(high, series(0, 2));
+    }
+
+    @Deep
+    void consumerPriorityYieldsToSelector(Run t) throws Exception {
+        MessageConsumer low = t.consumer(t.queue());
+        MessageConsumer high = t.session(AUTO_ACKNOWLEDGE).createConsumer(t.withOptions(t.queue(), "consumer.priority=10"), "n = 2");
+        t.send(t.queue(), t.text("a", "n", 1), t.text("b", "n", 2));
+        expect(low, "a");
+        expect(high, "b");
+    }
+
+    @Deep
+    void pullInTransaction(Run t) throws Exception {
+        t.send(t.queue(), series(0, 4));
+        Session session = t.session(SESSION_TRANSACTED, prefetch(0), FAST_REDELIVERY);
+        MessageConsumer consumer = session.createConsumer(t.queue());
+        take(consumer, "m0", "m1");
+        session.commit();
+        take(consumer, "m2");
+        counters(t, t.queue(), "size=2 inflightCount=1");
+        t.disconnect(session);
+        List<Message> left = t.expectLeft(t.queue(), "m2", "m3");
+        deliveryCount(2, left.subList(0, 1));
+        deliveryCount(1, left.subList(1, 2));
+    }
+
+    @Deep
+    void pullThatTimedOutTakesNothing(Run t) throws Exception {
+        MessageConsumer puller = t.consumer(t.queue(), prefetch(0));
+        equal("empty queue", null, puller.receive(200));
+        t.send(t.queue(), "m0");
+        t.expectLeft(t.queue(), "m0");
+    }
+
+    @Deep
+    void pullSkipsExpiredAndUnselected(Run t) throws Exception {
+        t.send(t.queue(), t.text("stale", "n", 2), NON_PERSISTENT, 4, 200);
+        t.send(t.queue(), t.text("a", "n", 1), t.text("b", "n", 2));
+        Thread.sleep(300);
+        expect(t.session(AUTO_ACKNOWLEDGE, prefetch(0)).createConsumer(t.queue(), "n = 2"), "b");
     }
 }

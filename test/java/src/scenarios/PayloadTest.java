@@ -1,12 +1,17 @@
 package scenarios;
 
+import static jakarta.jms.DeliveryMode.PERSISTENT;
 import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
+import static jakarta.jms.Session.SESSION_TRANSACTED;
 import static scenarios.support.Checks.*;
+import static scenarios.support.Clients.*;
 import static scenarios.support.Messages.*;
+import static scenarios.support.Steps.*;
 
 import jakarta.jms.*;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import scenarios.support.*;
 
 class PayloadTest {
@@ -72,5 +77,50 @@ class PayloadTest {
         producer.setDisableMessageTimestamp(true);
         producer.send(t.text("m0"));
         equal("JMSTimestamp", 0L, next(t.consumer(t.queue())).getJMSTimestamp());
+    }
+
+    @Deep
+    void compressedMessageSurvivesBeingRewritten(Run t) throws Exception {
+        // The scheduler and the dead-letter queue each change its properties.
+        String text = "caf\u00e9 ".repeat(10_000);
+        Session session = t.session(AUTO_ACKNOWLEDGE, "jms.useCompression=true");
+        Message message = withTypedProperties(session.createTextMessage(text));
+        message.setStringProperty("scenario", t.name);
+        message.setLongProperty("AMQ_SCHEDULED_DELAY", 100);
+        session.createProducer(t.queue()).send(message);
+        rejectOne(t.session(SESSION_TRANSACTED, NO_REDELIVERY), t.queue());
+        checkTypedProperties(one(t.deadLetters(), text));
+    }
+
+    @Deep
+    void nestedPropertiesSurviveSelectorAndDeadLetterQueue(Run t) throws Exception {
+        Map<String, Object> nested = Map.of("list", List.of(1, 2L, true));
+        Message message = t.marked("poison");
+        message.setObjectProperty("nested", nested);
+        t.send(t.queue(), message);
+        rejectOne(t.session(SESSION_TRANSACTED, NO_REDELIVERY), t.queue());
+        equal("nested", nested, one(t.deadLetters(), "poison").getObjectProperty("nested"));
+    }
+
+    @Deep
+    void receivedMessageCanBeSentOn(Run t) throws Exception {
+        Message got = t.roundTrip(withTypedProperties(t.text("m0")));
+        t.send(t.queue("next"), got);
+        Message again = t.expectLeft(t.queue("next"), "m0").get(0);
+        checkTypedProperties(again);
+        equal("JMSDestination", t.queue("next"), again.getJMSDestination());
+    }
+
+    @BeforeRestart
+    void beforeCompressedAndExpiringSurvive(Run t) throws Exception {
+        send(t.session(AUTO_ACKNOWLEDGE, "jms.useCompression=true"), t.queue(), AWKWARD_TEXT.repeat(1000));
+        t.send(t.queue(), t.marked("stale"), PERSISTENT, 4, 1500);
+        Thread.sleep(1500);
+    }
+
+    @AfterRestart
+    void afterCompressedAndExpiringSurvive(Run t) throws Exception {
+        t.expectLeft(t.queue(), AWKWARD_TEXT.repeat(1000));
+        expect(t.deadLetters(), "stale");
     }
 }

@@ -1,14 +1,19 @@
 package scenarios;
 
 import static jakarta.jms.DeliveryMode.NON_PERSISTENT;
+import static jakarta.jms.DeliveryMode.PERSISTENT;
 import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
 import static jakarta.jms.Session.CLIENT_ACKNOWLEDGE;
+import static jakarta.jms.Session.SESSION_TRANSACTED;
+import static org.apache.activemq.ActiveMQSession.INDIVIDUAL_ACKNOWLEDGE;
 import static scenarios.support.Checks.*;
+import static scenarios.support.Clients.*;
 import static scenarios.support.Messages.*;
 import static scenarios.support.Steps.*;
 
 import jakarta.jms.*;
 import java.util.List;
+import org.apache.activemq.command.ActiveMQMessage;
 import scenarios.support.*;
 
 class SubscriptionTest {
@@ -98,5 +103,155 @@ class SubscriptionTest {
         for (String name : List.of("first", "second")) {
             expect(session.createDurableSubscriber(t.topic(), name), series(0, 250));
         }
+    }
+
+    @Deep
+    void durableNoLocal(Run t) throws Exception {
+        Session session = t.sessionAs(t.name, AUTO_ACKNOWLEDGE);
+        MessageConsumer subscriber = session.createDurableSubscriber(t.topic(), SUBSCRIPTION, null, true);
+        send(session, t.topic(), "own");
+        t.send(t.topic(), "foreign");
+        expect(subscriber, "foreign");
+        subscriber.close();
+        send(session, t.topic(), "own while offline");
+        t.send(t.topic(), "foreign while offline");
+        expect(session.createDurableSubscriber(t.topic(), SUBSCRIPTION, null, true), "foreign while offline");
+    }
+
+    @Deep
+    void durableNoLocalChangeDropsBacklog(Run t) throws Exception {
+        t.subscribeAndLeave(t.topic(), null);
+        t.send(t.topic(), "old");
+        expect(t.sessionAs(t.name, AUTO_ACKNOWLEDGE).createDurableSubscriber(t.topic(), SUBSCRIPTION, null, true));
+    }
+
+    @Deep
+    void durableTopicChangeDropsBacklog(Run t) throws Exception {
+        t.subscribeAndLeave(t.topic("a"), null);
+        t.send(t.topic("a"), "old");
+        t.expectBacklog(t.topic("b"), null);
+        t.send(t.topic("a"), "unheard");
+        t.send(t.topic("b"), "new");
+        t.expectBacklog(t.topic("b"), null, "new");
+    }
+
+    @Deep
+    void durableNameBelongsToItsClientId(Run t) throws Exception {
+        t.subscribeAndLeave(t.topic(), null);
+        t.send(t.topic(), "m0");
+        Session stranger = t.sessionAs(t.name + "-stranger", AUTO_ACKNOWLEDGE);
+        fails(InvalidDestinationException.class, () -> stranger.unsubscribe(SUBSCRIPTION));
+        expect(stranger.createDurableSubscriber(t.topic(), SUBSCRIPTION));
+        t.expectBacklog(t.topic(), null, "m0");
+    }
+
+    @Deep
+    void durableInTransaction(Run t) throws Exception {
+        t.subscribeAndLeave(t.topic(), null);
+        commitFourOfSix(t.session(SESSION_TRANSACTED), t.topic());
+        Session session = t.sessionAs(t.name, SESSION_TRANSACTED, FAST_REDELIVERY);
+        MessageConsumer subscriber = session.createDurableSubscriber(t.topic(), SUBSCRIPTION);
+        take(subscriber, "m0", "m1");
+        session.rollback();
+        deliveryCount(2, take(subscriber, "m0", "m1"));
+        session.commit();
+        take(subscriber, "m2");
+        t.disconnect(session);
+        t.expectBacklog(t.topic(), null, "m2", "m3");
+    }
+
+    @Deep
+    void durableAcknowledgedIndividually(Run t) throws Exception {
+        Session session = t.sessionAs(t.name, INDIVIDUAL_ACKNOWLEDGE);
+        MessageConsumer subscriber = session.createDurableSubscriber(t.topic(), SUBSCRIPTION);
+        t.send(t.topic(), series(0, 3));
+        take(subscriber, series(0, 3)).get(1).acknowledge();
+        t.disconnect(session);
+        t.expectBacklog(t.topic(), null, "m0", "m2");
+    }
+
+    @Deep
+    void durableBacklogBeyondPrefetch(Run t) throws Exception {
+        t.subscribeAndLeave(t.topic(), null);
+        t.sendBatch(t.topic(), series(0, 1500));
+        t.expectBacklog(t.topic(), null, series(0, 1500));
+    }
+
+    @Deep
+    void durableAndPlainSubscribersPull(Run t) throws Exception {
+        Session session = t.sessionAs(t.name, AUTO_ACKNOWLEDGE, prefetch(0));
+        List<MessageConsumer> subscribers = List.of(
+                session.createDurableSubscriber(t.topic(), SUBSCRIPTION), t.consumer(t.topic(), prefetch(0)));
+        t.send(t.topic(), series(0, 3));
+        for (MessageConsumer subscriber : subscribers) expect(subscriber, series(0, 3));
+    }
+
+    @Deep
+    void durablePoisonIsDeadLettered(Run t) throws Exception {
+        Session session = t.sessionAs(t.name, SESSION_TRANSACTED, NO_REDELIVERY);
+        MessageConsumer subscriber = session.createDurableSubscriber(t.topic(), SUBSCRIPTION);
+        t.send(t.topic(), t.marked("poison"));
+        take(subscriber, "poison");
+        session.rollback();
+        equal("origin", t.topic(), ((ActiveMQMessage) one(t.deadLetters(), "poison")).getOriginalDestination());
+        t.disconnect(session);
+        t.expectBacklog(t.topic(), null);
+    }
+
+    @Deep
+    void durableExpiredIsDeadLettered(Run t) throws Exception {
+        t.subscribeAndLeave(t.topic(), null);
+        t.send(t.topic(), t.marked("stale"), PERSISTENT, 4, 1500);
+        t.send(t.topic(), "fresh");
+        Thread.sleep(1600);
+        t.expectBacklog(t.topic(), null, "fresh");
+        expect(t.deadLetters(), "stale");
+    }
+
+    @Deep
+    void plainSubscriberPoisonIsDropped(Run t) throws Exception {
+        Session session = t.session(SESSION_TRANSACTED, NO_REDELIVERY);
+        MessageConsumer subscriber = session.createConsumer(t.topic());
+        t.send(t.topic(), t.marked("poison"), t.text("next"));
+        take(subscriber, "poison");
+        session.rollback();
+        expect(subscriber, "next");
+        expect(t.deadLetters());
+    }
+
+    @Deep
+    void slowSubscriberMissesNothingAndHoldsUpNobody(Run t) throws Exception {
+        MessageConsumer slow = t.consumer(t.topic(), prefetch(10));
+        MessageConsumer quick = t.consumer(t.topic());
+        t.sendBatch(t.topic(), series(0, 1500));
+        expect(quick, series(0, 1500));
+        expect(slow, series(0, 1500));
+    }
+
+    @BeforeRestart
+    void beforeDurablesKeepTheirOwnPlace(Run t) throws Exception {
+        Session session = t.sessionAs(t.name, INDIVIDUAL_ACKNOWLEDGE);
+        MessageConsumer ahead = session.createDurableSubscriber(t.topic(), "ahead");
+        session.createDurableSubscriber(t.topic(), "behind").close();
+        t.send(t.topic(), series(0, 3));
+        take(ahead, series(0, 3)).get(1).acknowledge();
+    }
+
+    @AfterRestart
+    void afterDurablesKeepTheirOwnPlace(Run t) throws Exception {
+        Session session = t.sessionAs(t.name, AUTO_ACKNOWLEDGE);
+        expect(session.createDurableSubscriber(t.topic(), "ahead"), "m0", "m2");
+        expect(session.createDurableSubscriber(t.topic(), "behind"), series(0, 3));
+    }
+
+    @BeforeRestart
+    void beforeNoLocalDurableSurvives(Run t) throws Exception {
+        t.sessionAs(t.name, AUTO_ACKNOWLEDGE).createDurableSubscriber(t.topic(), SUBSCRIPTION, null, true).close();
+        t.send(t.topic(), "m0");
+    }
+
+    @AfterRestart
+    void afterNoLocalDurableSurvives(Run t) throws Exception {
+        expect(t.sessionAs(t.name, AUTO_ACKNOWLEDGE).createDurableSubscriber(t.topic(), SUBSCRIPTION, null, true), "m0");
     }
 }

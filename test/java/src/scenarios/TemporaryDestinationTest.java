@@ -1,10 +1,14 @@
 package scenarios;
 
 import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
+import static jakarta.jms.Session.SESSION_TRANSACTED;
 import static scenarios.support.Checks.*;
+import static scenarios.support.Clients.*;
 import static scenarios.support.Messages.*;
+import static scenarios.support.Steps.*;
 
 import jakarta.jms.*;
+import java.util.List;
 import scenarios.support.*;
 
 class TemporaryDestinationTest {
@@ -66,6 +70,56 @@ class TemporaryDestinationTest {
         eventually("send accepted", () -> !refused(() -> send(other, temporary, "m0")));
         t.cutSocket(owner);
         eventually("send refused", () -> refused(() -> send(other, temporary, "m1")));
+    }
+
+    @Deep
+    void tempQueueInTransaction(Run t) throws Exception {
+        Session session = t.session(SESSION_TRANSACTED, FAST_REDELIVERY);
+        TemporaryQueue temporary = session.createTemporaryQueue();
+        commitFourOfSix(session, temporary);
+        equal("browsed", List.of(series(0, 4)), browse(session.createBrowser(temporary)));
+        MessageConsumer consumer = session.createConsumer(temporary);
+        take(consumer, "m0");
+        session.rollback();
+        expect(consumer, series(0, 4));
+    }
+
+    @Deep
+    void tempQueueSharedByCorrelationId(Run t) throws Exception {
+        TemporaryQueue temporary = t.home().createTemporaryQueue();
+        for (String id : List.of("a", "b")) {
+            Message reply = t.text(id);
+            reply.setJMSCorrelationID(id);
+            t.send(temporary, reply);
+        }
+        for (String id : List.of("b", "a")) expect(t.home().createConsumer(temporary, "JMSCorrelationID = '" + id + "'"), id);
+    }
+
+    @Deep
+    void tempQueueDeletedBeforeCommit(Run t) throws Exception {
+        TemporaryQueue temporary = t.home().createTemporaryQueue();
+        Session replier = t.session(SESSION_TRANSACTED, "jms.alwaysSyncSend=true", "jms.watchTopicAdvisories=false");
+        send(replier, temporary, "too late");
+        send(replier, t.queue(), "result");
+        temporary.delete();
+        replier.commit();
+        t.expectLeft(t.queue(), "result");
+    }
+
+    @Deep
+    void tempQueueIsKnownToLaterConnections(Run t) throws Exception {
+        TemporaryQueue temporary = t.home().createTemporaryQueue();
+        Session later = t.session(AUTO_ACKNOWLEDGE);
+        eventually("send accepted", () -> !refused(() -> send(later, temporary, "m0")));
+        expect(t.home().createConsumer(temporary), "m0");
+    }
+
+    @Deep
+    void requestReplyWithTopicRequestor(Run t) throws Exception {
+        Session service = t.session(AUTO_ACKNOWLEDGE, "jms.watchTopicAdvisories=false");
+        service.createConsumer(t.topic()).setMessageListener(t.listener(request -> send(service, request.getJMSReplyTo(), "pong")));
+        TopicRequestor requestor = new TopicRequestor((TopicSession) t.session(AUTO_ACKNOWLEDGE), t.topic());
+        equal("reply", "pong", text(requestor.request(t.text("ping"))));
     }
 
     static void startEchoService(Run t) throws Exception {

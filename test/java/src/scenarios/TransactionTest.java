@@ -143,4 +143,69 @@ class TransactionTest {
         // The broker counts consumers that gave the message back, not their rollbacks.
         deliveryCount(2, t.expectLeft(t.queue(), "m0"));
     }
+
+    @Deep
+    void txConsumerClosedBeforeCommit(Run t) throws Exception {
+        t.send(t.queue(), series(0, 3));
+        Session session = t.session(SESSION_TRANSACTED);
+        for (boolean commit : new boolean[] {true, false}) {
+            MessageConsumer consumer = session.createConsumer(t.queue());
+            take(consumer, commit ? "m0" : "m1");
+            consumer.close();
+            if (commit) session.commit();
+            else session.rollback();
+        }
+        t.expectLeft(t.queue(), "m1", "m2");
+    }
+
+    @Deep
+    void txSessionsOfOneConnectionAreSeparate(Run t) throws Exception {
+        Connection connection = t.connect();
+        Session kept = connection.createSession(true, SESSION_TRANSACTED);
+        Session closed = connection.createSession(true, SESSION_TRANSACTED);
+        send(closed, t.queue(), "lost");
+        send(kept, t.queue(), "kept");
+        closed.close();
+        kept.commit();
+        t.expectLeft(t.queue(), "kept");
+    }
+
+    @Deep
+    void txOrderIsThatOfTheCommits(Run t) throws Exception {
+        MessageConsumer consumer = t.consumer(t.queue());
+        Session slow = t.session(SESSION_TRANSACTED, "jms.alwaysSyncSend=true");
+        send(slow, t.queue(), "sent first");
+        t.sendBatch(t.queue(), "committed first");
+        take(consumer, "committed first");
+        slow.commit();
+        expect(consumer, "sent first");
+    }
+
+    @Deep
+    void txRollbackOfABatchDeadLettersAllOfIt(Run t) throws Exception {
+        t.send(t.queue(), t.marked("a"), t.marked("b"), t.text("next"));
+        Session session = t.session(SESSION_TRANSACTED, NO_REDELIVERY);
+        MessageConsumer consumer = session.createConsumer(t.queue());
+        take(consumer, "a", "b");
+        session.rollback();
+        expect(t.deadLetters(), "a", "b");
+        expect(consumer, "next");
+    }
+
+    @BeforeRestart
+    void beforeCommittedMoveIsWhole(Run t) throws Exception {
+        t.send(t.queue("in"), "m0", "m1");
+        Session session = t.session(SESSION_TRANSACTED, "jms.alwaysSyncSend=true");
+        MessageConsumer consumer = session.createConsumer(t.queue("in"));
+        send(session, t.queue("out"), text(next(consumer)));
+        session.commit();
+        send(session, t.queue("out"), text(next(consumer)));
+        t.abandon(session);
+    }
+
+    @AfterRestart
+    void afterCommittedMoveIsWhole(Run t) throws Exception {
+        t.expectLeft(t.queue("in"), "m1");
+        t.expectLeft(t.queue("out"), "m0");
+    }
 }

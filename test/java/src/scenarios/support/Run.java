@@ -94,7 +94,10 @@ public final class Run implements AutoCloseable {
 
     /** Drops the session's connection with no goodbye, as a crashing client would. */
     public void cutSocket(Session session) throws Exception {
-        Connection connection = connectionOf(session);
+        cutSocket(connectionOf(session));
+    }
+
+    public void cutSocket(Connection connection) throws Exception {
         connection.setExceptionListener(null);
         watched.remove(connection);
         socketOf(mayFail(connection)).close();
@@ -226,5 +229,25 @@ public final class Run implements AutoCloseable {
     public void close() throws Exception {
         for (Connection connection : unwatched) refused(connection::close);
         for (Connection connection : watched) connection.close();
+    }
+
+    public Topic virtualTopic() throws JMSException {
+        return home().createTopic("VirtualTopic." + name);
+    }
+
+    /** A consumer queue of {@link #virtualTopic}, which exists from now on. */
+    public Queue virtualQueue(String consumerName) throws JMSException {
+        Queue queue = home().createQueue("Consumer." + consumerName + ".VirtualTopic." + name);
+        home().createProducer(queue).close();
+        return queue;
+    }
+
+    /** A composite of the scenario's queues with these suffixes. */
+    public Queue queues(String first, String second) throws JMSException {
+        return queue(first + "," + name + "." + second);
+    }
+
+    public Topic topics(String first, String second) throws JMSException {
+        return topic(first + "," + name + "." + second);
     }
 }
