@@ -13,11 +13,11 @@ const subscribe = (destination: string) => run<string>('jms.subscribe', { destin
 const subscribeDurably = (destination: string, name: string) =>
   run<string>('jms.subscribeDurably', { destination, name });
 
-async function sendMaps(queue: string, persistent: boolean) {
+async function sendMaps(queue: string, deliveryMode: string) {
   const uri = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, `${queue}.jms.yaml`);
   const messages = Array.from(
     { length: 21 },
-    (_, n) => `to: ${queue}\npersistent: ${persistent}\nmap:\n  number: ${n}\n`,
+    (_, n) => `to: ${queue}\ndeliveryMode: ${deliveryMode}\nmap:\n  number: ${n}\n`,
   );
   await vscode.workspace.fs.writeFile(uri, Buffer.from(messages.join('---\n')));
   await run('jms.sendFile', uri);
@@ -118,18 +118,18 @@ describe('The reliability experiments, by hand', () => {
   });
 
   it('8: NON_PERSISTENT messages wait for a later consumer', async () => {
-    await sendMaps('eight', false);
+    await sendMaps('eight', 'non-persistent');
     assert.equal((await drain('eight')).length, 21);
   });
 
   it('9: but not across a restart', async () => {
-    await sendMaps('nine', false);
+    await sendMaps('nine', 'non-persistent');
     assert.equal(await run('jms.restartBroker'), true);
     assert.deepEqual(await drain('nine'), []);
   });
 
   it('10: PERSISTENT ones do survive it', async () => {
-    await sendMaps('ten', true);
+    await sendMaps('ten', 'persistent');
     assert.equal(await run('jms.restartBroker'), true);
     assert.equal((await drain('ten')).length, 21);
   });
