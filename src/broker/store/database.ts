@@ -10,9 +10,11 @@ export class Database {
   private readonly statements = new Map<string, StatementSync>();
   private writing = false;
 
-  constructor(sqlite: Sqlite, path: string) {
+  constructor(sqlite: Sqlite, path: string, options: { readOnly?: boolean } = {}) {
     this.path = path;
-    this.db = new sqlite.DatabaseSync(path);
+    this.db = new sqlite.DatabaseSync(path, options);
+    // Of two brokers that start at once, one must get the lock.
+    this.db.exec('PRAGMA busy_timeout = 250');
   }
 
   exec(sql: string): void {

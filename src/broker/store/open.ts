@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync, readSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../jms/errors';
 import { MiB } from '../../jms/limits';
@@ -11,6 +11,8 @@ import { SqliteStore } from './store';
 
 export const DEFAULT_DISK_LIMIT_MIB = 10_240;
 const SPILL_FILE = 'spill.db';
+/** Reading every page of a larger store would delay the start; damage there shows when the page is needed. */
+const CHECKED_UP_TO_BYTES = 32 * MiB;
 const SQLITE_BUSY = 5;
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
@@ -23,13 +25,16 @@ export function openStore(folder: string, diskLimitMiB = DEFAULT_DISK_LIMIT_MIB)
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     checkHeader(path);
+    const crashed = sizeOf(`${path}-wal`) > 0 && sizeOf(path) > 0;
+    if (crashed) checkReadOnly(sqlite, path);
     db = new Database(sqlite, path);
     db.exec('PRAGMA locking_mode = EXCLUSIVE');
-    const fresh = db.number('SELECT count(*) FROM sqlite_schema') === 0 && db.number('PRAGMA user_version') === 0;
-    if (fresh) db.exec(`${LAYOUT} BEGIN EXCLUSIVE; ${STORE_TABLES} COMMIT;`);
-    checkFormat(path, db.number('PRAGMA application_id')!, db.number('PRAGMA user_version')!);
-    // On macOS a plain fsync stops at the drive's cache, as it does for ActiveMQ.
-    db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE; COMMIT;');
+    if (sizeOf(path) === 0) db.exec(LAYOUT);
+    db.exec('BEGIN EXCLUSIVE');
+    if (db.number('SELECT count(*) FROM sqlite_schema') === 0) db.exec(STORE_TABLES);
+    if (!crashed) checkContent(db);
+    db.exec('COMMIT; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;');
+    rmSync(`${path}-shm`, { force: true });
     db.exec(`PRAGMA journal_size_limit = ${32 * MiB}; PRAGMA cache_size = -8192;`);
     return new SqliteStore(db, new SpillFile(sqlite, join(folder, SPILL_FILE)), diskLimitMiB * MiB);
   } catch (error) {
@@ -43,7 +48,28 @@ export function damaged(folder: string, error: unknown): StartError {
   return refused(join(folder, STORE_FILE), `is damaged (${messageOf(error)})`);
 }
 
-/** SQLite folds a waiting log into the file even when it only closes it, so a file we will refuse is never opened. */
+/** A writable connection folds a waiting log into the file when it closes, and a refused store must stay as it is. */
+function checkReadOnly(sqlite: Sqlite, path: string): void {
+  const db = new Database(sqlite, path, { readOnly: true });
+  try {
+    checkContent(db);
+  } finally {
+    db.close();
+  }
+}
+
+function checkContent(db: Database): void {
+  checkFormat(db.path, db.number('PRAGMA application_id')!, db.number('PRAGMA user_version')!);
+  if (sizeOf(db.path) > CHECKED_UP_TO_BYTES) return;
+  const verdict = String(db.statement('PRAGMA quick_check(1)').get()?.quick_check);
+  if (verdict !== 'ok') throw refused(db.path, `is damaged (${verdict.split('\n').at(-1)})`);
+}
+
+function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** A file that is plainly not ours is never handed to SQLite. */
 function checkHeader(path: string): void {
   if (!existsSync(path)) return;
   const header = Buffer.alloc(100);

@@ -1,0 +1,122 @@
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { gunzipSync } from 'node:zlib';
+import { expect, onTestFinished, test } from 'vitest';
+import { messagesOf } from '../../../src/broker/core/cursor.ts';
+import { findDestination, purge } from '../../../src/broker/core/destinations.ts';
+import { findDurable } from '../../../src/broker/core/subscriptions.ts';
+import { begin, commit } from '../../../src/broker/core/transactions.ts';
+import { preparedBranches } from '../../../src/broker/core/xa.ts';
+import { openStore } from '../../../src/broker/store/open.ts';
+import { queue } from '../../../src/jms/destination.ts';
+import { decodeProperties } from '../../../src/jms/properties.ts';
+import { Rig, textOf } from './rig.ts';
+
+function rigged(parts) {
+  const rig = new Rig(parts);
+  onTestFinished(() => rig.dispose());
+  return rig;
+}
+
+/** A copy of a store with a few messages, as a crash or an orderly stop leaves it. */
+function storeFile(crashed) {
+  const rig = rigged();
+  const client = rig.connect();
+  for (let i = 0; i < 100; i++) rig.send(client, rig.message(queue('q'), 'x'.repeat(1000)));
+  rig.restart();
+  if (crashed) rig.send(rig.connect(), rig.message(queue('other'), 'in the log'));
+  const folder = mkdtempSync(path.join(tmpdir(), 'jms-store-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  cpSync(rig.folder, folder, { recursive: true });
+  return path.join(folder, 'store.db');
+}
+
+const overwrite = (file, at, bytes) => {
+  const content = readFileSync(file);
+  content.set(bytes, at);
+  writeFileSync(file, content);
+};
+
+const DAMAGE = [
+  ['from a newer version', (file) => overwrite(file, 63, [9]), 'has format 9, from a newer JMS Workbench'],
+  ['that is no database', (file) => writeFileSync(file, 'hello'), 'is damaged'],
+  ['cut short', (file) => truncateSync(file, 40_000), 'is damaged'],
+  ['with a page of garbage', (file) => overwrite(file, 12 * 16_384, Buffer.alloc(16_384, 0xab)), 'is damaged'],
+];
+
+test.each(
+  DAMAGE.flatMap((row) => [
+    [...row, false],
+    [...row, true],
+  ]),
+)('a store %s is refused by name and left untouched (%#)', (_, damage, cause, crashed) => {
+  const file = storeFile(crashed);
+  damage(file);
+  const folder = path.dirname(file);
+  const snapshot = () =>
+    readdirSync(folder).flatMap((name) =>
+      /(db|wal)$/.test(name) ? readFileSync(path.join(folder, name), 'base64') || [] : [],
+    );
+  const before = snapshot();
+  expect(() => openStore(folder)).toThrow(`The store ${file} ${cause}`);
+  expect(snapshot().join() === before.join()).toBe(true);
+});
+
+test("another program's database is refused", () => {
+  const file = storeFile(false);
+  for (const name of readdirSync(path.dirname(file))) rmSync(path.join(path.dirname(file), name));
+  const other = new DatabaseSync(file);
+  other.exec('CREATE TABLE theirs (x)');
+  other.close();
+  expect(() => openStore(path.dirname(file))).toThrow("is another program's database");
+});
+
+test('a store of format 1 opens whole', () => {
+  const rig = rigged();
+  rig.store.close();
+  const fixture = path.join(import.meta.dirname, '../../fixtures/store-format-1.db.gz');
+  writeFileSync(path.join(rig.folder, 'store.db'), gunzipSync(readFileSync(fixture)));
+  rig.open();
+  const { broker } = rig;
+
+  expect(rig.texts(queue('orders'))).toEqual(['acknowledged by the branch', 'café 队列']);
+  expect(rig.texts(queue('purged'))).toEqual([]);
+  const [, order] = messagesOf(findDestination(broker, queue('orders')).backlog);
+  expect(order).toMatchObject({ correlationId: 'c7', priority: 7, replyTo: queue('replies') });
+  expect(decodeProperties(order).get('big')).toEqual({ type: 'long', value: 2n ** 63n - 1n });
+  const durable = findDurable(broker, { clientId: 'app', name: 'prices' });
+  expect([durable.selector.text, ...[...messagesOf(durable.backlog)].map(textOf)]).toEqual(['big > 0', 'price']);
+
+  expect(preparedBranches(broker)).toEqual([{ formatId: 7, globalId: 'aa', branchQualifier: 'bb' }]);
+  commit(broker, [...broker.transactions.values()][0], () => {});
+  rig.advance(60_000);
+  expect(rig.texts(queue('orders'))).toEqual(['café 队列', 'sent by the branch', 'scheduled']);
+});
+
+test('a purge gives its disk space back', async () => {
+  const rig = rigged();
+  const client = rig.connect();
+  for (let i = 0; i < 40; i++) rig.send(client, rig.message(queue('q'), 'x'.repeat(500_000)));
+  const bytes = () =>
+    readdirSync(rig.folder).reduce((sum, name) => sum + statSync(path.join(rig.folder, name)).size, 0);
+  expect(bytes()).toBeGreaterThan(20e6);
+  expect(purge(rig.broker, findDestination(rig.broker, queue('q')).backlog)).toBe(40);
+  await expect.poll(bytes, { timeout: 20_000 }).toBeLessThan(5e6);
+});
+
+test('a transaction larger than memory commits whole and in order', () => {
+  const rig = rigged({ memoryBudget: 100_000 });
+  const client = rig.connect();
+  const transaction = begin(rig.broker, client, 'huge');
+  const texts = Array.from({ length: 3000 }, (_, i) => `m${i}`);
+  for (const [i, text] of texts.entries())
+    rig.send(client, rig.message(queue('q'), text, { persistent: i % 3 > 0 }), transaction);
+  commit(rig.broker, transaction, () => {});
+  rig.settle();
+  expect(rig.broker.memory.used).toBeLessThanOrEqual(100_000);
+  expect(rig.texts(queue('q'))).toEqual(texts);
+  rig.restart();
+  expect(rig.texts(queue('q'))).toEqual(texts.filter((_, i) => i % 3 > 0));
+});
