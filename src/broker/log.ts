@@ -1,28 +1,33 @@
 import type { LogEntry } from './control/protocol';
 
 const KEPT_ENTRIES = 500;
-/** A framework can open hundreds of connections a second. */
 const WINDOW_MS = 10_000;
-const LINES_PER_WINDOW = { info: 40, warn: 200, error: 20 };
+
+/** Each subject has its own allowance, so a framework's hundreds of connections a second hide nothing else. */
+const LINES_PER_WINDOW = { connections: 40, 'dead letters': 40, problems: 200, failures: 20 };
+type Subject = keyof typeof LINES_PER_WINDOW;
 
 export class Log {
   readonly latest: LogEntry[] = [];
   readonly listeners = new Set<(entry: LogEntry) => void>();
-  private readonly seen = { info: 0, warn: 0, error: 0 };
+  private readonly seen = new Map<Subject, number>();
   private window: NodeJS.Timeout | undefined;
 
-  write(level: LogEntry['level'], text: string): void {
+  write(level: LogEntry['level'], text: string, subject: Subject = level === 'error' ? 'failures' : 'problems'): void {
     this.window ??= setTimeout(() => this.endWindow(), WINDOW_MS).unref();
-    if (++this.seen[level] <= LINES_PER_WINDOW[level]) this.add(level, text);
+    const seen = (this.seen.get(subject) ?? 0) + 1;
+    this.seen.set(subject, seen);
+    if (seen <= LINES_PER_WINDOW[subject]) this.add(level, text);
   }
 
   private endWindow(): void {
     this.window = undefined;
-    for (const level of ['info', 'warn', 'error'] as const) {
-      const skipped = this.seen[level] - LINES_PER_WINDOW[level];
-      if (skipped > 0) this.add(level, `${skipped} more lines in the last ${WINDOW_MS / 1000} s are not shown.`);
-      this.seen[level] = 0;
+    for (const [subject, seen] of this.seen) {
+      const skipped = seen - LINES_PER_WINDOW[subject];
+      if (skipped > 0)
+        this.add('info', `${skipped} more lines about ${subject} in ${WINDOW_MS / 1000} s are not shown.`);
     }
+    this.seen.clear();
   }
 
   private add(level: LogEntry['level'], text: string): void {

@@ -63,7 +63,8 @@ export class Peer implements Link {
       try {
         if (!this.ending) protocol.receive(chunk);
       } catch (error) {
-        this.cut(error instanceof JmsError ? error.message : `the broker failed: ${(error as Error).stack}`);
+        this.logIfFault(error as Error);
+        this.cut(messageOf(error));
       }
     });
     socket.on('error', (error) => (this.cause ??= messageOf(error)));
@@ -132,7 +133,18 @@ export class Peer implements Link {
     this.timers.push(setTimeout(() => this.socket.destroy(), GOODBYE_MS));
   }
 
-  warn(what: string): void {
+  /** Logs why a command or frame was refused. */
+  refused(what: string, error: Error): void {
+    this.logIfFault(error);
+    this.warn(`had its ${what} refused: ${error.message}`);
+  }
+
+  /** Anything but a JmsError is a fault of ours. */
+  private logIfFault(error: Error): void {
+    if (!(error instanceof JmsError)) this.log.write('error', `The broker failed: ${error.stack}`);
+  }
+
+  private warn(what: string): void {
     const who = this.client ? `${this.client.clientId} at ${this.address}` : this.address;
     this.log.write('warn', `The ${this.protocol} connection from ${who} ${what.replace(/\.$/, '')}.`);
   }

@@ -8,22 +8,18 @@ import type { Log } from '../log';
 export function logEvents(broker: Broker, log: Log): void {
   broker.listeners.push((event) => {
     switch (event.type) {
-      case 'connected': {
+      case 'connected':
+      case 'disconnected': {
         const { clientId, link } = event.client;
-        if (!isOwn(event.client))
-          log.write('info', `Client ${clientId} connected from ${link.address} over ${link.protocol}.`);
+        const how = event.type === 'connected' ? ` from ${link.address} over ${link.protocol}` : '';
+        const why = event.type === 'disconnected' && event.cause ? `: ${event.cause.replace(/\.$/, '')}` : '';
+        if (!isOwn(event.client)) log.write('info', `Client ${clientId} ${event.type}${how}${why}.`, 'connections');
         return;
       }
-      case 'disconnected':
-        if (isOwn(event.client)) return;
-        return log.write(
-          'info',
-          `Client ${event.client.clientId} disconnected${event.cause ? `: ${event.cause}` : ''}.`,
-        );
       case 'dead': {
         const what = `Message ${formatMessageId(event.message.id)} on ${formatDestination(event.message.destination)}`;
         const fate = event.movedTo ? `moved to ${formatDestination(event.movedTo)}` : 'dropped';
-        return log.write('info', `${what} was ${fate}: ${event.cause}`);
+        return log.write('info', `${what} was ${fate}: ${event.cause}`, 'dead letters');
       }
       case 'durable-removed':
         if (!event.replacedBy || event.discarded === 0) return;

@@ -18,7 +18,7 @@ afterEach(async () => {
   const [bystander, destination] = [await rawStomp(broker.stompPort), `/queue/${randomUUID()}`];
   await bystander.send(destination, ['still here']);
   expect(await bystander.browse(destination)).toEqual(['still here']);
-  expect(broker.output).not.toMatch(/the broker failed|\bat .*\.js:\d+/);
+  expect(broker.output).not.toContain('The broker failed');
 });
 
 const logged = (text) => expect.poll(() => broker.output).toContain(text);

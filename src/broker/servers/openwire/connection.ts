@@ -121,12 +121,11 @@ class OpenWireConnection implements Protocol, Conversation {
 
   private refuse(command: Command, error: Error): void {
     const exception = this.toThrowable(error);
-    const known = error instanceof JmsError;
-    this.peer.warn(`was refused a ${command.command}: ${known ? error.message : error.stack}`);
+    this.peer.refused(command.command === 'Unsupported' ? 'command' : command.command, error);
     if (command.responseRequired)
       this.write({ command: 'ExceptionResponse', correlationId: command.commandId, exception });
     else this.write({ command: 'ConnectionError', exception });
-    if (known && error.type === 'SecurityException') this.peer.end();
+    if (error instanceof JmsError && error.type === 'SecurityException') this.peer.end();
   }
 
   /** The client looks the class up by name, and its JMS package depends on its version. */

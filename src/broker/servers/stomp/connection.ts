@@ -122,9 +122,7 @@ class StompConnection implements Protocol {
 
   /** As with ActiveMQ, and unlike the specification, the connection outlives an ERROR of this kind. */
   private refuse(error: Error, frame: Frame | undefined): void {
-    this.peer.warn(
-      `was refused a ${frame?.command ?? 'MESSAGE'}: ${error instanceof JmsError ? error.message : error.stack}`,
-    );
+    this.peer.refused(frame?.command ?? 'delivery', error);
     this.writeError(error, frame);
   }
 
