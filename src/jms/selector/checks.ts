@@ -1,4 +1,5 @@
 import { type Expression, SelectorError, type Term } from './expression';
+import { FUNCTIONS } from './functions';
 
 // The operands that ActiveMQ refuses when it parses a selector, before it has seen a message.
 
@@ -14,6 +15,8 @@ export function checkOperands(term: Term): void {
     case 'comparison':
       if (term.operator === '=' || term.operator === '<>') return checkEquality(term.left, term.right);
       return [term.left, term.right].forEach(checkOrdered);
+    case 'call':
+      return void FUNCTIONS[term.name].compile(term.operands);
     case 'in':
       if (term.operand.kind === 'identifier') return;
       throw new SelectorError(`IN needs a property or header on its left.${hintAbout(term.operand)}`, term.operand);
@@ -31,7 +34,7 @@ function isCondition(term: Term): boolean {
     case 'literal':
       return term.value.type === 'boolean' || term.value.type === 'null';
     case 'call':
-      return term.name !== 'MAKELIST';
+      return FUNCTIONS[term.name].isCondition;
     case 'identifier':
     case 'arithmetic':
     case 'negate':

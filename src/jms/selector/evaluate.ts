@@ -2,9 +2,10 @@ import type { Message } from '../message';
 import { decodeProperties } from '../properties';
 import { boolean, type TypedMap, type TypedValue } from '../values';
 import type { ComparisonOperator, Expression } from './expression';
+import { FUNCTIONS } from './functions';
 import { HEADERS } from './headers';
 import { compileLike } from './like';
-import { calculate, compare, isNumber, negate, WRONG_TYPE } from './operators';
+import { calculate, compare, isNumber, negate } from './operators';
 
 /** One message under one selector. Its properties are decoded when the first is needed. */
 export interface Scope {
@@ -26,7 +27,7 @@ export function compileTest(expression: Expression): Compiled<boolean> {
     const method = expression.kind === 'and' ? 'every' : 'some';
     return (scope) => tests[method]((test) => test(scope));
   }
-  const condition = compileCondition(expression);
+  const condition = expression.kind === 'between' ? between(expression, true) : compileCondition(expression);
   return (scope) => condition(scope) === true;
 }
 
@@ -39,13 +40,8 @@ function compileCondition(expression: Expression): Compiled<Truth> {
       return not(compileCondition(expression.operand));
     case 'comparison':
       return comparison(expression.operator, compileValue(expression.left), compileValue(expression.right));
-    case 'between': {
-      const operand = compileValue(expression.operand);
-      const [low, high] = [compileValue(expression.low), compileValue(expression.high)];
-      return expression.negated
-        ? chain('or', [comparison('<', operand, low), comparison('>', operand, high)])
-        : chain('and', [comparison('>=', operand, low), comparison('<=', operand, high)]);
-    }
+    case 'between':
+      return between(expression, false);
     case 'isNull': {
       const operand = compileValue(expression.operand);
       return (scope) => (operand(scope).type === 'null') !== expression.negated;
@@ -99,8 +95,8 @@ function compileValue(expression: Expression): Compiled<TypedValue> {
     }
     case 'call': {
       const operands = expression.operands.map(compileValue);
-      if (expression.name === 'MAKELIST') return (scope) => ({ type: 'list', value: operands.map((of) => of(scope)) });
-      return (scope) => boolean(inList(operands[0]!(scope), operands[1]!(scope)));
+      const call = FUNCTIONS[expression.name].compile(expression.operands);
+      return (scope) => call(operands.map((operand) => operand(scope)));
     }
     default: {
       const condition = compileCondition(expression);
@@ -110,6 +106,20 @@ function compileValue(expression: Expression): Compiled<TypedValue> {
       };
     }
   }
+}
+
+/** The two comparisons that BETWEEN stands for. Its operand is evaluated once, or nesting would double the work. */
+function between(expression: Expression & { kind: 'between' }, stopsAtUnknown: boolean): Compiled<Truth> {
+  const { negated } = expression;
+  const operand = compileValue(expression.operand);
+  let value = NULL;
+  const low = comparison(negated ? '<' : '>=', () => value, compileValue(expression.low));
+  const high = comparison(negated ? '>' : '<=', () => value, compileValue(expression.high));
+  const both = chain(negated ? 'or' : 'and', [low, high]);
+  return (scope) => {
+    value = operand(scope);
+    return stopsAtUnknown && !negated ? low(scope) && high(scope) : both(scope);
+  };
 }
 
 function identifier(name: string): Compiled<TypedValue> {
@@ -172,10 +182,4 @@ function comparison(
     const order = compare(a, b, scope.convertStrings);
     return order !== undefined && holds(order);
   };
-}
-
-/** Java's equals, so an int is never found among longs. */
-function inList(list: TypedValue, wanted: TypedValue): boolean {
-  if (list.type !== 'list') throw WRONG_TYPE;
-  return list.value.some((item) => item.type === wanted.type && compare(item, wanted, false) === 0);
 }

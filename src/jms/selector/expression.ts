@@ -9,7 +9,7 @@ export interface Span {
 
 export type ComparisonOperator = '=' | '<>' | '<' | '<=' | '>' | '>=';
 export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%';
-export type FunctionName = 'INLIST' | 'MAKELIST';
+export type FunctionName = 'INLIST' | 'MAKELIST' | 'REGEX' | 'REPLACE' | 'SPLIT';
 
 /** What a part of a selector means. A chain of ANDs or of ORs is one flat node. */
 export type Term =

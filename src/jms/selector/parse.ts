@@ -6,10 +6,12 @@ import {
   childrenOf,
   type ComparisonOperator,
   type Expression,
+  type FunctionName,
   SelectorError,
   type Span,
   type Term,
 } from './expression';
+import { FUNCTIONS } from './functions';
 import { readToken, type Token } from './tokens';
 
 // Pages import this file, so nothing it imports may need Node.
@@ -166,12 +168,15 @@ class Parser {
   }
 
   private call(start: Token): Term {
-    const name = start.text;
-    if (name !== 'INLIST' && name !== 'MAKELIST') {
-      throw new SelectorError(`The function ${name} is not supported; INLIST and MAKELIST are.`, start);
+    const name = start.text as FunctionName;
+    if (!Object.hasOwn(FUNCTIONS, name)) {
+      throw new SelectorError(`There is no function ${name}; there are ${Object.keys(FUNCTIONS).join(', ')}.`, start);
     }
     const operands = this.nested(start, () => this.list(() => this.unary()));
-    if (name !== 'MAKELIST' && operands.length !== 2) throw new SelectorError(`${name} takes two arguments.`, start);
+    const { least, most } = FUNCTIONS[name];
+    if (operands.length < least || operands.length > most) {
+      throw new SelectorError(`${name} takes ${least === most ? least : `${least} or ${most}`} arguments.`, start);
+    }
     return { kind: 'call', name, operands };
   }
 

@@ -86,7 +86,11 @@ test.each([
   ['a.b = 1', '.', /property name/],
   ["s LIKE 'a' ESCAPE ''", "''", /one character/],
   ["XPATH '//a'", 'XPATH', /XPATH/],
-  ["REPLACE(s, 'a', 'b') = 'b'", 'REPLACE', /REPLACE/],
+  ["UPPER(s) = 'b'", 'UPPER', /no function UPPER/],
+  ["REGEX('(a)\\1', s)", "'(a)\\1'", /not supported at "\\1"/],
+  ["REGEX('a{9999}', s)", "'a{9999}'", /2000 parts/],
+  ['REGEX(s, s)', 's', /single quotes/],
+  ["REPLACE(s, '(a)', '$1') = 'b'", "'$1'", /group references/],
   ['hyphenated_props:a-b = 1', 'hyphenated_props:', /Artemis/],
   ['convert_string_expressions:n = )', ')', /Expected/],
 ])('%s is refused at "%s"', (text, marked, reason) => {
@@ -122,6 +126,15 @@ describe('limits', () => {
     [`n${'+1'.repeat(30_000)} = 1`, /More than 1000/],
     ['n'.repeat(65_536), /limit is 65535/],
   ])('input beyond one is refused (%#)', (text, reason) => expect(errorOf(text).message).toMatch(reason));
+
+  test('a pattern that takes Java exponential time does not', () => {
+    expect(matches(`NOT REGEX('^(a+)+$', '${'a'.repeat(5000)}!')`)).toBe(true);
+  });
+
+  test('nested conditions do not multiply the work', () => {
+    const nested = numbers.slice(0, 30).reduce((inner) => `(${inner}) + 0 BETWEEN 1 AND 2`, 'n');
+    expect(matches(nested)).toBe(false);
+  });
 
   test('a LIKE that would make a regular expression backtrack for ever ends', () => {
     expect(compileLike(`${'%a'.repeat(5000)}%b%`, undefined)('a'.repeat(100_000))).toBe(false);
