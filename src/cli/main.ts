@@ -3,7 +3,9 @@ import { version } from '../../package.json';
 import type { BrokerFlags } from './broker';
 import type { BrowseFlags } from './browse';
 import { addConnectOptions } from './connect-options';
+import type { ExportFlags } from './export';
 import type { ListFlags } from './list';
+import type { SendFlags } from './send';
 import { fail } from './terminal';
 
 /** Runs the jms-workbench command. `argv` is `process.argv`. Each subcommand loads only its own code. */
@@ -36,6 +38,23 @@ export async function main(argv: string[]): Promise<void> {
     .option('--selector <selector>', 'a JMS message selector')
     .option('--json', 'print one whole message a line')
     .action(async (destination: string, flags: BrowseFlags) => (await import('./browse')).browse(destination, flags));
+
+  addConnectOptions(program.command('export'))
+    .description("write a queue's messages to a message file without consuming them; exits with 3 if incomplete")
+    .argument('<destination>', 'a queue, as in orders or queue://orders')
+    .argument('<file>', 'as in orders.jms.yaml')
+    .option('--selector <selector>', 'a JMS message selector')
+    .option('--force', 'replace the file if it exists')
+    .action(async (queue: string, file: string, flags: ExportFlags) =>
+      (await import('./export')).exportQueue(queue, file, flags),
+    );
+
+  addConnectOptions(program.command('send'))
+    .description('check a whole file, then send its messages; exits with 2 for a bad file, 3 if incomplete')
+    .argument('<file>', 'a *.jms.yaml file, a JMSToolBox template or a dump of the tool "a"')
+    .option('--to <destination>', "send every message here, in place of the file's destinations")
+    .option('--check', 'only check the file; needs no broker')
+    .action(async (file: string, flags: SendFlags) => (await import('./send')).send(file, flags));
 
   await program.parseAsync(argv).catch(fail);
 }

@@ -2,9 +2,10 @@ import type { Connection } from '../bridge/connection';
 import type { CallOptions } from '../bridge/endpoint';
 import { FORMAT_VERSION, formatComment, formatMessage, toFields, writeWholeFile } from '../files';
 import type { MessageSource } from '../jms/browsing';
-import { checkSingleDestination } from '../jms/destination';
-import { JmsError, messageOf } from '../jms/errors';
+import { checkSingleDestination, type Destination, formatDestination, sameDestination } from '../jms/destination';
+import { messageOf } from '../jms/errors';
 import type { Count } from '../jms/overview';
+import { compileSelector } from '../jms/selector';
 import type { MessageSummary } from '../jms/summary';
 import { checkAllowed } from './allowed';
 import { counted } from './wording';
@@ -42,7 +43,9 @@ export async function exportMessages(
 ): Promise<ExportReport> {
   const { connection, source, selector, search } = request;
   checkAllowed(connection, 'copy');
-  if (source.kind === 'queue') checkSingleDestination(source.destination);
+  // A broker merely echoes a bad selector.
+  compileSelector(selector ?? '');
+  if (source.kind === 'queue') await checkQueue(connection, source.destination, signal);
   const report: ExportReport = { count: 0, missing: [] };
   let total = request.messages?.length;
 
@@ -64,7 +67,7 @@ export async function exportMessages(
       const message = await connection.browsing.load(source, key, { signal });
       let document: string;
       try {
-        if (!message) throw new JmsError('JMSException', 'It left before it could be read.');
+        if (!message) throw new Error('It left before it could be read.');
         if (message.dataStructure) report.missing.push(`${id}: A file cannot hold an advisory's data structure.`);
         document = formatMessage(toFields(message));
       } catch (error) {
@@ -82,6 +85,15 @@ export async function exportMessages(
 
   await writeWholeFile(file, text(), { replace, signal });
   return report;
+}
+
+/** A mistyped name must not pass for an empty queue. */
+async function checkQueue({ management, name }: Connection, queue: Destination, signal?: AbortSignal): Promise<void> {
+  checkSingleDestination(queue);
+  const { destinations } = await management.overview({ signal });
+  if (destinations?.every(({ destination }) => !sameDestination(destination, queue))) {
+    throw new Error(`${formatDestination(queue)} does not exist on ${name}.`);
+  }
 }
 
 export function describeExport({ count, missing }: ExportReport, fileName: string): string {

@@ -47,6 +47,8 @@ export interface ImportPlan {
 export interface ImportReport {
   /** Confirmed by the broker. They are always the file's first. */
   sent: number;
+  /** The answer to the last commit never came, so more may have arrived. */
+  inDoubt: boolean;
   /** Why the rest was not sent. */
   stopped: string | undefined;
   /** The whole report in a few plain sentences. */
@@ -115,6 +117,7 @@ export async function importMessages(
   if (error) throw new Error(formatProblem(plan.input.name, error));
   let sent = 0;
   let stopped: string | undefined;
+  let inDoubt = false;
   try {
     await withSession(connection, { mode: 'transacted', signal }, async (session) => {
       let open = { messages: 0, bytes: 0 };
@@ -139,12 +142,13 @@ export async function importMessages(
     });
     if (sent !== plan.count) stopped = `${plan.input.name} changed while it was being sent.`;
   } catch (error) {
-    stopped = signal?.aborted && !(error instanceof InDoubtError) ? 'Cancelled.' : messageOf(error);
+    inDoubt = error instanceof InDoubtError;
+    stopped = signal?.aborted && !inDoubt ? 'Cancelled.' : messageOf(error);
   }
   const where = `${describeDestinations(plan)} on ${connection.name}`;
-  if (!stopped) return { sent, stopped, text: `Sent ${counted(sent)} to ${where}.` };
+  if (!stopped) return { sent, inDoubt, stopped, text: `Sent ${counted(sent)} to ${where}.` };
   const part = sent === 0 ? 'none' : `the first ${sent.toLocaleString('en-US')}`;
-  return { sent, stopped, text: `Sent ${part} of ${counted(plan.count)} to ${where}. ${stopped}` };
+  return { sent, inDoubt, stopped, text: `Sent ${part} of ${counted(plan.count)} to ${where}. ${stopped}` };
 }
 
 async function* plannedMessages({ input, to, seed }: ImportPlan): AsyncGenerator<[FileMessage, MessageDocument]> {

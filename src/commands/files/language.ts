@@ -76,14 +76,14 @@ async function lensesOf(context: Context, document: vscode.TextDocument): Promis
       command,
       arguments: [{ uri, connection: connection.id, index }],
     });
-  const sends = messages.map((message) => {
+  const each = messages.flatMap((message) => {
     const copies = Number(message.fields?.headers.copies);
-    const title = `$(send) Send${copies > 1 ? ` ${counted(copies)}` : ''} to ${name}`;
-    return lens(message, title, 'jms.sendFile', message.index);
+    const send = `$(send) Send${copies > 1 ? ` ${counted(copies)}` : ''} to ${name}`;
+    return [lens(message, send, 'jms.sendFile', message.index)];
   });
   const [first] = messages;
   const all = messages.length > 1 || !whole ? [lens(first, `Send All to ${name}`, 'jms.sendFile')] : [];
-  return [...sends, ...all, lens(first, 'Change Connection', 'jms.chooseFileConnection')];
+  return [...each, ...all, lens(first, 'Change Connection', 'jms.chooseFileConnection')];
 }
 
 function showDiagnostics(context: Context): void {
