@@ -14,9 +14,14 @@ export interface ExportFlags extends ConnectOptions {
   force?: boolean;
 }
 
-export async function exportQueue(name: string, file: string, { selector, force, ...flags }: ExportFlags): Promise<void> {
+export async function exportQueue(
+  name: string,
+  file: string,
+  { selector, force, ...flags }: ExportFlags,
+): Promise<void> {
   const destination = parseDestination(name);
-  if (isTopic(destination)) throw new Error(`${formatDestination(destination)} keeps no messages to export. Name a queue.`);
+  if (isTopic(destination))
+    throw new Error(`${formatDestination(destination)} keeps no messages to export. Name a queue.`);
 
   const report = await withConnection(flags, (connection) =>
     untilInterrupted((signal) =>

@@ -25,7 +25,11 @@ export async function send(file: string, { to: toText, check, ...flags }: SendFl
     );
     for (const problem of [...plan.notes, ...plan.losses, ...plan.errors]) note(formatProblem(file, problem));
     if (plan.errors.length > 0) {
-      note(plan.needsDestination ? 'Nothing was sent. --to names one destination for the whole file.' : 'Nothing was sent.');
+      note(
+        plan.needsDestination
+          ? 'Nothing was sent. --to names one destination for the whole file.'
+          : 'Nothing was sent.',
+      );
       process.exitCode = EXIT.badFile;
       return;
     }

@@ -3,6 +3,7 @@ import { messageOf } from '../jms/errors';
 import { MiB } from '../jms/limits';
 import type { MessageDocument } from './fields';
 import { readADump } from './tools/a-dump';
+import { readJmsToolBoxTemplate } from './tools/jms-toolbox';
 import { parseMessage } from './yaml/parse';
 import { DocumentSplitter } from './yaml/split';
 
@@ -10,7 +11,10 @@ import { DocumentSplitter } from './yaml/split';
 const MAX_OTHER_FILE_BYTES = 256 * MiB;
 
 /** By its first character, since `a` gives its dumps no particular ending. A message file starts with neither. */
-const OTHER_TOOLS: Record<string, (text: string) => Iterable<MessageDocument>> = { '[': readADump };
+const OTHER_TOOLS: Record<string, (text: string) => Iterable<MessageDocument>> = {
+  '[': readADump,
+  '<': readJmsToolBoxTemplate,
+};
 
 /** The messages of a message file, a JMSToolBox template or an `a` dump. What is wrong in it comes as problems. */
 export async function* readMessageFile(file: string, size: number): AsyncGenerator<MessageDocument> {

@@ -59,10 +59,10 @@ export function readBase64(text: string): Buffer {
   return Buffer.from(digits, 'base64');
 }
 
-/** Without a byte order mark. */
-export function readUtf8(bytes: Uint8Array, what: string): string {
+/** A byte order mark is dropped, unless it belongs to a message's own text. */
+export function readUtf8(bytes: Uint8Array, what: string, { keepMark = false } = {}): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: keepMark }).decode(bytes);
   } catch {
     throw new Error(`${what} is not in UTF-8.`);
   }

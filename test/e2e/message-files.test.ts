@@ -25,14 +25,14 @@ test('sends from a message file, shows its errors, and exports and imports a que
 
   await test.step('a lens sends one message, or all', async () => {
     await workbench.openFile('shop.jms.yaml');
-    await expect(lens('Send to Embedded broker')).toBeVisible();
+    await expect(lens('Send to Embedded Broker')).toBeVisible();
     await workbench.runCommand('JMS: Start Broker');
     await workbench.openSideBar();
     await expect(tree.row('Queues')).toBeVisible();
-    await lens('Send 3 messages to Embedded broker').click();
+    await lens('Send 3 messages to Embedded Broker').click();
     await expect(orders).toContainText('3 pending');
-    await lens('Send All to Embedded broker').click();
-    await expect(workbench.toast('Sent 4 messages to queue://orders on Embedded broker.')).toBeVisible();
+    await lens('Send All to Embedded Broker').click();
+    await expect(workbench.toast('Sent 4 messages to queue://orders on Embedded Broker.')).toBeVisible();
     await expect(orders).toContainText('7 pending');
     await workbench.screenshot('message-file');
   });
@@ -64,7 +64,7 @@ test('sends from a message file, shows its errors, and exports and imports a que
 
     await tree.contextAction('orders', 'Import Messages');
     await quickInput.pick('orders.jms.yaml');
-    await expect(dialog.box).toContainText('Send 7 messages to queue://orders on Embedded broker?');
+    await expect(dialog.box).toContainText('Send 7 messages to queue://orders on Embedded Broker?');
     await workbench.screenshot('message-file-import');
     await dialog.choose('Send');
     await expect(orders).toContainText('14 pending');

@@ -12,6 +12,7 @@ import {
 } from '../fields';
 import { readBase64 } from '../scalars';
 import { fieldValueOf } from '../to-fields';
+import { JMSX_HEADERS } from './jmsx';
 
 // The JSON that the command-line tool `a` (github.com/fmtn/a) writes with --write-dump.
 
@@ -22,12 +23,6 @@ const HEADERS = new Map<string, HeaderKey>([
   ['jmspriority', 'priority'],
   ['jmstimestamp', 'timestamp'],
   ['jmsexpiration', 'expiration'],
-]);
-/** `a` lists these among the properties, as the Java client does. */
-const HEADER_PROPERTIES = new Map<string, HeaderKey>([
-  ['JMSXGroupID', 'groupId'],
-  ['JMSXGroupSeq', 'groupSequence'],
-  ['JMSXUserID', 'userId'],
 ]);
 const PROPERTY_LISTS = new Map<string, ScalarType | 'object'>([
   ...(['string', 'byte', 'short', 'int', 'long', 'float', 'double', 'object'] as const).map(
@@ -102,7 +97,7 @@ function addProperty(
   if (properties.some(([other]) => other === name)) throw new Error(`The property ${cited(name)} is given twice.`);
   if (value === null) return void properties.push([name, { type: 'null', text: '' }]);
   const text = textOf(value, name);
-  const header = HEADER_PROPERTIES.get(name);
+  const header = JMSX_HEADERS.get(name);
   if (header) return void (headers[header] = text);
   if (type !== 'object') return void properties.push([name, { type, text }]);
   const typed = unbox(new ObjectStream(readBase64(text)).read());

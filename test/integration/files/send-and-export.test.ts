@@ -20,18 +20,23 @@ const textsIn = (name) => parseMessageFile(readFileSync(at(name), 'utf8')).map((
 const numbers = (count) => Array.from({ length: count }, (_, index) => `${index + 1}`);
 
 let broker, activeMq;
-beforeAll(() => Promise.all([startBroker().then((it) => (broker = it)), startFullActiveMq().then((it) => (activeMq = it))]));
+beforeAll(() =>
+  Promise.all([startBroker().then((it) => (broker = it)), startFullActiveMq().then((it) => (activeMq = it))]),
+);
 afterAll(async () => {
   await Promise.all([broker?.stop(), activeMq?.stop()]);
   rmSync(folder, { recursive: true });
 });
 
 async function run(args, env = {}) {
-  const program = new Program('The command', process.execPath, [cliPath, ...args], { cwd: folder, env: { ...process.env, ...env } });
+  const program = new Program('The command', process.execPath, [cliPath, ...args], {
+    cwd: folder,
+    env: { ...process.env, ...env },
+  });
   return { code: await program.exited, output: program.output.trim() };
 }
 const onEmbedded = (...args) => run([...args, '--data', broker.dataFolder]);
-const asAdmin = () => ({ JMS_USER: activeMq.logins.admin.userName, JMS_PASSWORD: activeMq.logins.admin.password });
+const asAdmin = () => ({ JMS_USER: activeMq.logins.admin.user, JMS_PASSWORD: activeMq.logins.admin.password });
 const onActiveMq = (...args) => run([...args, '--url', activeMq.url], asAdmin());
 
 test('Java finds no difference after export and import of every body and property type', async () => {
@@ -40,15 +45,21 @@ test('Java finds no difference after export and import of every body and propert
     const count = Number(await java.ask('send original'));
     const exported = { code: 0, output: expect.stringContaining(`Exported ${count} messages`) };
     expect(await onEmbedded('export', 'original', 'first.jms.yaml')).toEqual(exported);
+    expect(await onEmbedded('send', 'first.jms.yaml', '--to', 'direct')).toMatchObject({ code: 0 });
     // By way of real ActiveMQ, and of a git checkout on Windows.
     expect(await onActiveMq('send', 'first.jms.yaml')).toMatchObject({ code: 0 });
     expect(await onActiveMq('export', 'queue://original', 'second.jms.yaml')).toEqual(exported);
-    writeFileSync(at('second.jms.yaml'), `\ufeff${readFileSync(at('second.jms.yaml'), 'utf8').replaceAll('\n', '\r\n')}`);
+    writeFileSync(
+      at('second.jms.yaml'),
+      `\ufeff${readFileSync(at('second.jms.yaml'), 'utf8').replaceAll('\n', '\r\n')}`,
+    );
     expect(await run(['send', 'second.jms.yaml', '--to', 'copy', '--url', broker.url])).toMatchObject({ code: 0 });
 
     const original = (await java.ask('take original')).split('\t');
     expect(original).toHaveLength(32);
-    expect((await java.ask('take copy')).split('\t')).toEqual(original);
+    expect((await java.ask('take direct')).split('\t')).toEqual(original);
+    // ActiveMQ keeps persistent and non-persistent messages apart, so their order may change there.
+    expect((await java.ask('take copy')).split('\t').sort()).toEqual(original.sort());
   } finally {
     await java.kill();
   }
@@ -62,12 +73,18 @@ describe('the command', () => {
       code: 2,
       output: 'bad.jms.yaml:7:6: A byte is a whole number from -128 to 127, not "128".\nNothing was sent.',
     });
-    expect(await onEmbedded('export', 'untouched', 'none.jms.yaml')).toEqual({ code: 1, output: expect.stringMatching(/does not exist/) });
+    expect(await onEmbedded('export', 'untouched', 'none.jms.yaml')).toEqual({
+      code: 1,
+      output: expect.stringMatching(/does not exist/),
+    });
   });
 
   test('checks a file without a broker', async () => {
     writeFileSync(at('nowhere.jms.yaml'), 'text: x');
-    expect(await run(['send', '--check', 'nowhere.jms.yaml'])).toEqual({ code: 2, output: expect.stringMatching(/:1:1: .*no destination/) });
+    expect(await run(['send', '--check', 'nowhere.jms.yaml'])).toEqual({
+      code: 2,
+      output: expect.stringMatching(/:1:1: .*no destination/),
+    });
     expect(await run(['send', '--check', 'nowhere.jms.yaml', '--to', 'topic://t'])).toEqual({
       code: 0,
       output: 'nowhere.jms.yaml would send 1 message to topic://t.',
@@ -75,9 +92,15 @@ describe('the command', () => {
   });
 
   test('names a capped export, and replaces a file only when told to', async () => {
-    writeFileSync(at('many.jms.yaml'), 'to: capped.many\ncopies: 450\nproperties: { n: "${counter}" }\ntext: ${counter}');
+    writeFileSync(
+      at('many.jms.yaml'),
+      'to: capped.many\ncopies: 450\nproperties: { n: "${counter}" }\ntext: ${counter}',
+    );
     expect(await onActiveMq('send', 'many.jms.yaml')).toMatchObject({ code: 0 });
-    expect(await onActiveMq('export', 'capped.many', 'many.jms.yaml')).toEqual({ code: 1, output: expect.stringMatching(/--force/) });
+    expect(await onActiveMq('export', 'capped.many', 'many.jms.yaml')).toEqual({
+      code: 1,
+      output: expect.stringMatching(/--force/),
+    });
     expect(textsIn('many.jms.yaml')).toEqual(['${counter}']);
 
     const result = await onActiveMq('export', 'capped.many', 'many.jms.yaml', '--force');
@@ -89,8 +112,14 @@ describe('the command', () => {
   test('over STOMP refuses to export, and to send what would lose its types', async () => {
     writeFileSync(at('typed.jms.yaml'), 'to: typed\ntext: x\n---\nto: typed\nstream: [1]');
     const overStomp = (...args) => run([...args, '--url', broker.stompUrl]);
-    expect(await overStomp('send', 'typed.jms.yaml')).toEqual({ code: 2, output: expect.stringMatching(/:4:5: .*STOMP/) });
-    expect(await overStomp('export', 'typed', 'stomp.jms.yaml')).toEqual({ code: 1, output: expect.stringMatching(/STOMP/) });
+    expect(await overStomp('send', 'typed.jms.yaml')).toEqual({
+      code: 2,
+      output: expect.stringMatching(/:4:5: .*STOMP/),
+    });
+    expect(await overStomp('export', 'typed', 'stomp.jms.yaml')).toEqual({
+      code: 1,
+      output: expect.stringMatching(/STOMP/),
+    });
   });
 });
 
@@ -103,13 +132,20 @@ describe('the operations', () => {
     embedded(async (connection) => {
       const importing = new AbortController();
       const plan = await planOf('to: cancelled\ncopies: 1000\ntext: ${counter}');
-      const report = await importMessages(connection, plan, { signal: importing.signal, onProgress: () => importing.abort() });
+      const report = await importMessages(connection, plan, {
+        signal: importing.signal,
+        onProgress: () => importing.abort(),
+      });
       expect(report.text).toMatch(/^Sent the first 200 of 1,000 messages .* Cancelled\.$/);
 
       const request = { connection, source: sourceOf('cancelled') };
       await exportMessages(request, at('cancelled.jms.yaml'));
       const exporting = new AbortController();
-      const options = { replace: true, signal: exporting.signal, onProgress: (count) => count === 50 && exporting.abort() };
+      const options = {
+        replace: true,
+        signal: exporting.signal,
+        onProgress: (count) => count === 50 && exporting.abort(),
+      };
       await expect(exportMessages(request, at('cancelled.jms.yaml'), options)).rejects.toThrow(/abort/);
       expect(textsIn('cancelled.jms.yaml')).toEqual(numbers(200));
       expect(readdirSync(folder).filter((name) => name.endsWith('.partial'))).toEqual([]);
@@ -120,7 +156,10 @@ describe('the operations', () => {
       writeFileSync(at('changing.jms.yaml'), 'to: checked');
       const plan = await planImport(fileInput(at('changing.jms.yaml')));
       writeFileSync(at('changing.jms.yaml'), 'to: never.checked');
-      expect(await importMessages(connection, plan)).toMatchObject({ sent: 0, stopped: expect.stringMatching(/has changed/) });
+      expect(await importMessages(connection, plan)).toMatchObject({
+        sent: 0,
+        stopped: expect.stringMatching(/has changed/),
+      });
     }));
 
   test('a selection names the messages that have gone or are damaged', () =>
@@ -130,9 +169,14 @@ describe('the operations', () => {
       await send(connection, createMessage({ ...source, bodyType: 'map', content: Uint8Array.of(0, 0, 0, 1) }));
       const [, kept, gone, damaged] = (await connection.browsing.page({ source, limit: 10 })).messages;
       await connection.management.removeMessages(source, [gone]);
-      expect(await exportMessages({ connection, source, messages: [kept, gone, damaged] }, at('selected.jms.yaml'))).toEqual({
+      expect(
+        await exportMessages({ connection, source, messages: [kept, gone, damaged] }, at('selected.jms.yaml')),
+      ).toEqual({
         count: 1,
-        missing: [`${gone.id}: It left before it could be read.`, expect.stringContaining(`${damaged.id}: The data ends early`)],
+        missing: [
+          `${gone.id}: It left before it could be read.`,
+          expect.stringContaining(`${damaged.id}: The data ends early`),
+        ],
       });
       expect(textsIn('selected.jms.yaml')).toEqual(['2']);
     }));
