@@ -12,7 +12,10 @@ export function wake(broker: Broker, backlog: Backlog): void {
 }
 
 export function wakeConsumer(broker: Broker, consumer: Consumer): void {
-  for (const { backlog } of consumer.readers) wake(broker, backlog);
+  const { readers, browser } = consumer;
+  // A wildcard consumer's queues take turns to go first, or a busy one would starve the rest.
+  if (readers.length > 1 && !browser) readers.push(readers.shift()!);
+  for (const { backlog } of readers) if (browser || backlog.size > backlog.held.size) wake(broker, backlog);
 }
 
 /** Has the consumers look again at this message and those after it. */

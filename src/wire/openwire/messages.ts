@@ -1,5 +1,6 @@
 import { ByteReader, ByteWriter, malformed } from '../../jms/bytes';
-import type { BodyType, Message } from '../../jms/message';
+import type { Destination } from '../../jms/destination';
+import type { BodyType, Message, ProducerId } from '../../jms/message';
 import type { Command, OutgoingCommand } from './commands';
 import * as f from './fields';
 import { brokerPath, readRegular, type RegularCommand, writeRegular } from './layouts';
@@ -15,15 +16,27 @@ export function isMessageType(type: number): boolean {
 
 export type DecodedMessage = Command<'Message'> & { groupFirstForConsumer: boolean };
 
+export interface MessageStart extends Pick<Command<'Message'>, 'commandId' | 'responseRequired' | 'transactionId'> {
+  producerId: ProducerId | null;
+  destination: Destination;
+}
+
+/** The fields before all that can be large: enough to refuse the send. */
+export function readMessageStart(r: ByteReader): MessageStart {
+  return {
+    commandId: r.int(),
+    responseRequired: r.boolean(),
+    producerId: f.producerId.read(r),
+    destination: f.present(f.destination.read(r), 'destination'),
+    transactionId: f.transactionId.read(r),
+  };
+}
+
 /** Reads what follows the type byte. Body and properties are views of the reader's bytes. */
 export function readMessage(r: ByteReader, type: number): DecodedMessage {
   const bodyType = BODY_TYPES[type - FIRST_MESSAGE_TYPE];
   if (!bodyType) throw f.unexpected(type, 'a message');
-  const commandId = r.int();
-  const responseRequired = r.boolean();
-  const producerId = f.producerId.read(r);
-  const destination = f.present(f.destination.read(r), 'destination');
-  const transactionId = f.transactionId.read(r);
+  const { commandId, responseRequired, producerId, destination, transactionId } = readMessageStart(r);
   const originalDestination = f.destination.read(r);
   const id = f.present(f.messageId.read(r), 'message id');
   f.transactionId.read(r); // originalTransactionId

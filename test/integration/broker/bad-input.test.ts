@@ -81,6 +81,14 @@ test.each([
   expect((await client.ask(client.message(destination, 'x', fields))).exception.message).toContain(cause);
 });
 
+test('a send past the frame limit gets an exception, and the connection lives on', async () => {
+  const client = await rawOpenWire(broker.port);
+  const answer = await client.ask(client.message(queue('huge'), '', { content: Buffer.alloc(100 * 2 ** 20) }));
+  expect(answer.exception.message).toContain('the limit is 100 MiB');
+  expect((await client.ask(client.message(queue('huge'), 'small'))).command).toBe('Response');
+  expect(await (await rawStomp(broker.stompPort)).browse('/queue/huge')).toEqual(['small']);
+});
+
 test('a refused one-way send makes its transaction fail whole', async () => {
   const [client, name] = [await rawOpenWire(broker.port), randomUUID()];
   const transactionId = { kind: 'local', value: 1, connectionId: client.connectionId };

@@ -45,6 +45,16 @@ test('a closed group goes to the next consumer, in order', () => {
   ]);
 });
 
+test('a wildcard consumer does not let one queue starve another', () => {
+  const [rig, client] = rigged();
+  for (const name of ['a', 'a', 'a', 'b']) rig.send(client, rig.message(queue(`jobs.${name}`), name));
+  const reader = rig.consume(client, queue('jobs.*'), { prefetch: 1 });
+  rig.settle();
+  acknowledge(rig.broker, reader.consumer.deliveries.all(), undefined, () => {});
+  rig.settle();
+  expect(texts(reader)).toEqual(['a', 'b']);
+});
+
 test('the sweep expires what nobody looks at, also after a restart', () => {
   const [rig, client] = rigged();
   rig.send(client, rig.message(Q, 'soon', { expiration: rig.now + 1000 }));

@@ -1,22 +1,26 @@
 import type { Socket } from 'node:net';
-import { malformed } from '../../../jms/bytes';
+import { ByteReader, malformed } from '../../../jms/bytes';
 import { JmsError, type JmsErrorType, messageOf } from '../../../jms/errors';
-import { limits } from '../../../jms/limits';
+import { limits, MiB } from '../../../jms/limits';
+import { formatProducerId } from '../../../jms/message';
 import { formatValue } from '../../../jms/values';
 import { decodeCommand, greeting, MAGIC, writeCommand } from '../../../wire/openwire/codec';
 import { type Command, OPENWIRE_VERSION, type OutgoingCommand, type Throwable } from '../../../wire/openwire/commands';
-import { FrameSplitter } from '../../../wire/openwire/frames';
+import { DISPATCH_BYTES, FrameSplitter, FrameTooLarge } from '../../../wire/openwire/frames';
+import { isMessageType, type MessageStart, readMessageStart } from '../../../wire/openwire/messages';
 import type { Broker } from '../../core/model';
 import type { Log } from '../../log';
 import { Peer, type Protocol, recognise } from '../peer';
 import type { Conversation } from './conversation';
 import { handle } from './handlers';
+import { withinTransaction } from './transactions';
 
 const INACTIVITY_MS = 30_000;
 /** Size, type and magic: enough to tell a greeting from anything else. */
 const GREETING_START_BYTES = 13;
 /** The newest clients allow themselves 64 options of 512 bytes. */
 const GREETING_BYTES = 65_536;
+const BEFORE_LOGIN_BYTES = MiB;
 
 const FOREIGN_PACKAGES: Partial<Record<JmsErrorType, string>> = {
   SecurityException: 'java.lang',
@@ -45,7 +49,7 @@ class OpenWireConnection implements Protocol, Conversation {
     this.broker = broker;
     this.peer = peer;
     this.brokerUrl = brokerUrl;
-    this.write(greeting({ inactivityMs: INACTIVITY_MS, maxFrameBytes: limits.frameBytes }));
+    this.write(greeting({ inactivityMs: INACTIVITY_MS, maxFrameBytes: DISPATCH_BYTES }));
   }
 
   get midFrame(): boolean {
@@ -59,11 +63,42 @@ class OpenWireConnection implements Protocol, Conversation {
   receive(chunk: Buffer): void {
     this.frames.push(chunk);
     if (this.start && !this.checkStart(Buffer.concat([this.start, chunk.subarray(0, 16)]))) return;
-    for (let frame; !this.peer.ended && (frame = this.frames.next());) {
+    for (let frame; !this.peer.ended && (frame = this.nextFrame());) {
       const command = decodeCommand(frame);
       if (command?.command === 'WireFormatInfo') this.negotiate(command);
       else if (command) this.serve(command);
     }
+  }
+
+  private nextFrame(): Buffer | undefined {
+    const { client } = this.peer;
+    this.frames.maxBytes = client || !this.broker.policy.login ? limits.frameBytes : BEFORE_LOGIN_BYTES;
+    try {
+      return this.frames.next();
+    } catch (error) {
+      if (!client || !(error instanceof FrameTooLarge)) throw error;
+      this.refuseTooLarge(error);
+      return undefined;
+    }
+  }
+
+  /** Closing the socket would make a failover client send the same message again, for ever. */
+  private refuseTooLarge(error: FrameTooLarge): void {
+    if (!isMessageType(error.start[0] ?? 0)) throw error;
+    let send: MessageStart;
+    try {
+      send = readMessageStart(new ByteReader(error.start, 1));
+    } catch {
+      throw error;
+    }
+    const { producerId } = send;
+    if (producerId && !send.responseRequired && this.windowed.has(formatProducerId(producerId))) {
+      this.write({ command: 'ProducerAck', producerId, size: error.size + 1024 });
+    }
+    const refuse = (): void => this.refuse({ ...send, command: 'Message' }, error);
+    withinTransaction(this.broker, send, refuse, () => {
+      throw error;
+    });
   }
 
   private checkStart(start: Buffer): boolean {
@@ -119,7 +154,7 @@ class OpenWireConnection implements Protocol, Conversation {
     }
   }
 
-  private refuse(command: Command, error: Error): void {
+  private refuse(command: Pick<Command, 'command' | 'commandId' | 'responseRequired'>, error: Error): void {
     const exception = this.toThrowable(error);
     this.peer.refused(command.command === 'Unsupported' ? 'command' : command.command, error);
     if (command.responseRequired)

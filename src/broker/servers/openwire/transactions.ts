@@ -63,7 +63,7 @@ function onBranch(broker: Broker, xid: Xid, op: number, reply: Reply): void {
  */
 export function withinTransaction(
   broker: Broker,
-  { transactionId, responseRequired }: Command<'Message' | 'MessageAck'>,
+  { transactionId, responseRequired }: Pick<Command<'Message'>, 'transactionId' | 'responseRequired'>,
   reply: Reply,
   work: (transaction: Transaction | undefined) => void,
 ): void {
