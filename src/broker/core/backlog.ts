@@ -18,6 +18,8 @@ export class Backlog {
 
   /** Includes what is held. */
   size = 0;
+  /** How many of them a restart would lose. */
+  volatile = 0;
   lastKey = 0;
   /** Keys up to this were purged. */
   floor = 0;
@@ -65,6 +67,7 @@ export class Backlog {
   append(key: number, message: Message): void {
     if (key <= this.floor) return;
     this.size++;
+    if (!this.stores(message)) this.volatile++;
     this.lastKey = key;
     if (message.expiration > 0) this.mayExpire = true;
     if (this.readers.length === 0 && this.inMemory.size === 0 && this.stores(message)) {
@@ -81,6 +84,7 @@ export class Backlog {
   /** A `stored` message must already be out of the store. */
   remove(key: number, stored: boolean): void {
     this.size--;
+    if (!stored) this.volatile--;
     this.held.delete(key);
     if (this.redeliveries.size > 0) this.redeliveries.delete(key);
     if (key > this.evictedUpTo) {
@@ -91,13 +95,27 @@ export class Backlog {
     }
   }
 
+  /** Puts another message in one's place. One that `stores` must already be replaced in the store. */
+  replace(key: number, message: Message): void {
+    if (message.expiration > 0) this.mayExpire = true;
+    if (key > this.evictedUpTo) {
+      const old = this.inMemory.get(key)!;
+      this.inMemory.set(key, message);
+      this.bytesInMemory += payloadSize(message) - payloadSize(old);
+      this.memory.remove(this, old);
+      this.memory.add(this, message);
+    } else if (!this.stores(message)) {
+      this.store.spill.insertAll(this.id, [[key, message]]);
+    }
+  }
+
   /** Forgets every message up to `floor`, which is no less than `lastKey`. The caller sees to the store. */
   clear(floor: number): void {
     if (this.spilled > 0) this.store.spill.discard(this.id, this.lastKey);
     for (const key of [...this.inMemory.keys()]) this.release(key);
     this.held.clear();
     this.redeliveries.clear();
-    this.size = this.spilled = 0;
+    this.size = this.volatile = this.spilled = 0;
     this.floor = floor;
     this.evictedUpTo = this.lastKey;
   }

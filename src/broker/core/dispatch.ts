@@ -78,7 +78,10 @@ function deliverNext(broker: Broker, reader: Reader): boolean {
     if (belongsToAnother(reader, seen)) continue;
 
     const message = selector ? backlog.load(key)! : seen;
-    if (!broker.gates.dispatch(reader, key, message)) continue;
+    if (!broker.gates.dispatch(reader, key, message)) {
+      cursor.rewindTo(key);
+      return false;
+    }
     deliver(broker, reader, key, message);
     return true;
   }

@@ -14,6 +14,8 @@ export type BrokerEvent =
   | { type: 'connected'; client: Client }
   /** `cause` is undefined after a goodbye. */
   | { type: 'disconnected'; client: Client; cause: string | undefined }
+  /** Follows the closing of its consumers and producers. */
+  | { type: 'session-closed'; client: Client }
   | { type: 'producer-opened' | 'producer-closed'; producer: Producer }
   | { type: 'consumer-opened' | 'consumer-closed'; consumer: Consumer }
   | { type: 'destination-added' | 'destination-removed'; destination: Destination; client: Client | undefined }

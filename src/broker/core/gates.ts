@@ -7,7 +7,7 @@ export interface Gates {
   enqueue(client: Client, message: Message): void;
   /** Throw to roll the transaction back instead. */
   commit(transaction: Transaction): void;
-  /** Return false to pass the message over, having put a `hold` on it or meaning to `offerAgain`. */
+  /** Return false to make the reader wait at this message until its backlog is woken. */
   dispatch(reader: Reader, key: number, message: Message): boolean;
   /** The send or commit has happened. Call `answer` now, later or never. */
   reply(client: Client, to: Message | Transaction, answer: () => void): void;

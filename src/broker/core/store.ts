@@ -74,6 +74,7 @@ export interface Store extends MessageRows {
   recover(): StoredState;
   /** When this returns, all of the writes are synced to disk. If it throws, none is. */
   atomically(write: () => void): void;
+  /** Replaces a message that has the same key. */
   insert(backlog: number, key: number, deadline: number, message: Message): void;
   define(id: number, definition: Definition): void;
   /** Also discards its messages. */

@@ -119,11 +119,25 @@ export function rollBack(broker: Broker, transaction: Transaction, cause?: strin
   discard(broker, transaction, cause);
 }
 
+/**
+ * Rolls back without the client's knowing. The transaction stays, empty and doomed, so that what the
+ * client still adds is undone too and its commit fails.
+ */
+export function abort(broker: Broker, transaction: Transaction, cause: string): void {
+  if (transaction.preparedAs !== undefined) return rollBack(broker, transaction, cause);
+  transaction.doomed = cause;
+  undo(broker, transaction, cause);
+}
+
 function discard(broker: Broker, transaction: Transaction, cause: string | undefined): void {
-  emit(broker, { type: 'rolled-back', transaction, cause });
+  undo(broker, transaction, cause);
   broker.transactions.delete(transaction.id);
+}
+
+function undo(broker: Broker, transaction: Transaction, cause: string | undefined): void {
+  emit(broker, { type: 'rolled-back', transaction, cause });
   releaseSends(transaction);
-  for (const delivery of transaction.acks) {
+  for (const delivery of transaction.acks.splice(0)) {
     delivery.transaction = undefined;
     // A consumer that is still open keeps its messages: the client redelivers them itself.
     if (!delivery.listed) giveBack(broker, delivery, true, 'its transaction was rolled back');

@@ -7,6 +7,7 @@ import { connect, disconnect } from '../../core/clients';
 import { closeConsumer, type LastSeen, openConsumer, pull, setPrefetch } from '../../core/consumers';
 import { deleteDestination } from '../../core/destinations';
 import { dispatchTurn } from '../../core/dispatch';
+import { emit } from '../../core/events';
 import type { Broker, Consumer, Outlet } from '../../core/model';
 import { closeProducer, openProducer, send } from '../../core/producers';
 import { ensureNamed, removeDurable } from '../../core/subscriptions';
@@ -180,4 +181,5 @@ function onRemoveInfo({ broker, peer, windowed }: Conversation, command: Command
     if (client.faultTolerant) broker.store.forgetProducers(client.connectionId, producer.id);
     closeProducer(broker, producer);
   }
+  if (objectId.kind === 'session') emit(broker, { type: 'session-closed', client });
 }
