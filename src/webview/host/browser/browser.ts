@@ -32,7 +32,7 @@ class Browser implements vscode.Disposable {
   /** The object that the listing was made for. Editing a connection may replace it. */
   private connection: Connection | undefined;
   private following: vscode.Disposable | undefined;
-  private facts: string | undefined;
+  private readonly seen: Partial<Record<string, string>> = {};
   private readonly report = throttle(() => this.reportList(), 100);
 
   constructor(
@@ -43,9 +43,13 @@ class Browser implements vscode.Disposable {
     this.connectionId = connectionId;
     this.source = source;
     this.query = query;
-    const { connections, prompts } = services;
+    const { connections, sessions, prompts } = services;
     page.own(
       connections.onDidChange(() => this.connectionChanged()),
+      // A broker that tells no counts would not show the user's own receives and commits otherwise.
+      sessions.onDidChange(
+        () => this.following && this.connection?.management.whyNot('counts') && this.listing?.invalidate(),
+      ),
       page.panel.onDidChangeViewState(() => this.followWhileVisible()),
       page.onReady(() => this.stopFollowing()),
     );
@@ -80,6 +84,7 @@ class Browser implements vscode.Disposable {
     this.listing?.dispose();
     this.query = query;
     this.connection = this.services.connections.get(this.connectionId);
+    this.hasChanged('status', this.connection?.state.status);
     this.listing = this.connection && this.createListing(this.connection);
     this.listing?.refresh();
     this.reportOffers();
@@ -104,7 +109,7 @@ class Browser implements vscode.Disposable {
     }
     if (connection?.state.status !== 'connected') this.receive(undefined);
     this.reportOffers();
-    this.listing?.invalidate();
+    if (this.hasChanged('status', connection?.state.status)) this.listing?.invalidate();
     this.report.call();
   }
 
@@ -123,11 +128,15 @@ class Browser implements vscode.Disposable {
   }
 
   private receive(overview: Overview | undefined): void {
-    const facts = overview && JSON.stringify([factsOf(overview, this.source)]);
-    if (facts === this.facts) return;
-    this.facts = facts;
-    this.page.emit('sample', sampleOf(overview, this.source, Date.now()));
-    if (overview) this.listing?.invalidate();
+    const sample = sampleOf(overview, this.source, Date.now());
+    if (this.hasChanged('counts', { ...sample, time: 0 })) this.page.emit('sample', sample);
+    if (this.hasChanged('facts', overview && [factsOf(overview, this.source)]) && overview) this.listing?.invalidate();
+  }
+
+  private hasChanged(what: 'counts' | 'facts' | 'status', value: unknown): boolean {
+    const before = this.seen[what];
+    this.seen[what] = JSON.stringify(value);
+    return this.seen[what] !== before;
   }
 
   private reportList(): void {

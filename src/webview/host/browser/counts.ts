@@ -1,18 +1,23 @@
 import type { MessageSource } from '../../../jms/browsing';
-import { sameDestination } from '../../../jms/destination';
+import { type Destination, sameDestination } from '../../../jms/destination';
 import type { Overview } from '../../../jms/overview';
 import type { Sample } from '../../protocol/listing';
 
 /** What an overview says of a source. Its list is looked at again whenever this changes. */
 export function factsOf({ destinations, durables, scheduled, clients }: Overview, source: MessageSource): unknown {
+  // Not the number of consumers: on an external broker our own browse is one, and would set off the next.
+  const trafficOf = (wanted: Destination): unknown => {
+    const counts = destinations?.find(({ destination }) => sameDestination(destination, wanted));
+    return counts && [counts.pending, counts.enqueued, counts.dequeued, counts.held];
+  };
   switch (source.kind) {
     case 'queue':
     case 'recent':
-      return destinations?.find(({ destination }) => sameDestination(destination, source.destination));
+      return trafficOf(source.destination);
     case 'durable': {
       const durable = durables?.find(({ clientId, name }) => clientId === source.clientId && name === source.name);
       // A backlog can turn over and keep its size.
-      const topic = durable && destinations?.find(({ destination }) => sameDestination(destination, durable.topic));
+      const topic = durable && trafficOf(durable.topic);
       return [durable, topic, clients?.find(({ clientId }) => clientId === source.clientId)?.consumers];
     }
     case 'subscriber':

@@ -8,6 +8,8 @@ import { type Listing, type ListingStatus, nextVersion } from './listing';
 
 const PAGE_ROWS = 200;
 const CACHED_PAGES = 10;
+/** Many an ActiveMQ ends a browse here. Reading past it lets the list say so at once, and not only when scrolled. */
+const USUAL_CAP = 400;
 /** A look that took longer than this is not repeated unasked. */
 const CHEAP_LOOK_MS = 1500;
 const LEAST_REST_MS = 250;
@@ -93,6 +95,10 @@ export class StoredListing implements Listing {
     clearTimeout(this.resting);
   }
 
+  private get filtered(): boolean {
+    return Boolean(this.query.selector || this.query.search);
+  }
+
   /** A look that nobody asked for stays out of sight until it is complete, so that the table does not flicker. */
   private async takeLook(asked: boolean): Promise<void> {
     this.running?.abort();
@@ -110,9 +116,9 @@ export class StoredListing implements Listing {
       this.update({ problem: messageOf(error) });
     }
     const took = performance.now() - began;
-    const filtered = Boolean(this.query.selector || this.query.search);
+
     this.running = undefined;
-    this.costly = took > CHEAP_LOOK_MS * (filtered ? 1 : 4) && !this.status.problem;
+    this.costly = took > CHEAP_LOOK_MS * (this.filtered ? 1 : 4) && !this.status.problem;
     // Resting longer than it worked keeps an open browser from being a load on the broker.
     const rest = this.costly ? 0 : Math.max(LEAST_REST_MS, 3 * took);
     this.resting = setTimeout(() => {
@@ -122,7 +128,7 @@ export class StoredListing implements Listing {
   }
 
   private async scan(visibly: boolean, signal: AbortSignal): Promise<void> {
-    const { source, selector, search } = this.query;
+    const { source } = this.query;
     const look: Look = { marks: [], cache: new Map(), skips: false };
     let [rows, scanned, cursor] = [0, 0, undefined as string | undefined];
     const onProgress = (more: number): void => {
@@ -135,9 +141,10 @@ export class StoredListing implements Listing {
       rows += messages.length;
       scanned += page.scanned;
       cursor = next;
-      if (next !== undefined && !selector && !search && total !== undefined) {
+      const farEnough = rows > USUAL_CAP || (!visibly && this.look.skips);
+      if (next !== undefined && !this.filtered && total !== undefined && farEnough) {
         look.skips = true;
-        if (rows !== PAGE_ROWS) look.cache.clear();
+        if (look.marks[0]?.count !== PAGE_ROWS) look.cache.clear();
         rows = total;
       }
       const done = look.skips || next === undefined;
@@ -152,7 +159,7 @@ export class StoredListing implements Listing {
 
   private async reread(look: Look, mark: Look['marks'][number], signal?: AbortSignal): Promise<MessageSummary[]> {
     const rows: MessageSummary[] = [];
-    const from = look.skips ? { skip: mark.start } : { cursor: mark.cursor };
+    const from = this.filtered ? { cursor: mark.cursor } : { skip: mark.start };
     for await (const { messages, next, incomplete } of this.pages({ ...from, limit: mark.count }, { signal })) {
       rows.push(...messages);
       // An external broker may count more messages than it lets anybody browse.

@@ -29,7 +29,9 @@ export async function compose(
 ): Promise<{ errors: DraftErrors; composed?: Composed }> {
   const { fields, errors, origins } = fieldsOf(draft);
   const onError = (path: FieldPath, message: string): undefined => {
-    errors[origins.get(path) ?? 'otherHeaders'] ??= message;
+    const field = origins.get(path);
+    // Under its field, an error need not name the file's key.
+    errors[field ?? 'otherHeaders'] ??= field ? message.replace(`${path} is a `, 'Enter a ') : message;
   };
   const keepsBody = draft.body.type === 'original' && !fields.body;
   if (keepsBody && !original) onError('body', 'The original body is no longer at hand. Choose another body.');

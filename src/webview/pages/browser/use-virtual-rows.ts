@@ -21,7 +21,7 @@ export interface VirtualRows {
 
 export function useVirtualRows(scroller: RefObject<HTMLElement | null>, count: number): VirtualRows {
   const [, redraw] = useReducer((n: number) => n + 1, 0);
-  const position = useRef({ shift: 0, top: 0 }).current;
+  const position = useRef({ shift: 0, top: 0, byWheel: false }).current;
   const slots = Math.min(count, SLOTS);
   const extra = count - slots;
   const viewHeight = (): number => (scroller.current?.clientHeight ?? 0) - HEADER_HEIGHT;
@@ -58,7 +58,7 @@ export function useVirtualRows(scroller: RefObject<HTMLElement | null>, count: n
   useLayoutEffect(() => {
     const element = scroller.current!;
     const onScroll = (): void => {
-      const jumped = Math.abs(element.scrollTop - position.top) > 2 * element.clientHeight;
+      const jumped = !position.byWheel && element.scrollTop !== position.top;
       position.top = element.scrollTop;
       if (jumped) position.shift = shiftAt(position.top, slots);
       if (jumped) redraw(undefined);
@@ -67,14 +67,16 @@ export function useVirtualRows(scroller: RefObject<HTMLElement | null>, count: n
     const onScrollEnd = (): void => {
       if (shiftAt(fullTop(), count) !== position.shift) moveTo(fullTop());
     };
-    element.addEventListener('scroll', onScroll);
-    element.addEventListener('scrollend', onScrollEnd);
+    const listening = new AbortController();
+    const options = { signal: listening.signal, passive: true };
+    element.addEventListener('scroll', onScroll, options);
+    element.addEventListener('scrollend', onScrollEnd, options);
+    element.addEventListener('wheel', () => (position.byWheel = true), options);
+    element.addEventListener('pointerdown', ({ pointerType }) => (position.byWheel = pointerType === 'touch'), options);
     // The list may have grown under a bar that is already at its end.
-    if (position.top === element.scrollTop) onScrollEnd();
-    return () => {
-      element.removeEventListener('scroll', onScroll);
-      element.removeEventListener('scrollend', onScrollEnd);
-    };
+    if (position.top === element.scrollTop && position.top + element.clientHeight >= element.scrollHeight - 1)
+      onScrollEnd();
+    return () => listening.abort();
   }, [count]);
 
   return {
