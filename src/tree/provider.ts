@@ -28,6 +28,7 @@ export class RowProvider implements vscode.TreeDataProvider<TreeNode>, vscode.Di
   readonly onDidChangeTreeData = this.changed.event;
   readonly root: TreeNode;
   private nextTurn: NodeJS.Timeout | undefined;
+  private redraw: NodeJS.Timeout | undefined;
   private lastTurn = 0;
 
   constructor(
@@ -79,6 +80,7 @@ export class RowProvider implements vscode.TreeDataProvider<TreeNode>, vscode.Di
 
   dispose(): void {
     clearTimeout(this.nextTurn);
+    clearTimeout(this.redraw);
     this.changed.dispose();
   }
 
@@ -99,7 +101,8 @@ export class RowProvider implements vscode.TreeDataProvider<TreeNode>, vscode.Di
       node.refreshedAt = this.lastTurn;
       batch.push(node);
     }
-    if (batch.length > 0) this.changed.fire(batch);
+    // Comparing and redrawing each take a while, so other extensions get a turn in between.
+    if (batch.length > 0) this.redraw = setTimeout(() => this.changed.fire(batch));
     if (batch.length < stale.length) this.update();
   }
 

@@ -8,7 +8,10 @@ export class RowView implements vscode.Disposable {
   readonly view: vscode.TreeView<TreeNode>;
   private readonly disposables: vscode.Disposable[];
 
-  constructor(private readonly id: ViewId, rows: () => Row[]) {
+  constructor(
+    private readonly id: ViewId,
+    rows: () => Row[],
+  ) {
     const clickCommand = `${id}.click`;
     this.provider = new RowProvider(rows, clickCommand);
     this.view = vscode.window.createTreeView(id, { treeDataProvider: this.provider, canSelectMany: true });
@@ -22,7 +25,8 @@ export class RowView implements vscode.Disposable {
         if (selection.length > 0) selected = selection.length === 1 ? selection[0] : undefined;
       }),
       vscode.commands.registerCommand(clickCommand, async () => {
-        if (selected?.row.click) await vscode.commands.executeCommand(selected.row.click, selected.row.target);
+        const row = (this.view.selection[0] ?? selected)?.row;
+        if (row?.click) await vscode.commands.executeCommand(row.click, row.target);
       }),
     ];
   }

@@ -46,7 +46,9 @@ test('a Java program sends, and a transaction by hand rolls back and commits', a
   await expect(orders).toContainText('5 pending · 5 enqueued · 0 dequeued · 1 consumer');
 
   await tree.inlineAction('Transaction 1', 'Roll Back');
-  await expect(workbench.statusItem('Rolled back Transaction 1 on Embedded Broker. 1 message given back')).toBeVisible();
+  await expect(
+    workbench.statusItem('Rolled back Transaction 1 on Embedded Broker. 1 message given back'),
+  ).toBeVisible();
   await expect(first).toBeHidden();
 
   await workbench.runCommand('JMS: Receive Message');
@@ -161,15 +163,17 @@ test('a name that is not one queue is refused as it is typed', async ({ workbenc
 test('a durable subscriber goes offline, collects a backlog, and is removed', async ({ workbench }) => {
   const { tree, dialog, quickInput } = workbench;
   await workbench.runCommand('JMS: Subscribe Durably');
-  await quickInput.enter('prices', /Pick a topic/);
+  await quickInput.enter('$(tag)prices', /Pick a topic/);
   await quickInput.enter('audit', /The name of the subscription/);
   const [subscription, subscriber] = ['client jms-workbench-audit', 'received'].map((text) =>
     tree.row('audit').filter({ hasText: text }),
   );
   await tree.inlineAction(subscriber, 'Take Subscriber Offline');
-  await tree.contextAction('prices', 'Send Text');
+  await tree.contextAction('$(tag)prices', 'Send Text');
   await quickInput.enter('tea 3.20', /outside any transaction/);
-  await expect(subscription).toContainText('offline · 1 pending');
+  await expect(subscription).toContainText('offline · 1 pending · client jms-workbench-audit · topic://$(tag)prices');
+  await subscription.hover();
+  await expect(workbench.page.locator('.monaco-hover')).toContainText('Topic: $(tag)prices');
   await workbench.screenshot('explorer-durable');
 
   await tree.contextAction(subscriber, 'Unsubscribe');

@@ -20,7 +20,7 @@ async function sendMaps(queue: string, deliveryMode: string) {
     (_, n) => `to: ${queue}\ndeliveryMode: ${deliveryMode}\nmap:\n  number: ${n}\n`,
   );
   await vscode.workspace.fs.writeFile(uri, Buffer.from(messages.join('---\n')));
-  await run('jms.sendFile', uri);
+  await run('jms.sendFile', { uri });
   assert.equal((await browse(queue)).length, 21);
 }
 

@@ -87,6 +87,16 @@ describe('The explorer', () => {
     await shows(['Queues', 'hidden'], '1 pending · 1 enqueued · 0 dequeued · 0 consumers');
   });
 
+  it('counts scheduled messages', async () => {
+    const uri = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, 'later.jms.yaml');
+    const text = 'to: later\ntext: x\nproperties:\n  AMQ_SCHEDULED_DELAY: 3600000\n';
+    await vscode.workspace.fs.writeFile(uri, Buffer.from(text));
+    await run('jms.sendFile', { uri });
+    await shows(['Scheduled Messages'], '1 message waiting');
+    await jms().broker.connection.management.purge({ kind: 'scheduled' });
+    await shows(['Scheduled Messages'], '0');
+  });
+
   it('offers the URL until an application has connected', async () => {
     const url = `tcp://127.0.0.1:${vscode.workspace.getConfiguration().get('jms.broker.openWirePort')}`;
     await run('jms.restartBroker');
@@ -163,6 +173,15 @@ describe('Broker settings', () => {
         await run('jms.rollBack');
       }
       await eventually(() => browse('DLQ.own'), ['poison']);
+    }));
+
+  it('limit the disk', () =>
+    withSettings({ 'jms.broker.diskLimitMiB': 1 }, async () => {
+      assert.equal(await jms().broker.reset(), true);
+      await run('jms.sendText', { destination: 'large', text: 'x'.repeat(300_000), copies: 20 });
+      const { length } = await browse('large');
+      assert.ok(length > 0 && length < 20, `${length} were stored`);
+      await jms().broker.reset();
     }));
 
   it('leave a running broker alone if one of them is invalid', () =>

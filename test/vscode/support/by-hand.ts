@@ -9,7 +9,7 @@ import type { Row } from '../../../src/tree/row';
 export const jms = (): Context => vscode.extensions.getExtension('jms-workbench.jms-workbench')!.exports;
 
 export const run = async <T = unknown>(id: CommandId, target: object = {}): Promise<T> =>
-  vscode.commands.executeCommand<T>(id, target);
+  vscode.commands.executeCommand<T>(id, { connection: 'embedded', ...target });
 
 export async function times(count: number, step: (index: number) => Promise<unknown>) {
   for (let index = 1; index <= count; index++) await step(index);
