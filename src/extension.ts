@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { registerBrokerTask } from './commands/broker/task';
 import { registerCommands, runCommand } from './commands/command';
 import { Context } from './commands/context';
+import { reportEditorDebugging, showDebuggerStatus } from './commands/debugger/status';
 import { registerMessageFiles } from './commands/files/register';
 import { PAGE_NAMES } from './commands/manifest/messages';
 import { booleanSetting } from './commands/settings';
@@ -23,6 +24,8 @@ export function activate(extension: vscode.ExtensionContext): Context | undefine
     sessions.onDidLose(({ outcome, text }) => (outcome === 'nothing-open' ? report.log.info(text) : report.warn(text))),
   );
   context.onFirstUse(() => showStatus(context));
+  context.onFirstUse(() => showDebuggerStatus(context));
+  context.onFirstUse(() => reportEditorDebugging(context));
   context.onFirstUse(() => broker.attach());
   context.onFirstUse(() => context.saved());
 
@@ -57,5 +60,5 @@ function restorePages(context: Context): void {
 
 /** Lets a message that is being forwarded arrive and be acknowledged, so that it is not delivered twice. */
 export async function deactivate(): Promise<void> {
-  await Promise.allSettled([active?.forwarding.removeAll(), active?.sessions.closeAll()]);
+  await Promise.allSettled([active?.forwarding.removeAll(), active?.sessions.closeAll(), active?.panels?.finish()]);
 }

@@ -1,6 +1,7 @@
 import { brokerCommands } from './broker/commands';
 import type { Handler } from './command';
 import { connectionCommands } from './connections';
+import { debuggerCommands } from './debugger';
 import { destinationCommands } from './destinations';
 import { forwardingCommands } from './forwarding';
 import { fileCommands } from './files';
@@ -22,5 +23,6 @@ export const table: Record<CommandId, Handler> = {
   ...sessionCommands,
   ...forwardingCommands,
   ...fileCommands,
+  ...debuggerCommands,
   ...learningCommands,
 };

@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import type { Connection, Connections } from '../bridge/connection';
+import { DebugStates } from './debug-states';
 import { filterFor } from './lists';
 import { Overviews } from './overviews';
 import type { Row, Scope } from './row';
@@ -12,6 +13,7 @@ import { RowView } from './view';
 export class Explorer implements vscode.Disposable {
   readonly tree = new RowView('jms.explorer', () => this.rows());
   readonly overviews: Overviews;
+  readonly debugStates: DebugStates;
   private readonly clients = new WeakMap<Connection, SteadyClients>();
   private readonly disposables: vscode.Disposable[];
   private settling: NodeJS.Timeout | undefined;
@@ -21,7 +23,10 @@ export class Explorer implements vscode.Disposable {
     const { view } = this.tree;
     this.overviews = new Overviews(connections);
     this.overviews.setVisible(view.visible);
+    this.debugStates = new DebugStates(connections);
     this.disposables = [
+      this.debugStates,
+      this.debugStates.onDidChange(() => this.tree.update()),
       this.tree,
       this.overviews,
       connections.onDidChange(() => this.tree.update()),
@@ -62,7 +67,7 @@ export class Explorer implements vscode.Disposable {
       clients = steady.settle(overview.clients, Date.now());
       if (clients.unsettled) this.lookAgainSoon();
     }
-    return { connection, overview, clients, matches: filterFor(this.filterText) };
+    return { connection, overview, clients, debug: this.debugStates, matches: filterFor(this.filterText) };
   }
 
   private lookAgainSoon(): void {

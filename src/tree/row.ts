@@ -1,9 +1,11 @@
 import type { Connection } from '../bridge/connection';
 import type { MessageSource } from '../jms/browsing';
+import type { Breakpoint, Fault, Finding, HeldMessage, OpenTransaction } from '../jms/debugging';
 import type { Destination } from '../jms/destination';
-import type { DurableId, Overview } from '../jms/overview';
+import type { ClientOverview, DurableId, Overview } from '../jms/overview';
 import type { RuleState } from '../operations/forwarding';
 import type { HandSession, Subscriber } from '../operations/sessions';
+import type { DebugStates } from './debug-states';
 import type { SettledClients } from './steady-clients';
 import type { Absent } from './text';
 
@@ -44,9 +46,17 @@ export interface RowTarget {
   source?: MessageSource;
   session?: HandSession;
   subscriber?: Subscriber;
-  /** Picks out a message of that session or subscriber. */
+  /** Picks out a message of that session, subscriber or source. */
   messageKey?: string;
+  messageId?: string;
   rule?: RuleState;
+  client?: ClientOverview;
+  consumerId?: string;
+  transaction?: OpenTransaction;
+  finding?: Finding;
+  breakpoint?: Breakpoint;
+  held?: HeldMessage;
+  fault?: Fault;
 }
 
 /** What a row is, or what can be done with it. */
@@ -79,6 +89,20 @@ export type RowTag =
   | 'purge'
   | 'deleteDestination'
   | 'removeDurable'
+  // The debugger.
+  | 'timeline'
+  | 'history'
+  | 'finding'
+  | 'clientTransaction'
+  | 'breakable'
+  | 'breakpoint'
+  | 'held'
+  | 'pausable'
+  | 'paused'
+  | 'faultable'
+  | 'fault'
+  | 'cuttable'
+  | 'armed'
   // What was started by hand.
   | 'session'
   | 'transacted'
@@ -94,6 +118,7 @@ export interface Scope {
   connection: Connection;
   overview: Overview;
   clients: SettledClients | undefined;
+  debug?: DebugStates;
   /** Whether the tree's filter lets a name through. */
   matches: (name: string) => boolean;
 }

@@ -31,7 +31,7 @@ export interface RowMenu {
 }
 
 type RowMenuGroup =
-  '1_look' | '2_message' | '3_session' | '4_create' | '5_transfer' | '6_manage' | '7_copy' | '9_remove';
+  '1_look' | '2_message' | '3_session' | '4_create' | '5_transfer' | '6_debug' | '6_manage' | '7_copy' | '9_remove';
 
 export interface SettingSpec {
   type: 'string' | 'integer' | 'boolean' | 'array' | 'object';

@@ -1,5 +1,6 @@
 import { broker } from './broker';
 import { connections } from './connections';
+import { messageDebugger } from './debugger';
 import { destinations } from './destinations';
 import type { Feature } from './feature';
 import { forwarding } from './forwarding';
@@ -23,6 +24,7 @@ const features = [
   sessions,
   forwarding,
   files,
+  messageDebugger,
   learning,
 ] as const;
 

@@ -13,6 +13,7 @@ export const learning = {
       title: 'New Example Project',
       menus: inTitle('jms.explorer', '8_learn@2'),
     },
+    'jms.runExperiment': { title: 'Run Experiment', menus: inTitle('jms.explorer', '8_learn@3') },
     'jms.runExampleProducer': { title: 'Run Example Producer' },
     'jms.runExampleConsumer': { title: 'Run Example Consumer' },
   },
@@ -60,6 +61,24 @@ export const learning = {
               'Then [run the consumer](command:jms.runExampleConsumer) and watch the queue empty.',
             ],
             'onCommand:jms.browse',
+          ),
+          step(
+            'timeline',
+            'See what happened',
+            [
+              'Every send, delivery, acknowledgement and commit, and the history of any message.',
+              '[Show Timeline](command:jms.showTimeline)',
+            ],
+            'onCommand:jms.showTimeline',
+          ),
+          step(
+            'experiments',
+            'Try the classic puzzles',
+            [
+              'Transactions, acknowledgements, redelivery and restarts, step by step.',
+              '[Run Experiment](command:jms.runExperiment)',
+            ],
+            'onCommand:jms.runExperiment',
           ),
         ],
       },

@@ -36,7 +36,7 @@ function searchTextOf({ clientId, address, consumers, producers }: ClientOvervie
 const labelOf = ({ clientId, address }: ClientOverview): string =>
   !clientId || clientId.startsWith('ID:') ? address : clientId;
 
-function clientRow(client: ClientOverview): Row {
+export function clientRow(client: ClientOverview): Row {
   const { clientId, connectionId, protocol, address, userName, connectedAt, consumers, producers } = client;
   const held = consumers.reduce((sum, consumer) => sum + (consumer.held ?? 0), 0);
   return {
@@ -57,6 +57,7 @@ function clientRow(client: ClientOverview): Row {
       connectedAt && `Connected: ${new Date(connectedAt).toLocaleString()}`,
     ),
     icon: 'plug',
+    target: { client },
     children: () => [
       ...listRows(consumers, ({ destination, id }) => `${destination.name} ${id}`, consumerRow),
       ...listRows(producers, ({ destination, id }) => `${destination?.name ?? ''} ${id}`, producerRow).map((row) => ({
@@ -84,6 +85,7 @@ function consumerRow({ id, destination, selector, subscriptionName, browser, pre
       `Dispatched to it and not yet acknowledged: ${formatCount(held)}`,
     ),
     icon: browser ? 'eye' : 'arrow-down',
+    target: { consumerId: id },
   };
 }
 

@@ -3,6 +3,7 @@ import { counted } from '../../operations/wording';
 import { problemRows, type Row, type Scope, WARNING } from '../row';
 import { dotted, lines } from '../text';
 import { clientGroupRow } from './clients';
+import { withDebugger } from './debugger';
 import { destinationGroupRow } from './destinations';
 import { durableGroupRow } from './durables';
 
@@ -53,7 +54,13 @@ export function connectionRow(connection: Connection, scope: () => Scope | undef
       if (!connected) return rows;
       const known = scope();
       if (!known) return problem ? rows : [{ key: 'loading', label: 'Loading…', icon: 'loading~spin' }];
-      return [...rows, ...SECTIONS.flatMap((section) => section(known) ?? [])];
+      return [
+        ...rows,
+        ...withDebugger(
+          known,
+          SECTIONS.flatMap((section) => section(known) ?? []),
+        ),
+      ];
     },
   };
 }

@@ -103,7 +103,7 @@ function messageRows(messages: MessageList, icon: string, owner: RowTarget): Row
   ];
 }
 
-function messageRow(summary: MessageSummary, icon: string, owner: RowTarget): Row {
+export function messageRow(summary: MessageSummary, icon: string, owner: RowTarget): Row {
   const { key, id, preview, bodyType, destination, deliveryCount, persistent } = summary;
   return {
     key,
@@ -117,7 +117,8 @@ function messageRow(summary: MessageSummary, icon: string, owner: RowTarget): Ro
       preview,
     ),
     icon,
-    target: { ...owner, messageKey: key },
-    click: 'jms.openSessionMessage',
+    target: { ...owner, messageKey: key, messageId: id },
+    tags: [owner.connection?.debugging && 'history'],
+    click: owner.source ? 'jms.openListedMessage' : 'jms.openSessionMessage',
   };
 }

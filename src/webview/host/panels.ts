@@ -5,10 +5,14 @@ import { formatDestination, sameDestination } from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
 import type { Sessions } from '../../operations/sessions';
 import { asFirstSent } from '../../operations/transfers';
+import type { ExperimentState, TimelineState } from '../protocol/debugger';
 import { emptyDraft } from '../protocol/draft';
 import type { BrowserView } from '../protocol/listing';
 import type { EditorState, PageName, PageStates, ViewerState } from '../protocol/requests';
 import { hostBrowser } from './browser/browser';
+import { hostExperiment } from './debugger/experiment';
+import { handleHeld } from './debugger/held';
+import { hostTimeline } from './debugger/timeline';
 import { draftOfMessage } from './editor/draft-of';
 import { hostEditor } from './editor/editor';
 import { askForFile, openMessageFile } from './editor/message-file';
@@ -30,9 +34,13 @@ interface Kind<Name extends PageName> {
 
 const KINDS: { [Name in PageName]: Kind<Name> } = {
   editor: {
-    identity: ({ file }) => file && JSON.stringify([file.uri, file.index, file.written]),
+    identity: ({ file, heldId, original }) =>
+      heldId ? `held ${heldId} ${original?.id}` : file && JSON.stringify([file.uri, file.index, file.written]),
     keptId: ({ original }) => original?.keptId,
-    host: hostEditor,
+    host(page, services, state) {
+      hostEditor(page, services);
+      if (state.heldId) handleHeld(page, services, state);
+    },
   },
   browser: {
     identity: ({ connectionId, source }) => JSON.stringify([connectionId, source]),
@@ -44,15 +52,18 @@ const KINDS: { [Name in PageName]: Kind<Name> } = {
     keptId: ({ message }) => message.id,
     host: handleMessages,
   },
+  timeline: { identity: ({ connectionId }) => `timeline ${connectionId}`, keptId: () => undefined, host: hostTimeline },
+  experiment: { identity: () => 'experiment', keptId: () => undefined, host: hostExperiment },
 };
 
 const viewerIdentity = (sessionId: string | null): string | undefined =>
   sessionId ? `viewer ${sessionId}` : undefined;
 
-/** Opens the message editor, the browser and the viewer, and restores them after a reload of the window. */
+/** Opens the pages, and restores them after a reload of the window. */
 export class Panels implements vscode.Disposable {
   private readonly open = new Map<Page, { identity: string | undefined; keeper: Keeper }>();
   private readonly services: Services;
+  private clearingUp: Promise<unknown> = Promise.resolve();
   private readonly extensionUri: vscode.Uri;
 
   constructor(parts: {
@@ -72,6 +83,9 @@ export class Panels implements vscode.Disposable {
       prompts,
       messages,
       documents,
+      cliPath: context.asAbsolutePath('dist/cli.js'),
+      finishBeforeExit: (work) => (this.clearingUp = Promise.allSettled([this.clearingUp, work])),
+      openTimeline: (state) => this.openTimeline(state),
       openEditor: (target) => this.openEditor(target),
       openFile: (target) => this.openFile(target),
     };
@@ -121,6 +135,33 @@ export class Panels implements vscode.Disposable {
     if (!page) return this.create('viewer', title, state, keeper);
     page.setTitle(title);
     page.emit('showMessage', state);
+  }
+
+  /** Edits a message that is held at a breakpoint. */
+  openHeld({ connectionId, heldId, message }: { connectionId: string; heldId: string; message: Message }): void {
+    const keeper = this.services.messages.keeper();
+    const original = { keptId: keeper.keep(message), id: formatMessageId(message.id) };
+    const state: EditorState = { connectionId, sessionId: null, draft: draftOfMessage(message), original, heldId };
+    if (this.reveal(KINDS.editor.identity(state))) keeper.release();
+    else this.create('editor', `Held in ${message.destination.name}`, state, keeper);
+  }
+
+  openTimeline(state: TimelineState): void {
+    const [page] = this.reveal(KINDS.timeline.identity(state)) ?? [];
+    if (page) page.emit('showInTimeline', state);
+    else this.create('timeline', 'Timeline', state, this.services.messages.keeper());
+  }
+
+  openExperiment(state: ExperimentState): void {
+    const [page] = this.reveal(KINDS.experiment.identity(state)) ?? [];
+    if (page) page.emit('showExperiment', state);
+    else this.create('experiment', `Experiment ${state.number}`, state, this.services.messages.keeper());
+  }
+
+  /** Ends what the pages have started, and waits for that. */
+  async finish(): Promise<void> {
+    for (const page of this.open.keys()) page.dispose();
+    await this.clearingUp;
   }
 
   /** For a tab that VS Code brings back after a reload. */

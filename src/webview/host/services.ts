@@ -3,6 +3,7 @@ import type { Destination } from '../../jms/destination';
 import type { Message } from '../../jms/message';
 import type { HandSession, Sessions } from '../../operations/sessions';
 import type { Selection } from '../../operations/transfers';
+import type { TimelineState } from '../protocol/debugger';
 import type { Draft } from '../protocol/draft';
 import type { ColumnChoice } from '../protocol/listing';
 import type { DraftFile } from '../protocol/requests';
@@ -40,6 +41,11 @@ export interface Services {
   prompts: Prompts;
   messages: MessageLoader;
   documents: MessageDocuments;
+  /** The path of dist/cli.js, which runs a broker. */
+  cliPath: string;
+  /** For clearing up that must not be cut short when the window closes. */
+  finishBeforeExit(work: Promise<void>): void;
+  openTimeline(state: TimelineState): void;
   openEditor(target: EditorTarget): void;
   openFile(target: { connectionId: string }): Promise<void>;
 }

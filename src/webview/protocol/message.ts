@@ -22,6 +22,8 @@ export interface MessageView {
   body: BodyView;
   /** Why what is shown may not be what was sent. */
   caveat?: string;
+  /** Whether its broker keeps histories. */
+  hasHistory?: boolean;
   deadLetter?: { cause: string; from: string | undefined };
 }
 

@@ -1,6 +1,7 @@
 import type { MessageSource } from '../../jms/browsing';
 import type { Destination } from '../../jms/destination';
 import type { MessageSummary } from '../../jms/summary';
+import type { DebuggerEvents, DebuggerRequests, ExperimentState, TimelineState } from './debugger';
 import type { Draft, DraftErrors } from './draft';
 import type { BrowserOffers, BulkAction, ListQuery, ListStatus, Picked, RowId, Sample, ColumnChoice } from './listing';
 import type { MessageRef, MessageView } from './message';
@@ -13,6 +14,8 @@ export interface PageStates {
   editor: EditorState;
   browser: BrowserState;
   viewer: ViewerState;
+  timeline: TimelineState;
+  experiment: ExperimentState;
 }
 export type PageName = keyof PageStates;
 
@@ -24,6 +27,8 @@ export interface EditorState {
   /** The message being edited, which supplies the bytes of all that the draft leaves unchanged. */
   original?: { keptId: string; id: string };
   file?: DraftFile;
+  /** The original is held at a breakpoint, and the draft takes its place instead of being sent. */
+  heldId?: string;
 }
 
 /** The place in a message file that a draft came from, or was saved to. */
@@ -76,6 +81,7 @@ export interface MessageRequests {
   openBody(params: { message: MessageRef; formatted: boolean }): void;
   saveBody(params: { message: MessageRef }): Report | null;
   compare(params: { left: MessageRef; right: MessageRef }): void;
+  showHistory(params: { connectionId: string; messageId: string }): void;
   copyText(params: { text: string }): void;
 }
 
@@ -107,9 +113,9 @@ export interface BrowserRequests {
   newMessage(params: { sessionId: string | null }): void;
 }
 
-export interface Requests extends SessionRequests, MessageRequests, EditorRequests, BrowserRequests {}
+export interface Requests extends SessionRequests, MessageRequests, EditorRequests, BrowserRequests, DebuggerRequests {}
 
-export interface Events {
+export interface Events extends DebuggerEvents {
   connections: ConnectionView[];
   /** Of the request that is running. */
   progress: Progress;

@@ -33,7 +33,7 @@ export function hostEditor(page: Page, services: Services): void {
       const { errors, composed } = await composeState(state);
       const { file, draft, connectionId } = state;
       if (file) page.setTitle(file.name + (file.saved === JSON.stringify(draft) ? '' : ' ●'));
-      else if (composed) page.setTitle(`Send to ${composed.message.destination.name}`);
+      else if (composed && !state.heldId) page.setTitle(`Send to ${composed.message.destination.name}`);
       return {
         errors,
         whyNotCarry: composed && connections.get(connectionId)?.messaging.whyNotCarry(composed.message),

@@ -17,7 +17,7 @@ export function handleMessages(page: Page, services: Services): void {
       const message = await messages.find(ref, signal);
       const connection = connections.get(ref.connectionId);
       const caveat = connection?.state.status === 'connected' ? connection.messaging.whyNot('copy') : undefined;
-      return message ? { ...describe(message, IN_A_PAGE), caveat } : null;
+      return message ? { ...describe(message, IN_A_PAGE), caveat, hasHistory: Boolean(connection?.debugging) } : null;
     },
 
     async editAndResend({ message: ref }, signal) {
@@ -38,6 +38,7 @@ export function handleMessages(page: Page, services: Services): void {
 
     openBody: ({ message, formatted }) => documents.openBody(message, formatted),
     compare: ({ left, right }) => documents.compare(left, right),
+    showHistory: (message) => services.openTimeline({ ...message, filter: {} }),
     copyText: async ({ text }) => vscode.env.clipboard.writeText(text),
   });
 }

@@ -78,7 +78,7 @@ interface FilterBoxProps {
   onApply(text: string, box?: HTMLInputElement): void;
 }
 
-function FilterBox({ label, icon, placeholder, code, applied, errorId, onApply }: FilterBoxProps): VNode {
+export function FilterBox({ label, icon, placeholder, code, applied, errorId, onApply }: FilterBoxProps): VNode {
   const [text, setText] = useState(applied);
   useEffect(() => setText(applied), [applied]);
   useEffect(() => {

@@ -16,6 +16,7 @@ import { Labelled } from '../shared/text-box';
 import { BodyEditor } from './body';
 import { FileButtons } from './file-buttons';
 import { DESTINATIONS, HeaderField, Headers } from './headers';
+import { HeldBar } from './held-bar';
 import { Rows } from './rows';
 import { SendBar } from './send-bar';
 
@@ -23,7 +24,7 @@ const CHECK_DELAY_MS = 250;
 
 function Editor(): VNode | null {
   const [state, update] = useSavedState<EditorState>();
-  const { connectionId, sessionId, draft, original } = state;
+  const { connectionId, sessionId, draft, original, heldId } = state;
   const task = useTask();
   const connections = useLatest('connections');
   const connection = connections?.find(({ id }) => id === connectionId);
@@ -72,7 +73,9 @@ function Editor(): VNode | null {
       if (file) update({ file });
       return file && { level: 'info', text: `Saved ${file.name}.` };
     });
-  useControlKeys({ Enter: send, s: () => save(false) });
+  const replaceHeld = (release: boolean): void =>
+    ifValid('Applying…', () => request('replaceHeld', { draft, release }));
+  useControlKeys({ Enter: heldId ? () => replaceHeld(true) : send, s: () => save(false) });
   if (!connections) return null;
 
   const change = (changes: Partial<Draft>): void => update((old) => ({ draft: { ...old.draft, ...changes } }));
@@ -81,8 +84,13 @@ function Editor(): VNode | null {
   return (
     <main class="page">
       <div class="editor-form">
-        {original && <p class="muted ellipsis">A copy of {original.id}. The original stays where it is.</p>}
-        <div class="address">
+        {heldId && (
+          <p class="muted ellipsis">
+            {original?.id} is held at a breakpoint in {draft.destination}.
+          </p>
+        )}
+        {original && !heldId && <p class="muted ellipsis">A copy of {original.id}. The original stays where it is.</p>}
+        <div class="address" hidden={Boolean(heldId)}>
           <Labelled label="Connection">
             {(id) => (
               <Select
@@ -132,7 +140,8 @@ function Editor(): VNode | null {
       <footer class="footer">
         {whyNotSend && <Notice level="warning">{whyNotSend}</Notice>}
         <TaskLine />
-        {connection && (
+        {heldId && <HeldBar onApply={replaceHeld} />}
+        {connection && !heldId && (
           <SendBar
             state={state}
             connection={connection}

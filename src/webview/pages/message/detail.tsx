@@ -47,6 +47,15 @@ export function Detail({ message, revision, children, onClause, onColumn }: Deta
         />
         {children}
         <span class="spacer" />
+        {view.hasHistory && (
+          <Button
+            label="History"
+            title="What has happened to this message"
+            look="quiet"
+            icon="history"
+            onClick={() => void request('showHistory', { connectionId: message.connectionId, messageId: id })}
+          />
+        )}
         <Button
           label="Edit and Resend"
           look="quiet"

@@ -1,0 +1,46 @@
+import { armedRows, describeArmed } from '../../tree/rows/debugger/breakpoints';
+import { type Handlers, runCommand, type Target } from '../command';
+import type { CommandId } from '../manifest';
+import type { messageDebugger as feature } from '../manifest/debugger';
+import { type Choice, pick } from '../ui/prompts';
+import { breakpointCommands } from './breakpoints';
+import { faultCommands } from './faults';
+import { lookingCommands } from './looking';
+import { pickDebuggee } from './pick';
+
+export const debuggerCommands: Handlers<typeof feature> = {
+  ...lookingCommands,
+  ...breakpointCommands,
+  ...faultCommands,
+
+  async 'jms.clearDebugger'(context, target) {
+    const { debugging } = await pickDebuggee(context, target);
+    await debugging.clearAll();
+    context.report.done('Cleared all breakpoints and faults');
+  },
+
+  async 'jms.showDebuggerMenu'(context, target) {
+    const { connection, debugging } = await pickDebuggee(context, target);
+    const state = await debugging.state();
+    const choices: Choice<[CommandId, Target?]>[] = [
+      {
+        value: ['jms.clearDebugger'],
+        label: 'Clear Breakpoints and Faults',
+        description: state.held.length > 0 ? 'and release what is held' : undefined,
+        icon: 'close-all',
+      },
+      ...armedRows(connection, state).map(({ label, description, icon, target = {} }): Choice<[CommandId, Target]> => {
+        const [verb, command] = undoingOf(target);
+        return { value: [command, target], label: `${verb}: ${label}`, description, icon };
+      }),
+      { value: ['jms.showTimeline'], label: 'Show Timeline', icon: 'history' },
+    ];
+    await runCommand(...(await pick(choices, { title: describeArmed(state) || connection.name })));
+  },
+};
+
+function undoingOf({ held, breakpoint, fault }: Target): [verb: string, CommandId] {
+  if (held) return ['Release', 'jms.releaseHeld'];
+  if (breakpoint) return ['Remove', 'jms.removeBreakpoint'];
+  return fault ? ['Remove', 'jms.removeFault'] : ['Resume', 'jms.resumeQueue'];
+}

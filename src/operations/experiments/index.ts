@@ -1,0 +1,2 @@
+export { EXPERIMENTS, experimentOf } from './catalogue';
+export { ExperimentRun, type Observations } from './run';

@@ -1,0 +1,59 @@
+import { mkdtemp, readdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { EmbeddedConnection, type StartOptions } from '../../bridge/embedded/connection';
+
+const PREFIX = 'jms-workbench-experiment-';
+const OPTIONS: StartOptions = { host: '127.0.0.1', openWirePort: 0, stompPort: null };
+
+/** A real broker process, in a temporary folder and on a free port. */
+export class ScratchBroker {
+  private constructor(readonly connection: EmbeddedConnection) {}
+
+  static async start(cliPath: string): Promise<ScratchBroker> {
+    await removeAbandoned();
+    const dataFolder = await mkdtemp(path.join(tmpdir(), `${PREFIX}${process.pid}-`));
+    const broker = new ScratchBroker(new EmbeddedConnection({ dataFolder, cliPath }));
+    try {
+      await broker.connection.start(OPTIONS);
+    } catch (error) {
+      await broker.discard();
+      throw error;
+    }
+    return broker;
+  }
+
+  async restart(): Promise<void> {
+    await this.connection.restart(OPTIONS);
+  }
+
+  async discard(): Promise<void> {
+    try {
+      await this.connection.stop();
+    } finally {
+      this.connection.dispose();
+      await remove(this.connection.dataFolder);
+    }
+  }
+}
+
+/** Windows keeps a file locked until the process that had it open is quite gone. */
+const remove = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 10 });
+
+/** The broker of an editor that was killed exits by itself, but leaves its folder. */
+async function removeAbandoned(): Promise<void> {
+  for (const name of await readdir(tmpdir())) {
+    const owner = name.startsWith(PREFIX) && Number.parseInt(name.slice(PREFIX.length));
+    // It may be another user's.
+    if (owner && hasEnded(owner)) await remove(path.join(tmpdir(), name)).catch(() => {});
+  }
+}
+
+function hasEnded(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
+}

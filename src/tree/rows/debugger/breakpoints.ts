@@ -1,0 +1,99 @@
+import type { Connection } from '../../../bridge/connection';
+import type { Breakpoint, DebugState, Fault, HeldMessage } from '../../../jms/debugging';
+import { type Destination, formatDestination } from '../../../jms/destination';
+import { counted } from '../../../operations/wording';
+import { type Row, WARNING } from '../../row';
+import { dotted, formatNumber, lines } from '../../text';
+import { messageRow } from '../sessions';
+
+/** `1 held · 2 breakpoints · 1 fault`, or nothing if the debugger leaves the broker alone. */
+export function describeArmed({ held, breakpoints, paused, faults }: DebugState): string {
+  return dotted(
+    held.length && `${formatNumber(held.length)} held`,
+    breakpoints.length && counted(breakpoints.length, 'breakpoint'),
+    paused.length && counted(paused.length, 'paused queue'),
+    faults.length && counted(faults.length, 'fault'),
+  );
+}
+
+/** All that changes how the broker behaves. */
+export function armedRows(connection: Connection, { held, breakpoints, paused, faults }: DebugState): Row[] {
+  return [
+    ...held.map((each) => heldRow(connection, each)),
+    ...breakpoints.map((each) => breakpointRow(connection, each)),
+    ...paused.map((each) => pausedRow(connection, each)),
+    ...faults.map((each) => faultRow(connection, each)),
+  ];
+}
+
+export function armedGroupRow(connection: Connection, state: DebugState): Row | undefined {
+  const description = describeArmed(state);
+  if (!description) return undefined;
+  return {
+    key: 'armed',
+    label: 'Breakpoints and Faults',
+    description,
+    icon: 'debug-alt',
+    target: { connection },
+    tags: ['armed'],
+    expanded: true,
+    children: () => armedRows(connection, state),
+  };
+}
+
+export function heldRow(connection: Connection, held: HeldMessage): Row {
+  const { id, source, message, waiting, copies, edited } = held;
+  const row = messageRow(message, 'debug-stackframe', { connection, source, held });
+  return {
+    ...row,
+    key: `held ${id}`,
+    description: dotted(
+      `held in ${message.destination.name}`,
+      edited && 'edited',
+      copies > 1 && `for ${counted(copies, 'subscriber')}`,
+      waiting && `${formatNumber(waiting)} behind it`,
+    ),
+    tooltip: lines('Held before delivery. Those behind it wait, so the order is kept.', row.tooltip),
+    color: 'debugIcon.breakpointCurrentStackframeForeground',
+    tags: [...(row.tags ?? []), 'held'],
+  };
+}
+
+export function breakpointRow(connection: Connection, breakpoint: Breakpoint): Row {
+  const { id, destination, selector, hits } = breakpoint;
+  return {
+    key: `breakpoint ${id}`,
+    label: formatDestination(destination),
+    description: dotted(selector ?? 'every message', hits && counted(hits, 'hit')),
+    tooltip: lines(`Holds messages of ${formatDestination(destination)} before delivery`, selector),
+    icon: selector ? 'debug-breakpoint-conditional' : 'debug-breakpoint',
+    color: 'debugIcon.breakpointForeground',
+    target: { connection, breakpoint },
+    tags: ['breakpoint'],
+  };
+}
+
+export function pausedRow(connection: Connection, destination: Destination): Row {
+  return {
+    key: `paused ${destination.name}`,
+    label: formatDestination(destination),
+    description: 'paused',
+    tooltip: 'It takes messages and delivers none.',
+    icon: 'debug-pause',
+    color: WARNING,
+    target: { connection, destination },
+    tags: ['paused'],
+  };
+}
+
+export function faultRow(connection: Connection, fault: Fault): Row {
+  return {
+    key: `fault ${fault.id}`,
+    label: fault.description,
+    description: fault.hits ? `struck ${counted(fault.hits, 'time')}` : 'armed',
+    icon: 'zap',
+    color: WARNING,
+    target: { connection, fault },
+    tags: ['fault'],
+  };
+}

@@ -1,0 +1,91 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { MessageHistory, TimelineEvent } from '../../../jms/debugging';
+import { shortClientId, withShortIds } from '../../protocol/names';
+import { type EventRow, eventRowsOf, type TimelineRows } from '../../protocol/timeline-rows';
+import { visible } from '../../protocol/visible-text';
+import { Button, classes, Icon, Notice } from '../shared/controls';
+import { request } from '../shared/host';
+import { labelOf, sentenceOf, timeOf } from './event-row';
+import { LOOKS } from './kinds';
+
+interface HistoryProps {
+  /** Undefined for an event that is about no one message. */
+  messageId: string | undefined;
+  history: MessageHistory | undefined;
+  problem?: string;
+  timeline: TimelineRows;
+  selected: EventRow | undefined;
+  onClose(): void;
+}
+
+/** One message's life in plain words, or else the selected event in full. */
+export function History({ messageId, history, problem, timeline, selected, onClose }: HistoryProps): VNode {
+  // A broker remembers nothing from before its start, but the page may.
+  const earlier = eventRowsOf(timeline.rows)
+    .filter(({ run, event }) => run !== timeline.place?.run && event.messageId === messageId)
+    .map(({ event }) => event);
+  const known = history?.steps.filter((step) => !earlier.some((event) => isSame(event, step))) ?? [];
+  const steps = messageId === undefined ? (selected ? [selected.event] : []) : [...earlier, ...known];
+  const preview = steps.find((step) => step.preview)?.preview ?? null;
+  // What the broker said before it restarted is no longer so.
+  const now = earlier.length > 0 && known.length === 0 ? 'The broker has restarted since.' : history?.now;
+
+  const list = useRef<HTMLOListElement>(null);
+  useLayoutEffect(
+    () => list.current?.querySelector('.current')?.scrollIntoView({ block: 'nearest' }),
+    [selected, steps.length],
+  );
+  return (
+    <section class="history" aria-label="History">
+      <div class="bar history-title">
+        <h2>{messageId === undefined ? 'Event' : 'History'}</h2>
+        {messageId !== undefined && (
+          <>
+            {preview && <strong class="ellipsis">{labelOf({ preview, messageId })}</strong>}
+            <span class="code muted ellipsis" title={messageId}>
+              {visible(messageId)}
+            </span>
+            <Button
+              label="Copy Message ID"
+              look="icon"
+              icon="copy"
+              onClick={() => void request('copyText', { text: messageId })}
+            />
+          </>
+        )}
+        <span class="spacer" />
+        <Button label="Close History" look="icon" icon="close" onClick={onClose} />
+      </div>
+      <div class="history-body" tabIndex={0}>
+        {problem && <Notice level="warning">{problem}</Notice>}
+        {history?.incomplete && earlier.length === 0 && <p class="muted">{history.incomplete}</p>}
+        <ol ref={list}>
+          {steps.map((step) => (
+            <Step step={step} current={selected !== undefined && isSame(step, selected.event)} />
+          ))}
+        </ol>
+        {messageId !== undefined && now && <p class="history-now">{visible(withShortIds(now))}</p>}
+      </div>
+    </section>
+  );
+}
+
+const isSame = (a: TimelineEvent, b: TimelineEvent): boolean => a.sequence === b.sequence && a.time === b.time;
+
+function Step({ step, current }: { step: TimelineEvent; current: boolean }): VNode {
+  const { icon, tone } = LOOKS[step.kind];
+  const sentence = sentenceOf(step);
+  const names = [step.clientId !== null && shortClientId(step.clientId), step.destination?.name];
+  const unnamed = names.filter((name) => name && !sentence.includes(name));
+  return (
+    <li class={classes(`tone-${tone}`, current && 'current')} title={step.text}>
+      <span class="event-time">{timeOf(step)}</span>
+      <Icon name={icon} />
+      <span>
+        {sentence.replace(/^./, (first) => first.toUpperCase())}
+        <span class="muted history-names">{visible(unnamed.join(' · '))}</span>
+      </span>
+    </li>
+  );
+}

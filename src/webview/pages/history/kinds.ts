@@ -1,0 +1,39 @@
+import type { TimelineKind } from '../../../jms/debugging';
+
+export type Tone = 'send' | 'deliver' | 'done' | 'again' | 'lost' | 'debugger' | 'quiet';
+
+interface Look {
+  icon: string;
+  tone: Tone;
+  /** Where its arrow points, if it joins a client and a destination. */
+  to: 'client' | 'destination';
+}
+
+export const LOOKS: Record<TimelineKind, Look> = {
+  sent: { icon: 'send', tone: 'send', to: 'destination' },
+  scheduled: { icon: 'watch', tone: 'send', to: 'destination' },
+  committed: { icon: 'git-commit', tone: 'done', to: 'destination' },
+  'rolled-back': { icon: 'discard', tone: 'again', to: 'destination' },
+  dispatched: { icon: 'mail', tone: 'deliver', to: 'client' },
+  acknowledged: { icon: 'check', tone: 'done', to: 'destination' },
+  redelivered: { icon: 'sync', tone: 'again', to: 'client' },
+  returned: { icon: 'reply', tone: 'again', to: 'destination' },
+  expired: { icon: 'clock', tone: 'lost', to: 'destination' },
+  'dead-lettered': { icon: 'error', tone: 'lost', to: 'destination' },
+  dropped: { icon: 'trash', tone: 'lost', to: 'destination' },
+  breakpoint: { icon: 'debug-pause', tone: 'debugger', to: 'destination' },
+  fault: { icon: 'zap', tone: 'lost', to: 'client' },
+  connection: { icon: 'plug', tone: 'quiet', to: 'destination' },
+};
+
+/** What the filter offers. Each looks like its first kind. */
+export const KIND_GROUPS: { label: string; kinds: [TimelineKind, ...TimelineKind[]] }[] = [
+  { label: 'Sent', kinds: ['sent', 'scheduled'] },
+  { label: 'Dispatched', kinds: ['dispatched'] },
+  { label: 'Acknowledged', kinds: ['acknowledged'] },
+  { label: 'Transactions', kinds: ['committed', 'rolled-back'] },
+  { label: 'Redelivered', kinds: ['redelivered', 'returned'] },
+  { label: 'Dead or dropped', kinds: ['dead-lettered', 'expired', 'dropped'] },
+  { label: 'Debugger', kinds: ['breakpoint', 'fault'] },
+  { label: 'Connections', kinds: ['connection'] },
+];

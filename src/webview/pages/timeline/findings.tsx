@@ -1,0 +1,56 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect } from 'preact/hooks';
+import type { Finding } from '../../../jms/debugging';
+import { withShortIds } from '../../protocol/names';
+import { visible } from '../../protocol/visible-text';
+import { Button, Icon } from '../shared/controls';
+import { request } from '../shared/host';
+import { useTask } from '../shared/task';
+
+interface FindingsProps {
+  findings: Finding[];
+  openId: string | undefined;
+  onOpen(finding: Finding | undefined): void;
+}
+
+/** A line each, and one of them in full. */
+export function Findings({ findings, openId, onOpen }: FindingsProps): VNode | null {
+  const task = useTask();
+  useLayoutEffect(
+    () => document.querySelector('.finding-title[aria-expanded=true]')?.scrollIntoView({ block: 'start' }),
+    [openId, findings.length === 0],
+  );
+  if (findings.length === 0) return null;
+  const plainly = (text: string): string => visible(withShortIds(text));
+  return (
+    <section class="findings" aria-label="Findings">
+      {findings.map((finding) => {
+        const { id, title, happened, change } = finding;
+        const open = id === openId;
+        return (
+          <div key={id} class="notice warning">
+            <Icon name="lightbulb" />
+            <div class="finding-text">
+              <button class="finding-title" aria-expanded={open} onClick={() => onOpen(open ? undefined : finding)}>
+                <strong>{plainly(title)}</strong>
+                {!open && <span class="muted ellipsis">{plainly(happened)}</span>}
+              </button>
+              {open && <p>{plainly(happened)}</p>}
+              {open && (
+                <p>
+                  <strong>What to change:</strong> {plainly(change)}
+                </p>
+              )}
+            </div>
+            <Button
+              label="Dismiss Finding"
+              look="icon"
+              icon="close"
+              onClick={() => task.run('Dismissing…', () => request('dismissFinding', { id }))}
+            />
+          </div>
+        );
+      })}
+    </section>
+  );
+}

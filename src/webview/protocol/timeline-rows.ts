@@ -1,0 +1,67 @@
+import type { TimelineEvent, TimelinePage } from '../../jms/debugging';
+
+export const MOST_ROWS = 10_000;
+
+export type EventRow = { kind: 'event'; key: string; run: string; event: TimelineEvent };
+
+export type TimelineRow =
+  | EventRow
+  /** Events are missing here: they came too fast, or the broker has forgotten them. */
+  | { kind: 'gap'; key: string }
+  | { kind: 'restart'; key: string };
+
+/** What a timeline shows. It keeps what it saw of a broker that has since restarted, which that broker does not. */
+export interface TimelineRows {
+  rows: TimelineRow[];
+  /** How far the broker's current run has been read. */
+  place: { run: string; last: number } | undefined;
+  /** Rows let go of at the top so far, less those added there. */
+  shift: number;
+  /** Whether the broker had events from before the first row. */
+  hasEarlier: boolean;
+}
+
+export const NO_ROWS: TimelineRows = { rows: [], place: undefined, shift: 0, hasEarlier: false };
+
+export const eventRow = (run: string, event: TimelineEvent): EventRow => ({
+  kind: 'event',
+  key: `${run} ${event.sequence}`,
+  run,
+  event,
+});
+
+/** A page may repeat what is there already, as after a pause. */
+export function appendPage(before: TimelineRows, page: TimelinePage): TimelineRows {
+  const { run, events, last, skipped, forgotten } = page;
+  const { place } = before;
+  const known = place?.run === run ? place.last : 0;
+  const fresh = events.filter(({ sequence }) => sequence > known);
+  const joinsOn = fresh.length < events.length || fresh[0]?.sequence === known + 1;
+  const rows = [...before.rows];
+  if (place && place.run !== run) rows.push({ kind: 'restart', key: run });
+  if (place && fresh.length > 0 && !joinsOn && skipped + forgotten > 0)
+    rows.push({ kind: 'gap', key: `gap ${run} ${last}` });
+  rows.push(...fresh.map((event) => eventRow(run, event)));
+
+  const excess = Math.max(rows.length - MOST_ROWS, 0);
+  return {
+    rows: rows.slice(excess),
+    place: { run, last: Math.max(last, known) },
+    shift: before.shift + excess,
+    hasEarlier: place ? before.hasEarlier && place.run === run && excess === 0 : skipped > 0,
+  };
+}
+
+/** Adds what came before the first row, as far as there is room. */
+export function prependPage(before: TimelineRows, { run, events, skipped }: TimelinePage): TimelineRows {
+  const [first] = before.rows;
+  if (first?.kind !== 'event' || first.run !== run) return { ...before, hasEarlier: false };
+  const earlier = events.filter(({ sequence }) => sequence < first.event.sequence);
+  const added = earlier.slice(Math.max(earlier.length + before.rows.length - MOST_ROWS, 0));
+  const rows = [...added.map((event) => eventRow(run, event)), ...before.rows];
+  return { ...before, rows, shift: before.shift - added.length, hasEarlier: skipped > 0 && rows.length < MOST_ROWS };
+}
+
+export function eventRowsOf(rows: TimelineRow[]): EventRow[] {
+  return rows.filter((row) => row.kind === 'event');
+}
