@@ -1,0 +1,28 @@
+import { Argument, InvalidArgumentError, program } from 'commander';
+import { compare, figureNames } from './compare.ts';
+import { describeMachine } from './measure.ts';
+import { measureScale, partNames } from './scale.ts';
+
+function positive(text: string): number {
+  if (Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('It must be a number above 0.');
+}
+
+program.name('npm run bench --').hook('preAction', () => console.log(`${describeMachine()}\n`));
+
+program
+  .command('compare', { isDefault: true })
+  .description('our broker and ActiveMQ with KahaDB, in alternating pairs (the default)')
+  .addArgument(new Argument('[figures...]', 'all, unless given').choices(figureNames))
+  .option('--pairs <count>', 'runs of each broker', positive, 5)
+  .option('--seconds <seconds>', 'how long each figure is measured in a run', positive, 1.8)
+  .action((figures, options) => compare(figures.length > 0 ? figures : figureNames, options));
+
+program
+  .command('scale')
+  .description('our broker with a large backlog or many clients, and with a tenth of that')
+  .addArgument(new Argument('[parts...]', 'all, unless given').choices(partNames))
+  .option('--messages <count>', 'the full size; a crowd has one connection per 2,000', positive, 1_000_000)
+  .action((parts, options) => measureScale(parts.length > 0 ? parts : partNames, options.messages));
+
+await program.parseAsync();

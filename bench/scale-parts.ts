@@ -1,0 +1,166 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ControlSocket } from '../src/bridge/embedded/control-socket.ts';
+import type { Server } from '../test/support/broker.ts';
+import { attach } from './control.ts';
+import { folderMiB, millisecondsOf, startClient, type Target, usageOf } from './measure.ts';
+
+export interface Reading {
+  label: string;
+  value: number;
+  target?: Target;
+  /** For the value at full size divided by that at a tenth. */
+  growthTarget?: Target;
+}
+
+interface Bench {
+  broker: Server;
+  size: number;
+  /** Runs a job of java/Load.java, for `size` messages unless told otherwise, and returns its milliseconds. */
+  load(job: string, count?: number): Promise<number>;
+  report(reading: Reading): void;
+}
+
+const source = { kind: 'queue', destination: { kind: 'queue', name: 'load' } } as const;
+const PAGE = 100;
+
+export const parts: Record<string, (bench: Bench) => Promise<void>> = {
+  /** Persistent messages in one queue: store them, kill the broker, browse them and drain them. */
+  async backlog(bench) {
+    const { broker, size, load, report } = bench;
+    await attach(broker);
+    report({ label: 'Fill (µs a message)', value: ((await load('fill')) * 1000) / size });
+    reportPeak(bench, 'Peak memory, filling');
+    await broker.kill();
+    report({ label: 'Ready after SIGKILL (ms)', value: await millisecondsOf(broker.restart), target: { atMost: 500 } });
+    const slowest = await slowestPage(await attach(broker), size);
+    report({ label: 'Slowest page of the browser (ms)', value: slowest, target: { atMost: 200 } });
+    const drain = ((await load('drain')) * 1000) / size;
+    report({ label: 'Drain (µs a message)', value: drain, growthTarget: { atMost: 1.5 } });
+    reportPeak(bench, 'Peak memory, browsing and draining');
+  },
+
+  /** Work that goes through the whole queue, and how long it keeps another client waiting. */
+  async scans(bench) {
+    const { broker, size, load, report } = bench;
+    const control = await attach(broker);
+    await load('fill');
+    report({ label: 'On disk (MiB)', value: folderMiB(broker.dataFolder) });
+    await reportStalls(bench, {
+      'Nothing, for comparison': () => sleep(2000),
+      Search: () => scan(control, size, { search: 'nowhere to be found' }),
+      'Browse with a selector': () => scan(control, size, { selector: 'n < 0' }),
+      'Consumer with a selector': () => load('select-last'),
+      async Purge() {
+        assert.equal(await control.request('purge', { source }, { timeoutMs: 600_000 }), size);
+      },
+      'Returning disk space': () => untilDiskSettles(broker),
+    });
+    report({ label: 'On disk after the purge (MiB)', value: folderMiB(broker.dataFolder) });
+    reportPeak(bench, 'Peak memory, scanning and purging');
+  },
+
+  async subscriber(bench) {
+    await bench.load('outrun-subscriber');
+    reportPeak(bench, 'Peak memory, stalled subscriber');
+  },
+
+  async transaction(bench) {
+    await reportStalls(bench, { 'Send in one transaction': () => bench.load('fill-in-one-transaction') }, null);
+    reportPeak(bench, 'Peak memory, sending in one transaction');
+    await bench.broker.restart();
+    await reportStalls(bench, { 'Receive in one transaction': () => bench.load('drain-in-one-transaction') }, null);
+    reportPeak(bench, 'Peak memory, receiving in one transaction');
+  },
+
+  async 'non-persistent'(bench) {
+    await bench.load('fill-non-persistent');
+    await bench.load('drain');
+    reportPeak(bench, 'Peak memory, non-persistent backlog');
+  },
+
+  /** At full size 500 connections and 5,000 queues, with a window following the counts. */
+  async crowd(bench) {
+    const connections = Math.ceil(bench.size / 2000);
+    const control = await attach(bench.broker);
+    await bench.load('crowd', connections);
+    const overview = await millisecondsOf(async () => {
+      assert.equal((await control.request('overview', {})).destinations?.length, connections * 10);
+    });
+    bench.report({ label: 'Crowd: overview (ms)', value: overview });
+    await reportIdleCpu(bench, 'Crowd: idle CPU');
+    await reportStalls(bench, { 'Crowd: following the counts': () => sleep(3000) });
+    reportPeak(bench, 'Peak memory, crowd');
+  },
+
+  /** A backlog that nobody reads, one connected client and one window. */
+  async idle(bench) {
+    await attach(bench.broker);
+    await bench.load('fill');
+    await bench.load('crowd', 1);
+    await reportIdleCpu(bench, 'Idle CPU');
+  },
+};
+
+function reportPeak({ broker, report }: Bench, label: string): void {
+  report({ label: `${label} (MiB)`, value: usageOf(broker.pid).peakMiB, target: { atMost: 300 } });
+}
+
+async function reportIdleCpu({ broker, report }: Bench, label: string): Promise<void> {
+  await sleep(3000);
+  const before = usageOf(broker.pid).cpuMs;
+  const elapsed = await millisecondsOf(() => sleep(10_000));
+  const value = ((usageOf(broker.pid).cpuMs - before) / elapsed) * 100;
+  report({ label: `${label} (% of a core)`, value, target: { atMost: 1 } });
+}
+
+async function reportStalls(
+  { broker, report }: Bench,
+  jobs: Record<string, () => Promise<unknown>>,
+  target: Target | null = { atMost: 100 },
+): Promise<void> {
+  const bystander = await startClient('Bystander', [broker.url]);
+  try {
+    for (const [label, job] of Object.entries(jobs)) {
+      await bystander.ask('');
+      const took = await millisecondsOf(job);
+      const stall = Number(await bystander.ask(''));
+      report({ label: `${label}: takes (ms)`, value: took });
+      report({ label: `${label}: another client's longest wait (ms)`, value: stall, target: target ?? undefined });
+    }
+  } finally {
+    await bystander.kill();
+  }
+}
+
+/** The last page comes first, while nothing is warm. */
+async function slowestPage(control: ControlSocket, size: number): Promise<number> {
+  const times = [];
+  for (const share of [1, 0, 0.5, 0.9, 0.25, 0.75, 0.1]) {
+    const skip = Math.floor(Math.max(0, size - PAGE) * share);
+    times.push(
+      await millisecondsOf(async () => {
+        const page = await control.request('browse', { source, skip, limit: PAGE });
+        assert.equal(page.messages.length, Math.min(PAGE, size));
+      }),
+    );
+  }
+  return Math.max(...times);
+}
+
+async function scan(control: ControlSocket, size: number, filter: { search?: string; selector?: string }) {
+  let scanned = 0;
+  let cursor: string | undefined;
+  do {
+    const page = await control.request('browse', { source, ...filter, cursor, limit: PAGE });
+    assert.deepEqual(page.messages, []);
+    scanned += page.scanned;
+    cursor = page.next;
+  } while (cursor !== undefined);
+  assert.equal(scanned, size);
+}
+
+/** Until the data folder has not shrunk for five seconds. */
+async function untilDiskSettles(broker: Server): Promise<void> {
+  for (let before = Infinity, now; (now = folderMiB(broker.dataFolder)) < before; before = now) await sleep(5000);
+}
