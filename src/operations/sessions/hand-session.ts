@@ -117,11 +117,8 @@ export class HandSession {
     return this.step(async () => {
       checkAllowed(connection, this.mode === 'transacted' ? 'receiveInTransaction' : 'receive');
       const holds = this.mode === 'transacted' || this.mode === 'client';
-      if (holds) {
-        const held = owner.heldIds(connection);
-        const agreed = await confirmIfLastDelivery(connection, { ...request, signal }, held, owner.confirmLastDelivery);
-        if (!agreed) return { outcome: 'declined' };
-      }
+      const risk = { holds, heldIds: owner.heldIds(connection), confirm: owner.confirmLastDelivery };
+      if (!(await confirmIfLastDelivery(connection, { ...request, signal }, risk))) return { outcome: 'declined' };
       const consumer = await this.consumerFor({ destination, selector, subscriptionName }, signal);
       const message = await consumer.receive({ waitMs, signal });
       if (!message) return { outcome: 'empty' };

@@ -1,6 +1,8 @@
 import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
 import { type ConsumerOptions, DEFAULT_REDELIVERY_LIMIT } from '../../bridge/messaging/messaging';
+import { decodeBody } from '../../jms/body';
+import { JmsError } from '../../jms/errors';
 import { formatMessageId, type Message } from '../../jms/message';
 
 /** Resolves to whether to receive all the same. `warning` is plain text, in whole sentences. */
@@ -14,32 +16,45 @@ export function mayBeLastDelivery(connection: Connection, { redeliveries }: Mess
 }
 
 /**
- * We reject nothing on an external broker, but the application's own client does so, unseen, once our
- * rollbacks have used up a message's deliveries. So look at the message that is next before taking it.
+ * We reject nothing on an external broker, but the application's own client does so, unseen, once our rollbacks
+ * have used up a message's deliveries. And STOMP can consume a body that it cannot show. So look at the message
+ * that is next before taking it. `holds` says whether the session can give it back.
  */
 export async function confirmIfLastDelivery(
   connection: Connection,
   { destination, selector, signal }: ConsumerOptions & CallOptions,
-  heldIds: Set<string>,
-  confirm: ConfirmLastDelivery,
+  { holds, heldIds, confirm }: { holds: boolean; heldIds: Set<string>; confirm: ConfirmLastDelivery },
 ): Promise<boolean> {
   const { messaging, redeliveryLimit, name } = connection;
-  if (redeliveryLimit !== undefined || destination.kind !== 'queue' || messaging.whyNot('browse')) return true;
-  let next: Message | undefined;
-  for await (const message of messaging.browse(destination, { selector, signal })) {
-    if (heldIds.has(formatMessageId(message.id))) continue;
-    next = message;
-    break;
+  const overStomp = messaging.protocol === 'STOMP';
+  if (redeliveryLimit !== undefined || destination.kind !== 'queue' || !(holds || overStomp)) return true;
+  const next = await firstOf(messaging.browse(destination, { selector, signal }), heldIds);
+  if (!next) return true;
+  const subject = `The next message in ${destination.name} on ${name}`;
+  if (holds && mayBeLastDelivery(connection, next)) {
+    const history = overStomp ? 'before, and STOMP does not tell how often' : `${next.redeliveries} times`;
+    return confirm(
+      `${subject} has been delivered ${history}. A Java consumer gives up after ${DEFAULT_REDELIVERY_LIMIT + 1} ` +
+        'deliveries by default, so if you receive it and give it back, it may go to the dead-letter queue without ' +
+        'the application seeing it.',
+      next,
+    );
   }
-  if (!next || !mayBeLastDelivery(connection, next)) return true;
-  const history =
-    messaging.protocol === 'STOMP'
-      ? 'has been delivered before, and STOMP does not tell how often'
-      : `has been delivered ${next.redeliveries} times`;
+  const body = decodeBody(next);
+  if (holds || body.type !== 'text' || body.text) return true;
   return confirm(
-    `The next message in ${destination.name} on ${name} ${history}. A Java consumer gives up after ` +
-      `${DEFAULT_REDELIVERY_LIMIT + 1} deliveries by default, so if you receive it and give it back, ` +
-      'it may go to the dead-letter queue without the application seeing it.',
+    `${subject} arrives as empty text, as any map, object or stream body does over STOMP. Receiving it consumes ` +
+      'a body that you may never see. Connect over OpenWire to read it.',
     next,
   );
+}
+
+async function firstOf(messages: AsyncIterable<Message>, heldIds: Set<string>): Promise<Message | undefined> {
+  try {
+    for await (const message of messages) if (!heldIds.has(formatMessageId(message.id))) return message;
+  } catch (error) {
+    // A queue that does not exist has no message at risk.
+    if (!(error instanceof JmsError && error.type === 'DestinationDoesNotExistException')) throw error;
+  }
+  return undefined;
 }

@@ -1,0 +1,30 @@
+import { afterAll, beforeAll, describe } from 'vitest';
+import { describeBrowsing } from './browsing.ts';
+import { describeConnecting } from './connecting.ts';
+import { describeExperiments } from './experiments.ts';
+import { describeForwarding } from './forwarding.ts';
+import { describeMessaging } from './messaging.ts';
+import { describeSessions } from './sessions.ts';
+import { describeStomp } from './stomp.ts';
+import { describeTransfers } from './transfers.ts';
+import { startWorld, type World } from './world.ts';
+
+// One file, so that every part runs on the same servers. `world` is filled in before the first test.
+const world = {} as World;
+const stops: (() => unknown)[] = [];
+
+beforeAll(async () => void Object.assign(world, await startWorld((stop) => stops.unshift(stop))));
+afterAll(async () => {
+  for (const stop of stops) await stop();
+});
+
+describe.concurrent('contract', () => {
+  describeConnecting(world);
+  describeMessaging(world);
+  describeStomp(world);
+  describeBrowsing(world);
+  describeSessions(world);
+  describeExperiments(world);
+  describeTransfers(world);
+  describeForwarding(world);
+});
