@@ -8,7 +8,7 @@ const IDS_A_SELECTOR = 50;
 const WAIT_MS = 1500;
 
 const UNREACHABLE = 'A consumer holds it, or it lies deeper in the queue than the broker lets a selector reach.';
-const GONE = 'It has left the queue, or lies deeper than the broker lets a browse or a selector reach.';
+const GONE = 'It has left the queue, a consumer holds it, or it lies deeper than the broker lets a browse reach.';
 
 /**
  * Receives each remaining message of the tally by its id, and hands it to `settle` while the session holds it.

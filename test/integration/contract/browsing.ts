@@ -55,6 +55,8 @@ export function describeBrowsing(world: World) {
 
     test.each(['<u>x</u>', 'a:b', '$(zap)', '订单'])('a queue named %s can be browsed and emptied', async (odd) => {
       const queue = await filled(connection(), ['a'], queueNamed(`${newQueue().name}.${odd}`));
+      if (name === 'Artemis' && odd.includes('>'))
+        return expect(list(connection(), queue)).rejects.toThrow(/for a wildcard/);
       const selection = await list(connection(), queue);
       expect(selection.messages).toMatchObject([{ preview: 'a', destination: queue }]);
       expect((await deleteMessages(selection)).complete).toBe(true);

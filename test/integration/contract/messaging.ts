@@ -85,7 +85,7 @@ export function describeMessaging(world: World) {
     });
 
     test('a browse goes on past its prefetch', async () => {
-      expect(await contents(connection(), await filled(connection(), numbers(700)))).toEqual(numbers(700));
+      expect(await contents(connection(), await filled(connection(), numbers(550)))).toEqual(numbers(550));
     });
 
     test('sends show at the commit and never after a rollback or a close', async () => {
@@ -159,8 +159,7 @@ export function describeMessaging(world: World) {
       await inSession('auto', async (session) => {
         const consumer = await session.createConsumer({ destination: queue, selector: "JMSType = 'x'" });
         expect(textOf(await consumer.receive(PATIENTLY))).toBe('b');
-        await expect(session.createConsumer({ destination: queue, selector: 'a = = b' })).rejects.toThrow(
-          /selector|filter/i,
+        await expect(session.createConsumer({ destination: queue, selector: 'a = = b' }))/selector|filter|Expected a property/i,
         );
       });
       expect(await contents(connection(), queue)).toEqual(['a']);

@@ -81,6 +81,7 @@ export function describeTransfers(world: World) {
     });
   });
 
+  // Through the control socket, through Jolokia, and by consuming where there is neither.
   test.each(ALL_TARGETS)('deletes and purges on %s', async (name) => {
     const { connection } = world.targets[name];
     const queues = [await filled(connection, numbers(4)), await filled(connection, numbers(3))];

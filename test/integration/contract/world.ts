@@ -62,14 +62,19 @@ export async function startWorld(onStarted: (stop: () => unknown) => void) {
       return lines.filter(Boolean);
     };
 
+  const jolokia = { url: full.jolokia.url, user: full.jolokia.user };
   const targets = {
     embedded: { connection: await attach(embedded), java: javaAt(embedded.url) },
     'embedded over STOMP': { connection: await connect({ url: embedded.stompUrl }), java: javaAt(embedded.url) },
     'stock ActiveMQ': { connection: await connect({ url: stock.url }), java: javaAt(stock.url) },
-    'ActiveMQ over TLS': { connection: await connectToFull(full.sslUrl), java: javaAt(full.url) },
-    'ActiveMQ over STOMP': { connection: await connectToFull(full.stompUrl), java: javaAt(full.url) },
-    'ActiveMQ over a WebSocket': { connection: await connectToFull(full.wssUrl), java: javaAt(full.url) },
-    Artemis: { connection: await connect({ url: artemis.url }), java: javaAt(artemis.url) },
+    'ActiveMQ over TLS': { connection: await connectToFull(full.sslUrl, { jolokia }), java: javaAt(full.url) },
+    'ActiveMQ over STOMP': { connection: await connectToFull(full.stompUrl, { jolokia }), java: javaAt(full.url) },
+    'ActiveMQ over a WebSocket': { connection: await connectToFull(full.wssUrl, { jolokia }), java: javaAt(full.url) },
+    // Artemis sends no advisories, and a Java client that waits for them refuses to reply to a temporary queue.
+    Artemis: {
+      connection: await connect({ url: artemis.url }),
+      java: javaAt(`${artemis.url}?jms.watchTopicAdvisories=false`),
+    },
   };
   return { servers: { embedded, stock, full, artemis }, targets, connect, connectToFull, attach, kept };
 }

@@ -85,12 +85,19 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
   }
 
   async attach(fields: ConsumerFields, signal?: AbortSignal): Promise<Attachment> {
+    const { name = '' } = fields.destination ?? {};
+    if (this.server.product === 'ActiveMQ Artemis' && /[^.,]>|>[^.,]/.test(name)) {
+      const text = `Artemis takes the > in "${name}" for a wildcard, and would create and read another destination.`;
+      throw new JmsError('InvalidDestinationException', text);
+    }
     const consumerId = { connectionId: this.connectionId, sessionId: SESSION, value: ++this.lastConsumer };
     const inbox = new Inbox<Dispatch>((message) => (message ? payloadSize(message) : 0));
     // Dispatches can overtake the answer.
     this.inboxes.set(consumerId.value, inbox);
     try {
-      await this.request({ command: 'ConsumerInfo', consumerId, dispatchAsync: true, ...fields }, signal);
+      // Artemis names a durable subscription by the client id here, not by the connection's.
+      const { clientId } = this;
+      await this.request({ command: 'ConsumerInfo', consumerId, clientId, dispatchAsync: true, ...fields }, signal);
       return { consumerId, inbox };
     } catch (error) {
       this.inboxes.delete(consumerId.value);

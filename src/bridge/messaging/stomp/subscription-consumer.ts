@@ -16,6 +16,8 @@ const PREFETCH = 1000;
 export class StompSubscriptionConsumer implements SessionConsumer<string> {
   private subscription: Subscription | undefined;
   private held: Frame[] = [];
+  /** Classic's STOMP leaves the flag off what it redelivers to a durable subscriber. */
+  private readonly givenBack = new Set<string | undefined>();
   private closed = false;
 
   constructor(
@@ -53,6 +55,7 @@ export class StompSubscriptionConsumer implements SessionConsumer<string> {
     for (;;) {
       const frame = await this.subscription.inbox.take(Math.max(0, deadline - performance.now()), signal);
       if (frame === TIMED_OUT) return undefined;
+      if (this.givenBack.delete(frame.headers.get('message-id'))) frame.headers.set('redelivered', 'true');
       const message = messageIn(frame, this.options.destination);
       if (isExpired(message, Date.now())) {
         await this.link.request('ACK', { id: frame.headers.get('ack') });
@@ -81,11 +84,11 @@ export class StompSubscriptionConsumer implements SessionConsumer<string> {
   async giveBack(): Promise<GivenBack> {
     const held = this.held.splice(0);
     const returned = held.map((frame) => messageIn(frame, this.options.destination));
+    for (const { headers } of held) this.givenBack.add(headers.get('message-id'));
     if (this.closed || this.options.subscriptionName !== undefined) {
       await this.detach();
     } else {
       // Leaving would end a plain subscription, and its messages with it.
-      for (const { headers } of held) headers.set('redelivered', 'true');
       this.subscription?.inbox.putBack(held);
     }
     return { returned, rejected: [] };

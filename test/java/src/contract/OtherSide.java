@@ -88,8 +88,9 @@ public class OtherSide {
         Map<String, String> properties = new TreeMap<>();
         for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
             String name = (String) names.nextElement();
-            // Artemis adds its own.
-            if (!name.startsWith("_")) properties.put(name, typed(message.getObjectProperty(name)));
+            // Artemis adds its own, and the delivery count is part of a message's state.
+            if (name.startsWith("_") || name.equals("JMSXDeliveryCount")) continue;
+            properties.put(name, typed(message.getObjectProperty(name)));
         }
         return "%s %s mode=%d priority=%d correlation=%s type=%s replyTo=%s sent=%d expires=%d".formatted(
                 body(message), properties, message.getJMSDeliveryMode(), message.getJMSPriority(),
