@@ -13,6 +13,9 @@ export const timeouts = {
 /** The time to allow for the answer to so many bytes, on a link as slow as 100 kB a second. */
 export const answerTimeFor = (bytes: number): number => timeouts.answer + bytes / 100;
 
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 export const TIMED_OUT = Symbol('timed out');
 
 /** Settles as the promise does, unless the signal aborts or the time passes first. */
@@ -20,7 +23,7 @@ export function within<T>(promise: Promise<T>, ms: number, signal?: AbortSignal)
   let stop = (): void => {};
   return new Promise<T | typeof TIMED_OUT>((resolve, reject) => {
     const abort = (): void => reject(signal?.reason);
-    const timer = Number.isFinite(ms) ? setTimeout(resolve, ms, TIMED_OUT) : undefined;
+    const timer = ms <= LONGEST_TIMER_MS ? setTimeout(resolve, ms, TIMED_OUT) : undefined;
     stop = () => {
       clearTimeout(timer);
       signal?.removeEventListener('abort', abort);

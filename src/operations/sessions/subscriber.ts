@@ -1,8 +1,8 @@
 import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
 import type { Consumer, Session } from '../../bridge/messaging/messaging';
-import type { Destination } from '../../jms/destination';
-import { messageOf } from '../../jms/errors';
+import { type Destination, sameDestination } from '../../jms/destination';
+import { JmsError, messageOf } from '../../jms/errors';
 import type { DurableId } from '../../jms/overview';
 import { checkAllowed } from '../allowed';
 import { BoundedMessageList } from './message-list';
@@ -43,6 +43,7 @@ export class Subscriber {
       if (this.listening) return;
       const { topic, selector, durable } = this.subscription;
       checkAllowed(this.connection, durable ? 'durable' : 'subscribe');
+      await this.checkBacklogIsSafe(signal);
       const session = await this.openSession(signal);
       try {
         const options = { destination: topic, selector, subscriptionName: durable?.name, signal };
@@ -80,6 +81,24 @@ export class Subscriber {
       await session.unsubscribe(durable.name, { signal }).finally(() => session.close());
     }
     this.owner.ended(this);
+  }
+
+  /** A broker silently discards the backlog of a durable subscription that returns with another topic or selector. */
+  private async checkBacklogIsSafe(signal: AbortSignal | undefined): Promise<void> {
+    const { topic, selector, durable } = this.subscription;
+    const { management } = this.connection;
+    if (!durable || management.whyNot('durables')) return;
+    const { durables } = await management.overview({ signal });
+    const existing = durables?.find(({ clientId, name }) => clientId === durable.clientId && name === durable.name);
+    if (!existing || existing.backlog === 0) return;
+    const wanted = selector?.trim() ? selector : '';
+    if (sameDestination(existing.topic, topic) && (existing.selector ?? '') === wanted) return;
+    const filter = existing.selector ? `the selector ${existing.selector}` : 'no selector';
+    throw new JmsError(
+      'IllegalStateException',
+      `The durable subscription ${durable.name} is to ${existing.topic.name} with ${filter}, and changing that would ` +
+        'discard its backlog. Subscribe as before, choose another name, or remove it first.',
+    );
   }
 
   private openSession(signal: AbortSignal | undefined): Promise<Session> {

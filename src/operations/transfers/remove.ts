@@ -1,7 +1,7 @@
 import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
 import type { MessageSource } from '../../jms/browsing';
-import { checkSingleDestination } from '../../jms/destination';
+import { checkSingleDestination, sameDestination } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
 import { counted } from '../wording';
 import { withSession } from '../with-session';
@@ -123,11 +123,25 @@ async function purge(queue: Place, signal: AbortSignal | undefined, onRemoved: (
     }
   }
   checkSingleDestination(destination);
+  await drain(queue, signal, onRemoved);
+}
+
+/** With a producer at work, consuming until the queue is empty would never end, and would eat what is new. */
+async function drain(
+  { connection, destination }: Place,
+  signal: AbortSignal | undefined,
+  onRemoved: (count: number) => void,
+): Promise<void> {
+  const selector = `JMSTimestamp <= ${Date.now()}`;
+  // Timestamps can be off, or disabled, so the count bounds it too where it is known.
+  const overview = await connection.management.overview({ signal }).catch(() => undefined);
+  const listed = overview?.destinations?.find((each) => sameDestination(each.destination, destination));
+  let left = listed?.pending ?? Infinity;
   await withSession(connection, { mode: 'auto', signal }, async (session) => {
-    const consumer = await session.createConsumer({ destination, signal });
-    while (await consumer.receive({ waitMs: DRAIN_WAIT_MS, signal })) onRemoved(1);
+    const consumer = await session.createConsumer({ destination, selector, signal });
+    while (left-- > 0 && (await consumer.receive({ waitMs: DRAIN_WAIT_MS, signal }))) onRemoved(1);
   });
-  for await (const left of messaging.browse(destination, { signal })) {
-    if (left) throw new Error('Consumers hold the rest, or it arrived just now.');
+  for await (const message of connection.messaging.browse(destination, { signal })) {
+    if (message) throw new Error('What is left is held by consumers, or was sent after the purge began.');
   }
 }

@@ -159,7 +159,8 @@ export function describeMessaging(world: World) {
       await inSession('auto', async (session) => {
         const consumer = await session.createConsumer({ destination: queue, selector: "JMSType = 'x'" });
         expect(textOf(await consumer.receive(PATIENTLY))).toBe('b');
-        await expect(session.createConsumer({ destination: queue, selector: 'a = = b' }))/selector|filter|Expected a property/i,
+        await expect(session.createConsumer({ destination: queue, selector: 'a = = b' })).rejects.toThrow(
+          /selector|filter|Expected a property/i,
         );
       });
       expect(await contents(connection(), queue)).toEqual(['a']);

@@ -3,7 +3,18 @@ import { InDoubtError } from '../../../src/bridge/messaging/messaging.ts';
 import { queue as queueNamed } from '../../../src/jms/destination.ts';
 import { send, type SessionLoss, Sessions } from '../../../src/operations/sessions/index.ts';
 import { isCommit, startRelay } from './relay.ts';
-import { browse, contents, eventually, filled, newQueue, newTopic, PATIENTLY, text, textOf } from './steps.ts';
+import {
+  browse,
+  contents,
+  eventually,
+  filled,
+  newClientId,
+  newQueue,
+  newTopic,
+  PATIENTLY,
+  text,
+  textOf,
+} from './steps.ts';
 import type { World } from './world.ts';
 
 export function describeSessions(world: World) {
@@ -83,6 +94,21 @@ export function describeSessions(world: World) {
       });
       expect((await session.rollBack()).rejected).toEqual([]);
       expect(await java('state', destination)).toEqual([expect.stringContaining(`delivery=${unasked + 2} text a`)]);
+      await sessions.closeAll();
+    });
+
+    test("another topic or selector does not discard a durable subscription's backlog", async () => {
+      const sessions = new Sessions({ confirmLastDelivery: async () => true });
+      const subscription = { topic: newTopic(), durable: { clientId: newClientId(), name: 'mine' } };
+      await (await sessions.subscribe(embedded(), subscription)).close();
+      await send(embedded(), text(subscription.topic, 'kept'));
+      for (const change of [{ selector: 'a = 1' }, { topic: newTopic() }]) {
+        await expect(sessions.subscribe(embedded(), { ...subscription, ...change })).rejects.toThrow(
+          /discard its backlog/,
+        );
+      }
+      const { received } = await sessions.subscribe(embedded(), subscription);
+      await eventually(() => expect(received.summaries()).toMatchObject([{ preview: 'kept' }]));
       await sessions.closeAll();
     });
 

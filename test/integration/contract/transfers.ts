@@ -152,6 +152,17 @@ export function describeTransfers(world: World) {
       expect(await contents(connection, source)).toEqual(['a+1', 'b']);
     });
 
+    test('a purge by consuming leaves what is sent after it began', async () => {
+      const destination = await filled(stock(), ['old', 'old']);
+      const later = text(destination, 'new', { timestamp: Date.now() + 3_600_000 });
+      await withSession(stock(), { mode: 'auto' }, (session) => session.send(later, { keepTimestamp: true }));
+      expect(await purgeQueues([{ connection: stock(), destination }])).toMatchObject({
+        complete: false,
+        queues: [{ removed: 2 }],
+      });
+      expect(await contents(stock(), destination)).toEqual(['new']);
+    });
+
     test('a cancel stops between messages', async () => {
       const [source, destination, cancel] = [await filled(embedded(), numbers(5)), newQueue(), new AbortController()];
       const options = { signal: cancel.signal, onProgress: (done: number) => void (done === 2 && cancel.abort()) };
