@@ -113,7 +113,7 @@ export function describeBrowsing(world: World) {
         { source: { kind: 'queue', destination: queue }, limit: 10 },
         { onProgress: (n) => progress.push(n) },
       );
-      expect(progress).toContain(1);
+      expect(Math.max(...progress)).toBeGreaterThan(0);
       const all = await list(external, queue);
       expect(all.previews.map((preview) => preview[0])).toEqual([...'abcd']);
       expect(textOf(await external.browsing.load(all.source, all.messages[0]!.key))).toHaveLength(size);

@@ -107,8 +107,10 @@ export class StompQueueConsumer implements SessionConsumer<string> {
   private async take(id: string): Promise<Message | undefined> {
     const { link, options } = this;
     const headers = subscriptionHeaders(options.destination, messageIdSelector([id]), link.server);
+    const asked = performance.now();
     const subscription = await link.subscribe({ ...headers, ack: 'client-individual', 'activemq.prefetchSize': '1' });
-    const frame = await link.poll(subscription.inbox, SILENCE_MS);
+    // A slow broker gets longer: giving up on a message that is on its way would flag it.
+    const frame = await link.poll(subscription.inbox, SILENCE_MS + 5 * (performance.now() - asked));
     if (frame === TIMED_OUT) return void (await link.unsubscribe(subscription));
     const message = messageIn(frame, options.destination);
     this.held.push({ message, ackId: frame.headers.get('ack'), subscription });
