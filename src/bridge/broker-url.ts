@@ -25,7 +25,9 @@ const TRANSPORTS = new Map<string, Transport>([
 
 const USE = 'Use tcp://, ssl://, stomp://, stomp+ssl://, ws://, wss:// or failover:(…).';
 const MAX_LENGTH = 4096;
-const HOST_AND_REST = /^(\[[\da-f:.]+\]|[\p{L}\d._-]+)\s*(?::\s*(\d+))?\s*(\/[^?@\s]*)?\s*(?:\?([^@=]*(?:=.*)?))?$/iu;
+const HOST_AND_REST = /^(\[[\da-f:.]+\]|[\p{L}\d._-]+)\s*(?::\s*(\d+))?\s*(\/[^?@\s]*)?\s*(?:\?(.*))?$/iu;
+/** Of the options, only these may have an @ in their value. */
+const FREE_TEXT_OPTION = /(user(name)?|password|clientID)=[^&]*/gi;
 
 /** Reads a URL as it stands in Java code, in activemq.xml or in a properties file. No error repeats a password. */
 export function parseBrokerUrl(text: string): BrokerUrl {
@@ -96,7 +98,8 @@ function splitAuthority(text: string): { userInfo: string; parts: RegExpExecArra
   for (;;) {
     const parts = HOST_AND_REST.exec(text.slice(start));
     const at = text.indexOf('@', start);
-    if (parts || at < 0) return { userInfo: text.slice(0, Math.max(start - 1, 0)), parts };
+    const fits = parts && !parts[4]?.replace(FREE_TEXT_OPTION, '').includes('@');
+    if (fits || at < 0) return { userInfo: text.slice(0, Math.max(start - 1, 0)), parts };
     start = at + 1;
   }
 }

@@ -30,7 +30,7 @@ interface Attached {
 }
 
 interface ConsumerBean extends Attached {
-  Durable: boolean;
+  ConnectionId: string;
   Active: boolean;
   SubscriptionName: string | null;
   Selector: string | null;
@@ -44,7 +44,6 @@ interface ConnectionBean {
   RemoteAddress: string;
   UserName: string | null;
   /** Newer brokers only. */
-  ConnectionId?: string;
   ConnectedTimestamp?: number;
 }
 
@@ -52,8 +51,8 @@ const COUNTS = ['EnqueueCount', 'DequeueCount', 'InFlightCount', 'ExpiredCount',
 const DESTINATION = ['Name', 'QueueSize', ...COUNTS];
 const ATTACHED = ['ClientId', 'DestinationName', 'DestinationQueue', 'DestinationTemporary'];
 const SIZES = ['PendingQueueSize', 'DispatchedQueueSize', 'PrefetchSize'];
-const CONSUMER = [...ATTACHED, 'Durable', 'Active', 'SubscriptionName', 'Selector', ...SIZES];
-const CONNECTION = ['ClientId', 'RemoteAddress', 'UserName', 'ConnectionId', 'ConnectedTimestamp'];
+const CONSUMER = [...ATTACHED, 'ConnectionId', 'Active', 'SubscriptionName', 'Selector', ...SIZES];
+const CONNECTION = ['ClientId', 'RemoteAddress', 'UserName', 'ConnectedTimestamp'];
 const CONNECTIONS = 'connector=clientConnectors,connectorName=*,connectionViewType=clientId,connectionName=*';
 
 /** What exists on the broker, each with the name of its bean. */
@@ -116,17 +115,20 @@ export async function readInventory(client: JolokiaClient, broker: string, optio
   const producing = Map.groupBy(Object.entries({ ...producers, ...anonymous }), ([, values]) => values.ClientId);
   return {
     destinations: destinations.filter(({ overview }) => !isAdvisory(overview.destination)),
+    // While it is offline, a durable subscription's bean denies being durable.
     durables: Object.entries(consumers)
-      .filter(([, values]) => values.Durable)
+      .filter(([, values]) => values.SubscriptionName)
       .map(([bean, values]) => ({ bean, overview: durableOf(values) })),
     clients: Object.entries(connections).map(([bean, values]) => ({
-      connectionId: values.ConnectionId ?? values.ClientId,
+      connectionId: values.ClientId,
       clientId: values.ClientId,
       protocol: keyOf(bean, 'connectorName'),
       address: values.RemoteAddress,
       userName: values.UserName,
       connectedAt: values.ConnectedTimestamp,
-      own: [values.ConnectionId, values.ClientId].some((id) => id?.startsWith(OWN_CONNECTION_PREFIX)),
+      own: [values.ClientId, online.get(values.ClientId)?.[0]?.[1].ConnectionId].some((id) =>
+        id?.startsWith(OWN_CONNECTION_PREFIX),
+      ),
       consumers: (online.get(values.ClientId) ?? []).map(([id, consumer]) => ({
         id: keyOf(id, 'consumerId'),
         destination: destinationOf(consumer),
