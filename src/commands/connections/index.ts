@@ -76,7 +76,6 @@ export const connectionCommands: Handlers<typeof connections> = {
     const entry = await pickSaved(context, target, 'Remove Connection');
     const detail = `Its stored passwords are removed too. The broker keeps its messages. ${sessionWarning(context, entry)}`;
     await context.report.confirm(`Remove the connection ${entry.profile.name}?`, 'Remove', detail.trim());
-    await context.sessions.closeAll(entry.connection.id);
     await (await context.saved()).remove(entry);
     context.report.done(`Removed the connection ${entry.profile.name}`);
   },

@@ -101,8 +101,8 @@ export class SavedConnections implements vscode.Disposable {
     for (const [name, { connection }] of this.byName) {
       if (stored.some(({ profile }) => profile.name === name)) continue;
       this.byName.delete(name);
+      await this.retire(connection);
       connections.remove(connection.id);
-      await connection.dispose();
     }
     for (const entry of stored) {
       await report.catching(() => this.moveOutPasswords(entry));
@@ -114,7 +114,7 @@ export class SavedConnections implements vscode.Disposable {
   private async adopt({ profile, scope }: Stored): Promise<void> {
     const before = this.byName.get(profile.name);
     if (before?.scope === scope && JSON.stringify(before.profile) === JSON.stringify(profile)) return;
-    await before?.connection.dispose();
+    if (before) await this.retire(before.connection);
     const connection = new ExternalConnection(withFullPaths(profile), () => this.passwordsOf(profile));
     this.byName.set(profile.name, { profile, scope, connection });
     this.context.connections.add(connection, async () => {
@@ -127,6 +127,13 @@ export class SavedConnections implements vscode.Disposable {
     if (profile.user && (await this.passwordsOf(profile)).password === undefined) return;
     // Its row shows a failure.
     connection.connect({ keepTrying: true }).catch(() => {});
+  }
+
+  /** What was opened on a connection does not pass to its successor, which may be another broker. */
+  private async retire(connection: ExternalConnection): Promise<void> {
+    await this.context.forwarding.removeAll(connection.id);
+    await this.context.sessions.closeAll(connection.id);
+    await connection.dispose();
   }
 
   private async moveOutPasswords({ profile, scope, pasted }: Stored): Promise<void> {

@@ -1,0 +1,134 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { runExampleProducer } from '../support/examples.ts';
+import { type FullActiveMq, startFullActiveMq, startStockActiveMq } from '../support/servers.ts';
+import { expect, test } from '../support/vscode';
+
+let full: FullActiveMq;
+let stock: Awaited<ReturnType<typeof startStockActiveMq>>;
+
+test.beforeAll(async () => {
+  [full, stock] = await Promise.all([startFullActiveMq(), startStockActiveMq()]);
+  await runExampleProducer(stock.url);
+});
+test.afterAll(() => Promise.all([full?.stop(), stock?.stop()]));
+
+test('a STOMP connection is added, used in a transaction, edited and removed', async ({ workbench }) => {
+  const { tree, quickInput, dialog } = workbench;
+  const { user, password } = full.logins.admin;
+  await workbench.openSideBar();
+  await tree.sideBar.locator('.welcome-view').getByRole('button', { name: 'Add Connection' }).click();
+  await quickInput.enter('amqp://127.0.0.1', /The broker URL/);
+  await expect(quickInput.message).toContainText('amqp:// is not supported');
+  await quickInput.enter(` ${full.stompUrl.toUpperCase()} `);
+  await quickInput.enter(user, /needs a login/);
+  await quickInput.enter('mistyped', /The password of admin/);
+  await expect(workbench.toast('refused the login')).toBeVisible();
+  await workbench.screenshot('connections-failed');
+  await quickInput.pick('Login');
+  await quickInput.enter(user, /The user name/);
+  await quickInput.enter(password, /The password of admin/);
+  await quickInput.pick('Try Again');
+  await quickInput.enter('Staging', /A name for/);
+  await expect(tree.row('Queues')).toBeVisible();
+  await workbench.runCommand('Notifications: Clear All Notifications');
+
+  await tree.contextAction('Staging', 'Send Text');
+  await quickInput.input.fill('orders');
+  await quickInput.pick('queue://orders');
+  await quickInput.enter('first order', /outside any transaction/);
+  const orders = tree.row('orders');
+  await expect(orders).toContainText('1 pending · 1 enqueued · 0 dequeued · 0 consumers');
+  await orders.click();
+  await expect(workbench.webview().getByText('first order').first()).toBeVisible();
+  await workbench.screenshot('connections-browse');
+
+  await tree.contextAction('Staging', 'Begin Transaction');
+  await tree.inlineAction(orders, 'Receive Message');
+  await expect(workbench.statusItem('Transaction 1: 1 received')).toBeVisible();
+  await tree.inlineAction('Transaction 1', 'Roll Back');
+  await expect(workbench.statusItem('Rolled back Transaction 1 on Staging')).toBeVisible();
+  await expect(orders).toContainText('1 pending · 1 enqueued · 0 dequeued');
+  await tree.inlineAction(orders, 'Receive Message');
+  await dialog.choose('Receive');
+  await expect(workbench.statusItem('Transaction 1: 1 received')).toBeVisible();
+  await tree.inlineAction('Transaction 1', 'Commit');
+  await expect(orders).toContainText('0 pending · 1 enqueued · 1 dequeued');
+
+  await tree.contextAction('Staging', 'Edit Connection');
+  await quickInput.pick('Jolokia');
+  await quickInput.enter(full.jolokia.url.replace('//', '//admin:admin@'), /The URL of Jolokia/);
+  await quickInput.pick('Access');
+  await quickInput.pick('Read-only');
+  await quickInput.pick('Test');
+  await expect(workbench.toast(/Staging reaches ActiveMQ Classic 6.* over STOMP.*Jolokia/)).toBeVisible();
+  await workbench.screenshot('connections-edit');
+  await quickInput.pick('Save');
+  await dialog.choose('Save');
+  await expect(tree.row('Staging')).toContainText('read-only');
+  await expect(tree.row('Durable Subscriptions')).toContainText('0');
+
+  // It comes back by itself, with the passwords it was given.
+  await workbench.reload();
+  await expect(orders).toContainText('0 pending');
+  await expect(await tree.contextMenu(orders)).not.toContainText([/Send|Purge|Receive/]);
+  await workbench.page.keyboard.press('Escape');
+  expect(workbench.log()).not.toContain(password);
+
+  await tree.contextAction('Staging', 'Remove Connection');
+  await dialog.choose('Remove');
+  await expect(tree.row('Staging')).toBeHidden();
+});
+
+test("a workspace's broker is offered, and its settings cannot borrow a password", async ({ openWorkbench }) => {
+  const { user, password } = full.logins.admin;
+  const team = { name: 'Team', url: full.url.replace('//', `//${user}:${password}@`) };
+  const elsewhere = { name: 'Elsewhere', url: full.stompUrl, user };
+  const workbench = await openWorkbench({
+    files: {
+      'src/main/resources/application-dev.yml': `spring.activemq.broker-url: \${MQ_URL:${stock.url}}`,
+      '.vscode/settings.json': JSON.stringify({ 'jms.connections': [team, elsewhere] }),
+    },
+  });
+  const { tree, quickInput } = workbench;
+  await workbench.openSideBar();
+  await expect(tree.row('Team')).toContainText('offline');
+  const settings = () => readFileSync(path.join(workbench.workspace, '.vscode/settings.json'), 'utf8');
+  await expect.poll(settings).toContain(`"${full.url}"`);
+  expect(settings()).not.toContain(password);
+  await tree.inlineAction('Elsewhere', 'Connect');
+  await expect(quickInput.message).toContainText(`The password of admin at ${full.stompUrl}`);
+  await quickInput.cancel();
+  await tree.inlineAction('Team', 'Connect');
+  await expect(tree.row('Queues')).toBeVisible();
+  await tree.inlineAction('Team', 'Disconnect');
+  await expect(tree.row('Queues')).toBeHidden();
+
+  await tree.viewAction('Add Connection');
+  await expect(quickInput.row(stock.url)).toContainText('profile dev');
+  await workbench.screenshot('connections-suggestions');
+  await quickInput.pick(stock.url);
+  await quickInput.enter('Development', /A name for/);
+  await expect(tree.row('orders')).toContainText('counts unknown');
+  await tree.inlineAction('orders', 'Count by Browsing');
+  await expect(tree.row('orders')).toContainText('5 pending');
+  await workbench.screenshot('connections-advisories');
+});
+
+test('nothing connects by itself in an untrusted workspace', async ({ openWorkbench }) => {
+  const workbench = await openWorkbench({
+    trusted: false,
+    settings: { 'jms.connections': [{ name: 'Mine', url: stock.url }] },
+    files: { '.vscode/settings.json': JSON.stringify({ 'jms.connections': [{ name: 'Theirs', url: stock.url }] }) },
+  });
+  const { tree } = workbench;
+  await workbench.openSideBar();
+  await tree.inlineAction('Mine', 'Connect');
+  await expect(workbench.statusItem('Connected to Mine')).toBeVisible();
+  await workbench.reload();
+  // A command runs only after the connections have been loaded.
+  await workbench.runCommand('JMS: Test Connection');
+  await expect(workbench.toast('Mine reaches ActiveMQ Classic')).toBeVisible();
+  await expect(tree.row('Mine')).toContainText('offline');
+  await expect(tree.row('Theirs')).toBeHidden();
+});
