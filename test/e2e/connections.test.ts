@@ -33,7 +33,8 @@ test('a STOMP connection is added, used in a transaction, edited and removed', a
   await expect(tree.row('Queues')).toBeVisible();
   await workbench.runCommand('Notifications: Clear All Notifications');
 
-  await tree.contextAction('Staging', 'Send Text');
+  await workbench.runCommand('JMS: Send Text');
+  await quickInput.pick('Staging');
   await quickInput.input.fill('orders');
   await quickInput.pick('queue://orders');
   await quickInput.enter('first order', /outside any transaction/);
@@ -113,6 +114,24 @@ test("a workspace's broker is offered, and its settings cannot borrow a password
   await tree.inlineAction('orders', 'Count by Browsing');
   await expect(tree.row('orders')).toContainText('5 pending');
   await workbench.screenshot('connections-advisories');
+  await tree.inlineAction('Development', 'Disconnect');
+
+  await tree.viewAction('Add Connection');
+  await quickInput.enter(`${full.sslUrl}?jms.userName=${user}&jms.password=${password}`, /The broker URL/);
+  await expect(workbench.toast('is not trusted')).toBeVisible();
+  await quickInput.pick('Trust store');
+  await expect(quickInput.row('..')).toBeVisible();
+  await quickInput.input.fill(full.certificates.trust.pkcs12);
+  await expect(quickInput.row(/ca\.p12/)).toBeVisible();
+  await quickInput.input.press('Enter');
+  await quickInput.enter(full.certificates.password, /The password of .*ca\.p12/);
+  await quickInput.pick('Expected server name');
+  await quickInput.enter(full.certificates.serverName, /Through a tunnel/);
+  await quickInput.pick('Try Again');
+  await quickInput.enter('Production', /A name for/);
+  await quickInput.pick('Read-only');
+  await expect(tree.row('Production')).toContainText(`read-only · ${full.sslUrl}`);
+  await expect(tree.row('Queues')).toBeVisible();
 });
 
 test('nothing connects by itself in an untrusted workspace', async ({ openWorkbench }) => {

@@ -1,5 +1,5 @@
 import type { MessageSource } from '../../jms/browsing';
-import { type Destination, isComposite, isTemporary, isWildcard, sameDestination } from '../../jms/destination';
+import { type Destination, isComposite, isTemporary, isWildcard } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import type { Count, DurableId, Overview } from '../../jms/overview';
 import { type CallOptions, ConnectError } from '../endpoint';
@@ -83,14 +83,13 @@ export class ExternalManagement implements Management {
     if (isWildcard(destination) || isComposite(destination) || isTemporary(destination)) return undefined;
     // Artemis lists a topic only while it has a subscription.
     if (destination.kind === 'topic' && this.lookout?.broker.server.product === 'ActiveMQ Artemis') return undefined;
-    const { destinations } = await this.overview(options);
-    return destinations?.some((listed) => sameDestination(listed.destination, destination));
+    const found = await this.connected().lookAt(destination, options);
+    return found === undefined ? undefined : found !== null;
   }
 
   async pending(queue: Destination, options?: CallOptions): Promise<Count> {
     if (this.whyNot('counts')) return undefined;
-    const { destinations } = await this.overview(options);
-    return destinations?.find(({ destination }) => sameDestination(destination, queue))?.pending;
+    return (await this.connected().lookAt(queue, options))?.pending;
   }
 
   lastCount(queue: Destination): BrowsedCount | undefined {

@@ -1,5 +1,6 @@
+import { type Destination, sameDestination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
-import type { Overview } from '../../jms/overview';
+import type { DestinationOverview, Overview } from '../../jms/overview';
 import { type CallOptions, ConnectError } from '../endpoint';
 import { within } from '../messaging/waiting';
 import { openBrokerSource, openJolokia, type ReachedBroker } from './choose-source';
@@ -7,6 +8,8 @@ import { Jolokia } from './jolokia/jolokia';
 import type { OverviewSource } from './source';
 
 const JOLOKIA_RETRY_MS = 30_000;
+/** A browse asks after its queue several times in a row. */
+const STILL_THERE_MS = 3000;
 
 /** Looks at one connected broker through the best source that works, and finds another when that one fails. */
 export class Lookout {
@@ -20,6 +23,7 @@ export class Lookout {
   private waiting = 0;
   /** The look that has not begun yet, which all who ask meanwhile can share. */
   private next: Promise<Overview> | undefined;
+  private latest: { at: number; destinations: Overview['destinations'] } | undefined;
   private told = '';
 
   constructor(
@@ -45,15 +49,29 @@ export class Lookout {
   async look({ signal }: CallOptions = {}): Promise<Overview> {
     this.next ??= this.inTurn(async () => {
       this.next = undefined;
-      const before = await this.choose();
-      try {
-        return await this.lookThrough(before);
-      } catch (error) {
-        if (!(before instanceof Jolokia)) throw error;
-        return this.lookThrough(await this.choose());
-      }
+      const overview = await this.through((source) => source.overview({ signal: this.closed }));
+      this.latest = { at: Date.now(), destinations: overview.destinations };
+      return overview;
     });
     return (await within(this.next, Infinity, signal)) as Overview;
+  }
+
+  /** Null if the destination does not exist, and undefined if that cannot be told. */
+  async lookAt(wanted: Destination, { signal }: CallOptions = {}): Promise<DestinationOverview | null | undefined> {
+    const findIn = (list: Overview['destinations']): DestinationOverview | null | undefined =>
+      list && (list.find(({ destination }) => sameDestination(destination, wanted)) ?? null);
+    const options = { signal: this.closed };
+    if (this.source?.around) {
+      const listing = this.inTurn(() =>
+        this.through(
+          async (source) => source.around?.(wanted, options) ?? (await source.overview(options)).destinations,
+        ),
+      );
+      return findIn((await within(listing, Infinity, signal)) as Overview['destinations']);
+    }
+    const known = this.latest && Date.now() - this.latest.at < STILL_THERE_MS && findIn(this.latest.destinations);
+    // A count must be fresh; a name alone may be a moment old.
+    return known && known.pending === undefined ? known : findIn((await this.look({ signal })).destinations);
   }
 
   restIfIdle(): void {
@@ -86,13 +104,16 @@ export class Lookout {
     this.owner.onChange();
   }
 
-  private async lookThrough(source: OverviewSource): Promise<Overview> {
+  /** If Jolokia fails, the next best source answers in its place. */
+  private async through<T>(read: (source: OverviewSource) => Promise<T>): Promise<T> {
+    const source = await this.choose();
     try {
-      return await source.overview({ signal: this.closed });
+      return await read(source);
     } catch (error) {
-      if (source instanceof Jolokia) this.putJolokiaOff(error);
       this.use(undefined);
-      throw error;
+      if (!(source instanceof Jolokia)) throw error;
+      this.putJolokiaOff(error);
+      return this.through(read);
     }
   }
 

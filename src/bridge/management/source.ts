@@ -10,6 +10,8 @@ export interface OverviewSource {
   /** Why it cannot tell this, and how to get a source that can. */
   whyNot(topic: OverviewTopic): string | undefined;
   overview(options: CallOptions): Promise<Overview>;
+  /** Where that is cheaper than an overview: a list that has this destination in it, if it exists. */
+  around?(destination: Destination, options: CallOptions): Promise<DestinationOverview[]>;
   /** Nobody is looking any more, so stop listening until the next `overview`. */
   rest?(): void;
   close?(): void;

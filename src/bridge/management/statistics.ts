@@ -11,7 +11,7 @@ import { BEYOND_QUERIES, type OverviewSource, UNKNOWN_OVERVIEW } from './source'
 
 /** Without the plugin, a query to a queue or topic would create it. A temporary topic is refused instead. */
 const PROBE: Destination = { kind: 'temp-topic', name: 'ActiveMQ.Statistics.Broker' };
-const ALL = 'ActiveMQ.Statistics.Destination.>';
+const QUERY_PREFIX = 'ActiveMQ.Statistics.Destination.';
 const END_WITH_EMPTY_MAP = 'ActiveMQ.Statistics.Destination.List.End.With.Null';
 const PROBE_TIMEOUT_MS = 3000;
 const QUERY_TIMEOUT_MS = 10_000;
@@ -23,15 +23,17 @@ export async function openStatistics(ask: Ask, options: CallOptions): Promise<Ov
     name: 'statistics plugin',
     whyNot: (what) => BEYOND_QUERIES[what],
     async overview({ signal }) {
-      const destinations = [...(await query(ask, queue(ALL), signal)), ...(await query(ask, topic(ALL), signal))];
+      const destinations = [...(await query(ask, queue('>'), signal)), ...(await query(ask, topic('>'), signal))];
       return { ...UNKNOWN_OVERVIEW, destinations };
     },
+    // Only a plain name is sure to survive as a part of the query's.
+    around: ({ kind, name }, { signal }) => query(ask, { kind, name: /^[\w.-]+$/.test(name) ? name : '>' }, signal),
   };
 }
 
-async function query(ask: Ask, all: Destination, signal?: AbortSignal): Promise<DestinationOverview[]> {
+async function query(ask: Ask, { kind, name }: Destination, signal?: AbortSignal): Promise<DestinationOverview[]> {
   const replies = await ask({
-    to: all,
+    to: { kind, name: QUERY_PREFIX + name },
     properties: { [END_WITH_EMPTY_MAP]: 'true' },
     isLast: (reply) => !fieldsOf(reply).has('destinationName'),
     waitMs: QUERY_TIMEOUT_MS,
@@ -39,7 +41,7 @@ async function query(ask: Ask, all: Destination, signal?: AbortSignal): Promise<
   });
   return replies
     .slice(0, -1)
-    .map((reply) => overviewOf(all.kind, fieldsOf(reply)))
+    .map((reply) => overviewOf(kind, fieldsOf(reply)))
     .filter(({ destination }) => !isAdvisory(destination));
 }
 

@@ -68,7 +68,13 @@ export function describeManagement(world: World) {
       await expect.poll(() => countsOf(connection, orders)).toMatchObject(counts);
       await expect.poll(() => latest?.destinations).toContainEqual(expect.objectContaining(counts));
       following.dispose();
-      expect(namesIn(latest!)!.join()).not.toMatch(/ActiveMQ\.(Advisory|Statistics)|activemq\.management/);
+      const plain = queue(fresh());
+      const total = async () => (await connection.browsing.page({ source: sourceOf(plain), limit: 1 })).total;
+      await sendTexts(connection, plain, numbered(2));
+      expect(await total()).toBe(2);
+      expect(namesIn(await management.overview())!.join()).not.toMatch(
+        /ActiveMQ\.(Advisory|Statistics)|activemq\.management/,
+      );
     });
   });
 

@@ -5,9 +5,8 @@ import {
   type DurableOverview,
   OWN_CONNECTION_PREFIX,
 } from '../../../jms/overview';
-import type { CallOptions } from '../../endpoint';
-import { ConnectError } from '../../endpoint';
-import type { JolokiaClient } from './client';
+import { type CallOptions, ConnectError } from '../../endpoint';
+import type { Beans, JolokiaClient } from './client';
 
 // ActiveMQ Classic's MBeans. It rewrites special characters in a bean's name, so names are only ever taken from it.
 
@@ -90,13 +89,23 @@ export async function findBroker(client: JolokiaClient, clientId: string, option
   );
 }
 
+export async function readDestinations(
+  client: JolokiaClient,
+  broker: string,
+  kind: DestinationKind,
+  options?: CallOptions,
+): Promise<Inventory['destinations']> {
+  const [beans] = await client.read<[DestinationBean]>([[destinationsIn(broker, kind), DESTINATION]], options);
+  return destinationsOf(kind, beans);
+}
+
 export async function readInventory(client: JolokiaClient, broker: string, options?: CallOptions): Promise<Inventory> {
   const [queues, topics, consumers, producers, anonymous, connections] = await client.read<
     [DestinationBean, DestinationBean, ConsumerBean, Attached, Attached, ConnectionBean]
   >(
     [
-      [`${broker},destinationType=Queue,destinationName=*`, DESTINATION],
-      [`${broker},destinationType=Topic,destinationName=*`, DESTINATION],
+      [destinationsIn(broker, 'queue'), DESTINATION],
+      [destinationsIn(broker, 'topic'), DESTINATION],
       [`${broker},endpoint=Consumer,*`, CONSUMER],
       [`${broker},endpoint=Producer,*`, ATTACHED],
       [`${broker},endpoint=dynamicProducer,*`, ['ClientId']],
@@ -104,17 +113,13 @@ export async function readInventory(client: JolokiaClient, broker: string, optio
     ],
     options,
   );
-  const destinations = [
-    ...Object.entries(queues).map(([bean, values]) => ({ bean, overview: countsOf('queue', values) })),
-    ...Object.entries(topics).map(([bean, values]) => ({ bean, overview: countsOf('topic', values) })),
-  ];
   const online = Map.groupBy(
     Object.entries(consumers).filter(([, values]) => values.Active && !isAdvisory(destinationOf(values))),
     ([, values]) => values.ClientId,
   );
   const producing = Map.groupBy(Object.entries({ ...producers, ...anonymous }), ([, values]) => values.ClientId);
   return {
-    destinations: destinations.filter(({ overview }) => !isAdvisory(overview.destination)),
+    destinations: [...destinationsOf('queue', queues), ...destinationsOf('topic', topics)],
     // While it is offline, a durable subscription's bean denies being durable.
     durables: Object.entries(consumers)
       .filter(([, values]) => values.SubscriptionName)
@@ -144,6 +149,16 @@ export async function readInventory(client: JolokiaClient, broker: string, optio
       })),
     })),
   };
+}
+
+function destinationsIn(broker: string, kind: DestinationKind): string {
+  return `${broker},destinationType=${kind === 'queue' ? 'Queue' : 'Topic'},destinationName=*`;
+}
+
+function destinationsOf(kind: DestinationKind, beans: Beans<DestinationBean>): Inventory['destinations'] {
+  return Object.entries(beans)
+    .map(([bean, values]) => ({ bean, overview: countsOf(kind, values) }))
+    .filter(({ overview }) => !isAdvisory(overview.destination));
 }
 
 function countsOf(kind: DestinationKind, values: DestinationBean): DestinationOverview {

@@ -8,12 +8,12 @@ import {
   sameDestination,
 } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
-import type { DurableId, Overview } from '../../../jms/overview';
+import type { DestinationOverview, DurableId, Overview } from '../../../jms/overview';
 import type { CallOptions } from '../../endpoint';
 import type { ManagementAction } from '../management';
 import { BEYOND_QUERIES, type OverviewSource, UNKNOWN_OVERVIEW } from '../source';
 import { type Backlog, backlogOf, type OpenMessage } from './backlog';
-import { findBroker, type Inventory, readInventory } from './beans';
+import { findBroker, type Inventory, readDestinations, readInventory } from './beans';
 import { JolokiaClient, type JolokiaEndpoint, PolicyError } from './client';
 
 type Listed = { key: string; id: string }[];
@@ -55,6 +55,10 @@ export class Jolokia implements OverviewSource {
       durables: durables.map(({ overview }) => overview),
       clients,
     };
+  }
+
+  async around({ kind }: Destination, options: CallOptions): Promise<DestinationOverview[]> {
+    return (await readDestinations(this.client, this.broker, kind, options)).map(({ overview }) => overview);
   }
 
   async createDestination(destination: Destination, options?: CallOptions): Promise<void> {
@@ -132,7 +136,7 @@ export class Jolokia implements OverviewSource {
   }
 
   private async destination(wanted: Destination, options?: CallOptions): Promise<Inventory['destinations'][number]> {
-    const { destinations } = await this.inventory(options);
+    const destinations = await readDestinations(this.client, this.broker, wanted.kind, options);
     const found = destinations.find(({ overview }) => sameDestination(overview.destination, wanted));
     if (found) return found;
     throw new JmsError('DestinationDoesNotExistException', `${formatDestination(wanted)} does not exist.`);
