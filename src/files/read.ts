@@ -32,6 +32,8 @@ export async function* readMessageFile(file: string, size: number): AsyncGenerat
         throw new Error(`Another tool's file may take at most ${MAX_OTHER_FILE_BYTES / MiB} MiB.`);
       }
     }
+    // Even the export of an empty queue has a comment, so this is what a failed download or copy leaves.
+    if (first === undefined) throw new Error('The file is empty.');
     const readOther = OTHER_TOOLS[first ?? ''];
     yield* readOther ? readOther(whole) : [...splitter.end()].map(parseMessage);
   } catch (error) {

@@ -33,7 +33,7 @@ export function readDuration(text: string): number {
 }
 
 export function readTime(key: string, text: string): Long {
-  const word = text.trim();
+  const word = text.trim().replace(/^(\d+)\.0$/, '$1');
   if (/^-?\d{1,19}$/.test(word) && BigInt.asIntN(64, BigInt(word)) === BigInt(word)) {
     return Number.isSafeInteger(Number(word)) ? Number(word) : BigInt(word);
   }

@@ -79,7 +79,10 @@ async function lensesOf(context: Context, document: vscode.TextDocument): Promis
   const each = messages.flatMap((message) => {
     const copies = Number(message.fields?.headers.copies);
     const send = `$(send) Send${copies > 1 ? ` ${counted(copies)}` : ''} to ${name}`;
-    return [lens(message, send, 'jms.sendFile', message.index)];
+    return [
+      lens(message, send, 'jms.sendFile', message.index),
+      lens(message, 'Open in Message Editor', 'jms.openInMessageEditor', message.index),
+    ];
   });
   const [first] = messages;
   const all = messages.length > 1 || !whole ? [lens(first, `Send All to ${name}`, 'jms.sendFile')] : [];

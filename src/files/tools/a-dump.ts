@@ -60,9 +60,8 @@ function parseKeepingDigits(text: string): unknown[] {
   try {
     return JSON.parse(text, reviver) as unknown[];
   } catch (error) {
-    throw new Error(`The file starts like a dump of the tool "a", but is not valid JSON: ${messageOf(error)}`, {
-      cause: error,
-    });
+    const cause = messageOf(error).replace(/\s+/g, ' ');
+    throw new Error(`The file starts like a dump of the tool "a", but is not valid JSON: ${cause}`, { cause: error });
   }
 }
 

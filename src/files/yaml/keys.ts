@@ -8,7 +8,7 @@ export const KEYS = ['version', ...HEADER_KEYS, 'literal', 'properties', ...BODY
 export type Key = (typeof KEYS)[number];
 
 /** `correlationId`, `correlation-id`, `CORRELATION_ID` and `JMSCorrelationID` are one key. */
-const plainly = (name: string): string => name.toLowerCase().replace(/^jmsx?|[\s_-]/g, '');
+const plainly = (name: string): string => name.toLowerCase().replace(/^jmsx?|[ _-]/g, '');
 
 const BY_NAME = new Map<string, Key>([
   ...KEYS.map((key) => [plainly(key), key] as const),

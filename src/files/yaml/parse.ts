@@ -16,6 +16,7 @@ import {
   type Range,
 } from '../fields';
 import { FORMAT_VERSION, hintForKey, isNull, type Key, keyOf, typeOfPlain } from './keys';
+import { setLongStringsAside } from './long-strings';
 import { type DocumentText, splitDocuments } from './split';
 
 export type YamlDocument = MessageDocument & { range: Range };
@@ -43,6 +44,11 @@ const SYNTAX_HINTS: Record<string, string> = {
   UNEXPECTED_TOKEN: 'Put a value with { } [ ] or quotes in it in single quotes.',
   TAB_AS_INDENT: 'Indent with spaces.',
 };
+const STRAYS: [RegExp, string][] = [
+  [/\0/, 'The file holds a NUL character. Save it as UTF-8, not UTF-16.'],
+  [/^```/m, 'Remove the lines of ``` that Markdown put around the text.'],
+  [/^ *([\w-]+:)?\u00a0/m, 'This line has a no-break space, as web pages use. Type a plain space in its place.'],
+];
 const TYPES = [...BODY_VALUE_TYPES, 'map', 'list'] as const;
 
 class Misread extends Error {
@@ -64,6 +70,7 @@ interface Entry {
 class Reader {
   private readonly document: DocumentText;
   private readonly source: string;
+  private readonly aside: Map<string, string>;
   private readonly lineCounter = new LineCounter();
   private readonly problems: Problem[] = [];
   private readonly places = new Map<FieldPath, Range>();
@@ -71,7 +78,9 @@ class Reader {
 
   constructor(document: DocumentText) {
     this.document = document;
-    this.source = `${document.lines.join('\n')}\n`;
+    const { lines, aside } = setLongStringsAside(document.lines);
+    this.source = `${lines.join('\n')}\n`;
+    this.aside = aside;
   }
 
   read(): YamlDocument {
@@ -79,16 +88,25 @@ class Reader {
     const { contents, errors } = parseYaml(source, this.lineCounter);
     // The first syntax error causes most of the others.
     const [error] = errors;
-    if (source.includes('\0')) {
-      this.report('The file holds a NUL character. Save it as UTF-8, not UTF-16.', source.indexOf('\0'));
-    } else if (error) {
+    if (error) {
       this.report(`${error.message}. ${SYNTAX_HINTS[error.code] ?? ''}`.trim(), ...error.pos);
     } else if (contents) {
       this.attempt(() => this.message(contents));
     }
+    if (problems.length > 0 || source.includes('\0')) this.blameStrayCharacters();
     const range = this.rangeOf(contents?.range[0] ?? 0, source.trimEnd().length);
     const fields = problems.length === 0 ? this.fields : undefined;
     return { index: this.document.index, range, places, problems, fields };
+  }
+
+  /** Where one of these is at work, the parser's own words would only mislead. */
+  private blameStrayCharacters(): void {
+    for (const [pattern, cause] of STRAYS) {
+      const at = this.source.search(pattern);
+      if (at < 0) continue;
+      this.problems.length = 0;
+      return this.report(cause, at);
+    }
   }
 
   private message(node: ParsedNode): void {
@@ -226,7 +244,8 @@ class Reader {
         `YAML reads what follows # as a comment. ${QUOTE_IT} For a comment, put a space after #.`,
       );
     }
-    return String(node.value ?? '');
+    const text = String(node.value ?? '');
+    return this.aside.get(text) ?? text;
   }
 
   private attempt<T>(read: () => T): T | undefined {

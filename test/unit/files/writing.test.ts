@@ -71,6 +71,13 @@ test('any message comes back exactly, even after an editor and git have been at 
   await fc.assert(fc.asyncProperty(message, fc.constantFrom('\n', '\r\n'), comesBack), { seed: 5, numRuns: 400 });
 });
 
+test('a long text with escapes comes back exactly', async () => {
+  const text = 'a "line" \\ \0 \u2028 \ud800 é\r\n'.repeat(5000);
+  const original = createMessage({ destination: queue('q'), ...encodeBody({ type: 'text', text }) });
+  const { messages } = await read(formatMessage(toFields(original)));
+  expect(messages[0].body.text === text).toBe(true);
+});
+
 test('an export reads like a file written by hand', () => {
   const properties = { region: string('EU'), zip: string('01234'), count: int(3), id: long(5) };
   const order = createMessage({
