@@ -46,10 +46,12 @@ test('sends from a message file, shows its errors, and exports and imports a que
     await workbench.screenshot('message-file-snippets');
     await page.keyboard.press('Enter');
     await page.keyboard.type('a,b');
-    await expect(page.locator('.squiggly-error')).toHaveCount(1);
     await page.keyboard.press('Escape');
+    await expect(lens('Send to Embedded Broker')).toHaveCount(2);
     await lens('Send All').click();
     await expect(workbench.toast('Nothing was sent. shop.jms.yaml:14:5: "a,b" has a comma')).toBeVisible();
+    await workbench.runCommand('Problems: Focus on Problems View');
+    await expect(page.locator('.markers-panel')).toContainText('"a,b" has a comma');
     await workbench.screenshot('message-file-error');
   });
 
@@ -68,5 +70,16 @@ test('sends from a message file, shows its errors, and exports and imports a que
     await workbench.screenshot('message-file-import');
     await dialog.choose('Send');
     await expect(orders).toContainText('14 pending');
+  });
+
+  await test.step('the message of a new file can be sent as it is', async () => {
+    await workbench.runCommand('JMS: New Message File');
+    await expect(quickInput.input).toHaveValue(/messages\.jms\.yaml$/);
+    await quickInput.input.press('Enter');
+    await expect(workbench.tab('messages.jms.yaml')).toBeVisible();
+    await expect(lens('Send to Embedded Broker')).toHaveCount(1);
+    await lens('Send to Embedded Broker').click();
+    await expect(orders).toContainText('15 pending');
+    await expect(page.locator('.view-line').filter({ hasText: 'counter' })).toHaveText('{"order": ${counter}}');
   });
 });

@@ -78,7 +78,7 @@ async function lensesOf(context: Context, document: vscode.TextDocument): Promis
     });
   const each = messages.flatMap((message) => {
     const copies = Number(message.fields?.headers.copies);
-    const send = `$(send) Send${copies > 1 ? ` ${counted(copies)}` : ''} to ${name}`;
+    const send = `$(send)\u00a0Send${copies > 1 ? ` ${counted(copies)}` : ''} to ${name}`;
     return [
       lens(message, send, 'jms.sendFile', message.index),
       lens(message, 'Open in Message Editor', 'jms.openInMessageEditor', message.index),

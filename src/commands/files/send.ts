@@ -65,11 +65,13 @@ export async function sendFile(context: Context, connection: Connection, sending
   else report.info([text, ...remarks].join(' '));
 }
 
-/** What the user sees is what is sent, saved or not. A file that is not open is streamed from disk. */
+/** What the user sees is what is sent, saved or not. A file that is neither in view nor edited is streamed from disk. */
 async function inputOf({ uri, index }: Sending): Promise<MessageInput> {
   const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
-  const isEdited = open?.isDirty && isMessageFile(open);
-  if (uri.scheme === 'file' && index === undefined && !isEdited) return fileInput(uri.fsPath, nameOf(uri));
+  // Being clean does not show that the disk is up to date: an automatic save may be under way.
+  const isInView = vscode.window.visibleTextEditors.some(({ document }) => document === open);
+  const fromEditor = open && isMessageFile(open) && (isInView || open.isDirty);
+  if (uri.scheme === 'file' && index === undefined && !fromEditor) return fileInput(uri.fsPath, nameOf(uri));
   const document = open ?? (await vscode.workspace.openTextDocument(uri));
   return textInput(document.getText(), { name: nameOf(uri), folder: folderOf(uri) }, index);
 }

@@ -1,4 +1,4 @@
-import { limits } from '../../jms/limits';
+import sax from 'sax';
 
 export interface XmlElement {
   name: string;
@@ -6,40 +6,25 @@ export interface XmlElement {
   children: XmlElement[];
 }
 
-const TOKEN =
-  /<!--[^]*?-->|<\?[^]*?\?>|<!\[CDATA\[(?<data>[^]*?)\]\]>|<(?<closes>\/?)(?<name>[\w:.-]+)(?:\s+[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*(?<empty>\/?)>|(?<text>[^<]+)/y;
-const ENTITIES = new Map(Object.entries({ lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" }));
-
-/** Elements and their text, which is all a template has. A DOCTYPE is refused, so no entity can be declared. */
-export function parseXml(source: string): XmlElement {
-  const xml = source.replace(/\r\n?/g, '\n');
-  const open: XmlElement[] = [{ name: '', text: '', children: [] }];
-  let at = 0;
+/** Elements and their text, which is all a template has. */
+export function parseXml(xml: string): XmlElement {
+  const document: XmlElement = { name: '', text: '', children: [] };
+  const open = [document];
+  const parser = sax.parser(true, { strictEntities: true });
   const refuse = (cause: string): never => {
-    throw new Error(`The XML is damaged on line ${xml.slice(0, at).split('\n').length}: ${cause}.`);
+    throw new Error(`The XML is damaged on line ${parser.line + 1}: ${cause.split('\n', 1).join()}.`);
   };
-  const unescape = (whole: string, name: string | undefined): string => {
-    const code = /^#(\d+|x[\da-f]+)$/i.test(name ?? '') ? Number(`0${name!.slice(1)}`) : Infinity;
-    return code <= 0x10ffff
-      ? String.fromCodePoint(code)
-      : (ENTITIES.get(name ?? '') ?? refuse(`write &amp; for the & in "${whole}"`));
-  };
-  for (; at < xml.length; at = TOKEN.lastIndex) {
-    TOKEN.lastIndex = at;
-    const { data, closes, name, empty, text } =
-      TOKEN.exec(xml)?.groups ?? refuse(`"${xml.slice(at, at + 9)}" starts no element`);
-    const parent = open.at(-1)!;
-    parent.text += data ?? text?.replace(/&(?:([#\w]{1,10});)?/g, unescape) ?? '';
-    if (!name) continue;
-    if (closes) {
-      if (open.pop()!.name !== name) refuse(`</${name}> closes nothing`);
-      continue;
-    }
+  parser.onopentag = ({ name }) => {
     const element = { name, text: '', children: [] };
-    parent.children.push(element);
-    if (!empty && open.push(element) > limits.nesting) refuse('it is nested too deep');
-  }
-  const [{ children, text }, unclosed] = open as [XmlElement, XmlElement?];
-  if (unclosed) refuse(`<${open.at(-1)!.name}> is not closed`);
-  return children.length === 1 && !text.trim() ? children[0]! : refuse('a file holds exactly one template');
+    open.at(-1)!.children.push(element);
+    open.push(element);
+    if (document.children.length > 1) refuse('A file holds only one template');
+  };
+  parser.onclosetag = () => open.pop();
+  parser.ontext = parser.oncdata = (text) => (open.at(-1)!.text += text);
+  parser.ondoctype = () => refuse('A template has no DOCTYPE');
+  parser.onerror = ({ message }) => refuse(message);
+  // XML reads every line end as LF, which sax leaves to its caller.
+  parser.write(xml.replace(/\r\n?/g, '\n')).close();
+  return document.children[0] ?? refuse('It has no element');
 }

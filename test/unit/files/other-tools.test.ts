@@ -72,7 +72,7 @@ describe('a JMSToolBox template', () => {
     ['TEXT', '<payloadText>{##}Y2Fm6Q==</payloadText>', /^error.*not in UTF-8/],
     ['TEXT', '<payloadText><a>1</a></payloadText>', /^error.*takes text/],
     ['TEXT', '\n<payloadText>', /^error.*line 2/],
-    ['TEXT', '<!DOCTYPE a [<!ENTITY x "y">]>', /^error.*DOCTYPE/],
+    ['TEXT', '<!DOCTYPE a [<!ENTITY x "y">]>', /^error.*doctype/i],
     ['TEXT', property('INT', 'n', 'x'), /^error.*An int is/],
   ])('of type %s that cannot be sent says why (%#)', async (type, inside, problem) => {
     expect(await ofType(type, inside)).toEqual({ messages: [], problems: [expect.stringMatching(problem)] });
