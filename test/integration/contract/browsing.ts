@@ -70,7 +70,7 @@ export function describeBrowsing(world: World) {
       const queue = newQueue('capped');
       await sendAll(
         world.targets['ActiveMQ over TLS'].connection,
-        numbers(1250).map((n) => text(queue, n, having({ n: int(Number(n)) }))),
+        numbers(1250).map((n) => text(queue, n, { persistent: false, ...having({ n: int(Number(n)) }) })),
       );
       const incomplete = expect.stringContaining('400 of 1,250');
       expect(await list(connection, queue)).toMatchObject({ previews: numbers(400), total: 1250, incomplete });

@@ -44,11 +44,11 @@ export const sendAll = (connection: Connection, messages: Message[]) =>
     await session.commit();
   });
 
-/** A new queue that holds these texts. */
+/** A new queue that holds these texts. Long lists skip the disk, to save time. */
 export async function filled(connection: Connection, texts: string[], destination = newQueue()) {
   await sendAll(
     connection,
-    texts.map((each) => text(destination, each)),
+    texts.map((each) => text(destination, each, { persistent: texts.length < 100 })),
   );
   return destination;
 }

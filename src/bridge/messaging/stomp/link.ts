@@ -1,8 +1,7 @@
 import { once } from 'node:events';
-import type { Socket } from 'node:net';
 import { WebSocket } from 'ws';
 import { JmsError, messageOf } from '../../../jms/errors';
-import { type Address, type CallOptions, ConnectError, type Endpoint } from '../../endpoint';
+import { type CallOptions, ConnectError, type Endpoint } from '../../endpoint';
 import { dial, formatAddress } from '../dial';
 import { Inbox } from '../inbox';
 import { Link } from '../link';
