@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { startBroker } from '../support/broker.ts';
 import { expect, test } from '../support/vscode';
 
 const ORDERS = `# Orders to try the shop with
@@ -16,16 +17,24 @@ text: |-
   {"order": \${counter}}
 `;
 
-test.use({ files: { 'shop.jms.yaml': ORDERS, 'order.json': '{"order": "from a file"}' } });
+let staging;
+test.beforeAll(async () => (staging = await startBroker()));
+test.afterAll(() => staging?.stop());
 
-test('sends from a message file, shows its errors, and exports and imports a queue', async ({ workbench, page }) => {
-  const { tree, quickInput, dialog } = workbench;
+test('sends from a message file, shows its errors, and exports and imports a queue', async ({ openWorkbench }) => {
+  test.slow();
+  const workbench = await openWorkbench({
+    files: { 'shop.jms.yaml': ORDERS, 'order.json': '{"order": "from a file"}' },
+    settings: { 'jms.connections': [{ name: 'Staging', url: staging.url }] },
+  });
+  const { page, tree, quickInput, dialog } = workbench;
   const lens = (name) => page.locator('.codelens-decoration a').filter({ hasText: name });
   const orders = tree.row('orders');
 
   await test.step('a lens sends one message, or all', async () => {
     await workbench.openFile('shop.jms.yaml');
-    await expect(lens('Send to Embedded Broker')).toBeVisible();
+    // The window is still starting its extensions.
+    await expect(lens('Send to Embedded Broker')).toBeVisible({ timeout: 60_000 });
     await workbench.runCommand('JMS: Start Broker');
     await workbench.openSideBar();
     await expect(tree.row('Queues')).toBeVisible();
@@ -81,5 +90,13 @@ test('sends from a message file, shows its errors, and exports and imports a que
     await lens('Send to Embedded Broker').click();
     await expect(orders).toContainText('15 pending');
     await expect(page.locator('.view-line').filter({ hasText: 'counter' })).toHaveText('{"order": ${counter}}');
+  });
+
+  await test.step('the lenses name a chosen connection', async () => {
+    await lens('Change Connection').click();
+    await quickInput.pick('Staging');
+    await lens('Send to Staging').click();
+    await expect(workbench.toast('Sent 1 message to queue://orders on Staging.')).toBeVisible();
+    await workbench.screenshot('message-file-connection');
   });
 });
