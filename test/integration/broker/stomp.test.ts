@@ -1,10 +1,29 @@
 import { randomUUID } from 'node:crypto';
+import { connect } from 'node:net';
 import path from 'node:path';
+import { Client, Versions } from '@stomp/stompjs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startBroker } from '../../support/broker.ts';
 import { startPython } from '../../support/python.ts';
 import { startReferenceActiveMq } from '../../support/servers.ts';
 import { rawStomp } from './raw-stomp.ts';
+
+/** stompjs speaks WebSocket, so this dresses a TCP socket as one. */
+function connectStompJs(port, version) {
+  const webSocketFactory = () => {
+    const socket = connect(port, '127.0.0.1');
+    const web = { url: '', readyState: 0, send: (data) => socket.write(Buffer.from(data)), close: () => socket.end() };
+    socket.on('connect', () => ((web.readyState = 1), web.onopen()));
+    socket.on('data', (chunk) => web.onmessage({ data: new Uint8Array(chunk).buffer }));
+    socket.on('error', () => {}).on('close', () => ((web.readyState = 3), web.onclose({})));
+    return web;
+  };
+  return new Promise((resolve, reject) => {
+    const settings = { webSocketFactory, stompVersions: new Versions([version]), reconnectDelay: 0 };
+    const stompjs = new Client({ ...settings, onConnect: () => resolve(stompjs), onStompError: reject });
+    stompjs.activate();
+  });
+}
 
 const texts = (frames) => frames.map((frame) => frame.text);
 
@@ -163,6 +182,22 @@ describe.each([
       scheduledJobId: expect.any(String),
     });
     await expect.poll(() => stomp.browse(`/queue/${base}`)).toEqual(['both']);
+  });
+
+  test.each(['1.0', '1.1', '1.2'])('stompjs works in %s', async (version) => {
+    const stompjs = await connectStompJs(Number(new URL(server.stompUrl).port), version);
+    const destination = fresh();
+    const transaction = stompjs.begin();
+    const headers = { transaction: transaction.id, persistent: 'true', note: 'café' };
+    stompjs.publish({ destination, headers, binaryBody: Uint8Array.of(0, 1, 255) });
+    stompjs.publish({ destination, headers, body: 'left', skipContentLengthHeader: true });
+    transaction.commit();
+    const first = await new Promise((resolve) => stompjs.subscribe(destination, resolve, { ack: 'client-individual' }));
+    expect([[...first.binaryBody], first.headers.note]).toEqual([[0, 1, 255], 'café']);
+    first.ack();
+    await stompjs.deactivate();
+    const stomp = await client();
+    await expect.poll(() => stomp.browse(destination)).toEqual(['left']);
   });
 
   test('stomp.py works in every version', async () => {
