@@ -3,7 +3,8 @@ import type { CallOptions } from '../bridge/endpoint';
 import { FORMAT_VERSION, formatComment, formatMessage, toFields, writeWholeFile } from '../files';
 import type { MessageSource } from '../jms/browsing';
 import { checkSingleDestination, type Destination, formatDestination, sameDestination } from '../jms/destination';
-import { messageOf } from '../jms/errors';
+import { JmsError, messageOf } from '../jms/errors';
+import type { Message } from '../jms/message';
 import type { Count } from '../jms/overview';
 import { compileSelector } from '../jms/selector';
 import type { MessageSummary } from '../jms/summary';
@@ -60,20 +61,32 @@ export async function exportMessages(
     } while (cursor !== undefined);
   }
 
+  /** One message that cannot be had does not cost the others. A broker that fails ends the export. */
+  async function documentOf({ key, id }: Row): Promise<string | undefined> {
+    const miss = (cause: unknown): undefined => void report.missing.push(`${id}: ${messageOf(cause)}`);
+    let message: Message | undefined;
+    try {
+      message = await connection.browsing.load(source, key, { signal });
+    } catch (error) {
+      // Jolokia shows only a part of some bodies.
+      if (error instanceof JmsError && error.type === 'MessageFormatException') return miss(error);
+      throw error;
+    }
+    if (!message) return miss('It left before it could be read.');
+    if (message.dataStructure) miss("A file cannot hold an advisory's data structure.");
+    try {
+      return formatMessage(toFields(message));
+    } catch (error) {
+      return miss(error);
+    }
+  }
+
   async function* text(): AsyncGenerator<string> {
     yield formatComment(`JMS Workbench message file, format version ${FORMAT_VERSION}`);
     for await (const { key, id } of request.messages ?? listed()) {
       signal?.throwIfAborted();
-      const message = await connection.browsing.load(source, key, { signal });
-      let document: string;
-      try {
-        if (!message) throw new Error('It left before it could be read.');
-        if (message.dataStructure) report.missing.push(`${id}: A file cannot hold an advisory's data structure.`);
-        document = formatMessage(toFields(message));
-      } catch (error) {
-        report.missing.push(`${id}: ${messageOf(error)}`);
-        continue;
-      }
+      const document = await documentOf({ key, id });
+      if (document === undefined) continue;
       yield `---\n${formatComment(id)}${document}`;
       report.count++;
       onProgress?.(report.count, total);
