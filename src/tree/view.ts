@@ -1,6 +1,9 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { RowProvider, type TreeNode } from './provider';
 import type { Row, ViewId } from './row';
+
+const REDRAW_WAIT_MS = 5000;
 
 /** One view in the JMS sidebar. */
 export class RowView implements vscode.Disposable {
@@ -15,19 +18,11 @@ export class RowView implements vscode.Disposable {
     const clickCommand = `${id}.click`;
     this.provider = new RowProvider(rows, clickCommand);
     this.view = vscode.window.createTreeView(id, { treeDataProvider: this.provider, canSelectMany: true });
-    let selected: TreeNode | undefined;
     this.disposables = [
       this.view,
       this.provider,
       this.view.onDidCollapseElement(({ element }) => this.provider.release(element)),
-      this.view.onDidChangeSelection(({ selection }) => {
-        // While a list is being redrawn, its selected row is briefly reported as gone.
-        if (selection.length > 0) selected = selection.length === 1 ? selection[0] : undefined;
-      }),
-      vscode.commands.registerCommand(clickCommand, async () => {
-        const row = (this.view.selection[0] ?? selected)?.row;
-        if (row?.click) await vscode.commands.executeCommand(row.click, row.target);
-      }),
+      vscode.commands.registerCommand(clickCommand, () => this.click()),
     ];
   }
 
@@ -41,5 +36,13 @@ export class RowView implements vscode.Disposable {
 
   dispose(): void {
     for (const disposable of this.disposables) disposable.dispose();
+  }
+
+  private async click(): Promise<void> {
+    // While a list is being redrawn, VS Code reports its selected row as gone.
+    const deadline = Date.now() + REDRAW_WAIT_MS;
+    while (this.view.selection.length === 0 && Date.now() < deadline) await delay(20);
+    const row = this.view.selection[0]?.row;
+    if (row?.click) await vscode.commands.executeCommand(row.click, row.target);
   }
 }

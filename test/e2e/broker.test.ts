@@ -19,10 +19,6 @@ test.describe('starting', () => {
     shareWindow: true,
     files: {
       '.vscode/settings.json': JSON.stringify({ 'jms.broker.listenAddress': '127.0.0.2' }),
-      '.vscode/tasks.json': JSON.stringify({
-        version: '2.0.0',
-        tasks: [{ label: 'after the broker', dependsOn: 'jms: start broker', problemMatcher: [] }],
-      }),
     },
   });
 
@@ -42,12 +38,6 @@ test.describe('starting', () => {
     await expect(workbench.statusItem('Transaction 1: empty')).toBeVisible();
     await expect.poll(() => workbench.log()).toContain(`The broker listens on ${workbench.brokerUrl}`);
     expect(workbench.log()).not.toContain('127.0.0.2');
-  });
-
-  test('a task that depends on the broker starts it', async ({ workbench }) => {
-    await workbench.runCommand('Tasks: Run Task');
-    await workbench.quickInput.pick('after the broker');
-    await expect(running(workbench)).toBeVisible();
   });
 
   test('a refused store is kept, and a fresh start is offered', async ({ workbench }) => {

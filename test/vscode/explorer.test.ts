@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import * as vscode from 'vscode';
 import { commandIds } from '../../src/commands/manifest';
 import { brokerRow, browse, eventually, jms, listed, run, shows, useBroker } from './support/by-hand';
@@ -156,6 +158,33 @@ describe('Sessions by hand', () => {
 
     assert.equal(await run('jms.startBroker'), true);
     assert.deepEqual(await browse('lost'), []);
+  });
+});
+
+describe('The task "jms: start broker"', function () {
+  this.timeout(120_000);
+
+  /** By its label, as a preLaunchTask is found. */
+  async function exitCode() {
+    const { promise, resolve } = Promise.withResolvers();
+    const listening = vscode.tasks.onDidEndTaskProcess((event) => resolve(event.exitCode));
+    await vscode.commands.executeCommand('workbench.action.tasks.runTask', 'jms: start broker');
+    return promise.finally(() => listening.dispose());
+  }
+
+  after(() => vscode.commands.executeCommand('workbench.action.closePanel'));
+
+  it('fails while the port is taken, and otherwise ends once the broker listens', async () => {
+    await run('jms.stopBroker');
+    const squatter = createServer().listen(
+      vscode.workspace.getConfiguration().get('jms.broker.openWirePort'),
+      '127.0.0.1',
+    );
+    await once(squatter, 'listening');
+    assert.equal(await exitCode().finally(() => once(squatter.close(), 'close')), 1);
+    await eventually(() => vscode.tasks.taskExecutions.length, 0);
+    assert.equal(await exitCode(), 0);
+    assert.equal(jms().broker.connection.phase, 'running');
   });
 });
 

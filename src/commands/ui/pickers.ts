@@ -97,28 +97,39 @@ async function askForDestination(connection: Connection, need: DestinationNeed):
   picker.value = need.suggested ? formatDestination(need.suggested) : '';
   picker.busy = true;
 
-  let listed: ChoiceItem<Destination>[] = [];
+  // VS Code reports a pick by its position, so the listed items come first and never move once they are shown.
+  let listed: ChoiceItem<Destination | undefined>[] | undefined;
+  const listedAs = (name: string): Destination[] =>
+    listed?.flatMap(({ value }) => (value?.name === name ? value : [])) ?? [];
   const draw = (): void => {
-    // A listed name that was typed in full is found by the list's own filter.
+    if (!listed) return;
     const typed = typedChoices(picker.value, need).filter(
-      ({ value }) => value?.name !== picker.value || !listed.some((item) => sameDestination(item.value, value)),
+      ({ value }) => !value || !listedAs(picker.value).some((each) => sameDestination(each, value)),
     );
     picker.items = [...listed, ...typed.map((choice) => ({ ...itemOf(choice), alwaysShow: true }))];
   };
-  draw();
   const listing = new AbortController();
   void connection.management
     .overview({ signal: listing.signal })
     .then((overview) => (listed = destinationChoices(overview, need.kind, lastPicked.get(connection)).map(itemOf)))
     .catch((error) => (picker.placeholder = `Type a name. The list is not available: ${messageOf(error)}`))
     .finally(() => {
+      listed ??= [];
       picker.busy = false;
       draw();
     });
 
   const { promise, resolve } = Promise.withResolvers<Destination | undefined>();
   picker.onDidChangeValue(draw);
-  picker.onDidAccept(() => picker.selectedItems[0]?.value && resolve(picker.selectedItems[0].value));
+  picker.onDidAccept(() => {
+    const [item] = picker.selectedItems;
+    if (item && listed?.includes(item)) return resolve(item.value);
+    // Enter can come before the items have caught up with the text, so the text decides.
+    const typed = typedChoices(picker.value, need).map(({ value }) => value);
+    const kind = (item?.value ?? listedAs(picker.value.trim())[0])?.kind;
+    const destination = typed.find((each) => each?.kind === kind) ?? typed[0];
+    if (destination) resolve(destination);
+  });
   picker.onDidHide(() => resolve(undefined));
   picker.show();
   const destination = await promise;
