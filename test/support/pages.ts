@@ -2,7 +2,7 @@
 import { expect, type FrameLocator, type Locator } from '@playwright/test';
 import { createOpenWireMessaging } from '../../src/bridge/messaging/openwire/index.ts';
 import { type Body, encodeBody } from '../../src/jms/body.ts';
-import { parseDestination } from '../../src/jms/destination.ts';
+import { formatDestination, parseDestination } from '../../src/jms/destination.ts';
 import { createMessage, type Message } from '../../src/jms/message.ts';
 import { encodeProperties } from '../../src/jms/properties.ts';
 import type { TypedValue } from '../../src/jms/values.ts';
@@ -147,8 +147,7 @@ export class Browser extends WebviewPage {
   static async open(workbench: Workbench, destination: string, command = 'JMS: Browse Messages', connection?: string) {
     await workbench.runCommand(command);
     if (connection) await workbench.quickInput.pick(connection);
-    await expect(workbench.quickInput.input).toHaveAttribute('placeholder', /type a name/i);
-    await workbench.quickInput.enter(destination);
+    await chooseDestination(workbench, destination);
     const browser = new Browser(workbench);
     await expect(browser.frame.getByRole('heading', { level: 1 })).toHaveText(parseDestination(destination).name);
     return browser;
@@ -169,9 +168,20 @@ export class Browser extends WebviewPage {
   }
 }
 
+/** Answers the destination picker. Its list follows what is typed a moment later, and ignores Enter until then. */
+export async function chooseDestination({ quickInput }: Workbench, destination: string) {
+  await expect(quickInput.input).toHaveAttribute('placeholder', /type a name/i);
+  await quickInput.input.fill(formatDestination(parseDestination(destination)));
+  await quickInput.rows.filter({ hasText: parseDestination(destination).name.slice(-2) + 'as typed' }).click();
+  await expect(quickInput.widget).toBeHidden();
+}
+
 const prepared = new WeakMap<Workbench, { peer: Peer; violations: string[] }>();
 
-/** Starts the window's broker, once, and closes the tabs of the test before. `violations` gathers CSP reports. */
+/** The reports of our pages' Content Security Policy since the window was prepared. */
+export const violationsIn = (workbench: Workbench) => prepared.get(workbench)?.violations;
+
+/** Starts the window's broker, once, and closes the tabs of the test before. */
 export async function prepare(workbench: Workbench) {
   const known = prepared.get(workbench);
   if (known) {

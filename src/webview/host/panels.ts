@@ -120,7 +120,7 @@ export class Panels implements vscode.Disposable {
     const query = { view: view ?? 'stored', selector: '', search: '' };
     const state = { connectionId, source, query, sessionId: this.latestTransaction(connectionId) };
     const [page] = this.reveal(KINDS.browser.identity(state)) ?? [];
-    if (!page) this.create('browser', 'Messages', state, this.services.messages.keeper());
+    if (!page) this.create('browser', 'Messages', state, this.services.messages.keeper({ onDisk: false }));
     else if (view) page.emit('showView', view);
   }
 

@@ -1,3 +1,5 @@
+import type { BodyType } from '../../jms/message';
+
 // Turning content into text to read. The pages and the host's read-only documents share it.
 
 export type Syntax = 'json' | 'xml';
@@ -98,6 +100,11 @@ export const formatCount = (count: number): string => count.toLocaleString('en-U
 export function formatSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
   return bytes < 1024 * 1024 ? `${(bytes / 1024).toFixed(1)} KB` : `${(bytes / 1024 / 1024).toFixed(1)} MB`;
+}
+
+/** A text is stored behind four bytes that give its length, which nobody thinks of as part of it. */
+export function formatBodySize({ bodyType, bodyBytes }: { bodyType: BodyType; bodyBytes: number }): string {
+  return formatSize(bodyType === 'text' ? Math.max(bodyBytes - 4, 0) : bodyBytes);
 }
 
 /** Local time, as 2025-03-01 14:05:09.120. */

@@ -18,7 +18,9 @@ import { LiveListing } from './live-listing';
 import { StoredListing } from './stored-listing';
 
 export function hostBrowser(page: Page, services: Services, state: BrowserState): void {
-  page.setTitle(titleOf(state.source));
+  const { connections } = services;
+  const where = connections.all().length > 1 && connections.get(state.connectionId)?.name;
+  page.setTitle(titleOf(state.source) + (where ? ` on ${where}` : ''));
   page.own(new Browser(page, services, state));
   handleMessages(page, services);
 }

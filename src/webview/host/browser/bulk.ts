@@ -50,8 +50,10 @@ export async function runBulk(bulk: Bulk, action: BulkAction, picked: Picked): P
   const messages = await messagesOf(bulk, picked);
   // Reading every row may be what shows the list to be cut short.
   const { incomplete } = listing.status;
+  const wholeList = picked.all || messages.length >= listing.status.rows;
+  const shortfall = wholeList && incomplete ? `That covers only the messages listed. ${incomplete}` : undefined;
   const work = await prepare(bulk, action, { connection, source, messages });
-  if (!work) return null;
+  if (!work) return action === 'export' && shortfall ? { level: 'warning', text: shortfall } : null;
 
   const doing = {
     delete: 'Deleting',
@@ -65,9 +67,7 @@ export async function runBulk(bulk: Bulk, action: BulkAction, picked: Picked): P
     page.progress(`${doing[action]}: ${formatCount(done)} of ${counted(total)} done…`);
   page.emit('progress', { text: `${doing[action]} ${counted(messages.length)}…` });
   const { complete, text } = await work({ signal, onProgress }).finally(() => listing.refresh());
-  const wholeList = picked.all || messages.length >= listing.status.rows;
-  if (!wholeList || !incomplete) return { level: complete ? 'info' : 'warning', text };
-  return { level: 'warning', text, details: [`That covers only the messages listed. ${incomplete}`] };
+  return { level: complete && !shortfall ? 'info' : 'warning', text, details: shortfall ? [shortfall] : [] };
 }
 
 /** Asks what there is to ask. */

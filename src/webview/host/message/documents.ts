@@ -8,7 +8,7 @@ import type { MessageLoader } from './loader';
 
 const SCHEME = 'jms-message';
 
-/** The URI holds all of this, so a tab that is restored after a reload finds its message again. */
+/** The URI holds all of this, so no text need be kept for a tab. */
 interface Subject {
   ref: MessageRef;
   part: 'body' | 'formatted body' | 'whole';

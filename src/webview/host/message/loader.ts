@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Connections } from '../../../bridge/connection';
 import { formatMessageId, type Message } from '../../../jms/message';
 import { decodeMessage, encodeMessage } from '../../../wire/openwire/messages';
 import type { MessageRef } from '../../protocol/message';
 import { connectionOf } from '../services';
+
+const ABANDONED_MS = 30 * 24 * 3_600_000;
 
 /** Keeps one message for one page; keeping another lets go of the first. */
 export interface Keeper {
@@ -21,7 +23,9 @@ export class MessageLoader {
   constructor(
     private readonly connections: Connections,
     private readonly folder: string,
-  ) {}
+  ) {
+    this.write(() => this.removeAbandoned());
+  }
 
   /** Undefined if it has gone. */
   async find(ref: MessageRef, signal?: AbortSignal): Promise<Message | undefined> {
@@ -39,7 +43,10 @@ export class MessageLoader {
   }
 
   async findKept(id: string): Promise<Message | undefined> {
-    return this.kept.get(id) ?? readFile(this.fileOf(id)).then(decodeMessage, () => undefined);
+    if (this.kept.has(id)) return this.kept.get(id);
+    const file = this.fileOf(id);
+    this.write(() => utimes(file, new Date(), new Date()));
+    return readFile(file).then(decodeMessage, () => undefined);
   }
 
   /** `current` is the message that a restored page was keeping. One that no saved state names need not go to disk. */
@@ -63,6 +70,14 @@ export class MessageLoader {
       return id;
     };
     return { keep, release };
+  }
+
+  /** VS Code does not tell of a tab that is closed before it was ever shown again after a reload. */
+  private async removeAbandoned(): Promise<void> {
+    for (const name of await readdir(this.folder)) {
+      const file = this.fileOf(name);
+      if ((await stat(file)).mtimeMs < Date.now() - ABANDONED_MS) await rm(file);
+    }
   }
 
   private fileOf(id: string): string {

@@ -3,7 +3,7 @@ import { formatDestination } from '../../../jms/destination';
 import { headerClause, propertyClause, whyNotSelect } from '../../../jms/selector/build';
 import type { MessageSummary } from '../../../jms/summary';
 import { condenseFailureCause, FAILURE_CAUSE } from '../../protocol/failure-cause';
-import { formatSize, formatTime } from '../../protocol/format';
+import { formatBodySize, formatTime } from '../../protocol/format';
 
 export interface Column {
   id: string;
@@ -75,7 +75,7 @@ export const BUILT_IN: Column[] = [
   { id: 'expiration', label: 'Expires', width: 140, text: ({ expiration }) => shortTime(expiration) },
   { id: 'heldBy', label: 'Held By', width: 180, text: ({ heldBy }) => heldBy ?? '' },
   { id: 'bodyType', label: 'Body Type', width: 84, text: ({ bodyType }) => bodyType },
-  { id: 'size', label: 'Size', width: 70, look: 'number', text: ({ bodyBytes }) => formatSize(bodyBytes) },
+  { id: 'size', label: 'Size', width: 70, look: 'number', text: formatBodySize },
   {
     id: 'body',
     label: 'Body',

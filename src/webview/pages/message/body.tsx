@@ -1,7 +1,7 @@
 import { Fragment, type VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { JavaNode } from '../../../jms/java/node';
-import { formatSize, prettyPrint, syntaxOf } from '../../protocol/format';
+import { formatBodySize, prettyPrint, syntaxOf } from '../../protocol/format';
 import type { BodyView, MessageRef, MessageView } from '../../protocol/message';
 import { readable, visible } from '../../protocol/visible-text';
 import { Button, Icon, Notice, Tabs } from '../shared/controls';
@@ -13,7 +13,7 @@ import { Fields } from './fields';
 let formatChosen = false;
 
 export function BodySection({ message, view }: { message: MessageRef; view: MessageView }): VNode {
-  const { body, bodyType, bodyBytes } = view;
+  const { body, bodyType } = view;
   const task = useTask();
   const [format, setFormat] = useState(formatChosen);
   const [asHex, setAsHex] = useState(false);
@@ -30,7 +30,7 @@ export function BodySection({ message, view }: { message: MessageRef; view: Mess
     <section class="detail-body" aria-label="Body">
       <div class="bar-group">
         <h2>Body</h2>
-        <span class="muted">{bodyType === 'none' ? '' : `${bodyType} · ${formatSize(bodyBytes)}`}</span>
+        <span class="muted">{bodyType === 'none' ? '' : `${bodyType} · ${formatBodySize(view)}`}</span>
         <span class="spacer" />
         {otherForm && (
           <Tabs

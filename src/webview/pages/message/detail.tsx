@@ -27,14 +27,16 @@ export function Detail({ message, revision, children, onClause, onColumn }: Deta
     error,
     pending,
   } = useAnswer('describe', { message }, [JSON.stringify(message), revision], SETTLE_MS);
-  const isCurrent = !pending || (message.kind === 'listed' && view?.id === message.id);
-  if (!isCurrent) return <Placeholder>Loading the message…</Placeholder>;
+  // The message before stays for a moment, out of reach, so that walking through a list does not flicker.
+  const outdated = pending && !(message.kind === 'listed' && view?.id === message.id);
+  if (outdated && !view) return <Placeholder>Loading the message…</Placeholder>;
   if (error) return <Placeholder icon="error">{error}</Placeholder>;
   if (!view) return <Placeholder icon="circle-slash">This message is no longer there.</Placeholder>;
 
   const { id, caveat, deadLetter, headers, properties, propertiesProblem } = view;
   return (
-    <section class="detail" aria-label="Message">
+    <section class="detail" aria-label="Message" aria-busy={outdated} inert={outdated}>
+      {outdated && <Placeholder>Loading the message…</Placeholder>}
       <div class="bar detail-title">
         <span class="code ellipsis" title={id}>
           {visible(id)}

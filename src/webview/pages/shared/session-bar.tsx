@@ -1,4 +1,5 @@
 import { Fragment, type VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ConnectionView, SessionStep, SessionView } from '../../protocol/status';
 import { Button, Select } from './controls';
 import { request } from './host';
@@ -38,6 +39,14 @@ interface SessionBarProps {
 export function SessionBar({ connection, sessionId, onChange }: SessionBarProps): VNode {
   const task = useTask();
   const session = chosenSession(connection, sessionId);
+  // Whoever begins a transaction expects an open page to join it, and joining can always be undone.
+  const latest = connection.sessions.findLast(({ mode }) => mode === 'transacted')?.id;
+  const known = useRef(new Set<string>()).current;
+  useLayoutEffect(() => {
+    const isNew = known.has(connection.id) && latest !== undefined && !known.has(latest);
+    if (isNew && (session === null || session === 'ended')) onChange(latest);
+    for (const { id } of [connection, ...connection.sessions]) known.add(id);
+  }, [connection]);
   const choices = [
     { value: '', label: 'No transaction' },
     ...connection.sessions.map(({ id, label, mode, modeName }) => ({

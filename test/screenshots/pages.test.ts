@@ -1,0 +1,83 @@
+// The pages with lifelike messages. Every theme is left in test-results/screenshots, and the dark one goes to the docs.
+import { copyFileSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { int, long, string } from '../../src/jms/values.ts';
+import { startExampleConsumer } from '../support/examples.ts';
+import { Browser, Editor, message, Peer, prepare, SERIALIZED_ORDER } from '../support/pages.ts';
+import { expect, test, themes } from '../support/vscode/index.ts';
+
+const IMAGES = path.join(import.meta.dirname, '../../docs/images');
+const ITEMS = ['Earl Grey', 'Sencha', 'Rooibos', 'Assam', 'Oolong', 'Chamomile', 'Darjeeling'];
+const REGIONS = ['EU', 'US', 'APAC'];
+
+function order(n: number, to = 'orders') {
+  const lines = [{ item: ITEMS[n % 7], quantity: 1 + (n % 4), price: 4.5 + (n % 5) }];
+  const body = JSON.stringify({ id: 10_400 + n, customer: n % 2 ? "O'Brien" : 'Tanaka', express: n % 3 === 0, lines });
+  const properties = { region: string(REGIONS[n % 3]), items: int(1 + (n % 4)), accountId: long(9007199254740993n) };
+  const headers = { type: n % 5 === 4 ? 'OrderCancelled' : 'OrderPlaced', correlationId: `order-${10_400 + n}` };
+  return message(to, body, properties, { ...headers, priority: n % 3 === 0 ? 7 : 4, persistent: n !== 5 });
+}
+
+test('the pages in every theme', async ({ workbench, page }) => {
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await prepare(workbench);
+  const peer = new Peer(workbench.ports.openWire, 6);
+  const application = await startExampleConsumer(workbench.brokerUrl, 'shipments', 600);
+  mkdirSync(IMAGES, { recursive: true });
+  const shoot = async (name: string) => {
+    await page.mouse.move(0, 0);
+    for (const theme of themes.toReversed()) {
+      await workbench.setTheme(theme);
+      await expect(workbench.webview().locator('body')).toContainClass(`vscode-${theme}`);
+      const file = await workbench.screenshot(`${name}-${theme}`);
+      if (theme === 'dark') copyFileSync(file, path.join(IMAGES, `${name}.png`));
+    }
+  };
+  await peer.send([0, 1, 2].map((n) => order(n, 'payments')));
+
+  await peer.send([message('invoices', { type: 'object', bytes: SERIALIZED_ORDER })]);
+  for (let delivery = 1; delivery <= 7; delivery++) await peer.take('payments', 3, 'rollBack');
+  for (let delivery = 1; delivery <= 7; delivery++) await peer.take('invoices', 1, 'rollBack');
+  await peer.send(Array.from({ length: 1250 }, (_, n) => order(n)));
+  await peer.hold('orders', 2, 'order-service');
+
+  const browser = await Browser.open(workbench, 'orders');
+  await browser.select('order-10403');
+  await browser.button('Format JSON').click();
+  await browser.button('Show region as a column').click();
+  await browser.grid.focus();
+  await shoot('browser');
+
+  await browser.button('Edit and Resend').click();
+  const editor = new Editor(workbench);
+  await expect(editor.field('Body')).toBeVisible();
+  await editor.button('Format JSON').click();
+  await editor.button('Begin Transaction').click();
+  await expect(editor.button('Commit')).toBeVisible();
+  await editor.send();
+  await shoot('editor');
+  await editor.button('Roll Back').click();
+  await expect(editor.result).toContainText('Rolled back');
+  await workbench.runCommand('JMS: Close Session');
+  await workbench.runCommand('View: Close Editor');
+
+  const dead = await Browser.open(workbench, 'ActiveMQ.DLQ');
+  await dead.select('10400');
+  await dead.select('invoices', 'Shift');
+  await expect(dead.body).toContainText('com.example.Order');
+  await shoot('dead-letters');
+
+  const live = await Browser.open(workbench, 'topic://prices', 'JMS: Watch Live');
+  await live.button('Depth and Rates').click();
+  await expect(live.frame.getByText('Watching for messages')).toBeVisible();
+
+  for (let n = 0; n < 40; n++) {
+    const body = JSON.stringify({ item: ITEMS[n % 7], price: (400 + ((n * 37) % 300)) / 100 });
+    await peer.send([message('topic://prices', body, {}, { type: 'PriceChanged', persistent: false })]);
+    await expect(live.count).toContainText(`${n + 1} message`);
+  }
+  await live.select('Oolong","price":6.43');
+  await shoot('live');
+  await application.kill();
+  await peer.messaging.close();
+});
