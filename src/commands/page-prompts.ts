@@ -3,8 +3,8 @@ import type { Place } from '../operations/transfers';
 import { formatNumber } from '../tree/text';
 import type { Prompts } from '../webview/host/services';
 import type { Context } from './context';
-import { connectionChoice, pickConnection, pickDestination } from './ui/pickers';
-import { input, itemOf, pick, pickUnlessOne } from './ui/prompts';
+import { pickConnection, pickDestination } from './ui/pickers';
+import { input, itemOf, pick } from './ui/prompts';
 
 /** Lets the pages ask with the same pickers and dialogs as the commands. */
 export function promptsForPages(context: Context): Prompts {
@@ -47,18 +47,8 @@ export function promptsForPages(context: Context): Prompts {
   };
 }
 
-/** Also offers the connections that are down, since moving messages is a reason to connect. */
 async function pickTarget(context: Context, title: string): Promise<Place> {
-  const choices = context.connections
-    .all()
-    .filter(({ readOnly }) => !readOnly)
-    .map(connectionChoice);
-  const chosen = await pickUnlessOne(choices, { title, placeholder: 'Connection', none: 'No connection can send.' });
-  const connection = await pickConnection(
-    context,
-    { connection: chosen },
-    { title, whyNot: ({ messaging }) => messaging.whyNot('send') },
-  );
+  const connection = await pickConnection(context, {}, { title, whyNot: ({ messaging }) => messaging.whyNot('send') });
   return { connection, destination: await pickDestination(connection, {}, { title }) };
 }
 

@@ -4,7 +4,7 @@ import { decodeBody } from '../../src/jms/body.ts';
 import { MiB } from '../../src/jms/limits.ts';
 import { int, long, string } from '../../src/jms/values.ts';
 import { type Broker, startBroker } from '../support/broker.ts';
-import { Browser, chooseDestination, message, Peer, prepare , violationsIn } from '../support/pages.ts';
+import { Browser, chooseDestination, message, Peer, prepare, violationsIn } from '../support/pages.ts';
 import { expect, test } from '../support/vscode/index.ts';
 
 test.use({ shareWindow: true });
@@ -210,9 +210,10 @@ test('the live view pauses, filters, and says what it dropped', async ({ workben
   const browser = await Browser.open(workbench, 'topic://ticks', 'JMS: Watch Live');
   await expect(browser.frame.getByText('Watching for messages')).toBeVisible();
   await browser.button('Depth and Rates').click();
+  await expect(browser.frame.getByRole('figure', { name: 'Rates' })).toContainText('In 0/s');
   await peer.send(many('topic://ticks', 2));
   await expect(browser.rows).toHaveText([/row 2\./, /row 1\./]);
-  await expect(browser.frame.getByRole('figure', { name: 'Rates' })).toContainText(/peak 0\.[12]\/s/);
+  await expect(browser.frame.getByRole('figure', { name: 'Rates' })).toContainText('peak 0.2/s');
   await browser.select('row 1.');
   await expect(browser.body).toHaveText('row 1.');
   await browser.button('Pause').click();
@@ -257,8 +258,10 @@ test.describe('with a second broker', () => {
     const [, original] = await peer.browse('out');
     const { session } = await peer.hold('out');
     workbench.updateSettings({ 'jms.connections': [{ name: 'Staging', url: staging.url }] });
+    await workbench.tree.row('Embedded Broker').locator('.monaco-tl-twistie').click();
+    await expect(workbench.tree.row('Staging')).toBeVisible();
 
-    const browser = await Browser.open(workbench, 'out');
+    const browser = await Browser.open(workbench, 'out', 'JMS: Browse Messages', 'Embedded Broker');
     await expect(browser.rows).toHaveCount(3);
     await browser.grid.press('ControlOrMeta+a');
     await browser.button('Move To…').click();
@@ -269,7 +272,7 @@ test.describe('with a second broker', () => {
       ['TMP.*', /has a wildcard/],
     ] as const) {
       await workbench.quickInput.input.fill(name);
- await workbench.quickInput.rows.filter({ hasText: reason }).click();
+      await workbench.quickInput.rows.filter({ hasText: reason }).click();
     }
     await chooseDestination(workbench, 'in');
     await expect(browser.result).toContainText('Moved 2 of 3 messages to queue in on Staging.');

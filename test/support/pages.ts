@@ -8,6 +8,9 @@ import { encodeProperties } from '../../src/jms/properties.ts';
 import type { TypedValue } from '../../src/jms/values.ts';
 import type { Workbench } from './vscode/index.ts';
 
+/** A window's first webview also has to install VS Code's service worker. */
+const FIRST_LOAD = { timeout: 60_000 };
+
 export function message(
   to: string,
   body: string | Body,
@@ -120,7 +123,7 @@ export class Editor extends WebviewPage {
     await workbench.runCommand('JMS: Send Message');
     await expect(workbench.tab('Send Message')).toBeVisible();
     const editor = new Editor(workbench);
-    await editor.field('Destination').fill(destination ?? '');
+    await editor.field('Destination').fill(destination ?? '', FIRST_LOAD);
     return editor;
   }
 
@@ -149,7 +152,10 @@ export class Browser extends WebviewPage {
     if (connection) await workbench.quickInput.pick(connection);
     await chooseDestination(workbench, destination);
     const browser = new Browser(workbench);
-    await expect(browser.frame.getByRole('heading', { level: 1 })).toHaveText(parseDestination(destination).name);
+    await expect(browser.frame.getByRole('heading', { level: 1 })).toHaveText(
+      parseDestination(destination).name,
+      FIRST_LOAD,
+    );
     return browser;
   }
 

@@ -130,8 +130,8 @@ class Browser implements vscode.Disposable {
   }
 
   private receive(overview: Overview | undefined): void {
-    const sample = sampleOf(overview, this.source, Date.now());
-    if (this.hasChanged('counts', { ...sample, time: 0 })) this.page.emit('sample', sample);
+    const sample = sampleOf(overview, this.source, !this.connection?.management.whyNot('counts'));
+    if (this.hasChanged('counts', sample)) this.page.emit('sample', { ...sample, time: Date.now() });
     if (this.hasChanged('facts', overview && [factsOf(overview, this.source)]) && overview) this.listing?.invalidate();
   }
 

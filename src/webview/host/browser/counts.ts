@@ -1,7 +1,8 @@
 import type { MessageSource } from '../../../jms/browsing';
-import { type Destination, sameDestination } from '../../../jms/destination';
+import { type Destination, isWildcard, sameDestination } from '../../../jms/destination';
 import type { Overview } from '../../../jms/overview';
 import type { Sample } from '../../protocol/listing';
+import { destinationOf } from '../../protocol/sources';
 
 /** What an overview says of a source. Its list is looked at again whenever this changes. */
 export function factsOf({ destinations, durables, scheduled, clients }: Overview, source: MessageSource): unknown {
@@ -29,12 +30,17 @@ export function factsOf({ destinations, durables, scheduled, clients }: Overview
   }
 }
 
-/** Without an overview, it marks a gap. */
-export function sampleOf(overview: Overview | undefined, source: MessageSource, time: number): Sample {
-  const counts =
-    'destination' in source
-      ? overview?.destinations?.find(({ destination }) => sameDestination(destination, source.destination))
-      : undefined;
+/** Without an overview, it marks a gap. `counted` says that the overview's source gives counts at all. */
+export function sampleOf(
+  overview: Overview | undefined,
+  source: MessageSource,
+  counted: boolean,
+): Omit<Sample, 'time'> {
+  const wanted = destinationOf(source);
+  const listed = wanted && !isWildcard(wanted) ? overview?.destinations : undefined;
+  const counts = listed?.find(({ destination }) => sameDestination(destination, wanted!));
+  // A destination comes to exist with its first messages, and those belong in the rate.
+  if (listed && !counts && counted) return { pending: 0, enqueued: 0, dequeued: 0, consumers: 0 };
   const { pending, enqueued, dequeued, consumers } = counts ?? {};
-  return { time, pending, enqueued, dequeued, consumers };
+  return { pending, enqueued, dequeued, consumers };
 }
