@@ -1,7 +1,7 @@
 import type { Connection } from '../bridge/connection';
 import type { CallOptions } from '../bridge/endpoint';
 import { FORMAT_VERSION, formatComment, formatMessage, toFields, writeWholeFile } from '../files';
-import type { MessageSource } from '../jms/browsing';
+import type { BrowsePage, MessageSource } from '../jms/browsing';
 import { checkSingleDestination, type Destination, formatDestination, sameDestination } from '../jms/destination';
 import { JmsError, messageOf } from '../jms/errors';
 import type { Message } from '../jms/message';
@@ -52,11 +52,17 @@ export async function exportMessages(
 
   async function* listed(): AsyncGenerator<Row> {
     let cursor: string | undefined;
+    let first: BrowsePage | undefined;
+    let scanned = 0;
     do {
       const page = await connection.browsing.page({ source, selector, search, cursor, limit: PAGE_ROWS }, { signal });
       if (!selector && !search) total = page.total;
       yield* page.messages;
       if (page.incomplete) report.missing.push(page.incomplete);
+      first ??= page;
+      scanned += page.scanned;
+      // All that was there at the start has been seen. Following a busy producer could go on for ever.
+      if (page.total !== first.total && scanned >= (first.total ?? Infinity)) return;
       cursor = page.next;
     } while (cursor !== undefined);
   }

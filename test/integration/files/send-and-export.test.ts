@@ -181,6 +181,18 @@ describe('the operations', () => {
       expect(textsIn('selected.jms.yaml')).toEqual(['2']);
     }));
 
+  test('an export ends though a producer keeps ahead of it', () =>
+    embedded(async (connection) => {
+      const more = () => planOf('to: growing\ncopies: 250\ntext: x').then((plan) => importMessages(connection, plan));
+      await more();
+      const page = (...args) => connection.browsing.page(...args).finally(more);
+      const busy = Object.create(connection, {
+        browsing: { value: Object.create(connection.browsing, { page: { value: page } }) },
+      });
+      const report = await exportMessages({ connection: busy, source: sourceOf('growing') }, at('growing.jms.yaml'));
+      expect(report).toEqual({ count: 400, missing: [] });
+    }));
+
   test('a durable backlog is exported and stays', () =>
     embedded(async (connection) => {
       const durable = { clientId: 'shop', name: 'prices' };
