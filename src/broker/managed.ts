@@ -1,28 +1,35 @@
 import { once } from 'node:events';
 import { appendFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { MiB } from '../jms/limits';
 import { type BrokerOptions, LOG_FILE, type StartResult } from './control/protocol';
 import { formatLogEntry, Log } from './log';
 import { runBroker, type RunningBroker } from './run';
 import { StartError } from './start-error';
+import { crashInto, type Succession, takeSuccession } from './successor';
 
 /** Long enough for a window to reload. */
 const LINGER_MS = 30_000;
+/** How long a successor waits for the broker that was killed to let go of the store and the port. */
+const HANDOVER_MS = 5000;
 const LARGEST_LOG_BYTES = 4 * MiB;
 
 /** The broker as an editor starts it: options and answer go over the IPC channel, so no password is on a command line. */
 export async function runManaged(): Promise<void> {
-  const [options] = (await once(process, 'message')) as [BrokerOptions];
-  const answer = (result: StartResult): Promise<unknown> => new Promise((resolve) => process.send?.(result, resolve));
+  const succession = takeSuccession();
+  const options = succession?.options ?? ((await once(process, 'message')) as [BrokerOptions])[0];
+  const answer = (result: StartResult): Promise<unknown> =>
+    new Promise((resolve) => (process.send ? process.send(result, resolve) : resolve(undefined)));
   const log = new Log();
   log.listeners.add((entry) => appendToLog(join(options.dataFolder, LOG_FILE), formatLogEntry(entry)));
 
   let running: RunningBroker;
   try {
-    running = await runBroker(options, log, true);
+    running = await start(options, log, succession);
   } catch (error) {
     if (!(error instanceof StartError)) throw error;
+    if (succession) log.write('error', error.message);
     await answer({ problem: error.problem });
     return;
   }
@@ -34,6 +41,22 @@ export async function runManaged(): Promise<void> {
   await answer({ started: running.identity });
   stopWhenUnused(running, LINGER_MS);
   await running.stopped;
+}
+
+async function start(options: BrokerOptions, log: Log, succession: Succession | undefined): Promise<RunningBroker> {
+  const deadline = Date.now() + HANDOVER_MS;
+  for (;;) {
+    try {
+      return await runBroker(options, log, true, {
+        inherited: succession?.inherited,
+        crash: (inherited, identity) => crashInto({ options, inherited }, identity),
+      });
+    } catch (error) {
+      const inUse = error instanceof StartError && ['store-in-use', 'port-taken'].includes(error.problem.kind);
+      if (!succession || !inUse || Date.now() > deadline) throw error;
+      await delay(50);
+    }
+  }
 }
 
 export function stopWhenUnused(running: RunningBroker, lingerMs: number): void {

@@ -4,6 +4,8 @@ import type { BrokerIdentity, BrokerOptions } from './control/protocol';
 import { type ControlServer, startControlServer } from './control/server';
 import { createBroker } from './core/broker';
 import type { Broker } from './core/model';
+import { Debugger, type Inheritance } from './debug/debugger';
+import type { Crash } from './debug/faults';
 import type { Log } from './log';
 import { isLoopback, listen, type Listener } from './servers/listen';
 import { serveOpenWire } from './servers/openwire/connection';
@@ -25,8 +27,20 @@ export interface RunningBroker {
   stopped: Promise<void>;
 }
 
+export interface Surroundings {
+  clock?: ReturnType<typeof systemClock>;
+  /** Ends this process and starts another. Without it, the debugger refuses to crash the broker. */
+  crash?(inherited: Inheritance, identity: BrokerIdentity): void;
+  inherited?: Inheritance | undefined;
+}
+
 /** Puts a broker together: store, core, services and listeners. Throws a StartError. */
-export async function runBroker(options: BrokerOptions, log: Log, managed: boolean): Promise<RunningBroker> {
+export async function runBroker(
+  options: BrokerOptions,
+  log: Log,
+  managed: boolean,
+  surroundings: Surroundings = {},
+): Promise<RunningBroker> {
   const { dataFolder, host, deadLetterPrefix, deadLetterSuffix } = options;
   const login = loginFor(options);
   if (/[,*>?]/.test(`${deadLetterPrefix ?? ''}${deadLetterSuffix ?? ''}`)) {
@@ -34,9 +48,10 @@ export async function runBroker(options: BrokerOptions, log: Log, managed: boole
   }
   // The store comes first: its lock decides which of two brokers gets the folder.
   const store = openStore(dataFolder, options.diskLimitMiB);
-  const clock = systemClock();
+  const { clock = systemClock(), inherited } = surroundings;
   const listeners: Listener[] = [];
   let broker: Broker | undefined;
+  let debug: Debugger | undefined;
   let control: ControlServer | undefined;
 
   const stopped = Promise.withResolvers<void>();
@@ -50,6 +65,7 @@ export async function runBroker(options: BrokerOptions, log: Log, managed: boole
       broker?.journal.flush();
       broker?.listeners.splice(0);
       broker?.clients.clear();
+      debug?.close();
       clock.stop();
       for (const listener of listeners) listener.close();
       control?.withdraw();
@@ -69,6 +85,12 @@ export async function runBroker(options: BrokerOptions, log: Log, managed: boole
     const core = broker;
     const recent = new Recent(core);
     logEvents(core, log);
+    const crash: Crash = (cause, faults) => {
+      log.write('warn', `The debugger crashes the broker: ${cause}.`);
+      control?.announceSuccessor();
+      surroundings.crash?.({ cause, faults }, identity);
+    };
+    debug = new Debugger({ broker: core, recent, log, dataFolder, inherited, crash: surroundings.crash && crash });
 
     const openWire = await listen('OpenWire', host, options.openWirePort, (socket) => serveOpenWire(core, log, socket));
     listeners.push(openWire);
@@ -97,7 +119,8 @@ export async function runBroker(options: BrokerOptions, log: Log, managed: boole
       }
     }
 
-    const started = (control = await startControlServer({ broker: core, recent, log, identity, stop }));
+    const started = (control = await startControlServer({ broker: core, recent, log, debug, identity, stop }));
+    debug.started();
     const inUse = (): boolean => started.attached > 0 || core.clients.size > 0;
     return { identity, inUse, stop, stopped: stopped.promise };
   } catch (error) {

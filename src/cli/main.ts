@@ -4,6 +4,7 @@ import type { BrokerFlags } from './broker';
 import type { BrowseFlags } from './browse';
 import { addConnectOptions } from './connect-options';
 import type { ExportFlags } from './export';
+import type { InspectFlags } from './inspect';
 import type { ListFlags } from './list';
 import type { SendFlags } from './send';
 import { fail } from './terminal';
@@ -55,6 +56,13 @@ export async function main(argv: string[]): Promise<void> {
     .option('--to <destination>', "send every message here, in place of the file's destinations")
     .option('--check', 'only check the file; needs no broker')
     .action(async (file: string, flags: SendFlags) => (await import('./send')).send(file, flags));
+
+  program
+    .command('inspect')
+    .description("print the embedded broker's open transactions and findings")
+    .option('--data <dir>', 'data folder (default: the one the editor uses)')
+    .option('--json', 'print one JSON object')
+    .action(async (flags: InspectFlags) => (await import('./inspect')).inspect(flags));
 
   await program.parseAsync(argv).catch(fail);
 }

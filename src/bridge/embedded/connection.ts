@@ -46,6 +46,7 @@ const HELLO_TIMEOUT_MS = 10_000;
 const STOP_TIMEOUT_MS = 20_000;
 /** How long another process may hold the store without answering: it is starting or stopping. */
 const STORE_WAIT_MS = 10_000;
+const SUCCESSOR_WAIT_MS = 30_000;
 
 /** The embedded broker of one data folder. It does nothing until `attach` or `start` is called. */
 export class EmbeddedConnection implements Connection {
@@ -238,10 +239,21 @@ export class EmbeddedConnection implements Connection {
       this.enter('stopped');
       return this.find();
     }
+    if (left.succeeded && (await this.findSuccessor())) return;
     const problem = `The embedded broker ended unexpectedly. Its log is ${path.join(this.dataFolder, LOG_FILE)}.`;
     this.enter('crashed', problem);
     this.crashed.fire(problem);
     await this.find();
+  }
+
+  /** A broker that the debugger crashed has started another. */
+  private async findSuccessor(): Promise<boolean> {
+    this.enter('starting');
+    for (const deadline = Date.now() + SUCCESSOR_WAIT_MS; !this.attachment && !this.disposed; await this.find()) {
+      if (Date.now() > deadline) return false;
+      await delay(50);
+    }
+    return true;
   }
 
   private async findOrLaunch(options: StartOptions): Promise<BrokerIdentity> {

@@ -1,7 +1,13 @@
 import { existsSync, type FSWatcher, watch } from 'node:fs';
 import { readFile, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { CONTROL_FILE, type ControlFile, STORE_FILE } from '../../broker/control/protocol';
+import {
+  BREAKPOINTS_FILE,
+  CONTROL_FILE,
+  type ControlFile,
+  STORE_FILE,
+  VOLATILE_FILE,
+} from '../../broker/control/protocol';
 import type { Disposable } from '../events';
 
 /** SQLite finds its companions by the store's name, so they move and go together. */
@@ -47,8 +53,8 @@ export function watchControlFile(dataFolder: string, listener: () => void): Disp
 }
 
 export async function deleteStore(dataFolder: string): Promise<void> {
-  for (const suffix of STORE_SUFFIXES) {
-    await rm(path.join(dataFolder, STORE_FILE + suffix), { force: true, maxRetries: 5 });
+  for (const name of [...STORE_SUFFIXES.map((suffix) => STORE_FILE + suffix), BREAKPOINTS_FILE, VOLATILE_FILE]) {
+    await rm(path.join(dataFolder, name), { force: true, maxRetries: 5 });
   }
 }
 

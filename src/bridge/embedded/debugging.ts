@@ -1,5 +1,4 @@
-import type { BrokerIdentity } from '../../broker/control/protocol';
-import { CANNOT_CRASH } from '../../broker/control/protocol';
+import { type BrokerIdentity, CANNOT_CRASH } from '../../broker/control/protocol';
 import { type DebugState, EMPTY_DEBUG_STATE, type TimelineFilter, type TimelinePage } from '../../jms/debugging';
 import { encodeMessage } from '../../wire/openwire/messages';
 import type { Debugging } from '../debugging';
@@ -8,7 +7,7 @@ import type { Disposable } from '../events';
 import { type Control, NOT_RUNNING } from './control';
 import type { ControlMethod, ParamsOf } from './control-socket';
 
-const RESTART_TIMEOUT_MS = 120_000;
+const RESTART_TIMEOUT_MS = 30_000;
 
 export function createControlDebugging(control: Control, identity: () => BrokerIdentity | undefined): Debugging {
   const whyNot = (): string | undefined => (control.attached ? undefined : NOT_RUNNING);
@@ -120,11 +119,17 @@ function readTimeline(
 /** The broker starts its own successor, which the connection notices as it would any other. */
 async function crash(control: Control): Promise<void> {
   const back = Promise.withResolvers<void>();
+  // It may time out while the request is still awaited.
+  back.promise.catch(() => {});
   const attachments = control.onDidChange(() => control.attached && back.resolve());
   const problem = `The broker was not back ${RESTART_TIMEOUT_MS / 1000} s after its crash. See its log.`;
   const timer = setTimeout(() => back.reject(new ConnectError('timeout', problem)), RESTART_TIMEOUT_MS);
   try {
-    await control.request('crash', {});
+    const { attached } = control;
+    await control.request('crash', {}).catch((error: unknown) => {
+      // The crash can overtake its own answer.
+      if (!(attached && error instanceof ConnectError && error.step === 'lost')) throw error;
+    });
     await back.promise;
   } finally {
     clearTimeout(timer);

@@ -13,6 +13,7 @@ import { asRedelivered } from '../core/holds';
 import type { Broker } from '../core/model';
 import { findDurable } from '../core/subscriptions';
 import type { Recent } from '../services/recent';
+import { privateKey, publicKey } from './keys';
 
 const LARGEST_PAGE = 1000;
 
@@ -36,19 +37,6 @@ export function backlogOf(broker: Broker, source: MessageSource): Backlog | unde
     case 'recent':
       return undefined;
   }
-}
-
-/**
- * Keys repeat across restarts and a page may be stale, so a key handed out also names the run and
- * the backlog it is from. Otherwise deleting by key could hit another message.
- */
-export function publicKey(broker: Broker, backlog: Backlog | undefined, key: number): string {
-  return `${broker.id.slice(-8)}.${backlog?.id ?? 0}.${key}`;
-}
-
-export function privateKey(broker: Broker, backlog: Backlog | undefined, text: string): number | undefined {
-  const key = Number(text.split('.').at(-1));
-  return publicKey(broker, backlog, key) === text ? key : undefined;
 }
 
 export function loadMessage(broker: Broker, recent: Recent, source: MessageSource, text: string): Message | undefined {

@@ -3,9 +3,10 @@ import { summarize } from '../../jms/summary';
 import { covers } from '../core/destinations';
 import type { Broker } from '../core/model';
 import { overviewOf } from '../core/overview';
+import type { Debugger } from '../debug/debugger';
 import type { Log } from '../log';
 import type { Recent, RecentMessage } from '../services/recent';
-import { publicKey } from './browse';
+import { publicKey } from './keys';
 import type { ControlNotifications, LogEntry } from './protocol';
 import type { Handlers } from './requests';
 
@@ -19,14 +20,18 @@ export type Notify = <Name extends keyof ControlNotifications>(
 ) => Promise<void>;
 
 export interface Feeds {
-  handlers: Handlers<'followOverview' | 'followLog' | 'followTraffic'>;
+  handlers: Handlers<'followOverview' | 'followLog' | 'followTraffic' | 'followDebugState' | 'followTimeline'>;
   dispose(): void;
 }
 
 /** What one window has asked to be told, coalesced into a few pushes a second. */
-export function createFeeds(broker: Broker, recent: Recent, log: Log, notify: Notify): Feeds {
+export function createFeeds(broker: Broker, recent: Recent, log: Log, debug: Debugger, notify: Notify): Feeds {
   let followsOverview = false;
+  let followsDebugState = false;
+  let followsTimeline = false;
   let changed = false;
+  let lastDebugState = '';
+  let lastSequence = 0;
   let entries: LogEntry[] = [];
   const watches = new Map<string, { destination: Destination; messages: RecentMessage[]; dropped: number }>();
 
@@ -43,7 +48,12 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, notify: No
     due = false;
     const started = performance.now();
     const writes: Promise<void>[] = [];
+    if (changed && followsDebugState) writes.push(pushDebugState());
     if (changed && followsOverview) writes.push(notify('overview', overviewOf(broker)));
+    if (followsTimeline && debug.history.last > lastSequence) {
+      lastSequence = debug.history.last;
+      writes.push(notify('timelineGrew', { last: lastSequence }));
+    }
     if (entries.length > 0) writes.push(notify('log', { entries }));
     changed = false;
     entries = [];
@@ -59,8 +69,16 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, notify: No
     if (!disposed) timer = setTimeout(() => void push(), pause);
   };
 
+  const pushDebugState = async (): Promise<void> => {
+    const state = debug.state();
+    const text = JSON.stringify(state);
+    if (text === lastDebugState) return;
+    lastDebugState = text;
+    await notify('debugState', state);
+  };
+
   const onEvent = (): void => {
-    if (changed || !followsOverview) return;
+    if (changed || !(followsOverview || followsDebugState || followsTimeline)) return;
     changed = true;
     pushSoon();
   };
@@ -80,6 +98,7 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, notify: No
     }
   };
   broker.listeners.push(onEvent);
+  debug.listeners.add(onEvent);
 
   return {
     handlers: {
@@ -88,6 +107,12 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, notify: No
         changed = false;
         onEvent();
       },
+      followDebugState({ on }) {
+        followsDebugState = on;
+        lastDebugState = '';
+        onEvent();
+      },
+      followTimeline: ({ on }) => void (followsTimeline = on),
       followLog() {
         log.listeners.add(onLog);
         return [...log.latest];
@@ -104,6 +129,7 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, notify: No
       disposed = true;
       clearTimeout(timer);
       broker.listeners.splice(broker.listeners.indexOf(onEvent), 1);
+      debug.listeners.delete(onEvent);
       log.listeners.delete(onLog);
       recent.listeners.delete(onTraffic);
     },

@@ -40,6 +40,8 @@ export interface ControlFile {
   pid: number;
   socket: string;
   token: string;
+  /** The debugger has crashed this broker, and another is starting in its place. */
+  succeeded?: boolean;
 }
 
 /** What an editor sends over the IPC channel of `fork('dist/cli.js', ['broker', '--managed'])`. */
@@ -144,7 +146,7 @@ export interface DebugRequests {
 
   addFault(params: FaultSettings): Fault;
   removeFault(params: { id: string }): null;
-  /** Answers, then sends `crashing` and dies. */
+  /** Answers, then starts a successor and kills itself. */
   crash(params: object): null;
   cutConnection(params: { connectionId: string }): null;
   clearDebugger(params: object): null;
@@ -156,8 +158,6 @@ export interface ControlNotifications {
   debugState: DebugState;
   /** There are events up to this sequence. */
   timelineGrew: { last: number };
-  /** The broker is about to kill itself, as it was asked to, and has started its successor. */
-  crashing: object;
   /** After a change, a few times a second at most. */
   overview: Overview;
   log: { entries: LogEntry[] };

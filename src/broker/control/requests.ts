@@ -10,7 +10,8 @@ import { overviewOf } from '../core/overview';
 import { settle } from '../core/settle';
 import { durableKey, ensureDurable, removeDurable } from '../core/subscriptions';
 import type { Recent } from '../services/recent';
-import { backlogOf, browse, loadMessage, privateKey } from './browse';
+import { backlogOf, browse, loadMessage } from './browse';
+import { privateKey } from './keys';
 import type { ControlRequests } from './protocol';
 
 export type Handlers<Method extends keyof ControlRequests> = {

@@ -13,6 +13,8 @@ const LONGEST_SOCKET_PATH = 100;
 export interface ControlServer {
   /** Windows and commands that are attached. */
   readonly attached: number;
+  /** Tells windows that the crash they are about to notice is meant. */
+  announceSuccessor(): void;
   /** Stops new windows from finding the broker. */
   withdraw(): void;
   close(): void;
@@ -46,14 +48,18 @@ export async function startControlServer(parts: ControlParts): Promise<ControlSe
 
   const file = join(dataFolder, CONTROL_FILE);
   const content: ControlFile = { version: CONTROL_VERSION, pid: process.pid, socket, token };
-  // Renamed into place, so that a window never reads half of it.
-  writeFileSync(`${file}.new`, JSON.stringify(content), { mode: 0o600 });
-  renameSync(`${file}.new`, file);
+  const publish = (content: ControlFile): void => {
+    // Renamed into place, so that a window never reads half of it.
+    writeFileSync(`${file}.new`, JSON.stringify(content), { mode: 0o600 });
+    renameSync(`${file}.new`, file);
+  };
+  publish(content);
 
   return {
     get attached() {
       return sockets.size;
     },
+    announceSuccessor: () => publish({ ...content, succeeded: true }),
     withdraw() {
       rmSync(file, { force: true });
       server.close();

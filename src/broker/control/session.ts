@@ -9,31 +9,34 @@ import {
 } from 'vscode-jsonrpc/node';
 import { JmsError, messageOf } from '../../jms/errors';
 import type { Broker } from '../core/model';
+import type { Debugger } from '../debug/debugger';
 import type { Log } from '../log';
 import type { Recent } from '../services/recent';
+import { debugHandlers } from './debug-requests';
 import { createFeeds } from './feeds';
-import type { BrokerIdentity, BrokerRequests, ControlErrorData } from './protocol';
+import type { BrokerIdentity, ControlErrorData, ControlRequests } from './protocol';
 import { type Handlers, managementHandlers } from './requests';
 
 export interface ControlParts {
   broker: Broker;
   recent: Recent;
   log: Log;
+  debug: Debugger;
   identity: BrokerIdentity;
   stop(): void;
 }
 
 /** JSON-RPC with one window or command, which must first show the token. */
 export function serveControl(
-  { broker, recent, log, identity, stop }: ControlParts,
+  { broker, recent, log, debug, identity, stop }: ControlParts,
   token: string,
   socket: Socket,
 ): void {
   const rpc = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
-  const feeds = createFeeds(broker, recent, log, async (name, params) => rpc.sendNotification(name, params));
+  const feeds = createFeeds(broker, recent, log, debug, async (name, params) => rpc.sendNotification(name, params));
   let admitted = false;
 
-  const handlers: Handlers<keyof BrokerRequests> = {
+  const handlers: Handlers<keyof ControlRequests> = {
     hello(params) {
       const given = Buffer.from(String(params.token));
       admitted = given.length === token.length && timingSafeEqual(given, Buffer.from(token));
@@ -43,6 +46,7 @@ export function serveControl(
     // The pause lets the answer out first.
     stop: () => void setTimeout(stop, 10),
     ...managementHandlers(broker, recent),
+    ...debugHandlers(broker, recent, debug, socket),
     ...feeds.handlers,
   };
 
@@ -51,7 +55,7 @@ export function serveControl(
       return new ResponseError(ErrorCodes.MethodNotFound, `No such request: ${method}.`);
     try {
       if (!admitted && method !== 'hello') throw new JmsError('SecurityException', 'The first request must be hello.');
-      const handler = handlers[method as keyof BrokerRequests] as (params: unknown) => unknown;
+      const handler = handlers[method as keyof ControlRequests] as (params: unknown) => unknown;
       return (await handler(params ?? {})) ?? null;
     } catch (error) {
       const data: ControlErrorData = { type: error instanceof JmsError ? error.type : 'JMSException' };
@@ -61,6 +65,7 @@ export function serveControl(
   rpc.onError(() => socket.destroy());
   socket.once('close', () => {
     feeds.dispose();
+    debug.board.setDebugging(socket, false);
     rpc.dispose();
   });
   rpc.listen();

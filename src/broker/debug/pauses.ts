@@ -1,0 +1,43 @@
+import { checkSingleDestination, type Destination, formatDestination, isTopic } from '../../jms/destination';
+import { JmsError } from '../../jms/errors';
+import type { Backlog } from '../core/backlog';
+import { findDestination } from '../core/destinations';
+import { wake } from '../core/holds';
+import type { Broker } from '../core/model';
+import type { History } from './history/history';
+
+/** Queues that take messages and deliver none. */
+export class Pauses {
+  private readonly broker: Broker;
+  private readonly history: History;
+  private readonly queues = new Map<string, Destination>();
+
+  constructor(broker: Broker, history: History) {
+    this.broker = broker;
+    this.history = history;
+  }
+
+  list(): Destination[] {
+    return [...this.queues.values()];
+  }
+
+  has({ owner }: Backlog): boolean {
+    return this.queues.size > 0 && owner.kind === 'queue' && this.queues.has(formatDestination(owner.destination));
+  }
+
+  set(queue: Destination, paused: boolean): void {
+    const name = formatDestination(queue);
+    if (paused === this.queues.has(name)) return;
+    checkSingleDestination(queue);
+    if (isTopic(queue)) {
+      const message = `Only a queue can be paused. To stop the messages of ${name}, set a breakpoint on it.`;
+      throw new JmsError('InvalidDestinationException', message);
+    }
+    if (paused) this.queues.set(name, queue);
+    else this.queues.delete(name);
+    const words = paused ? 'paused: it takes messages and delivers none' : 'resumed';
+    this.history.note('breakpoint', words, { destination: queue });
+    const backlog = findDestination(this.broker, queue)?.backlog;
+    if (backlog) wake(this.broker, backlog);
+  }
+}
