@@ -46,6 +46,7 @@ export const parts: Record<string, (bench: Bench) => Promise<void>> = {
     const control = await attach(broker);
     await load('fill');
     report({ label: 'On disk (MiB)', value: folderMiB(broker.dataFolder) });
+    let busyDiskMiB = NaN;
     await reportStalls(bench, {
       'Nothing, for comparison': () => sleep(2000),
       Search: () => scan(control, size, { search: 'nowhere to be found' }),
@@ -54,9 +55,10 @@ export const parts: Record<string, (bench: Bench) => Promise<void>> = {
       async Purge() {
         assert.equal(await control.request('purge', { source }, { timeoutMs: 600_000 }), size);
       },
-      'Returning disk space': () => untilDiskSettles(broker),
+      'Returning disk space': async () => (busyDiskMiB = await settledDiskMiB(broker)),
     });
-    report({ label: 'On disk after the purge (MiB)', value: folderMiB(broker.dataFolder) });
+    report({ label: 'On disk after the purge, another client busy (MiB)', value: busyDiskMiB });
+    report({ label: 'On disk after the purge, all quiet (MiB)', value: await settledDiskMiB(broker) });
     reportPeak(bench, 'Peak memory, scanning and purging');
   },
 
@@ -160,7 +162,12 @@ async function scan(control: ControlSocket, size: number, filter: { search?: str
   assert.equal(scanned, size);
 }
 
-/** Until the data folder has not shrunk for five seconds. */
-async function untilDiskSettles(broker: Server): Promise<void> {
-  for (let before = Infinity, now; (now = folderMiB(broker.dataFolder)) < before; before = now) await sleep(5000);
+/** The size of the data folder once it has not shrunk for five seconds. */
+async function settledDiskMiB(broker: Server): Promise<number> {
+  for (;;) {
+    const before = folderMiB(broker.dataFolder);
+    await sleep(5000);
+    const now = folderMiB(broker.dataFolder);
+    if (now >= before) return now;
+  }
 }

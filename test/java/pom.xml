@@ -17,6 +17,22 @@
 
   <build>
     <testSourceDirectory>src</testSourceDirectory>
+    <!-- For an IDE, and for: mvn test -Dbroker.url=tcp://127.0.0.1:61616 -Dgroups=core -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.14.1</version>
+        <configuration>
+          <testIncludes>
+            <testInclude>scenarios/**</testInclude>
+          </testIncludes>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.4</version>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export const root = path.resolve(import.meta.dirname, '../..');
-export const cacheFolder = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'jms-workbench');
+export { root } from '../../scripts/root.mjs';
+export { cacheFolder } from '../../scripts/setup/tools.mjs';
 
 /** A short name that changes whenever one of the inputs does. */
 export function fingerprint(...inputs: unknown[]): string {

@@ -44,7 +44,7 @@ test('a transacted Camel route forwards each message once, and dead-letters the 
 
 test.each(['jakarta', 'javax'] as const)('a %s factory without arguments rides out a restart', async (profile) => {
   const properties = { AMQ_HOST: '127.0.0.1', AMQ_PORT: broker.port };
-  const client = await startJava('programs.DefaultFactory', [`default.${profile}`], { profile, properties });
+  const client = await startJava('defaults.DefaultFactory', [`default.${profile}`], { profile, properties });
   onTestFinished(() => client.kill());
   expect(await client.ask('url')).toBe(`failover://${broker.url}`);
   expect(await client.ask('send first')).toBe('sent');

@@ -29,7 +29,8 @@ public class TransactedRoute extends RouteBuilder {
         factory.getRedeliveryPolicy().setInitialRedeliveryDelay(10);
         factory.getRedeliveryPolicy().setRedeliveryDelay(10);
         try (DefaultCamelContext camel = new DefaultCamelContext()) {
-            camel.addComponent("transacted", JmsComponent.jmsComponentTransacted(factory, new JmsTransactionManager(factory)));
+            camel.addComponent("transacted",
+                    JmsComponent.jmsComponentTransacted(factory, new JmsTransactionManager(factory)));
             camel.addComponent("plain", JmsComponent.jmsComponentAutoAcknowledge(factory));
             camel.addRoutes(new TransactedRoute());
             camel.start();

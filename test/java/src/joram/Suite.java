@@ -29,7 +29,8 @@ public class Suite {
                 List<TestFailure> problems = Collections.list(result.errors());
                 problems.addAll(Collections.list(result.failures()));
                 String label = test.toString().replace("org.objectweb.jtests.jms.conform.", "");
-                System.out.println(problems.isEmpty() ? "PASS " + label : "FAIL " + label + ": " + problems.get(0).thrownException());
+                System.out.println(problems.isEmpty() ? "PASS " + label : "FAIL " + label + ": " + problems.get(
+                        0).thrownException());
             }
         }
         System.exit(0);

@@ -160,7 +160,8 @@ class AcknowledgementTest {
     @Deep
     void nonBlockingRedeliveryLetsOthersPass(Run t) throws Exception {
         t.send(t.queue(), series(0, 3));
-        Session session = t.session(SESSION_TRANSACTED, "jms.nonBlockingRedelivery=true", "jms.redeliveryPolicy.initialRedeliveryDelay=3000");
+        Session session = t.session(SESSION_TRANSACTED, "jms.nonBlockingRedelivery=true",
+                "jms.redeliveryPolicy.initialRedeliveryDelay=3000");
         MessageConsumer consumer = session.createConsumer(t.queue());
         take(consumer, "m0");
         counters(t, t.queue(), "inflightCount=3");
@@ -171,5 +172,66 @@ class AcknowledgementTest {
         take(consumer, "m0");
         session.commit();
         counters(t, t.queue(), "size=0 dequeueCount=3");
+    }
+
+    @Deep
+    void closingASessionFlagsOnlyWhatItSaw(Run t) throws Exception {
+        t.send(t.queue(), series(0, 3));
+        Session session = t.session(CLIENT_ACKNOWLEDGE);
+        take(session.createConsumer(t.queue()), "m0");
+        counters(t, t.queue(), "inflightCount=3");
+        session.close();
+        counters(t, t.queue(), "consumerCount=0");
+        List<Message> left = t.expectLeft(t.queue(), series(0, 3));
+        deliveryCount(2, left.subList(0, 1));
+        deliveryCount(1, left.subList(1, 3));
+    }
+
+    @Deep
+    void consumerThatReadNothingFlagsNothing(Run t) throws Exception {
+        t.send(t.queue(), series(0, 3));
+        Session session = t.session(SESSION_TRANSACTED);
+        session.createConsumer(t.queue());
+        counters(t, t.queue(), "inflightCount=3");
+        t.disconnect(session);
+        deliveryCount(1, t.expectLeft(t.queue(), series(0, 3)));
+    }
+
+    @Deep
+    void consumerPerMessageKeepsOrderAndCount(Run t) throws Exception {
+        // As JmsTemplate, and a listener container without caching, do.
+        for (int mode : new int[] {AUTO_ACKNOWLEDGE, CLIENT_ACKNOWLEDGE, SESSION_TRANSACTED}) {
+            t.sendBatch(t.queue(), series(0, 20));
+            Connection connection = t.connect();
+            for (String text : series(0, 20)) {
+                Session session = connection.createSession(mode == SESSION_TRANSACTED, mode);
+                List<Message> messages = take(session.createConsumer(t.queue()), text);
+                deliveryCount(1, messages);
+                if (mode == SESSION_TRANSACTED) session.commit();
+                else messages.get(0).acknowledge();
+                session.close();
+            }
+        }
+        t.expectLeft(t.queue());
+    }
+
+    @Deep
+    void ackOptimizedOnTopicAndDurable(Run t) throws Exception {
+        Session session = t.sessionAs(t.name, AUTO_ACKNOWLEDGE, "jms.optimizeAcknowledge=true", prefetch(10));
+        List<MessageConsumer> subscribers =
+                List.of(session.createConsumer(t.topic()), session.createDurableSubscriber(t.topic(), SUBSCRIPTION));
+        t.sendBatch(t.topic(), series(0, 45));
+        for (MessageConsumer subscriber : subscribers) expect(subscriber, series(0, 45));
+        t.disconnect(session);
+        t.expectBacklog(t.topic(), null);
+    }
+
+    @Deep
+    void selectorSeesRedelivery(Run t) throws Exception {
+        t.send(t.queue(), "m0", "m1");
+        Session session = t.session(SESSION_TRANSACTED);
+        take(session.createConsumer(t.queue()), "m0");
+        t.disconnect(session);
+        expect(t.session(AUTO_ACKNOWLEDGE).createConsumer(t.queue(), "JMSXDeliveryCount = 2"), "m0");
     }
 }

@@ -91,7 +91,8 @@ class AdvisoryTest {
         MessageConsumer watcher = watch(t, "Consumer.Queue." + t.name + ".>");
         t.consumer(t.queue("a"));
         Message advisory = next(watcher);
-        equal("topic", "topic://ActiveMQ.Advisory.Consumer.Queue." + t.name + ".a", advisory.getJMSDestination().toString());
+        equal("topic", "topic://ActiveMQ.Advisory.Consumer.Queue." + t.name + ".a",
+                advisory.getJMSDestination().toString());
         equal("JMSType", "Advisory", advisory.getJMSType());
         equal("originBrokerName", "localhost", advisory.getStringProperty("originBrokerName"));
         equal("has originBrokerId", true, advisory.propertyExists("originBrokerId"));
@@ -154,7 +155,8 @@ class AdvisoryTest {
 
     @Deep
     void advisoriesPerMessageAreOff(Run t) throws Exception {
-        MessageConsumer watcher = watch(t, "MessageDelivered.Queue." + t.name + ",ActiveMQ.Advisory.MessageConsumed.Queue."
+        MessageConsumer watcher =
+                watch(t, "MessageDelivered.Queue." + t.name + ",ActiveMQ.Advisory.MessageConsumed.Queue."
                 + t.name + ",ActiveMQ.Advisory.NoConsumer.Topic." + t.name);
         t.roundTrip(t.text("m0"));
         t.send(t.topic(), t.text("unheard"), NON_PERSISTENT, 4, 0);

@@ -33,7 +33,8 @@ class BrowsingTest {
     @Deep
     void browserGoesBeyondItsPrefetch(Run t) throws Exception {
         t.sendBatch(t.queue(), series(0, 300));
-        equal("browsed", List.of(series(0, 300)), browse(t.session(AUTO_ACKNOWLEDGE, prefetch(10)).createBrowser(t.queue())));
+        equal("browsed", List.of(series(0, 300)),
+                browse(t.session(AUTO_ACKNOWLEDGE, prefetch(10)).createBrowser(t.queue())));
         counters(t, t.queue(), "size=300 dequeueCount=0");
     }
 
@@ -51,7 +52,8 @@ class BrowsingTest {
     @Deep
     void browserPulls(Run t) throws Exception {
         t.send(t.queue(), series(0, 3));
-        equal("browsed", List.of(series(0, 3)), browse(t.session(AUTO_ACKNOWLEDGE, prefetch(0)).createBrowser(t.queue())));
+        equal("browsed", List.of(series(0, 3)),
+                browse(t.session(AUTO_ACKNOWLEDGE, prefetch(0)).createBrowser(t.queue())));
     }
 
     @Deep

@@ -3,6 +3,7 @@ package scenarios;
 import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
 import static scenarios.support.Checks.*;
 import static scenarios.support.Clients.*;
+import static scenarios.support.Messages.*;
 import static scenarios.support.Steps.*;
 
 import jakarta.jms.*;
@@ -10,6 +11,7 @@ import java.util.Hashtable;
 import java.util.Map;
 import javax.naming.Context;
 import javax.naming.InitialContext;
+import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import scenarios.support.*;
 
@@ -72,5 +74,47 @@ class ConnectionTest {
         checkUsable(t, t.connectionOf(holder));
         t.disconnect(holder);
         t.sessionAs(t.name, AUTO_ACKNOWLEDGE);
+    }
+
+    @Deep
+    void clientIdIsFreedByACrash(Run t) throws Exception {
+        t.cutSocket(t.sessionAs(t.name, AUTO_ACKNOWLEDGE));
+        eventually("client id free", () ->
+                !refused(() -> t.mayFail(factory(url()).createConnection()).setClientID(t.name)));
+    }
+
+    @Deep
+    void connectionIsReusedAfterCleanUp(Run t) throws Exception {
+        // As a resource adapter's pool does.
+        ActiveMQConnection connection = (ActiveMQConnection) t.connectionOf(t.sessionAs(t.name, AUTO_ACKNOWLEDGE));
+        checkUsable(t, connection);
+        connection.doCleanup(true);
+        connection.setClientID(t.name + "-second");
+        checkUsable(t, connection);
+        t.sessionAs(t.name, AUTO_ACKNOWLEDGE);
+    }
+
+    @Deep
+    void connectionConsumerFeedsAServerSession(Run t) throws Exception {
+        // As an application server delivers to message-driven beans.
+        Connection connection = t.connect();
+        Session session = connection.createSession(false, AUTO_ACKNOWLEDGE);
+        Inbox inbox = new Inbox();
+        session.setMessageListener(inbox);
+        ServerSession serverSession = new ServerSession() {
+            @Override
+            public Session getSession() {
+                return session;
+            }
+
+            @Override
+            public void start() {
+                session.run();
+            }
+        };
+        connection.createConnectionConsumer(t.queue(), null, () -> serverSession, 3);
+        t.sendBatch(t.queue(), series(0, 10));
+        expect(inbox, series(0, 10));
+        counters(t, t.queue(), "size=0 dequeueCount=10");
     }
 }

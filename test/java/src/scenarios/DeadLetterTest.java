@@ -2,6 +2,8 @@ package scenarios;
 
 import static jakarta.jms.DeliveryMode.NON_PERSISTENT;
 import static jakarta.jms.DeliveryMode.PERSISTENT;
+import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
+import static jakarta.jms.Session.CLIENT_ACKNOWLEDGE;
 import static jakarta.jms.Session.SESSION_TRANSACTED;
 import static scenarios.support.Checks.*;
 import static scenarios.support.Clients.*;
@@ -9,6 +11,7 @@ import static scenarios.support.Messages.*;
 import static scenarios.support.Steps.*;
 
 import jakarta.jms.*;
+import java.util.List;
 import java.util.concurrent.Future;
 import scenarios.support.*;
 
@@ -108,5 +111,84 @@ class DeadLetterTest {
         Thread.sleep(900);
         expect(consumer);
         contains(one(t.deadLetters(), "stale").getStringProperty("dlqDeliveryFailureCause"), "Expired");
+    }
+
+    @Deep
+    void expiredMessagesFreeThePrefetchWindow(Run t) throws Exception {
+        Session session = t.sessionAs(t.name, AUTO_ACKNOWLEDGE, prefetch(2));
+        List<MessageConsumer> consumers = List.of(
+                session.createConsumer(t.queue()),
+                session.createConsumer(t.topic()),
+                session.createDurableSubscriber(t.topic(), SUBSCRIPTION));
+        for (Destination destination : List.of(t.queue(), t.topic())) {
+            for (String text : series(0, 7)) t.send(destination, t.text(text), NON_PERSISTENT, 4, 1000);
+            t.send(destination, t.text("fresh"), NON_PERSISTENT, 4, 0);
+        }
+        Thread.sleep(1100);
+        for (MessageConsumer consumer : consumers) expect(consumer, "fresh");
+    }
+
+    @Deep
+    void expiryBetweenTransactedReceives(Run t) throws Exception {
+        Session session = t.session(SESSION_TRANSACTED);
+        MessageConsumer consumer = session.createConsumer(t.queue());
+        t.send(t.queue(), "m0");
+        t.send(t.queue(), t.marked("stale"), PERSISTENT, 4, 1000);
+        t.send(t.queue(), "m1");
+        Thread.sleep(1100);
+        take(consumer, "m0", "m1");
+        session.commit();
+        counters(t, t.queue(), "size=0");
+        expect(t.deadLetters(), "stale");
+    }
+
+    @Deep
+    void expiryDoesNotTakeWhatIsBeingProcessed(Run t) throws Exception {
+        Session session = t.session(SESSION_TRANSACTED);
+        MessageConsumer consumer = session.createConsumer(t.queue());
+        t.send(t.queue(), t.marked("m0"), PERSISTENT, 4, 4000);
+        Message message = one(consumer, "m0");
+        Thread.sleep(Math.max(0, message.getJMSExpiration() + 200 - System.currentTimeMillis()));
+        session.commit();
+        counters(t, t.queue(), "size=0 dequeueCount=1 expiredCount=0");
+        expect(t.deadLetters());
+    }
+
+    @Deep
+    void dlqAfterRecoveringAgainAndAgain(Run t) throws Exception {
+        t.send(t.queue(), t.marked("poison"), t.text("next"));
+        Session session = t.session(CLIENT_ACKNOWLEDGE, FAST_REDELIVERY);
+        MessageConsumer consumer = session.createConsumer(t.queue());
+        for (int delivery = 1; delivery <= 7; delivery++) {
+            take(consumer, "poison");
+            session.recover();
+        }
+        one(consumer, "next").acknowledge();
+        deliveryCount(1, expect(t.deadLetters(), "poison"));
+        counters(t, t.queue(), "size=0");
+    }
+
+    @Deep
+    void dlqDropsWhatFailsThereToo(Run t) throws Exception {
+        t.send(t.queue(), t.marked("poison"));
+        Session session = t.session(SESSION_TRANSACTED, NO_REDELIVERY);
+        rejectOne(session, t.queue());
+        take(session.createConsumer(session.createQueue("ActiveMQ.DLQ"), "scenario = '" + t.name + "'"), "poison");
+        session.rollback();
+        t.disconnect(session);
+        expect(t.deadLetters());
+    }
+
+    @Deep
+    void dlqFreesThePrefetchWindow(Run t) throws Exception {
+        for (String text : series(0, 6)) t.send(t.queue(), t.text(text), NON_PERSISTENT, 4, 0);
+        Session session = t.session(SESSION_TRANSACTED, NO_REDELIVERY, prefetch(1));
+        MessageConsumer consumer = session.createConsumer(t.queue());
+        t.send(t.queue(), t.text("last"), NON_PERSISTENT, 4, 0);
+        for (String text : series(0, 6)) {
+            take(consumer, text);
+            session.rollback();
+        }
+        take(consumer, "last");
     }
 }

@@ -188,7 +188,8 @@ class DispatchTest {
     @Deep
     void consumerPriorityYieldsToSelector(Run t) throws Exception {
         MessageConsumer low = t.consumer(t.queue());
-        MessageConsumer high = t.session(AUTO_ACKNOWLEDGE).createConsumer(t.withOptions(t.queue(), "consumer.priority=10"), "n = 2");
+        MessageConsumer high =
+                t.session(AUTO_ACKNOWLEDGE).createConsumer(t.withOptions(t.queue(), "consumer.priority=10"), "n = 2");
         t.send(t.queue(), t.text("a", "n", 1), t.text("b", "n", 2));
         expect(low, "a");
         expect(high, "b");

@@ -48,7 +48,8 @@ class FailoverTest {
     void failoverResendIsStoredOnce(Run t) throws Exception {
         try (Relay relay = new Relay()) {
             t.subscribeAndLeave(t.topic(), null);
-            Session session = t.adopt(factory(relay.failoverUrl()).createConnection()).createSession(false, AUTO_ACKNOWLEDGE);
+            Session session =
+                    t.adopt(factory(relay.failoverUrl()).createConnection()).createSession(false, AUTO_ACKNOWLEDGE);
             for (Destination destination : List.of(t.queue(), t.topic())) {
                 MessageProducer producer = session.createProducer(destination);
                 producer.send(t.text("m0"));
@@ -72,7 +73,8 @@ class FailoverTest {
     @Deep
     void failoverCommitWithLostReplyIsAppliedOnce(Run t) throws Exception {
         try (Relay relay = new Relay()) {
-            Session session = t.adopt(factory(relay.failoverUrl()).createConnection()).createSession(true, SESSION_TRANSACTED);
+            Session session =
+                    t.adopt(factory(relay.failoverUrl()).createConnection()).createSession(true, SESSION_TRANSACTED);
             session.createProducer(t.queue()).send(t.text("m0"));
             relay.loseReplies();
             Future<?> committing = inBackground(() -> fails(TransactionRolledBackException.class, session::commit));
@@ -85,10 +87,12 @@ class FailoverTest {
 
     @Deep
     void failoverRestoresDurableSubscriber(Run t) throws Exception {
-        Connection connection = t.adopt(factory("failover:(" + url() + ")?initialReconnectDelay=200").createConnection());
+        Connection connection =
+                t.adopt(factory("failover:(" + url() + ")?initialReconnectDelay=200").createConnection());
         connection.setClientID(t.name);
         connection.start();
-        MessageConsumer subscriber = connection.createSession(false, AUTO_ACKNOWLEDGE).createDurableSubscriber(t.topic(), SUBSCRIPTION);
+        MessageConsumer subscriber =
+                connection.createSession(false, AUTO_ACKNOWLEDGE).createDurableSubscriber(t.topic(), SUBSCRIPTION);
         t.send(t.topic(), "before");
         expect(subscriber, "before");
         socketOf(connection).close();

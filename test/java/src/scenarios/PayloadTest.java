@@ -9,9 +9,13 @@ import static scenarios.support.Messages.*;
 import static scenarios.support.Steps.*;
 
 import jakarta.jms.*;
+import java.net.URI;
+import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import org.apache.activemq.ActiveMQSession;
+import org.apache.activemq.BlobMessage;
 import scenarios.support.*;
 
 class PayloadTest {
@@ -122,5 +126,21 @@ class PayloadTest {
     void afterCompressedAndExpiringSurvive(Run t) throws Exception {
         t.expectLeft(t.queue(), AWKWARD_TEXT.repeat(1000));
         expect(t.deadLetters(), "stale");
+    }
+
+    @Deep
+    void emptyBodiesKeepTheirType(Run t) throws Exception {
+        Session session = t.home();
+        for (Message empty : List.of(session.createMessage(), session.createTextMessage(), session.createBytesMessage(),
+                session.createMapMessage(), session.createStreamMessage(), session.createObjectMessage())) {
+            equal("type", empty.getClass(), t.roundTrip(empty).getClass());
+        }
+    }
+
+    @Deep
+    void blobMessageKeepsItsAddress(Run t) throws Exception {
+        URL address = URI.create("file:/reports/2024.pdf").toURL();
+        BlobMessage sent = ((ActiveMQSession) t.home()).createBlobMessage(address, false);
+        equal("address", address.toString(), ((BlobMessage) t.roundTrip(sent)).getURL().toString());
     }
 }

@@ -77,7 +77,8 @@ class RoutingTest {
         t.subscribeAndLeave(t.topic("eu.>"), null);
         for (String path : List.of("eu.fr", "ca.fr", "eu.de.bonn")) t.send(t.topic(path), path);
         Session session = t.sessionAs(t.name, AUTO_ACKNOWLEDGE);
-        expectInAnyOrder(session.createDurableSubscriber(t.topic("eu.>"), SUBSCRIPTION)::receive, "eu.fr", "eu.de.bonn");
+        expectInAnyOrder(session.createDurableSubscriber(t.topic("eu.>"), SUBSCRIPTION)::receive, "eu.fr",
+                "eu.de.bonn");
         t.disconnect(session);
         t.expectBacklog(t.topic("eu.>"), null);
     }
@@ -217,5 +218,26 @@ class RoutingTest {
     void afterCompositeCopiesAreIndependent(Run t) throws Exception {
         t.expectLeft(t.queue("a"));
         equal("JMSDestination", t.queue("b"), t.expectLeft(t.queue("b"), "m0").get(0).getJMSDestination());
+    }
+
+    @Deep
+    void destinationNamesAreTakenLiterally(Run t) throws Exception {
+        List<String> names =
+                List.of("case", "CASE", "a b", "a/b", "a:b", "a_b", "a%b", "a'b\"", "a..b", "a*b", "\u961f\u5217");
+        for (String name : names) t.send(t.queue(name), name);
+        for (String name : names) equal("browsed", List.of(name), t.browse(t.queue(name)));
+    }
+
+    @Deep
+    void compositeNamingAQueueTwiceSendsOnce(Run t) throws Exception {
+        t.send(t.queues("a", "a"), "m0");
+        t.expectLeft(t.queue("a"), "m0");
+    }
+
+    @Deep
+    void overlappingCompositeSubscriberGetsOneCopy(Run t) throws Exception {
+        MessageConsumer subscriber = t.consumer(t.topics("a", "*"));
+        t.send(t.topic("a"), "m0");
+        expect(subscriber, "m0");
     }
 }

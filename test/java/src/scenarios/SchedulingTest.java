@@ -16,6 +16,8 @@ import org.apache.activemq.command.ActiveMQMessage;
 import scenarios.support.*;
 
 class SchedulingTest {
+    static final long HOUR_MS = 3_600_000;
+
     @Wide
     void scheduledDelay(Run t) throws Exception {
         MessageConsumer consumer = t.consumer(t.queue());
@@ -151,7 +153,8 @@ class SchedulingTest {
     void scheduledToCompositeVirtualAndTemporary(Run t) throws Exception {
         Queue billing = t.virtualQueue("billing");
         TemporaryQueue temporary = t.home().createTemporaryQueue();
-        for (Destination to : List.of(t.queues("a", "b"), t.virtualTopic(), temporary)) t.send(to, delayed(t, "m0", 200));
+        for (Destination to : List.of(t.queues("a", "b"), t.virtualTopic(), temporary)) t.send(to,
+                delayed(t, "m0", 200));
         for (Queue queue : List.of(t.queue("a"), t.queue("b"), billing)) t.expectLeft(queue, "m0");
         expect(t.home().createConsumer(temporary), "m0");
     }
@@ -248,5 +251,17 @@ class SchedulingTest {
         t.expectLeft(t.queue());
     }
 
-    static final long HOUR_MS = 3_600_000;
+    @BeforeRestart
+    void beforeRepeatingJobCarriesOn(Run t) throws Exception {
+        Message message = delayed(t, "tick", 100);
+        message.setLongProperty("AMQ_SCHEDULED_PERIOD", 1000);
+        message.setIntProperty("AMQ_SCHEDULED_REPEAT", 1000);
+        t.send(t.topic(), message);
+        take(t.consumer(t.topic()), "tick");
+    }
+
+    @AfterRestart
+    void afterRepeatingJobCarriesOn(Run t) throws Exception {
+        removeJob(t, take(t.consumer(t.topic()), "tick", "tick").get(0));
+    }
 }

@@ -35,7 +35,8 @@ class StatisticsTest {
         t.send(t.queue("b"), "m0", "m1");
         Message query = t.text("", "ActiveMQ.Statistics.Destination.List.End.With.Null", true);
         query.setJMSCorrelationID("query-7");
-        MessageConsumer answers = ask(t, t.home().createQueue("ActiveMQ.Statistics.Destination." + t.name + ".>"), query);
+        MessageConsumer answers =
+                ask(t, t.home().createQueue("ActiveMQ.Statistics.Destination." + t.name + ".>"), query);
         Map<String, Long> sizes = new HashMap<>();
         for (MapMessage answer; (answer = (MapMessage) next(answers)).getMapNames().hasMoreElements(); ) {
             equal("JMSCorrelationID", "query-7", answer.getJMSCorrelationID());

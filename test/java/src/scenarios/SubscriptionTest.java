@@ -252,6 +252,52 @@ class SubscriptionTest {
 
     @AfterRestart
     void afterNoLocalDurableSurvives(Run t) throws Exception {
-        expect(t.sessionAs(t.name, AUTO_ACKNOWLEDGE).createDurableSubscriber(t.topic(), SUBSCRIPTION, null, true), "m0");
+        expect(t.sessionAs(t.name, AUTO_ACKNOWLEDGE).createDurableSubscriber(t.topic(), SUBSCRIPTION, null, true),
+                "m0");
+    }
+
+    @Deep
+    void durableFlagsOnlyWhatItSaw(Run t) throws Exception {
+        Session session = t.sessionAs(t.name, CLIENT_ACKNOWLEDGE);
+        MessageConsumer subscriber = session.createDurableSubscriber(t.topic(), SUBSCRIPTION);
+        t.send(t.topic(), "m0", "m1");
+        take(subscriber, "m0");
+        subscriber.close();
+        t.disconnect(session);
+        List<Message> left = t.expectBacklog(t.topic(), null, "m0", "m1");
+        deliveryCount(2, left.subList(0, 1));
+        deliveryCount(1, left.subList(1, 2));
+    }
+
+    @Deep
+    void durableSubscriberPerTransaction(Run t) throws Exception {
+        t.subscribeAndLeave(t.topic(), null);
+        t.sendBatch(t.topic(), series(0, 10));
+        Session session = t.sessionAs(t.name, SESSION_TRANSACTED);
+        for (String text : series(0, 10)) {
+            MessageConsumer subscriber = session.createDurableSubscriber(t.topic(), SUBSCRIPTION);
+            take(subscriber, text);
+            subscriber.close();
+            session.commit();
+        }
+        t.disconnect(session);
+        t.expectBacklog(t.topic(), null);
+    }
+
+    @Deep
+    void subscriberWhoJoinsBeforeTheCommitIsServed(Run t) throws Exception {
+        Session publisher = t.session(SESSION_TRANSACTED, "jms.alwaysSyncSend=true");
+        send(publisher, t.topic(), "m0");
+        MessageConsumer subscriber = t.consumer(t.topic());
+        publisher.commit();
+        expect(subscriber, "m0");
+    }
+
+    @Deep
+    void retroactiveConsumerGetsTheRetainedMessage(Run t) throws Exception {
+        t.send(t.topic(), t.text("old", "ActiveMQ.Retain", true), t.text("latest", "ActiveMQ.Retain", true),
+                t.text("plain"));
+        expect(t.consumer(t.topic()));
+        expect(t.consumer(t.topic(), "jms.useRetroactiveConsumer=true"), "latest");
     }
 }

@@ -92,7 +92,8 @@ class TemporaryDestinationTest {
             reply.setJMSCorrelationID(id);
             t.send(temporary, reply);
         }
-        for (String id : List.of("b", "a")) expect(t.home().createConsumer(temporary, "JMSCorrelationID = '" + id + "'"), id);
+        for (String id : List.of("b", "a")) expect(
+                t.home().createConsumer(temporary, "JMSCorrelationID = '" + id + "'"), id);
     }
 
     @Deep
@@ -117,7 +118,8 @@ class TemporaryDestinationTest {
     @Deep
     void requestReplyWithTopicRequestor(Run t) throws Exception {
         Session service = t.session(AUTO_ACKNOWLEDGE, "jms.watchTopicAdvisories=false");
-        service.createConsumer(t.topic()).setMessageListener(t.listener(request -> send(service, request.getJMSReplyTo(), "pong")));
+        service.createConsumer(t.topic()).setMessageListener(
+                t.listener(request -> send(service, request.getJMSReplyTo(), "pong")));
         TopicRequestor requestor = new TopicRequestor((TopicSession) t.session(AUTO_ACKNOWLEDGE), t.topic());
         equal("reply", "pong", text(requestor.request(t.text("ping"))));
     }

@@ -208,4 +208,32 @@ class TransactionTest {
         t.expectLeft(t.queue("in"), "m1");
         t.expectLeft(t.queue("out"), "m0");
     }
+
+    @Deep
+    void txAcknowledgedIndividually(Run t) throws Exception {
+        t.send(t.queue(), series(0, 4));
+        Session session = t.session(SESSION_TRANSACTED, "jms.transactedIndividualAck=true", FAST_REDELIVERY);
+        MessageConsumer consumer = session.createConsumer(t.queue());
+        take(consumer, "m0", "m1");
+        session.rollback();
+        take(consumer, "m0", "m1");
+        session.commit();
+        take(consumer, "m2");
+        t.disconnect(session);
+        t.expectLeft(t.queue(), "m2", "m3");
+    }
+
+    @Deep
+    void txCommitsFewerThanItRolledBack(Run t) throws Exception {
+        t.send(t.queue(), series(0, 4));
+        Session session = t.session(SESSION_TRANSACTED, FAST_REDELIVERY);
+        MessageConsumer consumer = session.createConsumer(t.queue());
+        take(consumer, series(0, 4));
+        session.rollback();
+        take(consumer, "m0");
+        session.commit();
+        counters(t, t.queue(), "size=3 dequeueCount=1");
+        t.disconnect(session);
+        t.expectLeft(t.queue(), series(1, 4));
+    }
 }

@@ -75,7 +75,8 @@ class TransportTest {
     void producerWindowReopensOnEveryRoute(Run t) throws Exception {
         Queue billing = t.virtualQueue("billing");
         Session session = t.session(SESSION_TRANSACTED, "jms.producerWindowSize=4096");
-        for (Destination to : List.of(t.queue(), t.queues("a", "b"), t.virtualTopic(), t.topic())) send(session, to, series(0, 30));
+        for (Destination to : List.of(t.queue(), t.queues("a", "b"), t.virtualTopic(), t.topic())) send(session, to,
+                series(0, 30));
         session.commit();
         for (Queue queue : List.of(t.queue(), t.queue("a"), t.queue("b"), billing)) t.expectLeft(queue, series(0, 30));
     }
@@ -83,7 +84,8 @@ class TransportTest {
     @Deep
     void asyncSendReportsARefusalToTheListener(Run t) throws Exception {
         TemporaryQueue temporary = t.home().createTemporaryQueue();
-        Connection connection = t.mayFail(factory(url("jms.useAsyncSend=true", "jms.watchTopicAdvisories=false")).createConnection());
+        Connection connection =
+                t.mayFail(factory(url("jms.useAsyncSend=true", "jms.watchTopicAdvisories=false")).createConnection());
         BlockingQueue<Throwable> errors = new LinkedBlockingQueue<>();
         ((ActiveMQConnection) connection).setClientInternalExceptionListener(errors::add);
         connection.setExceptionListener(errors::add);
@@ -103,6 +105,7 @@ class TransportTest {
     void brokerStampsArrivalAndDispatch(Run t) throws Exception {
         Message got = t.roundTrip(t.text("m0"));
         atLeast("JMSActiveMQBrokerInTime", 1, got.getLongProperty("JMSActiveMQBrokerInTime"));
-        atLeast("JMSActiveMQBrokerOutTime", got.getLongProperty("JMSActiveMQBrokerInTime"), got.getLongProperty("JMSActiveMQBrokerOutTime"));
+        atLeast("JMSActiveMQBrokerOutTime", got.getLongProperty("JMSActiveMQBrokerInTime"),
+                got.getLongProperty("JMSActiveMQBrokerOutTime"));
     }
 }

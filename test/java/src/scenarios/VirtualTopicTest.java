@@ -67,7 +67,8 @@ class VirtualTopicTest {
     @Deep
     void virtualTopicMatchesTheWholeName(Run t) throws Exception {
         MessageConsumer deep = t.consumer(t.home().createQueue("Consumer.a.VirtualTopic." + t.name + ".eu.fr"));
-        MessageConsumer twoPartName = t.consumer(t.home().createQueue("Consumer.a.b.VirtualTopic." + t.name + ".eu.fr"));
+        MessageConsumer twoPartName =
+                t.consumer(t.home().createQueue("Consumer.a.b.VirtualTopic." + t.name + ".eu.fr"));
         Queue shallow = t.virtualQueue("a");
         t.send(t.home().createTopic("VirtualTopic." + t.name + ".eu.fr"), "m0");
         expect(deep, "m0");
@@ -78,7 +79,8 @@ class VirtualTopicTest {
     @Deep
     void virtualTopicWildcardConsumer(Run t) throws Exception {
         MessageConsumer consumer = t.consumer(t.home().createQueue("Consumer.a.VirtualTopic." + t.name + ".>"));
-        for (String name : List.of("eu", "us")) t.send(t.home().createTopic("VirtualTopic." + t.name + "." + name), name);
+        for (String name : List.of("eu", "us")) t.send(t.home().createTopic("VirtualTopic." + t.name + "." + name),
+                name);
         expectInAnyOrder(consumer::receive, "eu", "us");
     }
 

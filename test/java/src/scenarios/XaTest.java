@@ -7,6 +7,7 @@ import static scenarios.support.Steps.*;
 import jakarta.jms.*;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 import scenarios.support.*;
 
 class XaTest {
@@ -176,7 +177,8 @@ class XaTest {
         Branch branch = Branch.begin(t);
         send(branch.session, t.queue(), "m0");
         branch.end();
-        equal("error code", XAException.XAER_PROTO, fails(XAException.class, () -> branch.resource.commit(branch.xid, false)).errorCode);
+        equal("error code", XAException.XAER_PROTO,
+                fails(XAException.class, () -> branch.resource.commit(branch.xid, false)).errorCode);
         t.expectLeft(t.queue());
     }
 
@@ -244,6 +246,55 @@ class XaTest {
     void afterFinishedXaIsNotInDoubt(Run t) throws Exception {
         equal("in doubt", false, new Branch(t).isInDoubt());
         t.expectLeft(t.queue(), "kept");
+    }
+
+    @Deep
+    void xaRollbackRedeliversToTheOpenConsumer(Run t) throws Exception {
+        t.send(t.queue(), "job");
+        Branch branch = Branch.begin(t);
+        MessageConsumer consumer = branch.session.createConsumer(t.queue());
+        for (boolean prepared : new boolean[] {false, true}) {
+            take(consumer, "job");
+            branch.end();
+            if (prepared) branch.resource.prepare(branch.xid);
+            branch.resource.rollback(branch.xid);
+            branch.resource.start(branch.xid, XAResource.TMNOFLAGS);
+        }
+        expect(consumer, "job");
+        branch.end();
+        branch.resource.commit(branch.xid, true);
+        counters(t, t.queue(), "size=0 dequeueCount=1");
+    }
+
+    @Deep
+    void xaBranchesFollowEachOtherOnOneConsumer(Run t) throws Exception {
+        t.send(t.queue(), "m0", "m1");
+        Branch branch = Branch.begin(t);
+        Xid second = new Branch(t, 2).xid;
+        MessageConsumer consumer = branch.session.createConsumer(t.queue());
+        take(consumer, "m0");
+        branch.endAndPrepare();
+        branch.resource.commit(branch.xid, false);
+        branch.resource.start(second, XAResource.TMNOFLAGS);
+        take(consumer, "m1");
+        branch.resource.end(second, XAResource.TMFAIL);
+        branch.resource.rollback(second);
+        branch.connection.close();
+        t.expectLeft(t.queue(), "m1");
+    }
+
+    @Deep
+    void xaPreparedReceiveIsCommittedByAnother(Run t) throws Exception {
+        t.send(t.queue(), "m0", "m1");
+        Branch branch = Branch.begin(t);
+        take(branch.session.createConsumer(t.queue()), "m0");
+        branch.endAndPrepare();
+        t.cutSocket(branch.connection);
+        t.expectLeft(t.queue(), "m1");
+        Branch recovery = new Branch(t);
+        recovery.resource.commit(recovery.xid, false);
+        t.expectLeft(t.queue());
+        counters(t, t.queue(), "size=0");
     }
 
     static void checkRollback(Run t, boolean prepared) throws Exception {

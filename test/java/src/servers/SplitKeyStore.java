@@ -18,12 +18,14 @@ public class SplitKeyStore {
             boolean withKey = !alias.equals("ca");
             writePem(file.resolveSibling(alias + ".pem"), "CERTIFICATE", all.getCertificate(alias).getEncoded());
             if (withKey) {
-                writePem(file.resolveSibling(alias + "-key.pem"), "PRIVATE KEY", all.getKey(alias, password).getEncoded());
+                writePem(file.resolveSibling(alias + "-key.pem"), "PRIVATE KEY",
+                        all.getKey(alias, password).getEncoded());
             }
             for (var format : Map.of("PKCS12", ".p12", "JKS", ".jks").entrySet()) {
                 KeyStore store = KeyStore.getInstance(format.getKey());
                 store.load(null, null);
-                if (withKey) store.setKeyEntry(alias, all.getKey(alias, password), password, all.getCertificateChain(alias));
+                if (withKey) store.setKeyEntry(alias, all.getKey(alias, password), password,
+                        all.getCertificateChain(alias));
                 else store.setCertificateEntry(alias, all.getCertificate(alias));
                 try (OutputStream out = Files.newOutputStream(file.resolveSibling(alias + format.getValue()))) {
                     store.store(out, password);

@@ -43,7 +43,8 @@ public final class Relay implements AutoCloseable {
     }
 
     public String failoverUrl() {
-        return "failover:(tcp://127.0.0.1:" + listener.getLocalPort() + ")?initialReconnectDelay=200&maxReconnectDelay=500";
+        int port = listener.getLocalPort();
+        return "failover:(tcp://127.0.0.1:" + port + ")?initialReconnectDelay=200&maxReconnectDelay=500";
     }
 
     /** From now on the broker hears the present connection, but its replies are lost. */

@@ -27,7 +27,8 @@ public final class Runner implements TestExecutionListener {
                 "junit.jupiter.execution.parallel.config.fixed.max-pool-size", threads,
                 "junit.jupiter.execution.timeout.default", "90 s",
                 "junit.jupiter.execution.timeout.thread.mode.default", "SEPARATE_THREAD");
-        PostDiscoveryFilter named = test -> FilterResult.includedIf(Arrays.stream(words).anyMatch(namesOf(test)::contains));
+        PostDiscoveryFilter named = test ->
+                FilterResult.includedIf(Arrays.stream(words).anyMatch(namesOf(test)::contains));
         LauncherDiscoveryRequest request = LauncherDiscoveryRequestBuilder.request()
                 .selectors(DiscoverySelectors.selectPackage("scenarios"))
                 .filters(named)

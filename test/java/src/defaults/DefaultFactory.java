@@ -1,4 +1,4 @@
-package programs;
+package defaults;
 
 import jakarta.jms.*;
 import java.io.BufferedReader;
