@@ -18,6 +18,8 @@ export function readMessageHistory(history: History, recent: Recent, messageId: 
   const present = presenter(recent);
   const places = new Map<BacklogOwner, string>();
   const steps: TimelineEvent[] = [];
+  /** A fault that strikes the commit of one of these is part of the story. */
+  const transactions = new Set<string | undefined>();
   let whole = false;
   let end: string | undefined;
   let omitted = 0;
@@ -26,10 +28,13 @@ export function readMessageHistory(history: History, recent: Recent, messageId: 
     const entry = history.read(sequence);
     const { step, place } = entry;
     const sweeps = step.wordsForEach !== undefined && place !== undefined && places.has(place);
-    if (!sweeps && !isMessage(entry.messageId)) continue;
+    const struck = step.kind === 'fault' && transactions.has(entry.transactionId);
+    if (!sweeps && !struck && !isMessage(entry.messageId)) continue;
+    if (entry.transactionId) transactions.add(entry.transactionId);
     const text = sweeps ? step.wordsForEach!(entry) : step.words(entry);
     if (steps.length === 0) whole = step.origin === true || step.kind === 'fault';
     if (steps.push(present(entry, text)) > LONGEST_HISTORY) omitted += steps.splice(1, 1).length;
+    if (struck) continue;
 
     // Whatever next happens to it in the name of its transaction is that transaction's end.
     for (const other of places.keys()) {

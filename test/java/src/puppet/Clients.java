@@ -1,0 +1,105 @@
+package puppet;
+
+import jakarta.jms.*;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.util.*;
+import java.util.concurrent.*;
+import org.apache.activemq.ActiveMQConnectionFactory;
+
+/**
+ * Any number of clients, each with one session, driven a line at a time: the client's name, a command and its
+ * arguments, separated by tabs. The answer is "ok" and a result, or "thrown" and the exception.
+ */
+public class Clients {
+    private Connection connection;
+    private Session session;
+    private MessageProducer producer;
+    private MessageConsumer consumer;
+    private Message last;
+    private final BlockingQueue<JMSException> reported = new LinkedBlockingQueue<>();
+
+    public static void main(String[] args) throws Exception {
+        Map<String, Clients> clients = new HashMap<>();
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+        for (String line; (line = input.readLine()) != null; ) {
+            Deque<String> words = new ArrayDeque<>(List.of(line.split("\t", -1)));
+            String name = words.pop();
+            try {
+                Object result = clients.computeIfAbsent(name, key -> new Clients()).run(name, words.pop(), words);
+                System.out.println("ok " + result);
+            } catch (Exception e) {
+                System.out.println("thrown " + describe(e));
+            }
+        }
+        System.exit(0);
+    }
+
+    private static String describe(Exception e) {
+        return e == null ? null : (e.getClass().getSimpleName() + ": " + e.getMessage()).replace('\n', ' ');
+    }
+
+    private Object run(String name, String command, Deque<String> words) throws Exception {
+        switch (command) {
+            case "connect" -> {
+                connection = new ActiveMQConnectionFactory(words.pop()).createConnection();
+                connection.setClientID(name);
+                connection.setExceptionListener(reported::add);
+                int mode = Session.class.getField(words.pop()).getInt(null);
+                session = connection.createSession(mode == Session.SESSION_TRANSACTED, mode);
+                producer = session.createProducer(null);
+            }
+            case "start" -> connection.start();
+            case "send" -> {
+                return send(destination(words.pop()), words.pop(), words);
+            }
+            case "consume" -> {
+                Destination from = destination(words.pop());
+                String selector = words.pop();
+                String durable = words.pop();
+                consumer = durable.isEmpty()
+                        ? session.createConsumer(from, selector)
+                        : session.createDurableSubscriber((Topic) from, durable, selector, false);
+            }
+            case "receive" -> {
+                Message message = consumer.receive(Long.parseLong(words.pop()));
+                if (message == null) return null;
+                last = message;
+                return ((TextMessage) message).getText() + "\t" + message.getJMSMessageID() + "\t" + message.getJMSRedelivered();
+            }
+            case "fail" -> consumer.setMessageListener(message -> {
+                throw new IllegalArgumentException("no such customer");
+            });
+            case "reported" -> {
+                return describe(reported.poll(20, TimeUnit.SECONDS));
+            }
+            case "acknowledge" -> last.acknowledge();
+            case "commit" -> session.commit();
+            case "rollback" -> session.rollback();
+            case "close-consumer" -> consumer.close();
+            case "close-session" -> session.close();
+            case "close" -> connection.close();
+            default -> throw new IllegalArgumentException(command);
+        }
+        return "";
+    }
+
+    /** Options are "non-persistent", "ttl=MS", "NAME=NUMBER" and "NAME='STRING'". */
+    private String send(Destination to, String text, Deque<String> options) throws JMSException {
+        Message message = session.createTextMessage(text);
+        int mode = options.remove("non-persistent") ? DeliveryMode.NON_PERSISTENT : DeliveryMode.PERSISTENT;
+        long timeToLive = 0;
+        for (String option : options) {
+            String[] pair = option.split("=", 2);
+            if (pair[0].equals("ttl")) timeToLive = Long.parseLong(pair[1]);
+            else if (pair[1].startsWith("'")) message.setStringProperty(pair[0], pair[1].replace("'", ""));
+            else message.setIntProperty(pair[0], Integer.parseInt(pair[1]));
+        }
+        producer.send(to, message, mode, Message.DEFAULT_PRIORITY, timeToLive);
+        return message.getJMSMessageID();
+    }
+
+    private Destination destination(String name) throws JMSException {
+        return name.startsWith("topic://") ? session.createTopic(name.substring(8)) : session.createQueue(name);
+    }
+}
