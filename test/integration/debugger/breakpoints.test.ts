@@ -25,7 +25,7 @@ test('a match is held, those behind it wait, and each can be stepped, dropped or
   const { debugging } = broker;
   const app = await broker.client('app');
   await app.consume('q');
-  const breakpoint = await debugging.addBreakpoint({ ...Q, selector: 'n IN (\'2\', \'5\')' });
+  const breakpoint = await debugging.addBreakpoint({ ...Q, selector: "n IN ('2', '5')" });
   const ids = [];
   for (const n of [1, 2, 3, 4, 5, 6, 7]) ids.push(await app.send('q', `m${n}`, `n='${n}'`));
   expect([await app.texts(1), await app.more()]).toEqual([['m1'], null]);
@@ -71,7 +71,11 @@ test('a held message and its edit survive SIGKILL, still held and in their place
 
 test("a topic's copies are held, edited and released as one", async () => {
   const broker = await brokerHere();
-  const [plain, durable, leaver] = [await broker.client('plain'), await broker.client('durable'), await broker.client('leaver')];
+  const [plain, durable, leaver] = [
+    await broker.client('plain'),
+    await broker.client('durable'),
+    await broker.client('leaver'),
+  ];
   await leaver.consume('topic://t');
   await plain.consume('topic://t');
   await durable.consume('topic://t', '', 'news');
@@ -83,7 +87,8 @@ test("a topic's copies are held, edited and released as one", async () => {
   expect(held.copies).toBe(2);
   await broker.debugging.resolveHeld(held.id, 'release');
   await heldIs(broker, 'm2');
-  for (const client of [plain, durable]) expect([await client.texts(1), await client.more()]).toEqual([['edited'], null]);
+  for (const client of [plain, durable])
+    expect([await client.texts(1), await client.more()]).toEqual([['edited'], null]);
 });
 
 test('a held message does not expire, and a purge takes it with the rest', async () => {
@@ -120,12 +125,16 @@ test('a paused queue takes messages and delivers them once it is resumed', async
 test('what cannot be done is refused, and changes nothing', async () => {
   const broker = await brokerHere();
   const { debugging, connection } = broker;
-  await expect(debugging.addBreakpoint({ ...Q, selector: 'n =' })).rejects.toMatchObject({ type: 'InvalidSelectorException' });
+  await expect(debugging.addBreakpoint({ ...Q, selector: 'n =' })).rejects.toMatchObject({
+    type: 'InvalidSelectorException',
+  });
   await expect(debugging.setPaused(topic('t'), true)).rejects.toThrow('Only a queue');
   await debugging.addBreakpoint(Q);
   await (await broker.client('app')).send('q', 'x');
   const { id, source, message } = await heldIs(broker, 'x');
   const whole = (await connection.browsing.load(source, message.key))!;
-  await expect(debugging.editHeld(id, { ...whole, persistent: false })).rejects.toThrow('keeps its destination and delivery mode');
+  await expect(debugging.editHeld(id, { ...whole, persistent: false })).rejects.toThrow(
+    'keeps its destination and delivery mode',
+  );
   expect(await debugging.state()).toMatchObject({ breakpoints: [Q], paused: [], held: [{ edited: false }] });
 });

@@ -7,14 +7,23 @@ import { brokerHere, brokerProcess, javaClient, useJava } from './support.ts';
 useJava();
 const like = (text: string) => expect.stringContaining(text);
 const fault = (kind: FaultSettings['kind'], on: FaultSettings['on'], rest: Partial<FaultSettings> = {}) => ({
-  kind, on, destination: null, clientId: null, once: true, ...rest,
+  kind,
+  on,
+  destination: null,
+  clientId: null,
+  once: true,
+  ...rest,
 });
 const FAULTS = { kinds: ['fault'] };
 
 test('a rollback from outside fails the commit, and loses nothing', async () => {
   const broker = await brokerHere();
   await (await broker.client('sender')).sendMany('in', 2);
-  const app = await javaClient(`${broker.connection.url}?jms.redeliveryPolicy.initialRedeliveryDelay=0`, 'app', 'SESSION_TRANSACTED');
+  const app = await javaClient(
+    `${broker.connection.url}?jms.redeliveryPolicy.initialRedeliveryDelay=0`,
+    'app',
+    'SESSION_TRANSACTED',
+  );
   await app.consume('in');
   await app.receive();
   const sent = await app.send('out', 'before');
@@ -42,7 +51,9 @@ test('a rollback from outside fails the commit, and loses nothing', async () => 
 test('a send fails once, for the destination and client named', async () => {
   const broker = await brokerHere();
   const [app, other] = [await broker.client('app'), await broker.client('other')];
-  const armed = await broker.debugging.addFault(fault('fail', 'send', { destination: queue('orders.>'), clientId: 'app' }));
+  const armed = await broker.debugging.addFault(
+    fault('fail', 'send', { destination: queue('orders.>'), clientId: 'app' }),
+  );
   expect(armed.description).toBe('Fail a send, on queue://orders.>, for client app, once');
   await other.send('orders.new', 'spared');
   await app.send('elsewhere', 'spared');
@@ -192,7 +203,9 @@ test('a crash kills the process, and another takes over its ports and faults', a
   // The inherited fault strikes this send, which the client repeats once the broker is back.
   await failover.send('q', 'repeated');
   await expect.poll(() => (connection.identity?.pid ?? pid) !== pid).toBe(true);
-  expect(await broker.timeline(FAULTS)).toEqual([expect.stringMatching(/crashed.*before a send is stored.*struck failover/)]);
+  expect(await broker.timeline(FAULTS)).toEqual([
+    expect.stringMatching(/crashed.*before a send is stored.*struck failover/),
+  ]);
   await failover.consume('q');
   expect(await failover.texts(2)).toEqual(['safe', 'repeated']);
   expect(await failover.more()).toBeNull();

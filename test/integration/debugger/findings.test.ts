@@ -39,7 +39,9 @@ test('a transaction left open is found, but not while the editor is debugging, a
 
   const inspect = async (...flags: string[]) =>
     (await promisify(execFile)(process.execPath, [cliPath, 'inspect', '--data', broker.dataFolder, ...flags])).stdout;
-  expect(await inspect()).toMatch(/Open transactions: 1\n.* of app.*\n +2 uncommitted to queue:\/\/q\n\nFindings: 1\n +Transaction left open/);
+  expect(await inspect()).toMatch(
+    /Open transactions: 1\n.* of app.*\n +2 uncommitted to queue:\/\/q\n\nFindings: 1\n +Transaction left open/,
+  );
   expect(JSON.parse(await inspect('--json'))).toEqual(await broker.debugging.state());
 
   await app.call('commit');
@@ -70,7 +72,11 @@ test('a consumer whose connection was never started is found, also once it has g
   expect(await app.more()).toBeNull();
   await broker.pass(11);
   expect(await broker.findings()).toMatchObject([
-    { kind: 'never-acknowledges', subjects: [{ kind: 'consumer' }, on(queue('q'))], change: like('connection.start()') },
+    {
+      kind: 'never-acknowledges',
+      subjects: [{ kind: 'consumer' }, on(queue('q'))],
+      change: like('connection.start()'),
+    },
   ]);
   await app.call('close');
   expect(await broker.findings()).toMatchObject([{ kind: 'never-acknowledges', subjects: [on(queue('q'))] }]);
@@ -118,7 +124,12 @@ test('publishing to nobody is found until somebody subscribes, and can be dismis
   const [, messageId] = await app.sendMany('topic://t', 2);
   await app.send('topic://other', 'x');
   const [first, second] = await broker.findings();
-  expect(first).toMatchObject({ kind: 'unheard-topic', subjects: [on(topic('t'))], happened: like('2 messages'), messageId });
+  expect(first).toMatchObject({
+    kind: 'unheard-topic',
+    subjects: [on(topic('t'))],
+    happened: like('2 messages'),
+    messageId,
+  });
   await broker.debugging.dismissFinding(second.id);
   await app.consume('topic://t');
   expect(await app.more()).toBeNull();
@@ -237,7 +248,10 @@ test('a changed selector discards a durable backlog', async () => {
   await app.consume('topic://t', 'n > 1', 'news');
   expect(await app.more()).toBeNull();
   expect(await broker.findings()).toMatchObject([
-    { subjects: [{ kind: 'durable', clientId: 'app', name: 'news' }, on(topic('t'))], happened: like('the 3 messages') },
+    {
+      subjects: [{ kind: 'durable', clientId: 'app', name: 'news' }, on(topic('t'))],
+      happened: like('the 3 messages'),
+    },
   ]);
 });
 
@@ -246,9 +260,14 @@ test('non-persistent messages lost to SIGKILL are reported once', async () => {
   const app = await broker.client('app');
   await app.sendMany('q', 21, 'non-persistent');
   await app.send('q', 'safe');
+  expect(await broker.findings()).toEqual([]);
   await broker.killAndStart();
   expect(await broker.findings()).toMatchObject([
-    { kind: 'lost-in-restart', subjects: [on(queue('q'))], happened: expect.stringMatching(/was killed.*about \d+ non-persistent/) },
+    {
+      kind: 'lost-in-restart',
+      subjects: [on(queue('q'))],
+      happened: expect.stringMatching(/was killed.*about \d+ non-persistent/),
+    },
   ]);
   const later = await broker.client('later');
   await later.consume('q');
@@ -264,7 +283,8 @@ test('healthy clients give no finding', async () => {
     await broker.pass(60);
     expect(await broker.findings()).toEqual([]);
   };
-  const acknowledged = (name: string, dequeued: number) => expect.poll(() => broker.counts(name)).toMatchObject({ dequeued });
+  const acknowledged = (name: string, dequeued: number) =>
+    expect.poll(() => broker.counts(name)).toMatchObject({ dequeued });
 
   // Each mode, with a backlog that it has not finished.
   for (const mode of ['AUTO_ACKNOWLEDGE', 'CLIENT_ACKNOWLEDGE', 'DUPS_OK_ACKNOWLEDGE', 'SESSION_TRANSACTED'] as const) {
@@ -292,7 +312,11 @@ test('healthy clients give no finding', async () => {
   }
 
   // A filter beside a subscriber that takes all, and a virtual topic.
-  const [all, filter, virtual] = [await broker.client('all'), await broker.client('filter'), await broker.client('virtual')];
+  const [all, filter, virtual] = [
+    await broker.client('all'),
+    await broker.client('filter'),
+    await broker.client('virtual'),
+  ];
   await all.consume('topic://log');
   await filter.consume('topic://log', "level = 'error'");
   await virtual.consume('Consumer.a.VirtualTopic.t');
@@ -311,7 +335,8 @@ test('the Spring example gives no finding', async () => {
   const port = await freePort();
   const shop = await startSpringExample(broker.connection.url, port);
   onTestFinished(() => shop.kill());
-  const call = async (path: string, method = 'GET') => (await fetch(`http://127.0.0.1:${port}${path}`, { method })).text();
+  const call = async (path: string, method = 'GET') =>
+    (await fetch(`http://127.0.0.1:${port}${path}`, { method })).text();
   const items = ['tea', 'rice', 'salt', 'oil', 'soap', 'ink'];
   await Promise.all(items.flatMap((item) => [call(`/orders/${item}`, 'POST'), call(`/prices/${item}`)]));
   for (let left = items.length; left > 0; left--) expect(await call('/invoices/next')).toMatch(/^Invoice for/);

@@ -15,11 +15,13 @@ test('1: a message is sent, dispatched and acknowledged', async () => {
   await app.consume('q');
   await expect.poll(() => broker.now(id)).toBe('It is held by app, which has not acknowledged it.');
   await app.receive();
-  await expect.poll(() => broker.story(id)).toEqual([
-    'sent to queue://q; it is persistent, so it is on disk and survives a restart',
-    'dispatched to app, which holds it until it acknowledges',
-    'acknowledged by app',
-  ]);
+  await expect
+    .poll(() => broker.story(id))
+    .toEqual([
+      'sent to queue://q; it is persistent, so it is on disk and survives a restart',
+      'dispatched to app, which holds it until it acknowledges',
+      'acknowledged by app',
+    ]);
   expect(await broker.debugging.history(id)).toMatchObject({
     now: like('It is gone'),
     incomplete: null,
@@ -48,7 +50,9 @@ test('3: uncommitted sends show in their transaction, and then their commit or r
   const app = await broker.client('app', 'SESSION_TRANSACTED');
   const [kept] = await app.sendMany('q', 4);
   const open = async () => (await broker.debugging.state()).transactions;
-  await expect.poll(open).toMatchObject([{ client: { clientId: 'app' }, sends: [{ destination: queue('q'), count: 4 }] }]);
+  await expect
+    .poll(open)
+    .toMatchObject([{ client: { clientId: 'app' }, sends: [{ destination: queue('q'), count: 4 }] }]);
   const [{ id }] = await open();
   const page = await broker.connection.browsing.page({ source: { kind: 'transaction', id }, limit: 10 });
   expect(page.messages.map(({ preview }) => preview)).toEqual(['m1', 'm2', 'm3', 'm4']);
@@ -58,10 +62,18 @@ test('3: uncommitted sends show in their transaction, and then their commit or r
   const [lost] = await app.sendMany('q', 2);
   await app.call('rollback');
   expect(await open()).toEqual([]);
-  expect(await broker.story(kept)).toEqual([like('sees it before the commit'), like('committed, and only now visible')]);
+  expect(await broker.story(kept)).toEqual([
+    like('sees it before the commit'),
+    like('committed, and only now visible'),
+  ]);
   expect(await broker.now(kept)).toBe('It is waiting in queue://q.');
-  expect(await broker.story(lost)).toEqual([like('in a transaction'), 'discarded unseen: its transaction was rolled back']);
-  expect(await broker.timeline({ kinds: ['rolled-back'] })).toEqual(['rolled back, which discarded 2 sends to queue://q']);
+  expect(await broker.story(lost)).toEqual([
+    like('in a transaction'),
+    'discarded unseen: its transaction was rolled back',
+  ]);
+  expect(await broker.timeline({ kinds: ['rolled-back'] })).toEqual([
+    'rolled back, which discarded 2 sends to queue://q',
+  ]);
 });
 
 test('4 and 5: what a transaction receives stays held until it commits, and comes back if it does not', async () => {
@@ -70,12 +82,17 @@ test('4 and 5: what a transaction receives stays held until it commits, and come
   const app = await broker.client('app', 'SESSION_TRANSACTED');
   await app.consume('q');
   await app.texts(3);
-  await expect.poll(async () => (await broker.debugging.state()).transactions).toMatchObject([{ holds: [{ count: 5 }] }]);
+  await expect
+    .poll(async () => (await broker.debugging.state()).transactions)
+    .toMatchObject([{ holds: [{ count: 5 }] }]);
   expect(await broker.now(ids[0])).toBe('It is held by app, which has not acknowledged it.');
   await app.call('commit');
   await app.texts(1);
   await app.call('close');
-  expect((await broker.story(ids[2])).slice(2)).toEqual([like('not dequeued before the commit'), like('dequeued by the commit')]);
+  expect((await broker.story(ids[2])).slice(2)).toEqual([
+    like('not dequeued before the commit'),
+    like('dequeued by the commit'),
+  ]);
   expect((await broker.story(ids[3])).at(-1)).toMatch(/given back unacknowledged by app.*will be marked redelivered/);
   expect((await broker.story(ids[4])).at(-1)).toMatch(/only prefetched/);
 
@@ -95,8 +112,12 @@ test('6: the message that was skipped went with the next acknowledgement', async
     if (number !== 3) await app.call('acknowledge');
   }
   await expect.poll(() => broker.counts('q')).toMatchObject({ pending: 0 });
-  expect((await broker.story(ids[2])).at(-1)).toBe(`acknowledged together with 1 other, by the acknowledgement of ${ids[3]}`);
-  expect((await broker.story(ids[3])).at(-1)).toBe('acknowledged by app; that also covered 1 earlier message which it held');
+  expect((await broker.story(ids[2])).at(-1)).toBe(
+    `acknowledged together with 1 other, by the acknowledgement of ${ids[3]}`,
+  );
+  expect((await broker.story(ids[3])).at(-1)).toBe(
+    'acknowledged by app; that also covered 1 earlier message which it held',
+  );
 });
 
 test('7: seven rollbacks, and then the dead-letter queue', async () => {
@@ -122,18 +143,30 @@ test('8 to 10: a non-persistent message waits, but only a persistent one survive
   const [safe] = await app.sendMany('safe', 21);
   expect(await broker.story(fragile)).toEqual([like('waits for a consumer like any other, but a restart loses it')]);
   await broker.restart();
-  expect(await broker.timeline({ kinds: ['dropped'] })).toEqual(['lost in the restart: 21 non-persistent messages in queue://fragile']);
-  expect(await broker.debugging.history(fragile)).toMatchObject({ steps: [], incomplete: like('only if it is persistent') });
+  expect(await broker.timeline({ kinds: ['dropped'] })).toEqual([
+    'lost in the restart: 21 non-persistent messages in queue://fragile',
+  ]);
+  expect(await broker.debugging.history(fragile)).toMatchObject({
+    steps: [],
+    incomplete: like('only if it is persistent'),
+  });
 
   const later = await broker.client('later');
   await later.consume('safe');
   expect(await later.texts(21)).toHaveLength(21);
-  expect(await broker.debugging.history(safe)).toMatchObject({ now: like('gone'), incomplete: like('when the broker starts') });
+  expect(await broker.debugging.history(safe)).toMatchObject({
+    now: like('gone'),
+    incomplete: like('when the broker starts'),
+  });
 });
 
 test('11 and 12: only a durable subscription is kept for, and only its persistent copy is safe', async () => {
   const broker = await brokerHere();
-  const [durable, plain, publisher] = [await broker.client('d'), await broker.client('p'), await broker.client('publisher')];
+  const [durable, plain, publisher] = [
+    await broker.client('d'),
+    await broker.client('p'),
+    await broker.client('publisher'),
+  ];
   await plain.consume('topic://t');
   const unsafe = await publisher.send('topic://t', 'x');
   expect((await broker.story(unsafe))[0]).toContain('no subscription is durable, so no copy survives a restart');
@@ -141,12 +174,18 @@ test('11 and 12: only a durable subscription is kept for, and only its persisten
   for (const client of [durable, plain]) await client.call('close');
   const fragile = await publisher.send('topic://t', 'fragile', 'non-persistent');
   const safe = await publisher.send('topic://t', 'safe');
-  expect((await broker.story(safe))[0]).toMatch(/kept for 1 durable subscription while offline.*and no other, survives a restart/);
+  expect((await broker.story(safe))[0]).toMatch(
+    /kept for 1 durable subscription while offline.*and no other, survives a restart/,
+  );
   expect((await broker.story(fragile))[0]).toContain('non-persistent, so no copy survives a restart');
   expect(await broker.now(safe)).toBe('It is waiting in the durable subscription "news" of d.');
-  expect(await broker.timeline({ clientId: 'p', destination: topic('t') })).toContainEqual(like('not durable, so nothing is kept for it'));
+  expect(await broker.timeline({ clientId: 'p', destination: topic('t') })).toContainEqual(
+    like('not durable, so nothing is kept for it'),
+  );
   await broker.restart();
-  expect(await broker.timeline({ kinds: ['dropped'] })).toEqual([like('1 non-persistent message in the durable subscription "news"')]);
+  expect(await broker.timeline({ kinds: ['dropped'] })).toEqual([
+    like('1 non-persistent message in the durable subscription "news"'),
+  ]);
 });
 
 test('expiry, a purge and a schedule each leave their reason', async () => {
@@ -156,7 +195,9 @@ test('expiry, a purge and a schedule each leave their reason', async () => {
   const late = await app.send('late', 'x', 'AMQ_SCHEDULED_DELAY=1');
   const purged = await app.send('q', 'x');
   await broker.connection.management.purge({ kind: 'queue', destination: queue('q') });
-  await expect.poll(() => broker.story(late)).toEqual([like('scheduled for'), 'fell due', like('put in queue://late by the broker')]);
+  await expect
+    .poll(() => broker.story(late))
+    .toEqual([like('scheduled for'), 'fell due', like('put in queue://late by the broker')]);
   await broker.pass(61);
   await broker.connection.browsing.page({ source: { kind: 'queue', destination: queue('stale') }, limit: 1 });
   expect((await broker.story(stale)).slice(1)).toEqual([
