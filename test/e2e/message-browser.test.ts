@@ -78,6 +78,14 @@ test('the table is live, marks what is held and on disk, and receives in a trans
   await workbench.dialog.choose('Resend');
   await expect(browser.result).toHaveText('Resent 1 message on Embedded Broker.');
   expect(await textsIn(peer, 'marked')).toEqual(['first']);
+
+  await browser.tab('Pending').click();
+  await expect(browser.rows).toHaveCount(1);
+  await browser.select('first');
+  await expect(browser.body).toHaveText('first');
+  await peer.take('marked', 1, 'commit');
+  await expect(browser.detail).toContainText('No longer in this list');
+  await expect(browser.count).toHaveText('0 messages');
 });
 
 test('selectors by click and by typing, search, and property columns', async ({ workbench }) => {

@@ -1,4 +1,3 @@
-import type { MessageSource } from '../../../jms/browsing';
 import { formatDestination } from '../../../jms/destination';
 import { headerClause, propertyClause, whyNotSelect } from '../../../jms/selector/build';
 import type { MessageSummary } from '../../../jms/summary';
@@ -17,8 +16,13 @@ export interface Column {
   clause?(row: MessageSummary): string | undefined;
 }
 
+/** Artemis tells where a dead letter came from, but not why. */
+const ARTEMIS_ORIGIN = '_AMQ_ORIG_ADDRESS';
+
+/** Undefined unless it is a dead letter. */
 export function causeOf({ properties }: MessageSummary): string | undefined {
-  return properties.find(({ name }) => name === FAILURE_CAUSE)?.text;
+  const textOf = (wanted: string): string | undefined => properties.find(({ name }) => name === wanted)?.text;
+  return textOf(FAILURE_CAUSE) ?? (textOf(ARTEMIS_ORIGIN) && '');
 }
 
 /** Today's date goes without saying. */
@@ -50,7 +54,12 @@ export const BUILT_IN: Column[] = [
   { id: 'timestamp', label: 'Sent', width: 104, text: ({ timestamp }) => shortTime(timestamp) },
   { ...header('id', 'Message ID', 300, 'JMSMessageID', ({ id }) => id), look: 'code' },
   { id: 'destination', label: 'Destination', width: 160, text: ({ destination }) => formatDestination(destination) },
-  { id: 'origin', label: 'Came From', width: 130, text: ({ originalDestination }) => originalDestination?.name ?? '' },
+  {
+    id: 'origin',
+    label: 'Came From',
+    width: 130,
+    text: (row) => row.originalDestination?.name ?? propertyColumn(ARTEMIS_ORIGIN).text(row),
+  },
   {
     id: 'cause',
     label: 'Failure Cause',
@@ -104,13 +113,6 @@ export function propertyColumn(name: string): Column {
       return value && !whyNotSelect(name, value.type) ? propertyClause(name, value) : undefined;
     },
   };
-}
-
-export function usualColumns({ kind }: MessageSource, deadLetters: boolean): string[] {
-  if (deadLetters) return ['timestamp', 'origin', 'cause', 'body'];
-  if (kind === 'scheduled') return ['due', 'destination', 'type', 'size', 'body'];
-  if (kind === 'transaction') return ['timestamp', 'destination', 'type', 'size', 'body'];
-  return ['timestamp', 'type', 'correlationId', 'priority', 'deliveries', 'size', 'body'];
 }
 
 export function columnsOf(ids: string[]): Column[] {

@@ -62,7 +62,11 @@ export function EmptyList({ list, connection }: { list: ListStatus; connection: 
   if (list.scanning !== undefined) return <Placeholder>{filtered ? 'Searching…' : 'Loading…'}</Placeholder>;
   if (list.live)
     return <Placeholder icon="pulse">Watching for {filtered && 'matching '}messages. Nothing is consumed.</Placeholder>;
-  if (filtered) return <Placeholder icon="search">No message matches.</Placeholder>;
+  if (filtered)
+    return (
+      <Placeholder icon="search">No message matches{list.incomplete && ' in the part that was searched'}.</Placeholder>
+    );
+  if (list.incomplete) return <Placeholder icon="inbox">No message can be shown.</Placeholder>;
   if (query.view === 'recent') return <Placeholder icon="history">Nothing has passed through here lately.</Placeholder>;
   return <Placeholder icon="inbox">No messages are pending.</Placeholder>;
 }

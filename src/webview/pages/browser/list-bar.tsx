@@ -83,6 +83,7 @@ function countsOf(
       scanning > 0 ? `looked at ${formatCount(scanning)}${ofTotal}…` : 'loading…',
     ];
   }
+  if (filtered && incomplete) return [`${formatCount(rows)} found in the part that was searched`];
   if (filtered) return [`${formatCount(rows)}${ofTotal} ${rows === 1 ? 'matches' : 'match'}`];
   return [incomplete && total !== undefined ? `${formatCount(rows)} of ${messages(total)}` : messages(rows)];
 }

@@ -1,10 +1,10 @@
 import { mount } from '../shared/mount';
 import './browser.css';
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { isTopic } from '../../../jms/destination';
 import { andClause } from '../../../jms/selector/build';
-import type { MessageSummary } from '../../../jms/summary';
+
 import type { BrowserOffers, BulkAction, ListQuery, RowId, Sample } from '../../protocol/listing';
 import type { MessageRef } from '../../protocol/message';
 import { withSample } from '../../protocol/rates';
@@ -17,12 +17,13 @@ import { useControlKeys, useFirstFocus } from '../shared/keyboard';
 import { SessionBar, whyNotReceive } from '../shared/session-bar';
 import { useTask } from '../shared/task';
 import { Chart } from './chart';
-import { BUILT_IN, causeOf, columnsOf, propertyColumn, usualColumns } from './columns';
+
 import { Filters } from './filters';
 import { EmptyList, Heading } from './heading';
 import { ListBar } from './list-bar';
 import { Split } from './split';
 import { Table } from './table';
+import { useColumns } from './use-columns';
 import { useSelection } from './use-selection';
 
 function Browser(): VNode | null {
@@ -35,9 +36,8 @@ function Browser(): VNode | null {
   const selection = useSelection(list?.rows ?? 0);
   const [samples, setSamples] = useState<Sample[]>([]);
   const [received, setReceived] = useState<MessageRef>();
-  const [deadLetters, setDeadLetters] = useState(false);
+  const columns = useColumns(state, update);
   const [goTo, setGoTo] = useState<{ row: number }>();
-  const propertyNames = useRef(new Set<string>()).current;
 
   const changeQuery = (changes: Partial<ListQuery>): void => update((old) => ({ query: { ...old.query, ...changes } }));
   useEvent('showView', (view) => changeQuery({ view }));
@@ -52,31 +52,15 @@ function Browser(): VNode | null {
   if (!list || !offers) return null;
 
   const destination = destinationOf(source);
-  const columnIds = state.columns ?? usualColumns(source, deadLetters);
+
   const { retry, ...otherActions } = offers.actions;
-  const actions: BrowserOffers['actions'] = deadLetters && retry !== undefined ? offers.actions : otherActions;
+  const actions: BrowserOffers['actions'] = columns.deadLetters && retry !== undefined ? offers.actions : otherActions;
   const refTo = (row: RowId): MessageRef => {
     const from = list.source.kind === 'recent' ? recentSourceOf(list.source.destination, row) : list.source;
     return { kind: 'listed', connectionId, source: from, key: row.key, id: row.id };
   };
   const addClause = (clause: string): void => changeQuery({ selector: andClause(query.selector, clause) });
 
-  const onRows = (rows: MessageSummary[]): void => {
-    if (rows.some((row) => causeOf(row) !== undefined)) setDeadLetters(true);
-    for (const { name } of rows.flatMap((row) => row.properties))
-      if (propertyNames.size < 1000) propertyNames.add(name);
-  };
-  const chooseColumns = async (): Promise<void> => {
-    const all = [...BUILT_IN, ...columnsOf(columnIds), ...[...propertyNames].sort().map(propertyColumn)];
-    const columns = [...new Map(all.map((column) => [column.id, column])).values()].map((column) => ({
-      id: column.id,
-      label: column.label,
-      isProperty: !BUILT_IN.includes(column),
-      shown: columnIds.includes(column.id),
-    }));
-    const chosen = await request('chooseColumns', { columns });
-    if (chosen) update({ columns: chosen });
-  };
   const askForRow = async (): Promise<void> => {
     const row = await request('askForRow', { rows: list.rows });
     if (row !== null) setGoTo({ row });
@@ -106,17 +90,13 @@ function Browser(): VNode | null {
       return report;
     });
 
-  const activeRow = selection.active?.row;
+  const { row: activeRow, gone } = selection.active ?? {};
   const shown = received ?? (activeRow && refTo(activeRow));
   const detail = shown && (
-    <Detail
-      message={shown}
-      revision={activeRow?.deliveryCount}
-      onClause={addClause}
-      onColumn={(name) => update({ columns: [...new Set([...columnIds, propertyColumn(name).id])] })}
-    >
+    <Detail message={shown} revision={activeRow?.deliveryCount} onClause={addClause} onColumn={columns.addProperty}>
       {received && <span class="badge">Received</span>}
-      {activeRow?.heldBy !== undefined && <span class="badge ellipsis">Held by {activeRow.heldBy}</span>}
+      {gone && <span class="badge">No longer in this list</span>}
+      {!gone && activeRow?.heldBy !== undefined && <span class="badge ellipsis">Held by {activeRow.heldBy}</span>}
     </Detail>
   );
   return (
@@ -146,7 +126,7 @@ function Browser(): VNode | null {
           whyNot={list.rows ? null : 'There are no rows.'}
           onClick={() => void askForRow()}
         />
-        <Button label="Choose Columns…" look="icon" icon="table" onClick={() => void chooseColumns()} />
+        <Button label="Choose Columns…" look="icon" icon="table" onClick={() => void columns.choose()} />
         <Button label="Refresh" look="icon" icon="refresh" onClick={() => void request('refresh', {})} />
       </Heading>
       {state.chart && <Chart samples={samples} hasDepth={!destination || !isTopic(destination)} />}
@@ -166,11 +146,11 @@ function Browser(): VNode | null {
         <Table
           key={JSON.stringify(list.query)}
           list={list}
-          columns={columnsOf(columnIds)}
+          columns={columns.shown}
           widths={widths}
           selection={selection}
           goTo={goTo}
-          onRows={onRows}
+          onRows={columns.notice}
           onResize={(id, width) => update((old) => ({ widths: { ...old.widths, [id]: width } }))}
           onClause={addClause}
           onDelete={() => act('delete')}

@@ -10,7 +10,7 @@ export type Gesture = 'only' | 'toggle' | 'extend' | 'move';
 
 export interface Selection {
   /** The row with the keyboard's cursor, which the detail pane shows. */
-  active: { index: number; row: MessageSummary } | undefined;
+  active: { index: number; row: MessageSummary; gone?: boolean } | undefined;
   picked: Picked;
   count: number;
   has(row: RowId): boolean;
@@ -69,9 +69,11 @@ export function useSelection(total: number): Selection {
     }
     // Only with the whole list at hand is it sure that a row has gone.
     const present = start === 0 && rows.length >= listed ? marksOf(rows) : undefined;
+    const row = rows[offset];
+    const followed = row ? { index: start + offset, row } : active && { ...active, gone: present !== undefined };
     setState((old) => ({
       all: old.all && listed > 0,
-      active: offset >= 0 && old.active === active ? { index: start + offset, row: rows[offset]! } : old.active,
+      active: old.active === active ? followed : old.active,
       marked: present ? new Map([...old.marked].filter(([identity]) => present.has(identity))) : old.marked,
     }));
   }

@@ -53,12 +53,7 @@ export function Headers(props: FormProps): VNode {
           )}
         </Labelled>
         <HeaderField {...props} field="priority" label="Priority" placeholder="0 to 9" />
-        <HeaderField
-          {...props}
-          field="timeToLive"
-          label="Time to live"
-          placeholder="Never expires; or 500ms, 30s, 2h"
-        />
+        <HeaderField {...props} field="timeToLive" label="Time to live" placeholder="Forever, or such as 30s" />
         <HeaderField {...props} field="type" label="Type" />
         <HeaderField {...props} field="correlationId" label="Correlation ID" />
         <HeaderField {...props} field="replyTo" label="Reply to" />

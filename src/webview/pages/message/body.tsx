@@ -61,6 +61,7 @@ export function BodySection({ message, view }: { message: MessageRef; view: Mess
       </div>
       {body.kind === 'object' && !body.root && body.className && <p class="code">{visible(body.className)}</p>}
       {'problem' in body && body.problem && <Notice level="warning">{visible(body.problem)}</Notice>}
+      {view.caveat && text === '' && <Notice level="info">{view.caveat}</Notice>}
       {cut && (
         <Notice level="info">
           Only the start is shown here. Open the body in an editor, or save it, for the rest.

@@ -62,6 +62,7 @@ export function Detail({ message, revision, children, onClause, onColumn }: Deta
           label="Edit and Resend"
           look="quiet"
           icon="edit"
+          whyNot={caveat}
           onClick={() => task.run('Opening the editor…', (signal) => request('editAndResend', { message }, signal))}
         />
       </div>
@@ -71,7 +72,7 @@ export function Detail({ message, revision, children, onClause, onColumn }: Deta
           {visible(deadLetter.cause)}
         </Notice>
       )}
-      {caveat && <Notice level="info">{caveat}</Notice>}
+
       <div class="detail-parts">
         <BodySection message={message} view={view} />
         <div class="detail-fields">
@@ -79,6 +80,7 @@ export function Detail({ message, revision, children, onClause, onColumn }: Deta
           {propertiesProblem && <Notice level="warning">{propertiesProblem}</Notice>}
           {properties.length === 0 && !propertiesProblem && <p class="muted">None</p>}
           <Fields label="Properties" fields={properties} onClause={onClause} onColumn={onColumn} />
+          {caveat && <p class="muted caveat">{caveat}</p>}
           <h2>Headers</h2>
           <Fields label="Headers" fields={headers} onClause={onClause} />
         </div>

@@ -28,7 +28,7 @@ export function Button({ label, icon, look = 'secondary', title, pressed, whyNot
     <ToolkitButton
       appearance={look === 'quiet' ? 'icon' : look}
       class={classes(look, whyNot && 'unavailable', pressed && 'pressed')}
-      title={whyNot ?? title ?? (look === 'icon' ? label : '')}
+      title={whyNot ?? title ?? (look === 'icon' || look === 'quiet' ? label : '')}
       aria-label={label}
       aria-disabled={Boolean(whyNot)}
       aria-pressed={pressed}
