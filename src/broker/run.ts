@@ -78,7 +78,8 @@ export async function runBroker(
   try {
     const id = `ID:jms-broker-${Date.now()}-${randomBytes(4).toString('hex')}`;
     try {
-      broker = createBroker({ id, clock, store, policy: { deadLetterPrefix, deadLetterSuffix, login } });
+      const onFault = (error: Error): void => log.write('error', `The broker failed: ${error.stack}`);
+      broker = createBroker({ id, clock, store, onFault, policy: { deadLetterPrefix, deadLetterSuffix, login } });
     } catch (error) {
       throw damaged(dataFolder, error);
     }

@@ -24,11 +24,13 @@ export interface BrokerParts {
   clock: Clock;
   store: Store;
   policy: Policy;
+  onFault: Broker['onFault'];
   memoryBudget?: number;
 }
 
 /** A broker with all that the store holds. */
-export function createBroker({ id, clock, store, policy, memoryBudget = MEMORY_BUDGET_BYTES }: BrokerParts): Broker {
+export function createBroker(parts: BrokerParts): Broker {
+  const { id, clock, store, policy, onFault, memoryBudget = MEMORY_BUDGET_BYTES } = parts;
   const stored = store.recover();
   const memory = new Memory(memoryBudget);
   const scheduler = stored.backlogs.find(({ definition }) => definition.kind === 'scheduler')!;
@@ -55,6 +57,7 @@ export function createBroker({ id, clock, store, policy, memoryBudget = MEMORY_B
     journal: new Journal(store, requestTurn),
     gates: openGates,
     listeners: [],
+    onFault,
     services: [],
     destinations: { queue: new Map(), topic: new Map(), 'temp-queue': new Map(), 'temp-topic': new Map() },
     virtualQueues: new Map(),

@@ -52,5 +52,12 @@ export interface Origin {
 }
 
 export function emit(broker: Broker, event: BrokerEvent): void {
-  for (const listener of broker.listeners) listener(event);
+  for (const listener of broker.listeners) {
+    try {
+      listener(event);
+    } catch (error) {
+      // An onlooker must not leave the change half done, let alone end the process.
+      broker.onFault(error as Error);
+    }
+  }
 }

@@ -25,6 +25,8 @@ export interface Broker {
   gates: Gates;
   /** They run in the middle of a change, so they may send but must not open, close or purge. */
   readonly listeners: ((event: BrokerEvent) => void)[];
+  /** Told of what a listener throws. */
+  readonly onFault: (error: Error) => void;
   /** Each may answer a message in place of a destination, and then returns true. */
   readonly services: ((client: Client, message: Message) => boolean)[];
 

@@ -38,7 +38,17 @@ export class Rig {
       },
     };
     this.store = openStore(this.folder);
-    this.broker = createBroker({ id: `ID:rig-${++this.counter}`, clock, store: this.store, policy: {}, ...this.parts });
+    const onFault = (error) => {
+      throw error;
+    };
+    this.broker = createBroker({
+      id: `ID:rig-${++this.counter}`,
+      clock,
+      store: this.store,
+      policy: {},
+      onFault,
+      ...this.parts,
+    });
   }
 
   /** As after a crash: whatever was not written is lost. */
