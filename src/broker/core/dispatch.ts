@@ -1,3 +1,4 @@
+import { isAdvisory } from '../../jms/destination';
 import { isExpired, type Message, payloadSize } from '../../jms/message';
 import type { Backlog } from './backlog';
 import { costOf, SLICE } from './cursor';
@@ -17,15 +18,25 @@ const RETRY_AFTER_MS = 1000;
 export function dispatchTurn(broker: Broker): void {
   const backlogs = broker.awake;
   if (backlogs.size > 0) broker.awake = new Set();
-  for (const backlog of backlogs) {
-    try {
-      dispatch(broker, backlog);
-    } catch (error) {
-      emit(broker, { type: 'store-failed', error: error as Error });
-      broker.clock.after(RETRY_AFTER_MS, () => offerAgain(broker, backlog, 0));
-    }
-  }
+  for (const backlog of backlogs) dispatchOrRetry(broker, backlog);
   for (const consumer of broker.finishing) if (hasSeenAll(broker, consumer)) finish(broker, consumer);
+}
+
+/** A Java client must have heard of a temporary destination before any message tells it to reply there. */
+export function deliverAdvisories(broker: Broker): void {
+  broker.journal.flush();
+  for (const backlog of broker.awake) {
+    if (backlog.readers.some(({ consumer }) => isAdvisory(consumer.destination))) dispatchOrRetry(broker, backlog);
+  }
+}
+
+function dispatchOrRetry(broker: Broker, backlog: Backlog): void {
+  try {
+    dispatch(broker, backlog);
+  } catch (error) {
+    emit(broker, { type: 'store-failed', error: error as Error });
+    broker.clock.after(RETRY_AFTER_MS, () => offerAgain(broker, backlog, 0));
+  }
 }
 
 function dispatch(broker: Broker, backlog: Backlog): void {
@@ -43,6 +54,7 @@ function dispatch(broker: Broker, backlog: Backlog): void {
     const eligible = !reader.consumer.browser && (!exclusive || reader === exclusive);
     if (!eligible || !deliverNext(broker, reader)) {
       turn++;
+      if (eligible && reader.allowance <= 0) holdBackLower(readers, reader);
     } else if (!exclusive) {
       // To the back of those with its priority. Those before it have nothing to take, and stay first.
       let last = turn;
@@ -53,6 +65,11 @@ function dispatch(broker: Broker, backlog: Backlog): void {
     }
   }
   if (readers.some((reader) => reader.allowance <= 0)) wake(broker, backlog);
+}
+
+/** A reader whose slice has run out is not full, so those of lower priority wait for its next. */
+function holdBackLower(readers: Reader[], { consumer }: Reader): void {
+  for (const other of readers) if (other.consumer.priority < consumer.priority) other.allowance = 0;
 }
 
 function hasRoom(consumer: Consumer): boolean {

@@ -6,9 +6,9 @@ import { type Command, DestinationOp, formatConsumerId, LastDelivered } from '..
 import { connect, disconnect } from '../../core/clients';
 import { closeConsumer, type LastSeen, openConsumer, pull, setPrefetch } from '../../core/consumers';
 import { deleteDestination } from '../../core/destinations';
-import { dispatchTurn } from '../../core/dispatch';
+import { deliverAdvisories } from '../../core/dispatch';
 import { emit } from '../../core/events';
-import type { Broker, Consumer, Outlet } from '../../core/model';
+import type { Consumer, Outlet } from '../../core/model';
 import { closeProducer, openProducer, send } from '../../core/producers';
 import { ensureNamed, removeDurable } from '../../core/subscriptions';
 import { onMessageAck } from './acknowledgements';
@@ -143,15 +143,14 @@ function onConsumerInfo(conversation: Conversation, info: Command<'ConsumerInfo'
 function onDestinationInfo(conversation: Conversation, { destination, op }: Command<'DestinationInfo'>): void {
   const { broker } = conversation;
   const client = clientOf(conversation);
-  if (op === DestinationOp.add) ensureNamed(broker, destination, client);
-  else for (const member of membersOf(destination)) deleteDestination(broker, member, client);
+  if (op === DestinationOp.add) {
+    ensureNamed(broker, destination, client);
+  } else if (op === DestinationOp.remove) {
+    for (const member of membersOf(destination)) deleteDestination(broker, member, client);
+  } else {
+    throw new JmsError('JMSException', `The operation ${op} is not supported on a destination.`);
+  }
   deliverAdvisories(broker);
-}
-
-/** A client must have heard of a temporary destination before anybody can tell it to reply there. */
-function deliverAdvisories(broker: Broker): void {
-  broker.journal.flush();
-  dispatchTurn(broker);
 }
 
 function onRemoveInfo({ broker, peer, windowed }: Conversation, command: Command<'RemoveInfo'>): void {

@@ -7,7 +7,7 @@ import { connect, disconnect } from '../../core/clients';
 import type { Broker } from '../../core/model';
 import type { Log } from '../../log';
 import { Peer, type Protocol, recognise } from '../peer';
-import { Names } from './names';
+import { fitting, Names } from './names';
 import { Session } from './session';
 
 /** Client libraries choose their dialect, and whether they dare to browse, by this name and version. */
@@ -71,8 +71,11 @@ class StompConnection implements Protocol {
 
     const { broker, peer } = this;
     const connectionId = `ID:stomp-${Date.now()}-${randomBytes(4).toString('hex')}:1`;
-    const clientId = headers.get('client-id') ?? connectionId;
-    const login = { userName: headers.get('login') ?? null, password: headers.get('passcode') ?? null };
+    const clientId = fitting('client-id', headers.get('client-id')) ?? connectionId;
+    const login = {
+      userName: fitting('login', headers.get('login')) ?? null,
+      password: headers.get('passcode') ?? null,
+    };
     const client = (peer.client = connect(broker, { connectionId, clientId, ...login, faultTolerant: false }, peer));
     peer.handshakeDone();
     if (wantsEvery > 0) peer.keepAlive(wantsEvery / 2, () => peer.writer.byte(0x0a));

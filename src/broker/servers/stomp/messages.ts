@@ -1,12 +1,11 @@
 import { decodeBody, encodeBody } from '../../../jms/body';
-import { asBuffer, malformed, modifiedUtf8Length } from '../../../jms/bytes';
+import { asBuffer, malformed } from '../../../jms/bytes';
 import { JmsError } from '../../../jms/errors';
-import { limits } from '../../../jms/limits';
 import { createMessage, DEFAULT_PRIORITY, formatMessageId, type Message, type MessageId } from '../../../jms/message';
 import { decodeProperties, encodeProperties } from '../../../jms/properties';
 import { formatValue, string, type TypedMap } from '../../../jms/values';
 import type { Frame } from '../../../wire/stomp/frames';
-import type { Names } from './names';
+import { fitting, type Names } from './names';
 import { transformed } from './transformations';
 
 // Between STOMP frames and JMS messages, by ActiveMQ's rules.
@@ -35,7 +34,7 @@ export function toMessage(frame: Frame, id: MessageId, names: Names, now: number
     return numberHeader(frame.headers, name, digits);
   };
 
-  const target = fitting('destination', take('destination'));
+  const target = take('destination');
   if (target === undefined) throw malformed('SEND received without a Destination specified!');
   const replyTo = names.hasPrefix(headers.get('reply-to') ?? '') ? takeText('reply-to') : null;
   const body = bodyOf(frame);
@@ -63,12 +62,6 @@ export function numberHeader(headers: Frame['headers'], name: string, digits: nu
   if (text === undefined) return undefined;
   if (/^[+-]?\d+$/.test(text) && Math.abs(Number(text)) < 10 ** digits) return Number(text);
   throw malformed(`The ${name} header must be a whole number of up to ${digits} digits, not "${text.slice(0, 40)}".`);
-}
-
-/** An OpenWire consumer could never be sent a longer one. */
-function fitting(name: string, value: string | undefined): string | undefined {
-  if (value === undefined || modifiedUtf8Length(value) <= limits.stringBytes) return value;
-  throw malformed(`The ${name} header is longer than ${limits.stringBytes} bytes.`);
 }
 
 function bodyOf({ headers, body }: Frame): ReturnType<typeof encodeBody> {

@@ -1,5 +1,8 @@
+import { malformed, modifiedUtf8Length } from '../../../jms/bytes';
 import { type Destination, type DestinationKind, formatDestination, membersOf } from '../../../jms/destination';
-import { ensureDestination } from '../../core/destinations';
+import { limits } from '../../../jms/limits';
+import { ensureDestination, findDestination } from '../../core/destinations';
+import { deliverAdvisories } from '../../core/dispatch';
 import type { Broker, Client } from '../../core/model';
 
 const PREFIXES: Record<DestinationKind, string> = {
@@ -9,6 +12,12 @@ const PREFIXES: Record<DestinationKind, string> = {
   'temp-topic': '/remote-temp-topic/',
 };
 const KINDS = Object.keys(PREFIXES) as DestinationKind[];
+
+/** A longer one could be neither stored nor sent to an OpenWire consumer. */
+export function fitting<Value extends string | undefined>(header: string, value: Value): Value {
+  if (value === undefined || modifiedUtf8Length(value) <= limits.stringBytes) return value;
+  throw malformed(`The ${header} header is longer than ${limits.stringBytes} bytes.`);
+}
 
 /** One connection's names for destinations. `/temp-queue/x` makes a temporary queue that only it calls `x`. */
 export class Names {
@@ -28,8 +37,8 @@ export class Names {
       .replace(/\?.*/s, '')
       .split(',')
       .map((member) => this.readOne(member.trim()));
-    if (rest.length === 0) return first!;
-    return { kind: first!.kind, name: [first!, ...rest].map(formatDestination).join(',') };
+    const name = rest.length === 0 ? first!.name : [first!, ...rest].map(formatDestination).join(',');
+    return { kind: first!.kind, name: fitting('destination', name) };
   }
 
   hasPrefix(text: string): boolean {
@@ -58,6 +67,10 @@ export class Names {
       this.temporaries.set(alias, destination);
       this.aliases.set(formatDestination(destination), alias);
     }
-    return ensureDestination(this.broker, destination, this.client).destination;
+    if (!findDestination(this.broker, destination)) {
+      ensureDestination(this.broker, destination, this.client);
+      deliverAdvisories(this.broker);
+    }
+    return destination;
   }
 }
