@@ -1,5 +1,6 @@
 import { isTemporary, membersOf } from '../../jms/destination';
-import { formatMessageId, type Message } from '../../jms/message';
+import { JmsError } from '../../jms/errors';
+import { formatMessageId, type Message, payloadSize } from '../../jms/message';
 import { decodeProperties, withProperties } from '../../jms/properties';
 import { formatValue, int, string } from '../../jms/values';
 import { announce, ownMessageId, submit } from './change';
@@ -75,6 +76,11 @@ function fire(broker: Broker, key: number, job: Message): void {
     }
   }
 
+  if (placements.length > 0) {
+    // A job that comes round again makes messages without end, so it waits for room as a sender would.
+    broker.memory.checkRoom();
+    broker.store.checkRoom(payloadSize(job));
+  }
   for (const member of membersOf(job.destination)) if (!isTemporary(member)) ensureDestination(broker, member);
   const removals = [hold(broker, broker.scheduled, key, job)];
   submit(broker, { sends, placements, removals }, (error) => error && giveBackLater(broker, removals, error));
@@ -96,7 +102,12 @@ function manage(broker: Broker, client: Client, request: Message): boolean {
   const from = wholeNumber(properties, 'ACTION_START_TIME');
   const to = wholeNumber(properties, 'ACTION_END_TIME');
   const { replyTo } = request;
-  if (action === 'BROWSE' && replyTo) ensureTargets(broker, replyTo, client);
+  if (action === 'BROWSE' && replyTo) {
+    ensureTargets(broker, replyTo, client);
+  } else if (action !== 'REMOVEALL' && !(action === 'REMOVE' && text(JOB_ID))) {
+    const usage = `BROWSE with a JMSReplyTo, REMOVE with a ${JOB_ID}, or REMOVEALL`;
+    throw new JmsError('JMSException', `AMQ_SCHEDULER_ACTION "${action.slice(0, 100)}" must be ${usage}.`);
+  }
 
   broker.journal.flush();
   const { scheduled } = broker;
@@ -105,7 +116,11 @@ function manage(broker: Broker, client: Client, request: Message): boolean {
     const head = scheduled.held.has(key) ? undefined : scheduled.loadHead(key);
     if (!head || (from !== undefined && to !== undefined && (head.deadline < from || head.deadline > to))) continue;
     const named = action === 'REMOVE' && text(JOB_ID) === text(JOB_ID, decodeProperties(head.message));
-    if (action === 'BROWSE' && replyTo) announce(broker, redirect(scheduled.load(key)!, replyTo));
+    if (action === 'BROWSE' && replyTo) {
+      announce(broker, redirect(scheduled.load(key)!, replyTo));
+      // Once in its backlog a copy can move to disk, so the jobs need not all fit in memory.
+      broker.journal.flush();
+    }
     if (named || action === 'REMOVEALL')
       settle(broker, [hold(broker, scheduled, key, head.message)], 'deleted', () => {});
   }

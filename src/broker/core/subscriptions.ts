@@ -53,6 +53,9 @@ export function ensureDurable(broker: Broker, definition: DurableDefinition): Du
     const what = isTopic(topic) ? 'a temporary topic' : formatDestination(topic);
     throw new JmsError('InvalidDestinationException', `A durable subscription needs a topic, not ${what}.`);
   }
+  if (membersOf(topic).some(isAdvisory)) {
+    throw new JmsError('JMSException', 'Cannot create a durable subscription for an advisory Topic');
+  }
   const selector = compileSelector(definition.selector ?? '')?.text ?? null;
   broker.journal.flush();
   const old = broker.durables.get(durableKey(definition));

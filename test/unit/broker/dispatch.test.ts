@@ -1,15 +1,16 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { acknowledge } from '../../../src/broker/core/acknowledgements.ts';
 import { nextCronTime } from '../../../src/broker/core/cron.ts';
-import { DEAD_LETTER_QUEUE, queue } from '../../../src/jms/destination.ts';
+import { DEAD_LETTER_QUEUE, queue, topic } from '../../../src/jms/destination.ts';
+import { JmsError } from '../../../src/jms/errors.ts';
 import { int, long, string } from '../../../src/jms/values.ts';
 import { Rig } from './rig.ts';
 
 const Q = queue('q');
 const texts = ({ received }) => received.map(({ text }) => text);
 
-function rigged() {
-  const rig = new Rig();
+function rigged(parts) {
+  const rig = new Rig(parts);
   onTestFinished(() => rig.dispose());
   return [rig, rig.connect()];
 }
@@ -23,6 +24,30 @@ test('a selector finds its match behind a long backlog, a slice at a time', () =
   expect(texts(deep)).toEqual([]);
   rig.settle();
   expect(texts(deep)).toEqual(['m2500']);
+});
+
+test('a consumer of lower priority gets nothing while a higher one has room, however long the backlog', () => {
+  const [rig, client] = rigged();
+  for (let n = 0; n < 1010; n++) rig.send(client, rig.message(Q, `m${n}`, { persistent: false }));
+  const [low, high] = [rig.consume(client, Q), rig.consume(client, Q, { priority: 5 })];
+  rig.settle();
+  expect([high.received.length, low.received.length, texts(low)[0]]).toEqual([1000, 10, 'm1000']);
+});
+
+test('a listener that throws is reported, and the change goes through', () => {
+  const faults = [];
+  const [rig, client] = rigged({ onFault: ({ message }) => faults.push(message) });
+  const reader = rig.consume(client, Q);
+  rig.broker.listeners.unshift(({ type }) => {
+    throw new Error(type);
+  });
+  rig.send(client, rig.message(Q, 'm'));
+  expect([texts(reader), faults]).toEqual([['m'], ['enqueued', 'dispatched']]);
+});
+
+test('an advisory topic takes no durable subscription', () => {
+  const [rig, client] = rigged();
+  expect(() => rig.consume(client, topic('ActiveMQ.Advisory.Queue'), { subscriptionName: 's' })).toThrow('advisory');
 });
 
 test('a closed group goes to the next consumer, in order', () => {
@@ -98,6 +123,28 @@ test('a repeating message goes on across a restart, with a new id each time', ()
   rig.settle();
   expect(new Set(received.map(({ message }) => JSON.stringify(message.id))).size).toBe(3);
   expect([received.length, rig.broker.scheduled.size]).toEqual([3, 0]);
+});
+
+test('a job that repeats for ever waits at the disk limit, and goes on when there is room', () => {
+  const [rig, client] = rigged();
+  const properties = { AMQ_SCHEDULED_PERIOD: long(1000), AMQ_SCHEDULED_REPEAT: int(-1) };
+  rig.send(client, rig.message(Q, 'tick', { properties }));
+  rig.advance(2000);
+  rig.store.checkRoom = () => {
+    throw new JmsError('ResourceAllocationException', 'full');
+  };
+  rig.advance(9000);
+  expect(rig.texts(Q)).toHaveLength(2);
+  delete rig.store.checkRoom;
+  rig.advance(2000);
+  expect(rig.texts(Q).length).toBeGreaterThan(2);
+});
+
+test.each(['', 'PAUSE', 'BROWSE', 'REMOVE'])('the scheduler refuses the incomplete request "%s"', (action) => {
+  const [rig, client] = rigged();
+  const properties = { AMQ_SCHEDULER_ACTION: string(action) };
+  const request = rig.message(topic('ActiveMQ.Scheduler.Management'), '', { properties });
+  expect(() => rig.send(client, request)).toThrow(`AMQ_SCHEDULER_ACTION "${action}" must be`);
 });
 
 test('cron with repeat starts a series each time it comes round', () => {

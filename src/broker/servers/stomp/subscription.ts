@@ -161,6 +161,9 @@ function settingsOf(id: string, destination: Destination, headers: Frame['header
   }
   const browser = flag('browser');
   const usual = browser ? 500 : !isTopic(destination) ? 1000 : subscriptionName === null ? 32_767 : 100;
+  const prefetch = numberHeader(headers, 'activemq.prefetchSize', 9) ?? usual;
+  if (prefetch === 0)
+    throw malformed('activemq.prefetchSize:0 is not supported, since STOMP cannot ask for a message.');
   // STOMP properties are all strings, so here `n > 5` reads them as numbers.
   const selector = headers.get('selector')?.trim() ? CONVERT_STRINGS_PREFIX + headers.get('selector') : null;
   return {
@@ -169,7 +172,7 @@ function settingsOf(id: string, destination: Destination, headers: Frame['header
     subscriptionName,
     browser,
     selector: headers.get('activemq.selector') ?? selector,
-    prefetch: numberHeader(headers, 'activemq.prefetchSize', 9) ?? usual,
+    prefetch,
     priority: numberHeader(headers, 'activemq.priority', 2) ?? 0,
     exclusive: flag('activemq.exclusive'),
     noLocal: flag('activemq.noLocal'),
