@@ -23,7 +23,9 @@ export function onMessageAck({ broker, peer }: Conversation, ack: Command<'Messa
   }
   const single = ack.ackType === AckType.individual || ack.messageCount <= 1;
   const first = single ? last : deliveryOf(consumer, ack.firstMessageId);
-  const range = last ? consumer.deliveries.range(first, last, ack.messageCount) : [];
+  let range = last ? consumer.deliveries.range(first, last, ack.messageCount) : [];
+  const scattered = first && last && !ack.transactionId && !isRun(range, first, ack.messageCount);
+  if (scattered) range = [first, last];
 
   switch (ack.ackType) {
     case AckType.standard:
@@ -31,7 +33,8 @@ export function onMessageAck({ broker, peer }: Conversation, ack: Command<'Messa
       return withinTransaction(broker, ack, reply, (transaction) => {
         // Outside a transaction this is an acknowledgement that failover overtook; the message comes again.
         if (!last && (transaction || ack.responseRequired)) throw unmatched(ack);
-        acknowledge(broker, range, transaction, reply);
+        if (!scattered || ack.messageCount <= range.length) return acknowledge(broker, range, transaction, reply);
+        acknowledge(broker, range, transaction, (error) => reply(error ?? outOfOrder(ack)));
       });
     case AckType.poison: {
       const { className = 'java.lang.Throwable', message = 'Rejected by its consumer' } = ack.poisonCause ?? {};
@@ -45,6 +48,21 @@ export function onMessageAck({ broker, peer }: Conversation, ack: Command<'Messa
     default:
       throw new JmsError('JMSException', `The acknowledgement type ${ack.ackType} is not supported.`);
   }
+}
+
+/**
+ * A client that sorts by priority, redelivers without blocking or has failed over takes messages out of
+ * order. Its range then spans some that the application has not had, and only the two ends are certain.
+ */
+function isRun(range: Delivery[], first: Delivery, count: number): boolean {
+  // What a subscriber that is not durable leaves behind is gone either way.
+  if (first.backlog.owner.kind === 'subscriber') return true;
+  return range[0] === first && (range.length === 1 || range.filter(({ transaction }) => !transaction).length <= count);
+}
+
+function outOfOrder({ messageCount }: Command<'MessageAck'>): JmsError {
+  const cause = `its ${messageCount} messages were not dispatched in a row, so only the first and the last are acknowledged`;
+  return new JmsError('JMSException', `Unmatched acknowledge: ${cause}.`);
 }
 
 /** The id hands our key back. After a restart a key can mean another message, so the rest must agree too. */
