@@ -19,6 +19,8 @@ const SAFE_HIGH = 2 ** 21;
 export class ByteReader {
   readonly buffer: Buffer;
   offset: number;
+  /** Entries of maps and lists read so far. The limit is on all of them, or nesting would multiply it. */
+  entries = 0;
 
   constructor(bytes: Uint8Array, offset = 0) {
     this.buffer = asBuffer(bytes);

@@ -8,7 +8,7 @@ export const limits = {
   inflatedBytes: 100 * MiB,
   /** Maps, lists and commands inside one another, and parentheses in a selector. */
   nesting: 100,
-  /** Entries in one map or list. Each costs far more in memory than on the wire. */
+  /** Entries in one body or set of properties, nested ones included. Each costs far more in memory than on the wire. */
   entries: 1_000_000,
   /** OpenWire writes a string's length in 16 bits, which bounds names, headers and selectors. */
   stringBytes: 65_535,

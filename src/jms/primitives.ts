@@ -78,7 +78,10 @@ export function readMap(reader: ByteReader, depth = 0): TypedMap {
 
 function readCount(reader: ByteReader): number {
   const count = reader.int();
-  if (count > limits.entries) throw malformed(`A map or list has ${count} entries; the limit is ${limits.entries}.`);
+  reader.entries += Math.max(0, count);
+  if (reader.entries > limits.entries) {
+    throw malformed(`Maps and lists announce ${reader.entries} entries; the limit is ${limits.entries}.`);
+  }
   return count;
 }
 

@@ -35,7 +35,7 @@ export function formatValue(typed: TypedValue): string {
     case 'double':
       return Object.is(typed.value, -0) ? '-0' : String(typed.value);
     case 'bytes':
-      return Array.from(typed.value, (byte) => byte.toString(16).padStart(2, '0')).join('');
+      return formatHex(typed.value);
     case 'map':
       return `{${Array.from(typed.value, ([name, value]) => `${name}=${formatValue(value)}`).join(', ')}}`;
     case 'list':
@@ -43,6 +43,18 @@ export function formatValue(typed: TypedValue): string {
     default:
       return String(typed.value);
   }
+}
+
+const HEX_DIGITS = new TextEncoder().encode('0123456789abcdef');
+
+/** A string for each byte would take gigabytes for the largest value. */
+function formatHex(bytes: Uint8Array): string {
+  const digits = new Uint8Array(bytes.length * 2);
+  for (let i = 0; i < bytes.length; i++) {
+    digits[2 * i] = HEX_DIGITS[bytes[i]! >> 4]!;
+    digits[2 * i + 1] = HEX_DIGITS[bytes[i]! & 15]!;
+  }
+  return new TextDecoder().decode(digits);
 }
 
 /** The shortest digits that give the same float: 0.1, not 0.10000000149011612. */

@@ -1,4 +1,6 @@
+import { modifiedUtf8Length } from '../../jms/bytes';
 import { ADVISORY_PREFIX, type Destination, isAdvisory, isTopic, topic } from '../../jms/destination';
+import { limits } from '../../jms/limits';
 import { createMessage, formatMessageId, type Message, type ProducerId } from '../../jms/message';
 import { encodeProperties } from '../../jms/properties';
 import { int, string, type TypedValue } from '../../jms/values';
@@ -115,7 +117,9 @@ function about(subject: string, destination: Destination, build: Advisory['build
   if (isAdvisory(destination)) return undefined;
   // A comma would make the topic a composite; ActiveMQ spells it this way.
   const name = destination.name.replaceAll(',', '&sbquo;');
-  return { topic: topic(`${ADVISORY_PREFIX}${subject}.${isTopic(destination) ? 'Topic' : 'Queue'}.${name}`), build };
+  const topicName = `${ADVISORY_PREFIX}${subject}.${isTopic(destination) ? 'Topic' : 'Queue'}.${name}`;
+  // Nobody could be sent a message from a topic whose name is past the limit.
+  return modifiedUtf8Length(topicName) > limits.stringBytes ? undefined : { topic: topic(topicName), build };
 }
 
 const DESTINATION_TOPICS = { queue: 'Queue', topic: 'Topic', 'temp-queue': 'TempQueue', 'temp-topic': 'TempTopic' };

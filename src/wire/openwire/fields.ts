@@ -1,5 +1,6 @@
-import { type ByteReader, type ByteWriter, malformed } from '../../jms/bytes';
+import { type ByteReader, type ByteWriter, malformed, modifiedUtf8Length } from '../../jms/bytes';
 import type { Destination, DestinationKind } from '../../jms/destination';
+import { limits } from '../../jms/limits';
 import type { Long, MessageId, ProducerId } from '../../jms/message';
 import type { ConsumerId, ObjectId, SessionId, Throwable, TransactionId } from './commands';
 
@@ -18,7 +19,15 @@ export const long: Field<number> = { read: (r) => Number(r.long()), write: (w, v
 export const exactLong: Field<Long> = { read: (r) => r.long(), write: (w, value) => w.long(value ?? 0) };
 
 export const string: Field<string | null> = {
-  read: (r) => (r.boolean() ? r.shortUtf() : null),
+  read(r) {
+    if (!r.boolean()) return null;
+    const text = r.shortUtf();
+    // Bytes that are not modified UTF-8 grow when they are written again, and what is read must be writable.
+    if (text.length * 3 > limits.stringBytes && modifiedUtf8Length(text) > limits.stringBytes) {
+      throw malformed(`A name or header takes more than ${limits.stringBytes} bytes as modified UTF-8.`);
+    }
+    return text;
+  },
   write(w, value) {
     w.boolean(value != null);
     if (value != null) w.shortUtf(value);

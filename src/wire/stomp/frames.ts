@@ -91,8 +91,8 @@ export class FrameParser {
   private readLine(line: string): void {
     const { frame } = this;
     if (!frame) {
-      // Empty lines between frames are heart-beats.
-      const command = line.trim();
+      // Empty lines between frames are heart-beats. Like ActiveMQ, this passes over a stray NUL.
+      const command = line.replaceAll('\0', ' ').trim();
       if (!/^[A-Z]{0,20}$/.test(command)) throw malformed(`"${command.slice(0, 40)}" is not a STOMP command.`);
       this.frameBytes = 0;
       if (command) this.frame = { command, headers: new Map(), body: Buffer.alloc(0) };

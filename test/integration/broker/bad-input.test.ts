@@ -65,7 +65,10 @@ test('an unknown command is refused by name, on a connection that lives on', asy
 let nested = new Map();
 for (let depth = 0; depth < 200; depth++) nested = new Map([['inner', { type: 'map', value: nested }]]);
 
+const nulls = { type: 'list', value: Array(600_000).fill({ type: 'null' }) };
+
 test.each([
+  [queue('q'), { properties: encodeProperties(new Map(Object.entries({ a: nulls, b: nulls }))) }, '1200002 entries'],
   [queue('q'), { properties: encodeProperties(nested) }, 'nested more than 100 deep'],
   [queue('q'), { properties: Buffer.of(0x7f, 0, 0, 0) }, 'the limit is 1000000'],
   [queue('q'), { properties: encodeProperties(new Map([['AMQ_SCHEDULED_DELAY', string('soon')]])) }, 'whole number'],
@@ -79,6 +82,43 @@ test.each([
 ])('a message that could never be delivered is refused %#', async (destination, fields, cause) => {
   const client = await rawOpenWire(broker.port);
   expect((await client.ask(client.message(destination, 'x', fields))).exception.message).toContain(cause);
+});
+
+test('an id that could not be written back costs only its connection', async () => {
+  const client = await rawOpenWire(broker.port);
+  const consumerId = { ...client.producerId, connectionId: '~'.repeat(30_000) };
+  const browse = { command: 'ConsumerInfo', consumerId, destination: queue('none'), browser: true, prefetch: 1 };
+  client.socket.write(encodeCommand(browse).map((byte) => (byte === 0x7e ? 0x80 : byte)));
+  await client.socket.ended;
+  await logged('takes more than 65535 bytes as modified UTF-8');
+});
+
+test('STOMP names that OpenWire could not carry are refused', async () => {
+  const stomp = await rawStomp(broker.stompPort);
+  const [list, wide] = [Array(8000).fill('q').join(), '😀'.repeat(12_000)];
+  for (const [command, headers] of [
+    ['SEND', { destination: list }],
+    ['SEND', { destination: 'q', 'reply-to': `/queue/${list}` }],
+    ['SUBSCRIBE', { id: 's', destination: wide }],
+  ]) {
+    expect((await stomp.ask(command, headers)).headers.message).toContain('longer than 65535 bytes');
+  }
+  expect((await rawStomp(broker.stompPort, { 'client-id': wide })).greeting.headers.message).toContain('client-id');
+});
+
+test('a STOMP subscription that could never get a message is refused', async () => {
+  const stomp = await rawStomp(broker.stompPort);
+  const answer = await stomp.ask('SUBSCRIBE', { id: 's', destination: 'q', 'activemq.prefetchSize': 0 });
+  expect(answer.headers.message).toContain('activemq.prefetchSize:0');
+});
+
+test('an unknown operation on a destination does not delete it', async () => {
+  const [client, destination] = [await rawOpenWire(broker.port), queue(randomUUID())];
+  await client.ask(client.message(destination, 'kept'));
+  expect((await client.ask({ command: 'DestinationInfo', destination, op: 2 })).exception.message).toContain(
+    'operation 2',
+  );
+  expect(await (await rawStomp(broker.stompPort)).browse(destination.name)).toEqual(['kept']);
 });
 
 test('a send past the frame limit gets an exception, and the connection lives on', async () => {

@@ -38,6 +38,13 @@ describe.each([
   const client = (headers) => rawStomp(Number(new URL(server.stompUrl).port), headers);
   const fresh = (kind = 'queue') => `/${kind}/${randomUUID()}`;
 
+  test('a stray NUL between frames is passed over', async () => {
+    const [stomp, destination] = [await client(), fresh()];
+    stomp.socket.write('\0');
+    await stomp.send(destination, ['after']);
+    expect(await stomp.browse(destination)).toEqual(['after']);
+  });
+
   test('agrees on the highest version and mirrors heart-beats', async () => {
     const { greeting } = await client({ 'accept-version': '1.0,1.2,1.1', 'heart-beat': '60000,70000' });
     expect(greeting.headers).toMatchObject({ version: '1.2', 'heart-beat': '70000,60000' });
