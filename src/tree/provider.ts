@@ -3,7 +3,7 @@ import { childrenOf, type Row } from './row';
 import { oneLine, plain } from './text';
 
 /** Rows handed to VS Code in one go. More would hold up the extension host, so the rest waits for the next turn. */
-const ROWS_PER_TURN = 600;
+const ROWS_PER_TURN = 300;
 /** VS Code merges refreshes that come closer together than 200 ms. */
 const TURN_MS = 250;
 
@@ -72,9 +72,7 @@ export class RowProvider implements vscode.TreeDataProvider<TreeNode>, vscode.Di
     item.accessibilityInformation = { label: [item.label, item.description].filter(Boolean).join(', ') };
     // No arguments: VS Code forgets those at each refresh, and a click on a busy row would fail.
     if (row.click) item.command = { command: this.clickCommand, title: '' };
-    node.drawn = lookOf(row);
-    // VS Code drops the children of a row that it redraws, and asks again if the row is expanded.
-    node.children = undefined;
+    markDrawn(node);
     return item;
   }
 
@@ -99,6 +97,8 @@ export class RowProvider implements vscode.TreeDataProvider<TreeNode>, vscode.Di
       rows += sizeOf(node);
       if (rows > ROWS_PER_TURN && batch.length > 0) break;
       node.refreshedAt = this.lastTurn;
+      // Asking only once matters: a busy window queues the requests, and each takes the rows below away for a moment.
+      markDrawn(node);
       batch.push(node);
     }
     // Comparing and redrawing each take a while, so other extensions get a turn in between.
@@ -119,6 +119,12 @@ export class RowProvider implements vscode.TreeDataProvider<TreeNode>, vscode.Di
     }
     return true;
   }
+}
+
+/** VS Code drops the children of a row that it redraws, and asks again if the row is expanded. */
+function markDrawn(node: TreeNode): void {
+  node.drawn = lookOf(node.row);
+  node.children = undefined;
 }
 
 const sizeOf = ({ children = [] }: TreeNode): number => children.reduce((sum, child) => sum + sizeOf(child), 1);

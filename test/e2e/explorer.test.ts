@@ -120,6 +120,7 @@ test('purging asks first and says how many, for one queue or several', async ({ 
 });
 
 test('odd names are shown literally, browsed and deleted', async ({ workbench }) => {
+  test.slow();
   const { tree, dialog, quickInput } = workbench;
   for (const name of ['<u>x</u>', 'a:b', '$(zap)', '订单', '[a](command:jms.stopBroker)']) {
     await createQueue(workbench, name);

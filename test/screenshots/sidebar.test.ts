@@ -17,12 +17,11 @@ test('the sidebar', async ({ workbench, page }) => {
   await page.mouse.move(x + 500, 400);
   await page.mouse.up();
 
-  const peer = new Peer(workbench.ports.openWire, 0);
+  const peer = new Peer(workbench.ports.openWire);
   const shipping = await startExampleConsumer(workbench.brokerUrl, 'shipments', 600);
   await runExampleProducer(workbench.brokerUrl, 'orders', 6);
   await peer.send(Array.from({ length: 128 }, () => message('shipments', '{}')));
   await peer.send([message('payments', '{}')]);
-  await peer.take('payments', 1, 'rollBack');
   const audit = await peer.messaging.openSession({ mode: 'auto', clientId: 'billing' });
   await audit.createConsumer({ destination: topic('prices'), subscriptionName: 'audit' });
   await audit.close();
@@ -31,6 +30,7 @@ test('the sidebar', async ({ workbench, page }) => {
   await tree.expand(/127\.0\.0\.1:\d+$/);
 
   await workbench.runCommand('JMS: Begin Transaction');
+  await expect(tree.row('Transaction 1')).toBeVisible();
   await tree.inlineAction('orders', 'Receive Message');
   await expect(workbench.statusItem('1 received')).toBeVisible();
   await tree.inlineAction('Transaction 1', 'Roll Back');
