@@ -11,13 +11,12 @@ const DELETE_BYTES_PER_STEP = 16 * 1024 * 1024;
 const VACUUM_PAGES_PER_STEP = 128;
 /** Free pages worth keeping for the next messages. */
 const SPARE_PAGES = 256;
-/** Space is given back only after a lull, since a busy queue would take it again at once. */
-const LULL_MS = 1000;
+const CHECK_EVERY_MS = 1000;
 
 /** The `message` table, which the store and the spill file both have, and its housekeeping. */
 export class MessageTable implements MessageRows {
   protected readonly db: Database;
-  private removedLately = false;
+  private freePages = 0;
   private stopHousekeeping: (() => void) | undefined;
 
   constructor(db: Database) {
@@ -61,8 +60,7 @@ export class MessageTable implements MessageRows {
 
   remove(key: number): void {
     this.db.writer('DELETE FROM message WHERE key = ?').run(key);
-    this.removedLately = true;
-    if (!this.stopHousekeeping) this.keepHouse(LULL_MS);
+    if (!this.stopHousekeeping) this.keepHouse(CHECK_EVERY_MS);
   }
 
   discard(backlog: number, upTo: number): void {
@@ -95,13 +93,14 @@ export class MessageTable implements MessageRows {
 
   protected houseKeepingStep(): void {
     if (this.deleteGarbage()) return this.keepHouse(0);
-    if (this.removedLately) {
-      this.removedLately = false;
-      return this.keepHouse(LULL_MS);
-    }
-    if (this.db.number('PRAGMA freelist_count')! <= SPARE_PAGES) return;
+    const before = this.freePages;
+    this.freePages = this.db.number('PRAGMA freelist_count')!;
+    if (this.freePages <= SPARE_PAGES) return;
+    // While a backlog drains, shrinking would move rows that are about to be deleted.
+    if (this.freePages > before + SPARE_PAGES / 4) return this.keepHouse(CHECK_EVERY_MS);
     this.db.exec(`PRAGMA incremental_vacuum(${VACUUM_PAGES_PER_STEP})`);
-    if (this.db.number('PRAGMA freelist_count')! > SPARE_PAGES) return this.keepHouse(0);
+    this.freePages -= VACUUM_PAGES_PER_STEP;
+    if (this.freePages > SPARE_PAGES) return this.keepHouse(0);
     this.db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
   }
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
+import { acknowledge } from '../../../src/broker/core/acknowledgements.ts';
 import { messagesOf } from '../../../src/broker/core/cursor.ts';
 import { findDestination, purge } from '../../../src/broker/core/destinations.ts';
 import { findDurable } from '../../../src/broker/core/subscriptions.ts';
@@ -95,7 +96,7 @@ test('a store of format 1 opens whole', () => {
   expect(rig.texts(queue('orders'))).toEqual(['café 队列', 'sent by the branch', 'scheduled']);
 });
 
-test('a purge gives its disk space back', async () => {
+test('a purge gives its disk space back, though another queue stays busy', async () => {
   const rig = rigged();
   const client = rig.connect();
   for (let i = 0; i < 40; i++) rig.send(client, rig.message(queue('q'), 'x'.repeat(500_000)));
@@ -103,7 +104,14 @@ test('a purge gives its disk space back', async () => {
     readdirSync(rig.folder).reduce((sum, name) => sum + statSync(path.join(rig.folder, name)).size, 0);
   expect(bytes()).toBeGreaterThan(20e6);
   expect(purge(rig.broker, findDestination(rig.broker, queue('q')).backlog)).toBe(40);
-  await expect.poll(bytes, { timeout: 20_000 }).toBeLessThan(5e6);
+  const { consumer } = rig.consume(client, queue('busy'));
+  const whileBusy = () => {
+    rig.send(client, rig.message(queue('busy'), 'x'));
+    acknowledge(rig.broker, consumer.deliveries.all(), undefined, () => {});
+    rig.settle();
+    return bytes();
+  };
+  await expect.poll(whileBusy, { timeout: 20_000 }).toBeLessThan(8e6);
 });
 
 test('a transaction larger than memory commits whole and in order', () => {
