@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { JmsError } from './errors';
 import { limits } from './limits';
 import type { Long } from './message';
@@ -221,15 +222,27 @@ export function modifiedUtf8Length(text: string): number {
   return count;
 }
 
+/** Ids and names repeat in every message. Sharing one string spares making it, hashing it and keeping it. */
+const memo: string[] = new Array<string>(256).fill('');
+const MEMO_BYTES = 100;
+
 /** Also reads standard UTF-8's four-byte form, which properties and non-Java clients use. */
 function decodeModifiedUtf8(buffer: Buffer, start: number, end: number): string {
-  let at = start;
-  while (at < end && buffer[at]! < 0x80) at++;
-  if (at === end) return buffer.toString('latin1', start, end);
+  const count = end - start;
+  const slot = count < 4 || count > MEMO_BYTES ? -1 : Math.imul(buffer.readInt32BE(end - 4) + count, 0x9e3779b1) >>> 24;
+  const known = slot < 0 ? '' : memo[slot]!;
+  let same = known.length === count;
+  for (let i = 0; same && i < count; i++) same = known.charCodeAt(i) === buffer[start + i];
+  if (same) return known;
+  if (isAscii(buffer.subarray(start, end))) {
+    const text = buffer.toString('latin1', start, end);
+    if (slot >= 0) memo[slot] = text;
+    return text;
+  }
 
   const units = Buffer.allocUnsafe((end - start) * 2);
   let length = 0;
-  for (at = start; at < end;) {
+  for (let at = start; at < end;) {
     const lead = buffer[at++]!;
     let following = lead < 0xc0 ? 0 : lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
     let code = following > 0 ? lead & (0x3f >> following) : lead < 0x80 ? lead : 0xfffd;
