@@ -35,6 +35,47 @@ test.each([
   expect(await (await rawStomp(broker.stompPort)).browse(destination.name)).toEqual(left);
 });
 
+/** A failover client that holds "1" and "2", while another consumer holds "0". */
+async function afterFailover() {
+  const [client, destination] = [await rawOpenWire(broker.port, { faultTolerant: true }), queue(randomUUID())];
+  const ids = [];
+  for (const [value, texts] of [['0'], ['1', '2']].entries()) {
+    const consumerId = { ...client.producerId, value };
+    await client.ask({ command: 'ConsumerInfo', consumerId, destination, prefetch: texts.length });
+    for (const text of texts) {
+      await client.ask(client.message(destination, text));
+      ids.push((await client.take(isDispatch)).message.id);
+    }
+  }
+  const ack = { command: 'MessageAck', consumerId: client.producerId, ackType: AckType.standard, messageCount: 2 };
+  return {
+    client,
+    ack: (first, last) => ({ ...ack, firstMessageId: ids[first], lastMessageId: ids[last] }),
+    left: async () => (await rawStomp(broker.stompPort)).browse(destination.name),
+  };
+}
+
+test('an acknowledgement that failover overtook takes no message that it does not name', async () => {
+  const { client, ack, left } = await afterFailover();
+  client.tell(ack(0, 2));
+  await client.ask({ command: 'ConnectionControl' });
+  expect(await left()).toEqual(['0', '1']);
+});
+
+test.each([
+  [0, 2],
+  [0, 0],
+])('in a transaction, one from %i to %i fails the commit and spares the ExceptionListener', async (first, last) => {
+  const { client, ack, left } = await afterFailover();
+  const transactionId = { kind: 'local', value: 1, connectionId: client.connectionId };
+  client.tell({ command: 'TransactionInfo', transactionId, op: 0 });
+  client.tell({ ...ack(first, last), transactionId });
+  client.tell({ command: 'TransactionInfo', transactionId, op: 2, responseRequired: true });
+  const { command, exception } = await client.take((answer) => answer.exception);
+  expect([command, exception.className]).toEqual(['ExceptionResponse', 'javax.jms.TransactionRolledBackException']);
+  expect(await left()).toEqual(['0', '1', '2']);
+});
+
 test("a Java client hears of a STOMP client's temporary queue before it is asked to reply there", async () => {
   const [java, stomp, name] = [await rawOpenWire(broker.port), await rawStomp(broker.stompPort), randomUUID()];
   for (const [value, destination] of [topic('ActiveMQ.Advisory.TempQueue'), queue(name)].entries()) {

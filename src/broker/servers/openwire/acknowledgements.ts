@@ -24,16 +24,25 @@ export function onMessageAck({ broker, peer }: Conversation, ack: Command<'Messa
   const single = ack.ackType === AckType.individual || ack.messageCount <= 1;
   const first = single ? last : deliveryOf(consumer, ack.firstMessageId);
   let range = last ? consumer.deliveries.range(first, last, ack.messageCount) : [];
-  const scattered = first && last && !ack.transactionId && !isRun(range, first, ack.messageCount);
-  if (scattered) range = [first, last];
+  // What a subscriber that is not durable leaves behind is gone either way.
+  const strict = !single && ack.firstMessageId !== null && last?.backlog.owner.kind !== 'subscriber';
+  const scattered = strict && last && !ack.transactionId && !isRun(range, first, ack.messageCount);
+  if (scattered) range = first && first !== last ? [first, last] : [last];
 
   switch (ack.ackType) {
     case AckType.standard:
     case AckType.individual:
       return withinTransaction(broker, ack, reply, (transaction) => {
-        // Outside a transaction this is an acknowledgement that failover overtook; the message comes again.
-        if (!last && (transaction || ack.responseRequired)) throw unmatched(ack);
-        if (!scattered || ack.messageCount <= range.length) return acknowledge(broker, range, transaction, reply);
+        // An acknowledgement that failover overtook names messages that come again, here or at another consumer.
+        const overtaken = !last || (strict && !first);
+        if (overtaken && (transaction || ack.responseRequired)) {
+          const error = unmatched(last ? ack.firstMessageId : ack.lastMessageId);
+          if (!transaction || ack.responseRequired || !consumer.client.faultTolerant) throw error;
+          // The commit will say so. An ExceptionListener would take it for a broken connection.
+          transaction.doomed ??= error.message;
+          return reply();
+        }
+        if (!scattered || overtaken || ack.messageCount <= 2) return acknowledge(broker, range, transaction, reply);
         acknowledge(broker, range, transaction, (error) => reply(error ?? outOfOrder(ack)));
       });
     case AckType.poison: {
@@ -54,10 +63,8 @@ export function onMessageAck({ broker, peer }: Conversation, ack: Command<'Messa
  * A client that sorts by priority, redelivers without blocking or has failed over takes messages out of
  * order. Its range then spans some that the application has not had, and only the two ends are certain.
  */
-function isRun(range: Delivery[], first: Delivery, count: number): boolean {
-  // What a subscriber that is not durable leaves behind is gone either way.
-  if (first.backlog.owner.kind === 'subscriber') return true;
-  return range[0] === first && (range.length === 1 || range.filter(({ transaction }) => !transaction).length <= count);
+function isRun(range: Delivery[], first: Delivery | undefined, count: number): boolean {
+  return range[0] === first && range.filter(({ transaction }) => !transaction).length <= count;
 }
 
 function outOfOrder({ messageCount }: Command<'MessageAck'>): JmsError {
@@ -77,7 +84,7 @@ function deliveryOf(consumer: Consumer, id: MessageId | null): Delivery | undefi
   return delivery && agrees(delivery) ? delivery : undefined;
 }
 
-function unmatched({ lastMessageId }: Command<'MessageAck'>): JmsError {
-  const id = lastMessageId ? formatMessageId(lastMessageId) : 'no message';
+function unmatched(missing: MessageId | null): JmsError {
+  const id = missing ? formatMessageId(missing) : 'no message';
   return new JmsError('JMSException', `Unmatched acknowledge: this consumer does not hold ${id}.`);
 }
