@@ -1,6 +1,5 @@
 import type { Connection } from '../bridge/connection';
-import { fileInput, formatProblem } from '../files';
-import { parseDestination } from '../jms/destination';
+import { fileInput, formatProblem, readDestination } from '../files';
 import { describeDestinations, importMessages, planImport } from '../operations/import';
 import { counted } from '../operations/wording';
 import { withConnection } from './connect';
@@ -16,7 +15,7 @@ export interface SendFlags extends ConnectOptions {
 }
 
 export async function send(file: string, { to: toText, check, ...flags }: SendFlags): Promise<void> {
-  const to = toText === undefined ? undefined : parseDestination(toText);
+  const to = toText === undefined ? undefined : readDestination(toText);
 
   /** Without a connection it only checks. */
   async function run(connection: Connection | undefined, signal: AbortSignal): Promise<void> {

@@ -5,6 +5,7 @@ export * from './fields';
 export { fileInput, type MessageInput, textInput } from './input';
 export { messagesOf, problemAt, problemsOf } from './messages';
 export { PLACEHOLDERS, Placeholders } from './placeholders';
+export { readDestination } from './scalars';
 export { toFields } from './to-fields';
 export { type FileMessage, toMessage } from './to-message';
 export { FileExistsError, writeWholeFile } from './whole-file';

@@ -1,4 +1,5 @@
 import { modifiedUtf8Length } from '../jms/bytes';
+import { type Destination, parseDestination } from '../jms/destination';
 import { limits } from '../jms/limits';
 import type { Long } from '../jms/message';
 import { cited } from './fields';
@@ -8,6 +9,17 @@ import { cited } from './fields';
 export function shortString(text: string): string {
   if (modifiedUtf8Length(text) <= limits.stringBytes) return text;
   throw new Error(`${cited(text)} is too long: a name or header takes at most ${limits.stringBytes} bytes.`);
+}
+
+/** How STOMP and Camel name a destination, and a mistyped prefix. As a bare name, each would make a queue of it. */
+const OTHER_SPELLING = /^(?:\/|(?:activemq|jms):)?(queue|topic)(?:\s*:(?!\/\/)\s*\/*|\s+:\/\/|\/+)\s*(.+)$/i;
+
+export function readDestination(text: string): Destination {
+  const [, kind, name] = OTHER_SPELLING.exec(shortString(text).trim()) ?? [];
+  if (!kind) return parseDestination(text);
+  throw new Error(
+    `Write ${cited(text)} as ${kind.toLowerCase()}://${name}, or put queue:// before it if it is the whole name.`,
+  );
 }
 
 export function readWholeNumber(key: string, text: string, least: number, most: number): number {

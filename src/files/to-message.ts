@@ -1,5 +1,5 @@
 import { type Body, encodeBody } from '../jms/body';
-import { checkSingleDestination, type Destination, parseDestination, queue } from '../jms/destination';
+import { checkSingleDestination, type Destination, queue } from '../jms/destination';
 import { messageOf } from '../jms/errors';
 import { limits, MiB } from '../jms/limits';
 import { createMessage, type Message, payloadSize } from '../jms/message';
@@ -7,7 +7,15 @@ import { encodeProperties } from '../jms/properties';
 import { formatValue, parseValue, type TypedMap, type TypedValue } from '../jms/values';
 import type { FieldBody, FieldEntry, FieldPath, FieldValue, HeaderKey, MessageFields } from './fields';
 import type { Placeholders } from './placeholders';
-import { readBase64, readDuration, readPersistent, readTime, readWholeNumber, shortString } from './scalars';
+import {
+  readBase64,
+  readDestination,
+  readDuration,
+  readPersistent,
+  readTime,
+  readWholeNumber,
+  shortString,
+} from './scalars';
 
 /** A message, and how to send it. */
 export interface FileMessage {
@@ -111,8 +119,6 @@ export function toMessage(fields: MessageFields, rendering: Rendering): FileMess
 }
 
 const hasPassed = (expiration: Message['expiration']): boolean => expiration > 0 && expiration <= Date.now();
-
-const readDestination = (text: string): Destination => parseDestination(shortString(text));
 
 function readSingleDestination(text: string): Destination {
   const destination = readDestination(text);

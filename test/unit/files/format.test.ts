@@ -80,6 +80,8 @@ test.each([
   ['text: null', { body: { text: null } }],
   ['text: {"a": [1.0, "x"]}', { body: { text: '{"a": [1.0, "x"]}' } }],
   ['bytes: 00 ff', { body: { bytes: Uint8Array.of(0, 255) } }],
+  ...['a:b', 'topics:x', 'queue'].map((name) => [`to: ${name}`, { destination: queue(name) }]),
+  ['to: queue:///topic/x', { destination: queue('/topic/x') }],
   ['timeToLive: 2m', { timeToLive: 120_000 }],
   ['properties: { JMSXGroupID: g, JMSXGroupSeq: -1 }', { groupId: 'g', groupSequence: -1, raw: { properties: null } }],
   ['timestamp: 1000\nexpiration: 6000', { renewed: true, timeToLive: 5000, keepTimestamp: false }],
@@ -93,6 +95,9 @@ test.each([
   ['to: a\n---\ntext: x\nTEXT: y', /:4:1: text is given twice/],
   ['text: x\nbytes: 00', /:2:1: A message has one body/],
   ['to: a,b', /:1:5: .*comma/],
+  ...['/topic/prices', 'topic:prices', 'Topic:/prices', 'topic//prices', 'topic ://prices', 'jms:topic:prices'].map(
+    (name) => [`to: ${name}`, /:1:5: .* as topic:\/\/prices,/],
+  ),
   ['properties:\n  a: 1\n  b: { byte: 128 }', /:3:6: A byte is/],
   ['properties:\n  a: 1\n  a: 2', /:3:3: "a" is given twice/],
   ['properties:\n  a: { integer: 1 }', /:2:6: .*The types are/],
