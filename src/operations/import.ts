@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Connection } from '../bridge/connection';
 import type { CallOptions } from '../bridge/endpoint';
 import { InDoubtError } from '../bridge/messaging/messaging';
+import { within } from '../bridge/messaging/waiting';
 import {
   type FileMessage,
   formatProblem,
@@ -59,6 +60,8 @@ export interface ImportReport {
 const MAX_ERRORS = 100;
 /** One commit for many messages is far faster than one for each, and small enough for any broker's memory. */
 const BATCH = { messages: 200, bytes: 4 * MiB };
+/** Little enough to cross a slow link within the time that each send waits for its answer. */
+const UNCONFIRMED_BYTES = MiB;
 const SLICE_MS = 30;
 
 /** Reads the whole input and sends nothing. With a connection, also checks that it can carry each message. */
@@ -121,7 +124,19 @@ export async function importMessages(
   try {
     await withSession(connection, { mode: 'transacted', signal }, async (session) => {
       let open = { messages: 0, bytes: 0 };
+      /** Each send that has gone out gives its failure, if any. Waiting for one at a time would cost a round trip each. */
+      let unconfirmed = { sends: [] as Promise<Error | void>[], bytes: 0 };
+      const reached = new Set<string>();
+      const confirm = async (): Promise<void> => {
+        for (const sending of unconfirmed.sends) {
+          const failure = await within(sending, Infinity, signal);
+          if (failure instanceof Error) throw failure;
+        }
+        unconfirmed = { sends: [], bytes: 0 };
+      };
       const commit = async (): Promise<void> => {
+        // A broker would commit the others without one that it refused.
+        await confirm();
         await session.commit().catch((error) => {
           if (!(error instanceof InDoubtError)) throw error;
           throw new InDoubtError(`The next ${counted(open.messages)} may or may not have arrived. ${error.message}`);
@@ -132,11 +147,20 @@ export async function importMessages(
       };
       for await (const [{ message, timeToLive, keepTimestamp }, document] of plannedMessages(plan)) {
         signal?.throwIfAborted();
-        await session.send(message, { timeToLive, keepTimestamp, signal }).catch((error) => {
-          throw new Error(formatProblem(plan.input.name, problemAt(document, 'to', messageOf(error))));
-        });
+        const refused = (error: unknown): Error =>
+          new Error(formatProblem(plan.input.name, problemAt(document, 'to', messageOf(error))));
+        unconfirmed.bytes += payloadSize(message);
         open.bytes += payloadSize(message);
-        if (++open.messages === BATCH.messages || open.bytes >= BATCH.bytes) await commit();
+        open.messages++;
+        const endsBatch = open.messages === Math.min(BATCH.messages, plan.count - sent) || open.bytes >= BATCH.bytes;
+        const waits = endsBatch || unconfirmed.bytes >= UNCONFIRMED_BYTES;
+        // The first send to a destination is the likeliest to be refused, and its own answer tells the line.
+        const destination = formatDestination(message.destination);
+        const confirmAtCommit = !waits && reached.has(destination);
+        reached.add(destination);
+        const sending = session.send(message, { timeToLive, keepTimestamp, confirmAtCommit });
+        unconfirmed.sends.push(sending.then(() => {}, refused));
+        if (waits) await (endsBatch ? commit() : confirm());
       }
       if (open.messages > 0) await commit();
     });

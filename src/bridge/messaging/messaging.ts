@@ -18,14 +18,18 @@ export interface Messaging {
   /** Each session has a broker connection of its own, which is never re-established. */
   openSession(options: { mode: SessionMode; clientId?: string } & CallOptions): Promise<Session>;
   /** Lists a queue without consuming or flagging anything. An external broker may stop early without saying so. */
-  browse(queue: Destination, options?: { selector?: string } & CallOptions): AsyncIterable<Message>;
+  browse(queue: Destination, options?: LookOptions): AsyncIterable<Message>;
   /** Listens to a topic without a trace, until the signal aborts. `onReady` is called once the broker has subscribed. */
-  listen(
-    topic: Destination,
-    options: { selector?: string; onReady?: () => void } & CallOptions,
-  ): AsyncIterable<Message>;
+  listen(topic: Destination, options: LookOptions & { onReady?: () => void }): AsyncIterable<Message>;
+
   /** Sessions that are still open are lost. */
   close(): Promise<void>;
+}
+
+export interface LookOptions extends CallOptions {
+  selector?: string;
+  /** Asks in a way that keeps ActiveMQ Classic from creating the destination. */
+  mayNotExist?: boolean;
 }
 
 export interface ServerInfo {
@@ -67,6 +71,8 @@ export interface SendOptions extends CallOptions {
   timeToLive?: number;
   /** For a message that is passed on rather than sent anew. */
   keepTimestamp?: boolean;
+  /** In a transaction, a refusal may end the session instead of failing this send. It spares ActiveMQ a disk sync. */
+  confirmAtCommit?: boolean;
 }
 
 export interface ConsumerOptions {

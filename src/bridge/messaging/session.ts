@@ -41,7 +41,11 @@ export abstract class LinkSession<Transaction> implements Session {
   }
 
   // These throw at once if nothing went out, and reject if it did.
-  protected abstract transmit(message: Message, transaction?: Transaction, signal?: AbortSignal): Promise<Message>;
+  protected abstract transmit(
+    message: Message,
+    transaction: Transaction | undefined,
+    options: SendOptions,
+  ): Promise<Message>;
   protected abstract end(transaction: Transaction, how: 'commit' | 'rollback', signal?: AbortSignal): Promise<void>;
 
   protected abstract begin(): Transaction;
@@ -51,7 +55,7 @@ export abstract class LinkSession<Transaction> implements Session {
 
   async send(message: Message, options: SendOptions = {}): Promise<Message> {
     const transaction = this.mode === 'transacted' ? (this.transaction ??= this.begin()) : undefined;
-    return this.transmit(stamped(message, options), transaction, options.signal).catch((error) => {
+    return this.transmit(stamped(message, options), transaction, options).catch((error) => {
       if (!transaction) throw inDoubtUnlessRefused(error, 'stored the message');
       // A cancelled send may be part of the transaction or not, so it must never be committed.
       if (!(error instanceof JmsError)) this.sessionLink.lose('a send was cancelled');

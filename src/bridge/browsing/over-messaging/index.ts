@@ -10,6 +10,7 @@ import { within } from '../../messaging/waiting';
 import type { Browsing } from '../browsing';
 import { Bodies } from './bodies';
 import { idInKey, keyMaker, Look } from './look';
+import { Pass } from './pass';
 import { watchTopic } from './watch';
 
 /** What the connection's management knows. Each answers undefined if it cannot tell. */
@@ -23,6 +24,10 @@ export interface Knowledge {
 const KEPT_LOOKS = 16;
 /** A slow scan hands back what it has this often. */
 const PAGE_MS = 500;
+
+const UNCOUNTED =
+  'This is all that the broker showed. It tells no count to check that against, which needs Jolokia or the statistics plugin.';
+const UNLISTED = 'Nor does it tell whether the queue exists.';
 
 const ONLY_QUEUES: Record<Exclude<MessageSource['kind'], 'queue'>, string> = {
   durable: "A durable subscription's backlog can be seen only through Jolokia: attaching to it would consume it.",
@@ -49,10 +54,14 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
     return source.destination;
   }
 
-  async function isMissing(destination: Destination, signal: AbortSignal | undefined): Promise<boolean> {
-    if (isWildcard(destination) || isComposite(destination)) return false;
-    return (await knowledge.exists?.(destination, { signal }).catch(() => undefined)) === false;
+  /** Undefined if it cannot be told. */
+  async function exists(destination: Destination, signal: AbortSignal | undefined): Promise<boolean | undefined> {
+    if (isWildcard(destination) || isComposite(destination)) return true;
+    return knowledge.exists?.(destination, { signal }).catch(() => undefined);
   }
+
+  const counter = (queue: Destination) => async (signal: AbortSignal | undefined) =>
+    knowledge.count?.(queue, { signal }).catch(() => undefined);
 
   /** The look that the request goes on with, if it is still at hand. */
   function lookFor({ cursor, skip }: BrowseRequest, subject: string): { id?: string; start: number } {
@@ -68,12 +77,18 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
     return { id: latest?.look.reaches(skip) ? id : undefined, start: skip };
   }
 
-  function begin(queue: Destination, { selector, search }: BrowseRequest, subject: string): string {
+  function begin(
+    queue: Destination,
+    { selector, search }: BrowseRequest,
+    subject: string,
+    mayNotExist: boolean,
+  ): string {
     const look = new Look(messaging, {
       queue,
+      mayNotExist,
       selector,
       search,
-      count: async (signal) => knowledge.count?.(queue, { signal }).catch(() => undefined),
+      count: counter(queue),
       onMatch: (key, message) => browsed.set(bodyKey(queue, key), message),
     });
     looks.set(String(++last.look), { subject, look });
@@ -97,8 +112,9 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
       const queue = queueOf(request.source);
       const subject = JSON.stringify([formatDestination(queue), request.selector || '', request.search || '']);
       const { id: known, start } = lookFor(request, subject);
-      if (!known && (await isMissing(queue, signal))) return { messages: [], next: undefined, scanned: 0, total: 0 };
-      const id = known && looks.has(known) ? known : begin(queue, request, subject);
+      const isThere = known ? true : await exists(queue, signal);
+      if (isThere === false) return { messages: [], next: undefined, scanned: 0, total: 0 };
+      const id = known && looks.has(known) ? known : begin(queue, request, subject, !isThere);
       const look = use(id);
       const scannedBefore = look.scanned;
       await fill(look, start, start + request.limit, signal, () => onProgress?.(look.scanned - scannedBefore));
@@ -114,13 +130,32 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
       };
     },
 
+    async *scan(source, { selector, search }, { signal, onTotal } = {}) {
+      const queue = queueOf(source);
+      const isThere = await exists(queue, signal);
+      if (isThere === false) return {};
+      const pass = new Pass(messaging, { queue, mayNotExist: !isThere, selector, search, count: counter(queue) });
+      const start = Date.now();
+      for await (const { message, matches } of pass.read(signal)) {
+        // All that was there at the start has been seen. Following a busy producer could go on for ever.
+        if (pass.shown > (pass.total ?? Infinity) && message.timestamp > start) break;
+        onTotal?.(pass.total);
+        if (matches()) yield message;
+      }
+      if (pass.incomplete || pass.total !== undefined) return { incomplete: pass.incomplete };
+      return { unconfirmed: isThere ? UNCOUNTED : `${UNCOUNTED} ${UNLISTED}` };
+    },
+
     async load(source, key, { signal } = {}) {
       if (source.kind === 'recent') return watched.get(key);
       const queue = queueOf(source);
       const kept = browsed.get(bodyKey(queue, key));
-      if (kept || (await isMissing(queue, signal))) return kept;
+      if (kept) return kept;
+      const isThere = await exists(queue, signal);
+      if (isThere === false) return undefined;
+      const selector = messageIdSelector([idInKey(key)]);
       const keyOf = keyMaker();
-      for await (const message of messaging.browse(queue, { selector: messageIdSelector([idInKey(key)]), signal })) {
+      for await (const message of messaging.browse(queue, { selector, mayNotExist: !isThere, signal })) {
         if (keyOf(message) !== key) continue;
         browsed.set(bodyKey(queue, key), message);
         return message;
@@ -131,12 +166,14 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
     async watch(destination, listener, { signal } = {}) {
       const reason = whyNotWatch(destination);
       if (reason) throw new JmsError('IllegalStateException', reason);
-      if (await isMissing(destination, signal)) {
+      const isThere = await exists(destination, signal);
+      if (isThere === false) {
         const text = `${formatDestination(destination)} does not exist, and watching would create it. Check the name, or watch ${destination.name}.> to wait for it.`;
         throw new JmsError('InvalidDestinationException', text);
       }
       return watchTopic(messaging, destination, listener, {
         signal,
+        mayNotExist: !isThere,
         keep(message) {
           watched.set(String(++last.watched), message);
           return String(last.watched);

@@ -1,11 +1,9 @@
-import type { Destination } from '../../../jms/destination';
 import { formatMessageId, type Message } from '../../../jms/message';
 import type { Count } from '../../../jms/overview';
-import { searchFor } from '../../../jms/search';
-import { compileSelector } from '../../../jms/selector';
 import { type MessageSummary, summarize } from '../../../jms/summary';
 import { Emitter } from '../../events';
 import type { Messaging } from '../../messaging/messaging';
+import { Pass, type PassRequest } from './pass';
 
 /** More than a capped queue shows, so that most looks end, and leave the broker, at their first page. */
 const READ_AHEAD_ROWS = 500;
@@ -14,14 +12,8 @@ const KEPT_ROWS = 20_000;
 const MAX_SCANNED = 500_000;
 /** An open browser counts as a consumer and pins messages in the broker's memory. */
 const IDLE_MS = 3000;
-/** Where Classic ends the browse of a queue that has a policy entry, unless that says otherwise. */
-const CLASSIC_CAP = 400;
 
-export interface LookRequest {
-  queue: Destination;
-  selector?: string;
-  search?: string;
-  count(signal: AbortSignal): Promise<Count>;
+export interface LookRequest extends PassRequest {
   onMatch(key: string, message: Message): void;
 }
 
@@ -38,7 +30,7 @@ export function keyMaker(): (message: Message) => string {
 
 export const idInKey = (key: string): string => key.slice(key.indexOf(' ') + 1);
 
-/** One pass over a queue. It reads only as far as it is asked to, and can take up again after leaving the broker. */
+/** A list of a queue's messages. It reads only as far as it is asked to, and can take up again after leaving the broker. */
 export class Look {
   /** Rows found so far. */
   length = 0;
@@ -106,34 +98,25 @@ export class Look {
   }
 
   private async read(signal: AbortSignal): Promise<void> {
-    const { queue, search, count, onMatch } = this.request;
-    const selects = await this.selection(signal);
-    const finds = search ? searchFor(search) : () => true;
-    const before = (this.total = await count(signal));
+    const pass = new Pass(this.messaging, this.request);
     const keyOf = keyMaker();
-    let shown = 0;
-    // The selector is applied here, since a broker that applies it does not tell how far it looked.
-    for await (const message of this.messaging.browse(queue, { signal })) {
-      signal.throwIfAborted();
+    for await (const { message, matches } of pass.read(signal)) {
+      this.total = pass.total;
       const key = keyOf(message);
-      shown++;
       if (this.seen.has(key)) continue;
       if (this.scanned === MAX_SCANNED)
-        return this.end(`Only the first ${format(MAX_SCANNED)} messages were looked at.`);
+        return this.end(`Only the first ${MAX_SCANNED.toLocaleString('en-US')} messages were looked at.`);
       this.seen.add(key);
-      if (selects(message) && finds(message)) {
+      if (matches()) {
         this.rows.set(this.length, summarize(message, key));
         this.rows.delete(this.length++ - KEPT_ROWS);
-        onMatch(key, message);
+        this.request.onMatch(key, message);
       }
       this.progress.fire();
       if (this.length >= this.wanted) await this.rest();
     }
-    // Messages that came or went meanwhile must not count as out of reach.
-    const isShort = before !== undefined && before > shown;
-    const after = isShort ? await count(signal) : undefined;
-    signal.throwIfAborted();
-    this.end(shortfall(shown, before === undefined ? undefined : Math.min(before, after ?? before)));
+    this.total = pass.total;
+    this.end(pass.incomplete);
   }
 
   private end(incomplete: string | undefined): void {
@@ -147,32 +130,4 @@ export class Look {
     await new Promise<void>((resolve) => (this.wake = resolve));
     clearTimeout(idle);
   }
-
-  private async selection(signal: AbortSignal): Promise<(message: Message) => boolean> {
-    const { queue, selector } = this.request;
-    const compiled = compileSelector(selector ?? '');
-    if (!compiled) return () => true;
-    if (this.messaging.protocol === 'OpenWire') return (message) => compiled.matches(message);
-    // Over STOMP the properties have lost their types, so only the broker can tell which messages match.
-    const ids = new Set<string>();
-    for await (const { id } of this.messaging.browse(queue, { selector, signal })) {
-      if (ids.add(formatMessageId(id)).size === MAX_SCANNED) break;
-    }
-    return ({ id }) => ids.has(formatMessageId(id));
-  }
-}
-
-const format = (count: number): string => count.toLocaleString('en-US');
-
-function shortfall(shown: number, total: Count): string | undefined {
-  if (total === undefined) {
-    if (shown !== CLASSIC_CAP) return undefined;
-    return `The broker showed ${CLASSIC_CAP} messages, which is where ActiveMQ cuts a browse short (maxBrowsePageSize), so there may be more.`;
-  }
-  if (shown >= total) return undefined;
-  const cause =
-    shown === CLASSIC_CAP
-      ? "the queue's maxBrowsePageSize ends a browse there"
-      : "a browse ends at the queue's maxBrowsePageSize or memory limit, and Artemis leaves out what consumers hold";
-  return `The broker showed ${format(shown)} of ${format(total)} messages: ${cause}.`;
 }

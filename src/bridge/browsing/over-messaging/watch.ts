@@ -15,7 +15,7 @@ export function watchTopic(
   messaging: Messaging,
   topic: Destination,
   listener: (traffic: Traffic) => void,
-  { keep, signal }: { keep(message: Message): string } & CallOptions,
+  { keep, mayNotExist, signal }: { keep(message: Message): string; mayNotExist: boolean } & CallOptions,
 ): Promise<Disposable> {
   signal?.throwIfAborted();
   const stop = new AbortController();
@@ -41,7 +41,7 @@ export function watchTopic(
   }
 
   async function listen(): Promise<void> {
-    for await (const message of messaging.listen(topic, { signal: stop.signal, onReady })) {
+    for await (const message of messaging.listen(topic, { signal: stop.signal, mayNotExist, onReady })) {
       if (traffic.messages.length < MESSAGES_A_REPORT) traffic.messages.push(summarize(message, keep(message)));
       else traffic.dropped++;
       timer ??= setTimeout(report, REPORT_MS);

@@ -1,14 +1,14 @@
 import type { Destination } from '../../../jms/destination';
-import type { Message } from '../../../jms/message';
+import { type Message, payloadSize } from '../../../jms/message';
 import { AckType } from '../../../wire/openwire/commands';
-import type { CallOptions, Endpoint } from '../../endpoint';
+import type { Endpoint } from '../../endpoint';
 import { newLifetime } from '../link';
-import { checkBrowsable, checkListenable } from '../looking';
-import type { Messaging } from '../messaging';
+import { checkBrowsable, checkListenable, listingAvoidsCreation } from '../looking';
+import type { LookOptions, Messaging } from '../messaging';
 import { redelivered } from '../session';
 import { TIMED_OUT } from '../waiting';
 import { ackOf } from './acknowledge';
-import { OpenWireLink } from './link';
+import { OpenWireLink, whyTooLarge } from './link';
 import { OpenWireSession } from './session';
 
 const BROWSE_PREFETCH = 200;
@@ -22,17 +22,31 @@ export function createOpenWireMessaging(
   { redeliveryLimit }: { redeliveryLimit?: number } = {},
 ): Messaging {
   const { lifetime, close } = newLifetime();
+  let maxFrameBytes = Infinity;
+
+  async function open(signal: AbortSignal | undefined, clientId?: string): Promise<OpenWireLink> {
+    const link = await OpenWireLink.open(endpoint, { clientId, signal, lifetime });
+    ({ maxFrameBytes } = link);
+    return link;
+  }
 
   /** Each look has a link of its own, so a reader that falls behind can simply let the socket fill. */
   async function* look(
     destination: Destination,
     browser: boolean,
-    { selector, signal, onReady }: { selector?: string; onReady?: () => void } & CallOptions,
+    { selector, mayNotExist, signal, onReady }: LookOptions & { onReady?: () => void },
   ): AsyncGenerator<Message> {
-    const link = await OpenWireLink.open(endpoint, { signal, lifetime });
+    const link = await open(signal);
     try {
       const prefetch = browser ? BROWSE_PREFETCH : LISTEN_PREFETCH;
-      const fields = { destination, browser, prefetch, selector: selector?.trim() ? selector : null };
+      const asList = mayNotExist && listingAvoidsCreation(destination, link.server);
+      const name = asList ? `${destination.name},${destination.name}` : destination.name;
+      const fields = {
+        destination: { ...destination, name },
+        browser,
+        prefetch,
+        selector: selector?.trim() ? selector : null,
+      };
       const { consumerId, inbox } = await link.attach(fields, signal);
       link.onDispatch = () => link.throttle(inbox);
       onReady?.();
@@ -58,9 +72,9 @@ export function createOpenWireMessaging(
   return {
     protocol: 'OpenWire',
     whyNot: () => undefined,
-    whyNotCarry: () => undefined,
+    whyNotCarry: (message) => whyTooLarge(payloadSize(message), maxFrameBytes),
     async openSession({ mode, clientId, signal }) {
-      const link = await OpenWireLink.open(endpoint, { clientId, signal, lifetime });
+      const link = await open(signal, clientId);
       return new OpenWireSession(link, mode, { clientId, redeliveryLimit });
     },
     async *browse(queue, options = {}) {

@@ -33,18 +33,24 @@ type ConsumerFields = Omit<OutgoingCommand<'ConsumerInfo'>, 'command' | 'consume
 
 export const SESSION = 1;
 
+export function whyTooLarge(bytes: number, maxFrameBytes: number): string | undefined {
+  if (bytes <= maxFrameBytes) return undefined;
+  const [size, limit] = [bytes, maxFrameBytes].map((each) => (each / MiB).toFixed(1));
+  return `The message is ${size} MiB; the broker takes ${limit} MiB.`;
+}
+
 /** An OpenWire connection with its one session. */
 export class OpenWireLink extends Link<Dispatch> implements Probe {
   readonly connectionId = newConnectionId();
   clientId = this.connectionId;
   server: ServerInfo = { product: 'unknown', version: undefined };
+  maxFrameBytes = Infinity;
   /** Called after each dispatch. */
   onDispatch: (() => void) | undefined;
 
   private readonly frames = new FrameSplitter();
   private greeted = false;
   private loggedIn = false;
-  private maxFrameBytes = Infinity;
   private lastCommandId = 0;
   private lastConsumer = 0;
 
@@ -76,10 +82,8 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
     const commandId = ++this.lastCommandId;
     const frame = encodeCommand({ ...command, commandId, responseRequired: true });
     // The broker would just drop the socket.
-    if (frame.length - 4 > this.maxFrameBytes) {
-      const [size, limit] = [frame.length, this.maxFrameBytes].map((bytes) => (bytes / MiB).toFixed(1));
-      throw new JmsError('ResourceAllocationException', `The message is ${size} MiB; the broker takes ${limit} MiB.`);
-    }
+    const tooLarge = whyTooLarge(frame.length - 4, this.maxFrameBytes);
+    if (tooLarge) throw new JmsError('ResourceAllocationException', tooLarge);
     this.socket.write(frame);
     return this.answerTo(commandId, answerTimeFor(frame.length), signal);
   }

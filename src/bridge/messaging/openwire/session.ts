@@ -2,7 +2,7 @@ import type { Destination } from '../../../jms/destination';
 import type { Message } from '../../../jms/message';
 import { DestinationOp, type TransactionId, TransactionOp } from '../../../wire/openwire/commands';
 import type { CallOptions } from '../../endpoint';
-import type { ConsumerOptions, SessionMode } from '../messaging';
+import type { ConsumerOptions, SendOptions, ServerInfo, SessionMode } from '../messaging';
 import { LinkSession } from '../session';
 import { OpenWireConsumer } from './consumer';
 import { type OpenWireLink, SESSION } from './link';
@@ -30,13 +30,23 @@ export class OpenWireSession extends LinkSession<TransactionId> {
     await this.link.request({ command: 'RemoveSubscriptionInfo', connectionId, clientId, subscriptionName }, signal);
   }
 
-  protected transmit(unsent: Message, transactionId?: TransactionId, signal?: AbortSignal): Promise<Message> {
+  protected transmit(
+    unsent: Message,
+    transactionId: TransactionId | undefined,
+    { confirmAtCommit, signal }: SendOptions,
+  ): Promise<Message> {
     const { link } = this;
     const producerId = { connectionId: link.connectionId, sessionId: SESSION, value: 1 };
     // A producer without a destination creates none.
     if (this.last.message === 0) link.post({ command: 'ProducerInfo', producerId });
     const message = { ...unsent, id: { producerId, sequence: ++this.last.message, brokerSequence: 0, text: null } };
-    return link.request({ command: 'Message', producerId, transactionId, message }, signal).then(() => message);
+    const command = { command: 'Message', producerId, transactionId, message } as const;
+    if (!(confirmAtCommit && transactionId && failsCommitAfterRefusal(link.server))) {
+      return link.request(command, signal).then(() => message);
+    }
+    link.checkOpen();
+    link.post(command);
+    return Promise.resolve(message);
   }
 
   protected newConsumer(options: ConsumerOptions, acknowledgesItself: boolean): OpenWireConsumer {
@@ -55,4 +65,10 @@ export class OpenWireSession extends LinkSession<TransactionId> {
     const op = how === 'commit' ? TransactionOp.commitOnePhase : TransactionOp.rollback;
     return this.link.request({ command: 'TransactionInfo', connectionId, transactionId, op }, signal);
   }
+}
+
+/** Not every broker is known to roll back a transaction after refusing a send that asked for no answer. */
+function failsCommitAfterRefusal({ product, version = '' }: ServerInfo): boolean {
+  const isRecent = /^\d/.test(version) && version.localeCompare('5.17', 'en', { numeric: true }) >= 0;
+  return product === 'ActiveMQ Classic' && isRecent;
 }

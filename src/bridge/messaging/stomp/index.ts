@@ -5,7 +5,7 @@ import type { Messaging, ServerInfo } from '../messaging';
 import { TIMED_OUT } from '../waiting';
 import { checkAble, whyNot, whyNotCarry } from './abilities';
 import { StompLink } from './link';
-import { endsBrowse, messageIn, subscriptionHeaders } from './messages';
+import { endsBrowse, lookingHeaders, messageIn } from './messages';
 import { StompSession } from './session';
 
 /**
@@ -28,12 +28,13 @@ export function createStompMessaging(endpoint: Endpoint, server?: ServerInfo): M
     whyNotCarry: (message) => whyNotCarry(message, server, webSocket),
     openSession: async ({ mode, clientId, signal }) => new StompSession(await open(signal, clientId), mode, clientId),
 
-    async *browse(queue, { selector, signal } = {}) {
+    async *browse(queue, options = {}) {
+      const { signal } = options;
       checkBrowsable(queue);
       const link = await open(signal);
       try {
         checkAble('browse', link.server);
-        const headers = { ...subscriptionHeaders(queue, selector, link.server), browser: 'true', ack: 'auto' };
+        const headers = { ...lookingHeaders(queue, options, link.server), browser: 'true', ack: 'auto' };
         const { inbox } = await link.subscribe(headers, signal);
         link.onMessage = () => link.throttle(inbox);
         for (let frame; !endsBrowse((frame = await link.expect(inbox, signal)));) {
@@ -45,11 +46,11 @@ export function createStompMessaging(endpoint: Endpoint, server?: ServerInfo): M
       }
     },
 
-    async *listen(topic, { selector, signal, onReady }) {
+    async *listen(topic, { signal, onReady, ...options }) {
       checkListenable(topic);
       const link = await open(signal);
       try {
-        const headers = { ...subscriptionHeaders(topic, selector, link.server), ack: 'auto' };
+        const headers = { ...lookingHeaders(topic, options, link.server), ack: 'auto' };
         const { inbox } = await link.subscribe(headers, signal);
         link.onMessage = () => link.throttle(inbox);
         onReady?.();

@@ -11,7 +11,8 @@ import {
 import { createMessage, DEFAULT_PRIORITY, type Message, type MessageId } from '../../../jms/message';
 import { decodeProperties, encodeProperties } from '../../../jms/properties';
 import { formatValue, string } from '../../../jms/values';
-import type { ServerInfo } from '../messaging';
+import { listingAvoidsCreation } from '../looking';
+import type { LookOptions, ServerInfo } from '../messaging';
 import type { Frame, Headers } from './frames';
 
 /** Those of a MESSAGE frame that are not properties. */
@@ -65,6 +66,12 @@ export function subscriptionHeaders(
   // Classic rewrites a plain `selector`: it then matches other messages than in JMS, and wipes a durable backlog.
   const name = server.product === 'ActiveMQ Classic' ? 'activemq.selector' : 'selector';
   return { ...addressing(destination, server, 'subscription-type'), [name]: selector?.trim() ? selector : undefined };
+}
+
+export function lookingHeaders(destination: Destination, options: LookOptions, server: ServerInfo): Headers {
+  const headers = subscriptionHeaders(destination, options.selector, server);
+  const asList = options.mayNotExist && listingAvoidsCreation(destination, server);
+  return asList ? { ...headers, destination: `${headers.destination},${headers.destination}` } : headers;
 }
 
 export function headersOf(message: Message, server: ServerInfo | undefined): Headers {

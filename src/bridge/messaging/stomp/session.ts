@@ -2,7 +2,7 @@ import type { Destination } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
 import type { Message } from '../../../jms/message';
 import type { CallOptions } from '../../endpoint';
-import type { ConsumerOptions, SessionMode } from '../messaging';
+import type { ConsumerOptions, SendOptions, SessionMode } from '../messaging';
 import { LinkSession, type SessionConsumer } from '../session';
 import { checkAble, isLikeClassic, whyNotCarry } from './abilities';
 import type { StompLink } from './link';
@@ -39,7 +39,7 @@ export class StompSession extends LinkSession<string> {
     await link.request('UNSUBSCRIBE', { id: link.nextId(), 'activemq.subscriptionName': subscriptionName }, signal);
   }
 
-  protected transmit(message: Message, transaction?: string, signal?: AbortSignal): Promise<Message> {
+  protected transmit(message: Message, transaction: string | undefined, { signal }: SendOptions): Promise<Message> {
     const { link } = this;
     const loss = whyNotCarry(message, link.server, link.address.webSocketPath !== undefined);
     if (loss) throw new JmsError('MessageFormatException', loss);

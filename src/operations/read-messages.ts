@@ -1,0 +1,95 @@
+import type { Connection } from '../bridge/connection';
+import type { CallOptions } from '../bridge/endpoint';
+import type { BrowsePage, MessageSource } from '../jms/browsing';
+import { checkSingleDestination, type Destination, formatDestination, sameDestination } from '../jms/destination';
+import { JmsError } from '../jms/errors';
+import type { Message } from '../jms/message';
+import type { Count } from '../jms/overview';
+import { compileSelector } from '../jms/selector';
+import type { MessageSummary } from '../jms/summary';
+
+type Row = Pick<MessageSummary, 'key' | 'id'>;
+
+export interface ReadRequest {
+  connection: Connection;
+  source: MessageSource;
+  /** Rows picked in a list. Without them, all that the selector and the search match. */
+  messages?: Row[];
+  selector?: string;
+  search?: string;
+}
+
+/** The other fields fill in as `messages` is read. */
+export interface Reading {
+  messages: AsyncIterable<Message>;
+  total: Count;
+  /** A sentence for each thing that could not be read. */
+  missing: string[];
+  /** Why it cannot be told whether the broker showed all. */
+  unconfirmed: string | undefined;
+}
+
+const PAGE_ROWS = 200;
+
+/** Whole messages, one at a time, without consuming any. */
+export async function readMessages(request: ReadRequest, { signal }: CallOptions = {}): Promise<Reading> {
+  const { connection, source, selector, search } = request;
+  const { browsing } = connection;
+  // A broker merely echoes a bad selector.
+  compileSelector(selector ?? '');
+  if (source.kind === 'queue') await checkQueue(connection, source.destination, signal);
+  const reading: Reading = { messages: read(), total: request.messages?.length, missing: [], unconfirmed: undefined };
+  const onTotal = (total: Count): void => {
+    if (!selector && !search) reading.total = total;
+  };
+
+  async function* read(): AsyncGenerator<Message> {
+    if (request.messages || source.kind !== 'queue' || !browsing.scan) return yield* load(request.messages ?? list());
+    const { incomplete, unconfirmed } = yield* browsing.scan(source, { selector, search }, { signal, onTotal });
+    if (incomplete) reading.missing.push(incomplete);
+    reading.unconfirmed = unconfirmed;
+  }
+
+  async function* list(): AsyncGenerator<Row> {
+    let cursor: string | undefined;
+    let first: BrowsePage | undefined;
+    let scanned = 0;
+    do {
+      const page = await browsing.page({ source, selector, search, cursor, limit: PAGE_ROWS }, { signal });
+      onTotal(page.total);
+      yield* page.messages;
+      if (page.incomplete) reading.missing.push(page.incomplete);
+      first ??= page;
+      scanned += page.scanned;
+      // All that was there at the start has been seen. Following a busy producer could go on for ever.
+      if (page.total !== first.total && scanned >= (first.total ?? Infinity)) return;
+      cursor = page.next;
+    } while (cursor !== undefined);
+  }
+
+  /** One message that cannot be had does not cost the others. A broker that fails ends the reading. */
+  async function* load(rows: Iterable<Row> | AsyncIterable<Row>): AsyncGenerator<Message> {
+    for await (const { key, id } of rows) {
+      signal?.throwIfAborted();
+      let cause = 'It left before it could be read.';
+      const message = await browsing.load(source, key, { signal }).catch((error) => {
+        // Jolokia shows only a part of some bodies.
+        if (!(error instanceof JmsError && error.type === 'MessageFormatException')) throw error;
+        cause = error.message;
+      });
+      if (message) yield message;
+      else reading.missing.push(`${id}: ${cause}`);
+    }
+  }
+
+  return reading;
+}
+
+/** A mistyped name must not pass for an empty queue. */
+async function checkQueue({ management, name }: Connection, queue: Destination, signal?: AbortSignal): Promise<void> {
+  checkSingleDestination(queue);
+  const { destinations } = await management.overview({ signal });
+  if (destinations?.every(({ destination }) => !sameDestination(destination, queue))) {
+    throw new Error(`${formatDestination(queue)} does not exist on ${name}.`);
+  }
+}
