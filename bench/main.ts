@@ -1,5 +1,6 @@
 import { Argument, InvalidArgumentError, program } from 'commander';
 import { compare, figureNames } from './compare.ts';
+import { measureHistory } from './history.ts';
 import { describeMachine } from './measure.ts';
 import { measureScale, partNames } from './scale.ts';
 
@@ -24,5 +25,11 @@ program
   .addArgument(new Argument('[parts...]', 'all, unless given').choices(partNames))
   .option('--messages <count>', 'the full size; a crowd has one connection per 2,000', positive, 1_000_000)
   .action((parts, options) => measureScale(parts.length > 0 ? parts : partNames, options.messages));
+
+program
+  .command('history')
+  .description("what the debugger's history and findings cost the broker, in a loop with no sockets")
+  .option('--pairs <count>', 'runs with and without them', positive, 9)
+  .action((options) => measureHistory(options.pairs));
 
 await program.parseAsync();
