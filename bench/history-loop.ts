@@ -44,7 +44,10 @@ const batchOf = (frame: (place: number) => Buffer): Buffer =>
   Buffer.concat(Array.from({ length: BATCH }, (_, index) => frame(index + 1)));
 
 const sends = batchOf((place) =>
-  encodeCommand({ command: 'Message', message: createMessage({ id: idOf(place, 0), destination, persistent, ...body }) }),
+  encodeCommand({
+    command: 'Message',
+    message: createMessage({ id: idOf(place, 0), destination, persistent, ...body }),
+  }),
 );
 const acknowledgements = Array.from({ length: BATCHES }, (_, batch) =>
   batchOf((place) => {

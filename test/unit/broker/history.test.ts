@@ -26,10 +26,22 @@ function overflowed() {
 
 test.each([
   [{ limit: 10 }, { sequences: [4, 5, 6, 7, 8], last: 8, skipped: 0, forgotten: 3 }],
-  [{ limit: 2, after: 2 }, { sequences: [7, 8], last: 8, skipped: 3, forgotten: 1 }],
-  [{ limit: 2, before: 7 }, { sequences: [5, 6], last: 6, skipped: 1, forgotten: 3 }],
-  [{ limit: 10, after: 8 }, { sequences: [], last: 8, skipped: 0, forgotten: 0 }],
-  [{ limit: 10, after: 3, filter: { destination: queue('odd') } }, { sequences: [5, 7], forgotten: 0 }],
+  [
+    { limit: 2, after: 2 },
+    { sequences: [7, 8], last: 8, skipped: 3, forgotten: 1 },
+  ],
+  [
+    { limit: 2, before: 7 },
+    { sequences: [5, 6], last: 6, skipped: 1, forgotten: 3 },
+  ],
+  [
+    { limit: 10, after: 8 },
+    { sequences: [], last: 8, skipped: 0, forgotten: 0 },
+  ],
+  [
+    { limit: 10, after: 3, filter: { destination: queue('odd') } },
+    { sequences: [5, 7], forgotten: 0 },
+  ],
   [{ limit: 10, filter: { search: 'EVEN' } }, { sequences: [4, 6, 8] }],
   [{ limit: 10, filter: { messageId: 'ID:c1:1:1:7' } }, { sequences: [7] }],
   [{ limit: 10, filter: { clientId: 'other' } }, { sequences: [] }],
