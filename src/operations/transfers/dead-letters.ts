@@ -9,7 +9,7 @@ import {
 import type { Message } from '../../jms/message';
 import { decodeProperties, withProperties } from '../../jms/properties';
 
-const MARKS_OF_DEATH = /^(dlqDeliveryFailureCause|originalExpiration|_AMQ_ORIG_\w+|_AMQ_ACTUAL_EXPIRY)$/;
+const MARKS_OF_DEATH = /^(dlqDeliveryFailureCause|original(Expiration|DeliveryMode)|_AMQ_ORIG_\w+|_AMQ_ACTUAL_EXPIRY)$/;
 
 /** Where a dead letter came from, if it says. */
 export function originOf(message: Message): Destination | undefined {
@@ -28,7 +28,9 @@ export function asFirstSent(message: Message): Message {
   const cleaned = withProperties(message, Object.fromEntries(marks.map((name) => [name, undefined])));
   // A copy made for a virtual topic has an original destination too, and sending there would reach other queues.
   const destination = (marks.length > 0 && originOf(message)) || message.destination;
-  return { ...cleaned, destination, originalDestination: null, redeliveries: 0 };
+  // ActiveMQ makes every dead letter persistent, and marks one that was not.
+  const persistent = message.persistent && !marks.includes('originalDeliveryMode');
+  return { ...cleaned, destination, persistent, originalDestination: null, redeliveries: 0 };
 }
 
 /** Throws the reason if the dead letter cannot be retried. */

@@ -70,7 +70,8 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
       if (!attachment || this.closed) throw new JmsError('IllegalStateException', 'The consumer is closed.');
       const message = await this.next(attachment, Math.max(0, deadline - performance.now()), signal);
       if (!message) continue;
-      if (isExpired(message, Date.now())) {
+      // The broker has just checked what was pulled. By our clock, which may run ahead, we could expire a live message.
+      if (this.pushed && isExpired(message, Date.now())) {
         await this.link.request(ackOf(AckType.expired, attachment.consumerId, [message]));
         return this.receive({ waitMs: Math.max(0, deadline - performance.now()), signal });
       }
