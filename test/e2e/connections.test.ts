@@ -112,7 +112,7 @@ test("a workspace's broker is offered, and its settings cannot borrow a password
   await quickInput.enter('Development', /A name for/);
   await expect(tree.row('orders')).toContainText('counts unknown');
   await tree.inlineAction('orders', 'Count by Browsing');
-  await expect(tree.row('orders')).toContainText('5 pending');
+  await expect(tree.row('orders')).toContainText('5 counted at');
   await workbench.screenshot('connections-advisories');
   await tree.inlineAction('Development', 'Disconnect');
 
