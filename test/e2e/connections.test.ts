@@ -13,12 +13,16 @@ test.beforeAll(async () => {
 });
 test.afterAll(() => Promise.all([full?.stop(), stock?.stop()]));
 
-test('a STOMP connection is added, used in a transaction, edited and removed', async ({ workbench }) => {
+test('a STOMP connection is added, used in a transaction, edited and removed', async ({ openWorkbench }) => {
+  const workbench = await openWorkbench({ settings: { 'jms.broker.openWirePort': stock.port } });
   const { tree, quickInput, dialog } = workbench;
   const { user, password } = full.logins.admin;
   await workbench.openSideBar();
   await tree.sideBar.locator('.welcome-view').getByRole('button', { name: 'Add Connection' }).click();
-  await quickInput.enter('amqp://127.0.0.1', /The broker URL/);
+  await expect(quickInput.row(stock.url)).toContainText("the embedded broker's port");
+  await quickInput.input.fill('amqp://127.0.0.1');
+  await expect(quickInput.row(stock.url)).toBeHidden();
+  await quickInput.pick('Enter a URL…');
   await expect(quickInput.message).toContainText('amqp:// is not supported');
   await quickInput.enter(` ${full.stompUrl.toUpperCase()} `);
   await quickInput.enter(user, /needs a login/);

@@ -1,15 +1,16 @@
+import * as vscode from 'vscode';
 import { isLoopback, parseBrokerUrl } from '../../bridge/broker-url';
 import { ConnectError } from '../../bridge/endpoint';
 import { checkConnection, type CheckResult } from '../../bridge/external/check';
 import { formatAddress } from '../../bridge/messaging/dial';
 import { runCommand } from '../command';
 import type { Context } from '../context';
-import { pick } from '../ui/prompts';
+import { answered, type ChoiceItem, itemOf } from '../ui/prompts';
 import { askLogin, askMissingPasswords, askName, askReadOnly, askUrl, type Draft } from './fields';
 import { showForm } from './form';
 import type { SavedConnections } from './saved';
 import { withFullPaths } from './stored';
-import { findSuggestions } from './suggestions';
+import { findSuggestions, type Suggestion } from './suggestions';
 
 const title = 'Add Connection';
 
@@ -44,17 +45,30 @@ export function check({ report }: Context, { profile, passwords }: Draft): Promi
 
 async function chooseUrl(context: Context): Promise<Draft> {
   const suggestions = await findSuggestions(context);
-  const choices = [
-    { value: undefined, label: 'Enter a URL…', icon: 'edit' },
-    ...suggestions.map((value) => ({ value, label: value.url, description: value.origin, icon: value.icon })),
+  const chosen = suggestions.length > 0 ? await pickOrType(suggestions) : '';
+  if (typeof chosen === 'string') return askUrl({ title, profile: { name: '', url: chosen }, passwords: {} });
+  const { url, userName, password } = chosen;
+  const draft = { title, profile: { name: '', url, user: userName }, passwords: { password } };
+  return url.includes('${') ? askUrl(draft) : draft;
+}
+
+/** People paste their URL straight into the list, so what they typed is handed on. */
+async function pickOrType(suggestions: Suggestion[]): Promise<Suggestion | string> {
+  const picker = vscode.window.createQuickPick<ChoiceItem<Suggestion | undefined>>();
+  picker.title = title;
+  picker.placeholder = 'Pick a broker, or enter its URL';
+  picker.ignoreFocusOut = true;
+  picker.items = [
+    { ...itemOf({ value: undefined, label: 'Enter a URL…', icon: 'edit' }), alwaysShow: true },
+    ...suggestions.map((value) => itemOf({ value, label: value.url, description: value.origin, icon: value.icon })),
   ];
-  const chosen = suggestions.length > 0 ? await pick(choices, { title, placeholder: 'The broker' }) : undefined;
-  const draft: Draft = {
-    title,
-    profile: { name: chosen?.url ?? '', url: chosen?.url ?? '', user: chosen?.userName },
-    passwords: { password: chosen?.password },
-  };
-  return chosen && !chosen.url.includes('${') ? draft : askUrl(draft);
+  const chosen = await new Promise<Suggestion | string | undefined>((resolve) => {
+    picker.onDidAccept(() => resolve(picker.selectedItems[0]?.value ?? picker.value));
+    picker.onDidHide(() => resolve(undefined));
+    picker.show();
+  });
+  picker.dispose();
+  return answered(chosen);
 }
 
 /** There is no result if the user saves a connection that does not work. */

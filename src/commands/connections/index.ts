@@ -126,7 +126,7 @@ async function test(context: Context, given: Draft): Promise<Draft> {
     const { server, protocol, source, problem, hint } = await check(context, draft);
     const reached = `${name} reaches ${server} over ${protocol}.`;
     if (problem) context.report.warn(`${reached} ${problem}`);
-    else context.report.info(`${reached} ${hint ?? `Counts come from: ${source}.`}`);
+    else context.report.info(`${reached} ${hint ?? `Source of its counts: ${source}.`}`);
   } catch (error) {
     if (!(error instanceof ConnectError)) throw error;
     context.report.error(`Cannot connect to ${name}. ${messageOf(error)}`);

@@ -3,6 +3,7 @@ import { describeBrowsing } from './browsing.ts';
 import { describeConnecting } from './connecting.ts';
 import { describeExperiments } from './experiments.ts';
 import { describeForwarding } from './forwarding.ts';
+import { describeManagement } from './management.ts';
 import { describeMessaging } from './messaging.ts';
 import { describeSessions } from './sessions.ts';
 import { describeStomp } from './stomp.ts';
@@ -28,3 +29,5 @@ describe.concurrent('contract', () => {
   describeTransfers(world);
   describeForwarding(world);
 });
+
+describe('management', () => describeManagement(world));
