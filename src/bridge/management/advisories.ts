@@ -1,4 +1,4 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import { setImmediate, setTimeout as delay } from 'node:timers/promises';
 import { ADVISORY_PREFIX, type Destination, formatDestination, isAdvisory, topic } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
 import type { Message } from '../../jms/message';
@@ -75,8 +75,11 @@ export class Advisories implements OverviewSource {
   private async replay(state: Listening): Promise<void> {
     await Promise.all((['queue', 'topic'] as const).map((kind) => this.subscribe(kind, state)));
     const deadline = Date.now() + REPLAY_MS;
-    do await delay(QUIET_MS, undefined, { signal: state.stop.signal });
-    while (Date.now() - state.lastHeard < QUIET_MS && Date.now() < deadline);
+    do {
+      await delay(QUIET_MS, undefined, { signal: state.stop.signal });
+      // After a stall of our own, timers run before what has arrived meanwhile is read.
+      await setImmediate();
+    } while (Date.now() - state.lastHeard < QUIET_MS && Date.now() < deadline);
     if (state.lastHeard > 0 || state.failure || (await this.advisesAtAll(state.stop.signal))) return;
     this.whyUnavailable = `The broker sends no advisories. To see its destinations, ${BETTER}.`;
     this.rest();

@@ -10,7 +10,7 @@ import { type OverviewSource, uncounted, UNKNOWN_OVERVIEW } from './source';
 const MANAGEMENT = queue('activemq.management');
 const NO_FILTER = JSON.stringify({ field: '', operation: '', value: '' });
 const MAX_QUEUES = 100_000;
-const QUERY_TIMEOUT_MS = 5000;
+const QUERY_TIMEOUT_MS = 10_000;
 
 /** Depending on the release, numbers and flags come as such or as text. */
 type ArtemisQueue = Record<'name' | 'address' | 'routingType', string> & Record<string, string | number | boolean>;

@@ -13,7 +13,7 @@ import { BEYOND_QUERIES, type OverviewSource, UNKNOWN_OVERVIEW } from './source'
 const PROBE: Destination = { kind: 'temp-topic', name: 'ActiveMQ.Statistics.Broker' };
 const QUERY_PREFIX = 'ActiveMQ.Statistics.Destination.';
 const END_WITH_EMPTY_MAP = 'ActiveMQ.Statistics.Destination.List.End.With.Null';
-const PROBE_TIMEOUT_MS = 3000;
+const PROBE_TIMEOUT_MS = 10_000;
 const QUERY_TIMEOUT_MS = 10_000;
 
 /** Fails if the broker has no such plugin. */
