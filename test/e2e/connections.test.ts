@@ -23,6 +23,8 @@ test('a STOMP connection is added, used in a transaction, edited and removed', a
   await quickInput.input.fill('amqp://127.0.0.1');
   await expect(quickInput.row(stock.url)).toBeHidden();
   await quickInput.pick('Enter a URL…');
+  await expect(quickInput.message).toContainText('The broker URL');
+  await quickInput.input.press('Enter');
   await expect(quickInput.message).toContainText('amqp:// is not supported');
   await quickInput.enter(` ${full.stompUrl.toUpperCase()} `);
   await quickInput.enter(user, /needs a login/);
@@ -98,8 +100,10 @@ test("a workspace's broker is offered, and its settings cannot borrow a password
   const { tree, quickInput } = workbench;
   await workbench.openSideBar();
   await expect(tree.row('Team')).toContainText('offline');
+  // VS Code's first write to a settings file starts all its JSON extensions.
+  await expect(workbench.toast('was moved from the settings')).toBeVisible({ timeout: 60_000 });
   const settings = () => readFileSync(path.join(workbench.workspace, '.vscode/settings.json'), 'utf8');
-  await expect.poll(settings).toContain(`"${full.url}"`);
+  expect(settings()).toContain(`"${full.url}"`);
   expect(settings()).not.toContain(password);
   await tree.inlineAction('Elsewhere', 'Connect');
   await expect(quickInput.message).toContainText(`The password of admin at ${full.stompUrl}`);

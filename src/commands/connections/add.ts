@@ -44,7 +44,9 @@ export function check({ report }: Context, { profile, passwords }: Draft): Promi
 }
 
 async function chooseUrl(context: Context): Promise<Draft> {
-  const suggestions = await findSuggestions(context);
+  const suggestions = await context.report.progress('Looking for brokers', (signal) =>
+    findSuggestions(context, signal),
+  );
   const chosen = suggestions.length > 0 ? await pickOrType(suggestions) : '';
   if (typeof chosen === 'string') return askUrl({ title, profile: { name: '', url: chosen }, passwords: {} });
   const { url, userName, password } = chosen;

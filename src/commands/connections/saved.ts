@@ -104,11 +104,10 @@ export class SavedConnections implements vscode.Disposable {
       await this.retire(connection);
       connections.remove(connection.id);
     }
-    for (const entry of stored) {
-      await report.catching(() => this.moveOutPasswords(entry));
-      await this.adopt(entry);
-    }
+    for (const entry of stored) await this.adopt(entry);
     await vscode.commands.executeCommand('setContext', 'jms.hasExternal', stored.length > 0);
+    // Last, since writing the settings is slow.
+    for (const entry of stored) await report.catching(() => this.moveOutPasswords(entry));
   }
 
   private async adopt({ profile, scope }: Stored): Promise<void> {

@@ -21,11 +21,13 @@ export interface Suggestion {
 const SPRING_FILES = '**/{application,bootstrap}{,-*}.{properties,yml,yaml}';
 const BUILD_OUTPUT = '**/{node_modules,target,build,out,bin,.git}/**';
 const MAX_FILES = 200;
-const SEARCH_MS = 3000;
+const SEARCH_MS = 10_000;
 
 /** Brokers that the user probably means, and has not added yet. */
-export async function findSuggestions(context: Context): Promise<Suggestion[]> {
-  const found = (await Promise.all([onOurPort(context), inSpringFiles()])).flat();
+export async function findSuggestions(context: Context, cancelled: AbortSignal): Promise<Suggestion[]> {
+  // Cancelling ends only the search: a URL can still be entered.
+  const signal = AbortSignal.any([cancelled, AbortSignal.timeout(SEARCH_MS)]);
+  const found = (await Promise.all([onOurPort(context, signal), inSpringFiles(signal)])).flat();
   const known = context.connections.all().filter(({ id, state }) => id !== 'embedded' || state.status === 'connected');
   const seen = new Set(known.map(({ url }) => sameHost(url)));
   return found.filter(({ url }) => !seen.has(sameHost(url)) && seen.add(sameHost(url)));
@@ -33,11 +35,11 @@ export async function findSuggestions(context: Context): Promise<Suggestion[]> {
 
 const sameHost = (url: string): string => url.replace('//localhost:', '//127.0.0.1:');
 
-async function onOurPort({ broker }: Context): Promise<Suggestion[]> {
+async function onOurPort({ broker }: Context, signal: AbortSignal): Promise<Suggestion[]> {
   if (broker.connection.identity || !vscode.workspace.isTrusted) return [];
   try {
     const url = `tcp://127.0.0.1:${integerSetting('jms.broker.openWirePort')}`;
-    await probe(parseBrokerUrl(url), { signal: AbortSignal.timeout(SEARCH_MS) }).then(
+    await probe(parseBrokerUrl(url), { signal }).then(
       (opened) => opened.close(),
       (error: unknown) => {
         if (!(error instanceof ConnectError && error.step === 'login')) throw error;
@@ -49,11 +51,10 @@ async function onOurPort({ broker }: Context): Promise<Suggestion[]> {
   }
 }
 
-async function inSpringFiles(): Promise<Suggestion[]> {
+async function inSpringFiles(signal: AbortSignal): Promise<Suggestion[]> {
   const search = new vscode.CancellationTokenSource();
-  const timer = setTimeout(() => search.cancel(), SEARCH_MS);
+  signal.addEventListener('abort', () => search.cancel());
   const uris = await vscode.workspace.findFiles(SPRING_FILES, BUILD_OUTPUT, MAX_FILES, search.token);
-  clearTimeout(timer);
 
   const suggestions: Suggestion[] = [];
   const sorted = uris.toSorted((a, b) => a.path.localeCompare(b.path));
