@@ -33,11 +33,6 @@ test('the pages in every theme', async ({ workbench, page }) => {
       if (theme === 'dark') copyFileSync(file, path.join(IMAGES, `${name}.png`));
     }
   };
-  await peer.send([0, 1, 2].map((n) => order(n, 'payments')));
-
-  await peer.send([message('invoices', { type: 'object', bytes: SERIALIZED_ORDER })]);
-  for (let delivery = 1; delivery <= 7; delivery++) await peer.take('payments', 3, 'rollBack');
-  for (let delivery = 1; delivery <= 7; delivery++) await peer.take('invoices', 1, 'rollBack');
   await peer.send(Array.from({ length: 1250 }, (_, n) => order(n)));
   await peer.hold('orders', 2, 'order-service');
 
@@ -58,9 +53,15 @@ test('the pages in every theme', async ({ workbench, page }) => {
   await shoot('editor');
   await editor.button('Roll Back').click();
   await expect(editor.result).toContainText('Rolled back');
-  await workbench.runCommand('JMS: Close Session');
-  await workbench.runCommand('View: Close Editor');
+  await expect(workbench.tree.row('orders')).not.toContainText('uncommitted');
+  await workbench.tree.inlineAction('Transaction 1', 'Close Session');
+  await workbench.tab('Send to orders').click({ button: 'middle' });
 
+  await peer.send([0, 1, 2].map((n) => order(n, 'payments')));
+
+  await peer.send([message('invoices', { type: 'object', bytes: SERIALIZED_ORDER })]);
+  for (let delivery = 1; delivery <= 7; delivery++) await peer.take('payments', 3, 'rollBack');
+  for (let delivery = 1; delivery <= 7; delivery++) await peer.take('invoices', 1, 'rollBack');
   const dead = await Browser.open(workbench, 'ActiveMQ.DLQ');
   await dead.select('10400');
   await dead.select('invoices', 'Shift');

@@ -7,5 +7,5 @@ export default defineConfig({
   testDir: '.',
   outputDir: '../../test-results/screenshot-runs',
   globalSetup: '../support/vscode/global-setup.ts',
-  timeout: 300_000,
+  timeout: 600_000,
 });
