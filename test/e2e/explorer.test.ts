@@ -95,6 +95,9 @@ test('purging asks first and says how many, for one queue or several', async ({ 
   await expect(tree.row('Queues')).toContainText(/3( of \d+)?$/);
   await expect(tree.row('orders')).toBeHidden();
 
+  await tree.contextMenu('purge.c');
+  await workbench.screenshot('explorer-menu');
+  await workbench.page.keyboard.press('Escape');
   await tree.contextAction('purge.c', 'Purge');
   await expect(dialog.box).toContainText('Purge purge.c on Embedded Broker?');
   await expect(dialog.box).toContainText('This deletes 3 messages.');

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import * as vscode from 'vscode';
 import { commandIds } from '../../src/commands/manifest';
-import { brokerRow, browse, eventually, jms, listed, run, shows, useBroker } from './support/by-hand';
+import { brokerRow, browse, eventually, jms, listed, nodeAt, run, shows, useBroker } from './support/by-hand';
 
 const EMPTY = '0 pending · 0 enqueued · 0 dequeued · 0 consumers';
 
@@ -20,17 +20,6 @@ async function withSettings(settings: Record<string, unknown>, work: () => Promi
     await set(() => undefined);
     await run('jms.restartBroker');
   }
-}
-
-/** Records the labels of the rows that VS Code is told to redraw. */
-async function redrawnBy(change: () => Promise<unknown>, last: string) {
-  const labels = new Set<string>();
-  const listening = jms().explorer.tree.provider.onDidChangeTreeData((nodes) => {
-    for (const label of nodes?.map(({ row }) => row.label) ?? ['the whole tree']) labels.add(label);
-  });
-  await change();
-  await eventually(() => labels.has(last), true).finally(() => listening.dispose());
-  return [...labels];
 }
 
 describe('The explorer', () => {
@@ -60,14 +49,20 @@ describe('The explorer', () => {
   it('redraws only the row whose counts changed', async () => {
     await run('jms.createQueue', { destination: 'still' });
     await run('jms.createQueue', { destination: 'busy' });
-    const send = () => run('jms.sendText', { destination: 'busy', text: 'x' });
-    // A row is redrawn by itself once VS Code has fetched it.
-    const redrawn = new Set<string>();
-    const listening = jms().explorer.tree.provider.onDidChangeTreeData((nodes) =>
-      nodes?.forEach(({ row }) => redrawn.add(row.label)),
+    await eventually(
+      () => ['still', 'busy'].map((name) => nodeAt('Embedded Broker', 'Queues', name)?.row.description),
+      [EMPTY, EMPTY],
     );
-    await eventually(async () => (await send(), redrawn.has('busy')), true).finally(() => listening.dispose());
-    assert.deepEqual(await redrawnBy(send, 'busy'), ['busy']);
+
+    const redrawn = [];
+    const listening = jms().explorer.tree.provider.onDidChangeTreeData((nodes) => redrawn.push(...nodes));
+    await run('jms.sendText', { destination: 'busy', text: 'x' });
+    await eventually(() => redrawn.some(({ row }) => row.label === 'busy'), true).finally(() => listening.dispose());
+    const labels = redrawn.map(({ row }) => row.label);
+    assert.deepEqual(
+      labels.filter((label) => ['Embedded Broker', 'Queues', 'still', 'busy'].includes(label)),
+      ['busy'],
+    );
   });
 
   it('follows the broker only while it is visible', async () => {

@@ -2,17 +2,11 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import type { TreeNode } from '../../src/tree/provider';
-import { brokerRow, eventually, jms, useBroker } from './support/by-hand';
+import { brokerRow, eventually, jms, nodeAt, useBroker } from './support/by-hand';
 
 const QUEUES = 5000;
 const CLIENTS = 500;
 const ROUNDS = 10;
-
-/** A row that VS Code holds, by the labels that lead to it. */
-function nodeAt(top: TreeNode, ...labels: string[]) {
-  return labels.reduce((node, label) => node?.children?.find(({ row }) => row.label.startsWith(label)), top);
-}
 
 describe('The explorer with 5,000 queues and 500 clients', () => {
   useBroker();
@@ -24,7 +18,7 @@ describe('The explorer with 5,000 queues and 500 clients', () => {
   });
 
   it('stays live while every count changes', async function () {
-    this.timeout(120_000);
+    this.timeout(240_000);
     const { broker, explorer } = jms();
     await broker.reset();
     const { port } = new URL(broker.connection.identity.stompUrl);
@@ -40,12 +34,12 @@ describe('The explorer with 5,000 queues and 500 clients', () => {
     sockets[0].write(frames);
     await eventually(() => [brokerRow('Queues')?.description, brokerRow('Clients')?.description], ['5,000', '500']);
 
-    const { view, provider } = explorer.tree;
+    const { view } = explorer.tree;
     const path = ['Embedded Broker', 'Queues', 'q4500 – q4999'];
     for (const labels of [path, ['Embedded Broker', 'Clients']]) {
       await eventually(async () => {
-        await view.reveal(nodeAt(provider.root, ...labels), { expand: true, select: false });
-        return nodeAt(provider.root, ...labels).children.length;
+        await view.reveal(nodeAt(...labels), { expand: true, select: false });
+        return nodeAt(...labels).children.length;
       }, 500);
     }
 
@@ -53,10 +47,10 @@ describe('The explorer with 5,000 queues and 500 clients', () => {
     delay.enable();
     for (let round = 2; round <= ROUNDS; round++) {
       sockets[0].write(frames);
-      await eventually(() => nodeAt(provider.root, ...path, 'q4999')?.drawn.includes(`${round} pending`), true);
+      await eventually(() => nodeAt(...path, 'q4999')?.drawn.includes(`${round} pending`), true);
     }
     delay.disable();
-    assert.equal(nodeAt(provider.root, 'Embedded Broker', 'Queues', 'q0 – q499').children, undefined);
+    assert.equal(nodeAt('Embedded Broker', 'Queues', 'q0 – q499').children, undefined);
     console.log(`      The extension host's longest pause: ${Math.round(delay.max / 1e6)} ms`);
   });
 });

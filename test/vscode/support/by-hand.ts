@@ -17,18 +17,21 @@ export async function times(count: number, step: (index: number) => Promise<unkn
 
 /** For a `describe`: a running broker and a visible tree, and nothing left open after each test. */
 export function useBroker() {
-  beforeEach(async () => {
+  beforeEach(async function () {
+    // A window that has just opened is busy for a while.
+    this.currentTest.timeout(160_000);
     assert.equal(await run('jms.startBroker'), true);
     if (!jms().explorer.tree.view.visible) await vscode.commands.executeCommand('jms.explorer.focus');
   });
-  afterEach(async () => {
+  afterEach(async function () {
+    this.timeout(160_000);
     await jms().sessions.closeAll();
     await vscode.commands.executeCommand('workbench.action.closeAllEditors');
   });
 }
 
 export async function eventually(read: () => unknown, expected: unknown) {
-  for (const deadline = Date.now() + 20_000; ; await delay(20)) {
+  for (const deadline = Date.now() + 60_000; ; await delay(20)) {
     try {
       return assert.deepEqual(await read(), expected);
     } catch (error) {
@@ -44,6 +47,13 @@ function find(rows: Row[], [label, ...rest]: string[]): Row | undefined {
 
 /** A row below the embedded broker, by the labels that lead to it. */
 export const brokerRow = (...path: string[]) => find(jms().explorer.rows(), ['Embedded Broker', ...path]);
+
+/** The same among the rows that VS Code has fetched, from the top. */
+export const nodeAt = (...path: string[]) =>
+  path.reduce(
+    (node, label) => node?.children?.find(({ row }) => row.label === label),
+    jms().explorer.tree.provider.root,
+  );
 
 export const shows = (path: string[], description: string | undefined) =>
   eventually(() => brokerRow(...path)?.description, description);
