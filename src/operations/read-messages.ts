@@ -1,10 +1,11 @@
-import type { Connection } from '../bridge/connection';
+import { scanQueue } from '../bridge/browsing/over-messaging/scan';
+import { type Connection, EMBEDDED_CONNECTION_ID } from '../bridge/connection';
 import type { CallOptions } from '../bridge/endpoint';
 import type { BrowsePage, MessageSource } from '../jms/browsing';
 import { checkSingleDestination, type Destination, formatDestination, sameDestination } from '../jms/destination';
 import { JmsError } from '../jms/errors';
 import type { Message } from '../jms/message';
-import type { Count } from '../jms/overview';
+import type { Count, DestinationOverview } from '../jms/overview';
 import { compileSelector } from '../jms/selector';
 import type { MessageSummary } from '../jms/summary';
 
@@ -37,15 +38,22 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
   const { browsing } = connection;
   // A broker merely echoes a bad selector.
   compileSelector(selector ?? '');
-  if (source.kind === 'queue') await checkQueue(connection, source.destination, signal);
+  const listed = source.kind === 'queue' ? await findQueue(connection, source.destination, signal) : undefined;
   const reading: Reading = { messages: read(), total: request.messages?.length, missing: [], unconfirmed: undefined };
   const onTotal = (total: Count): void => {
     if (!selector && !search) reading.total = total;
   };
 
   async function* read(): AsyncGenerator<Message> {
-    if (request.messages || source.kind !== 'queue' || !browsing.scan) return yield* load(request.messages ?? list());
-    const { incomplete, unconfirmed } = yield* browsing.scan(source, { selector, search }, { signal, onTotal });
+    if (request.messages || source.kind !== 'queue' || connection.id === EMBEDDED_CONNECTION_ID) {
+      return yield* load(request.messages ?? list());
+    }
+    const queue = source.destination;
+    const count = async (): Promise<Count> =>
+      listed?.pending === undefined ? undefined : (await findQueue(connection, queue, signal))?.pending;
+    onTotal(listed?.pending);
+    const pass = { queue, mayNotExist: !listed, selector, search, count };
+    const { incomplete, unconfirmed } = yield* scanQueue(connection.messaging, pass, { signal });
     if (incomplete) reading.missing.push(incomplete);
     reading.unconfirmed = unconfirmed;
   }
@@ -85,11 +93,15 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
   return reading;
 }
 
-/** A mistyped name must not pass for an empty queue. */
-async function checkQueue({ management, name }: Connection, queue: Destination, signal?: AbortSignal): Promise<void> {
+/** Undefined if the broker lists nothing. A mistyped name must not pass for an empty queue. */
+async function findQueue(
+  { management, name }: Connection,
+  queue: Destination,
+  signal?: AbortSignal,
+): Promise<DestinationOverview | undefined> {
   checkSingleDestination(queue);
   const { destinations } = await management.overview({ signal });
-  if (destinations?.every(({ destination }) => !sameDestination(destination, queue))) {
-    throw new Error(`${formatDestination(queue)} does not exist on ${name}.`);
-  }
+  const found = destinations?.find(({ destination }) => sameDestination(destination, queue));
+  if (destinations && !found) throw new Error(`${formatDestination(queue)} does not exist on ${name}.`);
+  return found;
 }

@@ -1,7 +1,6 @@
 import type { BrowsePage, BrowseRequest, MessageSource } from '../../jms/browsing';
 import type { Destination } from '../../jms/destination';
 import type { Message } from '../../jms/message';
-import type { Count } from '../../jms/overview';
 import type { MessageSummary } from '../../jms/summary';
 import type { CallOptions } from '../endpoint';
 import type { Disposable } from '../events';
@@ -15,24 +14,9 @@ export interface Browsing {
   /** Undefined if the message has gone. */
   load(source: MessageSource, key: string, options?: CallOptions): Promise<Message | undefined>;
 
-  /** Where each `load` would cost a browse of its own: a queue's whole messages in one pass, one at a time. */
-  scan?(
-    source: Extract<MessageSource, { kind: 'queue' }>,
-    filter: Pick<BrowseRequest, 'selector' | 'search'>,
-    options?: { onTotal?: (total: Count) => void } & CallOptions,
-  ): AsyncGenerator<Message, Coverage>;
-
   whyNotWatch(destination: Destination): string | undefined;
   /** Reports what is sent to the destination from now on. Load those messages from its `recent` source. */
   watch(destination: Destination, listener: (traffic: Traffic) => void, options?: CallOptions): Promise<Disposable>;
-}
-
-/** With neither, all that was there has been seen. */
-export interface Coverage {
-  /** What was out of reach, and why. */
-  incomplete?: string;
-  /** Why it cannot be told whether the broker showed all. */
-  unconfirmed?: string;
 }
 
 export interface Traffic {

@@ -1,7 +1,8 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { ExternalConnection } from '../../../src/bridge/external/connection';
 import { withConnection } from '../../../src/cli/connect';
 import { fileInput, parseMessageFile, textInput } from '../../../src/files';
 import { queue, topic } from '../../../src/jms/destination';
@@ -149,6 +150,61 @@ describe('the operations', () => {
       await expect(exportMessages(request, at('cancelled.jms.yaml'), options)).rejects.toThrow(/abort/);
       expect(textsIn('cancelled.jms.yaml')).toEqual(numbers(200));
       expect(readdirSync(folder).filter((name) => name.endsWith('.partial'))).toEqual([]);
+    }));
+
+  const onActiveMqAs = async ({ user, password }, work) => {
+    const connection = new ExternalConnection({ name: 'ActiveMQ', url: activeMq.url, user }, async () => ({
+      password,
+    }));
+    await connection.connect();
+    await work(connection).finally(() => connection.dispose());
+  };
+
+  test('a send that the broker refuses takes its batch with it, even if it asked for no answer', () =>
+    onActiveMqAs(activeMq.logins.restricted, async (connection) => {
+      const plan = await planOf('to: public.batch\ncopies: 203\n---\nto: secret\n---\nto: public.batch');
+      expect(await importMessages(connection, plan)).toMatchObject({
+        sent: 200,
+        inDoubt: false,
+        stopped: expect.stringMatching(/^text:4:5: Not authorised/),
+      });
+
+      const session = await connection.messaging.openSession({ mode: 'transacted' });
+      const sendTo = (name) => session.send(createMessage({ destination: queue(name) }), { confirmAtCommit: true });
+      await Promise.all([sendTo('public.batch'), sendTo('secret')]);
+      await expect(session.commit()).rejects.toThrow(/not authorized|rolled back/);
+      await session.close();
+      expect(await Array.fromAsync(connection.messaging.browse(queue('public.batch')))).toHaveLength(200);
+    }));
+
+  test('where the broker tells nothing, looking creates no queue and an export says that it is unchecked', async () => {
+    await onActiveMqAs(activeMq.logins.restricted, async (connection) => {
+      await importMessages(connection, await planOf('to: public.there\ncopies: 2\ntext: ${counter}'));
+      expect(await exportMessages({ connection, source: sourceOf('public.there') }, at('there.jms.yaml'))).toEqual({
+        count: 2,
+        missing: [],
+        unconfirmed: expect.stringMatching(/tells no count/),
+      });
+    });
+    const { user, password } = activeMq.logins.restricted;
+    for (const url of [activeMq.url, activeMq.stompUrl]) {
+      const browse = (name) => run(['browse', name, '--url', url], { JMS_USER: user, JMS_PASSWORD: password });
+      expect((await browse('public.there')).output.match(/^ID:/gm)).toHaveLength(2);
+      expect((await browse('public.mistyped')).output).not.toMatch(/ID:/);
+    }
+    const { output } = await onActiveMq('list');
+    expect(output).toContain('public.there');
+    expect(output).not.toContain('mistyped');
+  });
+
+  test('a clock that runs ahead does not expire a live message', () =>
+    onActiveMqAs(activeMq.logins.admin, async (connection) => {
+      await importMessages(connection, await planOf('to: lively\ntimeToLive: 1h\ncorrelationId: alive'));
+      const session = await connection.messaging.openSession({ mode: 'auto' });
+      const consumer = await session.createConsumer({ destination: queue('lively') });
+      vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 2 * 3_600_000 });
+      onTestFinished(() => void vi.useRealTimers());
+      expect(await consumer.receive({ waitMs: 20_000 })).toMatchObject({ correlationId: 'alive' });
     }));
 
   test('a file that changed after its check is not sent', () =>

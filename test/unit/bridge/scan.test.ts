@@ -1,21 +1,19 @@
 import { expect, test } from 'vitest';
-import { createBrowsingOverMessaging } from '../../../src/bridge/browsing/over-messaging';
+import { scanQueue } from '../../../src/bridge/browsing/over-messaging/scan';
 import { queue } from '../../../src/jms/destination';
 import { createMessage } from '../../../src/jms/message';
 
-const source = { kind: 'queue', destination: queue('orders') } as const;
+const destination = queue('orders');
 
 /** Scans a broker that shows so many messages, and tells these counts one after the other. */
 async function scan(shown, counts, timestamp = 1) {
   const messaging = {
     protocol: 'OpenWire',
-    whyNot: () => undefined,
     async *browse() {
-      for (let n = 0; n < shown; n++) yield createMessage({ destination: source.destination, timestamp });
+      for (let n = 0; n < shown; n++) yield createMessage({ destination, timestamp });
     },
   };
-  const browsing = createBrowsingOverMessaging(messaging, { count: async () => counts.shift() });
-  const messages = browsing.scan(source, {});
+  const messages = scanQueue(messaging, { queue: destination, mayNotExist: false, count: async () => counts.shift() });
   for (let count = 0; ; count++) {
     const { done, value } = await messages.next();
     if (done) return { count, ...value };

@@ -10,7 +10,6 @@ import { within } from '../../messaging/waiting';
 import type { Browsing } from '../browsing';
 import { Bodies } from './bodies';
 import { idInKey, keyMaker, Look } from './look';
-import { Pass } from './pass';
 import { watchTopic } from './watch';
 
 /** What the connection's management knows. Each answers undefined if it cannot tell. */
@@ -24,10 +23,6 @@ export interface Knowledge {
 const KEPT_LOOKS = 16;
 /** A slow scan hands back what it has this often. */
 const PAGE_MS = 500;
-
-const UNCOUNTED =
-  'This is all that the broker showed. It tells no count to check that against, which needs Jolokia or the statistics plugin.';
-const UNLISTED = 'Nor does it tell whether the queue exists.';
 
 const ONLY_QUEUES: Record<Exclude<MessageSource['kind'], 'queue'>, string> = {
   durable: "A durable subscription's backlog can be seen only through Jolokia: attaching to it would consume it.",
@@ -60,9 +55,6 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
     return knowledge.exists?.(destination, { signal }).catch(() => undefined);
   }
 
-  const counter = (queue: Destination) => async (signal: AbortSignal | undefined) =>
-    knowledge.count?.(queue, { signal }).catch(() => undefined);
-
   /** The look that the request goes on with, if it is still at hand. */
   function lookFor({ cursor, skip }: BrowseRequest, subject: string): { id?: string; start: number } {
     if (cursor !== undefined) {
@@ -88,7 +80,7 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
       mayNotExist,
       selector,
       search,
-      count: counter(queue),
+      count: async (signal) => knowledge.count?.(queue, { signal }).catch(() => undefined),
       onMatch: (key, message) => browsed.set(bodyKey(queue, key), message),
     });
     looks.set(String(++last.look), { subject, look });
@@ -128,22 +120,6 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
         total: look.total,
         incomplete: isLast ? look.incomplete : undefined,
       };
-    },
-
-    async *scan(source, { selector, search }, { signal, onTotal } = {}) {
-      const queue = queueOf(source);
-      const isThere = await exists(queue, signal);
-      if (isThere === false) return {};
-      const pass = new Pass(messaging, { queue, mayNotExist: !isThere, selector, search, count: counter(queue) });
-      const start = Date.now();
-      for await (const { message, matches } of pass.read(signal)) {
-        // All that was there at the start has been seen. Following a busy producer could go on for ever.
-        if (pass.shown > (pass.total ?? Infinity) && message.timestamp > start) break;
-        onTotal?.(pass.total);
-        if (matches()) yield message;
-      }
-      if (pass.incomplete || pass.total !== undefined) return { incomplete: pass.incomplete };
-      return { unconfirmed: isThere ? UNCOUNTED : `${UNCOUNTED} ${UNLISTED}` };
     },
 
     async load(source, key, { signal } = {}) {
