@@ -11,15 +11,8 @@ export function shortString(text: string): string {
   throw new Error(`${cited(text)} is too long: a name or header takes at most ${limits.stringBytes} bytes.`);
 }
 
-/** How STOMP and Camel name a destination, and a mistyped prefix. As a bare name, each would make a queue of it. */
-const OTHER_SPELLING = /^(?:\/|(?:activemq|jms):)?(queue|topic)(?:\s*:(?!\/\/)\s*\/*|\s+:\/\/|\/+)\s*(.+)$/i;
-
 export function readDestination(text: string): Destination {
-  const [, kind, name] = OTHER_SPELLING.exec(shortString(text).trim()) ?? [];
-  if (!kind) return parseDestination(text);
-  throw new Error(
-    `Write ${cited(text)} as ${kind.toLowerCase()}://${name}, or put queue:// before it if it is the whole name.`,
-  );
+  return parseDestination(shortString(text));
 }
 
 export function readWholeNumber(key: string, text: string, least: number, most: number): number {

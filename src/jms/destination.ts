@@ -27,9 +27,18 @@ export function formatDestination({ kind, name }: Destination): string {
 
 const PREFIX = /^(queue|topic|temp-queue|temp-topic):\/\//;
 
+/** How STOMP and Camel name a destination, and a mistyped prefix. As a bare name, each would make a queue of it. */
+const OTHER_SPELLING = /^(?:\/|(?:activemq|jms):)?(queue|topic)(?:\s*:(?!\/\/)\s*\/*|\s+:\/\/|\/+)\s*(.+)$/i;
+
 /** Reads what a person typed: `queue://orders`, `topic://prices`, or a bare name, which is a queue. */
 export function parseDestination(text: string): Destination {
   const trimmed = text.trim();
+  const [, meant, rest] = OTHER_SPELLING.exec(trimmed) ?? [];
+  if (meant) {
+    throw invalid(
+      `Write "${trimmed}" as ${meant.toLowerCase()}://${rest}, or put queue:// before it if it is the whole name.`,
+    );
+  }
   const [prefix = '', scheme = 'queue'] = /^([a-z-]+):\/\//i.exec(trimmed) ?? [];
   if (prefix && !PREFIX.test(prefix.toLowerCase())) {
     throw invalid(`"${trimmed}" starts with ${prefix}, but a destination starts with queue:// or topic://.`);

@@ -18,6 +18,7 @@ test.each([
 test.each([
   ['queue://', 'needs a name'],
   ['tcp://localhost', 'starts with tcp://'],
+  ['/topic/prices', 'as topic://prices'],
   ['a,b', 'comma'],
   ['TMP.*', 'wildcard'],
   ['a?consumer.exclusive=true', 'question mark'],
