@@ -10,6 +10,9 @@ import { LOOKS } from './kinds';
 export const timeOf = ({ time }: TimelineEvent): string => formatTime(time).slice(11);
 export const sentenceOf = ({ text }: TimelineEvent): string => visible(withShortIds(text));
 
+/** What follows a semicolon explains, and would be the same on row after row. The history has it. */
+const headlineOf = (event: TimelineEvent): string => sentenceOf(event).split('; ')[0]!;
+
 export function labelOf({ preview, messageId }: Pick<TimelineEvent, 'preview' | 'messageId'>): string {
   return visible(preview?.replace(/\s+/g, ' ').trim() || withShortIds(messageId ?? ''));
 }
@@ -27,7 +30,7 @@ export function EventCells({ event, lanes }: { event: TimelineEvent; lanes: Lane
       </div>
       <div class={`cell event-text tone-${tone}`} role="gridcell" title={event.text}>
         <Icon name={icon} />
-        <span class="ellipsis">{sentenceOf(event)}</span>
+        <span class="ellipsis">{headlineOf(event)}</span>
       </div>
     </>
   );

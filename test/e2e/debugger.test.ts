@@ -1,0 +1,229 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { type Applications, skipOneAcknowledgement, startApplications, Timeline } from '../support/debugger.ts';
+import { compile, startJvm } from '../support/java.ts';
+import { jarsOf } from '../support/maven.ts';
+import { Editor, message, prepare, Viewer } from '../support/pages.ts';
+import { expect, test } from '../support/vscode/index.ts';
+
+test.use({ shareWindow: true });
+
+let java: Applications;
+let prepared: Awaited<ReturnType<typeof prepare>>;
+
+test.beforeEach(async ({ workbench, page }) => {
+  await page.setViewportSize({ width: 1440, height: 900 });
+  prepared = await prepare(workbench);
+  java ??= await startApplications(workbench);
+});
+test.afterEach(() => expect(prepared.violations).toEqual([]));
+test.afterAll(() => java?.stop());
+
+test('the walkthrough writes a project that reaches this broker, and overwrites nothing', async ({ workbench, page }) => {
+  await workbench.runCommand('JMS: Get Started');
+  await page.getByText('Get a Java program').click();
+  await page.getByRole('button', { name: 'New Example Project' }).click();
+  await workbench.quickInput.enter('my shop', /The name of a new folder/);
+  await expect(workbench.toast(`my shop is ready, and connects to ${workbench.brokerUrl}`)).toBeVisible();
+  await expect(workbench.tab('Producer.java')).toBeVisible();
+  await workbench.screenshot('debugger-walkthrough');
+
+  const project = path.join(workbench.workspace, 'my shop');
+  expect(readFileSync(path.join(project, 'pom.xml'), 'utf8')).toBe(readFileSync('examples/pom.xml', 'utf8'));
+  const classPath = await compile(path.join(project, 'src/main/java'), await jarsOf('examples'));
+  expect(await startJvm(classPath, 'example.Producer', []).finish()).toHaveLength(5);
+  await expect(workbench.tree.row('orders')).toContainText('5 pending');
+
+  await workbench.runCommand('JMS: New Example Project');
+  await workbench.quickInput.enter('my shop', /The name of a new folder/);
+  await expect(workbench.quickInput.message).toContainText('my shop already exists');
+  await workbench.quickInput.cancel();
+  await workbench.runCommand('Notifications: Clear All Notifications');
+});
+
+test("a Java client's open transaction is shown, and rolled back from outside", async ({ workbench }) => {
+  const { tree, dialog } = workbench;
+  await java.run('billing connect transacted', 'billing consume orders');
+  expect(await java.ask('billing receive')).toContain('tea');
+  await java.run('billing send invoices invoice 1', 'billing send invoices invoice 2');
+  await expect(tree.row('invoices')).toContainText('0 pending · 2 uncommitted');
+  await expect(tree.row('billing')).toContainText(/open \d+ s · 2 uncommitted · holds 5/);
+  await expect(tree.row('Holds 5 messages')).toContainText('of orders');
+  await tree.row('invoice 2').click();
+  await expect(new Viewer(workbench).body).toContainText('invoice 2');
+  await workbench.screenshot('debugger-transaction');
+
+  await tree.inlineAction('billing', 'Roll Back from Outside');
+  await expect(dialog.box).toContainText('This discards 2 uncommitted sends');
+  await dialog.choose('Roll Back');
+  await expect(tree.row('invoices')).not.toContainText('uncommitted');
+  await expect(tree.row('billing')).toContainText('commit will fail');
+  expect(await java.ask('billing commit')).toMatch(/^failed: .*TransactionRolledBackException/);
+  await java.run('billing close');
+  await expect(tree.row('billing')).toBeHidden();
+});
+
+test('a finding stands on its row, is no pop-up, and says what to change', async ({ workbench, page }) => {
+  const { tree } = workbench;
+  await java.run('- connect auto', '- send topic://prices 4.50');
+  const finding = tree.rows.filter({ has: page.locator('.codicon-lightbulb') }).filter({ hasText: 'prices' });
+  await finding.click();
+  await expect(tree.row('prices').locator('.codicon-warning')).toBeVisible();
+  const timeline = new Timeline(workbench);
+  await expect(timeline.findings).toContainText(/topic:\/\/prices.*What to change: \w+/);
+  await expect(timeline.history).toContainText('the topic had no subscriber');
+  await expect(workbench.toast(/./)).toHaveCount(0);
+  await workbench.screenshot('debugger-finding');
+
+  await tree.inlineAction(finding, 'Dismiss Finding');
+  await expect(finding).toBeHidden();
+  await expect(timeline.findings).toBeHidden();
+});
+
+test('a breakpoint holds a message to edit, step past, drop and release', async ({ workbench }) => {
+  const { tree, quickInput, dialog } = workbench;
+  await java.run('packer connect auto', 'packer consume parcels');
+  await tree.contextAction('parcels', 'Add Breakpoint');
+  await quickInput.enter('', /A JMS selector/);
+  await expect(workbench.statusItem('1 breakpoint')).toBeVisible();
+  await java.run(...[1, 2, 3, 4].map((number) => `- send parcels parcel ${number}`));
+  await expect(tree.row('parcel 1')).toContainText('held in parcels · 3 behind it');
+  await expect(workbench.statusItem('1 held · 1 breakpoint')).toBeVisible();
+
+  await tree.inlineAction('parcel 1', 'Edit Held Message');
+  const editor = new Editor(workbench);
+  await editor.field('Body').fill('parcel 1, repacked');
+  await workbench.screenshot('debugger-breakpoint');
+  await editor.button('Apply and Release').click();
+  expect(await java.ask('packer receive')).toBe('parcel 1, repacked');
+  await expect(workbench.tab('Held in parcels')).toBeHidden();
+
+  await tree.inlineAction('parcel 2', 'Step to Next Message');
+  expect(await java.ask('packer receive')).toBe('parcel 2');
+  await tree.inlineAction('parcel 3', 'Drop Held Message');
+  await expect(dialog.box).toContainText('Drop 1 message from queue://parcels?');
+  await dialog.choose('Drop');
+  await expect(tree.row('parcel 4')).toBeVisible();
+
+  await test.step('a paused queue waits, and one command clears everything', async () => {
+    await tree.contextAction('parcels', 'Pause Queue');
+    await expect(tree.row('parcels')).toContainText('paused');
+    await workbench.statusItem('1 held · 1 breakpoint · 1 paused queue').click();
+    await expect(quickInput.row('Resume: queue://parcels')).toBeVisible();
+    await workbench.screenshot('debugger-menu');
+    await quickInput.pick('Clear Breakpoints and Faults');
+    expect(await java.ask('packer receive')).toBe('parcel 4');
+    await expect(workbench.statusItem('breakpoint')).toBeHidden();
+    await expect(tree.row('Breakpoints and Faults')).toBeHidden();
+  });
+});
+
+test('a fault fails a send whose message arrives all the same', async ({ workbench }) => {
+  const { tree, quickInput } = workbench;
+  await java.run('unlucky connect auto');
+  await tree.contextAction('parcels', 'Inject Fault');
+  await expect(quickInput.row('Fail a send')).toBeVisible();
+  await workbench.screenshot('debugger-faults');
+  await quickInput.pick('Store a send, then close the socket before replying');
+  await quickInput.pick('Once');
+  await expect(workbench.statusItem('1 fault')).toBeVisible();
+  await expect(tree.row(/^Store a send.*queue:\/\/parcels, once/)).toBeVisible();
+
+  expect(await java.ask('unlucky send parcels parcel 5')).toMatch(/^failed/);
+  expect(await java.ask('packer receive')).toBe('parcel 5');
+  await expect(workbench.statusItem('1 fault')).toBeHidden();
+});
+
+test('the timeline tells why a skipped message went, by keyboard, and shows text as text', async ({ workbench, page }) => {
+  const skipped = await skipOneAcknowledgement(java, 'picks');
+  await workbench.runCommand('JMS: Show Message History');
+  await workbench.quickInput.enter(skipped, /The JMSMessageID/);
+  const timeline = new Timeline(workbench);
+  await expect(timeline.history).toContainText('together with 1 other, by the acknowledgement of ID:…:4');
+  await expect(timeline.selected).toContainText(/order 3.*acknowledged/);
+  await workbench.screenshot('debugger-timeline');
+
+  await timeline.field('Filter').fill('picks');
+  await expect(timeline.lanes).toHaveText(['shop', 'picks', 'warehouse']);
+  await timeline.tabTo(timeline.grid);
+  await page.keyboard.press('ArrowLeft');
+  await expect(timeline.selected).toContainText(/order 3.*dispatched/);
+  await page.keyboard.press('ArrowUp');
+  await expect(timeline.history).toContainText('order 2');
+  await page.keyboard.press('Escape');
+  await expect(timeline.history).toBeHidden();
+
+  await test.step('paused, it stands still, and then catches up', async () => {
+    const markup = '<img src=x onerror=alert(1)> $(zap)';
+    await timeline.button('Pause').click();
+    const before = await timeline.count.innerText();
+    await java.run(`shop send picks ${markup}`);
+    await expect(workbench.tree.row('picks')).toContainText('7 enqueued');
+    await expect(timeline.count).toHaveText(before);
+    await timeline.button('Resume').click();
+    await expect(timeline.row(markup, 'sent')).toHaveCount(1);
+    await expect(timeline.row('order 6', 'acknowledged')).toHaveCount(1);
+    await expect(timeline.frame.locator('img')).toHaveCount(0);
+  });
+
+  await test.step('thousands of events draw a screenful of rows, ending at the newest', async () => {
+    await timeline.field('Filter').fill('flood');
+    await expect(timeline.rows).toHaveCount(0);
+    await prepared.peer.send(Array.from({ length: 3000 }, (_, index) => message('flood', `drop ${index}`)));
+    await prepared.peer.send([message('flood', 'the last drop')]);
+    await expect(timeline.row('the last drop').last()).toBeInViewport();
+    await expect(timeline.count).toContainText(/\d,\d{3} events/);
+    expect(await timeline.rows.count()).toBeLessThan(80);
+  });
+
+  await test.step("a message's history opens from the detail pane", async () => {
+    await workbench.tree.row('picks').click();
+    const browser = new Viewer(workbench);
+    await browser.frame.getByRole('row').filter({ hasText: 'onerror' }).click();
+    await browser.button('History').click();
+    await expect(timeline.history).toContainText(/onerror.*held by warehouse/s);
+  });
+
+  await test.step('it keeps what it saw across a crash', async () => {
+    await workbench.runCommand('JMS: Crash Broker');
+    await workbench.dialog.choose('Crash Broker');
+    await timeline.button('Close History').click();
+    await timeline.grid.press('End');
+    await expect(timeline.row('The broker restarted')).toBeVisible();
+    await expect(workbench.toast(/./)).toHaveCount(0);
+    await workbench.screenshot('debugger-crash');
+  });
+});
+
+test('an experiment runs on a scratch broker, which is gone afterwards', async ({ workbench, page }) => {
+  const others = readdirSync(tmpdir());
+  const scratchFolders = () =>
+    readdirSync(tmpdir()).filter((name) => name.startsWith('jms-workbench-experiment-') && !others.includes(name));
+  const before = await workbench.tree.row('orders').innerText();
+  await workbench.runCommand('JMS: Run Experiment');
+  await workbench.quickInput.pick(/^6\. /);
+  const experiment = new Timeline(workbench);
+  const answer = experiment.frame.getByRole('status', { name: 'Answer' });
+  await expect(answer).toHaveText('Why did the one I skipped go?');
+  await workbench.screenshot('debugger-experiment-start');
+  await experiment.tabTo(experiment.button('Run Step 1'));
+  await page.keyboard.press('Enter');
+  await expect(experiment.row('sent')).toHaveCount(6);
+  await experiment.button('Run All').click();
+  await expect(answer).toContainText("The 4th's acknowledgement covered the 3rd");
+  await expect(experiment.frame.getByRole('img', { name: 'As expected', exact: true })).toHaveCount(5);
+  await expect(experiment.history).toContainText(/order 3.*together with 1 other/s);
+  await workbench.screenshot('debugger-experiment');
+  expect(await workbench.tree.row('orders').innerText()).toBe(before);
+
+  await test.step('also when its tab is closed half way', async () => {
+    await experiment.button('Next Experiment').click();
+    await experiment.button('Run Step 1').click();
+    await expect(experiment.button('Run Step 2')).toBeVisible();
+    const folders = scratchFolders().map((name) => path.join(tmpdir(), name));
+    expect(folders).not.toEqual([]);
+    await workbench.runCommand('View: Close All Editors');
+    await expect.poll(() => folders.filter(existsSync)).toEqual([]);
+  });
+});

@@ -1,0 +1,34 @@
+// The timeline answering "why did the one I skipped go?" for a real Java client. The dark one goes to the docs.
+import { copyFileSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { skipOneAcknowledgement, startApplications, Timeline } from '../support/debugger.ts';
+import { prepare } from '../support/pages.ts';
+import { expect, test, themes } from '../support/vscode/index.ts';
+
+const IMAGES = path.join(import.meta.dirname, '../../docs/images');
+
+test('the timeline in every theme', async ({ workbench, page }) => {
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await prepare(workbench);
+  const java = await startApplications(workbench);
+  await skipOneAcknowledgement(java, 'orders');
+  await java.run('billing connect transacted', 'billing send invoices invoice 1', 'billing send invoices invoice 2');
+  await expect(workbench.tree.row('invoice 2')).toBeVisible();
+
+  await workbench.runCommand('JMS: Show Timeline');
+  const timeline = new Timeline(workbench);
+  await timeline.button('Connections').click();
+  await expect(timeline.row('connected')).toHaveCount(0);
+  await timeline.row('order 3', 'acknowledged').click();
+  await expect(timeline.history).toContainText('together with 1 other');
+
+  await page.mouse.move(0, 0);
+  mkdirSync(IMAGES, { recursive: true });
+  for (const theme of themes) {
+    await workbench.setTheme(theme);
+    await expect(timeline.frame.locator('body')).toContainClass(`vscode-${theme}`);
+    const file = await workbench.screenshot(`timeline-${theme}`);
+    if (theme === 'dark') copyFileSync(file, path.join(IMAGES, 'timeline.png'));
+  }
+  await java.stop();
+});

@@ -1,0 +1,68 @@
+import { describe, expect, test } from 'vitest';
+import { queue } from '../../../src/jms/destination';
+import { fitLanes, lanesOf } from '../../../src/webview/protocol/lanes';
+import { shortClientId, withShortIds } from '../../../src/webview/protocol/names';
+import { appendPage, MOST_ROWS, NO_ROWS, prependPage } from '../../../src/webview/protocol/timeline-rows';
+
+const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
+const page = (sequences, more = {}) => ({
+  run: 'a',
+  events: sequences.map((sequence) => ({ sequence })),
+  last: sequences.at(-1),
+  skipped: 0,
+  forgotten: 0,
+  ...more,
+});
+const shown = ({ rows }) => rows.map((row) => row.event?.sequence ?? row.kind);
+
+describe('rows', () => {
+  test.each([
+    ['a page that overlaps adds what is new', [page([1, 2]), page([2, 3], { skipped: 1 })], [1, 2, 3]],
+    ['a filter leaves no gap', [page([1]), page([7])], [1, 7]],
+    ['what came too fast leaves one', [page([1]), page([7], { skipped: 5 })], [1, 'gap', 7]],
+    ['so does what was forgotten', [page([1]), page([7], { forgotten: 5 })], [1, 'gap', 7]],
+    ['a restart keeps the old rows', [page([5, 6]), page([1], { run: 'b' })], [5, 6, 'restart', 1]],
+  ])('%s', (_, pages, expected) => expect(shown(pages.reduce(appendPage, NO_ROWS))).toEqual(expected));
+
+  test('the oldest go once there are too many', () => {
+    const rows = [page(range(1, MOST_ROWS)), page(range(MOST_ROWS + 1, MOST_ROWS + 30))].reduce(appendPage, NO_ROWS);
+    expect(shown(rows)).toEqual(range(31, MOST_ROWS + 30));
+    expect(rows.shift).toBe(30);
+  });
+
+  test('earlier ones are added as far as there is room', () => {
+    const late = appendPage(NO_ROWS, page(range(11, MOST_ROWS + 8), { skipped: 10 }));
+    expect(late.hasEarlier).toBe(true);
+    const all = prependPage(late, page(range(6, 10), { skipped: 5 }));
+    expect(shown(all)).toEqual(range(9, MOST_ROWS + 8));
+    expect(all).toMatchObject({ shift: -2, hasEarlier: false });
+  });
+});
+
+describe('lanes', () => {
+  const event = (kind, clientId, name) => ({ kind, clientId, destination: queue(name), messageId: 'ID:1' });
+  const labels = (lanes) => lanes.map(({ label }) => label);
+
+  test('run from senders to receivers, and all that is done by hand shares one', () => {
+    const events = [
+      event('dispatched', 'warehouse', 'orders'),
+      event('sent', 'ID:jms-workbench-1', 'orders'),
+      event('sent', 'ID:jms-workbench-2', 'orders'),
+    ];
+    expect(labels(lanesOf(events))).toEqual(['by hand', 'orders', 'warehouse']);
+  });
+
+  test('that do not fit give way to those in view', () => {
+    const events = range(1, 9).map((number) => event('sent', `c${number}`, `q${number}`));
+    expect(labels(fitLanes(lanesOf(events), events.slice(0, 2), 4))).toEqual(['c1', 'c2', 'q1', 'q2']);
+    expect(labels(fitLanes(lanesOf(events), events, 3))).toEqual(['c9', 'q9', 'others']);
+  });
+});
+
+test('generated ids are shortened, and chosen ones are not', () => {
+  expect(shortClientId('ID:my-host-41234-1700000000000-0:2')).toBe('client 41234-0:2');
+  expect(shortClientId('billing')).toBe('billing');
+  expect(withShortIds('by ID:my-host-41234-1700000000000-0:2, with ID:my-host-41234-1700000000000-1:2:1:1:4.')).toBe(
+    'by client 41234-0:2, with ID:…:4.',
+  );
+});
