@@ -104,5 +104,5 @@ export const durableCatchesUp: Experiment = {
   ],
   answer:
     'A durable subscription outlives its subscriber and collects messages for it. A plain one ends with its consumer, so what came back was a new subscription.',
-  evidence: ({ kind }) => kind === 'dispatched',
+  evidence: ({ kind }) => kind === 'sent',
 };

@@ -62,6 +62,11 @@ export function prependPage(before: TimelineRows, { run, events, skipped }: Time
   return { ...before, rows, shift: before.shift - added.length, hasEarlier: skipped > 0 && rows.length < MOST_ROWS };
 }
 
+/** By message id. The broker has a body only while the message is a recent one: not before its commit, nor long after. */
+export function previewsOf(rows: EventRow[]): Map<string | null, string> {
+  return new Map(rows.flatMap(({ event: { messageId, preview } }) => (preview ? [[messageId, preview]] : [])));
+}
+
 export function eventRowsOf(rows: TimelineRow[]): EventRow[] {
   return rows.filter((row) => row.kind === 'event');
 }

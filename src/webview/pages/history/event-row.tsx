@@ -10,8 +10,11 @@ import { LOOKS } from './kinds';
 export const timeOf = ({ time }: TimelineEvent): string => formatTime(time).slice(11);
 export const sentenceOf = ({ text }: TimelineEvent): string => visible(withShortIds(text));
 
-/** What follows a semicolon explains, and would be the same on row after row. The history has it. */
-const headlineOf = (event: TimelineEvent): string => sentenceOf(event).split('; ')[0]!;
+/** What follows the semicolon of an arrival would be the same on row after row. The history has it. */
+function headlineOf(event: TimelineEvent): string {
+  const sentence = sentenceOf(event);
+  return event.kind === 'sent' || event.kind === 'committed' ? sentence.split('; ')[0]! : sentence;
+}
 
 export function labelOf({ preview, messageId }: Pick<TimelineEvent, 'preview' | 'messageId'>): string {
   return visible(preview?.replace(/\s+/g, ' ').trim() || withShortIds(messageId ?? ''));

@@ -3,7 +3,7 @@ import './events.css';
 import type { ComponentChildren, RefObject, VNode } from 'preact';
 import { useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { fitLanes, type Lane, lanesOf } from '../../protocol/lanes';
-import { type EventRow, eventRowsOf, type TimelineRow, type TimelineRows } from '../../protocol/timeline-rows';
+import { type EventRow, eventRowsOf, previewsOf, type TimelineRow, type TimelineRows } from '../../protocol/timeline-rows';
 import { visible } from '../../protocol/visible-text';
 import { ROW_HEIGHT, useVirtualRows } from '../browser/use-virtual-rows';
 import { classes, Icon } from '../shared/controls';
@@ -33,6 +33,7 @@ export function EventTable({ timeline, selected, messageId, onSelect, onLane, ch
   const size = useSize(scroller);
   const active = useMemo(() => rows.findIndex(({ key }) => key === selected?.key), [rows, selected]);
   const allLanes = useMemo(() => lanesOf(eventRowsOf(rows).map(({ event }) => event)), [rows]);
+  const previews = useMemo(() => previewsOf(eventRowsOf(rows)), [rows]);
   const inView = eventRowsOf(items.flatMap(({ index }) => rows[index] ?? [])).map(({ event }) => event);
   const room = size.width * LANE_SHARE;
   const lanes = fitLanes(allLanes, inView, Math.max(Math.floor(room / LANE_WIDTH.least), 3));
@@ -89,6 +90,7 @@ export function EventTable({ timeline, selected, messageId, onSelect, onLane, ch
             const row = rows[index];
             const common = { id: `${id}-${index}`, style: { top: `${top}px` }, 'aria-rowindex': index + 2 };
             if (row?.kind !== 'event') return row && <Break key={row.key} row={row} {...common} />;
+            const preview = row.event.preview ?? previews.get(row.event.messageId) ?? null;
             const related = messageId !== undefined && row.event.messageId === messageId;
             return (
               <div
@@ -99,7 +101,7 @@ export function EventTable({ timeline, selected, messageId, onSelect, onLane, ch
                 aria-selected={index === active}
                 onPointerDown={() => onSelect(row)}
               >
-                <EventCells event={row.event} lanes={lanes} />
+                <EventCells event={{ ...row.event, preview }} lanes={lanes} />
               </div>
             );
           })}

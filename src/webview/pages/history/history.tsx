@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { MessageHistory, TimelineEvent } from '../../../jms/debugging';
 import { shortClientId, withShortIds } from '../../protocol/names';
-import { type EventRow, eventRowsOf, type TimelineRows } from '../../protocol/timeline-rows';
+import { type EventRow, eventRowsOf, previewsOf, type TimelineRows } from '../../protocol/timeline-rows';
 import { visible } from '../../protocol/visible-text';
 import { Button, classes, Icon, Notice } from '../shared/controls';
 import { request } from '../shared/host';
@@ -21,13 +21,14 @@ interface HistoryProps {
 
 /** One message's life in plain words, or else the selected event in full. */
 export function History({ messageId, history, problem, timeline, selected, onClose }: HistoryProps): VNode {
+  const seen = eventRowsOf(timeline.rows).filter(({ event }) => event.messageId === messageId);
   // A broker remembers nothing from before its start, but the page may.
-  const earlier = eventRowsOf(timeline.rows)
-    .filter(({ run, event }) => run !== timeline.place?.run && event.messageId === messageId)
+  const earlier = seen
+    .filter(({ run }) => run !== timeline.place?.run)
     .map(({ event }) => event);
   const known = history?.steps.filter((step) => !earlier.some((event) => isSame(event, step))) ?? [];
   const steps = messageId === undefined ? (selected ? [selected.event] : []) : [...earlier, ...known];
-  const preview = steps.find((step) => step.preview)?.preview ?? null;
+  const preview = steps.find((step) => step.preview)?.preview ?? previewsOf(seen).get(messageId ?? null);
   // What the broker said before it restarted is no longer so.
   const now = earlier.length > 0 && known.length === 0 ? 'The broker has restarted since.' : history?.now;
 
