@@ -16,7 +16,7 @@ test('the timeline in every theme', async ({ workbench, page }) => {
   await expect(workbench.tree.row('invoice 2')).toBeVisible();
 
   await workbench.runCommand('JMS: Show Timeline');
-  const timeline = new Timeline(workbench);
+  const timeline = await new Timeline(workbench).loaded();
   await timeline.button('Connections').click();
   await expect(timeline.row('connected')).toHaveCount(0);
   await timeline.row('order 3', 'acknowledged').click();

@@ -13,6 +13,12 @@ export class Timeline extends Viewer {
   readonly findings = this.frame.getByRole('region', { name: 'Findings' });
   readonly count = this.frame.getByRole('status', { name: 'Count' });
 
+  /** A window's first webview is slow to load. */
+  async loaded() {
+    await expect(this.grid).toBeVisible({ timeout: 60_000 });
+    return this;
+  }
+
   row(...texts: (string | RegExp)[]) {
     return texts.reduce((rows, hasText) => rows.filter({ hasText }), this.rows);
   }

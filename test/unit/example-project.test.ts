@@ -12,7 +12,9 @@ test('every program of the project points at the given broker', async () => {
   await writeExampleProject('examples', folder, 'tcp://127.0.0.1:50123');
   const files = globSync('**', { cwd: folder }).filter((file) => statSync(path.join(folder, file)).isFile());
   const having = (text) =>
-    files.filter((file) => readFileSync(path.join(folder, file), 'utf8').includes(text)).map((file) => path.basename(file));
+    files
+      .filter((file) => readFileSync(path.join(folder, file), 'utf8').includes(text))
+      .map((file) => path.basename(file));
   expect(having('61616')).toEqual([]);
   expect(having(':50123').sort()).toEqual(['Consumer.java', 'Producer.java', 'README.md', 'application.properties']);
 });

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { writeExampleProject } from '../../operations/example-project';
 import { urlOf } from '../broker/commands';
+import { runCommand } from '../command';
 import type { Context } from '../context';
 import { answered, input, required } from '../ui/prompts';
 
@@ -25,11 +26,11 @@ export async function newExampleProject(context: Context): Promise<void> {
 
   const producer = vscode.Uri.file(path.join(folder, 'src', 'main', 'java', 'example', 'Producer.java'));
   // Beside the walkthrough, if that is where the user came from.
-  const viewColumn = vscode.window.tabGroups.activeTabGroup.activeTab && !vscode.window.activeTextEditor;
-  await vscode.window.showTextDocument(producer, { viewColumn: viewColumn ? vscode.ViewColumn.Beside : undefined });
+  const beside = vscode.window.tabGroups.activeTabGroup.activeTab && !vscode.window.activeTextEditor;
+  await vscode.window.showTextDocument(producer, { viewColumn: beside ? vscode.ViewColumn.Beside : undefined });
   const login = broker.connection.identity?.login ? ' Add your broker login to its createConnection calls.' : '';
   report.info(`${path.basename(folder)} is ready, and connects to ${url}.${login}`, {
-    'Run Producer': () => runExample(context, 'producer'),
+    'Run Producer': () => runCommand('jms.runExampleProducer'),
     'Open in New Window': () =>
       vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(folder), { forceNewWindow: true }),
   });

@@ -1,9 +1,9 @@
 import { type Feature, inTitle } from './feature';
 
 /** A step's picture is media/walkthrough/<id>.md. */
-function step(id: string, title: string, paragraphs: string[], completedBy: string): object {
+function step(id: string, title: string, paragraphs: string[], ...completionEvents: string[]): object {
   const media = { markdown: `media/walkthrough/${id}.md` };
-  return { id, title, description: paragraphs.join('\n'), media, completionEvents: [completedBy] };
+  return { id, title, description: paragraphs.join('\n'), media, completionEvents };
 }
 
 export const learning = {
@@ -32,6 +32,7 @@ export const learning = {
               '[Start Broker](command:jms.startBroker)',
             ],
             'onContext:jms.brokerRuns',
+            'onCommand:jms.startBroker',
           ),
           step(
             'example',

@@ -59,10 +59,10 @@ export function describeTransaction(transaction: OpenTransaction, now: number): 
   );
 }
 
-/** Coarser with time, since each change redraws the row under the pointer. */
+/** Coarse, since each change redraws the row under the pointer. */
 export function formatAge(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
-  if (seconds < 60) return `${seconds < 10 ? seconds : seconds - (seconds % 5)} s`;
+  if (seconds < 60) return seconds < 5 ? '<5 s' : `${seconds - (seconds % 5)} s`;
   const minutes = Math.floor(seconds / 60);
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
@@ -101,7 +101,7 @@ function transactionRow(
     tags: ['timeline', !doomed && 'clientTransaction', sent > 0 && 'browse'],
     expanded: true,
     children: () => [
-      ...(doomed ? [noteRow('doomed', 'Rolled back', doomed)] : []),
+      ...(doomed ? [noteRow('doomed', 'Its commit will fail', doomed)] : []),
       ...sendRows(),
       ...holds.map(({ consumerId, destination, count }) => ({
         key: `holds ${consumerId}`,

@@ -3,13 +3,19 @@ import './events.css';
 import type { ComponentChildren, RefObject, VNode } from 'preact';
 import { useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { fitLanes, type Lane, lanesOf } from '../../protocol/lanes';
-import { type EventRow, eventRowsOf, previewsOf, type TimelineRow, type TimelineRows } from '../../protocol/timeline-rows';
+import {
+  type EventRow,
+  eventRowsOf,
+  previewsOf,
+  type TimelineRow,
+  type TimelineRows,
+} from '../../protocol/timeline-rows';
 import { visible } from '../../protocol/visible-text';
 import { ROW_HEIGHT, useVirtualRows } from '../browser/use-virtual-rows';
 import { classes, Icon } from '../shared/controls';
 import { EventCells } from './event-row';
 
-const LANE_WIDTH = { least: 64, most: 124 };
+const LANE_WIDTH = { least: 64, most: 140 };
 /** Of the table's width. The rest is for the words. */
 const LANE_SHARE = 0.42;
 
@@ -37,7 +43,8 @@ export function EventTable({ timeline, selected, messageId, onSelect, onLane, ch
   const inView = eventRowsOf(items.flatMap(({ index }) => rows[index] ?? [])).map(({ event }) => event);
   const room = size.width * LANE_SHARE;
   const lanes = fitLanes(allLanes, inView, Math.max(Math.floor(room / LANE_WIDTH.least), 3));
-  const laneWidth = Math.floor(Math.min(room / Math.max(lanes.length, 1), LANE_WIDTH.most));
+  // Even, so that a lane's line falls on a whole pixel.
+  const laneWidth = 2 * Math.floor(Math.min(room / Math.max(lanes.length, 1), LANE_WIDTH.most) / 2);
 
   const place = useRef({ atEnd: true, shift, top: 0 }).current;
   const onScroll = (): void => {

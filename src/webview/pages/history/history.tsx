@@ -23,9 +23,7 @@ interface HistoryProps {
 export function History({ messageId, history, problem, timeline, selected, onClose }: HistoryProps): VNode {
   const seen = eventRowsOf(timeline.rows).filter(({ event }) => event.messageId === messageId);
   // A broker remembers nothing from before its start, but the page may.
-  const earlier = seen
-    .filter(({ run }) => run !== timeline.place?.run)
-    .map(({ event }) => event);
+  const earlier = seen.filter(({ run }) => run !== timeline.place?.run).map(({ event }) => event);
   const known = history?.steps.filter((step) => !earlier.some((event) => isSame(event, step))) ?? [];
   const steps = messageId === undefined ? (selected ? [selected.event] : []) : [...earlier, ...known];
   const preview = steps.find((step) => step.preview)?.preview ?? previewsOf(seen).get(messageId ?? null);

@@ -38,7 +38,7 @@ export function FilterBar({ filter, onChange }: FilterBarProps): VNode {
       <FilterBox
         label="Filter"
         icon="filter"
-        placeholder="Filter by client, destination or message id"
+        placeholder="Client, destination or message id"
         applied={search}
         onApply={(text) => onChange({ search: text.trim() ? text : undefined })}
       />
