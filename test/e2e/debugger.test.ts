@@ -152,7 +152,7 @@ test('the timeline tells why a skipped message went, by keyboard, and shows text
   await workbench.runCommand('JMS: Show Message History');
   await workbench.quickInput.enter(skipped, /The JMSMessageID/);
   const timeline = await new Timeline(workbench).loaded();
-  await expect(timeline.history).toContainText('together with 1 other, by the acknowledgement of ID:…:4');
+  await expect(timeline.history).toContainText('together with 1 other, by the acknowledgement of “order 4”');
   await expect(timeline.selected).toContainText(/order 3.*acknowledged/);
   await workbench.screenshot('debugger-timeline');
 

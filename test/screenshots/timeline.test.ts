@@ -31,4 +31,16 @@ test('the timeline in every theme', async ({ workbench, page }) => {
     if (theme === 'dark') copyFileSync(file, path.join(IMAGES, 'timeline.png'));
   }
   await java.stop();
+
+  await workbench.setTheme('light');
+  await workbench.runCommand('View: Close All Editors');
+  for (const number of [2, 3, 7, 9, 12, 13]) {
+    await workbench.runCommand('JMS: Run Experiment');
+    await workbench.quickInput.input.fill(`${number}. `);
+    await workbench.quickInput.pick(new RegExp(`^${number}\\. `));
+    await expect(timeline.frame.getByRole('heading', { level: 1 })).toContainText(`${number}. `);
+    await timeline.button('Run All').click();
+    await expect(timeline.history).toBeVisible();
+    await workbench.screenshot(`experiment-${number}`);
+  }
 });

@@ -10,9 +10,23 @@ export function shortClientId(clientId: string): string {
   return clientId.replace(GENERATED_CLIENT_ID, 'client $1-$2');
 }
 
-/** Shortens the message ids and generated client ids in a sentence. */
-export function withShortIds(text: string): string {
-  return text.replace(/\bID:\S*\d/g, (id) =>
-    /(:-?\d+){4}$/.test(id) ? id.replace(/.*:/, 'ID:…:') : shortClientId(id),
-  );
+/** The start of each body, by message id. */
+export type Previews = ReadonlyMap<string | null, string>;
+
+const QUOTED_CHARS = 40;
+
+/** Shortens the ids in a sentence. A message is better known by its body, if that is at hand. */
+export function withShortIds(text: string, previews?: Previews): string {
+  return text.replace(/\bID:\S*\w/g, (id) => {
+    // A message id ends in the numbers of its session, its producer and itself.
+    const numbers = /(:-?\d+){3,4}$/.exec(id)?.[0];
+    if (!numbers) return id.startsWith(OWN_CONNECTION_PREFIX) ? 'JMS Workbench' : shortClientId(id);
+    const body = previews?.get(id);
+    if (body) return `“${body.length > QUOTED_CHARS ? `${body.slice(0, QUOTED_CHARS)}…` : body}”`;
+    // A framework that makes a producer for each send numbers every message 1.
+    return `ID:…:${id
+      .split(':')
+      .slice(id.endsWith(':1') ? -4 : -1)
+      .join(':')}`;
+  });
 }

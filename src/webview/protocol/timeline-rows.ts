@@ -1,4 +1,5 @@
 import type { TimelineEvent, TimelinePage } from '../../jms/debugging';
+import type { Previews } from './names';
 
 export const MOST_ROWS = 10_000;
 
@@ -62,9 +63,13 @@ export function prependPage(before: TimelineRows, { run, events, skipped }: Time
   return { ...before, rows, shift: before.shift - added.length, hasEarlier: skipped > 0 && rows.length < MOST_ROWS };
 }
 
-/** By message id. The broker has a body only while the message is a recent one: not before its commit, nor long after. */
-export function previewsOf(rows: EventRow[]): Map<string | null, string> {
-  return new Map(rows.flatMap(({ event: { messageId, preview } }) => (preview ? [[messageId, preview]] : [])));
+/** The broker has a body only while the message is a recent one: not before its commit, nor long after. */
+export function previewsOf(rows: EventRow[]): Previews {
+  return new Map(
+    rows.flatMap(({ event: { messageId, preview } }) =>
+      preview ? [[messageId, preview.replace(/\s+/g, ' ').trim()]] : [],
+    ),
+  );
 }
 
 export function eventRowsOf(rows: TimelineRow[]): EventRow[] {

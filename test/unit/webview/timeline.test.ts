@@ -59,8 +59,17 @@ describe('lanes', () => {
   });
 });
 
+test('a message in a sentence is named by its body, or by enough of its id', () => {
+  const id = 'ID:my-host-41234-1700000000000-1:2:1:7:1';
+  expect(withShortIds(`by ${id}.`, new Map([[id, 'order 4']]))).toBe('by “order 4”.');
+  expect(withShortIds(`by ${id}.`)).toBe('by ID:…:2:1:7:1.');
+});
+
 test('generated ids are shortened, and chosen ones are not', () => {
   expect(shortClientId('ID:my-host-41234-1700000000000-0:2')).toBe('client 41234-0:2');
+  expect(withShortIds('to ID:jms-workbench-26cd0ed, with ID:jms-workbench-26cd0ed:1:1:4')).toBe(
+    'to JMS Workbench, with ID:…:4',
+  );
   expect(shortClientId('billing')).toBe('billing');
   expect(withShortIds('by ID:my-host-41234-1700000000000-0:2, with ID:my-host-41234-1700000000000-1:2:1:1:4.')).toBe(
     'by client 41234-0:2, with ID:…:4.',

@@ -2,25 +2,28 @@ import type { VNode } from 'preact';
 import type { TimelineEvent } from '../../../jms/debugging';
 import { formatTime } from '../../protocol/format';
 import { clientLane, destinationLane, type Lane } from '../../protocol/lanes';
-import { withShortIds } from '../../protocol/names';
+import { type Previews, withShortIds } from '../../protocol/names';
 import { visible } from '../../protocol/visible-text';
 import { classes, Icon } from '../shared/controls';
 import { LOOKS } from './kinds';
 
 export const timeOf = ({ time }: TimelineEvent): string => formatTime(time).slice(11);
-export const sentenceOf = ({ text }: TimelineEvent): string => visible(withShortIds(text));
 
-/** What follows the semicolon of an arrival would be the same on row after row. The history has it. */
-function headlineOf(event: TimelineEvent): string {
-  const sentence = sentenceOf(event);
-  return event.kind === 'sent' || event.kind === 'committed' ? sentence.split('; ')[0]! : sentence;
+/** The rest of a common sentence would be the same on row after row. The history has it. */
+function headlineOf({ kind, text }: TimelineEvent): string {
+  return kind === 'sent' || kind === 'committed' || kind === 'dispatched' ? text.split(/; |, which /)[0]! : text;
 }
 
-export function labelOf({ preview, messageId }: Pick<TimelineEvent, 'preview' | 'messageId'>): string {
-  return visible(preview?.replace(/\s+/g, ' ').trim() || withShortIds(messageId ?? ''));
-}
-
-export function EventCells({ event, lanes }: { event: TimelineEvent; lanes: Lane[] }): VNode {
+export function EventCells({
+  event,
+  lanes,
+  previews,
+}: {
+  event: TimelineEvent;
+  lanes: Lane[];
+  previews: Previews;
+}): VNode {
+  const preview = previews.get(event.messageId);
   const { icon, tone } = LOOKS[event.kind];
   return (
     <>
@@ -29,11 +32,13 @@ export function EventCells({ event, lanes }: { event: TimelineEvent; lanes: Lane
       </div>
       <Track event={event} lanes={lanes} />
       <div class="cell" role="gridcell" title={event.messageId ?? undefined}>
-        <span class={classes('ellipsis', !event.preview && 'muted')}>{labelOf(event)}</span>
+        <span class={classes('ellipsis', !preview && 'muted')}>
+          {visible(preview || withShortIds(event.messageId ?? ''))}
+        </span>
       </div>
       <div class={`cell event-text tone-${tone}`} role="gridcell" title={event.text}>
         <Icon name={icon} />
-        <span class="ellipsis">{headlineOf(event)}</span>
+        <span class="ellipsis">{visible(withShortIds(headlineOf(event), previews))}</span>
       </div>
     </>
   );

@@ -15,9 +15,9 @@ import { ROW_HEIGHT, useVirtualRows } from '../browser/use-virtual-rows';
 import { classes, Icon } from '../shared/controls';
 import { EventCells } from './event-row';
 
-const LANE_WIDTH = { least: 64, most: 140 };
+const LANE_WIDTH = { least: 72, most: 120 };
 /** Of the table's width. The rest is for the words. */
-const LANE_SHARE = 0.42;
+const LANE_SHARE = 0.36;
 
 interface EventTableProps {
   timeline: TimelineRows;
@@ -91,13 +91,12 @@ export function EventTable({ timeline, selected, messageId, onSelect, onLane, ch
         onKeyDown={onKeyDown}
         onScroll={onScroll}
       >
-        <Head lanes={lanes} onLane={onLane} />
+        <Head lanes={lanes} narrow={laneWidth < 90} onLane={onLane} />
         <div class="table-rows" role="rowgroup" style={{ height: `${height}px` }}>
           {items.map(({ index, top }) => {
             const row = rows[index];
             const common = { id: `${id}-${index}`, style: { top: `${top}px` }, 'aria-rowindex': index + 2 };
             if (row?.kind !== 'event') return row && <Break key={row.key} row={row} {...common} />;
-            const preview = row.event.preview ?? previews.get(row.event.messageId) ?? null;
             const related = messageId !== undefined && row.event.messageId === messageId;
             return (
               <div
@@ -108,7 +107,7 @@ export function EventTable({ timeline, selected, messageId, onSelect, onLane, ch
                 aria-selected={index === active}
                 onPointerDown={() => onSelect(row)}
               >
-                <EventCells event={{ ...row.event, preview }} lanes={lanes} />
+                <EventCells event={row.event} lanes={lanes} previews={previews} />
               </div>
             );
           })}
@@ -142,13 +141,13 @@ function rowFor(
   return moves[key] ? moves[key]() : null;
 }
 
-function Head({ lanes, onLane }: { lanes: Lane[]; onLane: EventTableProps['onLane'] }): VNode {
+function Head({ lanes, narrow, onLane }: { lanes: Lane[]; narrow: boolean; onLane: EventTableProps['onLane'] }): VNode {
   return (
     <div class="table-row table-head" role="row" aria-rowindex={1}>
       <div class="cell event-time" role="columnheader">
         Time
       </div>
-      <div class="lanes" role="columnheader" aria-label="Clients and destinations">
+      <div class={classes('lanes', narrow && 'narrow')} role="columnheader" aria-label="Clients and destinations">
         {lanes.map((lane) => (
           <button
             key={lane.key}

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { MessageHistory, TimelineEvent } from '../../../jms/debugging';
-import { shortClientId, withShortIds } from '../../protocol/names';
+import { type Previews, shortClientId, withShortIds } from '../../protocol/names';
 import { type EventRow, eventRowsOf, previewsOf, type TimelineRows } from '../../protocol/timeline-rows';
 import { visible } from '../../protocol/visible-text';
 import { Button, classes, Icon, Notice } from '../shared/controls';
 import { request } from '../shared/host';
-import { labelOf, sentenceOf, timeOf } from './event-row';
+import { timeOf } from './event-row';
 import { LOOKS } from './kinds';
 
 interface HistoryProps {
@@ -21,12 +21,13 @@ interface HistoryProps {
 
 /** One message's life in plain words, or else the selected event in full. */
 export function History({ messageId, history, problem, timeline, selected, onClose }: HistoryProps): VNode {
+  const previews = useMemo(() => previewsOf(eventRowsOf(timeline.rows)), [timeline]);
   const seen = eventRowsOf(timeline.rows).filter(({ event }) => event.messageId === messageId);
   // A broker remembers nothing from before its start, but the page may.
   const earlier = seen.filter(({ run }) => run !== timeline.place?.run).map(({ event }) => event);
   const known = history?.steps.filter((step) => !earlier.some((event) => isSame(event, step))) ?? [];
   const steps = messageId === undefined ? (selected ? [selected.event] : []) : [...earlier, ...known];
-  const preview = steps.find((step) => step.preview)?.preview ?? previewsOf(seen).get(messageId ?? null);
+  const preview = previews.get(messageId ?? null) ?? steps.find((step) => step.preview)?.preview;
   // What the broker said before it restarted is no longer so.
   const now = earlier.length > 0 && known.length === 0 ? 'The broker has restarted since.' : history?.now;
 
@@ -41,7 +42,7 @@ export function History({ messageId, history, problem, timeline, selected, onClo
         <h2>{messageId === undefined ? 'Event' : 'History'}</h2>
         {messageId !== undefined && (
           <>
-            {preview && <strong class="ellipsis">{labelOf({ preview, messageId })}</strong>}
+            {preview && <strong class="ellipsis">{visible(preview)}</strong>}
             <span class="code muted ellipsis" title={messageId}>
               {visible(messageId)}
             </span>
@@ -61,10 +62,10 @@ export function History({ messageId, history, problem, timeline, selected, onClo
         {history?.incomplete && earlier.length === 0 && <p class="muted">{history.incomplete}</p>}
         <ol ref={list}>
           {steps.map((step) => (
-            <Step step={step} current={selected !== undefined && isSame(step, selected.event)} />
+            <Step step={step} previews={previews} current={selected !== undefined && isSame(step, selected.event)} />
           ))}
         </ol>
-        {messageId !== undefined && now && <p class="history-now">{visible(withShortIds(now))}</p>}
+        {messageId !== undefined && now && <p class="history-now">{visible(withShortIds(now, previews))}</p>}
       </div>
     </section>
   );
@@ -72,9 +73,9 @@ export function History({ messageId, history, problem, timeline, selected, onClo
 
 const isSame = (a: TimelineEvent, b: TimelineEvent): boolean => a.sequence === b.sequence && a.time === b.time;
 
-function Step({ step, current }: { step: TimelineEvent; current: boolean }): VNode {
+function Step({ step, previews, current }: { step: TimelineEvent; previews: Previews; current: boolean }): VNode {
   const { icon, tone } = LOOKS[step.kind];
-  const sentence = sentenceOf(step);
+  const sentence = visible(withShortIds(step.text, previews));
   const names = [step.clientId !== null && shortClientId(step.clientId), step.destination?.name];
   const unnamed = names.filter((name) => name && !sentence.includes(name));
   return (
