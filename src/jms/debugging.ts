@@ -76,7 +76,7 @@ export interface TimelineEvent {
   /** The JMSMessageID. */
   messageId: string | null;
   transactionId: string | null;
-  /** The start of the body, while the message is among its destination's recent ones. */
+  /** The start of the body, while the message is among its destination's recent ones, or uncommitted. */
   preview: string | null;
   /** In plain words, without a subject: "dropped: the topic had no subscriber". */
   text: string;

@@ -1,5 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { type Applications, skipOneAcknowledgement, startApplications, Timeline } from '../support/debugger.ts';
 import { compile, startJvm } from '../support/java.ts';
@@ -191,8 +190,7 @@ test('the timeline tells why a skipped message went, by keyboard, and shows text
   });
 
   await test.step("a message's history opens from the detail pane", async () => {
-    await workbench.runCommand('JMS: Browse Messages');
-    await workbench.quickInput.pick('picks');
+    await workbench.tree.row('picks').click();
     const browser = new Viewer(workbench);
     await browser.frame.getByRole('row').filter({ hasText: 'onerror' }).click();
     await browser.button('History').click();
@@ -213,9 +211,9 @@ test('the timeline tells why a skipped message went, by keyboard, and shows text
 });
 
 test('an experiment runs on a scratch broker, which is gone afterwards', async ({ workbench, page }) => {
-  const others = readdirSync(tmpdir());
+  // The window has a temporary folder of its own.
   const scratchFolders = () =>
-    readdirSync(tmpdir()).filter((name) => name.startsWith('jms-workbench-experiment-') && !others.includes(name));
+    readdirSync(path.join(workbench.home, '../tmp')).filter((name) => name.startsWith('jms-workbench-experiment-'));
   const before = workbench.log();
   await workbench.runCommand('JMS: Run Experiment');
   await workbench.quickInput.pick(/^6\. /);
@@ -231,15 +229,15 @@ test('an experiment runs on a scratch broker, which is gone afterwards', async (
   await expect(experiment.frame.getByRole('img', { name: 'As expected', exact: true })).toHaveCount(5);
   await expect(experiment.history).toContainText(/order 3.*together with 1 other/s);
   await workbench.screenshot('debugger-experiment');
+  expect(scratchFolders()).toEqual([]);
   expect(workbench.log().slice(before.length)).not.toContain('producer');
 
   await test.step('also when its tab is closed half way', async () => {
     await experiment.button('Next Experiment').click();
     await experiment.button('Run Step 1').click();
     await expect(experiment.button('Run Step 2')).toBeVisible();
-    const folders = scratchFolders().map((name) => path.join(tmpdir(), name));
-    expect(folders).not.toEqual([]);
+    expect(scratchFolders()).toHaveLength(1);
     await workbench.runCommand('View: Close All Editors');
-    await expect.poll(() => folders.filter(existsSync)).toEqual([]);
+    await expect.poll(scratchFolders).toEqual([]);
   });
 });

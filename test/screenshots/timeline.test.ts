@@ -12,13 +12,10 @@ test('the timeline in every theme', async ({ workbench, page }) => {
   await prepare(workbench);
   const java = await startApplications(workbench);
   await skipOneAcknowledgement(java, 'orders');
-  await java.run('billing connect transacted', 'billing send invoices invoice 1', 'billing send invoices invoice 2');
-  await expect(workbench.tree.row('invoice 2')).toBeVisible();
+  await expect(workbench.tree.row('orders')).toContainText('6 dequeued');
 
   await workbench.runCommand('JMS: Show Timeline');
   const timeline = await new Timeline(workbench).loaded();
-  await timeline.button('Connections').click();
-  await expect(timeline.row('connected')).toHaveCount(0);
   await timeline.row('order 3', 'acknowledged').click();
   await expect(timeline.history).toContainText('together with 1 other');
 
@@ -33,8 +30,9 @@ test('the timeline in every theme', async ({ workbench, page }) => {
   await java.stop();
 
   await workbench.setTheme('light');
-  await workbench.runCommand('View: Close All Editors');
-  for (const number of [2, 3, 7, 9, 12, 13]) {
+  for (const number of [2, 7, 13]) {
+    await workbench.runCommand('View: Close All Editors');
+    await expect(workbench.tab(/./)).toHaveCount(0);
     await workbench.runCommand('JMS: Run Experiment');
     await workbench.quickInput.input.fill(`${number}. `);
     await workbench.quickInput.pick(new RegExp(`^${number}\\. `));

@@ -1,11 +1,14 @@
 import { type Destination, isAdvisory } from '../../jms/destination';
 import { MiB } from '../../jms/limits';
 import { type Message, payloadSize } from '../../jms/message';
+import { Cursor } from '../core/cursor';
 import { findDestination } from '../core/destinations';
 import type { Broker, DestinationState } from '../core/model';
 import { MESSAGE_OVERHEAD_BYTES, PinnedBytes } from '../core/pinned';
+import type { Head } from '../core/store';
 
 const PER_DESTINATION = 500;
+const PER_TRANSACTION = 100;
 const BUDGET_BYTES = 32 * MiB;
 /** One message may not push out everybody else's. */
 const LARGEST_BYTES = 24 * MiB;
@@ -38,6 +41,19 @@ export class Recent {
   of(destination: Destination): RecentMessage[] {
     const state = findDestination(this.broker, destination);
     return (state && this.lists.get(state)?.messages) ?? [];
+  }
+
+  /** The first sends of an open transaction, which have not arrived anywhere yet. */
+  uncommittedIn(transactionId: string): Head[] {
+    const sends = this.broker.transactions.get(transactionId)?.sends;
+    if (!sends) return [];
+    const cursor = new Cursor(sends);
+    const heads: Head[] = [];
+    for (let key = cursor.next(); key !== undefined && heads.length < PER_TRANSACTION; key = cursor.next()) {
+      const head = sends.loadHead(key);
+      if (head) heads.push(head);
+    }
+    return heads;
   }
 
   private add(message: Message): void {

@@ -1,6 +1,6 @@
 import { queue, topic } from '../../jms/destination';
 import type { Experiment } from './experiment';
-import { listed, numbered } from './lab';
+import { type Lab, listed, numbered } from './lab';
 
 const ORDERS = queue('orders');
 const PRICES = topic('prices');
@@ -13,7 +13,7 @@ export const queueKeeps: Experiment = {
     {
       action: 'Send one text to a queue that has no consumer',
       expected: '1 pending · 1 enqueued',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await (await lab.connect('producer')).send(ORDERS, ['order 1']);
         return lab.counts(ORDERS, 'pending', 'enqueued');
       },
@@ -21,7 +21,7 @@ export const queueKeeps: Experiment = {
     {
       action: 'Attach a consumer, and receive',
       expected: 'order 1; 0 pending · 1 enqueued · 1 dequeued · 1 consumer',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         const consumer = await (await lab.connect('consumer')).consume(ORDERS);
         const received = listed(await consumer.receive(1));
         return `${received}; ${await lab.counts(ORDERS, 'pending', 'enqueued', 'dequeued', 'consumers')}`;
@@ -40,7 +40,7 @@ export const topicFansOut: Experiment = {
     {
       action: 'Subscribe five readers to a topic',
       expected: '5 consumers',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         for (const name of SUBSCRIBERS) await (await lab.connect(name)).consume(PRICES);
         return lab.counts(PRICES, 'consumers');
       },
@@ -48,7 +48,7 @@ export const topicFansOut: Experiment = {
     {
       action: 'Publish one message, and receive in each',
       expected: '5 got it; 1 enqueued · 5 dequeued',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await (await lab.connect('publisher')).send(PRICES, ['price 1']);
         let copies = 0;
         for (const name of SUBSCRIBERS) copies += (await lab.actor(name).receive(1)).length;
@@ -73,7 +73,7 @@ export const durableCatchesUp: Experiment = {
     {
       action: 'Subscribe one durably and one plainly',
       expected: '2 consumers',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await (await lab.connect('durable')).consume(PRICES, 'prices');
         await (await lab.connect('plain')).consume(PRICES);
         return lab.counts(PRICES, 'consumers');
@@ -82,7 +82,7 @@ export const durableCatchesUp: Experiment = {
     {
       action: 'Take both offline, and publish two messages',
       expected: '2 enqueued · 0 dequeued',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await lab.disconnect('durable', 'plain');
         await (await lab.connect('publisher')).send(PRICES, numbered('price', 1, 2));
         return lab.counts(PRICES, 'enqueued', 'dequeued');
@@ -96,7 +96,7 @@ export const durableCatchesUp: Experiment = {
     {
       action: 'Bring the durable one back, and receive',
       expected: 'price 1, price 2',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         const durable = await (await lab.connect('durable')).consume(PRICES, 'prices');
         return listed(await durable.receiveAll());
       },

@@ -11,7 +11,7 @@ function sendReadings(persistent: boolean): Step {
   return {
     action: `Send 21 ${persistent ? 'PERSISTENT' : 'NON_PERSISTENT'} map messages, and leave`,
     expected: '21 pending · 0 consumers',
-    perform: async (lab) => {
+    async perform(lab: Lab): Promise<string> {
       await (await lab.connect('producer')).send(READINGS, numbered('reading', 1, 21), { persistent, map: true });
       await lab.disconnect('producer');
       return lab.counts(READINGS, 'pending', 'consumers');
@@ -23,7 +23,7 @@ function restart(destination: Destination, pending: number): Step {
   return {
     action: 'Restart the broker',
     expected: `${destination.name}: ${pending} pending`,
-    perform: async (lab) => {
+    async perform(lab: Lab): Promise<string> {
       await lab.restartBroker();
       return `${destination.name}: ${await lab.counts(destination, 'pending')}`;
     },
@@ -34,7 +34,7 @@ function consumeReadings(count: number): Step {
   return {
     action: 'Attach a consumer, and receive all there is',
     expected: counted(count),
-    perform: async (lab) => {
+    async perform(lab: Lab): Promise<string> {
       const consumer = await (await lab.connect('consumer')).consume(READINGS);
       return counted((await consumer.receiveAll()).length);
     },
@@ -78,7 +78,7 @@ export const safeCombinations: Experiment = {
     {
       action: 'Send one of each mode to a queue, a durable and a plain subscriber',
       expected: 'orders: 2 pending; prices: 2 enqueued · 2 consumers',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await (await lab.connect('durable')).consume(PRICES, 'prices');
         await (await lab.connect('plain')).consume(PRICES);
         const producer = await lab.connect('producer');

@@ -10,7 +10,7 @@ function fillQueue(count: number): Step {
   return {
     action: `Send ${count === 1 ? 'one message' : `${count} messages`} to a queue`,
     expected: `${count} pending`,
-    perform: async (lab) => {
+    async perform(lab: Lab): Promise<string> {
       await (await lab.connect('producer')).send(ORDERS, numbered('order', 1, count));
       return lab.counts(ORDERS, 'pending');
     },
@@ -28,7 +28,7 @@ export const uncommittedSends: Experiment = {
     {
       action: 'In a transaction, send 4 messages',
       expected: '0 pending · 4 uncommitted',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await (await lab.connect('producer', 'transacted')).send(ORDERS, numbered('order', 1, 4));
         return lab.counts(ORDERS, 'pending', 'uncommitted');
       },
@@ -36,7 +36,7 @@ export const uncommittedSends: Experiment = {
     {
       action: 'Commit',
       expected: '4 pending · 0 uncommitted',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await lab.actor('producer').session.commit();
         return lab.counts(ORDERS, 'pending', 'uncommitted');
       },
@@ -44,7 +44,7 @@ export const uncommittedSends: Experiment = {
     {
       action: 'Send 2 more',
       expected: '4 pending · 2 uncommitted',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await lab.actor('producer').send(ORDERS, numbered('order', 5, 6));
         return lab.counts(ORDERS, 'pending', 'uncommitted');
       },
@@ -52,7 +52,7 @@ export const uncommittedSends: Experiment = {
     {
       action: 'Roll back, and browse the queue',
       expected: 'order 1, order 2, order 3, order 4',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await lab.actor('producer').session.rollBack();
         return listed(await lab.browse(ORDERS));
       },
@@ -71,7 +71,7 @@ export const closeRollsBack: Experiment = {
     {
       action: 'In a transaction, receive 3 and commit',
       expected: '1 pending · 3 dequeued',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         const consumer = await (await lab.connect('consumer', 'transacted')).consume(ORDERS);
         await consumer.receive(3);
         await consumer.session.commit();
@@ -81,7 +81,7 @@ export const closeRollsBack: Experiment = {
     {
       action: 'Receive the 4th, close without a commit, and browse',
       expected: 'order 4 (redelivered)',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await lab.actor('consumer').receive(1);
         await lab.disconnect('consumer');
         return listed(await lab.browse(ORDERS));
@@ -101,7 +101,7 @@ export const neverCommitted: Experiment = {
     {
       action: 'In a transaction, receive all 4',
       expected: '4 pending · 4 held · 0 dequeued',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await (await (await lab.connect('consumer', 'transacted')).consume(ORDERS)).receive(4);
         return lab.counts(ORDERS, 'pending', 'held', 'dequeued');
       },
@@ -109,7 +109,7 @@ export const neverCommitted: Experiment = {
     {
       action: 'Close without a commit',
       expected: '4 pending · 0 held · 0 dequeued',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await lab.disconnect('consumer');
         return lab.counts(ORDERS, 'pending', 'held', 'dequeued');
       },
@@ -133,7 +133,7 @@ export const cumulativeAcknowledgement: Experiment = {
     {
       action: 'Receive the first two, and acknowledge each',
       expected: '4 pending · 2 dequeued',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await (await lab.connect('consumer', 'client')).consume(ORDERS);
         return acknowledgeEach(lab, 2);
       },
@@ -141,7 +141,7 @@ export const cumulativeAcknowledgement: Experiment = {
     {
       action: 'Receive the 3rd, and do not acknowledge it',
       expected: '4 pending · 2 dequeued',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await lab.actor('consumer').receive(1);
         return lab.counts(ORDERS, 'pending', 'dequeued');
       },
@@ -154,7 +154,7 @@ export const cumulativeAcknowledgement: Experiment = {
     {
       action: 'Receive and acknowledge the last two, and close',
       expected: '0 pending · 6 dequeued',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         await acknowledgeEach(lab, 2);
         await lab.disconnect('consumer');
         return lab.counts(ORDERS, 'pending', 'dequeued');
@@ -183,7 +183,7 @@ export const redeliveryLimit: Experiment = {
     {
       action: 'Receive and roll back, for as long as it comes',
       expected: '7 deliveries',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         const consumer = await (await lab.connect('consumer', 'transacted')).consume(ORDERS);
         let deliveries = 0;
         // The bound ends the step if the broker never gives up.
@@ -212,7 +212,7 @@ export const lostReply: Experiment = {
     {
       action: 'Send order 1; the socket closes before the reply',
       expected: 'the send fails',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         const sender = await lab.connect('sender');
         return `the send ${await withoutReply(lab, 'send', () => sender.send(ORDERS, ['order 1']))}`;
       },
@@ -220,7 +220,7 @@ export const lostReply: Experiment = {
     {
       action: 'Send order 2 and commit; the socket closes before the reply',
       expected: 'the commit fails',
-      perform: async (lab) => {
+      async perform(lab: Lab): Promise<string> {
         const committer = await lab.connect('committer', 'transacted');
         await committer.send(ORDERS, ['order 2']);
         return `the commit ${await withoutReply(lab, 'commit', () => committer.session.commit())}`;

@@ -24,9 +24,6 @@ export function withShortIds(text: string, previews?: Previews): string {
     const body = previews?.get(id);
     if (body) return `“${body.length > QUOTED_CHARS ? `${body.slice(0, QUOTED_CHARS)}…` : body}”`;
     // A framework that makes a producer for each send numbers every message 1.
-    return `ID:…:${id
-      .split(':')
-      .slice(id.endsWith(':1') ? -4 : -1)
-      .join(':')}`;
+    return `ID:…${numbers.endsWith(':1') ? numbers : numbers.slice(numbers.lastIndexOf(':'))}`;
   });
 }

@@ -63,7 +63,7 @@ export function prependPage(before: TimelineRows, { run, events, skipped }: Time
   return { ...before, rows, shift: before.shift - added.length, hasEarlier: skipped > 0 && rows.length < MOST_ROWS };
 }
 
-/** The broker has a body only while the message is a recent one: not before its commit, nor long after. */
+/** The broker has a body only for a while, and none from before a restart, so any row of a message may supply it. */
 export function previewsOf(rows: EventRow[]): Previews {
   return new Map(
     rows.flatMap(({ event: { messageId, preview } }) =>

@@ -45,6 +45,14 @@ test.each(OUTCOMES)('experiment %i comes out as stated', async (number, last, ev
   expect(observations.evidence?.event.text).toMatch(evidence);
 });
 
+test('an uncommitted send is known by its body', async () => {
+  const run = new ExperimentRun(experimentOf(3), cliPath);
+  await run.step();
+  await run.close();
+  const sent = run.observations.timeline[0].events.filter(({ kind }) => kind === 'sent');
+  expect(sent.map(({ preview }) => preview)).toEqual(['order 1', 'order 2', 'order 3', 'order 4']);
+});
+
 test('a run that is given up during a step ends its broker', async () => {
   const run = new ExperimentRun(experimentOf(7), cliPath);
   await run.step();

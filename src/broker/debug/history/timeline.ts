@@ -64,24 +64,25 @@ export function isId(text: string): (id: MessageId | undefined) => boolean {
   return (id) => id !== undefined && (id.text !== null || id.sequence === sequence) && formatMessageId(id) === text;
 }
 
-/** Puts entries into words. The history has no bodies, so a preview is borrowed from the recent messages. */
+type Previewable = { message: Message; bodyBytes?: number };
+
+/** Puts entries into words. The history has no bodies, so a preview is borrowed from the recent or uncommitted messages. */
 export function presenter(recent: Recent): (entry: Entry, text?: string) => TimelineEvent {
-  const recentById = new Map<string, Map<string, Message>>();
-  const previewOf = (destination: Destination, id: string): string | null => {
-    const name = formatDestination(destination);
-    if (!recentById.has(name)) {
-      recentById.set(
-        name,
-        new Map(recent.of(destination).map(({ message }) => [formatMessageId(message.id), message])),
-      );
-    }
-    const message = recentById.get(name)!.get(id);
-    return message ? summarize(message, '').preview.slice(0, PREVIEW_CHARS) : null;
+  const lists = new Map<string, Map<string, Previewable>>();
+  const find = (name: string, list: () => Previewable[], id: string): Previewable | undefined => {
+    if (!lists.has(name)) lists.set(name, new Map(list().map((each) => [formatMessageId(each.message.id), each])));
+    return lists.get(name)!.get(id);
+  };
+  const previewOf = ({ place }: Entry, destination: Destination, id: string): string | null => {
+    const found =
+      find(formatDestination(destination), () => recent.of(destination), id) ??
+      (place?.kind === 'transaction' ? find(place.id, () => recent.uncommittedIn(place.id), id) : undefined);
+    return found ? summarize(found.message, '', found.bodyBytes).preview.slice(0, PREVIEW_CHARS) : null;
   };
   return (entry, text = entry.step.words(entry)) => {
     const { sequence, time, step, clientId = null, destination = null, transactionId = null } = entry;
     const messageId = entry.messageId ? formatMessageId(entry.messageId) : null;
-    const preview = destination && messageId ? previewOf(destination, messageId) : null;
+    const preview = destination && messageId ? previewOf(entry, destination, messageId) : null;
     return { sequence, time, kind: step.kind, clientId, destination, messageId, transactionId, preview, text };
   };
 }

@@ -45,6 +45,8 @@ export function withFindings(row: Row, connection: Connection, findings: Finding
   if (findings.length === 0) return row;
   return {
     ...row,
+    // VS Code expands a row only as it first appears, so one that had no children must appear anew.
+    key: row.children ? row.key : `${row.key} with findings`,
     tooltip: lines(row.tooltip ?? row.label, `Findings: ${dotted(...findings.map(({ title }) => title))}`),
     icon: 'warning',
     color: WARNING,

@@ -17,7 +17,7 @@ import { EventCells } from './event-row';
 
 const LANE_WIDTH = { least: 72, most: 120 };
 /** Of the table's width. The rest is for the words. */
-const LANE_SHARE = 0.36;
+const LANE_SHARE = { usual: 0.36, most: 0.56 };
 
 interface EventTableProps {
   timeline: TimelineRows;
@@ -41,10 +41,10 @@ export function EventTable({ timeline, selected, messageId, onSelect, onLane, ch
   const allLanes = useMemo(() => lanesOf(eventRowsOf(rows).map(({ event }) => event)), [rows]);
   const previews = useMemo(() => previewsOf(eventRowsOf(rows)), [rows]);
   const inView = eventRowsOf(items.flatMap(({ index }) => rows[index] ?? [])).map(({ event }) => event);
-  const room = size.width * LANE_SHARE;
-  const lanes = fitLanes(allLanes, inView, Math.max(Math.floor(room / LANE_WIDTH.least), 3));
+  const lanes = fitLanes(allLanes, inView, Math.max(Math.floor((size.width * LANE_SHARE.most) / LANE_WIDTH.least), 3));
+  const share = (size.width * LANE_SHARE.usual) / Math.max(lanes.length, 1);
   // Even, so that a lane's line falls on a whole pixel.
-  const laneWidth = 2 * Math.floor(Math.min(room / Math.max(lanes.length, 1), LANE_WIDTH.most) / 2);
+  const laneWidth = 2 * Math.floor(Math.min(Math.max(share, LANE_WIDTH.least), LANE_WIDTH.most) / 2);
 
   const place = useRef({ atEnd: true, shift, top: 0 }).current;
   const onScroll = (): void => {
