@@ -1,18 +1,13 @@
 import { decodeBody } from '../jms/body';
 import { asBuffer } from '../jms/bytes';
-import {
-  checkSingleDestination,
-  formatDestination,
-  isTopic,
-  parseDestination,
-  sameDestination,
-} from '../jms/destination';
+import { checkSingleDestination, formatDestination, isTopic, parseDestination } from '../jms/destination';
 import { messageOf } from '../jms/errors';
 import { formatMessageId, type Message } from '../jms/message';
 import { decodeProperties } from '../jms/properties';
 import { compileSelector } from '../jms/selector';
-import type { MessageSummary } from '../jms/summary';
+import { type MessageSummary, summarize } from '../jms/summary';
 import { formatValue, long, type TypedMap, type TypedValue } from '../jms/values';
+import { readMessages } from '../operations/read-messages';
 import { withConnection } from './connect';
 import type { ConnectOptions } from './connect-options';
 import { fail, note, print } from './terminal';
@@ -21,8 +16,6 @@ export interface BrowseFlags extends ConnectOptions {
   selector?: string;
   json?: boolean;
 }
-
-const PAGE = 100;
 
 /** Exits with 1 if what it printed is not all there is. */
 export async function browse(text: string, { selector, json, ...flags }: BrowseFlags): Promise<void> {
@@ -33,26 +26,16 @@ export async function browse(text: string, { selector, json, ...flags }: BrowseF
   // A broker merely echoes a bad selector.
   compileSelector(selector ?? '');
 
-  await withConnection(flags, async ({ browsing, management, messaging }) => {
-    const { destinations } = await management.overview();
-    if (destinations?.every((listed) => !sameDestination(listed.destination, destination))) {
-      throw new Error(`${name} does not exist.`);
-    }
-    const source = { kind: 'queue', destination } as const;
-    const whyUnfaithful = messaging.whyNot('copy');
-    let cursor: string | undefined;
+  await withConnection(flags, async (connection) => {
+    const reading = await readMessages({ connection, source: { kind: 'queue', destination }, selector });
     let shown = 0;
-    do {
-      const page = await browsing.page({ source, selector, cursor, limit: PAGE });
-      for (const summary of page.messages) {
-        const message = json ? await browsing.load(source, summary.key) : undefined;
-        if (json && !message) fail(`${summary.id} was consumed before it could be read.`);
-        else await print(message ? JSON.stringify(jsonOf(message)) : lineOf(summary));
-        shown++;
-      }
-      if (page.incomplete) fail(page.incomplete);
-      cursor = page.next;
-    } while (cursor !== undefined);
+    for await (const message of reading.messages) {
+      await print(json ? JSON.stringify(jsonOf(message)) : lineOf(summarize(message, '')));
+      shown++;
+    }
+    for (const missing of reading.missing) fail(missing);
+    if (reading.unconfirmed) note(reading.unconfirmed);
+    const whyUnfaithful = connection.messaging.whyNot('copy');
     if (shown > 0 && whyUnfaithful) note(whyUnfaithful);
     if (shown === 0 && !json && !process.exitCode) note(selector ? 'No message matches.' : `${name} is empty.`);
   });

@@ -28,7 +28,7 @@ const BETTER = `${ADD_JOLOKIA}, or add <statisticsBrokerPlugin/> to the plugins 
 interface Listening {
   stop: AbortController;
   destinations: Map<string, Destination>;
-  lastHeard: number;
+  heard: number;
   failure?: unknown;
 }
 
@@ -68,19 +68,21 @@ export class Advisories implements OverviewSource {
   }
 
   private listen(): NonNullable<Advisories['listening']> {
-    const state: Listening = { stop: new AbortController(), destinations: new Map(), lastHeard: 0 };
+    const state: Listening = { stop: new AbortController(), destinations: new Map(), heard: 0 };
     return { state, replayed: this.replay(state).catch((error: unknown) => void (state.failure ??= error)) };
   }
 
   private async replay(state: Listening): Promise<void> {
     await Promise.all((['queue', 'topic'] as const).map((kind) => this.subscribe(kind, state)));
     const deadline = Date.now() + REPLAY_MS;
+    let heard: number;
     do {
+      ({ heard } = state);
       await delay(QUIET_MS, undefined, { signal: state.stop.signal });
       // After a stall of our own, timers run before what has arrived meanwhile is read.
       await setImmediate();
-    } while (Date.now() - state.lastHeard < QUIET_MS && Date.now() < deadline);
-    if (state.lastHeard > 0 || state.failure || (await this.advisesAtAll(state.stop.signal))) return;
+    } while (state.heard > heard && Date.now() < deadline);
+    if (state.heard > 0 || state.failure || (await this.advisesAtAll(state.stop.signal))) return;
     this.whyUnavailable = `The broker sends no advisories. To see its destinations, ${BETTER}.`;
     this.rest();
   }
@@ -91,7 +93,7 @@ export class Advisories implements OverviewSource {
     const advisories = topic(`${ADVISORY_PREFIX}${kind === 'queue' ? 'Queue' : 'Topic'}`);
     const hear = async (): Promise<void> => {
       for await (const message of this.messaging.listen(advisories, { signal: state.stop.signal, onReady })) {
-        state.lastHeard = Date.now();
+        state.heard++;
         const change = changeIn(message);
         const destination = change && { kind, name: change.name };
         if (!destination || isAdvisory(destination)) continue;

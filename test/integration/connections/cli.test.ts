@@ -68,7 +68,11 @@ describe.each([
   });
 
   test('browse does not create a queue that is missing', async () => {
-    expect(await run('browse', 'typo')).toEqual({ code: 1, stdout: '', stderr: 'queue://typo does not exist.\n' });
+    expect(await run('browse', 'typo')).toEqual({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringMatching(/^queue:\/\/typo does not exist on .*\n$/),
+    });
   });
 });
 
