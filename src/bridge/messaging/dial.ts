@@ -64,10 +64,24 @@ async function dialOne<T>(
     if (result === TIMED_OUT) throw Object.assign(new Error('no answer'), { code: 'ETIMEDOUT' });
     return result;
   } catch (error) {
+    const hungUp = socket?.destroyed || socket?.readableEnded;
     socket?.destroy();
+    if (hungUp && (stage as Stage) === 'greeting' && endpoint.protocol === 'stomp' && !address.secure) {
+      firstBytes ??= await overhear(address, signal);
+    }
     signal?.throwIfAborted();
     throw explain(error, stage, endpoint, address, firstBytes);
   }
+}
+
+const OVERHEAR_MS = 2000;
+
+/** An OpenWire port may hang up on our first bytes before it has greeted. It always greets one who says nothing. */
+async function overhear({ host, port }: Address, signal: AbortSignal | undefined): Promise<Buffer | undefined> {
+  const socket = net.connect({ host, port }).on('error', () => {});
+  const heard = await within(once(socket, 'data'), OVERHEAR_MS, signal).catch(() => TIMED_OUT);
+  socket.destroy();
+  return Array.isArray(heard) ? (heard[0] as Buffer) : undefined;
 }
 
 /** Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn it off. */
