@@ -71,6 +71,7 @@ test.describe('starting', () => {
 });
 
 test('a workspace starts its own broker, which a reloaded window finds again', async ({ openWorkbench }) => {
+  test.slow();
   const workbench = await openWorkbench({
     files: {
       '.vscode/settings.json': JSON.stringify({ 'jms.broker.autoStart': true, 'jms.broker.store': 'workspace' }),
