@@ -46,6 +46,8 @@ export class Faults {
   private readonly lags = new WeakMap<Fault, WeakMap<Backlog, { timed: number; served: number }>>();
   /** Keys of messages that have their copy, since one that was only prefetched is dispatched afresh. */
   private readonly duplicated = new Set<number>();
+  /** What sends each reply that is being delayed, with the id of its fault. */
+  private readonly lateReplies = new Map<() => void, string>();
 
   constructor(broker: Broker, history: History, changed: () => void, kill: Crash | undefined) {
     this.broker = broker;
@@ -90,6 +92,7 @@ export class Faults {
     this.armed = this.armed.filter((fault) => id !== undefined && fault.id !== id);
     if (!this.any) this.duplicated.clear();
     // Some may be waiting out a delay.
+    for (const [answerNow, faultId] of this.lateReplies) if (id === undefined || faultId === id) answerNow();
     for (const client of this.broker.clients.values()) resumeClient(this.broker, client);
     this.changed();
   }
@@ -143,8 +146,14 @@ export class Faults {
     const lost = `the ${on} was stored, but the socket was closed before the reply: the client sees a failure, yet the ${on} stands`;
     if (this.strike('lose-reply', operation, lost)) return client.link.cut(CUT_BY_DEBUGGER);
     const delay = this.strike('delay', operation, `the ${on} was stored, and its reply delayed`);
-    if (delay) this.broker.clock.after(delay.delayMs!, answer);
-    else answer();
+    if (!delay) return answer();
+    const answerNow = (): void => {
+      cancel();
+      this.lateReplies.delete(answerNow);
+      answer();
+    };
+    const cancel = this.broker.clock.after(delay.delayMs!, answerNow);
+    this.lateReplies.set(answerNow, delay.id);
   }
 
   /** The dispatch gate. One timer serves all that has arrived, so a delay adds latency without thinning the flow. */
