@@ -36,6 +36,8 @@ interface Stop {
 interface Line {
   /** Looks for the next message to hold, so that it shows without waiting for a consumer. */
   cursor: Cursor;
+  /** It has used up its slice, and goes on in a later turn. */
+  resting: boolean;
   stops: Stop[];
   /** Released and not yet dispatched. */
   released: Set<number>;
@@ -162,9 +164,18 @@ export class Breakpoints {
   }
 
   private lookAhead(backlog: Backlog): void {
-    const { cursor, stops, released } = this.lineOf(backlog);
+    const line = this.lineOf(backlog);
+    const { cursor, stops, released } = line;
+    // Otherwise each arrival at a deep queue would take a slice of its own, and a burst would take them all at once.
+    if (line.resting) return;
     for (let allowance = SLICE; stops.length === 0 && this.armed.length > 0;) {
-      if (allowance <= 0) return this.broker.clock.soon(() => this.lookAhead(backlog));
+      if (allowance <= 0) {
+        line.resting = true;
+        return this.broker.clock.soon(() => {
+          line.resting = false;
+          this.lookAhead(backlog);
+        });
+      }
       const key = cursor.next();
       if (key === undefined) return;
       const head = backlog.held.has(key) || released.has(key) ? undefined : backlog.loadHead(key)?.message;
@@ -277,7 +288,7 @@ export class Breakpoints {
   private lineOf(backlog: Backlog): Line {
     let line = this.lines.get(backlog);
     if (!line) {
-      line = { cursor: new Cursor(backlog), stops: [], released: new Set(), step: undefined };
+      line = { cursor: new Cursor(backlog), resting: false, stops: [], released: new Set(), step: undefined };
       this.lines.set(backlog, line);
     }
     return line;
