@@ -25,6 +25,11 @@ export function isTaker({ browser, destination }: Consumer): boolean {
   return !browser && !isAdvisory(destination);
 }
 
+/** Whether any of a queue's consumers would take this message. */
+export function isWanted({ readers }: Backlog, message: Message): boolean {
+  return readers.some(({ consumer }) => isTaker(consumer) && (consumer.selector?.matches(message) ?? true));
+}
+
 export function* takersOf(broker: Broker): Generator<Consumer> {
   for (const client of broker.clients.values()) {
     for (const consumer of client.consumers.values()) if (isTaker(consumer)) yield consumer;

@@ -1,9 +1,10 @@
 import { formatDestination, membersOf } from '../../../jms/destination';
 import { formatMessageId } from '../../../jms/message';
+import { isOwn } from '../../core/clients';
 import type { Consumer, Delivery } from '../../core/model';
 import { shorten } from '../words';
 import type { Detector, Suspicion } from './board';
-import { type Context, isTaker, onDestination, waitingKeys } from './context';
+import { type Context, isWanted, onDestination, waitingKeys } from './context';
 
 // What works here and would not on an ActiveMQ with its default settings.
 
@@ -43,6 +44,8 @@ export function deepSelectors({ board }: Context): Detector {
       const { delivery } = event;
       const { consumer, backlog, key, destination, messageId } = delivery;
       if (!consumer?.selector || consumer.subscription || backlog.size - backlog.held.size < PAGE) return;
+      // Move and Retry take their messages by selector, which says nothing about the application.
+      if (isOwn(consumer.client)) return;
       const walk = walks.get(consumer) ?? { key: 0, passed: 0 };
       walks.set(consumer, walk);
       walk.passed += Math.max(0, key - walk.key - 1);
@@ -74,9 +77,7 @@ function strandedAhead({ backlog, key: own }: Delivery): number {
   for (const key of waitingKeys(backlog)) {
     if (key > own || ahead === PAGE) break;
     const first = ahead++ === 0 ? backlog.loadHead(key)?.message : undefined;
-    const wanted =
-      first && backlog.readers.some(({ consumer }) => isTaker(consumer) && (consumer.selector?.matches(first) ?? true));
-    if (wanted) return 0;
+    if (first && isWanted(backlog, first)) return 0;
   }
   return ahead;
 }

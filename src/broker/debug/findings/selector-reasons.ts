@@ -20,7 +20,7 @@ function* partsOf(expression: Expression): Generator<Expression> {
   }
 }
 
-function identifiersOf({ expression }: Selector): string[] {
+export function identifiersOf({ expression }: Selector): string[] {
   return [...new Set([...partsOf(expression)].flatMap((part) => (part.kind === 'identifier' ? part.name : [])))];
 }
 

@@ -6,14 +6,14 @@ import type { Consumer, DestinationState } from '../../core/model';
 import { isUnheard } from '../unheard';
 import { shorten } from '../words';
 import type { Detector, Suspicion } from './board';
-import { type Context, firstWaiting, isTaker, onConsumer, PATIENCE_MS, takersOf } from './context';
-import { missingProperty, type Passed, typeClash, valuesIn } from './selector-reasons';
+import { type Context, firstWaiting, isTaker, isWanted, onConsumer, PATIENCE_MS, takersOf } from './context';
+import { identifiersOf, missingProperty, type Passed, typeClash, valuesIn } from './selector-reasons';
 
 const SAMPLE = 10;
 const SAMPLED_DESTINATIONS = 5;
 
 interface Sample extends Passed {
-  /** Nobody else has it either. */
+  /** Nobody else has it or wants it either. */
   unclaimed: boolean;
 }
 
@@ -31,7 +31,7 @@ export function selectorMistakes({ broker, board, recent, isStopped }: Context):
     return messages.map((message) => ({
       message,
       properties: decodeProperties(message),
-      unclaimed: backlog !== undefined || unheard.has(message),
+      unclaimed: backlog ? !isWanted(backlog, message) : unheard.has(message),
     }));
   };
   const passedOver = (consumer: Consumer, cache = new Map<DestinationState, Sample[]>()): Sample[] =>
@@ -65,7 +65,8 @@ export function selectorMistakes({ broker, board, recent, isStopped }: Context):
     if (consumer.dispatched > 0) return undefined;
     const missing = missingProperty(selector, samples);
     // A filter that leaves messages to others is doing its job.
-    if (!samples.some(({ unclaimed }) => unclaimed) && !missing?.nearly) return undefined;
+    const isStranded = ({ unclaimed, message }: Sample): boolean => unclaimed && !isOldReply(consumer, message);
+    if (!samples.some(isStranded) && !missing?.nearly) return undefined;
     return {
       id: `selector-matches-nothing ${name} ${selector.text}`,
       kind: 'selector-matches-nothing',
@@ -112,4 +113,9 @@ export function selectorMistakes({ broker, board, recent, isStopped }: Context):
       }
     },
   };
+}
+
+/** A requester that waits for its own reply is right to pass over those that earlier requesters left behind. */
+function isOldReply({ selector, openedAt }: Consumer, { correlationId, brokerInTime }: Message): boolean {
+  return correlationId !== null && brokerInTime < openedAt && identifiersOf(selector!).includes('JMSCorrelationID');
 }
