@@ -4,7 +4,7 @@ import { decodeBody } from '../../src/jms/body.ts';
 import { queue } from '../../src/jms/destination.ts';
 import { decodeProperties } from '../../src/jms/properties.ts';
 import { int, long, string } from '../../src/jms/values.ts';
-import { Browser, Editor, message, prepare, SERIALIZED_ORDER, Viewer , violationsIn } from '../support/pages.ts';
+import { Browser, Editor, message, prepare, SERIALIZED_ORDER, Viewer, violationsIn } from '../support/pages.ts';
 import { expect, test } from '../support/vscode/index.ts';
 
 const FILE = `# Two messages
@@ -163,14 +163,14 @@ test('a transaction is begun, sent in, rolled back and committed by keyboard alo
   await page.keyboard.press('Enter');
   await expect(editor.button(/^Send to Embedded Broker in Transaction \d/)).toBeVisible();
 
-  for (const [step, result] of [
-    ['Roll Back', '1 send discarded'],
-    ['Commit', 'on Embedded Broker: 1 send, 0 receives'],
+  for (const [step, key, result] of [
+    ['Roll Back', 'Tab', '1 send discarded'],
+    ['Commit', 'Shift+Tab', 'on Embedded Broker: 1 send, 0 receives'],
   ]) {
     await page.keyboard.press('ControlOrMeta+Enter');
     await expect(editor.result).toContainText('Nobody sees it until you commit');
     expect(await peer.browse('keys')).toEqual([]);
-    await editor.tabTo(editor.button(step));
+    await editor.tabTo(editor.button(step), key);
     await page.keyboard.press('Enter');
     await expect(editor.result).toContainText(result);
   }
@@ -255,9 +255,13 @@ test('a message file opens, sends with its placeholders, and saves only what cha
   await expect(workbench.quickInput.input).toHaveValue(/from\.file\.jms\.yaml$/);
   await workbench.quickInput.input.press('Enter');
   await expect(editor.result).toHaveText('Saved from.file.jms.yaml.');
+  const copy = readFileSync(path.join(workbench.workspace, 'from.file.jms.yaml'), 'utf8');
+  expect(copy).toMatch(/^to: queue:\/\/from\.file\n.*JMS_vendor_x.*order \$\{counter\}/s);
+
   await prepare(workbench);
-  await workbench.openFile('from.file.jms.yaml');
+  await workbench.openFile('two.jms.yaml');
   await workbench.runCommand('JMS: Open in Message Editor');
+  await workbench.quickInput.rows.filter({ hasText: 'order ${counter}' }).click();
   await expect(editor.field('Property 2 name')).toHaveValue('JMS_vendor_x');
   await expect(editor.field('Property 2 type')).toHaveValue('string');
   await expect(editor.field('Property 2 value')).toHaveValue('7');

@@ -102,10 +102,10 @@ class WebviewPage {
   }
 
   /** Presses Tab until the control has the focus, which fails if the keyboard cannot reach it. */
-  async tabTo(control: Locator) {
+  async tabTo(control: Locator, key = 'Tab') {
     await expect(control).toBeVisible();
     const focused = () => control.evaluate((element) => element.matches(':focus'));
-    for (let left = 40; left > 0 && !(await focused()); left--) await this.workbench.page.keyboard.press('Tab');
+    for (let left = 40; left > 0 && !(await focused()); left--) await this.workbench.page.keyboard.press(key);
     await expect(control).toBeFocused();
   }
 
@@ -138,7 +138,7 @@ export class Editor extends WebviewPage {
   async send() {
     if (await this.button('Dismiss').isVisible()) await this.button('Dismiss').click();
     await this.button(/^Send to /).click();
-    await expect(this.result).toContainText('Sent ');
+    await expect(this.result).toHaveText(/^Sent \d+ messages? to /);
   }
 }
 
