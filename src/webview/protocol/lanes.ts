@@ -18,9 +18,11 @@ export const OTHERS: Lane = { key: 'others', label: 'others', title: 'Filter to 
 /** Each send by hand has a connection of its own, and each request a temporary queue, so those share lanes. */
 export function clientLane(clientId: string): Lane {
   const own = clientId.startsWith(OWN_CONNECTION_PREFIX);
+  const name = shortClientId(clientId);
   return {
     key: own ? 'own' : `client ${clientId}`,
-    label: shortClientId(clientId),
+    // A lane is narrow, and it is the numbers that tell generated ids apart.
+    label: name === clientId ? name : name.replace('client ', ''),
     title: own ? 'What was done in JMS Workbench' : `Client ${clientId}`,
     icon: own ? 'person' : 'plug',
     filter: own ? { search: OWN_CONNECTION_PREFIX } : { clientId },

@@ -65,8 +65,8 @@ export function History({ messageId, history, problem, timeline, selected, onClo
             <Step step={step} previews={previews} current={selected !== undefined && isSame(step, selected.event)} />
           ))}
         </ol>
-        {messageId !== undefined && now && <p class="history-now">{visible(withShortIds(now, previews))}</p>}
       </div>
+      {messageId !== undefined && now && <p class="history-now">{visible(withShortIds(now, previews))}</p>}
     </section>
   );
 }
