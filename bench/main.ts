@@ -1,5 +1,6 @@
 import { Argument, InvalidArgumentError, program } from 'commander';
 import { compare, figureNames } from './compare.ts';
+import { measureEditor } from './editor.ts';
 import { measureHistory } from './history.ts';
 import { describeMachine } from './measure.ts';
 import { measureScale, partNames } from './scale.ts';
@@ -31,5 +32,10 @@ program
   .description("what the debugger's history and findings cost the broker, in a loop with no sockets")
   .option('--pairs <count>', 'runs with and without them', positive, 9)
   .action((options) => measureHistory(options.pairs));
+
+program
+  .command('editor')
+  .description('activation, idle CPU, and the tree under full load, in a real VS Code')
+  .action(measureEditor);
 
 await program.parseAsync();

@@ -1,5 +1,5 @@
 // Runs test/vscode/**/*.test.ts with Mocha inside VS Code's extension host. Build first.
-//   node scripts/test-vscode.mjs [--grep PATTERN] [PART-OF-A-FILE-NAME ...]
+//   node scripts/test-vscode.mjs [--grep PATTERN] [--files GLOB] [PART-OF-A-FILE-NAME ...]
 import { cpSync, existsSync, globSync } from 'node:fs';
 import path from 'node:path';
 import { format, parseArgs } from 'node:util';
@@ -62,10 +62,10 @@ async function runInCodeServer(sandbox, paths, env) {
 }
 
 const { values, positionals } = parseArgs({
-  options: { grep: { type: 'string', short: 'g' } },
+  options: { grep: { type: 'string', short: 'g' }, files: { type: 'string', default: 'test/vscode/**/*.test.ts' } },
   allowPositionals: true,
 });
-const files = globSync('test/vscode/**/*.test.ts', { cwd: root })
+const files = globSync(values.files, { cwd: root })
   .filter((file) => positionals.length === 0 || positionals.some((part) => file.includes(path.normalize(part))))
   .sort();
 

@@ -1,0 +1,14 @@
+import { execFileSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+import path from 'node:path';
+
+const root = path.join(import.meta.dirname, '..');
+
+/** The files in editor/ run in a real VS Code, by the tests' own runners, and print their figures. */
+export function measureEditor(): void {
+  const run = (...args: string[]) => execFileSync(process.execPath, args, { cwd: root, stdio: 'inherit' });
+  run('scripts/package.mjs');
+  run('node_modules/@playwright/test/cli.js', 'test', '--config', 'bench/editor');
+  run('scripts/test-vscode.mjs', '--files', 'bench/editor/host.ts');
+  console.log(`Size of the .vsix: ${Math.round(statSync(path.join(root, 'jms-workbench.vsix')).size / 1024)} KiB`);
+}
