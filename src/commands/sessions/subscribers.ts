@@ -1,5 +1,6 @@
+import type { Connection } from '../../bridge/connection';
 import { formatDestination } from '../../jms/destination';
-import type { DurableId } from '../../jms/overview';
+import type { DurableId, DurableOverview, Overview } from '../../jms/overview';
 import type { Subscriber } from '../../operations/sessions';
 import { dotted } from '../../tree/text';
 import type { Handler, Target } from '../command';
@@ -37,10 +38,14 @@ export const subscriberCommands = {
       'offline',
       ({ online }) => !online,
     );
-    await context.connections.connect(subscriber.connection);
-    await context.report.progress(`Subscribing on ${subscriber.connection.name}`, (signal) =>
-      subscriber.goOnline({ signal }),
-    );
+    const { connection, subscription } = subscriber;
+    await context.connections.connect(connection);
+    if (subscription.durable) {
+      // Its name may have been given to another topic or selector while it was offline.
+      const { durables } = await connection.management.overview();
+      await confirmReplacing(context, connection, findDurable(durables, subscription.durable), subscription);
+    }
+    await context.report.progress(`Subscribing on ${connection.name}`, (signal) => subscriber.goOnline({ signal }));
   },
 
   async 'jms.closeSubscriber'(context, target) {
@@ -94,13 +99,16 @@ async function subscribe(
     const name = (target as { name?: string }).name ?? (await input({ title, prompt, parse: required('a name') }));
     durable = { clientId: CLIENT_ID_PREFIX + name, name };
 
-    // A broker discards the backlog of a subscription that comes back with another topic or selector.
     const { durables } = await connection.management.overview();
-    const known = durables?.find((each) => each.clientId === durable?.clientId && each.name === name);
+    const known = findDurable(durables, durable);
     selector ??= known?.selector ?? undefined;
-    if (known && (known.topic.name !== topic.name || (known.selector ?? '') !== (selector ?? ''))) {
-      const question = `${name} on ${connection.name} subscribes to ${dotted(known.topic.name, known.selector)}. Replace it?`;
-      await context.report.confirm(question, 'Replace', describeLoss([known.backlog]));
+    await confirmReplacing(context, connection, known, { topic, selector });
+    if (!durables) {
+      await context.report.confirm(
+        `Subscribe as ${name} on ${connection.name}?`,
+        'Subscribe',
+        'This broker does not list its durable subscriptions. If you have used this name with another topic or selector, what was kept for it is deleted.',
+      );
     }
   }
   if (kind === 'selector') selector ??= await askForSelector(title);
@@ -111,6 +119,22 @@ async function subscribe(
   context.report.done(`${subscriber.label} listens to ${formatDestination(topic)} on ${connection.name}`);
   context.sessionsView.tree.show();
   return subscriber.id;
+}
+
+function findDurable(durables: Overview['durables'], { clientId, name }: DurableId): DurableOverview | undefined {
+  return durables?.find((each) => each.clientId === clientId && each.name === name);
+}
+
+/** A broker discards the backlog of a subscription that comes back with another topic or selector. */
+async function confirmReplacing(
+  { report }: Context,
+  connection: Connection,
+  known: DurableOverview | undefined,
+  { topic, selector }: Subscriber['subscription'],
+): Promise<void> {
+  if (!known || (known.topic.name === topic.name && (known.selector ?? '') === (selector ?? ''))) return;
+  const question = `${known.name} on ${connection.name} subscribes to ${dotted(known.topic.name, known.selector)}. Replace it?`;
+  await report.confirm(question, 'Replace', describeLoss([known.backlog]));
 }
 
 async function pickSubscriber(
