@@ -17,7 +17,7 @@ import { describeDurable } from '../tree/rows/durables';
 import type { Handlers, Target } from './command';
 import type { Context } from './context';
 import type { destinations as feature } from './manifest/destinations';
-import { describeLoss, listNames, messagesIn, purge } from './purge';
+import { describeLoss, distinctPlaces, listNames, messagesIn, purge } from './purge';
 import {
   type ConnectionNeed,
   destinationChoices,
@@ -83,7 +83,9 @@ export const destinationCommands: Handlers<typeof feature> = {
   async 'jms.deleteDestination'(context, target, { selection }) {
     const title = 'Delete Destination';
     const connection = await pickConnection(context, target, needing(title, 'deleteDestination'));
-    const selected = selection.flatMap((each) => (each.connection === connection && each.destination) || []);
+    const selected = distinctPlaces(selection).flatMap(
+      (each) => (each.connection === connection && each.destination) || [],
+    );
     await deleteDestinations(
       context,
       connection,
@@ -139,7 +141,9 @@ async function deleteDestinations(
   for (const destination of destinations) {
     await connection.management
       .deleteDestination(destination)
-      .catch((error) => failures.push(destinations.length === 1 ? messageOf(error) : `${destination.name}: ${messageOf(error)}`));
+      .catch((error) =>
+        failures.push(destinations.length === 1 ? messageOf(error) : `${destination.name}: ${messageOf(error)}`),
+      );
   }
   if (failures.length === 0) return report.done(`Deleted ${names} on ${connection.name}`);
   const deleted = destinations.length - failures.length;

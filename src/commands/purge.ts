@@ -1,5 +1,5 @@
 import type { MessageSource } from '../jms/browsing';
-import { sameDestination } from '../jms/destination';
+import { formatDestination, sameDestination } from '../jms/destination';
 import type { Count, Overview } from '../jms/overview';
 import { purgeQueues } from '../operations/transfers/remove';
 import { counted } from '../operations/wording';
@@ -15,8 +15,19 @@ export function sourceOf({ source, durable, destination }: Target): MessageSourc
   return destination?.kind === 'queue' ? { kind: 'queue', destination } : undefined;
 }
 
+/** A selection may take in a message or a transaction, which stand for no whole list, and two rows of one queue. */
+export function distinctPlaces(selection: Target[]): Target[] {
+  const places = selection.filter(
+    ({ messageKey, source }) => messageKey === undefined && source?.kind !== 'transaction',
+  );
+  const keyOf = ({ connection, source, durable, destination }: Target): string =>
+    JSON.stringify([connection?.id, source, durable, destination && formatDestination(destination)]);
+  return [...new Map(places.map((target) => [keyOf(target), target])).values()];
+}
+
 /** Empties what is selected on the first target's connection, after one question that says how many messages go. */
-export async function purge({ report, broker }: Context, targets: Target[]): Promise<void> {
+export async function purge({ report, broker }: Context, selection: Target[]): Promise<void> {
+  const targets = distinctPlaces(selection);
   const [first] = targets.filter(sourceOf);
   if (!first) throw new Error('Select a queue or a durable subscription to purge.');
   const connection = first.connection ?? broker.connection;
