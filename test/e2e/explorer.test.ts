@@ -173,6 +173,7 @@ test('a durable subscriber goes offline, collects a backlog, and is removed', as
     tree.row('audit').filter({ hasText: text }),
   );
   await tree.inlineAction(subscriber, 'Take Subscriber Offline');
+  await expect(subscriber).toContainText('offline');
   await tree.contextAction('$(tag)prices', 'Send Text');
   await quickInput.enter('tea 3.20', /outside any transaction/);
   await expect(subscription).toContainText('offline · 1 pending · client jms-workbench-audit · topic://$(tag)prices');

@@ -149,6 +149,23 @@ export function describeMessaging(world: World) {
       });
     });
 
+    test('a message that arrives just after a cancel is left in its queue, unflagged', async () => {
+      const queue = await filled(connection(), ['a']);
+      await inSession('auto', async (session) => {
+        const consumer = await session.createConsumer({ destination: queue });
+        await consumer.receive(PATIENTLY);
+        const cancel = new AbortController();
+        const cancelled = expect(consumer.receive({ ...PATIENTLY, signal: cancel.signal })).rejects.toThrow();
+        cancel.abort();
+        await filled(connection(), ['b'], queue);
+        await cancelled;
+      });
+      await inSession('auto', async (other) => {
+        const message = await (await other.createConsumer({ destination: queue })).receive(PATIENTLY);
+        expect([marked(message), message.redeliveries]).toEqual(['b', 0]);
+      });
+    });
+
     test('receives by selector, skips what has expired, and refuses a bad selector', async () => {
       const queue = newQueue();
       await sendAll(connection(), [

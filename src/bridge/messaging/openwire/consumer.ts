@@ -70,6 +70,12 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
       if (!attachment || this.closed) throw new JmsError('IllegalStateException', 'The consumer is closed.');
       const message = await this.next(attachment, Math.max(0, deadline - performance.now()), signal);
       if (!message) continue;
+      if (signal?.aborted && !this.pushed) {
+        // A pull cannot be withdrawn. What answers it after a cancel is not taken, and goes back unseen.
+        attachment.inbox.putBack([message]);
+        if (!this.holdsMessages) await this.detach();
+        signal.throwIfAborted();
+      }
       // The broker has just checked what was pulled. By our clock, which may run ahead, we could expire a live message.
       if (this.pushed && isExpired(message, Date.now())) {
         await this.link.request(ackOf(AckType.expired, attachment.consumerId, [message]));
