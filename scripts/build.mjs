@@ -22,8 +22,27 @@ const common = {
 // Names are kept so that logged stack traces stay readable.
 const node = { ...common, platform: 'node', target: 'node22.13', minifyWhitespace: !watch, minifySyntax: !watch };
 
-// One file. A module behind a dynamic import is evaluated on first use.
-const extension = { ...node, entryPoints: ['src/extension.ts'], external: ['vscode'] };
+// These would be half of what activation has to parse, so each is a file of its own, read on first use.
+const largePackages = ['node-forge', 'yaml', 'ws', 'sax', 'vscode-jsonrpc/node'];
+const fileOf = (name) => `packages/${name.split('/')[0]}`;
+const packages = { ...node, entryPoints: largePackages.map((name) => ({ in: name, out: fileOf(name) })) };
+
+// A module behind a dynamic import is evaluated on first use.
+const extension = {
+  ...node,
+  entryPoints: ['src/extension.ts'],
+  external: ['vscode'],
+  plugins: [
+    {
+      name: 'large-packages',
+      setup: (build) =>
+        build.onResolve({ filter: new RegExp(`^(${largePackages.join('|')})$`) }, ({ path: name }) => ({
+          path: `./${fileOf(name)}.js`,
+          external: true,
+        })),
+    },
+  ],
+};
 
 // Split at each dynamic import, so that starting the broker does not even parse what other subcommands need.
 const cli = {
@@ -62,14 +81,16 @@ chmodSync(path.join(dist, 'cli.js'), 0o755);
 writeFileSync(path.join(cli.outdir, 'load.js'), "import('./main.mjs').then(({ main }) => main(process.argv));\n");
 
 if (watch) {
-  for (const options of [extension, cli, pages])
+  for (const options of [extension, packages, cli, pages])
     await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
 } else {
   // esbuild has printed its errors by the time it rejects.
-  const results = await Promise.all([extension, cli, pages].map((options) => esbuild.build(options))).catch((error) => {
-    if (!error.errors) throw error;
-    process.exit(1);
-  });
+  const results = await Promise.all([extension, packages, cli, pages].map((options) => esbuild.build(options))).catch(
+    (error) => {
+      if (!error.errors) throw error;
+      process.exit(1);
+    },
+  );
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   writeFileSync(path.join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(inputs));
 }

@@ -18,7 +18,7 @@ import { DEFAULT_REDELIVERY_LIMIT, type Messaging } from '../messaging/messaging
 import { createOpenWireMessaging } from '../messaging/openwire';
 import { createControlBrowsing } from './browsing';
 import { Control, NOT_RUNNING } from './control';
-import { ControlSocket } from './control-socket';
+import type { ControlSocket } from './control-socket';
 import { deleteStore, readControlFile, setStoreAside, watchControlFile } from './data-folder';
 import { createControlDebugging } from './debugging';
 import { launchBroker, StartError } from './launch';
@@ -187,9 +187,12 @@ export class EmbeddedConnection implements Connection {
     if (this.attachment || this.disposed) return;
     this.watch(true);
     const file = await readControlFile(this.dataFolder);
+    if (!file) return;
+    // Loading JSON-RPC only now keeps it out of the extension's activation.
+    const { ControlSocket } = await import('./control-socket');
     // A file whose socket takes no connection was left by a crash.
-    const socket = file && (await ControlSocket.open(file.socket, this.control.deliver).catch(() => undefined));
-    if (!file || !socket) return;
+    const socket = await ControlSocket.open(file.socket, this.control.deliver).catch(() => undefined);
+    if (!socket) return;
     try {
       const identity = await socket.request('hello', { token: file.token }, { timeoutMs: HELLO_TIMEOUT_MS });
       if (this.disposed) socket.close();
