@@ -26,9 +26,7 @@ export const stepCommands = {
     const work = [sent && counted(sent, 'send'), received && counted(received, 'receive')]
       .filter(Boolean)
       .join(' and ');
-    context.report.done(
-      work ? `Committed ${work} in ${nameOf(session)}` : `${nameOf(session)} had nothing to commit`,
-    );
+    context.report.done(work ? `Committed ${work} in ${nameOf(session)}` : `${nameOf(session)} had nothing to commit`);
   },
 
   async 'jms.rollBack'(context, target) {

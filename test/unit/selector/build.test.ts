@@ -65,5 +65,5 @@ test('many ids are split over selectors that fit', () => {
 test('the parser and the builder run without Node', () => {
   const options = { entryPoints: ['src/jms/selector/build.ts'], bundle: true, write: false, globalName: 'page' };
   const code = `${buildSync(options).outputFiles[0].text}; page.andClause('a OR b', page.headerClause('JMSType', 'x'))`;
-  expect(runInNewContext(code)).toBe("(a OR b) AND JMSType = 'x'");
+  expect(runInNewContext(code, { TextEncoder, TextDecoder })).toBe("(a OR b) AND JMSType = 'x'");
 });
