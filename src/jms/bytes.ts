@@ -17,6 +17,11 @@ const TWO_32 = 2 ** 32;
 /** The high half of a long that a double still holds exactly. */
 const SAFE_HIGH = 2 ** 21;
 
+/** Buffer's own readers check their arguments again, which shows in a profile. */
+function intAt(buffer: Buffer, at: number): number {
+  return (buffer[at]! << 24) | (buffer[at + 1]! << 16) | (buffer[at + 2]! << 8) | buffer[at + 3]!;
+}
+
 export class ByteReader {
   readonly buffer: Buffer;
   offset: number;
@@ -49,26 +54,27 @@ export class ByteReader {
   }
 
   byte(): number {
-    return this.buffer.readInt8(this.skip(1));
+    return (this.buffer[this.skip(1)]! << 24) >> 24;
   }
 
   short(): number {
-    return this.buffer.readInt16BE(this.skip(2));
+    return (this.unsignedShort() << 16) >> 16;
   }
 
   unsignedShort(): number {
-    return this.buffer.readUInt16BE(this.skip(2));
+    const at = this.skip(2);
+    return (this.buffer[at]! << 8) | this.buffer[at + 1]!;
   }
 
   int(): number {
-    return this.buffer.readInt32BE(this.skip(4));
+    return intAt(this.buffer, this.skip(4));
   }
 
   long(): Long {
     const at = this.skip(8);
-    const high = this.buffer.readInt32BE(at);
+    const high = intAt(this.buffer, at);
     if (high >= SAFE_HIGH || high <= -SAFE_HIGH) return this.buffer.readBigInt64BE(at);
-    const low = this.buffer.readUInt32BE(at + 4);
+    const low = intAt(this.buffer, at + 4) >>> 0;
     return high === 0 ? low : high * TWO_32 + low;
   }
 
@@ -101,6 +107,10 @@ export class ByteWriter {
 
   constructor(capacity = 256) {
     this.buffer = Buffer.allocUnsafe(capacity);
+  }
+
+  get capacity(): number {
+    return this.buffer.length;
   }
 
   /** Makes room for `count` bytes and returns where they start. */
@@ -229,7 +239,7 @@ const MEMO_BYTES = 100;
 /** Also reads standard UTF-8's four-byte form, which properties and non-Java clients use. */
 function decodeModifiedUtf8(buffer: Buffer, start: number, end: number): string {
   const count = end - start;
-  const slot = count < 4 || count > MEMO_BYTES ? -1 : Math.imul(buffer.readInt32BE(end - 4) + count, 0x9e3779b1) >>> 24;
+  const slot = count < 4 || count > MEMO_BYTES ? -1 : Math.imul(intAt(buffer, end - 4) + count, 0x9e3779b1) >>> 24;
   const known = slot < 0 ? '' : memo[slot]!;
   let same = known.length === count;
   for (let i = 0; same && i < count; i++) same = known.charCodeAt(i) === buffer[start + i];

@@ -262,7 +262,9 @@ export class Breakpoints {
     }));
     store.atomically(() => {
       for (const { backlog, key, stored, message } of changes) {
-        if (stored) store.insert(backlog.id, key, Number(message.expiration), message);
+        if (!stored) continue;
+        store.remove(key);
+        store.insert(backlog.id, key, Number(message.expiration), message);
       }
     });
     for (const { backlog, key, message } of changes) backlog.replace(key, message);

@@ -15,6 +15,10 @@ const UNREAD_ANSWER_BYTES = 8 * MiB;
 const STALL_WARNING_MS = 10_000;
 const GOODBYE_MS = 2000;
 
+/** Buffers whose bytes the system has taken. A new one for each write keeps the garbage collector busy. */
+const spareWriters: ByteWriter[] = [];
+const SPARE_WRITERS = 8;
+
 /** What one protocol does with a connection. */
 export interface Protocol {
   /** Throwing ends the connection, and only that. */
@@ -34,7 +38,6 @@ export class Peer implements Link {
   private readonly log: Log;
   private readonly socket: Socket;
   private pending: ByteWriter | undefined;
-  private lastWriteBytes = 0;
   /** Set while congested: how much was unsent when that began. */
   private stall: { bytes: number; warning: NodeJS.Timeout } | undefined;
   private handshake: NodeJS.Timeout | undefined;
@@ -94,7 +97,7 @@ export class Peer implements Link {
   get writer(): ByteWriter {
     if (this.pending) return this.pending;
     process.nextTick(this.flush);
-    return (this.pending = new ByteWriter(Math.min(this.lastWriteBytes + 256, 65_536)));
+    return (this.pending = spareWriters.pop() ?? new ByteWriter());
   }
 
   /** Calls `beat` whenever nothing was written for a whole interval, so the longest silence is two. */
@@ -158,10 +161,13 @@ export class Peer implements Link {
     this.pending = undefined;
     if (!pending || this.ending) return;
     this.wrote = true;
-    this.lastWriteBytes = pending.length;
     const held = pending.length > CONGESTED_BYTES;
     socket.write(pending.finish());
     const unsent = socket.writableLength;
+    if (unsent === 0 && spareWriters.length < SPARE_WRITERS && pending.capacity <= 2 * CONGESTED_BYTES) {
+      pending.length = 0;
+      spareWriters.push(pending);
+    }
     if (this.stall) {
       if (unsent > this.stall.bytes + UNREAD_ANSWER_BYTES) this.cut('it keeps sending and never reads the answers');
     } else if (unsent > CONGESTED_BYTES) {

@@ -15,6 +15,8 @@ export class Database {
     this.db = new sqlite.DatabaseSync(path, options);
     // Of two brokers that start at once, one must get the lock.
     this.db.exec('PRAGMA busy_timeout = 250');
+    // Otherwise a statement that changes many rows keeps its undo log in a temporary file.
+    this.db.exec('PRAGMA temp_store = MEMORY');
   }
 
   exec(sql: string): void {

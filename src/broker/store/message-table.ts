@@ -55,7 +55,7 @@ export class MessageTable implements MessageRows {
   insert(backlog: number, key: number, deadline: number, message: Message): void {
     const head = encodeMessage({ ...message, content: null });
     const content = message.content?.length ? message.content : null;
-    this.db.writer('INSERT OR REPLACE INTO message VALUES (?, ?, ?, ?, ?)').run(key, backlog, deadline, head, content);
+    this.db.writer('INSERT INTO message VALUES (?, ?, ?, ?, ?)').run(key, backlog, deadline, head, content);
   }
 
   remove(key: number): void {

@@ -146,6 +146,12 @@ export type OutgoingCommand<Name extends CommandName = Exclude<CommandName, 'Uns
   [N in Name]: { command: N } & Partial<Command<N>>;
 }[Name];
 
+let last = { connectionId: '', sessionId: NaN, value: NaN, text: '' };
+
+/** Acknowledgements come in runs from one consumer, and the same string is found in a map without being hashed again. */
 export function formatConsumerId({ connectionId, sessionId, value }: ConsumerId): string {
-  return `${connectionId}:${sessionId}:${value}`;
+  if (last.value !== value || last.sessionId !== sessionId || last.connectionId !== connectionId) {
+    last = { connectionId, sessionId, value, text: `${connectionId}:${sessionId}:${value}` };
+  }
+  return last.text;
 }

@@ -23,7 +23,7 @@ export function onMessageAck({ broker, peer }: Conversation, ack: Command<'Messa
   }
   const single = ack.ackType === AckType.individual || ack.messageCount <= 1;
   const first = single ? last : deliveryOf(consumer, ack.firstMessageId);
-  let range = last ? consumer.deliveries.range(first, last, ack.messageCount) : [];
+  let range = !last ? [] : single ? [last] : consumer.deliveries.range(first, last, ack.messageCount);
   // What a subscriber that is not durable leaves behind is gone either way.
   const strict = !single && ack.firstMessageId !== null && last?.backlog.owner.kind !== 'subscriber';
   const scattered = strict && last && !ack.transactionId && !isRun(range, first, ack.messageCount);
