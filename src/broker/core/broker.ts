@@ -17,7 +17,7 @@ import { countUncommitted, newTransaction } from './transactions';
 import { branchId } from './xa';
 
 /** For the messages of all backlogs and transactions together. The rest are read from disk. */
-const MEMORY_BUDGET_BYTES = 32 * MiB;
+const MEMORY_BUDGET_BYTES = 24 * MiB;
 
 export interface BrokerParts {
   id: string;

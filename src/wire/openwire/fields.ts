@@ -126,13 +126,19 @@ export const brokerId = stringId(TYPE.brokerId, 'a broker id');
 
 const DESTINATION_KINDS: DestinationKind[] = ['queue', 'topic', 'temp-queue', 'temp-topic'];
 
+// Messages come in runs with one destination and one producer. Sharing those objects makes each held message smaller.
+let lastDestination: Destination = { kind: 'queue', name: '' };
+let lastProducer: ProducerId = { connectionId: '', value: 0, sessionId: 0 };
+
 export const destination: Field<Destination | null> = {
   read(r) {
     if (!r.boolean()) return null;
     const type = r.byte();
     const kind = DESTINATION_KINDS[type - TYPE.queue];
     if (!kind) throw unexpected(type, 'a destination');
-    return { kind, name: string.read(r) ?? '' };
+    const name = string.read(r) ?? '';
+    if (lastDestination.name !== name || lastDestination.kind !== kind) lastDestination = { kind, name };
+    return lastDestination;
   },
   write: (w, value) => void (open(w, TYPE[value?.kind ?? 'queue'], value) && string.write(w, value.name)),
 };
@@ -162,10 +168,15 @@ export const consumerId: Field<ConsumerId | null> = {
 
 /** Its two numbers come in the opposite order to a consumer id's. */
 export const producerId: Field<ProducerId | null> = {
-  read: (r) =>
-    opens(r, TYPE.producerId, 'a producer id')
-      ? { connectionId: string.read(r) ?? '', value: long.read(r), sessionId: long.read(r) }
-      : null,
+  read(r) {
+    if (!opens(r, TYPE.producerId, 'a producer id')) return null;
+    const connectionId = string.read(r) ?? '';
+    const value = long.read(r);
+    const sessionId = long.read(r);
+    const last = lastProducer;
+    const same = last.value === value && last.sessionId === sessionId && last.connectionId === connectionId;
+    return same ? last : (lastProducer = { connectionId, value, sessionId });
+  },
   write(w, id) {
     if (!open(w, TYPE.producerId, id)) return;
     string.write(w, id.connectionId);
