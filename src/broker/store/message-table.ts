@@ -100,8 +100,10 @@ export class MessageTable implements MessageRows {
     if (this.freePages > before + SPARE_PAGES / 4) return this.keepHouse(CHECK_EVERY_MS);
     this.db.exec(`PRAGMA incremental_vacuum(${VACUUM_PAGES_PER_STEP})`);
     this.freePages -= VACUUM_PAGES_PER_STEP;
-    if (this.freePages > SPARE_PAGES) return this.keepHouse(0);
-    this.db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    // The file shrinks only at a checkpoint, and cutting hundreds of megabytes off at once blocks for long.
+    const finished = this.freePages <= SPARE_PAGES;
+    this.db.exec(`PRAGMA wal_checkpoint(${finished ? 'TRUNCATE' : 'PASSIVE'})`);
+    if (!finished) this.keepHouse(0);
   }
 
   private deleteGarbage(): boolean {
