@@ -7,16 +7,19 @@ import { eventually, jms, nodeAt, run, useBroker } from '../../test/vscode/suppo
 
 const PROBES = 21;
 
+async function reportIdleCpu(): Promise<void> {
+  // V8 collects and shrinks its heap during the first seconds without work.
+  await sleep(25_000);
+  const before = process.cpuUsage();
+  await sleep(10_000);
+  const { user, system } = process.cpuUsage(before);
+  console.log(`Idle CPU: ${((user + system) / 1e5).toFixed(2)} % of a core`);
+}
+
 describe('The extension host', () => {
   useBroker();
 
-  it('idle, with the broker running and the tree visible', async () => {
-    await sleep(10_000);
-    const before = process.cpuUsage();
-    await sleep(10_000);
-    const { user, system } = process.cpuUsage(before);
-    console.log(`Idle CPU: ${((user + system) / 1e5).toFixed(2)} % of a core`);
-  });
+  it('idle, with the broker running and the tree visible', reportIdleCpu).timeout(60_000);
 
   it('with 5,000 busy queues and 500 connections', async function () {
     this.timeout(300_000);
