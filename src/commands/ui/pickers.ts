@@ -92,6 +92,7 @@ function checkDestination(destination: Destination, { kind, wildcards }: Omit<De
 
 async function askForDestination(connection: Connection, need: DestinationNeed): Promise<Destination> {
   const picker = vscode.window.createQuickPick<ChoiceItem<Destination | undefined>>();
+  picker.ignoreFocusOut = true;
   picker.title = `${need.title} on ${connection.name}`;
   picker.placeholder = `Pick a ${need.kind ?? 'queue or topic'}, or type a name`;
   picker.value = need.suggested ? formatDestination(need.suggested) : '';

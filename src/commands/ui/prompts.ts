@@ -3,6 +3,7 @@ import { messageOf } from '../../jms/errors';
 import { oneLine, plain } from '../../tree/text';
 
 // Every prompt shows users' text as it is, and throws a CancellationError when dismissed, which ends a command quietly.
+// None closes when it loses the focus: a webview takes that back a moment after the previous prompt has closed.
 
 export interface Choice<T> {
   value: T;
@@ -27,7 +28,8 @@ export function itemOf<T>({ value, label, description, detail, icon }: Choice<T>
 }
 
 export async function pick<T>(choices: Choice<T>[], { title, placeholder }: PromptOptions): Promise<T> {
-  return answered(await vscode.window.showQuickPick(choices.map(itemOf), { title, placeHolder: placeholder })).value;
+  const options = { title, placeHolder: placeholder, ignoreFocusOut: true };
+  return answered(await vscode.window.showQuickPick(choices.map(itemOf), options)).value;
 }
 
 /** Does not ask if there is just one. */
@@ -37,7 +39,7 @@ export async function pickUnlessOne<T>(choices: Choice<T>[], options: PromptOpti
 }
 
 export async function pickMany<T>(choices: Choice<T>[], { title, placeholder }: PromptOptions): Promise<T[]> {
-  const options = { title, placeHolder: placeholder, canPickMany: true } as const;
+  const options = { title, placeHolder: placeholder, canPickMany: true, ignoreFocusOut: true } as const;
   const items = answered(await vscode.window.showQuickPick(choices.map(itemOf), options));
   return answered(items.length > 0 ? items : undefined).map(({ value }) => value);
 }
