@@ -1,7 +1,7 @@
 import { FileExistsError } from '../files';
 import { formatDestination, isTopic, parseDestination } from '../jms/destination';
 import { describeExport, exportMessages } from '../operations/export';
-import { counted } from '../operations/wording';
+import { counted } from '../jms/wording';
 import { withConnection } from './connect';
 import type { ConnectOptions } from './connect-options';
 import { EXIT } from './exit-codes';

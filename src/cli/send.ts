@@ -1,7 +1,7 @@
 import type { Connection } from '../bridge/connection';
 import { fileInput, formatProblem, readDestination } from '../files';
 import { describeDestinations, importMessages, planImport } from '../operations/import';
-import { counted } from '../operations/wording';
+import { counted } from '../jms/wording';
 import { withConnection } from './connect';
 import type { ConnectOptions } from './connect-options';
 import { EXIT } from './exit-codes';

@@ -12,7 +12,7 @@ import {
 import { messageOf } from '../jms/errors';
 import type { DurableId, Overview } from '../jms/overview';
 import { whyNotRemove } from '../operations/transfers/remove';
-import { counted } from '../operations/wording';
+import { counted } from '../jms/wording';
 import { describeDurable } from '../tree/rows/durables';
 import type { Handlers, Target } from './command';
 import type { Context } from './context';

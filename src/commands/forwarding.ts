@@ -1,7 +1,7 @@
 import { isTopic } from '../jms/destination';
 import { describeRule, type ForwardingRule, type RuleState } from '../operations/forwarding';
 import { describePlace } from '../operations/transfers/report';
-import { counted } from '../operations/wording';
+import { counted } from '../jms/wording';
 import { isActive, ruleRow } from '../tree/rows/forwarding';
 import type { Handlers, Target } from './command';
 import type { Context } from './context';

@@ -2,7 +2,7 @@ import { encodeBody } from '../jms/body';
 import { formatDestination } from '../jms/destination';
 import { createMessage } from '../jms/message';
 import { send } from '../operations/sessions';
-import { counted } from '../operations/wording';
+import { counted } from '../jms/wording';
 import type { Handlers, Target } from './command';
 import type { Context } from './context';
 import type { messages as feature } from './manifest/messages';

@@ -2,7 +2,7 @@ import type { MessageSource } from '../jms/browsing';
 import { formatDestination, sameDestination } from '../jms/destination';
 import type { Count, Overview } from '../jms/overview';
 import { purgeQueues } from '../operations/transfers/remove';
-import { counted } from '../operations/wording';
+import { counted } from '../jms/wording';
 import type { Target } from './command';
 import type { Context } from './context';
 

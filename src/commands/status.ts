@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { BrokerPhase, EmbeddedConnection } from '../bridge/embedded/connection';
 import { describeRule, type RuleState } from '../operations/forwarding';
 import type { HandSession } from '../operations/sessions';
-import { counted } from '../operations/wording';
+import { counted } from '../jms/wording';
 import { describeOpenWork } from '../tree/rows/sessions';
 import { dotted, lines, oneLine, plain } from '../tree/text';
 import type { Context } from './context';

@@ -5,7 +5,7 @@ import { formatMessageId, type Message } from '../jms/message';
 import type { Count } from '../jms/overview';
 import { checkAllowed } from './allowed';
 import { readMessages, type ReadRequest } from './read-messages';
-import { counted } from './wording';
+import { counted } from '../jms/wording';
 
 export type ExportRequest = ReadRequest;
 

@@ -20,7 +20,7 @@ import { MiB } from '../jms/limits';
 import { payloadSize } from '../jms/message';
 import { checkAllowed } from './allowed';
 import { withSession } from './with-session';
-import { counted } from './wording';
+import { counted } from '../jms/wording';
 
 export interface ImportOptions extends CallOptions {
   onProgress?: (messages: number) => void;

@@ -3,10 +3,6 @@ import type { BacklogOwner } from '../core/model';
 
 const LONGEST_QUOTE = 400;
 
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
-}
-
 /** A client chooses how long its selectors and exceptions are. */
 export function shorten(text: string): string {
   // Copied, since a slice of a string keeps all of it alive.

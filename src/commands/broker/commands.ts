@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { Connection } from '../../bridge/connection';
 import type { Overview } from '../../jms/overview';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { springProperty } from '../../tree/rows/connections';
 import { type Handlers, runCommand, type Target } from '../command';
 import type { Context } from '../context';

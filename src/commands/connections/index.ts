@@ -1,7 +1,7 @@
 import { ConnectError } from '../../bridge/endpoint';
 import { formatDestination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { type Handlers, runCommand, type Target } from '../command';
 import type { Context } from '../context';
 import type { connections } from '../manifest/connections';

@@ -1,6 +1,6 @@
 import type { HeldMessage } from '../../jms/debugging';
 import { formatDestination } from '../../jms/destination';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { breakpointRow, heldRow, pausedRow } from '../../tree/rows/debugger/breakpoints';
 import type { Handler, Target } from '../command';
 import type { Context } from '../context';

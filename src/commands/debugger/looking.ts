@@ -1,5 +1,5 @@
 import type { TimelineFilter } from '../../jms/debugging';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { sendCountOf } from '../../tree/debug-states';
 import { describeTransaction, ownerOf } from '../../tree/rows/debugger/transactions';
 import type { Handler, Target } from '../command';

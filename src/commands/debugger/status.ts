@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { EMPTY_DEBUG_STATE } from '../../jms/debugging';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { armedRows, describeArmed } from '../../tree/rows/debugger/breakpoints';
 import { dotted, lines, oneLine, plain } from '../../tree/text';
 import type { Context } from '../context';

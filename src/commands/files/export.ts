@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Connection } from '../../bridge/connection';
 import type { MessageSource } from '../../jms/browsing';
 import { describeExport, exportMessages, type ExportRequest } from '../../operations/export';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { formatNumber } from '../../tree/text';
 import type { Target } from '../command';
 import type { Context } from '../context';

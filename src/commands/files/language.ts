@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { type MessageDocument, problemsOf, textInput } from '../../files';
 import { MiB } from '../../jms/limits';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { oneLine, plain } from '../../tree/text';
 import type { Context } from '../context';
 import type { CommandId } from '../manifest';

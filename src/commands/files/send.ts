@@ -3,7 +3,7 @@ import type { Connection } from '../../bridge/connection';
 import { fileInput, formatProblem, type MessageInput, textInput } from '../../files';
 import type { Destination } from '../../jms/destination';
 import { describeDestinations, importMessages, type ImportPlan, planImport } from '../../operations/import';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { formatNumber } from '../../tree/text';
 import type { Context } from '../context';
 import { pickDestination } from '../ui/pickers';

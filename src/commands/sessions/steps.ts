@@ -1,6 +1,6 @@
 import type { GivenBack, SessionMode } from '../../bridge/messaging/messaging';
 import { type HandSession, MODE_NAMES } from '../../operations/sessions';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { describeOpenWork } from '../../tree/rows/sessions';
 import { type Absent, dotted } from '../../tree/text';
 import { type Handler, runCommand, type Target } from '../command';

@@ -1,5 +1,5 @@
 import { type Destination, queue, topic } from '../../jms/destination';
-import { counted } from '../wording';
+import { counted } from '../../jms/wording';
 import type { Experiment, Step } from './experiment';
 import { type Lab, listed, numbered } from './lab';
 

@@ -12,7 +12,7 @@ import { formatDestination } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import { checkAllowed } from '../allowed';
-import { counted } from '../wording';
+import { counted } from '../../jms/wording';
 import { type ConfirmLastDelivery, confirmIfLastDelivery, mayBeLastDelivery } from './last-delivery';
 import { BoundedMessageList } from './message-list';
 import { type Outgoing, sendCopies, type SendOptions, type Sent } from './send';

@@ -5,7 +5,7 @@ import { JmsError, messageOf } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import { checkAllowed } from '../allowed';
 import { withSession } from '../with-session';
-import { counted } from '../wording';
+import { counted } from '../../jms/wording';
 
 export const MAX_COPIES = 1_000_000;
 

@@ -3,7 +3,7 @@ import type { CallOptions } from '../../bridge/endpoint';
 import type { MessageSource } from '../../jms/browsing';
 import { checkSingleDestination, sameDestination } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
-import { counted } from '../wording';
+import { counted } from '../../jms/wording';
 import { withSession } from '../with-session';
 import { describePlace, type Place, type Selection, Tally, type TransferOptions, type TransferReport } from './report';
 import { takeEach } from './take';

@@ -4,7 +4,7 @@ import type { MessageSource } from '../../jms/browsing';
 import type { Destination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
 import type { MessageSummary } from '../../jms/summary';
-import { counted } from '../wording';
+import { counted } from '../../jms/wording';
 
 export type Selected = Pick<MessageSummary, 'key' | 'id'>;
 

@@ -1,6 +1,6 @@
 import { formatDestination } from '../../jms/destination';
 import type { ClientOverview, ConsumerOverview } from '../../jms/overview';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { listRows } from '../lists';
 import type { Row, Scope } from '../row';
 import { dotted, formatNumber, lines } from '../text';

@@ -1,5 +1,5 @@
 import { type Connection, EMBEDDED_CONNECTION_ID } from '../../bridge/connection';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { problemRows, type Row, type Scope, WARNING } from '../row';
 import { dotted, lines } from '../text';
 import { clientGroupRow } from './clients';

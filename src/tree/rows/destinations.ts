@@ -3,7 +3,7 @@ import type { BrowsedCount } from '../../bridge/management/management';
 import { type Destination, formatDestination, isAdvisory, isTemporary, isTopic } from '../../jms/destination';
 import type { Count, DestinationOverview, Overview } from '../../jms/overview';
 import { whyNotRemove } from '../../operations/transfers/remove';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { listRows } from '../lists';
 import { noteRow, type Row, type Scope, WARNING } from '../row';
 import { dotted, formatNumber, lines } from '../text';

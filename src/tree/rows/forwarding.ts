@@ -1,6 +1,6 @@
 import { isTopic } from '../../jms/destination';
 import { describeRule, type ForwardingStatus, type RuleState } from '../../operations/forwarding';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { noteRow, problemRows, type Row, WARNING } from '../row';
 import { dotted, formatNumber, lines } from '../text';
 

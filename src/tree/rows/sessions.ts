@@ -1,7 +1,7 @@
 import { formatDestination } from '../../jms/destination';
 import type { MessageSummary } from '../../jms/summary';
 import { type HandSession, type MessageList, MODE_NAMES, type Subscriber } from '../../operations/sessions';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import { problemRows, type Row, type RowTarget, WARNING } from '../row';
 import { type Absent, dotted, formatNumber, lines, oneLine } from '../text';
 

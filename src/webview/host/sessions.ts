@@ -1,6 +1,6 @@
 import type { GivenBack } from '../../bridge/messaging/messaging';
 import type { HandSession } from '../../operations/sessions';
-import { counted } from '../../operations/wording';
+import { counted } from '../../jms/wording';
 import type { SessionRequests } from '../protocol/requests';
 import type { Report, SessionStep } from '../protocol/status';
 import type { Keeper } from './message/loader';

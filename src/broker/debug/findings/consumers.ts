@@ -4,7 +4,7 @@ import type { Backlog } from '../../core/backlog';
 import { isOwn } from '../../core/clients';
 import { allDestinations } from '../../core/destinations';
 import type { Broker, Consumer, Delivery } from '../../core/model';
-import { count } from '../words';
+import { counted } from '../../../jms/wording';
 import type { Detector, Suspicion } from './board';
 import { type Context, isTaker, onConsumer, PATIENCE_MS, takersOf } from './context';
 
@@ -31,7 +31,7 @@ export function neverAcknowledges({ broker, board }: Context): Detector {
       kind: 'never-acknowledges',
       subjects: onConsumer(broker, consumer),
       title: 'Consumer left without receiving',
-      happened: `A consumer of ${consumer.client.clientId} held ${count(held.count, 'message')} from ${name}, and closed without having passed any to the application.`,
+      happened: `A consumer of ${consumer.client.clientId} held ${counted(held.count, 'message')} from ${name}, and closed without having passed any to the application.`,
       change: 'Call connection.start(): until then receive() returns nothing and no listener is called.',
     };
     board.remember(finding.kind, finding.id, () => (held.counters?.dequeued === dequeued ? finding : undefined));
@@ -63,7 +63,7 @@ export function neverAcknowledges({ broker, board }: Context): Detector {
           kind: 'never-acknowledges',
           subjects: onConsumer(broker, consumer),
           title: 'Consumer never acknowledges',
-          happened: `A consumer of ${client.clientId} has held messages from ${formatDestination(destination)} for more than ${PATIENCE_MS / 1000} s, and none has been dequeued. It holds ${count(deliveries.size, 'message')}.`,
+          happened: `A consumer of ${client.clientId} has held messages from ${formatDestination(destination)} for more than ${PATIENCE_MS / 1000} s, and none has been dequeued. It holds ${counted(deliveries.size, 'message')}.`,
           change: adviceFor(broker, consumer),
           messageId: formatMessageId(oldest.messageId),
           patienceMs: PATIENCE_MS,
@@ -101,7 +101,7 @@ export function prefetchStarvation({ broker, isStopped }: Context): Detector {
           kind: 'prefetch-starvation',
           subjects: onConsumer(broker, hoarder),
           title: 'One consumer starves another',
-          happened: `A consumer of ${hoarder.client.clientId}, with a prefetch of ${hoarder.prefetch}, holds ${count(hoarder.deliveries.size, 'message')} from ${name}, while one of ${idle.client.clientId} has had nothing for more than ${STARVED_MS / 1000} s.`,
+          happened: `A consumer of ${hoarder.client.clientId}, with a prefetch of ${hoarder.prefetch}, holds ${counted(hoarder.deliveries.size, 'message')} from ${name}, while one of ${idle.client.clientId} has had nothing for more than ${STARVED_MS / 1000} s.`,
           change: `Lower the prefetch, so that work goes to whoever is free: ${smaller}.`,
           patienceMs: STARVED_MS,
           progress: `${idle.id} ${idle.dispatched}`,

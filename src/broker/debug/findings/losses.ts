@@ -3,7 +3,8 @@ import type { Backlog } from '../../core/backlog';
 import { findDestination } from '../../core/destinations';
 import { durableKey } from '../../core/subscriptions';
 import type { Losses } from '../volatile';
-import { count, nameOf, shorten } from '../words';
+import { counted } from '../../../jms/wording';
+import { nameOf, shorten } from '../words';
 import type { Detector, Suspicion } from './board';
 import { type Context, onDestination } from './context';
 
@@ -20,7 +21,7 @@ export function discardedBacklogs({ broker, board }: Context): Detector {
         kind: 'durable-backlog-discarded',
         subjects: [{ kind: 'durable', clientId, name }, onDestination(topic)],
         title: 'Durable backlog discarded',
-        happened: `The durable subscription "${name}" of ${clientId} was changed from ${shorten(before)} to ${shorten(event.replacedBy)}. JMS makes that a new subscription, which discarded the ${count(event.discarded, 'message')} kept for the old one.`,
+        happened: `The durable subscription "${name}" of ${clientId} was changed from ${shorten(before)} to ${shorten(event.replacedBy)}. JMS makes that a new subscription, which discarded the ${counted(event.discarded, 'message')} kept for the old one.`,
         change: 'Drain the subscription with its old settings first, or give the new one another name.',
       };
       board.remember(finding.kind, finding.id, () => (broker.durables.has(key) ? finding : undefined));
@@ -29,7 +30,7 @@ export function discardedBacklogs({ broker, board }: Context): Detector {
 }
 
 export function describeLoss(messages: number, exact: boolean): string {
-  return `${exact ? '' : 'about '}${count(messages, 'non-persistent message')}`;
+  return `${exact ? '' : 'about '}${counted(messages, 'non-persistent message')}`;
 }
 
 /** Each stands until a persistent message arrives in the same place, which is the mistake put right. */

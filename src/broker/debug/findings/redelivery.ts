@@ -5,7 +5,8 @@ import { formatValue } from '../../../jms/values';
 import type { Backlog } from '../../core/backlog';
 import { findDestination } from '../../core/destinations';
 import type { Delivery } from '../../core/model';
-import { count, plainCause } from '../words';
+import { counted } from '../../../jms/wording';
+import { plainCause } from '../words';
 import type { Detector, Suspicion } from './board';
 import { type Context, firstWaiting, onDestination } from './context';
 
@@ -36,7 +37,7 @@ export function redeliveryLoops({ board }: Context): Detector {
       kind: 'redelivery-loop',
       subjects: [onDestination(destination)],
       title: 'Message keeps coming back',
-      happened: `${formatMessageId(messageId)} on ${name} has gone unacknowledged at least ${count(failures, 'time')}, last at ${consumer?.client.clientId}. By default a Java client gives up after 7 deliveries, and a persistent message then goes to the dead-letter queue.`,
+      happened: `${formatMessageId(messageId)} on ${name} has gone unacknowledged at least ${counted(failures, 'time')}, last at ${consumer?.client.clientId}. By default a Java client gives up after 7 deliveries, and a persistent message then goes to the dead-letter queue.`,
       change: LOOK_AT_CONSUMER,
       messageId: formatMessageId(messageId),
     };

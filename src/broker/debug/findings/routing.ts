@@ -9,7 +9,7 @@ import { formatMessageId, type MessageId } from '../../../jms/message';
 import { allDestinations, consumerCount, findDestination } from '../../core/destinations';
 import type { Broker, DestinationState } from '../../core/model';
 import { isUnheard } from '../unheard';
-import { count } from '../words';
+import { counted } from '../../../jms/wording';
 import type { Detector, Suspicion } from './board';
 import { type Context, isTaker, onDestination } from './context';
 
@@ -75,7 +75,7 @@ export function unheardTopics({ broker, board }: Context): Detector {
       kind: 'unheard-topic',
       subjects: [onDestination(destination)],
       title: 'Published to nobody',
-      happened: `${count(tally.count, 'message')} published to ${name} ${tally.count === 1 ? 'was' : 'were'} dropped, because it had no subscriber. A topic keeps nothing for those who come later.`,
+      happened: `${counted(tally.count, 'message')} published to ${name} ${tally.count === 1 ? 'was' : 'were'} dropped, because it had no subscriber. A topic keeps nothing for those who come later.`,
       change:
         'Subscribe before publishing. To keep messages for a subscriber that is away, make its subscription durable, or use a queue.',
       messageId: formatMessageId(tally.last),

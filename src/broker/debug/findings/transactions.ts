@@ -4,7 +4,7 @@ import { findDestination } from '../../core/destinations';
 import type { Client, Transaction } from '../../core/model';
 import { CUT_BY_DEBUGGER } from '../faults';
 import { holdersOf, openTransactions } from '../transactions';
-import { count } from '../words';
+import { counted } from '../../../jms/wording';
 import type { Detector, Suspicion } from './board';
 import { type Context, onDestination, PATIENCE_MS } from './context';
 
@@ -67,7 +67,7 @@ function workOf({ client, targets, acks }: Transaction): Work[] {
 
 function describe(work: Work[]): string {
   return work
-    .map((part) => `${count(part.count, 'message')} ${part.verb} ${formatDestination(part.destination)}`)
+    .map((part) => `${counted(part.count, 'message')} ${part.verb} ${formatDestination(part.destination)}`)
     .join(' and ');
 }
 

@@ -1,7 +1,8 @@
 import type { MessageHistory, TimelineEvent } from '../../../jms/debugging';
 import type { BacklogOwner } from '../../core/model';
 import type { Recent } from '../../services/recent';
-import { count, nameOf } from '../words';
+import { counted } from '../../../jms/wording';
+import { nameOf } from '../words';
 import type { History } from './history';
 import { isId, presenter } from './timeline';
 
@@ -50,7 +51,11 @@ export function readMessageHistory(history: History, recent: Recent, messageId: 
   }
 
   const missing = history.first > 1 ? `${FORGOTTEN} ${BEFORE_THIS_RUN}` : BEFORE_THIS_RUN;
-  const incomplete = !whole ? missing : omitted > 0 ? `${count(omitted, 'step')} after the first are left out.` : null;
+  const incomplete = !whole
+    ? missing
+    : omitted > 0
+      ? `${counted(omitted, 'step')} after the first are left out.`
+      : null;
   return { messageId, steps, now: describeNow([...places.values()], end), incomplete };
 }
 

@@ -5,7 +5,8 @@ import { findDestination } from '../../core/destinations';
 import type { BrokerEvent } from '../../core/events';
 import type { Broker, Consumer, Delivery, DestinationState, Transaction } from '../../core/model';
 import { isUnheard } from '../unheard';
-import { count, plainCause, shorten } from '../words';
+import { counted } from '../../../jms/wording';
+import { plainCause, shorten } from '../words';
 import type { History, Step } from './history';
 import * as steps from './steps';
 
@@ -255,7 +256,7 @@ function opening({ subscription, subscriptionName, selector, prefetch }: Consume
   const selecting = selector ? ` with the selector ${shorten(selector.text)}` : '';
   if (!subscription) return `opened a consumer${selecting}, with a prefetch of ${prefetch}`;
   if (subscriptionName === null) return `subscribed${selecting}; it gets only what is published from now on`;
-  const kept = count(subscription.backlog.size, 'message');
+  const kept = counted(subscription.backlog.size, 'message');
   return `attached to the durable subscription "${subscriptionName}"${selecting}, which had kept ${kept}`;
 }
 

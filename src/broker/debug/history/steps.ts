@@ -1,7 +1,8 @@
 import { formatDestination, isTemporary } from '../../../jms/destination';
 import { formatMessageId, type MessageId } from '../../../jms/message';
 import type { BacklogOwner } from '../../core/model';
-import { count, nameOf } from '../words';
+import { counted } from '../../../jms/wording';
+import { nameOf } from '../words';
 import type { Entry, Step } from './history';
 
 // The history's plain words. They claim only what the wire shows: a consumer "holds" a message,
@@ -46,9 +47,9 @@ function inQueue(entry: Entry<undefined>): string {
 function inTopic(entry: Entry<Audience>): string {
   const { size, durable, offline, passedOver } = entry.detail;
   if (size === 0) return arrival(entry, 'published');
-  const parts = [`${arrival(entry, 'published')}, and copied for the ${count(size, 'subscriber')} it had just then`];
-  if (offline > 0) parts.push(`kept for ${count(offline, 'durable subscription')} while offline`);
-  if (passedOver > 0) parts.push(`not for ${count(passedOver, 'other')}, whose selector or noLocal left it out`);
+  const parts = [`${arrival(entry, 'published')}, and copied for the ${counted(size, 'subscriber')} it had just then`];
+  if (offline > 0) parts.push(`kept for ${counted(offline, 'durable subscription')} while offline`);
+  if (passedOver > 0) parts.push(`not for ${counted(passedOver, 'other')}, whose selector or noLocal left it out`);
   parts.push('one that subscribes later gets nothing');
   if (entry.number !== PERSISTENT) parts.push('it is non-persistent, so no copy survives a restart');
   else if (durable > 0)
@@ -69,7 +70,7 @@ export const UNHEARD: Step<Audience> = {
   words: ({ detail: { passedOver } }) =>
     passedOver === 0
       ? 'dropped: the topic had no subscriber'
-      : `dropped: the topic had ${count(passedOver, 'subscriber')}, whose selector or noLocal left it out`,
+      : `dropped: the topic had ${counted(passedOver, 'subscriber')}, whose selector or noLocal left it out`,
   state: null,
 };
 
@@ -124,9 +125,9 @@ export const RETURNED: Step<string> = {
 /** `number` counts the others that the acknowledgement covered. `detail` is the one it named, if not this. */
 function acknowledgement({ clientId, number, detail }: Entry<MessageId | undefined>): string {
   if (detail) {
-    return `acknowledged together with ${count(number, 'other')}, by the acknowledgement of ${formatMessageId(detail)}`;
+    return `acknowledged together with ${counted(number, 'other')}, by the acknowledgement of ${formatMessageId(detail)}`;
   }
-  const covered = number > 0 ? `; that also covered ${count(number, 'earlier message')} which it held` : '';
+  const covered = number > 0 ? `; that also covered ${counted(number, 'earlier message')} which it held` : '';
   return `acknowledged by ${clientId}${covered}`;
 }
 
@@ -156,7 +157,7 @@ export const RECEIPT_ROLLED_BACK: Step<string | undefined> = {
 /** `number` counts the sends. */
 export const SENDS_ROLLED_BACK: Step<string | undefined> = {
   kind: 'rolled-back',
-  words: (entry) => `${rollback(entry.detail)}, which discarded ${count(entry.number, 'send')} to ${where(entry)}`,
+  words: (entry) => `${rollback(entry.detail)}, which discarded ${counted(entry.number, 'send')} to ${where(entry)}`,
   wordsForEach: ({ detail }) => `discarded unseen: its transaction was ${rollback(detail)}`,
 };
 
@@ -168,7 +169,7 @@ export const ROLLED_BACK: Step<string | undefined> = {
 /** `number` counts its sends and `detail` its acknowledgements. */
 export const COMMITTED: Step<number> = {
   kind: 'committed',
-  words: ({ number, detail }) => `committed ${count(number, 'send')} and ${count(detail, 'acknowledgement')}`,
+  words: ({ number, detail }) => `committed ${counted(number, 'send')} and ${counted(detail, 'acknowledgement')}`,
 };
 
 export const EXPIRED: Step<undefined> = {
@@ -194,6 +195,6 @@ export const DROPPED: Step<string> = { kind: 'dropped', words: ({ detail }) => `
 /** `number` counts the messages, and `detail` says why. */
 export const CLEARED: Step<string> = {
   kind: 'dropped',
-  words: ({ number, place, detail }) => `dropped ${count(number, 'message')} in ${nameOf(place!)}: ${detail}`,
+  words: ({ number, place, detail }) => `dropped ${counted(number, 'message')} in ${nameOf(place!)}: ${detail}`,
   wordsForEach: ({ place, detail }) => `dropped from ${nameOf(place!)}: ${detail}`,
 };

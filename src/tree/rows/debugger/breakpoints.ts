@@ -1,7 +1,7 @@
 import type { Connection } from '../../../bridge/connection';
 import type { Breakpoint, DebugState, Fault, HeldMessage } from '../../../jms/debugging';
 import { type Destination, formatDestination } from '../../../jms/destination';
-import { counted } from '../../../operations/wording';
+import { counted } from '../../../jms/wording';
 import { type Row, WARNING } from '../../row';
 import { dotted, formatNumber, lines } from '../../text';
 import { messageRow } from '../sessions';

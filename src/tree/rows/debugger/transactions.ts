@@ -2,7 +2,7 @@ import type { Connection } from '../../../bridge/connection';
 import type { OpenTransaction } from '../../../jms/debugging';
 import { formatDestination } from '../../../jms/destination';
 import type { MessageSummary } from '../../../jms/summary';
-import { counted } from '../../../operations/wording';
+import { counted } from '../../../jms/wording';
 import { shortClientId } from '../../../webview/protocol/names';
 import { sendCountOf } from '../../debug-states';
 import { noteRow, type Row } from '../../row';

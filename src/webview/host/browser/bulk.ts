@@ -14,7 +14,7 @@ import {
   whyNotRemove,
   whyNotTransfer,
 } from '../../../operations/transfers';
-import { counted } from '../../../operations/wording';
+import { counted } from '../../../jms/wording';
 import { formatCount } from '../../protocol/format';
 import type { BrowserOffers, BulkAction, Picked } from '../../protocol/listing';
 import { titleOf } from '../../protocol/sources';

@@ -3,7 +3,7 @@ import { formatDestination, isTemporary } from '../../../jms/destination';
 import { formatMessageId, type Message } from '../../../jms/message';
 import { request } from '../../../operations/request';
 import { send } from '../../../operations/sessions';
-import { counted } from '../../../operations/wording';
+import { counted } from '../../../jms/wording';
 import { formatCount } from '../../protocol/format';
 import type { EditorRequests, EditorState } from '../../protocol/requests';
 import { handleMessages } from '../message/requests';
