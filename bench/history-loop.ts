@@ -27,7 +27,8 @@ const broker = createBroker({ id: 'ID:bench', clock: systemClock(), store: openS
 const recent = new Recent(broker);
 if (debug === 'on') new Debugger({ broker, recent, log, dataFolder }).started();
 
-const socket = Object.assign(new EventEmitter(), { remoteAddress: '127.0.0.1', writableLength: 0, write() {} });
+const write = (_bytes: Buffer, written: () => void): void => written();
+const socket = Object.assign(new EventEmitter(), { remoteAddress: '127.0.0.1', writableLength: 0, write });
 serveOpenWire(broker, log, socket as unknown as Socket);
 
 const connectionId = 'ID:a-developers-laptop-40211-1767225600000-1:1';

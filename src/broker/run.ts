@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { availableParallelism } from 'node:os';
 import { messageOf } from '../jms/errors';
 import type { BrokerIdentity, BrokerOptions } from './control/protocol';
 import { type ControlServer, startControlServer } from './control/server';
@@ -11,6 +12,7 @@ import { isLoopback, listen, type Listener } from './servers/listen';
 import { serveOpenWire } from './servers/openwire/connection';
 import { serveStomp } from './servers/stomp/connection';
 import { startAdvisories } from './services/advisories';
+import { stayAwakeInConversations } from './services/conversations';
 import { logEvents } from './services/event-log';
 import { Recent } from './services/recent';
 import { startStatistics } from './services/statistics';
@@ -63,7 +65,7 @@ export async function runBroker(
     // Answers to what was just stored leave in this tick.
     setImmediate(() => {
       broker?.journal.flush();
-      broker?.listeners.splice(0);
+      broker?.listeners.clear();
       broker?.clients.clear();
       debug?.close();
       clock.stop();
@@ -107,6 +109,8 @@ export async function runBroker(
     };
     startAdvisories(core, identity.openWireUrl);
     startStatistics(core, identity);
+    // On a single core, polling would take the time that the client needs to answer.
+    if (availableParallelism() > 1) stayAwakeInConversations(core, () => performance.now());
 
     if (options.stompPort !== null) {
       try {

@@ -73,9 +73,9 @@ export class ByteReader {
   long(): Long {
     const at = this.skip(8);
     const high = intAt(this.buffer, at);
-    if (high >= SAFE_HIGH || high <= -SAFE_HIGH) return this.buffer.readBigInt64BE(at);
-    const low = intAt(this.buffer, at + 4) >>> 0;
-    return high === 0 ? low : high * TWO_32 + low;
+    const low = intAt(this.buffer, at + 4);
+    if (high === 0 && low >= 0) return low;
+    return high >= SAFE_HIGH || high <= -SAFE_HIGH ? this.buffer.readBigInt64BE(at) : high * TWO_32 + (low >>> 0);
   }
 
   float(): number {
@@ -218,6 +218,11 @@ export class ByteWriter {
     this.intAt(at, this.utf(text));
   }
 
+  /** A copy of what was written from there on. */
+  copyFrom(start: number): Uint8Array {
+    return new Uint8Array(this.buffer.subarray(start, this.length));
+  }
+
   finish(): Buffer {
     return this.buffer.subarray(0, this.length);
   }
@@ -235,19 +240,24 @@ export function modifiedUtf8Length(text: string): number {
 /** Ids and names repeat in every message. Sharing one string spares making it, hashing it and keeping it. */
 const memo: string[] = new Array<string>(256).fill('');
 const MEMO_BYTES = 100;
+/** The bytes of each, which compare faster than its characters. */
+const memoBytes = new Uint8Array(memo.length * MEMO_BYTES);
 
 /** Also reads standard UTF-8's four-byte form, which properties and non-Java clients use. */
 function decodeModifiedUtf8(buffer: Buffer, start: number, end: number): string {
   const count = end - start;
   const slot = count < 4 || count > MEMO_BYTES ? -1 : Math.imul(intAt(buffer, end - 4) + count, 0x9e3779b1) >>> 24;
   const known = slot < 0 ? '' : memo[slot]!;
-  let same = known.length === count;
-  for (let i = 0; same && i < count; i++) same = known.charCodeAt(i) === buffer[start + i];
-  if (same) return known;
+  if (known.length === count) {
+    let at = start;
+    for (const offset = slot * MEMO_BYTES - start; at < end && buffer[at] === memoBytes[offset + at];) at++;
+    if (at === end) return known;
+  }
   if (isAscii(buffer.subarray(start, end))) {
     const text = buffer.toString('latin1', start, end);
-    if (slot >= 0) memo[slot] = text;
-    return text;
+    if (slot < 0) return text;
+    buffer.copy(memoBytes, slot * MEMO_BYTES, start, end);
+    return (memo[slot] = text);
   }
 
   const units = Buffer.allocUnsafe((end - start) * 2);

@@ -91,6 +91,10 @@ export function createMessage(fields: Partial<Message> & Pick<Message, 'destinat
   };
 }
 
+export function sameProducer(a: ProducerId, b: ProducerId): boolean {
+  return a === b || (a.value === b.value && a.sessionId === b.sessionId && a.connectionId === b.connectionId);
+}
+
 export function formatProducerId({ connectionId, sessionId, value }: ProducerId): string {
   return `${connectionId}:${sessionId}:${value}`;
 }

@@ -97,7 +97,7 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, debug: Deb
       pushSoon();
     }
   };
-  broker.listeners.push(onEvent);
+  const stopListening = broker.listeners.add('all', onEvent);
   debug.listeners.add(onEvent);
 
   return {
@@ -128,7 +128,7 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, debug: Deb
     dispose() {
       disposed = true;
       clearTimeout(timer);
-      broker.listeners.splice(broker.listeners.indexOf(onEvent), 1);
+      stopListening();
       debug.listeners.delete(onEvent);
       log.listeners.delete(onLog);
       recent.listeners.delete(onTraffic);

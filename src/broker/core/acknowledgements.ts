@@ -44,7 +44,11 @@ export function expireAll(broker: Broker, range: Delivery[], done: Done): void {
 
 /** An open transaction decides the fate of what it has acknowledged. */
 function withoutTransacted(range: Delivery[]): Delivery[] {
-  return range.filter((delivery) => !delivery.transaction);
+  return range.some(isTransacted) ? range.filter((delivery) => !isTransacted(delivery)) : range;
+}
+
+function isTransacted({ transaction }: Delivery): boolean {
+  return transaction !== undefined;
 }
 
 function forEach(deliveries: Delivery[], start: (delivery: Delivery, done: Done) => void, done: Done): void {

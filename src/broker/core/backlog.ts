@@ -1,4 +1,5 @@
 import { type Message, payloadSize } from '../../jms/message';
+import { KeyMap } from './key-map';
 import type { Memory } from './memory';
 import type { BacklogOwner, Delivery, Reader } from './model';
 import { MESSAGE_OVERHEAD_BYTES } from './pinned';
@@ -30,9 +31,9 @@ export class Backlog {
   mayExpire = false;
 
   /** Messages that are spoken for, by a consumer, a transaction or a removal under way. */
-  readonly held = new Map<number, Delivery>();
+  readonly held = new KeyMap<Delivery>();
   /** How often a message was given back. As in ActiveMQ, a restart forgets this. */
-  readonly redeliveries = new Map<number, number>();
+  readonly redeliveries = new KeyMap<number>();
   /** Consumers in the order of their next turn. */
   readers: Reader[] = [];
   /** Which reader each JMSXGroupID sticks to. */
@@ -40,7 +41,7 @@ export class Backlog {
 
   private readonly store: Store;
   private readonly memory: Memory;
-  private readonly inMemory = new Map<number, Message>();
+  private readonly inMemory = new KeyMap<Message>();
   /** The keys of `inMemory` in order, with some that have since been removed. */
   private order: number[] = [];
   private spilled = 0;
@@ -112,7 +113,7 @@ export class Backlog {
   /** Forgets every message up to `floor`, which is no less than `lastKey`. The caller sees to the store. */
   clear(floor: number): void {
     if (this.spilled > 0) this.store.spill.discard(this.id, this.lastKey);
-    for (const key of [...this.inMemory.keys()]) this.release(key);
+    for (const key of this.keysInMemory()) this.release(key);
     this.held.clear();
     this.redeliveries.clear();
     this.size = this.volatile = this.spilled = 0;
@@ -123,9 +124,11 @@ export class Backlog {
   /** Moves the oldest messages out of memory, about so many bytes of them. */
   evict(bytes: number): void {
     const leaving: [number, Message][] = [];
-    for (const entry of this.inMemory) {
-      leaving.push(entry);
-      bytes -= payloadSize(entry[1]) + MESSAGE_OVERHEAD_BYTES;
+    for (const key of this.order) {
+      const message = this.inMemory.get(key);
+      if (!message) continue;
+      leaving.push([key, message]);
+      bytes -= payloadSize(message) + MESSAGE_OVERHEAD_BYTES;
       if (bytes <= 0) break;
     }
     const spilling = leaving.filter(([, message]) => !this.stores(message));
@@ -142,7 +145,11 @@ export class Backlog {
     this.inMemory.delete(key);
     this.bytesInMemory -= payloadSize(message) + MESSAGE_OVERHEAD_BYTES;
     this.memory.remove(this, message);
-    if (this.order.length > 2 * this.inMemory.size + 32) this.order = [...this.inMemory.keys()];
+    if (this.order.length > 2 * this.inMemory.size + 32) this.order = this.keysInMemory();
+  }
+
+  private keysInMemory(): number[] {
+    return this.order.filter((key) => this.inMemory.has(key));
   }
 
   /** The key must have come from this backlog. Undefined if its message has gone. */
@@ -187,7 +194,7 @@ export class Backlog {
   /** The key of the message in this place, counting from 1, or `lastKey` if there are fewer. */
   keyAt(place: number): number {
     const onDisk = this.size - this.inMemory.size;
-    if (place > onDisk) return [...this.inMemory.keys()][place - onDisk - 1] ?? this.lastKey;
+    if (place > onDisk) return this.keysInMemory()[place - onDisk - 1] ?? this.lastKey;
     const files = onDisk === this.spilled ? [this.store.spill] : this.files;
     // Stepping half the way in each of two files cannot overshoot, whichever is denser.
     let after = this.floor;
@@ -211,7 +218,8 @@ export class Backlog {
     for (const rows of this.files) {
       for (const row of rows.deadlines(this.id, this.floor, after, limit)) found.set(row.key, row);
     }
-    for (const [key, { expiration }] of this.inMemory) {
+    for (const key of this.order) {
+      const expiration = this.inMemory.get(key)?.expiration ?? 0;
       const row = { key, deadline: Number(expiration) };
       if (expiration > 0 && byDeadline(row, after) > 0) found.set(key, row);
     }

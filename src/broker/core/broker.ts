@@ -4,6 +4,7 @@ import type { Clock } from './clock';
 import { messagesOf } from './cursor';
 import { addDestination } from './destinations';
 import { dispatchTurn } from './dispatch';
+import { Listeners } from './events';
 import { startExpirySweep } from './expiry';
 import { openGates } from './gates';
 import { hold } from './holds';
@@ -56,7 +57,7 @@ export function createBroker(parts: BrokerParts): Broker {
     memory,
     journal: new Journal(store, requestTurn),
     gates: openGates,
-    listeners: [],
+    listeners: new Listeners(),
     onFault,
     services: [],
     destinations: { queue: new Map(), topic: new Map(), 'temp-queue': new Map(), 'temp-topic': new Map() },

@@ -1,8 +1,10 @@
+import { KeyMap } from './key-map';
 import type { Delivery } from './model';
 
 /** What a consumer holds, in the order it was dispatched. Acknowledgements name ranges of this list. */
 export class Deliveries {
-  private readonly byKey = new Map<number, Delivery>();
+  private readonly byKey = new KeyMap<Delivery>();
+  private first: Delivery | undefined;
   private last: Delivery | undefined;
 
   get size(): number {
@@ -15,18 +17,19 @@ export class Deliveries {
 
   /** The oldest that matches. */
   find(matches: (delivery: Delivery) => boolean): Delivery | undefined {
-    for (const delivery of this.byKey.values()) if (matches(delivery)) return delivery;
+    for (let at = this.first; at; at = at.next) if (matches(at)) return at;
     return undefined;
   }
 
   all(): Delivery[] {
-    return [...this.byKey.values()];
+    return this.last ? this.range(this.first, this.last, Infinity) : [];
   }
 
   add(delivery: Delivery): void {
     this.byKey.set(delivery.key, delivery);
     delivery.previous = this.last;
     if (this.last) this.last.next = delivery;
+    else this.first = delivery;
     this.last = delivery;
   }
 
@@ -34,6 +37,7 @@ export class Deliveries {
     const { previous, next } = delivery;
     this.byKey.delete(delivery.key);
     if (previous) previous.next = next;
+    else this.first = next;
     if (next) next.previous = previous;
     else this.last = previous;
     delivery.previous = delivery.next = undefined;

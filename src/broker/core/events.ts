@@ -51,10 +51,49 @@ export interface Origin {
   transaction: Transaction | undefined;
 }
 
+export type EventOf<Type extends BrokerEvent['type']> = BrokerEvent & { type: Type };
+
+interface Listener {
+  /** Undefined for all. */
+  readonly types: BrokerEvent['type'][] | undefined;
+  hear(event: BrokerEvent): void;
+}
+
+/**
+ * Listeners hear in the order they were added. They run in the middle of a change, so they may send
+ * but must not open, close or purge.
+ */
+export class Listeners {
+  private all: Listener[] = [];
+  private readonly byType = new Map<BrokerEvent['type'], Listener[]>();
+
+  /** Returns what removes the listener. */
+  add<Type extends BrokerEvent['type']>(types: Type[] | 'all', hear: (event: EventOf<Type>) => void): () => void {
+    const listener = { types: types === 'all' ? undefined : types, hear } as Listener;
+    this.replace([...this.all, listener]);
+    return () => this.replace(this.all.filter((other) => other !== listener));
+  }
+
+  clear(): void {
+    this.replace([]);
+  }
+
+  of(type: BrokerEvent['type']): Listener[] {
+    let listeners = this.byType.get(type);
+    if (!listeners) this.byType.set(type, (listeners = this.all.filter(({ types }) => types?.includes(type) ?? true)));
+    return listeners;
+  }
+
+  private replace(all: Listener[]): void {
+    this.all = all;
+    this.byType.clear();
+  }
+}
+
 export function emit(broker: Broker, event: BrokerEvent): void {
-  for (const listener of broker.listeners) {
+  for (const listener of broker.listeners.of(event.type)) {
     try {
-      listener(event);
+      listener.hear(event);
     } catch (error) {
       // An onlooker must not leave the change half done, let alone end the process.
       broker.onFault(error as Error);

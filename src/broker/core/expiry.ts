@@ -26,8 +26,8 @@ export function startExpirySweep(broker: Broker): void {
       if (expiring.some((backlog) => backlog.mayExpire)) arm();
     });
   };
-  broker.listeners.push((event) => {
-    if (event.type === 'enqueued' && event.message.expiration > 0) arm();
+  broker.listeners.add(['enqueued'], ({ message }) => {
+    if (message.expiration > 0) arm();
   });
   arm();
 }

@@ -6,7 +6,7 @@ import type { Backlog } from './backlog';
 import type { Cancel, Clock } from './clock';
 import type { Cursor } from './cursor';
 import type { Deliveries } from './deliveries';
-import type { BrokerEvent } from './events';
+import type { Listeners } from './events';
 import type { Gates } from './gates';
 import type { Journal } from './journal';
 import type { Memory } from './memory';
@@ -23,8 +23,7 @@ export interface Broker {
   /** The connection id in messages that the broker makes itself. */
   readonly id: string;
   gates: Gates;
-  /** They run in the middle of a change, so they may send but must not open, close or purge. */
-  readonly listeners: ((event: BrokerEvent) => void)[];
+  readonly listeners: Listeners;
   /** Told of what a listener throws. */
   readonly onFault: (error: Error) => void;
   /** Each may answer a message in place of a destination, and then returns true. */

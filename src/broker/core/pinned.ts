@@ -9,7 +9,9 @@ export const MESSAGE_OVERHEAD_BYTES = 600;
  */
 export class PinnedBytes {
   total = 0;
-  private readonly users = new Map<ArrayBufferLike, number>();
+  private readonly users = new Map<ArrayBufferLike, Use>();
+  /** Messages come and go in the order of their chunks. */
+  private last: Use | undefined;
 
   add(message: Message): void {
     this.count(message, 1);
@@ -21,16 +23,25 @@ export class PinnedBytes {
 
   private count({ content, properties }: Message, change: 1 | -1): void {
     this.total += change * MESSAGE_OVERHEAD_BYTES;
-    const buffer = content?.buffer;
-    if (buffer) this.countBuffer(buffer, change);
-    if (properties && properties.buffer !== buffer) this.countBuffer(properties.buffer, change);
+    if (content) this.countBuffer(content.buffer, change);
+    if (properties) this.countBuffer(properties.buffer, change);
   }
 
   private countBuffer(buffer: ArrayBufferLike, change: 1 | -1): void {
-    const before = this.users.get(buffer) ?? 0;
-    const after = before + change;
-    if (after === 0) this.users.delete(buffer);
-    else this.users.set(buffer, after);
-    if (before === 0 || after === 0) this.total += change * buffer.byteLength;
+    let use = this.last?.buffer === buffer ? this.last : this.users.get(buffer);
+    if (!use) {
+      this.users.set(buffer, (use = { buffer, count: 0 }));
+      this.total += buffer.byteLength;
+    }
+    use.count += change;
+    this.last = use.count > 0 ? use : undefined;
+    if (use.count > 0) return;
+    this.users.delete(buffer);
+    this.total -= buffer.byteLength;
   }
+}
+
+interface Use {
+  buffer: ArrayBufferLike;
+  count: number;
 }

@@ -47,9 +47,9 @@ export function startScheduler(broker: Broker): void {
     }
   };
 
-  broker.listeners.push((event) => {
+  broker.listeners.add(['scheduled', 'given-back'], (event) => {
     if (event.type === 'scheduled') arm(event.due);
-    else if (event.type === 'given-back' && event.delivery.backlog === scheduled) arm(clock.now());
+    else if (event.delivery.backlog === scheduled) arm(clock.now());
   });
   broker.services.push((client, message) => manage(broker, client, message));
   if (scheduled.size > 0) arm(clock.now());

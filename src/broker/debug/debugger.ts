@@ -67,7 +67,7 @@ export class Debugger {
     const { board, breakpoints, pauses, faults } = this;
     const isStopped = (backlog: Backlog): boolean => pauses.has(backlog) || breakpoints.holdsIn(backlog);
     board.use(createDetectors({ broker, board, recent, isStopped }, this.volatile.lost));
-    broker.listeners.push((event) => this.onEvent(event));
+    broker.listeners.add('all', (event) => this.onEvent(event));
     broker.gates = {
       enqueue: (client, message) => void (faults.any && faults.beforeSend(client, message)),
       commit: (transaction) => void (faults.any && faults.beforeCommit(transaction)),

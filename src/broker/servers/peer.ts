@@ -19,6 +19,12 @@ const GOODBYE_MS = 2000;
 const spareWriters: ByteWriter[] = [];
 const SPARE_WRITERS = 8;
 
+function keepForReuse(writer: ByteWriter): void {
+  if (spareWriters.length >= SPARE_WRITERS || writer.capacity > 2 * CONGESTED_BYTES) return;
+  writer.length = 0;
+  spareWriters.push(writer);
+}
+
 /** What one protocol does with a connection. */
 export interface Protocol {
   /** Throwing ends the connection, and only that. */
@@ -162,12 +168,8 @@ export class Peer implements Link {
     if (!pending || this.ending) return;
     this.wrote = true;
     const held = pending.length > CONGESTED_BYTES;
-    socket.write(pending.finish());
+    socket.write(pending.finish(), (error) => error || keepForReuse(pending));
     const unsent = socket.writableLength;
-    if (unsent === 0 && spareWriters.length < SPARE_WRITERS && pending.capacity <= 2 * CONGESTED_BYTES) {
-      pending.length = 0;
-      spareWriters.push(pending);
-    }
     if (this.stall) {
       if (unsent > this.stall.bytes + UNREAD_ANSWER_BYTES) this.cut('it keeps sending and never reads the answers');
     } else if (unsent > CONGESTED_BYTES) {

@@ -28,6 +28,19 @@ interface Advisory {
   build(): { subject: Uint8Array; properties?: Record<string, TypedValue> };
 }
 
+const ADVISED: BrokerEvent['type'][] = [
+  'connected',
+  'disconnected',
+  'consumer-opened',
+  'consumer-closed',
+  'producer-opened',
+  'producer-closed',
+  'destination-added',
+  'destination-removed',
+  'durable-removed',
+  'dead',
+];
+
 export function startAdvisories(broker: Broker, brokerUrl: string): void {
   const asMessage = ({ topic: destination, build }: Advisory): Message => {
     const { subject, properties } = build();
@@ -54,7 +67,7 @@ export function startAdvisories(broker: Broker, brokerUrl: string): void {
     submit(broker, { sends: [asMessage(advisory)] }, () => {});
   };
 
-  broker.listeners.push((event) => {
+  broker.listeners.add(ADVISED, (event) => {
     if (event.type === 'consumer-opened' && isAdvisory(event.consumer.destination)) {
       return replay(broker, event.consumer.subscription!, asMessage);
     }

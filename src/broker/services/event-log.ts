@@ -6,7 +6,7 @@ import type { Log } from '../log';
 
 /** Logs the events that a developer would look for afterwards. */
 export function logEvents(broker: Broker, log: Log): void {
-  broker.listeners.push((event) => {
+  broker.listeners.add(['connected', 'disconnected', 'dead', 'durable-removed', 'store-failed'], (event) => {
     switch (event.type) {
       case 'connected':
       case 'disconnected': {
@@ -29,7 +29,6 @@ export function logEvents(broker: Broker, log: Log): void {
         );
       case 'store-failed':
         return log.write('error', event.error.message);
-      default:
     }
   });
 }

@@ -28,9 +28,8 @@ export class Recent {
 
   constructor(broker: Broker) {
     this.broker = broker;
-    broker.listeners.push((event) => {
-      if (event.type === 'enqueued') this.add(event.message);
-      if (event.type !== 'destination-removed') return;
+    broker.listeners.add(['enqueued'], ({ message }) => this.add(message));
+    broker.listeners.add(['destination-removed'], (event) => {
       for (const [state, { messages }] of this.lists) {
         if (state.destination === event.destination) this.drop(state, messages.length);
       }

@@ -2,12 +2,12 @@ import { ByteReader, ByteWriter, malformed } from '../../jms/bytes';
 import { readMap, writeMap } from '../../jms/primitives';
 import { boolean, long, string, type TypedMap, type TypedValue } from '../../jms/values';
 import { type Command, OPENWIRE_VERSION, type OutgoingCommand } from './commands';
+import { MESSAGE_DISPATCH, readDispatch, writeDispatch } from './dispatches';
 import * as f from './fields';
 import { readRegular, writeRegular } from './layouts';
-import { type Envelope, isMessageType, readMessage, writeMessage } from './messages';
+import { isMessageType, readMessage, writeMessage } from './messages';
 
 const WIRE_FORMAT_INFO = 1;
-const MESSAGE_DISPATCH = 21;
 const NULL_COMMAND = 0;
 export const MAGIC = Buffer.from('ActiveMQ');
 
@@ -30,12 +30,12 @@ export function encodeCommand(command: OutgoingCommand): Buffer {
   return writer.finish();
 }
 
-/** Appends one frame, with its size, or nothing if it throws. `envelope` applies to a dispatch's message. */
-export function writeCommand(writer: ByteWriter, command: OutgoingCommand, envelope?: Envelope): void {
+/** Appends one frame, with its size, or nothing if it throws. */
+export function writeCommand(writer: ByteWriter, command: OutgoingCommand): void {
   const start = writer.length;
   try {
     writer.int(0);
-    if (command.command === 'MessageDispatch') writeDispatch(writer, command, envelope ?? command);
+    if (command.command === 'MessageDispatch') writeDispatch(writer, command);
     else if (command.command === 'Message')
       writeMessage(writer, f.present(command.message ?? null, 'message'), command);
     else if (command.command === 'WireFormatInfo') writeWireFormatInfo(writer, command);
@@ -45,35 +45,6 @@ export function writeCommand(writer: ByteWriter, command: OutgoingCommand, envel
     writer.length = start;
     throw error;
   }
-}
-
-function readDispatch(r: ByteReader): Command<'MessageDispatch'> {
-  const commandId = r.int();
-  const responseRequired = r.boolean();
-  const consumerId = f.present(f.consumerId.read(r), 'consumer id');
-  const destination = f.destination.read(r);
-  const sent = r.boolean() ? readMessage(r, r.byte()) : undefined;
-  return {
-    command: 'MessageDispatch',
-    commandId,
-    responseRequired,
-    consumerId,
-    destination,
-    message: sent?.message ?? null,
-    redeliveryCounter: r.int(),
-    groupFirstForConsumer: sent?.groupFirstForConsumer ?? false,
-  };
-}
-
-function writeDispatch(w: ByteWriter, dispatch: OutgoingCommand<'MessageDispatch'>, envelope: Envelope): void {
-  w.byte(MESSAGE_DISPATCH);
-  w.int(dispatch.commandId ?? 0);
-  w.boolean(dispatch.responseRequired ?? false);
-  f.consumerId.write(w, dispatch.consumerId);
-  f.destination.write(w, dispatch.destination);
-  w.boolean(dispatch.message != null);
-  if (dispatch.message) writeMessage(w, dispatch.message, envelope);
-  w.int(dispatch.redeliveryCounter ?? 0);
 }
 
 function readWireFormatInfo(r: ByteReader): Command<'WireFormatInfo'> {

@@ -20,9 +20,9 @@ export class FrameTooLarge extends JmsError {
 export class FrameSplitter {
   maxBytes = DISPATCH_BYTES;
   private chunks: Buffer[] = [];
+  /** How much of the first chunk has been handed out. */
+  private offset = 0;
   private buffered = 0;
-  /** Bytes needed before another look is worthwhile. Room for a frame is never claimed ahead of its bytes. */
-  private needed = 4;
   private skipping = 0;
 
   /** Whether part of a frame is waiting for its rest. */
@@ -43,26 +43,41 @@ export class FrameSplitter {
    * FrameTooLarge it passes over that frame, keeping none of it.
    */
   next(): Buffer | undefined {
-    if (this.buffered < this.needed) return undefined;
-    if (this.chunks[0]!.length < this.needed) this.chunks = [Buffer.concat(this.chunks)];
-    const data = this.chunks[0]!;
-    const end = data.readUInt32BE(0) + 4;
-    if (end - 4 > this.maxBytes) throw this.skip(end);
-    if (data.length < end) {
-      this.needed = end;
-      return this.next();
+    if (this.buffered < 4) return undefined;
+    const length = this.gather(4).readUInt32BE(this.offset) + 4;
+    if (length - 4 > this.maxBytes) throw this.skip(length);
+    // Room for a frame is never claimed ahead of its bytes.
+    if (this.buffered < length) return undefined;
+    const data = this.gather(length);
+    const frame = data.subarray(this.offset + 4, (this.offset += length));
+    this.buffered -= length;
+    if (this.offset === data.length) {
+      this.chunks.shift();
+      this.offset = 0;
     }
-    this.needed = 4;
-    this.buffered -= end;
-    if (data.length === end) this.chunks.shift();
-    else this.chunks[0] = data.subarray(end);
-    return data.subarray(4, end);
+    return frame;
+  }
+
+  /** Makes the first chunk hold the next so many bytes, and copies no more than those. */
+  private gather(length: number): Buffer {
+    const first = this.chunks[0]!;
+    if (first.length - this.offset >= length) return first;
+    const parts = [first.subarray(this.offset), ...this.chunks.slice(1)];
+    const rest: Buffer[] = [];
+    let left = length;
+    for (const part of parts) {
+      if (part.length > left) rest.push(part.subarray(left));
+      left = Math.max(0, left - part.length);
+    }
+    this.chunks = [Buffer.concat(parts, length), ...rest];
+    this.offset = 0;
+    return this.chunks[0]!;
   }
 
   private skip(length: number): FrameTooLarge {
-    const arrived = Buffer.concat(this.chunks);
+    const arrived = Buffer.concat(this.chunks).subarray(this.offset);
     this.chunks = [];
-    this.buffered = 0;
+    this.offset = this.buffered = 0;
     this.skipping = length;
     this.push(arrived);
     return new FrameTooLarge(length - 4, this.maxBytes, arrived.subarray(4));

@@ -178,8 +178,26 @@ function readFields(reader: ByteReader, fields: FieldList, into: Record<string, 
   return into;
 }
 
+/** The table's row spelled out: there is one for every delivery, and walking the table costs more than its fields. */
+function readMessageAck(r: ByteReader): Command<'MessageAck'> {
+  return {
+    command: 'MessageAck',
+    commandId: r.int(),
+    responseRequired: r.boolean(),
+    destination: f.destination.read(r),
+    transactionId: f.transactionId.read(r),
+    consumerId: f.present(f.consumerId.read(r), 'consumer id'),
+    ackType: r.byte(),
+    firstMessageId: f.messageId.read(r),
+    lastMessageId: f.messageId.read(r),
+    messageCount: r.int(),
+    poisonCause: f.throwable.read(r),
+  };
+}
+
 /** Reads what follows the type byte. Undefined if the table has no such type. */
 export function readRegular(reader: ByteReader, type: number): Command | undefined {
+  if (type === LAYOUTS.MessageAck[0]) return readMessageAck(reader);
   const entry = byType.get(type);
   return entry && (readFields(reader, entry.fields, { command: entry.name }) as Command);
 }

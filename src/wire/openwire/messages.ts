@@ -100,15 +100,16 @@ export function readMessage(r: ByteReader, type: number): DecodedMessage {
 }
 
 /** What a send or a dispatch adds to the message itself. */
-export type Envelope = Omit<OutgoingCommand<'Message'>, 'command' | 'message'> & {
-  groupFirstForConsumer?: boolean;
-  brokerOutTime?: number;
-  /** In place of the one in the message's id, which saves the broker a copy of each message. */
-  brokerSequence?: number;
-};
+export type Envelope = Omit<OutgoingCommand<'Message'>, 'command' | 'message'> & { groupFirstForConsumer?: boolean };
 
 /** Writes the type byte and the fields. */
 export function writeMessage(w: ByteWriter, message: Message, envelope: Envelope): void {
+  writeMessageStart(w, message, envelope);
+  writeMessageRest(w, message, message.id.brokerSequence, 0, envelope.groupFirstForConsumer ?? false);
+}
+
+/** Up to the two sequences that end the id: the part that a producer's messages have in common. */
+export function writeMessageStart(w: ByteWriter, message: Message, envelope: Envelope): void {
   w.byte(FIRST_MESSAGE_TYPE + BODY_TYPES.indexOf(message.bodyType));
   w.int(envelope.commandId ?? 0);
   w.boolean(envelope.responseRequired ?? false);
@@ -117,10 +118,18 @@ export function writeMessage(w: ByteWriter, message: Message, envelope: Envelope
   f.transactionId.write(w, envelope.transactionId);
   f.destination.write(w, message.originalDestination);
   f.messageId.write(w, message.id);
-  if (envelope.brokerSequence !== undefined) {
-    w.length -= 8;
-    w.long(envelope.brokerSequence);
-  }
+  w.length -= 16;
+}
+
+export function writeMessageRest(
+  w: ByteWriter,
+  message: Message,
+  brokerSequence: number,
+  brokerOutTime: number,
+  groupFirstForConsumer: boolean,
+): void {
+  w.long(message.id.sequence);
+  w.long(brokerSequence);
   w.boolean(false); // originalTransactionId
   f.string.write(w, message.groupId);
   w.int(message.groupSequence);
@@ -144,8 +153,8 @@ export function writeMessage(w: ByteWriter, message: Message, envelope: Envelope
   w.short(0); // receivedByDFBridge, droppable
   w.boolean(false); // cluster
   w.long(message.brokerInTime);
-  w.long(envelope.brokerOutTime ?? 0);
-  w.boolean(envelope.groupFirstForConsumer ?? false);
+  w.long(brokerOutTime);
+  w.boolean(groupFirstForConsumer);
   if (message.bodyType === 'blob') {
     f.string.write(w, message.blob?.url);
     f.string.write(w, message.blob?.mimeType);

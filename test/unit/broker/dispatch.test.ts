@@ -38,7 +38,7 @@ test('a listener that throws is reported, and the change goes through', () => {
   const faults = [];
   const [rig, client] = rigged({ onFault: ({ message }) => faults.push(message) });
   const reader = rig.consume(client, Q);
-  rig.broker.listeners.unshift(({ type }) => {
+  rig.broker.listeners.add('all', ({ type }) => {
     throw new Error(type);
   });
   rig.send(client, rig.message(Q, 'm'));

@@ -1,12 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decodeBody, encodeBody } from '../../../src/jms/body.ts';
+import { ByteWriter } from '../../../src/jms/bytes.ts';
 import { JmsError } from '../../../src/jms/errors.ts';
 import { createMessage } from '../../../src/jms/message.ts';
 import { decodeProperties, encodeProperties, withProperties } from '../../../src/jms/properties.ts';
 import { summarize } from '../../../src/jms/summary.ts';
 import { formatValue, parseValue } from '../../../src/jms/values.ts';
 import { decodeCommand, encodeCommand } from '../../../src/wire/openwire/codec.ts';
+import { Dispatches } from '../../../src/wire/openwire/dispatches.ts';
 import { FrameSplitter } from '../../../src/wire/openwire/frames.ts';
 import { encodeFrame, FrameParser } from '../../../src/wire/stomp/frames.ts';
 import { anyText, propertyValue } from '../../support/arbitraries.ts';
@@ -101,6 +103,53 @@ describe('OpenWire', () => {
       expect(message).toMatchObject(plain(fields));
       expect([decodeBody(message), decodeProperties(message)]).toEqual([plain(content), properties]);
     }));
+
+  // Few values, so that neighbours often agree in all but one.
+  const few = (...values) => fc.oneof({ weight: 4, arbitrary: fc.constant(values[0]) }, fc.constantFrom(...values));
+  const someId = fc.record({ connectionId: few('ID:a', 'ID:b'), sessionId: few(1, -1), value: few(1, 2 ** 31) });
+  const someDestination = fc.record({ kind: few('queue', 'topic'), name: few('orders', 'ørders') });
+  const someMessageId = fc.record({
+    producerId: someId,
+    sequence: fc.maxSafeNat(),
+    brokerSequence: fc.maxSafeNat(),
+    text: few(null, 'ID:other'),
+  });
+
+  test("a consumer's dispatches are the same bytes as if each were written alone", () => {
+    const message = fc.record({
+      id: someMessageId,
+      destination: someDestination,
+      originalDestination: few(null, { kind: 'topic', name: 'before' }),
+      bodyType: few('text', 'bytes'),
+    });
+    const dispatch = fc.tuple(message.map(createMessage), fc.nat(9), fc.boolean());
+    check(someId, fc.array(dispatch, { size: 'medium' }), (consumerId, all) => {
+      const dispatches = new Dispatches(consumerId);
+      for (const [message, redeliveryCounter, groupFirstForConsumer] of all) {
+        const writer = new ByteWriter();
+        dispatches.write(writer, message, message.id.brokerSequence, redeliveryCounter, groupFirstForConsumer, 0);
+        const fields = { consumerId, destination: message.destination, redeliveryCounter, groupFirstForConsumer };
+        expect(writer.finish()).toEqual(encodeCommand({ command: 'MessageDispatch', message, ...fields }));
+      }
+    });
+  });
+
+  test('an acknowledgement survives the wire', () => {
+    const ack = fc.record({
+      command: fc.constant('MessageAck'),
+      commandId: fc.nat(),
+      responseRequired: fc.boolean(),
+      destination: fc.option(someDestination),
+      transactionId: fc.constantFrom(null, { kind: 'local', value: 7, connectionId: 'ID:a' }),
+      consumerId: someId,
+      ackType: fc.nat(6),
+      firstMessageId: fc.option(someMessageId),
+      lastMessageId: fc.option(someMessageId),
+      messageCount: fc.nat(),
+      poisonCause: fc.constantFrom(null, { className: 'Thrown', message: 'why' }),
+    });
+    check(ack, (sent) => void expect(decodeCommand(encodeCommand(sent).subarray(4))).toEqual(plain(sent)));
+  });
 
   test('damaged frames are refused or read, and always have a summary', () =>
     check(damaged(fc.tuple(headers, body, typedMap).map((parts) => send(...parts).subarray(4))), (frame) =>

@@ -1,6 +1,6 @@
 import type { TimelineKind } from '../../../jms/debugging';
 import { type Destination, sameDestination } from '../../../jms/destination';
-import type { MessageId, ProducerId } from '../../../jms/message';
+import { type MessageId, type ProducerId, sameProducer } from '../../../jms/message';
 import type { Clock } from '../../core/clock';
 import type { BacklogOwner } from '../../core/model';
 
@@ -124,11 +124,7 @@ export class History {
 
   private sharedProducer(producer: ProducerId): ProducerId {
     const last = this.producer;
-    const same =
-      last?.value === producer.value &&
-      last.sessionId === producer.sessionId &&
-      last.connectionId === producer.connectionId;
-    return same ? last : (this.producer = producer);
+    return last && sameProducer(last, producer) ? last : (this.producer = producer);
   }
 
   private sharedDestination(destination: Destination): Destination {

@@ -2,15 +2,13 @@ import { formatDestination, isAdvisory, isTopic } from '../../../jms/destination
 import type { MessageId } from '../../../jms/message';
 import type { Backlog } from '../../core/backlog';
 import { findDestination } from '../../core/destinations';
-import type { BrokerEvent } from '../../core/events';
+import type { BrokerEvent, EventOf } from '../../core/events';
 import type { Broker, Consumer, Delivery, DestinationState, Transaction } from '../../core/model';
 import { isUnheard } from '../unheard';
 import { counted } from '../../../jms/wording';
 import { plainCause, shorten } from '../words';
 import type { History, Step } from './history';
 import * as steps from './steps';
-
-type EventOf<Type> = BrokerEvent & { type: Type };
 
 const NAMED_SUBSCRIBERS = 16;
 const NOBODY: steps.Audience = { size: 0, owners: [], durable: 0, offline: 0, passedOver: 0 };

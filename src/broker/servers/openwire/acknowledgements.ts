@@ -1,5 +1,5 @@
 import { JmsError } from '../../../jms/errors';
-import { formatMessageId, type MessageId } from '../../../jms/message';
+import { formatMessageId, type MessageId, sameProducer } from '../../../jms/message';
 import { AckType, type Command, formatConsumerId } from '../../../wire/openwire/commands';
 import { acknowledge, expireAll, noteBrowsed, noteTaken, rejectAll } from '../../core/acknowledgements';
 import { emit } from '../../core/events';
@@ -75,13 +75,9 @@ function outOfOrder({ messageCount }: Command<'MessageAck'>): JmsError {
 /** The id hands our key back. After a restart a key can mean another message, so the rest must agree too. */
 function deliveryOf(consumer: Consumer, id: MessageId | null): Delivery | undefined {
   if (!id) return undefined;
-  const agrees = ({ messageId }: Delivery): boolean =>
-    messageId.sequence === id.sequence &&
-    messageId.producerId.value === id.producerId.value &&
-    messageId.producerId.sessionId === id.producerId.sessionId &&
-    messageId.producerId.connectionId === id.producerId.connectionId;
   const delivery = consumer.deliveries.get(id.brokerSequence);
-  return delivery && agrees(delivery) ? delivery : undefined;
+  const held = delivery?.messageId;
+  return held?.sequence === id.sequence && sameProducer(held.producerId, id.producerId) ? delivery : undefined;
 }
 
 function unmatched(missing: MessageId | null): JmsError {

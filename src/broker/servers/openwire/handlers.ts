@@ -1,8 +1,8 @@
 import { isAdvisory, membersOf } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
 import { formatProducerId, payloadSize } from '../../../jms/message';
-import { writeCommand } from '../../../wire/openwire/codec';
 import { type Command, DestinationOp, formatConsumerId, LastDelivered } from '../../../wire/openwire/commands';
+import { Dispatches } from '../../../wire/openwire/dispatches';
 import { connect, disconnect } from '../../core/clients';
 import { closeConsumer, type LastSeen, openConsumer, pull, setPrefetch } from '../../core/consumers';
 import { deleteDestination } from '../../core/destinations';
@@ -113,14 +113,10 @@ function onConsumerInfo(conversation: Conversation, info: Command<'ConsumerInfo'
   const { broker, peer } = conversation;
   const { consumerId, destination, selector, subscriptionName, prefetch, priority } = info;
   const { browser, exclusive, noLocal, retroactive } = info;
+  const dispatches = new Dispatches(consumerId);
   const outlet: Outlet = {
-    deliver(message, brokerSequence, redeliveryCounter, groupFirstForConsumer) {
-      writeCommand(
-        peer.writer,
-        { command: 'MessageDispatch', consumerId, destination: message.destination, message, redeliveryCounter },
-        { brokerSequence, groupFirstForConsumer, brokerOutTime: broker.clock.now() },
-      );
-    },
+    deliver: (message, key, redeliveries, opensGroup) =>
+      dispatches.write(peer.writer, message, key, redeliveries, opensGroup, broker.clock.now()),
     finish: () => conversation.write({ command: 'MessageDispatch', consumerId }),
   };
   const id = formatConsumerId(consumerId);

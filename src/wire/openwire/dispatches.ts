@@ -1,0 +1,99 @@
+import type { ByteReader, ByteWriter } from '../../jms/bytes';
+import { type Destination, sameDestination } from '../../jms/destination';
+import { type BodyType, type Message, type ProducerId, sameProducer } from '../../jms/message';
+import type { Command, ConsumerId, OutgoingCommand } from './commands';
+import * as f from './fields';
+import { readMessage, writeMessage, writeMessageRest, writeMessageStart } from './messages';
+
+export const MESSAGE_DISPATCH = 21;
+
+export function readDispatch(r: ByteReader): Command<'MessageDispatch'> {
+  const commandId = r.int();
+  const responseRequired = r.boolean();
+  const consumerId = f.present(f.consumerId.read(r), 'consumer id');
+  const destination = f.destination.read(r);
+  const sent = r.boolean() ? readMessage(r, r.byte()) : undefined;
+  return {
+    command: 'MessageDispatch',
+    commandId,
+    responseRequired,
+    consumerId,
+    destination,
+    message: sent?.message ?? null,
+    redeliveryCounter: r.int(),
+    groupFirstForConsumer: sent?.groupFirstForConsumer ?? false,
+  };
+}
+
+export function writeDispatch(w: ByteWriter, dispatch: OutgoingCommand<'MessageDispatch'>): void {
+  writeBeforeMessage(w, dispatch);
+  if (dispatch.message) writeMessage(w, dispatch.message, { groupFirstForConsumer: dispatch.groupFirstForConsumer });
+  w.int(dispatch.redeliveryCounter ?? 0);
+}
+
+function writeBeforeMessage(w: ByteWriter, dispatch: OutgoingCommand<'MessageDispatch'>): void {
+  w.byte(MESSAGE_DISPATCH);
+  w.int(dispatch.commandId ?? 0);
+  w.boolean(dispatch.responseRequired ?? false);
+  f.consumerId.write(w, dispatch.consumerId);
+  f.destination.write(w, dispatch.destination);
+  w.boolean(dispatch.message != null);
+}
+
+/** The bytes that begin a dispatch, with all of the message that they depend on. */
+interface Start {
+  producerId: ProducerId;
+  destination: Destination;
+  bodyType: BodyType;
+  /** Kept from the second message in a row that begins this way. */
+  bytes: Uint8Array | undefined;
+}
+
+/** A broker's dispatches to one consumer. They spell out five names and ids, mostly those of the one before. */
+export class Dispatches {
+  private readonly consumerId: ConsumerId;
+  private last: Start | undefined;
+
+  constructor(consumerId: ConsumerId) {
+    this.consumerId = consumerId;
+  }
+
+  /** Appends one frame, with its size, or nothing if it throws. */
+  write(
+    w: ByteWriter,
+    message: Message,
+    brokerSequence: number,
+    redeliveryCounter: number,
+    groupFirstForConsumer: boolean,
+    brokerOutTime: number,
+  ): void {
+    const start = w.length;
+    try {
+      w.int(0);
+      this.writeStart(w, message);
+      writeMessageRest(w, message, brokerSequence, brokerOutTime, groupFirstForConsumer);
+      w.int(redeliveryCounter);
+      w.intAt(start, w.length - start - 4);
+    } catch (error) {
+      w.length = start;
+      throw error;
+    }
+  }
+
+  private writeStart(w: ByteWriter, message: Message): void {
+    const { id, destination, bodyType } = message;
+    const { last, consumerId } = this;
+    const plain = id.text === null && message.originalDestination === null;
+    const same =
+      plain &&
+      last?.bodyType === bodyType &&
+      sameProducer(last.producerId, id.producerId) &&
+      sameDestination(last.destination, destination);
+    if (same && last.bytes) return w.bytes(last.bytes);
+    const start = w.length;
+    writeBeforeMessage(w, { command: 'MessageDispatch', consumerId, destination, message });
+    writeMessageStart(w, message, {});
+    if (same) last.bytes = w.copyFrom(start);
+    else if (plain) this.last = { producerId: id.producerId, destination, bodyType, bytes: undefined };
+  }
+}
