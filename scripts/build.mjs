@@ -4,6 +4,7 @@ import path from 'node:path';
 import * as esbuild from 'esbuild';
 import { noDynamicCommonJs } from './build/no-dynamic-commonjs.mjs';
 import { thirdPartyNotices } from './build/notices.mjs';
+import { writeAsCommonJs } from './build/write-as-commonjs.mjs';
 import { root } from './root.mjs';
 
 const watch = process.argv.includes('--watch');
@@ -22,29 +23,19 @@ const common = {
 // Names are kept so that logged stack traces stay readable.
 const node = { ...common, platform: 'node', target: 'node22.13', minifyWhitespace: !watch, minifySyntax: !watch };
 
-// These would be half of what activation has to parse, so each is a file of its own, read on first use.
-const largePackages = ['node-forge', 'yaml', 'ws', 'sax', 'vscode-jsonrpc/node'];
-const fileOf = (name) => `packages/${name.split('/')[0]}`;
-const packages = { ...node, entryPoints: largePackages.map((name) => ({ in: name, out: fileOf(name) })) };
-
-// A module behind a dynamic import is evaluated on first use.
+// Both are split at each dynamic import, so that activating, or starting the broker, does not even parse the rest.
 const extension = {
   ...node,
   entryPoints: ['src/extension.ts'],
   external: ['vscode'],
-  plugins: [
-    {
-      name: 'large-packages',
-      setup: (build) =>
-        build.onResolve({ filter: new RegExp(`^(${largePackages.join('|')})$`) }, ({ path: name }) => ({
-          path: `./${fileOf(name)}.js`,
-          external: true,
-        })),
-    },
-  ],
+  format: 'esm',
+  splitting: true,
+  chunkNames: 'extension/[name]-[hash]',
+  sourcemap: 'inline',
+  write: false,
+  plugins: [noDynamicCommonJs, writeAsCommonJs],
 };
 
-// Split at each dynamic import, so that starting the broker does not even parse what other subcommands need.
 const cli = {
   ...node,
   entryPoints: ['src/cli/main.ts'],
@@ -81,16 +72,14 @@ chmodSync(path.join(dist, 'cli.js'), 0o755);
 writeFileSync(path.join(cli.outdir, 'load.js'), "import('./main.mjs').then(({ main }) => main(process.argv));\n");
 
 if (watch) {
-  for (const options of [extension, packages, cli, pages])
+  for (const options of [extension, cli, pages])
     await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
 } else {
   // esbuild has printed its errors by the time it rejects.
-  const results = await Promise.all([extension, packages, cli, pages].map((options) => esbuild.build(options))).catch(
-    (error) => {
-      if (!error.errors) throw error;
-      process.exit(1);
-    },
-  );
+  const results = await Promise.all([extension, cli, pages].map((options) => esbuild.build(options))).catch((error) => {
+    if (!error.errors) throw error;
+    process.exit(1);
+  });
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   writeFileSync(path.join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(inputs));
 }

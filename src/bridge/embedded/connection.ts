@@ -15,7 +15,7 @@ import { currentMessaging } from '../current-messaging';
 import { ConnectError } from '../endpoint';
 import { type Disposable, Emitter } from '../events';
 import { DEFAULT_REDELIVERY_LIMIT, type Messaging } from '../messaging/messaging';
-import { createOpenWireMessaging } from '../messaging/openwire';
+import type { createOpenWireMessaging } from '../messaging/openwire';
 import { createControlBrowsing } from './browsing';
 import { Control, NOT_RUNNING } from './control';
 import type { ControlSocket } from './control-socket';
@@ -188,15 +188,16 @@ export class EmbeddedConnection implements Connection {
     this.watch(true);
     const file = await readControlFile(this.dataFolder);
     if (!file) return;
-    // Loading JSON-RPC only now keeps it out of the extension's activation.
+    // Loading these only now keeps them out of the extension's activation.
     const { ControlSocket } = await import('./control-socket');
+    const openWire = await import('../messaging/openwire');
     // A file whose socket takes no connection was left by a crash.
     const socket = await ControlSocket.open(file.socket, this.control.deliver).catch(() => undefined);
     if (!socket) return;
     try {
       const identity = await socket.request('hello', { token: file.token }, { timeoutMs: HELLO_TIMEOUT_MS });
       if (this.disposed) socket.close();
-      else this.adopt({ file, socket, identity });
+      else this.adopt({ file, socket, identity }, openWire.createOpenWireMessaging);
     } catch (error) {
       socket.close();
       // Any other failure is a broker that is stopping, or the successor of the one that wrote the file.
@@ -207,7 +208,7 @@ export class EmbeddedConnection implements Connection {
     }
   }
 
-  private adopt(attachment: Attachment): void {
+  private adopt(attachment: Attachment, createMessaging: typeof createOpenWireMessaging): void {
     const { file, socket, identity } = attachment;
     this.attachment = attachment;
     this.watch(false);
@@ -217,7 +218,7 @@ export class EmbeddedConnection implements Connection {
     }
     const { addresses } = parseBrokerUrl(identity.openWireUrl);
     const endpoint = { protocol: 'openwire', addresses, login: identity.login } as const;
-    attachment.messaging = createOpenWireMessaging(endpoint, { redeliveryLimit: this.redeliveryLimit });
+    attachment.messaging = createMessaging(endpoint, { redeliveryLimit: this.redeliveryLimit });
     this.lastUrl = identity.openWireUrl;
     this.status = { phase: 'running' };
     this.control.use(socket);
