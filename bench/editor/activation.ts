@@ -1,7 +1,7 @@
-// The time that VS Code itself reports for the packed extension: loading its code and running `activate`.
+// The time that VS Code reports for the packed extension. It includes the loading of others that activate with it.
 import { test } from '../../test/support/vscode/index.ts';
 
-const WINDOWS = 5;
+const WINDOWS = 9;
 
 test('activation', async ({ openWorkbench }) => {
   const times: number[] = [];

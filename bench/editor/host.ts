@@ -4,8 +4,20 @@ import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, jms, nodeAt, run, useBroker } from '../../test/vscode/support/by-hand';
+import { formatShares, profileHost } from './profile';
 
 const PROBES = 21;
+
+const isOurs = (url: string): boolean => url.includes(`${path.basename(jms().extension.extensionPath)}/dist/extension`);
+
+/** From VS Code's own marks. What it shows as the activation also holds whatever ran while it awaited something. */
+function reportActivation(): void {
+  const marks = globalThis.MonacoPerformanceMarks.getMarks();
+  const at = (step: string): number =>
+    marks.find(({ name }) => name === `code/extHost/${step}/${jms().extension.extension.id}`).startTime;
+  const span = (step: string): number => Math.round(at(`did${step}`) - at(`will${step}`));
+  console.log(`Loading the code: ${span('LoadExtensionCode')} ms; activate(): ${span('ActivateExtension')} ms`);
+}
 
 async function reportIdleCpu(): Promise<void> {
   // V8 collects and shrinks its heap during the first seconds without work.
@@ -14,12 +26,15 @@ async function reportIdleCpu(): Promise<void> {
   await sleep(10_000);
   const { user, system } = process.cpuUsage(before);
   console.log(`Idle CPU: ${((user + system) / 1e5).toFixed(2)} % of a core`);
+  console.log(`Profile of 10 idle seconds: ${formatShares((await profileHost(() => sleep(10_000), isOurs)).total)}`);
 }
 
 describe('The extension host', () => {
   useBroker();
 
-  it('idle, with the broker running and the tree visible', reportIdleCpu).timeout(60_000);
+  it('activating', reportActivation);
+
+  it('idle, with the broker running and the tree visible', reportIdleCpu).timeout(90_000);
 
   it('with 5,000 busy queues and 500 connections', async function () {
     this.timeout(300_000);
@@ -53,6 +68,9 @@ describe('The extension host', () => {
       console.log(
         `From a confirmed send to its row being handed to VS Code: median ${lags[PROBES >> 1]} ms, longest ${lags.at(-1)} ms`,
       );
+      const { total, longest } = await profileHost(() => sleep(20_000), isOurs);
+      console.log(`Profile of 20 busy seconds: ${formatShares(total)}`);
+      console.log(`Its longest stretch without a pause: ${formatShares(longest)}`);
     } finally {
       crowd.kill();
     }
