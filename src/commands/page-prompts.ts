@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { formatNumber } from '../jms/wording';
 import type { Place } from '../operations/transfers';
-import { formatNumber } from '../tree/text';
 import type { Prompts } from '../webview/host/services';
 import type { Context } from './context';
 import { pickConnection, pickDestination } from './ui/pickers';

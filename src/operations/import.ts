@@ -20,7 +20,7 @@ import { MiB } from '../jms/limits';
 import { payloadSize } from '../jms/message';
 import { checkAllowed } from './allowed';
 import { withSession } from './with-session';
-import { counted } from '../jms/wording';
+import { counted, formatNumber } from '../jms/wording';
 
 export interface ImportOptions extends CallOptions {
   onProgress?: (messages: number) => void;
@@ -171,7 +171,7 @@ export async function importMessages(
   }
   const where = `${describeDestinations(plan)} on ${connection.name}`;
   if (!stopped) return { sent, inDoubt, stopped, text: `Sent ${counted(sent)} to ${where}.` };
-  const part = sent === 0 ? 'none' : `the first ${sent.toLocaleString('en-US')}`;
+  const part = sent === 0 ? 'none' : `the first ${formatNumber(sent)}`;
   return { sent, inDoubt, stopped, text: `Sent ${part} of ${counted(plan.count)} to ${where}. ${stopped}` };
 }
 

@@ -1,5 +1,6 @@
+import { formatNumber } from '../jms/wording';
 import type { Row } from './row';
-import { formatNumber, oneLine } from './text';
+import { oneLine } from './text';
 
 /** VS Code redraws all of a row's children when one is added, so a longer list is split into ranges. */
 const RANGE_SIZE = 500;
@@ -22,13 +23,21 @@ export function listRows<T>(items: readonly T[], nameOf: (item: T) => string, ro
 
 /** Ignores case and reads digits as numbers. Intl.Collator would too, but takes several times as long. */
 export function sortByName<T>(items: readonly T[], nameOf: (item: T) => string): T[] {
-  return items
-    .map((item) => {
-      const name = nameOf(item);
-      return { item, order: `${name.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(12, '0'))}\0${name}` };
-    })
-    .sort((a, b) => (a.order < b.order ? -1 : a.order > b.order ? 1 : 0))
-    .map(({ item }) => item);
+  return orderOf(items.map(nameOf)).map((place) => items[place]!);
+}
+
+/** A long list is sorted again for every change of its counts, mostly with the same names. */
+const longLists: { names: string[]; order: number[] }[] = [];
+const REMEMBERED_LISTS = 8;
+
+function orderOf(names: string[]): number[] {
+  const same = (other: string[]): boolean => other.length === names.length && other.every((n, at) => n === names[at]);
+  const known = longLists.find((list) => same(list.names));
+  if (known) return known.order;
+  const keys = names.map((name) => `${name.toLowerCase().replace(/\d+/g, (run) => run.padStart(12, '0'))}\0${name}`);
+  const order = [...keys.keys()].sort((a, b) => (keys[a]! < keys[b]! ? -1 : keys[a]! > keys[b]! ? 1 : 0));
+  if (names.length > RANGE_SIZE && longLists.unshift({ names, order }) > REMEMBERED_LISTS) longLists.pop();
+  return order;
 }
 
 /** Whether a name holds every word of the filter, in any letter case. A `*` separates words as a space does. */

@@ -18,38 +18,49 @@ export interface SettledClients {
  * message; listing those would make the tree flicker, so each must last a moment first.
  */
 export class SteadyClients {
-  private connections = new Map<string, number>();
-  private parts = new Map<string, number>();
+  private known = new Map<string, Known>();
   private briefAt: number[] = [];
 
   settle(clients: ClientOverview[], now: number): SettledClients {
-    const connections = new Map<string, number>();
-    const parts = new Map<string, number>();
-    let waiting = false;
-    const lasted = (id: string, before: Map<string, number>, after: Map<string, number>): boolean => {
-      const since = before.get(id) ?? now;
-      after.set(id, since);
-      waiting ||= since + SETTLE_MS > now;
-      return since + SETTLE_MS <= now;
-    };
-
-    const steady = clients
-      .filter(({ own }) => !own)
-      .map((client) => ({
-        ...client,
-        consumers: client.consumers.filter(({ id }) => lasted(`consumer ${id}`, this.parts, parts)),
-        producers: client.producers.filter(({ id }) => lasted(`producer ${id}`, this.parts, parts)),
-      }))
-      .filter(({ connectionId }) => lasted(connectionId, this.connections, connections));
-
-    for (const [id, since] of this.connections) {
-      if (!connections.has(id) && now - since < SETTLE_MS) this.briefAt.push(now);
+    const known = new Map<string, Known>();
+    for (const client of clients.filter(({ own }) => !own)) {
+      const before = this.known.get(client.connectionId);
+      known.set(client.connectionId, before?.client === client && before.settled ? before : look(client, before, now));
     }
+
+    for (const [id, { since }] of this.known) if (!known.has(id) && now - since < SETTLE_MS) this.briefAt.push(now);
     this.briefAt = this.briefAt.filter((time) => time + CHURN_MEMORY_MS > now).slice(-CHURN_CONNECTIONS);
     const comingAndGoing = this.briefAt.length === CHURN_CONNECTIONS;
 
-    this.connections = connections;
-    this.parts = parts;
-    return { steady, comingAndGoing, unsettled: waiting || comingAndGoing };
+    this.known = known;
+    const all = [...known.values()];
+    const steady = all.filter(({ since }) => since + SETTLE_MS <= now).map(({ shown }) => shown);
+    return { steady, comingAndGoing, unsettled: comingAndGoing || all.some(({ settled }) => !settled) };
   }
+}
+
+interface Known {
+  client: ClientOverview;
+  since: number;
+  /** When each of its consumers and producers was first seen. */
+  parts: Map<string, number>;
+  /** With only the parts that have lasted. */
+  shown: ClientOverview;
+  /** It and all its parts have. */
+  settled: boolean;
+}
+
+function look(client: ClientOverview, before: Known | undefined, now: number): Known {
+  const since = before?.since ?? now;
+  const parts = new Map<string, number>();
+  let settled = since + SETTLE_MS <= now;
+  const lasted = (id: string): boolean => {
+    const seen = before?.parts.get(id) ?? now;
+    parts.set(id, seen);
+    settled &&= seen + SETTLE_MS <= now;
+    return seen + SETTLE_MS <= now;
+  };
+  const consumers = client.consumers.filter(({ id }) => lasted(`consumer ${id}`));
+  const producers = client.producers.filter(({ id }) => lasted(`producer ${id}`));
+  return { client, since, parts, shown: { ...client, consumers, producers }, settled };
 }

@@ -16,11 +16,6 @@ export function oneLine(text: string, length = 200): string {
   return cut.replace(/[\0-\x1f]/g, (control) => String.fromCharCode(CONTROL_PICTURES + control.charCodeAt(0)));
 }
 
-let numbers: Intl.NumberFormat | undefined;
-
-/** The format is made on first use, since loading a locale would slow activation. */
-export const formatNumber = (value: number): string => (numbers ??= new Intl.NumberFormat('en-US')).format(value);
-
 /** What `&&` leaves behind where a part does not apply. */
 export type Absent = false | 0 | '' | null | undefined;
 

@@ -1,3 +1,5 @@
+import type { Overview } from '../../jms/overview';
+import { applyChanges } from '../../jms/overview-changes';
 import type { Management } from '../management/management';
 import { type Control, NOT_RUNNING } from './control';
 
@@ -14,7 +16,11 @@ export function createControlManagement(control: Control): Management {
     follow(listener) {
       let following = true;
       followers++;
-      const pushed = control.on('overview', listener);
+      let latest: Overview | undefined;
+      const pushed = control.on('overviewChanges', (changes) => {
+        latest = applyChanges(changes, latest);
+        if (latest) listener(latest);
+      });
       const attachments = control.onEveryAttachment(async () => {
         const [, overview] = await Promise.all([
           control.request('followOverview', { on: true }),

@@ -1,4 +1,6 @@
 import { type Destination, formatDestination } from '../../jms/destination';
+import type { Overview } from '../../jms/overview';
+import { changesOf } from '../../jms/overview-changes';
 import { summarize } from '../../jms/summary';
 import { covers } from '../core/destinations';
 import type { Broker } from '../core/model';
@@ -30,6 +32,7 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, debug: Deb
   let followsDebugState = false;
   let followsTimeline = false;
   let changed = false;
+  let lastOverview: Overview | undefined;
   let lastDebugState = '';
   let lastSequence = 0;
   let entries: LogEntry[] = [];
@@ -49,7 +52,7 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, debug: Deb
     const started = performance.now();
     const writes: Promise<void>[] = [];
     if (changed && followsDebugState) writes.push(pushDebugState());
-    if (changed && followsOverview) writes.push(notify('overview', overviewOf(broker)));
+    if (changed && followsOverview) writes.push(pushOverview());
     if (followsTimeline && debug.history.last > lastSequence) {
       lastSequence = debug.history.last;
       writes.push(notify('timelineGrew', { last: lastSequence }));
@@ -69,6 +72,11 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, debug: Deb
     if (!disposed) timer = setTimeout(() => void push(), pause);
   };
 
+  const pushOverview = (): Promise<void> => {
+    const before = lastOverview;
+    lastOverview = overviewOf(broker);
+    return notify('overviewChanges', changesOf(lastOverview, before));
+  };
   const pushDebugState = async (): Promise<void> => {
     const state = debug.state();
     const text = JSON.stringify(state);
@@ -104,6 +112,7 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, debug: Deb
     handlers: {
       followOverview({ on }) {
         followsOverview = on;
+        lastOverview = undefined;
         changed = false;
         onEvent();
       },

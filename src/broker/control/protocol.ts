@@ -13,12 +13,13 @@ import type {
 import type { Destination } from '../../jms/destination';
 import type { JmsErrorType } from '../../jms/errors';
 import type { DurableId, Overview } from '../../jms/overview';
+import type { OverviewChanges } from '../../jms/overview-changes';
 import type { MessageSummary } from '../../jms/summary';
 
 // JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
 
 /** Raise it whenever this file changes in a way an older window or broker would misread. */
-export const CONTROL_VERSION = 1;
+export const CONTROL_VERSION = 2;
 
 /** In the data folder while a broker runs, and after a crash. Only its user can read it. */
 export const CONTROL_FILE = 'broker.json';
@@ -98,7 +99,7 @@ export interface BrokerRequests {
   stop(params: object): null;
 
   overview(params: object): Overview;
-  /** Turns the `overview` notification on or off. */
+  /** Turns the `overviewChanges` notification on or off. The next one is whole. */
   followOverview(params: { on: boolean }): null;
   /** Returns the latest entries and turns the `log` notification on. */
   followLog(params: object): LogEntry[];
@@ -159,7 +160,7 @@ export interface ControlNotifications {
   /** There are events up to this sequence. */
   timelineGrew: { last: number };
   /** After a change, a few times a second at most. */
-  overview: Overview;
+  overviewChanges: OverviewChanges;
   log: { entries: LogEntry[] };
   /** The keys are those of the `recent` source of each message's destination. `dropped` came too fast to report. */
   traffic: { destination: Destination; messages: MessageSummary[]; dropped: number };

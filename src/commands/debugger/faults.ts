@@ -1,9 +1,9 @@
 import type { Connection } from '../../bridge/connection';
 import { type FaultKind, type FaultMoment, FAULTS, type FaultSettings, LONGEST_DELAY_MS } from '../../jms/debugging';
 import type { ClientOverview } from '../../jms/overview';
+import { formatNumber } from '../../jms/wording';
 import { clientRow } from '../../tree/rows/clients';
 import { faultRow } from '../../tree/rows/debugger/breakpoints';
-import { formatNumber } from '../../tree/text';
 import type { Handler, Target } from '../command';
 import { pickDestination } from '../ui/pickers';
 import { type Choice, input, pick } from '../ui/prompts';

@@ -5,7 +5,7 @@ import { JmsError, messageOf } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import { checkAllowed } from '../allowed';
 import { withSession } from '../with-session';
-import { counted } from '../../jms/wording';
+import { counted, formatNumber } from '../../jms/wording';
 
 export const MAX_COPIES = 1_000_000;
 
@@ -42,7 +42,7 @@ export async function sendCopies(
   sendOne: (message: Message) => Promise<Message>,
 ): Promise<Sent> {
   if (!Number.isInteger(copies) || copies < 1 || copies > MAX_COPIES) {
-    const most = MAX_COPIES.toLocaleString('en-US');
+    const most = formatNumber(MAX_COPIES);
     throw new JmsError('JMSException', `The number of copies is a whole number from 1 to ${most}, not ${copies}.`);
   }
   const sent: Sent = { count: 0, last: undefined };

@@ -4,7 +4,7 @@ import type { MessageSource } from '../../jms/browsing';
 import type { Destination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
 import type { MessageSummary } from '../../jms/summary';
-import { counted } from '../../jms/wording';
+import { counted, formatNumber } from '../../jms/wording';
 
 export type Selected = Pick<MessageSummary, 'key' | 'id'>;
 
@@ -83,7 +83,7 @@ export class Tally {
     for (const message of this.remaining) this.fail(message, reason);
     const { done, notDone, total } = this;
     const complete = notDone.length === 0;
-    const quantity = complete ? counted(total) : `${done.length.toLocaleString('en-US')} of ${counted(total)}`;
+    const quantity = complete ? counted(total) : `${formatNumber(done.length)} of ${counted(total)}`;
     const causes = Array.from(
       Map.groupBy(notDone, (each) => each.reason),
       ([why, messages]) => `${named(messages)}: ${why}`,
@@ -95,7 +95,7 @@ export class Tally {
 function named(messages: Selected[]): string {
   const ids = messages.slice(0, NAMED_IDS).map(({ id }) => id);
   const more = messages.length - ids.length;
-  return ids.join(', ') + (more > 0 ? ` and ${more.toLocaleString('en-US')} more` : '');
+  return ids.join(', ') + (more > 0 ? ` and ${formatNumber(more)} more` : '');
 }
 
 export function describePlace({ connection, destination }: Place): string {

@@ -1,9 +1,9 @@
 import { formatDestination } from '../../jms/destination';
 import type { ClientOverview, ConsumerOverview } from '../../jms/overview';
-import { counted } from '../../jms/wording';
+import { counted, formatNumber } from '../../jms/wording';
 import { listRows } from '../lists';
 import type { Row, Scope } from '../row';
-import { dotted, formatNumber, lines } from '../text';
+import { dotted, lines } from '../text';
 import { formatCount } from './destinations';
 import { groupRow, unknownGroupRow } from './groups';
 
@@ -11,7 +11,8 @@ export function clientGroupRow({ connection, clients, matches }: Scope): Row {
   const group: Row = { key: 'clients', label: 'Clients', icon: 'organization', target: { connection } };
   if (!clients) return unknownGroupRow(group, connection.management.whyNot('clients'));
   const { steady, comingAndGoing } = clients;
-  const shown = steady.filter((client) => matches(searchTextOf(client)));
+  // The label is part of the search text, and decides at once while there is no filter.
+  const shown = steady.filter((client) => matches(labelOf(client)) || matches(searchTextOf(client)));
   const row = groupRow(group, shown.length, steady.length, () => [
     ...listRows(shown, labelOf, clientRow),
     ...(comingAndGoing ? [CHURN_ROW] : []),

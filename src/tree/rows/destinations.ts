@@ -3,10 +3,10 @@ import type { BrowsedCount } from '../../bridge/management/management';
 import { type Destination, formatDestination, isAdvisory, isTemporary, isTopic } from '../../jms/destination';
 import type { Count, DestinationOverview, Overview } from '../../jms/overview';
 import { whyNotRemove } from '../../operations/transfers/remove';
-import { counted } from '../../jms/wording';
+import { counted, formatNumber } from '../../jms/wording';
 import { listRows } from '../lists';
 import { noteRow, type Row, type Scope, WARNING } from '../row';
-import { dotted, formatNumber, lines } from '../text';
+import { dotted, lines } from '../text';
 import { groupRow, unknownGroupRow } from './groups';
 
 /** The Queues or the Topics of one connection. */

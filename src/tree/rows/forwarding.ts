@@ -1,8 +1,8 @@
 import { isTopic } from '../../jms/destination';
 import { describeRule, type ForwardingStatus, type RuleState } from '../../operations/forwarding';
-import { counted } from '../../jms/wording';
+import { counted, formatNumber } from '../../jms/wording';
 import { noteRow, problemRows, type Row, WARNING } from '../row';
-import { dotted, formatNumber, lines } from '../text';
+import { dotted, lines } from '../text';
 
 const LOOKS: Record<ForwardingStatus, Pick<Row, 'icon' | 'color'>> = {
   starting: { icon: 'loading~spin' },

@@ -1,5 +1,5 @@
+import { formatNumber } from '../../jms/wording';
 import { noteRow, type Row } from '../row';
-import { formatNumber } from '../text';
 
 /** A heading that says how many rows it has, and how many more the filter hides. */
 export function groupRow(group: Row, shown: number, total: number, children: () => Row[]): Row {

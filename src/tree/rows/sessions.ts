@@ -1,9 +1,9 @@
 import { formatDestination } from '../../jms/destination';
 import type { MessageSummary } from '../../jms/summary';
 import { type HandSession, type MessageList, MODE_NAMES, type Subscriber } from '../../operations/sessions';
-import { counted } from '../../jms/wording';
+import { counted, formatNumber } from '../../jms/wording';
 import { problemRows, type Row, type RowTarget, WARNING } from '../row';
-import { type Absent, dotted, formatNumber, lines, oneLine } from '../text';
+import { type Absent, dotted, lines, oneLine } from '../text';
 
 /** A subscriber on a busy topic redraws its list all the time, so the list is short. */
 const SHOWN_MESSAGES = 100;

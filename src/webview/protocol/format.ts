@@ -95,8 +95,6 @@ export function hexDump(bytes: Uint8Array): string {
   });
 }
 
-export const formatCount = (count: number): string => count.toLocaleString('en-US');
-
 export function formatSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} B`;
   return bytes < 1024 * 1024 ? `${(bytes / 1024).toFixed(1)} KB` : `${(bytes / 1024 / 1024).toFixed(1)} MB`;

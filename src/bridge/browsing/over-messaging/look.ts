@@ -1,6 +1,7 @@
 import { formatMessageId, type Message } from '../../../jms/message';
 import type { Count } from '../../../jms/overview';
 import { type MessageSummary, summarize } from '../../../jms/summary';
+import { formatNumber } from '../../../jms/wording';
 import { Emitter } from '../../events';
 import type { Messaging } from '../../messaging/messaging';
 import { Pass, type PassRequest } from './pass';
@@ -105,7 +106,7 @@ export class Look {
       const key = keyOf(message);
       if (this.seen.has(key)) continue;
       if (this.scanned === MAX_SCANNED)
-        return this.end(`Only the first ${MAX_SCANNED.toLocaleString('en-US')} messages were looked at.`);
+        return this.end(`Only the first ${formatNumber(MAX_SCANNED)} messages were looked at.`);
       this.seen.add(key);
       if (matches()) {
         this.rows.set(this.length, summarize(message, key));

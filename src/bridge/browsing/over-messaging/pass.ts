@@ -3,6 +3,7 @@ import { formatMessageId, type Message } from '../../../jms/message';
 import type { Count } from '../../../jms/overview';
 import { searchFor } from '../../../jms/search';
 import { compileSelector } from '../../../jms/selector';
+import { formatNumber } from '../../../jms/wording';
 import type { Messaging } from '../../messaging/messaging';
 
 /** Where Classic ends the browse of a queue that has a policy entry, unless that says otherwise. */
@@ -62,8 +63,6 @@ export class Pass {
   }
 }
 
-const format = (count: number): string => count.toLocaleString('en-US');
-
 function shortfall(shown: number, total: Count): string | undefined {
   if (total === undefined) {
     if (shown !== CLASSIC_CAP) return undefined;
@@ -74,5 +73,5 @@ function shortfall(shown: number, total: Count): string | undefined {
     shown === CLASSIC_CAP
       ? "the queue's maxBrowsePageSize ends a browse there"
       : "a browse ends at the queue's maxBrowsePageSize or memory limit, and Artemis leaves out what consumers hold";
-  return `The broker showed ${format(shown)} of ${format(total)} messages: ${cause}.`;
+  return `The broker showed ${formatNumber(shown)} of ${formatNumber(total)} messages: ${cause}.`;
 }

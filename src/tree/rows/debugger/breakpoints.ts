@@ -1,9 +1,9 @@
 import type { Connection } from '../../../bridge/connection';
 import type { Breakpoint, DebugState, Fault, HeldMessage } from '../../../jms/debugging';
 import { type Destination, formatDestination } from '../../../jms/destination';
-import { counted } from '../../../jms/wording';
+import { counted, formatNumber } from '../../../jms/wording';
 import { type Row, WARNING } from '../../row';
-import { dotted, formatNumber, lines } from '../../text';
+import { dotted, lines } from '../../text';
 import { messageRow } from '../sessions';
 
 /** `1 held · 2 breakpoints · 1 fault`, or nothing if the debugger leaves the broker alone. */

@@ -2,12 +2,12 @@ import type { Connection } from '../../../bridge/connection';
 import type { OpenTransaction } from '../../../jms/debugging';
 import { formatDestination } from '../../../jms/destination';
 import type { MessageSummary } from '../../../jms/summary';
-import { counted } from '../../../jms/wording';
+import { counted, formatNumber } from '../../../jms/wording';
 import { shortClientId } from '../../../webview/protocol/names';
 import { sendCountOf } from '../../debug-states';
 import { noteRow, type Row } from '../../row';
 import { SETTLE_MS } from '../../steady-clients';
-import { dotted, formatNumber, lines } from '../../text';
+import { dotted, lines } from '../../text';
 import { groupRow } from '../groups';
 import { messageRow } from '../sessions';
 

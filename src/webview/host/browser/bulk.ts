@@ -14,8 +14,7 @@ import {
   whyNotRemove,
   whyNotTransfer,
 } from '../../../operations/transfers';
-import { counted } from '../../../jms/wording';
-import { formatCount } from '../../protocol/format';
+import { counted, formatNumber } from '../../../jms/wording';
 import type { BrowserOffers, BulkAction, Picked } from '../../protocol/listing';
 import { titleOf } from '../../protocol/sources';
 import type { Report } from '../../protocol/status';
@@ -64,7 +63,7 @@ export async function runBulk(bulk: Bulk, action: BulkAction, picked: Picked): P
     export: 'Exporting',
   };
   const onProgress = (done: number, total: number): void =>
-    page.progress(`${doing[action]}: ${formatCount(done)} of ${counted(total)} done…`);
+    page.progress(`${doing[action]}: ${formatNumber(done)} of ${counted(total)} done…`);
   page.emit('progress', { text: `${doing[action]} ${counted(messages.length)}…` });
   const { complete, text } = await work({ signal, onProgress }).finally(() => listing.refresh());
   return { level: complete && !shortfall ? 'info' : 'warning', text, details: shortfall ? [shortfall] : [] };

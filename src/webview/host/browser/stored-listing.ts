@@ -2,7 +2,7 @@ import type { Browsing } from '../../../bridge/browsing/browsing';
 import type { BrowsePage, BrowseRequest } from '../../../jms/browsing';
 import { messageOf } from '../../../jms/errors';
 import type { MessageSummary } from '../../../jms/summary';
-import { formatCount } from '../../protocol/format';
+import { formatNumber } from '../../../jms/wording';
 
 import { type Listing, type ListingStatus, nextVersion } from './listing';
 
@@ -60,7 +60,7 @@ export class StoredListing implements Listing {
     this.running.abort();
     this.running = undefined;
     this.costly = true;
-    this.update({ scanning: undefined, incomplete: `Stopped after looking at ${formatCount(scanning)} messages.` });
+    this.update({ scanning: undefined, incomplete: `Stopped after looking at ${formatNumber(scanning)} messages.` });
   }
 
   async rows(start: number, count: number, signal?: AbortSignal): Promise<MessageSummary[]> {

@@ -3,8 +3,7 @@ import { formatDestination, isTemporary } from '../../../jms/destination';
 import { formatMessageId, type Message } from '../../../jms/message';
 import { request } from '../../../operations/request';
 import { send } from '../../../operations/sessions';
-import { counted } from '../../../jms/wording';
-import { formatCount } from '../../protocol/format';
+import { counted, formatNumber } from '../../../jms/wording';
 import type { EditorRequests, EditorState } from '../../protocol/requests';
 import { handleMessages } from '../message/requests';
 import type { Page } from '../page';
@@ -53,7 +52,7 @@ export function hostEditor(page: Page, services: Services): void {
       const session = state.sessionId === null ? undefined : sessionOf(sessions, state.sessionId);
       const connection = session?.connection ?? connectionOf(connections, state.connectionId);
       const onProgress = (sent: number): void =>
-        page.progress(`Sent ${formatCount(sent)} of ${formatCount(copies)} to ${connection.name}…`);
+        page.progress(`Sent ${formatNumber(sent)} of ${formatNumber(copies)} to ${connection.name}…`);
       const options = { copies, timeToLive, signal, onProgress };
       const { count, last } = await (session ? session.send(copy, options) : send(connection, copy, options));
 

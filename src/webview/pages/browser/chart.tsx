@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { formatCount } from '../../protocol/format';
+import { formatNumber } from '../../../jms/wording';
 import type { Sample } from '../../protocol/listing';
 import { CHART_MS, type Point, pointsOf } from '../../protocol/rates';
 
@@ -42,7 +42,7 @@ function Plot({ label, series, points }: { label: string; series: Series[]; poin
       })
       .join('');
   const shown = (value: number | undefined, unit: string): string =>
-    value === undefined ? 'unknown' : formatCount(Math.round(value * 10) / 10) + unit;
+    value === undefined ? 'unknown' : formatNumber(Math.round(value * 10) / 10) + unit;
   return (
     <figure class="plot" aria-label={label}>
       <figcaption>

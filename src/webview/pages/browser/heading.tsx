@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { MessageSource } from '../../../jms/browsing';
-import { formatCount } from '../../protocol/format';
+import { counted, formatNumber } from '../../../jms/wording';
 import type { BrowserOffers, BrowserView, ListStatus, Sample } from '../../protocol/listing';
 import { destinationOf, titleOf } from '../../protocol/sources';
 import type { ConnectionView } from '../../protocol/status';
@@ -32,9 +32,9 @@ export function Heading({ source, connectionName, views, view, sample, onView, c
   }));
   const { enqueued, dequeued, consumers } = sample ?? {};
   const counts = [
-    enqueued !== undefined && `${formatCount(enqueued)} enqueued`,
-    dequeued !== undefined && `${formatCount(dequeued)} dequeued`,
-    consumers !== undefined && `${formatCount(consumers)} consumer${consumers === 1 ? '' : 's'}`,
+    enqueued !== undefined && `${formatNumber(enqueued)} enqueued`,
+    dequeued !== undefined && `${formatNumber(dequeued)} dequeued`,
+    consumers !== undefined && counted(consumers, 'consumer'),
   ];
   const isTopic = destinationOf(source)?.kind.endsWith('topic');
   return (

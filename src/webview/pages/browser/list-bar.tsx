@@ -1,5 +1,5 @@
 import { Fragment, type VNode } from 'preact';
-import { formatCount } from '../../protocol/format';
+import { counted, formatNumber } from '../../../jms/wording';
 import type { BrowserOffers, BulkAction, ListStatus } from '../../protocol/listing';
 import { Button } from '../shared/controls';
 import { request } from '../shared/host';
@@ -42,7 +42,9 @@ export function ListBar({ list, filtered, selected, actions, onAction, onCompare
       )}
       {scanning !== undefined && <Spinner />}
       <span class="muted" role="status" aria-live="off" aria-label="Count">
-        {[...countsOf(list, filtered), selected > 0 && `${formatCount(selected)} selected`].filter(Boolean).join(' · ')}
+        {[...countsOf(list, filtered), selected > 0 && `${formatNumber(selected)} selected`]
+          .filter(Boolean)
+          .join(' · ')}
       </span>
       {Boolean(scanning) && (
         <Button label="Stop" look="quiet" icon="debug-stop" onClick={() => void request('stopScan', {})} />
@@ -67,23 +69,22 @@ function countsOf(
   { rows, total, scanning, incomplete, live, problem }: ListStatus,
   filtered: boolean,
 ): (string | false)[] {
-  const messages = (count: number): string => `${formatCount(count)} message${count === 1 ? '' : 's'}`;
   if (live) {
     return [
-      messages(rows),
-      live.paused && `paused, ${formatCount(live.waiting)} waiting`,
-      live.dropped > 0 && `${formatCount(live.dropped)} dropped (keeps the latest ${formatCount(live.capacity)})`,
+      counted(rows),
+      live.paused && `paused, ${formatNumber(live.waiting)} waiting`,
+      live.dropped > 0 && `${formatNumber(live.dropped)} dropped (keeps the latest ${formatNumber(live.capacity)})`,
     ];
   }
   if (problem) return [];
-  const ofTotal = total === undefined ? '' : ` of ${formatCount(total)}`;
+  const ofTotal = total === undefined ? '' : ` of ${formatNumber(total)}`;
   if (scanning !== undefined) {
     return [
-      filtered && `${formatCount(rows)} found`,
-      scanning > 0 ? `looked at ${formatCount(scanning)}${ofTotal}…` : 'loading…',
+      filtered && `${formatNumber(rows)} found`,
+      scanning > 0 ? `looked at ${formatNumber(scanning)}${ofTotal}…` : 'loading…',
     ];
   }
-  if (filtered && incomplete) return [`${formatCount(rows)} found in the part that was searched`];
-  if (filtered) return [`${formatCount(rows)}${ofTotal} ${rows === 1 ? 'matches' : 'match'}`];
-  return [incomplete && total !== undefined ? `${formatCount(rows)} of ${messages(total)}` : messages(rows)];
+  if (filtered && incomplete) return [`${formatNumber(rows)} found in the part that was searched`];
+  if (filtered) return [`${formatNumber(rows)}${ofTotal} ${rows === 1 ? 'matches' : 'match'}`];
+  return [incomplete && total !== undefined ? `${formatNumber(rows)} of ${counted(total)}` : counted(rows)];
 }

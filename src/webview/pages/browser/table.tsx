@@ -2,7 +2,7 @@ import './table.css';
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { MessageSummary } from '../../../jms/summary';
-import { formatCount } from '../../protocol/format';
+import { formatNumber } from '../../../jms/wording';
 import type { ListStatus } from '../../protocol/listing';
 import { visible } from '../../protocol/visible-text';
 import { classes, Icon } from '../shared/controls';
@@ -83,7 +83,7 @@ export function Table(props: TableProps): VNode {
   };
 
   const widthOf = ({ id, width }: Column): number => widths[id] ?? width;
-  const gutter = 64 + 8 * formatCount(list.rows).length;
+  const gutter = 64 + 8 * formatNumber(list.rows).length;
   const tracks = columns.map((column) =>
     column.grows && !widths[column.id] ? `minmax(${column.width}px, 1fr)` : `${widthOf(column)}px`,
   );
@@ -132,7 +132,7 @@ export function Table(props: TableProps): VNode {
                 }
               >
                 <div class="cell gutter" role="gridcell">
-                  <span class="row-number">{formatCount(index + 1)}</span>
+                  <span class="row-number">{formatNumber(index + 1)}</span>
                   {row && <Marks row={row} />}
                 </div>
                 {row && columns.map((column) => <Cell column={column} row={row} onClause={onClause} />)}

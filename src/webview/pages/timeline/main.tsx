@@ -4,8 +4,8 @@ import './timeline.css';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { TimelineFilter } from '../../../jms/debugging';
+import { counted } from '../../../jms/wording';
 import type { TimelineState } from '../../protocol/debugger';
-import { formatCount } from '../../protocol/format';
 import type { ConnectionView } from '../../protocol/status';
 import { type EventRow, eventRowsOf } from '../../protocol/timeline-rows';
 import { EventTable } from '../history/event-table';
@@ -57,7 +57,7 @@ function Timeline(): VNode {
         <h1>Timeline</h1>
         <FilterBar filter={filter} onChange={narrow} />
         <span class="muted ellipsis heading-facts" role="status" aria-live="off" aria-label="Count">
-          {`${formatCount(events.length)} event${events.length === 1 ? '' : 's'}${paused ? ' · paused' : ''}`}
+          {`${counted(events.length, 'event')}${paused ? ' · paused' : ''}`}
         </span>
         {timeline.hasEarlier && (
           <Button label="Earlier" look="quiet" icon="fold-up" onClick={() => task.run('Loading…', loadEarlier)} />
