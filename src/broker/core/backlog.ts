@@ -1,4 +1,5 @@
 import { type Message, payloadSize } from '../../jms/message';
+import { Held } from './held';
 import { KeyMap } from './key-map';
 import type { Memory } from './memory';
 import type { BacklogOwner, Delivery, Reader } from './model';
@@ -31,7 +32,7 @@ export class Backlog {
   mayExpire = false;
 
   /** Messages that are spoken for, by a consumer, a transaction or a removal under way. */
-  readonly held = new KeyMap<Delivery>();
+  readonly held = new Held();
   /** How often a message was given back. As in ActiveMQ, a restart forgets this. */
   readonly redeliveries = new KeyMap<number>();
   /** Consumers in the order of their next turn. */
@@ -83,10 +84,11 @@ export class Backlog {
   }
 
   /** A `stored` message must already be out of the store. */
-  remove(key: number, stored: boolean): void {
+  remove(delivery: Delivery): void {
+    const { key, stored } = delivery;
     this.size--;
     if (!stored) this.volatile--;
-    this.held.delete(key);
+    this.held.remove(delivery);
     if (this.redeliveries.size > 0) this.redeliveries.delete(key);
     if (key > this.evictedUpTo) {
       this.release(key);

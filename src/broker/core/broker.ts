@@ -1,7 +1,7 @@
 import { MiB } from '../../jms/limits';
 import { Backlog } from './backlog';
 import type { Clock } from './clock';
-import { messagesOf } from './cursor';
+import { messagesOf, SLICE } from './cursor';
 import { addDestination } from './destinations';
 import { dispatchTurn } from './dispatch';
 import { Listeners } from './events';
@@ -10,15 +10,24 @@ import { openGates } from './gates';
 import { hold } from './holds';
 import { Journal } from './journal';
 import { Memory } from './memory';
-import type { Broker, Policy } from './model';
+import type { Broker, Policy, Portions } from './model';
 import { startScheduler } from './scheduler';
+import { discardDraft } from './staging';
 import type { Store, StoredBacklog, StoredState } from './store';
 import { addDurable } from './subscriptions';
-import { countUncommitted, newTransaction } from './transactions';
+import { newTransaction, resumeCommit } from './transactions';
+import { countUncommitted } from './uncommitted';
 import { branchId } from './xa';
 
 /** For the messages of all backlogs and transactions together. The rest are read from disk. */
 const MEMORY_BUDGET_BYTES = 24 * MiB;
+
+/** Writing `atOnce` keeps other clients waiting for up to a tenth of a second. In slices, each send is written twice. */
+const PORTIONS: Portions = {
+  atOnce: { messages: 5 * SLICE, bytes: 32 * MiB },
+  slice: SLICE,
+  bundle: { shortest: 8, longest: 1024 },
+};
 
 export interface BrokerParts {
   id: string;
@@ -27,11 +36,12 @@ export interface BrokerParts {
   policy: Policy;
   onFault: Broker['onFault'];
   memoryBudget?: number;
+  portions?: Portions;
 }
 
 /** A broker with all that the store holds. */
 export function createBroker(parts: BrokerParts): Broker {
-  const { id, clock, store, policy, onFault, memoryBudget = MEMORY_BUDGET_BYTES } = parts;
+  const { id, clock, store, policy, onFault, memoryBudget = MEMORY_BUDGET_BYTES, portions = PORTIONS } = parts;
   const stored = store.recover();
   const memory = new Memory(memoryBudget);
   const scheduler = stored.backlogs.find(({ definition }) => definition.kind === 'scheduler')!;
@@ -54,6 +64,7 @@ export function createBroker(parts: BrokerParts): Broker {
     clock,
     store,
     policy,
+    portions,
     memory,
     journal: new Journal(store, requestTurn),
     gates: openGates,
@@ -95,15 +106,21 @@ function recover(broker: Broker, stored: StoredState): void {
   }
 
   for (const transaction of broker.transactions.values()) {
-    for (const { destination } of messagesOf(transaction.sends)) countUncommitted(broker, transaction, destination);
+    for (const message of messagesOf(transaction.sends)) countUncommitted(broker, transaction, message, 1);
     for (const { branch, backlog: id, key } of stored.branchAcks) {
       const backlog = branch === transaction.preparedAs ? backlogs.get(id) : undefined;
       const head = backlog?.loadHead(key);
       if (!backlog || !head) continue;
       const delivery = hold(broker, backlog, key, head.message);
       delivery.transaction = transaction;
-      transaction.acks.push(delivery);
+      transaction.acks.add(delivery);
+      transaction.acknowledged++;
     }
+  }
+
+  // Before any client can look, so that none finds half of a transaction.
+  for (const transaction of [...broker.transactions.values()]) {
+    if (!transaction.xid) resumeCommit(broker, transaction, transaction.preparedAs!);
   }
 }
 
@@ -117,5 +134,9 @@ function define(broker: Broker, { id, definition }: StoredBacklog): Backlog | un
       return broker.scheduled;
     case 'branch':
       return newTransaction(broker, branchId(definition.xid), { xid: definition.xid, preparedAs: id }).sends;
+    case 'commit':
+      return newTransaction(broker, `TX:recovered:${id}`, { preparedAs: id }).sends;
+    case 'draft':
+      return void discardDraft(broker, id);
   }
 }

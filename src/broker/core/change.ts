@@ -2,19 +2,19 @@ import { isTopic } from '../../jms/destination';
 import { type Message, type MessageId, payloadSize } from '../../jms/message';
 import { decodeProperties, mayHaveProperty, withProperties } from '../../jms/properties';
 import { boolean, formatValue } from '../../jms/values';
+import { isPurged } from './bundles';
 import { emit, type Origin, type Outcome } from './events';
-import { isPurged, leaveConsumer, wake } from './holds';
+import { leaveConsumer, wake } from './holds';
 import type { Done } from './journal';
 import type { Broker, Client, Delivery, DestinationState, Transaction } from './model';
 import { type Placement, route } from './routing';
 
 /** Messages to add and to remove, all or nothing. Nobody sees any of it before it is on disk. */
 export interface Change {
-  /** A function, for more than fits in memory: it is then called twice, and must give the same each time. */
-  sends?: Message[] | (() => Iterable<Message>);
+  sends?: Message[];
   /** Messages whose place is already decided. */
   placements?: Placement[];
-  /** These must be held. */
+  /** These must be held, and none a bundle. */
   removals?: Delivery[];
   outcome?: Outcome;
   /** Whatever else belongs in the same commit. */
@@ -28,19 +28,16 @@ export function submit(broker: Broker, change: Change, done: Done): void {
   const { store } = broker;
   const { sends = [], removals = [] } = change;
   let firstKey = 0;
-  let now = 0;
-  let routed: Placement[] = [];
-  const placements = (): Iterable<Placement> => (Array.isArray(sends) ? routed : routeAll(broker, sends(), now));
+  let placements: Placement[] = [];
 
   broker.journal.submit({
     write() {
-      now = broker.clock.now();
-      if (Array.isArray(sends)) {
-        routed = sends.length === 1 ? route(broker, sends[0]!, now) : [...routeAll(broker, sends, now)];
-        if (change.placements) routed.push(...change.placements);
-      }
+      const now = broker.clock.now();
+      placements =
+        sends.length === 1 ? route(broker, sends[0]!, now) : sends.flatMap((sent) => route(broker, sent, now));
+      if (change.placements) placements = placements.concat(change.placements);
       firstKey = broker.lastKey + 1;
-      for (const { message, backlogs, due } of placements()) {
+      for (const { message, backlogs, due } of placements) {
         for (const backlog of backlogs) {
           const key = ++broker.lastKey;
           if (backlog.stores(message)) store.insert(backlog.id, key, due ?? Number(message.expiration), message);
@@ -58,17 +55,13 @@ export function submit(broker: Broker, change: Change, done: Done): void {
       if (removals.length > 0) remove(broker, removals, change.outcome ?? 'acknowledged', change.transaction);
       const origin = { client: change.client, transaction: change.transaction };
       let key = firstKey;
-      for (const placement of placements()) {
+      for (const placement of placements) {
         arrive(broker, placement, key, origin);
         key += placement.backlogs.length;
       }
       done();
     },
   });
-}
-
-function* routeAll(broker: Broker, messages: Iterable<Message>, now: number): Generator<Placement> {
-  for (const message of messages) yield* route(broker, message, now);
 }
 
 /** In memory only: whatever is `stored` must already be out of the store. */
@@ -78,7 +71,7 @@ export function remove(broker: Broker, deliveries: Delivery[], outcome: Outcome,
     const { backlog, counters, consumer } = delivery;
     if (consumer && outcome === 'acknowledged') consumer.acknowledged++;
     const ofQueue = backlog.owner.kind === 'queue';
-    if (!isPurged(delivery)) backlog.remove(delivery.key, delivery.stored);
+    if (!isPurged(delivery)) backlog.remove(delivery);
     // A purge has already counted a queue's message.
     else if (ofQueue) continue;
     if (!counters) continue;

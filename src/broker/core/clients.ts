@@ -70,7 +70,9 @@ export function disconnect(broker: Broker, client: Client, lastSeen: LastSeen, c
   broker.journal.flush();
   const how = cause === undefined ? 'its connection was closed' : `its connection was lost: ${cause}`;
   for (const transaction of [...broker.transactions.values()]) {
-    if (transaction.client === client && transaction.preparedAs === undefined) rollBack(broker, transaction, how);
+    // A large commit or prepare that is under way goes on without its client.
+    const open = transaction.preparedAs === undefined && !transaction.busy;
+    if (transaction.client === client && open) rollBack(broker, transaction, how);
   }
   for (const consumer of [...client.consumers.values()]) closeConsumer(broker, consumer, lastSeen, how);
   for (const producer of [...client.producers.values()]) closeProducer(broker, producer);

@@ -106,6 +106,8 @@ export function closeConsumer(broker: Broker, consumer: Consumer, lastSeen: Last
   if (durable) durable.consumer = undefined;
   else if (subscription) unsubscribe(broker, subscription, 'its subscriber left, and was not durable');
 
+  // This takes apart a bundle that the last one seen lies in.
+  if (typeof lastSeen === 'number') consumer.deliveries.get(lastSeen);
   const deliveries = consumer.deliveries.all();
   const seen = countSeen(deliveries, lastSeen, subscription !== undefined);
   for (const [place, delivery] of deliveries.entries()) {

@@ -114,6 +114,9 @@ function expireIfDue(broker: Broker, backlog: Backlog, key: number, message: Mes
 function deliver(broker: Broker, reader: Reader, key: number, message: Message): void {
   const { consumer, backlog } = reader;
   const opensGroup = message.groupId !== null && !consumer.subscription && claimGroup(broker, reader, key, message);
+  const { portions } = broker;
+  if (consumer.dispatched % (2 * portions.bundle.longest) === 0)
+    consumer.deliveries.compact(consumer.buffered, portions);
   const delivery = hold(broker, backlog, key, message, consumer);
   const { redeliveries } = asRedelivered(backlog, key, message);
   consumer.dispatched++;

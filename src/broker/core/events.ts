@@ -32,11 +32,11 @@ export type BrokerEvent =
   | ({ type: 'scheduled'; message: Message; due: number } & Origin)
   | ({ type: 'dropped'; message: Message; cause: string } & Origin)
   | { type: 'dispatched'; delivery: Delivery; message: Message; redeliveries: number }
-  /** The client says that it will deliver these again from its own buffer. */
+  /** The client says that it will deliver these again from its own buffer. Some may be bundles. */
   | { type: 'redelivering'; deliveries: Delivery[] }
   /** Back in its backlog. `seen`: its delivery count went up. */
   | { type: 'given-back'; delivery: Delivery; seen: boolean; cause: string }
-  /** One acknowledgement covers all of `deliveries`, and names the last. */
+  /** One acknowledgement covers all of `deliveries`, and names the last. Some may be bundles. */
   | { type: 'acknowledged-in-transaction'; deliveries: Delivery[]; transaction: Transaction }
   | { type: 'settled'; deliveries: Delivery[]; outcome: Outcome; transaction: Transaction | undefined }
   /** Follows `settled` for each expired or rejected message. Without `movedTo` it is gone. */

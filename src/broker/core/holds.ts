@@ -1,5 +1,6 @@
 import type { Message } from '../../jms/message';
 import type { Backlog } from './backlog';
+import { countOf, isPurged, unbundle } from './bundles';
 import { emit } from './events';
 import type { Broker, Consumer, Delivery } from './model';
 
@@ -40,21 +41,17 @@ export function hold(broker: Broker, backlog: Backlog, key: number, message: Mes
     listed: consumer !== undefined,
     buffered: consumer !== undefined,
     transaction: undefined,
+    bundle: undefined,
     previous: undefined,
     next: undefined,
   };
-  backlog.held.set(key, delivery);
+  backlog.held.add(delivery);
   if (consumer) {
     consumer.deliveries.add(delivery);
     consumer.buffered++;
     if (delivery.counters) delivery.counters.held++;
   }
   return delivery;
-}
-
-/** A consumer can still hold, and acknowledge, a message that was purged under it. */
-export function isPurged({ key, backlog }: Delivery): boolean {
-  return key <= backlog.floor;
 }
 
 /** The application has taken it, which makes room in the prefetch window. */
@@ -71,18 +68,20 @@ export function leaveConsumer(broker: Broker, delivery: Delivery): void {
   leaveBuffer(broker, delivery);
   delivery.listed = false;
   delivery.consumer?.deliveries.remove(delivery);
-  if (delivery.counters) delivery.counters.held--;
+  if (delivery.counters) delivery.counters.held -= countOf(delivery);
 }
 
 /** `seen`: the application may have had it, so the next delivery is a redelivery. */
 export function giveBack(broker: Broker, delivery: Delivery, seen: boolean, cause: string): void {
   leaveConsumer(broker, delivery);
   if (isPurged(delivery)) return;
-  const { backlog, key } = delivery;
-  backlog.held.delete(key);
-  if (seen) backlog.redeliveries.set(key, (backlog.redeliveries.get(key) ?? 0) + 1);
-  offerAgain(broker, backlog, key);
-  emit(broker, { type: 'given-back', delivery, seen, cause });
+  for (const member of unbundle(delivery)) {
+    const { backlog, key } = member;
+    backlog.held.remove(member);
+    if (seen) backlog.redeliveries.set(key, (backlog.redeliveries.get(key) ?? 0) + 1);
+    offerAgain(broker, backlog, key);
+    emit(broker, { type: 'given-back', delivery: member, seen, cause });
+  }
 }
 
 /** The message with the delivery count it would next arrive with. */

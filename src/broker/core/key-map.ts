@@ -26,7 +26,7 @@ export class KeyMap<Value> {
     this.values[slot] = value;
     if (this.keys[slot] !== EMPTY) return;
     this.keys[slot] = key;
-    if (++this.size * 2 > this.keys.length) this.resize(this.keys.length * 4);
+    if (++this.size * 2 > this.keys.length) this.resize(this.keys.length * (this.size < 10_000 ? 4 : 2));
   }
 
   delete(key: number): void {

@@ -3,6 +3,7 @@ import type { Message, MessageId } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
 import type { Selector } from '../../jms/selector';
 import type { Backlog } from './backlog';
+import type { Bundle } from './bundles';
 import type { Cancel, Clock } from './clock';
 import type { Cursor } from './cursor';
 import type { Deliveries } from './deliveries';
@@ -18,6 +19,7 @@ export interface Broker {
   readonly clock: Clock;
   readonly store: Store;
   readonly policy: Policy;
+  readonly portions: Portions;
   readonly journal: Journal;
   readonly memory: Memory;
   /** The connection id in messages that the broker makes itself. */
@@ -61,6 +63,16 @@ export interface Policy {
   deadLetterSuffix?: string | undefined;
   /** What every client must log in with. Without it any login is accepted. */
   login?: { userName: string; password: string } | undefined;
+}
+
+/** How huge transactions are cut up. */
+export interface Portions {
+  /** A transaction within both is written in one commit of the store. */
+  atOnce: { messages: number; bytes: number };
+  /** What a larger one writes in a turn, in small messages. */
+  slice: number;
+  /** How many holds make a bundle. */
+  bundle: { shortest: number; longest: number };
 }
 
 export interface DestinationState {
@@ -217,6 +229,8 @@ export interface Delivery {
   buffered: boolean;
   /** The open transaction that has acknowledged it. */
   transaction: Transaction | undefined;
+  /** If set, it stands for all of these messages, and its own key and id are those of the first. */
+  readonly bundle: Bundle | undefined;
   previous: Delivery | undefined;
   next: Delivery | undefined;
 }
@@ -229,13 +243,18 @@ export interface Transaction {
   readonly begunAt: number;
   lastActiveAt: number;
   readonly sends: Backlog;
+  sentBytes: number;
   /** Where the sends go, by `formatDestination`, so that each can show what is uncommitted. */
   readonly targets: Map<string, { destination: Destination; counters: Counters | undefined; count: number }>;
-  acks: Delivery[];
+  readonly acks: Set<Delivery>;
+  /** How many messages those are. */
+  acknowledged: number;
   /** Its id in the store, once prepared. */
   preparedAs: number | undefined;
   /** A write for it is under way. */
   busy: boolean;
+  /** Set while that write takes several turns. It finishes the write now, unless the disk fails. */
+  hurry: (() => void) | undefined;
   /** Why it can only roll back. */
   doomed: string | undefined;
 }

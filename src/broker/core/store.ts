@@ -23,7 +23,9 @@ export type Definition =
   | ({ kind: 'durable' } & DurableDefinition)
   | { kind: 'scheduler' }
   /** A prepared XA branch, which owns its sends. */
-  | { kind: 'branch'; xid: Xid };
+  | { kind: 'branch'; xid: Xid }
+  /** A large transaction's work while it is being staged, and once it is decided. See `staging.ts`. */
+  | { kind: 'draft' | 'commit' };
 
 export interface StoredBacklog {
   id: number;
@@ -35,7 +37,7 @@ export interface StoredBacklog {
 
 export interface StoredState {
   backlogs: StoredBacklog[];
-  /** Messages that prepared branches have acknowledged. */
+  /** Messages that prepared branches and staged transactions have acknowledged. */
   branchAcks: { branch: number; backlog: number; key: number }[];
   lastId: number;
   lastKey: number;
@@ -74,12 +76,13 @@ export interface Store extends MessageRows {
   recover(): StoredState;
   /** When this returns, all of the writes are synced to disk. If it throws, none is. */
   atomically(write: () => void): void;
-  /** Replaces a message that has the same key. */
   insert(backlog: number, key: number, deadline: number, message: Message): void;
+  /** Replaces a definition that has the same id. */
   define(id: number, definition: Definition): void;
   /** Also discards its messages. */
   undefine(id: number): void;
   addBranchAck(branch: number, backlog: number, key: number): void;
+  removeBranchAck(branch: number, key: number): void;
 
   /** The last sequence stored of each producer of a connection, to recognise a send that failover repeats. */
   producerMarks(connectionId: string): Map<string, number>;

@@ -1,14 +1,16 @@
-import { type Destination, formatDestination, isTemporary, membersOf } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
 import type { Message } from '../../jms/message';
+import { unbundle } from './bundles';
 import { submit } from './change';
 import { messagesOf } from './cursor';
-import { ensureDestination, findDestination, newBacklog } from './destinations';
+import { newBacklog } from './destinations';
 import { emit } from './events';
 import { giveBack } from './holds';
 import type { Done } from './journal';
 import type { Broker, Client, Transaction } from './model';
+import { carryOut, ensureTargetsOf, inSlices, isLarge, type Slices, stage, submitNow } from './staging';
 import type { Xid } from './store';
+import { countUncommitted } from './uncommitted';
 
 export function newTransaction(
   broker: Broker,
@@ -23,10 +25,13 @@ export function newTransaction(
     begunAt: now,
     lastActiveAt: now,
     sends: newBacklog(broker, { kind: 'transaction', id }, from.preparedAs),
+    sentBytes: 0,
     targets: new Map(),
-    acks: [],
+    acks: new Set(),
+    acknowledged: 0,
     preparedAs: from.preparedAs,
     busy: false,
+    hurry: undefined,
     doomed: undefined,
   };
   broker.transactions.set(id, transaction);
@@ -57,26 +62,8 @@ export function addSend(broker: Broker, transaction: Transaction, client: Client
   // One that can only roll back need not keep anything.
   if (transaction.doomed !== undefined) return;
   transaction.sends.append(++broker.lastKey, message);
-  countUncommitted(broker, transaction, message.destination);
+  countUncommitted(broker, transaction, message, 1);
   emit(broker, { type: 'sent', message, client, transaction });
-}
-
-export function countUncommitted(broker: Broker, { targets }: Transaction, name: Destination): void {
-  for (const destination of membersOf(name)) {
-    const key = formatDestination(destination);
-    let target = targets.get(key);
-    if (!target) {
-      target = { destination, counters: findDestination(broker, destination)?.counters, count: 0 };
-      targets.set(key, target);
-    }
-    target.count++;
-    if (target.counters) target.counters.uncommitted++;
-  }
-}
-
-/** A transaction with no more than this in memory is routed once. A larger one is read twice, from disk. */
-function sendsOf({ sends }: Transaction): Message[] | (() => Iterable<Message>) {
-  return sends.evictedUpTo === 0 ? [...messagesOf(sends)] : () => messagesOf(sends);
 }
 
 /** If it fails, the transaction is rolled back, unless it was prepared. */
@@ -89,27 +76,69 @@ export function commit(broker: Broker, transaction: Transaction, done: Done): vo
     const message = `The transaction was rolled back. ${messageOf(error)}`;
     done(new JmsError('TransactionRolledBackException', message, { cause: error }));
   };
+  let sends: Message[] | undefined;
   try {
     if (transaction.doomed !== undefined) throw new Error(transaction.doomed);
     broker.gates.commit(transaction);
-    // A destination may have been deleted since the send.
-    for (const { destination } of transaction.targets.values()) {
-      if (!isTemporary(destination)) ensureDestination(broker, destination, client);
-    }
+    ensureTargetsOf(broker, transaction);
+    if (!isLarge(broker, transaction)) sends = [...messagesOf(transaction.sends)];
   } catch (error) {
     return fail(error);
   }
 
-  transaction.busy = true;
-  const write = preparedAs === undefined ? undefined : () => broker.store.undefine(preparedAs);
-  submit(broker, { sends: sendsOf(transaction), removals: transaction.acks, write, client, transaction }, (error) => {
-    if (error) return fail(error);
-    emit(broker, { type: 'committed', transaction });
-    broker.transactions.delete(transaction.id);
-    releaseSends(transaction);
+  const succeed = (): void => {
+    forget(broker, transaction);
     if (client) broker.gates.reply(client, transaction, done);
     else done();
+  };
+  transaction.busy = true;
+  if (!sends) {
+    return inSlices(broker, transaction, commitLarge(broker, transaction), (error) =>
+      error ? fail(error) : succeed(),
+    );
+  }
+
+  const removals = [...transaction.acks].flatMap(unbundle);
+  const write = preparedAs === undefined ? undefined : () => broker.store.undefine(preparedAs);
+  submit(broker, { sends, removals, write, client, transaction }, (error) => {
+    if (error) return fail(error);
+    emit(broker, { type: 'committed', transaction });
+    succeed();
   });
+}
+
+function* commitLarge(broker: Broker, transaction: Transaction): Slices {
+  const { preparedAs } = transaction;
+  const decide = (id: number): void => broker.store.define(id, { kind: 'commit' });
+  if (preparedAs !== undefined) submitNow(broker, { write: () => decide(preparedAs) });
+  const id = preparedAs ?? (yield* stage(broker, transaction, decide));
+  emit(broker, { type: 'committed', transaction });
+  yield* carryOut(broker, transaction, id);
+}
+
+/** Carries out the rest of a commit that was decided before the broker stopped. */
+export function resumeCommit(broker: Broker, transaction: Transaction, id: number): void {
+  transaction.busy = true;
+  inSlices(broker, transaction, carryOut(broker, transaction, id), () => forget(broker, transaction));
+  transaction.hurry?.();
+}
+
+/** Lets a commit or a prepare that is under way finish first. Throws if it cannot. */
+export function finishWriting(broker: Broker, id: string): void {
+  broker.journal.flush();
+  const transaction = broker.transactions.get(id);
+  transaction?.hurry?.();
+  if (transaction?.hurry) {
+    throw new JmsError(
+      'IllegalStateException',
+      `Transaction '${id}' is committed, and waits for the disk to work again.`,
+    );
+  }
+}
+
+function forget(broker: Broker, transaction: Transaction): void {
+  broker.transactions.delete(transaction.id);
+  releaseSends(transaction);
 }
 
 /** `cause` says why, if it was not the client's wish. */
@@ -137,14 +166,19 @@ function discard(broker: Broker, transaction: Transaction, cause: string | undef
 function undo(broker: Broker, transaction: Transaction, cause: string | undefined): void {
   emit(broker, { type: 'rolled-back', transaction, cause });
   releaseSends(transaction);
-  for (const delivery of transaction.acks.splice(0)) {
+  const acks = [...transaction.acks];
+  transaction.acks.clear();
+  transaction.acknowledged = 0;
+  for (const delivery of acks) {
     delivery.transaction = undefined;
     // A consumer that is still open keeps its messages: the client redelivers them itself.
     if (!delivery.listed) giveBack(broker, delivery, true, 'its transaction was rolled back');
   }
 }
 
-function releaseSends({ sends, targets }: Transaction): void {
+function releaseSends(transaction: Transaction): void {
+  const { sends, targets } = transaction;
+  transaction.sentBytes = 0;
   sends.clear(Infinity);
   for (const { counters, count } of targets.values()) if (counters) counters.uncommitted -= count;
   targets.clear();

@@ -1,11 +1,12 @@
 import { JmsError, messageOf } from '../../jms/errors';
 import { submit } from './change';
-import { messagesOf } from './cursor';
+import { Cursor } from './cursor';
 import { emit } from './events';
-import { isPurged } from './holds';
+import type { Done } from './journal';
 import type { Broker, Transaction } from './model';
+import { inSlices, isLarge, nextSends, type Slices, stage, writeWork } from './staging';
 import type { Xid } from './store';
-import { commit, rollBack } from './transactions';
+import { commit, finishWriting, rollBack } from './transactions';
 
 export const XA_ERROR = { rolledBack: 100, resourceFailed: -7, unknownBranch: -4, protocol: -6 } as const;
 
@@ -19,7 +20,11 @@ export function branchId({ formatId, globalId, branchQualifier }: Xid): string {
 }
 
 export function findBranch(broker: Broker, xid: Xid): Transaction {
-  broker.journal.flush();
+  try {
+    finishWriting(broker, branchId(xid));
+  } catch (error) {
+    throw xaError(messageOf(error), XA_ERROR.resourceFailed);
+  }
   const transaction = broker.transactions.get(branchId(xid));
   if (!transaction) throw xaError(`Transaction '${branchId(xid)}' has not been started.`, XA_ERROR.unknownBranch);
   return transaction;
@@ -41,28 +46,32 @@ export function prepare(broker: Broker, xid: Xid, done: (result: Vote | Error) =
   };
   if (transaction.preparedAs !== undefined) return done('ok');
   if (transaction.doomed !== undefined) return fail(transaction.doomed);
-  if (transaction.sends.size === 0 && transaction.acks.length === 0) {
+  if (transaction.sends.size === 0 && transaction.acknowledged === 0) {
     return commit(broker, transaction, (error) => done(error ?? 'read-only'));
   }
 
   const { store } = broker;
-  const id = ++broker.lastBacklogId;
-  const write = (): void => {
-    store.define(id, { kind: 'branch', xid });
-    for (const message of messagesOf(transaction.sends)) {
-      if (message.persistent) store.insert(id, ++broker.lastKey, 0, message);
-    }
-    for (const ack of transaction.acks)
-      if (ack.stored && !isPurged(ack)) store.addBranchAck(id, ack.backlog.id, ack.key);
-  };
-  transaction.busy = true;
-  submit(broker, { write }, (error) => {
+  const define = (id: number): void => store.define(id, { kind: 'branch', xid });
+  let id: number;
+  const written: Done = (error) => {
     transaction.busy = false;
     if (error) return fail(error.message);
     transaction.preparedAs = id;
     emit(broker, { type: 'prepared', transaction });
     done('ok');
-  });
+  };
+  function* prepareLarge(): Slices {
+    id = yield* stage(broker, transaction, define);
+  }
+  transaction.busy = true;
+  if (isLarge(broker, transaction)) return inSlices(broker, transaction, prepareLarge(), written);
+
+  id = ++broker.lastBacklogId;
+  const write = (): void => {
+    define(id);
+    writeWork(store, id, nextSends(transaction, new Cursor(transaction.sends), Infinity), [...transaction.acks]);
+  };
+  submit(broker, { write }, written);
 }
 
 export function commitBranch(broker: Broker, xid: Xid, onePhase: boolean, done: (error?: Error) => void): void {

@@ -232,7 +232,7 @@ export class Breakpoints {
     for (const stop of stops) {
       const { backlog, key } = stop.delivery;
       const line = this.lineOf(backlog);
-      backlog.held.delete(key);
+      backlog.held.remove(stop.delivery);
       if (how !== 'removed') line.released.add(key);
       line.step = step ? { after: key, breakpoint: stop.breakpoint } : undefined;
       this.note(stop, step ? 'released by a step' : 'released', 'released, and waiting for a consumer');

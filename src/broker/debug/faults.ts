@@ -119,7 +119,7 @@ export class Faults {
   beforeCommit(transaction: Transaction): void {
     const { client, id, targets, acks } = transaction;
     if (!client) return;
-    const acknowledged = new Map(acks.map(({ destination }) => [formatDestination(destination), destination]));
+    const acknowledged = new Map(Array.from(acks, ({ destination }) => [formatDestination(destination), destination]));
     const destinations = [...Array.from(targets.values(), ({ destination }) => destination), ...acknowledged.values()];
     const about = { destination: destinations[0], transactionId: id };
     const commit: Operation = { on: 'commit', client, destinations, about };

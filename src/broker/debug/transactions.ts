@@ -3,7 +3,7 @@ import { isAdvisory } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import { isOwn } from '../core/clients';
 import type { Broker, Client, Consumer, Transaction } from '../core/model';
-import { abort } from '../core/transactions';
+import { abort, finishWriting } from '../core/transactions';
 
 const FROM_OUTSIDE = 'It was rolled back from outside, in the JMS Workbench debugger.';
 
@@ -19,7 +19,7 @@ export function holdersOf(client: Client | undefined): Consumer[] {
 }
 
 export function describeTransaction(transaction: Transaction): OpenTransaction {
-  const { id, client, xid, preparedAs, begunAt, lastActiveAt, targets, acks, doomed } = transaction;
+  const { id, client, xid, preparedAs, begunAt, lastActiveAt, targets, acknowledged, doomed } = transaction;
   return {
     id,
     client: client ? { connectionId: client.connectionId, clientId: client.clientId, own: isOwn(client) } : null,
@@ -28,7 +28,7 @@ export function describeTransaction(transaction: Transaction): OpenTransaction {
     begunAt,
     lastActiveAt,
     sends: Array.from(targets.values(), ({ destination, count }) => ({ destination, count })),
-    acknowledged: acks.length,
+    acknowledged,
     holds: holdersOf(client).map(({ id, destination, deliveries }) => ({
       consumerId: id,
       destination,
@@ -40,7 +40,7 @@ export function describeTransaction(transaction: Transaction): OpenTransaction {
 
 export function rollBackFromOutside(broker: Broker, id: string): void {
   // A commit that is under way wins.
-  broker.journal.flush();
+  finishWriting(broker, id);
   const transaction = openTransactions(broker).find((open) => open.id === id);
   if (!transaction) throw new JmsError('IllegalStateException', `Transaction ${id} has already ended.`);
   abort(broker, transaction, FROM_OUTSIDE);

@@ -66,7 +66,7 @@ export class SqliteStore extends MessageTable implements Store {
   }
 
   define(id: number, definition: Definition): void {
-    this.db.writer('INSERT INTO backlog VALUES (?, ?)').run(id, JSON.stringify(definition));
+    this.db.writer('INSERT OR REPLACE INTO backlog VALUES (?, ?)').run(id, JSON.stringify(definition));
   }
 
   undefine(id: number): void {
@@ -78,6 +78,10 @@ export class SqliteStore extends MessageTable implements Store {
 
   addBranchAck(branch: number, backlog: number, key: number): void {
     this.db.writer('INSERT INTO branch_ack VALUES (?, ?, ?)').run(branch, backlog, key);
+  }
+
+  removeBranchAck(branch: number, key: number): void {
+    this.db.writer('DELETE FROM branch_ack WHERE branch = ? AND key = ?').run(branch, key);
   }
 
   producerMarks(connectionId: string): Map<string, number> {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { acknowledge, noteTaken, rejectAll } from '../../../src/broker/core/acknowledgements.ts';
+import { isBundle, singlesOf } from '../../../src/broker/core/bundles.ts';
 import { closeConsumer } from '../../../src/broker/core/consumers.ts';
 import { messagesOf } from '../../../src/broker/core/cursor.ts';
 import { ensureDestination, findDestination, purge } from '../../../src/broker/core/destinations.ts';
@@ -11,7 +12,7 @@ import { begin, commit, rollBack } from '../../../src/broker/core/transactions.t
 import { branchId, prepare } from '../../../src/broker/core/xa.ts';
 import { DEAD_LETTER_QUEUE, queue, topic } from '../../../src/jms/destination.ts';
 import { string } from '../../../src/jms/values.ts';
-import { Rig, textOf } from './rig.ts';
+import { Rig, textOf, TINY_PORTIONS } from './rig.ts';
 
 // Random operations on the core, beside a model made of arrays. The model does not say which of
 // several consumers gets a message. It says that each gets the oldest one it may have, and that
@@ -24,14 +25,15 @@ const pick = (list, n) => list[n % list.length];
 const zero = () => ({ enqueued: 0, dequeued: 0, expired: 0 });
 
 class World {
-  // Room for about five messages, so that most of a backlog is in the store or the spill file.
-  rig = new Rig({ memoryBudget: 20_000 });
   lists = { q: [], all: [], red: [] };
   dead = [];
   transactions = [];
   sent = 0;
+  met = { bundles: 0, slicedCommits: 0 };
 
-  constructor() {
+  constructor(portions) {
+    // Room for about five messages, so that most of a backlog is in the store or the spill file.
+    this.rig = new Rig({ memoryBudget: 20_000, portions });
     ensureDestination(this.rig.broker, QUEUE);
     for (const [name, selector] of Object.entries(DURABLES)) {
       ensureDurable(this.rig.broker, { clientId: 'app', name, topic: TOPIC, selector, noLocal: false });
@@ -119,18 +121,30 @@ class World {
     this.consumers.push(consumer);
   }
 
-  /** A consumer and the first few messages that it holds. */
+  /** Some of the messages that a consumer holds, in a row, named in one of the ways a client does. */
   someHeld(n) {
     const consumer = pick(this.consumers, n);
-    const entries = consumer?.held.slice(0, 1 + ((n >> 3) % 3)) ?? [];
-    return { entries, deliveries: entries.map(({ key }) => consumer.real.deliveries.get(key)) };
+    const entries = consumer?.held.slice(0, pick([1, 2, 3, 7, 99], n >> 3)) ?? [];
+    if (n & 1024) entries.splice(0, entries.length >> 1);
+    if (entries.length === 0) return { entries, deliveries: [] };
+    const { deliveries } = consumer.real;
+    const first = n & 2048 ? deliveries.get(entries[0].key) : undefined;
+    const range = deliveries.range(first, deliveries.get(entries.at(-1).key), entries.length);
+    expect(range.flatMap(singlesOf).map(({ key }) => key)).toEqual(entries.map(({ key }) => key));
+    this.met.bundles += range.filter(isBundle).length;
+    return { entries, deliveries: range };
   }
 
+  /** The application takes what is in its buffer, a few times over. */
   take({ n }) {
-    const { entries, deliveries } = this.someHeld(n);
-    if (entries.length === 0) return;
-    noteTaken(this.rig.broker, deliveries.at(-1));
-    for (const entry of entries) entry.buffered = false;
+    const consumer = pick(this.consumers, n);
+    for (let times = n % 7; consumer && times >= 0; times--) {
+      for (const entry of consumer.held.filter(({ buffered }) => buffered)) {
+        noteTaken(this.rig.broker, consumer.real.deliveries.get(entry.key));
+        entry.buffered = false;
+      }
+      this.compare();
+    }
   }
 
   acknowledge({ n, flag }) {
@@ -179,6 +193,7 @@ class World {
     this.transactions = this.transactions.filter((other) => other !== transaction);
     if (flag) {
       commit(this.rig.broker, transaction.real, (error) => expect(error).toBeUndefined());
+      if (transaction.real.hurry) this.met.slicedCommits++;
       for (const entry of transaction.acks) this.leave(entry, 'acknowledged');
       for (const sent of transaction.sends) this.arrive(sent);
       return;
@@ -249,11 +264,13 @@ class World {
     for (const [name, list] of Object.entries(this.lists)) {
       const backlog = this.backlog(name);
       const texts = list.map((entry) => entry.text);
+      expect(backlog.held.size).toBe(list.filter((entry) => entry.holder || entry.transaction).length);
       expect([backlog.size, ...[...messagesOf(backlog)].map(textOf)]).toEqual([list.length, ...texts]);
       expect(texts.map((_, place) => textOf(backlog.load(backlog.keyAt(place + 1))))).toEqual(texts);
     }
     expect(rig.texts(DEAD_LETTER_QUEUE).sort()).toEqual(this.dead.toSorted());
     for (const consumer of this.consumers) {
+      expect(consumer.real.deliveries.size).toBe(consumer.held.length);
       const room = consumer.held.filter((entry) => entry.buffered).length < consumer.prefetch;
       if (room) expect(this.nextFor(consumer)?.text).toBeUndefined();
     }
@@ -269,15 +286,17 @@ class World {
   }
 }
 
-const WEIGHTS = { send: 14, open: 4, take: 2, acknowledge: 7, reject: 2, close: 3, begin: 3, prepare: 1, end: 4 };
+const WEIGHTS = { send: 14, open: 4, take: 4, acknowledge: 7, reject: 2, close: 3, begin: 3, prepare: 1, end: 4 };
 const names = Object.entries({ ...WEIGHTS, purge: 1, wait: 1, failingDisk: 1, restart: 1 }).flatMap(([name, weight]) =>
   Array(weight).fill(name),
 );
 const step = fc.record({ name: fc.constantFrom(...names), n: fc.noBias(fc.nat(1 << 16)), flag: fc.boolean() });
 
-test('the core agrees with a simple model, counters included', () => {
+/** Returns how often the runs met what only large transactions have. */
+function check(portions) {
+  const met = { bundles: 0, slicedCommits: 0 };
   const property = fc.property(fc.array(step, { maxLength: 120, size: 'max' }), (steps) => {
-    const world = new World();
+    const world = Object.assign(new World(portions), { met });
     try {
       for (const { name, ...choice } of steps) {
         world[name](choice);
@@ -288,4 +307,14 @@ test('the core agrees with a simple model, counters included', () => {
     }
   });
   fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 80) });
+  return met;
+}
+
+test('the core agrees with a simple model, counters included', () => {
+  expect(check(undefined)).toEqual({ bundles: 0, slicedCommits: 0 });
+}, 600_000);
+
+test('it also does when a few messages already make a bundle, or a commit in slices', () => {
+  const { bundles, slicedCommits } = check(TINY_PORTIONS);
+  expect(Math.min(bundles, slicedCommits)).toBeGreaterThan(5);
 }, 600_000);

@@ -14,6 +14,13 @@ import { encodeProperties } from '../../../src/jms/properties.ts';
 
 export const textOf = (message) => decodeBody(message).text;
 
+/** Makes a handful of messages a large transaction. */
+export const TINY_PORTIONS = {
+  atOnce: { messages: 2, bytes: Infinity },
+  slice: 2,
+  bundle: { shortest: 2, longest: 2 },
+};
+
 /** The core on a real store, with a clock that moves only by hand. */
 export class Rig {
   folder = mkdtempSync(path.join(tmpdir(), 'jms-core-'));

@@ -56,7 +56,7 @@ export function neverAcknowledges({ broker, board }: Context): Detector {
     *look() {
       for (const consumer of takersOf(broker)) {
         const { id, client, destination, deliveries } = consumer;
-        const oldest = suspect(consumer) ? deliveries.find(() => true) : undefined;
+        const oldest = suspect(consumer) ? deliveries.oldest : undefined;
         if (!oldest) continue;
         yield {
           id: `never-acknowledges ${id}`,

@@ -1,4 +1,5 @@
 import { type Destination, formatDestination, isAdvisory } from '../../../jms/destination';
+import { countAll } from '../../core/bundles';
 import { isOwn } from '../../core/clients';
 import { findDestination } from '../../core/destinations';
 import type { Client, Transaction } from '../../core/model';
@@ -20,10 +21,10 @@ export function idleTransactions({ broker }: Context): Detector {
   return {
     *look() {
       for (const transaction of openTransactions(broker)) {
-        const { id, client, sends, acks, lastActiveAt, preparedAs } = transaction;
+        const { id, client, sends, acknowledged, lastActiveAt, preparedAs } = transaction;
         const work = workOf(transaction);
         if ((client && isOwn(client)) || work.length === 0) continue;
-        const patienceMs = sends.size + acks.length > 0 ? PATIENCE_MS : RECEIVING_PATIENCE_MS;
+        const patienceMs = sends.size + acknowledged > 0 ? PATIENCE_MS : RECEIVING_PATIENCE_MS;
         const prepared = preparedAs !== undefined;
         yield {
           id: `idle-transaction ${id}`,
@@ -56,7 +57,7 @@ function workOf({ client, targets, acks }: Transaction): Work[] {
   }));
   const received = Map.groupBy(acks, ({ destination }) => formatDestination(destination));
   for (const group of received.values()) {
-    work.push({ destination: group[0]!.destination, verb: 'held from', count: group.length });
+    work.push({ destination: group[0]!.destination, verb: 'held from', count: countAll(group) });
   }
   // Without either, it was begun by a receive that its client has not acknowledged yet.
   for (const { destination, deliveries } of work.length === 0 ? holdersOf(client) : []) {

@@ -1,13 +1,14 @@
 import { formatDestination, isAdvisory, isTopic } from '../../../jms/destination';
 import type { MessageId } from '../../../jms/message';
 import type { Backlog } from '../../core/backlog';
+import { countAll, countOf, isBundle, singlesOf } from '../../core/bundles';
 import { findDestination } from '../../core/destinations';
 import type { BrokerEvent, EventOf } from '../../core/events';
 import type { Broker, Consumer, Delivery, DestinationState, Transaction } from '../../core/model';
 import { isUnheard } from '../unheard';
 import { counted } from '../../../jms/wording';
 import { plainCause, shorten } from '../words';
-import type { History, Step } from './history';
+import { type History, KEPT_EVENTS, type Step } from './history';
 import * as steps from './steps';
 
 const NAMED_SUBSCRIBERS = 16;
@@ -61,7 +62,7 @@ export class Recorder {
       case 'acknowledged-in-transaction':
         return this.acknowledged(steps.ACKNOWLEDGED_IN_TRANSACTION, event.deliveries, event.transaction);
       case 'committed': {
-        const { client, id, sends, acks } = event.transaction;
+        const { client, id, sends, acknowledged } = event.transaction;
         return history.add(
           steps.COMMITTED,
           client?.clientId,
@@ -70,13 +71,14 @@ export class Recorder {
           id,
           undefined,
           sends.size,
-          acks.length,
+          acknowledged,
         );
       }
       case 'rolled-back':
         return this.rolledBack(event);
       case 'redelivering':
-        for (const delivery of event.deliveries) this.ofDelivery(steps.REDELIVERING, delivery, undefined, 0, undefined);
+        for (const delivery of latest(event.deliveries))
+          this.ofDelivery(steps.REDELIVERING, delivery, undefined, 0, undefined);
         return;
       case 'given-back':
         return this.ofDelivery(steps.RETURNED, event.delivery, undefined, Number(event.seen), event.cause);
@@ -164,15 +166,13 @@ export class Recorder {
     }
   }
 
-  private acknowledged(
-    step: Step<MessageId | undefined>,
-    deliveries: Delivery[],
-    transaction: Transaction | undefined,
-  ): void {
-    const others = deliveries.length - 1;
+  private acknowledged(step: Step<MessageId | undefined>, all: Delivery[], transaction: Transaction | undefined): void {
+    const deliveries = latest(all);
+    const last = deliveries.length - 1;
+    const others = deliveries === all ? last : countAll(all) - 1;
     const now = this.broker.clock.now();
-    for (let i = 0; i <= others; i++) {
-      const named = i < others ? deliveries[others]!.messageId : undefined;
+    for (let i = 0; i <= last; i++) {
+      const named = i < last ? deliveries[last]!.messageId : undefined;
       this.ofDelivery(step, deliveries[i]!, transaction, others, named, now);
     }
   }
@@ -183,7 +183,8 @@ export class Recorder {
     for (const { destination, count } of targets.values()) {
       this.history.add(steps.SENDS_ROLLED_BACK, clientId, destination, undefined, id, sends.owner, count, cause);
     }
-    for (const delivery of acks) this.ofDelivery(steps.RECEIPT_ROLLED_BACK, delivery, transaction, 0, cause);
+    for (const delivery of latest([...acks]))
+      this.ofDelivery(steps.RECEIPT_ROLLED_BACK, delivery, transaction, 0, cause);
     if (targets.size === 0)
       this.history.add(steps.ROLLED_BACK, clientId, undefined, undefined, id, undefined, 0, cause);
   }
@@ -242,6 +243,14 @@ export class Recorder {
       });
     }
   }
+}
+
+/** One for each message, leaving out bundles that the later ones would push out of the history anyway. */
+function latest(deliveries: Delivery[]): Delivery[] {
+  if (!deliveries.some(isBundle)) return deliveries;
+  let from = deliveries.length;
+  for (let count = 0; from > 0 && count < KEPT_EVENTS;) count += countOf(deliveries[--from]!);
+  return deliveries.slice(from).flatMap(singlesOf);
 }
 
 function whyNoDeadLetter({ persistent, backlog }: Delivery): string {

@@ -111,6 +111,7 @@ class StompConnection implements Protocol {
       this.broker.journal.flush();
       this.answer('RECEIPT', { 'receipt-id': receipt });
     };
+    session.finishCommit();
     if (frame.command === 'DISCONNECT') {
       disconnect(this.broker, this.peer.client!, 'unknown', undefined);
       done();

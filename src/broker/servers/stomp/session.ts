@@ -15,6 +15,7 @@ import { type Named, Subscription } from './subscription';
 export class Session {
   private readonly conversation: Conversation;
   private readonly subscriptions = new Set<Subscription>();
+  private committing: Transaction | undefined;
   private lastConsumer = 0;
   private lastMessage = 0;
 
@@ -32,7 +33,7 @@ export class Session {
       case 'NACK':
         return this.acknowledge(frame, done);
       case 'COMMIT':
-        return commit(broker, this.requiredTransaction(frame), done);
+        return commit(broker, (this.committing = this.requiredTransaction(frame)), done);
       case 'ABORT':
         rollBack(broker, this.requiredTransaction(frame));
         break;
@@ -53,6 +54,12 @@ export class Session {
         throw new JmsError('JMSException', `Unknown STOMP action: ${frame.command}`);
     }
     done();
+  }
+
+  /** A large COMMIT takes many turns. A client need not wait for its receipt, and its next frame must not overtake it. */
+  finishCommit(): void {
+    this.committing?.hurry?.();
+    this.committing = undefined;
   }
 
   private send(frame: Frame, done: Done): void {

@@ -112,12 +112,7 @@ export class Subscription implements Outlet {
   private held(named: Named): Delivery | undefined {
     const { deliveries } = this.consumer;
     if (this.mode === 'auto') return undefined;
-    const delivery =
-      'ack' in named
-        ? deliveries.get(this.keyIn(named.ack))
-        : deliveries.find(
-            ({ messageId, transaction }) => !transaction && formatMessageId(messageId) === named.messageId,
-          );
+    const delivery = 'ack' in named ? deliveries.get(this.keyIn(named.ack)) : deliveries.withId(named.messageId);
     return delivery?.transaction ? undefined : delivery;
   }
 

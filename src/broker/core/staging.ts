@@ -1,0 +1,166 @@
+import { isTemporary } from '../../jms/destination';
+import { messageOf } from '../../jms/errors';
+import { type Message, payloadSize } from '../../jms/message';
+import { countOf, isPurged, singlesOf, unbundle } from './bundles';
+import { type Change, submit } from './change';
+import { costOf, Cursor } from './cursor';
+import { ensureDestination } from './destinations';
+import { emit } from './events';
+import type { Done } from './journal';
+import type { Broker, Delivery, Transaction } from './model';
+import type { Store } from './store';
+import { countUncommitted } from './uncommitted';
+
+// A transaction too large for one commit of the store is written in three steps, with other clients
+// served in between. Its work is staged as a draft, which a crash discards. One small write then
+// decides it. From there on it is carried out, after a crash by the next start.
+
+const RETRY_AFTER_MS = 1000;
+
+/** Work that pauses between slices. It yields the error if the store failed and the slice must be tried again. */
+export type Slices<Result = void> = Generator<Error | void, Result, void>;
+
+export function isLarge({ portions }: Broker, { sends, sentBytes, acknowledged }: Transaction): boolean {
+  const { messages, bytes } = portions.atOnce;
+  return sends.size + acknowledged > messages || (sends.size > 1 && sentBytes > bytes);
+}
+
+/** Does a slice a turn, while the transaction is `busy`. */
+export function inSlices(broker: Broker, transaction: Transaction, slices: Slices, done: Done): void {
+  let ended = false;
+  const end = (error?: Error): void => {
+    ended = true;
+    transaction.hurry = undefined;
+    done(error);
+  };
+  const step = (): 'more' | 'failing' | 'ended' => {
+    if (ended) return 'ended';
+    transaction.lastActiveAt = broker.clock.now();
+    let result;
+    try {
+      result = slices.next();
+    } catch (error) {
+      end(error as Error);
+      return 'ended';
+    }
+    if (!result.done) return result.value ? 'failing' : 'more';
+    end();
+    return 'ended';
+  };
+  const turn = (): void => {
+    const state = step();
+    if (state === 'more') broker.clock.soon(turn);
+    else if (state === 'failing') broker.clock.after(RETRY_AFTER_MS, turn);
+  };
+  transaction.hurry = () => {
+    while (step() === 'more');
+  };
+  broker.clock.soon(turn);
+}
+
+/** Writes the persistent part of its work under a new id, and then has `decide` say what that is. Throws. */
+export function* stage(broker: Broker, transaction: Transaction, decide: (id: number) => void): Slices<number> {
+  const { store, portions } = broker;
+  const id = ++broker.lastBacklogId;
+  submitNow(broker, { write: () => store.define(id, { kind: 'draft' }) });
+  try {
+    const cursor = new Cursor(transaction.sends);
+    for (let sends; (sends = nextSends(transaction, cursor, portions.slice)).length > 0; yield) {
+      submitNow(broker, { write: () => writeWork(store, id, sends, []) });
+    }
+    // A copy, since a repeated acknowledgement can take a bundle apart meanwhile.
+    const acks = [...transaction.acks].values();
+    for (let slice; (slice = nextAcks(acks, portions.slice)).length > 0; yield) {
+      submitNow(broker, { write: () => writeWork(store, id, [], slice) });
+    }
+    submitNow(broker, { write: () => decide(id) });
+    return id;
+  } catch (error) {
+    discardDraft(broker, id);
+    throw error;
+  }
+}
+
+/** If the disk refuses this too, the next start does it. */
+export function discardDraft(broker: Broker, id: number): void {
+  submit(broker, { write: () => broker.store.undefine(id) }, () => {});
+}
+
+/** The sends keep their keys, so that one mark in the store says how many of them have been carried out. */
+export function writeWork(store: Store, id: number, sends: [number, Message][], acks: Delivery[]): void {
+  for (const [key, message] of sends) if (message.persistent) store.insert(id, key, 0, message);
+  for (const ack of acks.flatMap(singlesOf)) {
+    if (ack.stored && !isPurged(ack)) store.addBranchAck(id, ack.backlog.id, ack.key);
+  }
+}
+
+/** Makes a decided commit happen. Each slice leaves the stage in the same write that puts it into effect. */
+export function* carryOut(broker: Broker, transaction: Transaction, id: number): Slices {
+  for (let after: number | undefined = 0; after !== undefined;) {
+    try {
+      after = carryOutSlice(broker, transaction, id, after);
+      if (after !== undefined) yield;
+    } catch (error) {
+      // It cannot be taken back, so its client waits until the disk works again.
+      const message = `A committed transaction waits to be carried out. ${messageOf(error)}`;
+      emit(broker, { type: 'store-failed', error: new Error(message, { cause: error }) });
+      yield error as Error;
+    }
+  }
+}
+
+/** Returns the key up to which the sends are done, or undefined if nothing is left. */
+function carryOutSlice(broker: Broker, transaction: Transaction, id: number, after: number): number | undefined {
+  const { store, portions } = broker;
+  const { client, acks } = transaction;
+  const removals = nextAcks(acks.values(), portions.slice).flatMap(unbundle);
+  const keyed = removals.length > 0 ? [] : nextSends(transaction, new Cursor(transaction.sends, after), portions.slice);
+  const sends = keyed.map(([, message]) => message);
+  const upTo = keyed.at(-1)?.[0] ?? after;
+  const finished = removals.length + sends.length === 0;
+  ensureTargetsOf(broker, transaction);
+  const write = (): void => {
+    for (const { key, stored } of removals) if (stored) store.removeBranchAck(id, key);
+    if (sends.length > 0) store.discard(id, upTo);
+    if (finished) store.undefine(id);
+  };
+  submitNow(broker, { sends, removals, write, client, transaction });
+
+  for (const delivery of removals) acks.delete(delivery);
+  transaction.acknowledged -= removals.length;
+  for (const message of sends) countUncommitted(broker, transaction, message, -1);
+  return finished ? undefined : upTo;
+}
+
+/** A destination may have been deleted since the send. */
+export function ensureTargetsOf(broker: Broker, { targets, client }: Transaction): void {
+  for (const { destination, count } of targets.values()) {
+    if (count > 0 && !isTemporary(destination)) ensureDestination(broker, destination, client);
+  }
+}
+
+export function nextSends({ sends }: Transaction, cursor: Cursor, allowance: number): [number, Message][] {
+  const slice: [number, Message][] = [];
+  for (let key; allowance > 0 && (key = cursor.next()) !== undefined;) {
+    const message = sends.load(key)!;
+    slice.push([key, message]);
+    allowance -= costOf(payloadSize(message));
+  }
+  return slice;
+}
+
+function nextAcks(acks: Iterator<Delivery, undefined>, allowance: number): Delivery[] {
+  const slice: Delivery[] = [];
+  for (let delivery; allowance > 0 && (delivery = acks.next().value); allowance -= countOf(delivery)) {
+    slice.push(delivery);
+  }
+  return slice;
+}
+
+/** Throws if the store fails. */
+export function submitNow(broker: Broker, change: Change): void {
+  let failure: Error | undefined;
+  submit(broker, change, (error) => (failure = error));
+  broker.journal.flush();
+  if (failure) throw failure;
+}
