@@ -97,7 +97,8 @@ function onMessage(conversation: Conversation, command: Command<'Message'>, repl
   const { broker, windowed } = conversation;
   const { producerId } = command;
   const client = clientOf(conversation);
-  const message = { ...command.message, brokerInTime: broker.clock.now() };
+  // Nobody else has it yet, so it need not be copied.
+  const message = Object.assign(command.message, { brokerInTime: broker.clock.now() });
   let done = reply;
   if (windowed.size > 0 && !command.responseRequired && windowed.has(formatProducerId(producerId))) {
     // Also after a refusal, or the producer would block for ever. The size is the client's own estimate.
