@@ -71,6 +71,9 @@ export const parts: Record<string, (bench: Bench) => Promise<void>> = {
     await reportStalls(bench, { 'Send in one transaction': () => bench.load('fill-in-one-transaction') }, null);
     reportBoundedPeak(bench, 'Peak memory, sending in one transaction');
     await bench.broker.restart();
+    await reportStalls(bench, { 'Receive all and roll back': () => bench.load('abandon-one-transaction') }, null);
+    reportBoundedPeak(bench, 'Peak memory, receiving and rolling back');
+    await bench.broker.restart();
     await reportStalls(bench, { 'Receive in one transaction': () => bench.load('drain-in-one-transaction') }, null);
     reportBoundedPeak(bench, 'Peak memory, receiving in one transaction');
   },

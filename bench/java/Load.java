@@ -32,6 +32,7 @@ public class Load {
             case "fill-in-one-transaction" -> send(session(true), PERSISTENT, count, count);
             case "drain" -> drain(session(false), count);
             case "drain-in-one-transaction" -> drain(session(true), count);
+            case "abandon-one-transaction" -> abandon(session(true), count);
             case "select-last" -> selectLast();
             case "outrun-subscriber" -> outrunSubscriber(count);
             case "crowd" -> crowd(count);
@@ -55,6 +56,11 @@ public class Load {
     void drain(Session session, int count) throws JMSException {
         receive(session.createConsumer(session.createQueue(NAME)), count);
         if (session.getTransacted()) session.commit();
+    }
+
+    /** Closing the connection then rolls it back. */
+    void abandon(Session session, int count) throws JMSException {
+        receive(session.createConsumer(session.createQueue(NAME)), count);
     }
 
     void receive(MessageConsumer consumer, int count) throws JMSException {

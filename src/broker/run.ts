@@ -62,9 +62,11 @@ export async function runBroker(
     if (stopping) return;
     stopping = true;
     broker?.journal.flush();
+    broker?.longWrites.finish();
     // Answers to what was just stored leave in this tick.
     setImmediate(() => {
       broker?.journal.flush();
+      broker?.longWrites.finish();
       broker?.listeners.clear();
       broker?.clients.clear();
       debug?.close();

@@ -1,23 +1,18 @@
 import { MiB } from '../../jms/limits';
 import { Backlog } from './backlog';
 import type { Clock } from './clock';
-import { messagesOf, SLICE } from './cursor';
-import { addDestination } from './destinations';
+import { SLICE } from './cursor';
 import { dispatchTurn } from './dispatch';
 import { Listeners } from './events';
 import { startExpirySweep } from './expiry';
 import { openGates } from './gates';
-import { hold } from './holds';
 import { Journal } from './journal';
+import { LongWrites } from './long-writes';
 import { Memory } from './memory';
 import type { Broker, Policy, Portions } from './model';
+import { recover } from './recovery';
 import { startScheduler } from './scheduler';
-import { discardDraft } from './staging';
-import type { Store, StoredBacklog, StoredState } from './store';
-import { addDurable } from './subscriptions';
-import { newTransaction, resumeCommit } from './transactions';
-import { countUncommitted } from './uncommitted';
-import { branchId } from './xa';
+import type { Store } from './store';
 
 /** For the messages of all backlogs and transactions together. The rest are read from disk. */
 const MEMORY_BUDGET_BYTES = 24 * MiB;
@@ -67,6 +62,7 @@ export function createBroker(parts: BrokerParts): Broker {
     portions,
     memory,
     journal: new Journal(store, requestTurn),
+    longWrites: new LongWrites(clock),
     gates: openGates,
     listeners: new Listeners(),
     onFault,
@@ -91,52 +87,4 @@ export function createBroker(parts: BrokerParts): Broker {
   startExpirySweep(broker);
   startScheduler(broker);
   return broker;
-}
-
-function recover(broker: Broker, stored: StoredState): void {
-  const backlogs = new Map<number, Backlog>();
-  for (const record of stored.backlogs) {
-    const backlog = define(broker, record);
-    if (!backlog) continue;
-    backlog.size = record.size;
-    backlog.floor = record.floor;
-    backlog.lastKey = backlog.evictedUpTo = stored.lastKey;
-    backlog.mayExpire = record.size > 0;
-    backlogs.set(record.id, backlog);
-  }
-
-  for (const transaction of broker.transactions.values()) {
-    for (const message of messagesOf(transaction.sends)) countUncommitted(broker, transaction, message, 1);
-    for (const { branch, backlog: id, key } of stored.branchAcks) {
-      const backlog = branch === transaction.preparedAs ? backlogs.get(id) : undefined;
-      const head = backlog?.loadHead(key);
-      if (!backlog || !head) continue;
-      const delivery = hold(broker, backlog, key, head.message);
-      delivery.transaction = transaction;
-      transaction.acks.add(delivery);
-      transaction.acknowledged++;
-    }
-  }
-
-  // Before any client can look, so that none finds half of a transaction.
-  for (const transaction of [...broker.transactions.values()]) {
-    if (!transaction.xid) resumeCommit(broker, transaction, transaction.preparedAs!);
-  }
-}
-
-function define(broker: Broker, { id, definition }: StoredBacklog): Backlog | undefined {
-  switch (definition.kind) {
-    case 'destination':
-      return addDestination(broker, definition.destination, id).backlog;
-    case 'durable':
-      return addDurable(broker, id, definition).backlog;
-    case 'scheduler':
-      return broker.scheduled;
-    case 'branch':
-      return newTransaction(broker, branchId(definition.xid), { xid: definition.xid, preparedAs: id }).sends;
-    case 'commit':
-      return newTransaction(broker, `TX:recovered:${id}`, { preparedAs: id }).sends;
-    case 'draft':
-      return void discardDraft(broker, id);
-  }
 }

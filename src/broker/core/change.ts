@@ -17,7 +17,7 @@ export interface Change {
   /** These must be held, and none a bundle. */
   removals?: Delivery[];
   outcome?: Outcome;
-  /** Whatever else belongs in the same commit. */
+  /** Whatever else belongs in the same commit. It comes first, so that room it frees is used at once. */
   write?: (() => void) | undefined;
   client?: Client | undefined;
   transaction?: Transaction;
@@ -36,6 +36,7 @@ export function submit(broker: Broker, change: Change, done: Done): void {
       placements =
         sends.length === 1 ? route(broker, sends[0]!, now) : sends.flatMap((sent) => route(broker, sent, now));
       if (change.placements) placements = placements.concat(change.placements);
+      change.write?.();
       firstKey = broker.lastKey + 1;
       for (const { message, backlogs, due } of placements) {
         for (const backlog of backlogs) {
@@ -44,7 +45,6 @@ export function submit(broker: Broker, change: Change, done: Done): void {
         }
       }
       for (const delivery of removals) if (delivery.stored && !isPurged(delivery)) store.remove(delivery.key);
-      change.write?.();
     },
 
     done(error) {

@@ -68,9 +68,11 @@ function checkLogin({ policy: { login } }: Broker, { userName, password }: Crede
 export function disconnect(broker: Broker, client: Client, lastSeen: LastSeen, cause: string | undefined): void {
   if (broker.clients.get(client.connectionId) !== client) return;
   broker.journal.flush();
+  // It may be back at once, to send the next message or to see what became of its commit.
+  broker.longWrites.finish((transaction) => transaction.client === client);
   const how = cause === undefined ? 'its connection was closed' : `its connection was lost: ${cause}`;
   for (const transaction of [...broker.transactions.values()]) {
-    // A large commit or prepare that is under way goes on without its client.
+    // One that is still busy is committed, and waits for the disk.
     const open = transaction.preparedAs === undefined && !transaction.busy;
     if (transaction.client === client && open) rollBack(broker, transaction, how);
   }

@@ -18,7 +18,7 @@ export class Deliveries {
     return this.singles.size + (this.bundles?.size ?? 0);
   }
 
-  /** Never a bundle. */
+  /** Never a bundle: one that has the key is taken apart. */
   get(key: number): Delivery | undefined {
     const single = this.singles.get(key);
     const bundle = single ? undefined : this.bundles?.with(key);

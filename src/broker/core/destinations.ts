@@ -154,6 +154,8 @@ export function deleteDestination(broker: Broker, destination: Destination, clie
   broker.journal.flush();
   const state = findDestination(broker, destination);
   if (!state) return;
+  // Request/reply deletes temporary ones all the time, and what arrives for them later is dropped.
+  if (!isTemporary(destination)) broker.longWrites.finish();
   const names = state.backlog?.readers.map(({ consumer }) => consumer.destination);
   const users = (names ?? state.subscriptions.map(({ topic }) => topic)).filter((name) =>
     membersOf(name).some((member) => member.name === destination.name),
@@ -188,6 +190,7 @@ export function dropDestination(broker: Broker, state: DestinationState, cause: 
 /** Returns how many messages it removed. It takes no time, however many that is. */
 export function purge(broker: Broker, backlog: Backlog): number {
   broker.journal.flush();
+  broker.longWrites.finish();
   const { size: count, lastKey, owner } = backlog;
   if (count === 0) return 0;
   if (backlog.durable) broker.store.atomically(() => broker.store.discard(backlog.id, lastKey));

@@ -22,8 +22,9 @@ export type BrokerEvent =
   | { type: 'durable-added'; durable: Durable }
   /** With `replacedBy`, its subscriber came back with another topic or selector. */
   | { type: 'durable-removed'; durable: Durable; discarded: number; replacedBy: string | undefined }
+  /** A large transaction is `committed` when that is decided, so before its messages are `settled` and `enqueued`. */
   | { type: 'begun' | 'prepared' | 'committed'; transaction: Transaction }
-  /** `cause` is undefined if the client asked for it. */
+  /** `cause` is undefined if the client asked for it. The transaction still has its work. */
   | { type: 'rolled-back'; transaction: Transaction; cause: string | undefined }
   /** Into a transaction. It is `enqueued` at the commit. */
   | { type: 'sent'; message: Message; client: Client; transaction: Transaction }

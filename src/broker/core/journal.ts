@@ -28,7 +28,8 @@ export class Journal {
 
   /**
    * Finishes every job now. Whatever changes where messages go (a new consumer, a purge) calls this
-   * first, so that it never meets a send or an acknowledgement that is half done.
+   * first, so that it never meets a send or an acknowledgement that is half done. It does nothing
+   * when called by a job.
    */
   flush(): void {
     if (this.flushing) return;

@@ -10,6 +10,7 @@ import type { Deliveries } from './deliveries';
 import type { Listeners } from './events';
 import type { Gates } from './gates';
 import type { Journal } from './journal';
+import type { LongWrites } from './long-writes';
 import type { Memory } from './memory';
 import type { Store, Xid } from './store';
 
@@ -21,6 +22,7 @@ export interface Broker {
   readonly policy: Policy;
   readonly portions: Portions;
   readonly journal: Journal;
+  readonly longWrites: LongWrites;
   readonly memory: Memory;
   /** The connection id in messages that the broker makes itself. */
   readonly id: string;
@@ -238,7 +240,7 @@ export interface Delivery {
 export interface Transaction {
   readonly id: string;
   readonly xid: Xid | undefined;
-  /** Undefined for a branch that was recovered from the store. */
+  /** Undefined for one that was recovered from the store. */
   readonly client: Client | undefined;
   readonly begunAt: number;
   lastActiveAt: number;
@@ -246,6 +248,7 @@ export interface Transaction {
   sentBytes: number;
   /** Where the sends go, by `formatDestination`, so that each can show what is uncommitted. */
   readonly targets: Map<string, { destination: Destination; counters: Counters | undefined; count: number }>;
+  /** Some may be bundles. */
   readonly acks: Set<Delivery>;
   /** How many messages those are. */
   acknowledged: number;
@@ -253,8 +256,6 @@ export interface Transaction {
   preparedAs: number | undefined;
   /** A write for it is under way. */
   busy: boolean;
-  /** Set while that write takes several turns. It finishes the write now, unless the disk fails. */
-  hurry: (() => void) | undefined;
   /** Why it can only roll back. */
   doomed: string | undefined;
 }

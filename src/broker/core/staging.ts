@@ -6,56 +6,19 @@ import { type Change, submit } from './change';
 import { costOf, Cursor } from './cursor';
 import { ensureDestination } from './destinations';
 import { emit } from './events';
-import type { Done } from './journal';
+import type { Slices } from './long-writes';
 import type { Broker, Delivery, Transaction } from './model';
-import type { Store } from './store';
+import { route } from './routing';
+import { ROW_OVERHEAD_BYTES, type Store } from './store';
 import { countUncommitted } from './uncommitted';
 
 // A transaction too large for one commit of the store is written in three steps, with other clients
 // served in between. Its work is staged as a draft, which a crash discards. One small write then
 // decides it. From there on it is carried out, after a crash by the next start.
 
-const RETRY_AFTER_MS = 1000;
-
-/** Work that pauses between slices. It yields the error if the store failed and the slice must be tried again. */
-export type Slices<Result = void> = Generator<Error | void, Result, void>;
-
 export function isLarge({ portions }: Broker, { sends, sentBytes, acknowledged }: Transaction): boolean {
   const { messages, bytes } = portions.atOnce;
   return sends.size + acknowledged > messages || (sends.size > 1 && sentBytes > bytes);
-}
-
-/** Does a slice a turn, while the transaction is `busy`. */
-export function inSlices(broker: Broker, transaction: Transaction, slices: Slices, done: Done): void {
-  let ended = false;
-  const end = (error?: Error): void => {
-    ended = true;
-    transaction.hurry = undefined;
-    done(error);
-  };
-  const step = (): 'more' | 'failing' | 'ended' => {
-    if (ended) return 'ended';
-    transaction.lastActiveAt = broker.clock.now();
-    let result;
-    try {
-      result = slices.next();
-    } catch (error) {
-      end(error as Error);
-      return 'ended';
-    }
-    if (!result.done) return result.value ? 'failing' : 'more';
-    end();
-    return 'ended';
-  };
-  const turn = (): void => {
-    const state = step();
-    if (state === 'more') broker.clock.soon(turn);
-    else if (state === 'failing') broker.clock.after(RETRY_AFTER_MS, turn);
-  };
-  transaction.hurry = () => {
-    while (step() === 'more');
-  };
-  broker.clock.soon(turn);
 }
 
 /** Writes the persistent part of its work under a new id, and then has `decide` say what that is. Throws. */
@@ -65,14 +28,18 @@ export function* stage(broker: Broker, transaction: Transaction, decide: (id: nu
   submitNow(broker, { write: () => store.define(id, { kind: 'draft' }) });
   try {
     const cursor = new Cursor(transaction.sends);
+    let growth = 0;
     for (let sends; (sends = nextSends(transaction, cursor, portions.slice)).length > 0; yield) {
       submitNow(broker, { write: () => writeWork(store, id, sends, []) });
+      for (const [, message] of sends) growth += growthOf(broker, message);
     }
     // A copy, since a repeated acknowledgement can take a bundle apart meanwhile.
     const acks = [...transaction.acks].values();
     for (let slice; (slice = nextAcks(acks, portions.slice)).length > 0; yield) {
       submitNow(broker, { write: () => writeWork(store, id, [], slice) });
     }
+    // Once it is decided, a full disk can no longer roll it back.
+    if (growth > 0) store.checkFreeSpace(growth);
     submitNow(broker, { write: () => decide(id) });
     return id;
   } catch (error) {
@@ -81,12 +48,21 @@ export function* stage(broker: Broker, transaction: Transaction, decide: (id: nu
   }
 }
 
+/** How many more bytes a send takes once it has arrived, in each queue and durable subscription, than on the stage. */
+function growthOf(broker: Broker, sent: Message): number {
+  let copies = sent.persistent ? -1 : 0;
+  for (const { message, backlogs } of route(broker, sent, broker.clock.now())) {
+    for (const backlog of backlogs) if (backlog.stores(message)) copies++;
+  }
+  return copies * (payloadSize(sent) + ROW_OVERHEAD_BYTES);
+}
+
 /** If the disk refuses this too, the next start does it. */
 export function discardDraft(broker: Broker, id: number): void {
   submit(broker, { write: () => broker.store.undefine(id) }, () => {});
 }
 
-/** The sends keep their keys, so that one mark in the store says how many of them have been carried out. */
+/** The sends keep their keys, by which they are taken off the stage again. */
 export function writeWork(store: Store, id: number, sends: [number, Message][], acks: Delivery[]): void {
   for (const [key, message] of sends) if (message.persistent) store.insert(id, key, 0, message);
   for (const ack of acks.flatMap(singlesOf)) {
@@ -104,7 +80,7 @@ export function* carryOut(broker: Broker, transaction: Transaction, id: number):
       // It cannot be taken back, so its client waits until the disk works again.
       const message = `A committed transaction waits to be carried out. ${messageOf(error)}`;
       emit(broker, { type: 'store-failed', error: new Error(message, { cause: error }) });
-      yield error as Error;
+      yield 'failing';
     }
   }
 }
@@ -116,12 +92,11 @@ function carryOutSlice(broker: Broker, transaction: Transaction, id: number, aft
   const removals = nextAcks(acks.values(), portions.slice).flatMap(unbundle);
   const keyed = removals.length > 0 ? [] : nextSends(transaction, new Cursor(transaction.sends, after), portions.slice);
   const sends = keyed.map(([, message]) => message);
-  const upTo = keyed.at(-1)?.[0] ?? after;
   const finished = removals.length + sends.length === 0;
   ensureTargetsOf(broker, transaction);
   const write = (): void => {
     for (const { key, stored } of removals) if (stored) store.removeBranchAck(id, key);
-    if (sends.length > 0) store.discard(id, upTo);
+    for (const [key, { persistent }] of keyed) if (persistent) store.remove(key);
     if (finished) store.undefine(id);
   };
   submitNow(broker, { sends, removals, write, client, transaction });
@@ -129,7 +104,7 @@ function carryOutSlice(broker: Broker, transaction: Transaction, id: number, aft
   for (const delivery of removals) acks.delete(delivery);
   transaction.acknowledged -= removals.length;
   for (const message of sends) countUncommitted(broker, transaction, message, -1);
-  return finished ? undefined : upTo;
+  return finished ? undefined : (keyed.at(-1)?.[0] ?? after);
 }
 
 /** A destination may have been deleted since the send. */
@@ -159,8 +134,9 @@ function nextAcks(acks: Iterator<Delivery, undefined>, allowance: number): Deliv
 
 /** Throws if the store fails. */
 export function submitNow(broker: Broker, change: Change): void {
-  let failure: Error | undefined;
-  submit(broker, change, (error) => (failure = error));
+  let outcome: { error: Error | undefined } | undefined;
+  submit(broker, change, (error) => (outcome = { error }));
   broker.journal.flush();
-  if (failure) throw failure;
+  if (!outcome) throw new Error('A job of the journal cannot wait for another.');
+  if (outcome.error) throw outcome.error;
 }

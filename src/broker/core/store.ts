@@ -4,6 +4,9 @@ import type { DurableId } from '../../jms/overview';
 
 // What the core needs of a disk. Calls block, and throw a JmsError that names the cause.
 
+/** What a message's row costs beyond its body and properties. */
+export const ROW_OVERHEAD_BYTES = 400;
+
 export interface DurableDefinition extends DurableId {
   topic: Destination;
   selector: string | null;
@@ -37,8 +40,6 @@ export interface StoredBacklog {
 
 export interface StoredState {
   backlogs: StoredBacklog[];
-  /** Messages that prepared branches and staged transactions have acknowledged. */
-  branchAcks: { branch: number; backlog: number; key: number }[];
   lastId: number;
   lastKey: number;
 }
@@ -81,6 +82,8 @@ export interface Store extends MessageRows {
   define(id: number, definition: Definition): void;
   /** Also discards its messages. */
   undefine(id: number): void;
+  /** Messages that a prepared branch or a staged transaction has acknowledged, in the order of their keys. */
+  branchAcks(branch: number, after: number, limit: number): { backlog: number; key: number }[];
   addBranchAck(branch: number, backlog: number, key: number): void;
   removeBranchAck(branch: number, key: number): void;
 
@@ -94,6 +97,8 @@ export interface Store extends MessageRows {
   readonly spill: Spill;
   /** Throws if so many more bytes would pass the disk limit. */
   checkRoom(bytes: number): void;
+  /** Throws if the disk itself has no room for so many more bytes. */
+  checkFreeSpace(bytes: number): void;
   usage(): { stored: number; spilled: number; limit: number };
 }
 

@@ -7,15 +7,16 @@ import { newBacklog } from './destinations';
 import { emit } from './events';
 import { giveBack } from './holds';
 import type { Done } from './journal';
+import type { Slices } from './long-writes';
 import type { Broker, Client, Transaction } from './model';
-import { carryOut, ensureTargetsOf, inSlices, isLarge, type Slices, stage, submitNow } from './staging';
+import { carryOut, ensureTargetsOf, isLarge, stage, submitNow } from './staging';
 import type { Xid } from './store';
 import { countUncommitted } from './uncommitted';
 
 export function newTransaction(
   broker: Broker,
   id: string,
-  from: { client?: Client; xid?: Xid | undefined; preparedAs?: number },
+  from: { client?: Client; xid?: Xid | undefined; storedAs?: number },
 ): Transaction {
   const now = broker.clock.now();
   const transaction: Transaction = {
@@ -24,14 +25,13 @@ export function newTransaction(
     client: from.client,
     begunAt: now,
     lastActiveAt: now,
-    sends: newBacklog(broker, { kind: 'transaction', id }, from.preparedAs),
+    sends: newBacklog(broker, { kind: 'transaction', id }, from.storedAs),
     sentBytes: 0,
     targets: new Map(),
     acks: new Set(),
     acknowledged: 0,
-    preparedAs: from.preparedAs,
+    preparedAs: undefined,
     busy: false,
-    hurry: undefined,
     doomed: undefined,
   };
   broker.transactions.set(id, transaction);
@@ -93,7 +93,7 @@ export function commit(broker: Broker, transaction: Transaction, done: Done): vo
   };
   transaction.busy = true;
   if (!sends) {
-    return inSlices(broker, transaction, commitLarge(broker, transaction), (error) =>
+    return broker.longWrites.start(transaction, commitLarge(broker, transaction), (error) =>
       error ? fail(error) : succeed(),
     );
   }
@@ -119,16 +119,15 @@ function* commitLarge(broker: Broker, transaction: Transaction): Slices {
 /** Carries out the rest of a commit that was decided before the broker stopped. */
 export function resumeCommit(broker: Broker, transaction: Transaction, id: number): void {
   transaction.busy = true;
-  inSlices(broker, transaction, carryOut(broker, transaction, id), () => forget(broker, transaction));
-  transaction.hurry?.();
+  broker.longWrites.start(transaction, carryOut(broker, transaction, id), () => forget(broker, transaction));
 }
 
 /** Lets a commit or a prepare that is under way finish first. Throws if it cannot. */
 export function finishWriting(broker: Broker, id: string): void {
   broker.journal.flush();
   const transaction = broker.transactions.get(id);
-  transaction?.hurry?.();
-  if (transaction?.hurry) {
+  broker.longWrites.finish((other) => other === transaction);
+  if (transaction && broker.longWrites.has(transaction)) {
     throw new JmsError(
       'IllegalStateException',
       `Transaction '${id}' is committed, and waits for the disk to work again.`,

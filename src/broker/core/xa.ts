@@ -3,8 +3,9 @@ import { submit } from './change';
 import { Cursor } from './cursor';
 import { emit } from './events';
 import type { Done } from './journal';
+import type { Slices } from './long-writes';
 import type { Broker, Transaction } from './model';
-import { inSlices, isLarge, nextSends, type Slices, stage, writeWork } from './staging';
+import { isLarge, nextSends, stage, writeWork } from './staging';
 import type { Xid } from './store';
 import { commit, finishWriting, rollBack } from './transactions';
 
@@ -32,6 +33,7 @@ export function findBranch(broker: Broker, xid: Xid): Transaction {
 
 export function preparedBranches(broker: Broker): Xid[] {
   broker.journal.flush();
+  broker.longWrites.finish(({ xid }) => xid !== undefined);
   return [...broker.transactions.values()].flatMap(({ xid, preparedAs }) => (xid && preparedAs ? xid : []));
 }
 
@@ -64,7 +66,7 @@ export function prepare(broker: Broker, xid: Xid, done: (result: Vote | Error) =
     id = yield* stage(broker, transaction, define);
   }
   transaction.busy = true;
-  if (isLarge(broker, transaction)) return inSlices(broker, transaction, prepareLarge(), written);
+  if (isLarge(broker, transaction)) return broker.longWrites.start(transaction, prepareLarge(), written);
 
   id = ++broker.lastBacklogId;
   const write = (): void => {

@@ -1,15 +1,15 @@
+import { statfsSync } from 'node:fs';
 import { JmsError } from '../../jms/errors';
 import { MiB } from '../../jms/limits';
 import type { Message } from '../../jms/message';
-import type { Definition, Store, StoredState } from '../core/store';
+import { type Definition, ROW_OVERHEAD_BYTES, type Store, type StoredState } from '../core/store';
 import type { Database } from './database';
 import { MessageTable } from './message-table';
+import { PAGE_BYTES } from './schema';
 import type { SpillFile } from './spill';
 
 /** A failover client that has not come back in a week will not repeat its last send. */
 const MARKS_LAST_MS = 7 * 24 * 3600 * 1000;
-/** What a row costs beyond its body and properties. */
-const ROW_OVERHEAD_BYTES = 400;
 
 export class SqliteStore extends MessageTable implements Store {
   readonly spill: SpillFile;
@@ -45,7 +45,6 @@ export class SqliteStore extends MessageTable implements Store {
     this.keepHouse(0);
     return {
       backlogs,
-      branchAcks: db.statement('SELECT * FROM branch_ack').all() as unknown as StoredState['branchAcks'],
       lastId: highest('SELECT max(id) FROM backlog', 'SELECT max(backlog) FROM garbage'),
       lastKey: highest(
         'SELECT max(key) FROM message',
@@ -74,6 +73,11 @@ export class SqliteStore extends MessageTable implements Store {
     this.db.writer('DELETE FROM branch_ack WHERE branch = ?').run(id);
     const lastKey = this.db.number('SELECT max(key) FROM message WHERE backlog = ?', id);
     if (lastKey !== undefined) this.discard(id, lastKey);
+  }
+
+  branchAcks(branch: number, after: number, limit: number): { backlog: number; key: number }[] {
+    const sql = 'SELECT backlog, key FROM branch_ack WHERE branch = ? AND key > ? ORDER BY key LIMIT ?';
+    return this.db.statement(sql).all(branch, after, limit) as { backlog: number; key: number }[];
   }
 
   addBranchAck(branch: number, backlog: number, key: number): void {
@@ -121,6 +125,14 @@ export class SqliteStore extends MessageTable implements Store {
       throw new JmsError('ResourceAllocationException', message);
     }
     this.estimatedBytes += needed;
+  }
+
+  checkFreeSpace(bytes: number): void {
+    const { bavail, bsize } = statfsSync(this.db.path);
+    const free = bavail * bsize + this.db.number('PRAGMA freelist_count')! * PAGE_BYTES;
+    if (bytes <= free) return;
+    const message = `The disk of ${this.db.path} has ${Math.floor(free / MiB)} MiB free, and ${Math.ceil(bytes / MiB)} MiB are needed.`;
+    throw new JmsError('ResourceAllocationException', message);
   }
 
   usage(): { stored: number; spilled: number; limit: number } {

@@ -3,7 +3,7 @@ import { acknowledge, noteTaken } from '../../../src/broker/core/acknowledgement
 import { isBundle, singlesOf } from '../../../src/broker/core/bundles.ts';
 import { disconnect } from '../../../src/broker/core/clients.ts';
 import { closeConsumer } from '../../../src/broker/core/consumers.ts';
-import { deleteDestination, findDestination } from '../../../src/broker/core/destinations.ts';
+import { deleteDestination, findDestination, purge } from '../../../src/broker/core/destinations.ts';
 import { send } from '../../../src/broker/core/producers.ts';
 import { begin, commit } from '../../../src/broker/core/transactions.ts';
 import { branchId, commitBranch, prepare, preparedBranches } from '../../../src/broker/core/xa.ts';
@@ -89,23 +89,36 @@ describe('a commit in slices', () => {
   });
 
   test.each([
-    ['its client goes', ({ rig, client }) => disconnect(rig.broker, client, 'unknown', 'lost')],
-    ['the debugger rolls it back', ({ rig }) => expect(() => rollBackFromOutside(rig.broker, 'TX:1')).toThrow('ended')],
-  ])('goes through if %s', (_, interrupt) => {
+    ['its client goes', ({ rig, client }) => disconnect(rig.broker, client, 'unknown', 'lost'), AFTER],
+    [
+      'the debugger rolls back',
+      ({ rig }) => expect(() => rollBackFromOutside(rig.broker, 'TX:1')).toThrow('ended'),
+      AFTER,
+    ],
+    ['its queue is purged', ({ rig }) => purge(rig.broker, findDestination(rig.broker, OUT).backlog), [[], []]],
+    ['its queue is deleted', ({ rig }) => deleteDestination(rig.broker, OUT), [[], []]],
+  ])('is finished first if %s', (_, interrupt, expected) => {
     const outcomes = afterEachTurn(committing, (scene) => {
       interrupt(scene);
+      const atOnce = [[...scene.answers], contents(scene.rig)];
       scene.rig.settle();
-      return [scene.answers, contents(scene.rig)];
+      return [...atOnce, contents(scene.rig)];
     });
-    expect(outcomes).toEqual([[['done'], AFTER]]);
+    expect(outcomes).toEqual([[['done'], expected, expected]]);
   });
 
-  test('brings back a queue that is deleted under it', () => {
-    const { rig } = committing();
-    rig.turns.shift()();
-    deleteDestination(rig.broker, OUT);
+  test('is rolled back if the disk has room for one copy of its sends, but not for all', () => {
+    const { rig, client, transaction, answers, hear } = moving();
+    rig.send(client, rig.message(queue('out,other,third'), 'x'.repeat(10_000)), transaction);
+    const asked = [];
+    rig.store.checkFreeSpace = (bytes) => {
+      asked.push(bytes);
+      Object.getPrototypeOf(rig.store).checkFreeSpace.call(rig.store, 2 ** 60);
+    };
+    commit(rig.broker, transaction, hear);
     rig.settle();
-    expect(contents(rig)).toEqual(AFTER);
+    expect(answers).toEqual([expect.stringMatching(/^The transaction was rolled back. The disk of .* MiB free/)]);
+    expect([asked.map((bytes) => Math.floor(bytes / 10_000)), restarted({ rig })]).toEqual([[2], BEFORE]);
   });
 
   test('is rolled back if the disk fails before it is decided, and waits for the disk after', () => {
@@ -138,12 +151,25 @@ describe('an XA branch in slices', () => {
     return [...found, contents(rig)];
   };
 
+  const preparing = () => {
+    const scene = moving(XID);
+    prepare(scene.rig.broker, XID, scene.hear);
+    return scene;
+  };
+
+  test('is found by a recovery that comes while it is being prepared', () => {
+    expect(afterEachTurn(preparing, ({ rig }) => preparedBranches(rig.broker))).toEqual([[XID]]);
+  });
+
+  test('has its acknowledgements in bundles after a restart too', () => {
+    const { rig } = preparing();
+    rig.settle();
+    rig.restart();
+    const { acks, acknowledged } = rig.broker.transactions.get(branchId(XID));
+    expect([acknowledged, acks.size]).toEqual([9, 5]);
+  });
+
   test('is prepared whole or not at all', () => {
-    const preparing = () => {
-      const scene = moving(XID);
-      prepare(scene.rig.broker, XID, scene.hear);
-      return scene;
-    };
     expect(afterEachTurn(preparing, recovered)).toEqual([
       [BEFORE, 0, BEFORE],
       [BEFORE, 1, AFTER],

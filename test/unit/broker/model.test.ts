@@ -193,7 +193,7 @@ class World {
     this.transactions = this.transactions.filter((other) => other !== transaction);
     if (flag) {
       commit(this.rig.broker, transaction.real, (error) => expect(error).toBeUndefined());
-      if (transaction.real.hurry) this.met.slicedCommits++;
+      if (this.rig.broker.longWrites.has(transaction.real)) this.met.slicedCommits++;
       for (const entry of transaction.acks) this.leave(entry, 'acknowledged');
       for (const sent of transaction.sends) this.arrive(sent);
       return;

@@ -111,14 +111,12 @@ class StompConnection implements Protocol {
       this.broker.journal.flush();
       this.answer('RECEIPT', { 'receipt-id': receipt });
     };
-    session.finishCommit();
-    if (frame.command === 'DISCONNECT') {
+    try {
+      session.finishCommit();
+      if (frame.command !== 'DISCONNECT') return session.handle(frame, done);
       disconnect(this.broker, this.peer.client!, 'unknown', undefined);
       done();
-      return this.peer.end();
-    }
-    try {
-      session.handle(frame, done);
+      this.peer.end();
     } catch (error) {
       done(error as Error);
     }

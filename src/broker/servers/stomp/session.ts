@@ -6,7 +6,7 @@ import type { Done } from '../../core/journal';
 import type { Transaction } from '../../core/model';
 import { send } from '../../core/producers';
 import { removeDurable } from '../../core/subscriptions';
-import { begin, commit, openTransaction, rollBack } from '../../core/transactions';
+import { begin, commit, finishWriting, openTransaction, rollBack } from '../../core/transactions';
 import type { Conversation } from './conversation';
 import { toMessage } from './messages';
 import { type Named, Subscription } from './subscription';
@@ -33,7 +33,7 @@ export class Session {
       case 'NACK':
         return this.acknowledge(frame, done);
       case 'COMMIT':
-        return commit(broker, (this.committing = this.requiredTransaction(frame)), done);
+        return this.commit(frame, done);
       case 'ABORT':
         rollBack(broker, this.requiredTransaction(frame));
         break;
@@ -56,10 +56,19 @@ export class Session {
     done();
   }
 
-  /** A large COMMIT takes many turns. A client need not wait for its receipt, and its next frame must not overtake it. */
+  /** A client need not wait for the receipt of a large COMMIT, and its next frame must not overtake that. */
   finishCommit(): void {
-    this.committing?.hurry?.();
+    const { broker } = this.conversation;
+    if (this.committing && broker.longWrites.has(this.committing)) finishWriting(broker, this.committing.id);
     this.committing = undefined;
+  }
+
+  private commit(frame: Frame, done: Done): void {
+    const { broker } = this.conversation;
+    const transaction = (this.committing = this.requiredTransaction(frame));
+    commit(broker, transaction, done);
+    // Without a receipt the client takes it as done already, and may go on from another connection.
+    if (!frame.headers.has('receipt')) broker.longWrites.finish((other) => other === transaction);
   }
 
   private send(frame: Frame, done: Done): void {
