@@ -8,7 +8,7 @@ program
   .name('npm run scenarios --')
   .argument(
     '[selection...]',
-    'groups (core, wide, deep, slow, restart), classes (XaTest), names (ack-auto) or restart:NAME',
+    'groups (core, wide, deep, slow, large, restart), classes (XaTest), names (ack-auto) or restart:NAME',
   )
   .option('--activemq', 'start real ActiveMQ instead of dist/cli.js')
   .addOption(new Option('--url <url>', 'use a running broker; scenarios leave queues on it').conflicts('activemq'))

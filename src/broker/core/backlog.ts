@@ -5,6 +5,7 @@ import type { Memory } from './memory';
 import type { BacklogOwner, Delivery, Reader } from './model';
 import { MESSAGE_OVERHEAD_BYTES } from './pinned';
 import type { Deadline, Head, MessageRows, Store } from './store';
+import { Tally } from './tally';
 
 /**
  * Messages in order of arrival, for a queue, a subscription, a transaction or the scheduler.
@@ -34,7 +35,7 @@ export class Backlog {
   /** Messages that are spoken for, by a consumer, a transaction or a removal under way. */
   readonly held = new Held();
   /** How often a message was given back. As in ActiveMQ, a restart forgets this. */
-  readonly redeliveries = new KeyMap<number>();
+  readonly redeliveries = new Tally();
   /** Consumers in the order of their next turn. */
   readers: Reader[] = [];
   /** Which reader each JMSXGroupID sticks to. */
@@ -89,7 +90,7 @@ export class Backlog {
     this.size--;
     if (!stored) this.volatile--;
     this.held.remove(delivery);
-    if (this.redeliveries.size > 0) this.redeliveries.delete(key);
+    this.redeliveries.delete(key);
     if (key > this.evictedUpTo) {
       this.release(key);
     } else if (!stored) {

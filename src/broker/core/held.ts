@@ -1,15 +1,13 @@
 import { Bundles } from './bundles';
 import { KeyMap } from './key-map';
 import type { Delivery } from './model';
-
-/** As many as fit a small integer. */
-const KEYS_PER_WORD = 30;
+import { Tally } from './tally';
 
 /** The holds on a backlog's messages. */
 export class Held {
   private readonly singles = new KeyMap<Delivery>();
-  /** With a bit for each of their keys, since every dispatch asks about one. */
-  private bundled: { bundles: Bundles; words: KeyMap<number>; last: Delivery | undefined } | undefined;
+  /** With a mark for each of their keys, since every dispatch asks about one. */
+  private bundled: { bundles: Bundles; marks: Tally; last: Delivery | undefined } | undefined;
 
   get size(): number {
     return this.singles.size + (this.bundled?.bundles.size ?? 0);
@@ -29,9 +27,9 @@ export class Held {
 
   add(delivery: Delivery): void {
     if (!delivery.bundle) return this.singles.set(delivery.key, delivery);
-    this.bundled ??= { bundles: new Bundles(), words: new KeyMap(), last: undefined };
+    this.bundled ??= { bundles: new Bundles(), marks: new Tally(), last: undefined };
     this.bundled.bundles.add(delivery);
-    this.flip(delivery.bundle.keys);
+    for (const key of delivery.bundle.keys) this.bundled.marks.raise(key);
   }
 
   remove(delivery: Delivery): void {
@@ -40,7 +38,7 @@ export class Held {
     bundled.bundles.remove(delivery);
     bundled.last = undefined;
     if (bundled.bundles.size === 0) this.bundled = undefined;
-    else this.flip(delivery.bundle.keys);
+    else for (const key of delivery.bundle.keys) bundled.marks.delete(key);
   }
 
   clear(): void {
@@ -49,18 +47,6 @@ export class Held {
   }
 
   private isBundled(key: number): boolean {
-    return this.bundled !== undefined && ((this.bundled.words.get(wordOf(key)) ?? 0) & bitOf(key)) !== 0;
-  }
-
-  private flip(keys: Float64Array): void {
-    const { words } = this.bundled!;
-    for (const key of keys) {
-      const bits = (words.get(wordOf(key)) ?? 0) ^ bitOf(key);
-      if (bits === 0) words.delete(wordOf(key));
-      else words.set(wordOf(key), bits);
-    }
+    return this.bundled !== undefined && this.bundled.marks.get(key) > 0;
   }
 }
-
-const wordOf = (key: number): number => 1 + Math.floor(key / KEYS_PER_WORD);
-const bitOf = (key: number): number => 1 << (key % KEYS_PER_WORD);

@@ -78,7 +78,7 @@ export function giveBack(broker: Broker, delivery: Delivery, seen: boolean, caus
   for (const member of unbundle(delivery)) {
     const { backlog, key } = member;
     backlog.held.remove(member);
-    if (seen) backlog.redeliveries.set(key, (backlog.redeliveries.get(key) ?? 0) + 1);
+    if (seen) backlog.redeliveries.raise(key);
     offerAgain(broker, backlog, key);
     emit(broker, { type: 'given-back', delivery: member, seen, cause });
   }
@@ -86,6 +86,6 @@ export function giveBack(broker: Broker, delivery: Delivery, seen: boolean, caus
 
 /** The message with the delivery count it would next arrive with. */
 export function asRedelivered(backlog: Backlog, key: number, message: Message): Message {
-  const times = backlog.redeliveries.size > 0 ? backlog.redeliveries.get(key) : undefined;
+  const times = backlog.redeliveries.get(key);
   return times ? { ...message, redeliveries: message.redeliveries + times } : message;
 }

@@ -1,11 +1,11 @@
 // The black-box scenarios of test/java/src/scenarios. Run one alone with `npm run scenarios -- NAME`.
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import type { Broker } from '../../support/broker.ts';
+import { type Broker, startBroker } from '../../support/broker.ts';
 import { startJava } from '../../support/java.ts';
 import { runAcrossRestart, runScenarios, type Outcome } from '../../support/scenarios.ts';
 import { startBrokerUnderTest } from './broker-under-test.ts';
 
-const groupSizes = { core: 40, wide: 85, deep: 158 };
+const groupSizes = { core: 40, wide: 85, deep: 156 };
 const restartPairs = 29;
 
 function expectAllPassed({ passed, failed }: Outcome, count: number) {
@@ -32,6 +32,12 @@ describe.each(['jakarta', 'javax'] as const)('the %s client', (profile) => {
 
   test.each(Object.entries(groupSizes))('passes group %s: %i scenarios', async (group, size) => {
     expectAllPassed(await runScenarios(broker.url, [group], { profile }), size);
+  });
+
+  test('passes the scenarios with large transactions', async () => {
+    const ours = await startBroker();
+    onTestFinished(() => ours.stop());
+    expectAllPassed(await runScenarios(ours.url, ['large'], { profile }), 2);
   });
 
   test(`passes ${restartPairs} pairs of scenarios with a SIGKILL in between`, async () => {

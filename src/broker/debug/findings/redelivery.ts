@@ -29,7 +29,7 @@ export function redeliveryLoops({ board }: Context): Detector {
     check(delivery, Math.max(signs.rollbacks, signs.announced));
   };
   const check = ({ backlog, key, destination, messageId, consumer }: Delivery, locally: number): void => {
-    const failures = locally + (backlog.redeliveries.get(key) ?? 0);
+    const failures = locally + backlog.redeliveries.get(key);
     if (failures < LOOPING_AFTER) return;
     const name = formatDestination(destination);
     const finding: Suspicion = {
