@@ -1,7 +1,7 @@
 import { formatDestination, isAdvisory, isTopic } from '../../../jms/destination';
 import type { MessageId } from '../../../jms/message';
 import type { Backlog } from '../../core/backlog';
-import { countAll, countOf, isBundle, singlesOf } from '../../core/bundles';
+import { countAll, countOf, singlesOf } from '../../core/bundles';
 import { findDestination } from '../../core/destinations';
 import type { BrokerEvent, EventOf } from '../../core/events';
 import type { Broker, Consumer, Delivery, DestinationState, Transaction } from '../../core/model';
@@ -166,14 +166,19 @@ export class Recorder {
     }
   }
 
-  private acknowledged(step: Step<MessageId | undefined>, all: Delivery[], transaction: Transaction | undefined): void {
-    const deliveries = latest(all);
-    const last = deliveries.length - 1;
-    const others = deliveries === all ? last : countAll(all) - 1;
+  private acknowledged(
+    step: Step<MessageId | undefined>,
+    deliveries: Delivery[],
+    transaction: Transaction | undefined,
+  ): void {
+    const last = deliveries[deliveries.length - 1];
+    if (!last) return;
+    if (deliveries.length === 1 && !last.bundle) return this.ofDelivery(step, last, transaction, 0, undefined);
+    const others = countAll(deliveries) - 1;
+    const { key, messageId } = singlesOf(last).at(-1)!;
     const now = this.broker.clock.now();
-    for (let i = 0; i <= last; i++) {
-      const named = i < last ? deliveries[last]!.messageId : undefined;
-      this.ofDelivery(step, deliveries[i]!, transaction, others, named, now);
+    for (const delivery of latest(deliveries)) {
+      this.ofDelivery(step, delivery, transaction, others, delivery.key === key ? undefined : messageId, now);
     }
   }
 
@@ -245,12 +250,11 @@ export class Recorder {
   }
 }
 
-/** One for each message, leaving out bundles that the later ones would push out of the history anyway. */
-function latest(deliveries: Delivery[]): Delivery[] {
-  if (!deliveries.some(isBundle)) return deliveries;
+/** One for each message, leaving out those that the later ones would push out of the history anyway. */
+function* latest(deliveries: Delivery[]): Generator<Delivery> {
   let from = deliveries.length;
   for (let count = 0; from > 0 && count < KEPT_EVENTS;) count += countOf(deliveries[--from]!);
-  return deliveries.slice(from).flatMap(singlesOf);
+  for (const delivery of deliveries.slice(from)) yield* singlesOf(delivery);
 }
 
 function whyNoDeadLetter({ persistent, backlog }: Delivery): string {
