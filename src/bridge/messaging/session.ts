@@ -101,9 +101,13 @@ export abstract class LinkSession<Transaction> implements Session {
         throw this.unanswered(error, 'committed');
       });
     } catch (error) {
-      if (!this.sessionLink.isOpen) throw error;
-      await this.discardSends().catch(() => {});
-      await this.giveBack(undefined);
+      if (this.sessionLink.isOpen) {
+        await this.discardSends().catch(() => {});
+        await this.giveBack(undefined);
+      } else if (!(error instanceof JmsError)) {
+        // Only a refusal is certain. ActiveMQ can send one and end the connection right behind it.
+        throw error;
+      }
       const text = `The commit failed, and the transaction was rolled back. ${messageOf(error)}`;
       throw new JmsError('TransactionRolledBackException', text, { cause: error });
     }
