@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import path from 'node:path';
-
-const root = path.join(import.meta.dirname, '..');
+import { root } from '../test/support/cache.ts';
 
 /** The files in editor/ run in a real VS Code, by the tests' own runners, and print their figures. */
 export function measureEditor(): void {

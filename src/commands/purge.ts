@@ -1,6 +1,6 @@
 import type { MessageSource } from '../jms/browsing';
 import { formatDestination, sameDestination } from '../jms/destination';
-import type { Count, Overview } from '../jms/overview';
+import { type Count, findDurable, type Overview } from '../jms/overview';
 import { purgeQueues } from '../operations/transfers/remove';
 import { counted } from '../jms/wording';
 import type { Target } from './command';
@@ -64,7 +64,7 @@ export function messagesIn({ destinations, durables, scheduled }: Overview, sour
     case 'queue':
       return destinations?.find(({ destination }) => sameDestination(destination, source.destination))?.pending;
     case 'durable':
-      return durables?.find(({ clientId, name }) => clientId === source.clientId && name === source.name)?.backlog;
+      return findDurable(durables, source)?.backlog;
     default:
       return source.kind === 'scheduled' ? scheduled : undefined;
   }

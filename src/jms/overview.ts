@@ -68,5 +68,12 @@ export interface Overview {
   everConnected: boolean | undefined;
 }
 
+export function findDurable(
+  durables: Overview['durables'],
+  { clientId, name }: DurableId,
+): DurableOverview | undefined {
+  return durables?.find((each) => each.clientId === clientId && each.name === name);
+}
+
 /** Marks the connection ids that JMS Workbench makes. */
 export const OWN_CONNECTION_PREFIX = 'ID:jms-workbench-';

@@ -1,5 +1,5 @@
 import { scanQueue } from '../bridge/browsing/over-messaging/scan';
-import { type Connection, EMBEDDED_CONNECTION_ID } from '../bridge/connection';
+import type { Connection } from '../bridge/connection';
 import type { CallOptions } from '../bridge/endpoint';
 import type { BrowsePage, MessageSource } from '../jms/browsing';
 import { checkSingleDestination, type Destination, formatDestination, sameDestination } from '../jms/destination';
@@ -45,7 +45,7 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
   };
 
   async function* read(): AsyncGenerator<Message> {
-    if (request.messages || source.kind !== 'queue' || connection.id === EMBEDDED_CONNECTION_ID) {
+    if (request.messages || source.kind !== 'queue' || !browsing.loadsByBrowsing) {
       return yield* load(request.messages ?? list());
     }
     const queue = source.destination;

@@ -13,6 +13,8 @@ export interface Browsing {
   page(request: BrowseRequest, options?: { onProgress?: (scanned: number) => void } & CallOptions): Promise<BrowsePage>;
   /** Undefined if the message has gone. */
   load(source: MessageSource, key: string, options?: CallOptions): Promise<Message | undefined>;
+  /** A `load` from a queue can cost a browse of its own, so a whole queue is better read with `scanQueue`. */
+  readonly loadsByBrowsing: boolean;
 
   whyNotWatch(destination: Destination): string | undefined;
   /** Reports what is sent to the destination from now on. Load those messages from its `recent` source. */

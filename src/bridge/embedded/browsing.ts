@@ -7,6 +7,7 @@ export function createControlBrowsing(control: Control): Browsing {
   const watches = new Set<{ destination: Destination }>();
   const whyNot = (): string | undefined => (control.attached ? undefined : NOT_RUNNING);
   return {
+    loadsByBrowsing: false,
     whyNot,
     whyNotWatch: whyNot,
 

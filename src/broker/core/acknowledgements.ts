@@ -47,7 +47,7 @@ export function expireAll(broker: Broker, range: Delivery[], done: Done): void {
 }
 
 /** An open transaction decides the fate of what it has acknowledged. */
-function withoutTransacted(range: Delivery[]): Delivery[] {
+export function withoutTransacted(range: Delivery[]): Delivery[] {
   return range.some(isTransacted) ? range.filter((delivery) => !isTransacted(delivery)) : range;
 }
 

@@ -6,13 +6,13 @@ import { emit } from './events';
 import { asRedelivered, hold, offerAgain, wake } from './holds';
 import type { Broker, Consumer, Counters, Reader } from './model';
 import { expire } from './settle';
+import { RETRY_AFTER_MS } from './store';
 
 // Each consumer walks the backlog with a cursor of its own, so a selector finds its match at any
 // depth, and one that finds nothing holds nobody up.
 
 /** ActiveMQ remembers 1024. */
 const MAX_GROUPS = 10_000;
-const RETRY_AFTER_MS = 1000;
 
 /** Hands out what can be handed out, a slice per backlog. */
 export function dispatchTurn(broker: Broker): void {

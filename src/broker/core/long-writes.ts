@@ -1,8 +1,7 @@
 import type { Clock } from './clock';
 import type { Done } from './journal';
 import type { Transaction } from './model';
-
-const RETRY_AFTER_MS = 1000;
+import { RETRY_AFTER_MS } from './store';
 
 /** Work that pauses between slices. It yields `failing` if the store refused one that must be tried again. */
 export type Slices<Result = void> = Generator<'failing' | void, Result, void>;

@@ -27,7 +27,7 @@ export function recover(broker: Broker, stored: StoredState): void {
   for (const transaction of broker.transactions.values()) {
     for (const message of messagesOf(transaction.sends)) countUncommitted(broker, transaction, message, 1);
     holdAcknowledged(broker, transaction, backlogs);
-    if (transaction.preparedAs === undefined) resumeCommit(broker, transaction, transaction.sends.id);
+    if (transaction.preparedAs === undefined) resumeCommit(broker, transaction);
   }
   // Before any client can look.
   broker.longWrites.finish();

@@ -10,11 +10,9 @@ import { giveBack, leaveConsumer } from './holds';
 import type { Done } from './journal';
 import type { Broker, Delivery } from './model';
 import { redirect } from './routing';
+import { RETRY_AFTER_MS } from './store';
 
 // The ways a held message leaves its backlog outside a transaction.
-
-/** Keeps a failing disk from turning into a hot loop of redeliveries. */
-const RETRY_AFTER_MS = 1000;
 
 export function settle(broker: Broker, deliveries: Delivery[], outcome: 'acknowledged' | 'deleted', done: Done): void {
   if (!deliveries.some((delivery) => delivery.stored)) {

@@ -4,6 +4,9 @@ import type { DurableId } from '../../jms/overview';
 
 // What the core needs of a disk. Calls block, and throw a JmsError that names the cause.
 
+/** Keeps a failing disk from turning into a hot loop. */
+export const RETRY_AFTER_MS = 1000;
+
 /** What a message's row costs beyond its body and properties. */
 export const ROW_OVERHEAD_BYTES = 400;
 

@@ -117,9 +117,10 @@ function* commitLarge(broker: Broker, transaction: Transaction): Slices {
 }
 
 /** Carries out the rest of a commit that was decided before the broker stopped. */
-export function resumeCommit(broker: Broker, transaction: Transaction, id: number): void {
+export function resumeCommit(broker: Broker, transaction: Transaction): void {
   transaction.busy = true;
-  broker.longWrites.start(transaction, carryOut(broker, transaction, id), () => forget(broker, transaction));
+  const slices = carryOut(broker, transaction, transaction.sends.id);
+  broker.longWrites.start(transaction, slices, () => forget(broker, transaction));
 }
 
 /** Lets a commit or a prepare that is under way finish first. Throws if it cannot. */

@@ -1,6 +1,6 @@
 import type { Connection } from '../../bridge/connection';
 import { formatDestination } from '../../jms/destination';
-import type { DurableId, DurableOverview, Overview } from '../../jms/overview';
+import { type DurableId, type DurableOverview, findDurable } from '../../jms/overview';
 import type { Subscriber } from '../../operations/sessions';
 import { dotted } from '../../tree/text';
 import type { Handler, Target } from '../command';
@@ -119,10 +119,6 @@ async function subscribe(
   context.report.done(`${subscriber.label} listens to ${formatDestination(topic)} on ${connection.name}`);
   context.sessionsView.tree.show();
   return subscriber.id;
-}
-
-function findDurable(durables: Overview['durables'], { clientId, name }: DurableId): DurableOverview | undefined {
-  return durables?.find((each) => each.clientId === clientId && each.name === name);
 }
 
 /** A broker discards the backlog of a subscription that comes back with another topic or selector. */

@@ -3,7 +3,7 @@ import type { CallOptions } from '../../bridge/endpoint';
 import type { Consumer, Session } from '../../bridge/messaging/messaging';
 import { type Destination, sameDestination } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
-import type { DurableId } from '../../jms/overview';
+import { type DurableId, findDurable } from '../../jms/overview';
 import { checkAllowed } from '../allowed';
 import { BoundedMessageList } from './message-list';
 
@@ -89,7 +89,7 @@ export class Subscriber {
     const { management } = this.connection;
     if (!durable || management.whyNot('durables')) return;
     const { durables } = await management.overview({ signal });
-    const existing = durables?.find(({ clientId, name }) => clientId === durable.clientId && name === durable.name);
+    const existing = findDurable(durables, durable);
     if (!existing || existing.backlog === 0) return;
     const wanted = selector?.trim() ? selector : '';
     if (sameDestination(existing.topic, topic) && (existing.selector ?? '') === wanted) return;

@@ -1,14 +1,12 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { send } from '../../../src/broker/core/producers.ts';
 import { stayAwakeInConversations } from '../../../src/broker/services/conversations.ts';
 import { queue } from '../../../src/jms/destination.ts';
-import { Rig } from './rig.ts';
+import { rigged } from './rig.ts';
 
 /** How long the broker keeps taking turns after each of some sends, in tenths of a millisecond. */
 function awakeAfter(times, replyTo) {
-  const rig = new Rig();
-  onTestFinished(() => rig.dispose());
-  const client = rig.connect();
+  const [rig, client] = rigged();
   let tenths = 0;
   stayAwakeInConversations(rig.broker, () => tenths / 10);
   return times.map((time) => {

@@ -1,19 +1,13 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { acknowledge } from '../../../src/broker/core/acknowledgements.ts';
 import { nextCronTime } from '../../../src/broker/core/cron.ts';
 import { DEAD_LETTER_QUEUE, queue, topic } from '../../../src/jms/destination.ts';
 import { JmsError } from '../../../src/jms/errors.ts';
 import { int, long, string } from '../../../src/jms/values.ts';
-import { Rig } from './rig.ts';
+import { rigged } from './rig.ts';
 
 const Q = queue('q');
 const texts = ({ received }) => received.map(({ text }) => text);
-
-function rigged(parts) {
-  const rig = new Rig(parts);
-  onTestFinished(() => rig.dispose());
-  return [rig, rig.connect()];
-}
 
 test('a selector finds its match behind a long backlog, a slice at a time', () => {
   const [rig, client] = rigged();

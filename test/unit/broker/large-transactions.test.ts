@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { acknowledge, noteTaken } from '../../../src/broker/core/acknowledgements.ts';
 import { isBundle, singlesOf } from '../../../src/broker/core/bundles.ts';
 import { disconnect } from '../../../src/broker/core/clients.ts';
@@ -9,7 +9,7 @@ import { begin, commit } from '../../../src/broker/core/transactions.ts';
 import { branchId, commitBranch, prepare, preparedBranches } from '../../../src/broker/core/xa.ts';
 import { rollBackFromOutside } from '../../../src/broker/debug/transactions.ts';
 import { queue } from '../../../src/jms/destination.ts';
-import { Rig, TINY_PORTIONS } from './rig.ts';
+import { rigged, TINY_PORTIONS } from './rig.ts';
 
 const [IN, OUT, OTHER] = [queue('in'), queue('out'), queue('other')];
 const XID = { formatId: 1, globalId: 'aa', branchQualifier: '' };
@@ -17,12 +17,6 @@ const numbered = (prefix, count = 9) => Array.from({ length: count }, (_, n) => 
 const BEFORE = [numbered('in'), []];
 const AFTER = [[], numbered('out')];
 const contents = (rig) => [rig.texts(IN), rig.texts(OUT)];
-
-function rigged(parts) {
-  const rig = new Rig(parts);
-  onTestFinished(() => rig.dispose());
-  return [rig, rig.connect()];
-}
 
 /** A consumer whose application takes all that it is sent, and acknowledges nothing. */
 function takeAll(rig, client, prefetch) {

@@ -29,9 +29,9 @@ class World {
   dead = [];
   transactions = [];
   sent = 0;
-  met = { bundles: 0, slicedCommits: 0 };
 
-  constructor(portions) {
+  constructor(portions, met) {
+    this.met = met;
     // Room for about five messages, so that most of a backlog is in the store or the spill file.
     this.rig = new Rig({ memoryBudget: 20_000, portions });
     ensureDestination(this.rig.broker, QUEUE);
@@ -296,7 +296,7 @@ const step = fc.record({ name: fc.constantFrom(...names), n: fc.noBias(fc.nat(1 
 function check(portions) {
   const met = { bundles: 0, slicedCommits: 0 };
   const property = fc.property(fc.array(step, { maxLength: 120, size: 'max' }), (steps) => {
-    const world = Object.assign(new World(portions), { met });
+    const world = new World(portions, met);
     try {
       for (const { name, ...choice } of steps) {
         world[name](choice);

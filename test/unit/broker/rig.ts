@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { onTestFinished } from 'vitest';
 import { createBroker } from '../../../src/broker/core/broker.ts';
 import { connect } from '../../../src/broker/core/clients.ts';
 import { openConsumer } from '../../../src/broker/core/consumers.ts';
@@ -20,6 +21,13 @@ export const TINY_PORTIONS = {
   slice: 2,
   bundle: { shortest: 2, longest: 2 },
 };
+
+/** A rig that ends with the test, and a client connected to it. */
+export function rigged(parts) {
+  const rig = new Rig(parts);
+  onTestFinished(() => rig.dispose());
+  return [rig, rig.connect()];
+}
 
 /** The core on a real store, with a clock that moves only by hand. */
 export class Rig {

@@ -99,6 +99,7 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
   return {
     whyNot,
     whyNotWatch,
+    loadsByBrowsing: true,
 
     async page(request, { onProgress, signal } = {}): Promise<BrowsePage> {
       const queue = queueOf(request.source);

@@ -24,6 +24,7 @@ export function withDurableBacklogs(browsing: Browsing, current: () => Jolokia |
 
   return {
     whyNot: (kind) => (kind !== 'durable' ? browsing.whyNot(kind) : current() ? undefined : needsJolokia),
+    loadsByBrowsing: browsing.loadsByBrowsing,
     whyNotWatch: (destination) => browsing.whyNotWatch(destination),
     watch: (destination, listener, options) => browsing.watch(destination, listener, options),
 

@@ -1,6 +1,6 @@
 import type { Finding } from '../../../jms/debugging';
 import type { Cancel, Clock } from '../../core/clock';
-import type { BrokerEvent } from '../../core/events';
+import { type BrokerEvent, Listeners } from '../../core/events';
 
 const REVIEW_EVERY_MS = 1000;
 /** How long a finding about something in the past stands, if nothing clears it sooner. */
@@ -40,7 +40,7 @@ interface Recollection {
 /** Turns what detectors suspect into findings. It looks only after a change, or when a suspicion ripens. */
 export class Board {
   private detectors: Detector[] = [];
-  private readonly hearing = new Map<BrokerEvent['type'], Detector[]>();
+  private readonly hearing = new Listeners();
   private readonly clock: Clock;
   private readonly changed: () => void;
   private standing = new Map<string, Standing>();
@@ -59,17 +59,13 @@ export class Board {
 
   use(detectors: Detector[]): void {
     this.detectors = detectors;
-    for (const detector of detectors) {
-      for (const type of detector.hears ?? []) this.hearing.set(type, [...(this.hearing.get(type) ?? []), detector]);
-    }
+    for (const detector of detectors) this.hearing.add(detector.hears ?? [], (event) => detector.onEvent!(event));
   }
 
   onEvent(event: BrokerEvent): void {
     this.reviewSoon();
-    const detectors = this.hearing.get(event.type);
-    if (!detectors) return;
     try {
-      for (const detector of detectors) detector.onEvent!(event);
+      for (const listener of this.hearing.of(event.type)) listener.hear(event);
     } catch {
       // Detectors read messages. A failing disk costs a finding, and must not break off the change under way.
     }

@@ -1,7 +1,14 @@
 import { JmsError } from '../../../jms/errors';
 import { formatMessageId, type MessageId, sameProducer } from '../../../jms/message';
 import { AckType, type Command, formatConsumerId } from '../../../wire/openwire/commands';
-import { acknowledge, expireAll, noteBrowsed, noteTaken, rejectAll } from '../../core/acknowledgements';
+import {
+  acknowledge,
+  expireAll,
+  noteBrowsed,
+  noteTaken,
+  rejectAll,
+  withoutTransacted,
+} from '../../core/acknowledgements';
 import { countAll } from '../../core/bundles';
 import { emit } from '../../core/events';
 import type { Consumer, Delivery } from '../../core/model';
@@ -65,7 +72,7 @@ export function onMessageAck({ broker, peer }: Conversation, ack: Command<'Messa
  * order. Its range then spans some that the application has not had, and only the two ends are certain.
  */
 function isRun(range: Delivery[], first: Delivery | undefined, count: number): boolean {
-  return range[0] === first && countAll(range.filter(({ transaction }) => !transaction)) <= count;
+  return range[0] === first && countAll(withoutTransacted(range)) <= count;
 }
 
 function outOfOrder({ messageCount }: Command<'MessageAck'>): JmsError {

@@ -1,6 +1,6 @@
 import type { MessageSource } from '../../../jms/browsing';
 import { type Destination, isWildcard, sameDestination } from '../../../jms/destination';
-import type { Overview } from '../../../jms/overview';
+import { findDurable, type Overview } from '../../../jms/overview';
 import type { Sample } from '../../protocol/listing';
 import { destinationOf } from '../../protocol/sources';
 
@@ -16,7 +16,7 @@ export function factsOf({ destinations, durables, scheduled, clients }: Overview
     case 'recent':
       return trafficOf(source.destination);
     case 'durable': {
-      const durable = durables?.find(({ clientId, name }) => clientId === source.clientId && name === source.name);
+      const durable = findDurable(durables, source);
       // A backlog can turn over and keep its size.
       const topic = durable && trafficOf(durable.topic);
       return [durable, topic, clients?.find(({ clientId }) => clientId === source.clientId)?.consumers];
