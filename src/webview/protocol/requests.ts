@@ -1,9 +1,9 @@
 import type { MessageSource } from '../../jms/browsing';
 import type { Destination } from '../../jms/destination';
-import type { MessageSummary } from '../../jms/summary';
+import type { BrowserRequests } from './browser';
 import type { DebuggerEvents, DebuggerRequests, ExperimentState, TimelineState } from './debugger';
 import type { Draft, DraftErrors } from './draft';
-import type { BrowserOffers, BulkAction, ListQuery, ListStatus, Picked, RowId, Sample, ColumnChoice } from './listing';
+import type { BrowserOffers, ListQuery, ListStatus, Sample } from './listing';
 import type { MessageRef, MessageView } from './message';
 import type { ConnectionView, Progress, Report, SessionStep } from './status';
 
@@ -95,22 +95,6 @@ export interface EditorRequests {
   openFile(params: { connectionId: string }): void;
   /** Null if the user chose no file. */
   saveFile(params: { state: EditorState; asNew: boolean }): DraftFile | null;
-}
-
-export interface BrowserRequests {
-  /** Starts the list afresh. */
-  query(params: ListQuery): void;
-  refresh(params: object): void;
-  stopScan(params: object): void;
-  rows(params: { start: number; count: number }): MessageSummary[];
-  rowIds(params: { start: number; count: number }): RowId[];
-  pauseLive(params: { paused: boolean }): void;
-  clearLive(params: object): void;
-  /** Null if the user thought better of it. */
-  bulk(params: { action: BulkAction; picked: Picked }): Report | null;
-  chooseColumns(params: { columns: ColumnChoice[] }): string[] | null;
-  askForRow(params: { rows: number }): number | null;
-  newMessage(params: { sessionId: string | null }): void;
 }
 
 export interface Requests extends SessionRequests, MessageRequests, EditorRequests, BrowserRequests, DebuggerRequests {}
