@@ -6,10 +6,13 @@ import {
   sameDestination,
   topic,
 } from '../../jms/destination';
-import type { Message } from '../../jms/message';
+import type { Long, Message } from '../../jms/message';
 import { decodeProperties, withProperties } from '../../jms/properties';
+import { formatValue, type TypedMap } from '../../jms/values';
 
-const MARKS_OF_DEATH = /^(dlqDeliveryFailureCause|original(Expiration|DeliveryMode)|_AMQ_ORIG_\w+|_AMQ_ACTUAL_EXPIRY)$/;
+/** The properties that ActiveMQ and Artemis add when they dead-letter a message. */
+const DEAD_LETTER_PROPERTY =
+  /^(dlqDeliveryFailureCause|original(Expiration|DeliveryMode)|_AMQ_ORIG_\w+|_AMQ_ACTUAL_EXPIRY)$/;
 
 /** Where a dead letter came from, if it says. */
 export function originOf(message: Message): Destination | undefined {
@@ -21,25 +24,55 @@ export function originOf(message: Message): Destination | undefined {
   return (routing?.type === 'byte' && routing.value === 0 ? topic : queue)(address.value);
 }
 
-/** The message as its producer sent it: without a dead letter's marks, and addressed to where that came from. */
+/**
+ * The message as its producer sent it: without the properties that dead-lettering added, addressed to where it came
+ * from, and with its first expiration. That may have passed, so send it with `withTimeToLiveRestarted`.
+ */
 export function asFirstSent(message: Message): Message {
-  const names = [...decodeProperties(message).keys()];
-  const marks = names.filter((name) => MARKS_OF_DEATH.test(name));
-  const cleaned = withProperties(message, Object.fromEntries(marks.map((name) => [name, undefined])));
+  const properties = decodeProperties(message);
+  const added = [...properties.keys()].filter((name) => DEAD_LETTER_PROPERTY.test(name));
+  const undelivered = { ...message, originalDestination: null, redeliveries: 0 };
   // A copy made for a virtual topic has an original destination too, and sending there would reach other queues.
-  const destination = (marks.length > 0 && originOf(message)) || message.destination;
-  // ActiveMQ makes every dead letter persistent, and marks one that was not.
-  const persistent = message.persistent && !marks.includes('originalDeliveryMode');
-  return { ...cleaned, destination, persistent, originalDestination: null, redeliveries: 0 };
+  if (added.length === 0) return undelivered;
+  return {
+    ...withProperties(undelivered, Object.fromEntries(added.map((name) => [name, undefined]))),
+    destination: originOf(message) ?? message.destination,
+    // ActiveMQ makes every dead letter persistent, and marks one that was not.
+    persistent: message.persistent && !properties.has('originalDeliveryMode'),
+    expiration: originalExpirationOf(properties),
+  };
 }
 
-/** Throws the reason if the dead letter cannot be retried. */
-export function revived(message: Message, deadLetterQueue: Destination): Message {
-  const fresh = asFirstSent(message);
-  const { destination } = fresh;
+/** Returns 0 if the broker kept none. A dead letter's own expiration is the dead-letter queue's, not the producer's. */
+function originalExpirationOf(properties: TypedMap): Long {
+  // Artemis keeps only the time at which it found the message expired.
+  const kept = properties.get('originalExpiration') ?? properties.get('_AMQ_ACTUAL_EXPIRY');
+  // ActiveMQ omits originalExpiration where dead letters expire, but the cause of an expiry still names it.
+  const cause = properties.get('dlqDeliveryFailureCause');
+  const digits = kept ? formatValue(kept) : cause && /Message Expired\. Expiration:(\d+)/.exec(formatValue(cause))?.[1];
+  if (!digits || !/^\d{1,19}$/.test(digits)) return 0;
+  return Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
+}
+
+/** The message with the time to live that it was sent with, counted from `now`. */
+export function withTimeToLiveRestarted(message: Message, now: number): Message {
+  const { timestamp, expiration } = message;
+  // A bigint is an expiration that is never reached, such as Long.MAX_VALUE.
+  if (expiration === 0 || typeof expiration === 'bigint') return message;
+  if (timestamp > 0 && expiration > timestamp) {
+    return { ...message, timestamp: now, expiration: now + (expiration - timestamp) };
+  }
+  // The time to live is unknown. An expiration that has passed would only make a dead letter of it again.
+  return expiration > now ? message : { ...message, expiration: 0 };
+}
+
+/** The message that retries a dead letter. Throws the reason if it cannot be retried. */
+export function asRetried(message: Message, deadLetterQueue: Destination, now: number): Message {
+  const original = asFirstSent(message);
+  const { destination } = original;
   if (sameDestination(destination, deadLetterQueue))
     throw new Error('It does not say where it came from. Move it instead.');
   if (isTemporary(destination)) throw new Error('It came from a temporary destination. Move it instead.');
   checkSingleDestination(destination);
-  return fresh;
+  return withTimeToLiveRestarted(original, now);
 }

@@ -6,7 +6,7 @@ import { JmsError, messageOf } from '../../jms/errors';
 import { isExpired, type Message } from '../../jms/message';
 import { checkAllowed } from '../allowed';
 import { withSession } from '../with-session';
-import { revived } from './dead-letters';
+import { asRetried, withTimeToLiveRestarted } from './dead-letters';
 import {
   describePlace,
   type Place,
@@ -61,11 +61,8 @@ export async function resendMessages(selection: Selection, options: TransferOpti
   return copy(selection, connection, options, {
     route(message) {
       checkSingleDestination(message.destination);
-      const { timestamp, expiration } = message;
       const now = Date.now();
-      const renewed =
-        timestamp && expiration && typeof expiration === 'number' ? now + expiration - timestamp : expiration;
-      return { ...message, timestamp: now, expiration: renewed };
+      return { ...withTimeToLiveRestarted(message, now), timestamp: now };
     },
     did: (quantity) => `Resent ${quantity} on ${connection.name}`,
   });
@@ -93,7 +90,7 @@ export async function retryMessages(selection: Selection, options: TransferOptio
   const { connection, destination } = sourceQueueOf(selection);
   checkAllowed(connection, 'send');
   return move(selection, connection, options, {
-    route: (message) => revived(message, destination),
+    route: (message) => asRetried(message, destination, Date.now()),
     mayRefuse: true,
     did: (quantity) => `Retried ${quantity} on ${connection.name}`,
   });
