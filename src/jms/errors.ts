@@ -22,6 +22,17 @@ export class JmsError extends Error {
   }
 }
 
+/** ActiveMQ's exception of this name carries only the destination, and the Java client builds the sentence. */
+export class DestinationDoesNotExist extends JmsError {
+  /** As in `temp-queue://name`. */
+  readonly destination: string;
+
+  constructor(destination: string) {
+    super('DestinationDoesNotExistException', `The destination ${destination} does not exist.`);
+    this.destination = destination;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

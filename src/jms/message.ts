@@ -20,6 +20,10 @@ export interface MessageId {
   readonly text: string | null;
 }
 
+export type TransactionId =
+  | { kind: 'local'; value: number; connectionId: string }
+  | { kind: 'xa'; formatId: number; globalId: Uint8Array; branchQualifier: Uint8Array };
+
 /**
  * A message as ActiveMQ carries it. The body and the properties stay the bytes they arrived in;
  * `body.ts` and `properties.ts` read and write them.
@@ -44,6 +48,8 @@ export interface Message {
   readonly userId: string | null;
   /** Where a dead letter, or a copy made for a composite or virtual destination, was first sent. */
   readonly originalDestination: Destination | null;
+  /** JMSXProducerTXID: the transaction that the message was sent in. */
+  readonly transactionId: TransactionId | null;
   readonly brokerInTime: number;
   readonly properties: Uint8Array | null;
   readonly bodyType: BodyType;
@@ -81,6 +87,7 @@ export function createMessage(fields: Partial<Message> & Pick<Message, 'destinat
     groupSequence: fields.groupSequence ?? 0,
     userId: fields.userId ?? null,
     originalDestination: fields.originalDestination ?? null,
+    transactionId: fields.transactionId ?? null,
     brokerInTime: fields.brokerInTime ?? 0,
     properties: fields.properties ?? null,
     bodyType: fields.bodyType ?? 'none',
@@ -103,6 +110,14 @@ export function formatProducerId({ connectionId, sessionId, value }: ProducerId)
 export function formatMessageId({ producerId, sequence, text }: MessageId): string {
   if (text === null) return `${formatProducerId(producerId)}:${sequence}`;
   return text.startsWith('ID:') ? text : `ID:${text}`;
+}
+
+/** As the Java client prints JMSXProducerTXID. It does not pad the bytes of an XID. */
+export function formatTransactionId(id: TransactionId): string {
+  if (id.kind === 'local') return `TX:${id.connectionId}:${id.value}`;
+  const hex = (bytes: Uint8Array): string =>
+    Array.from(new Int8Array(bytes), (byte) => (byte >>> 0).toString(16)).join('');
+  return `XID:[${id.formatId},globalId=${hex(id.globalId)},branchId=${hex(id.branchQualifier)}]`;
 }
 
 export function isExpired({ expiration }: Pick<Message, 'expiration'>, now: number): boolean {

@@ -39,6 +39,11 @@ export function backlogOf(broker: Broker, source: MessageSource): Backlog | unde
   }
 }
 
+export function changeableBacklog(broker: Broker, source: MessageSource): Backlog | undefined {
+  if (source.kind !== 'recent' && source.kind !== 'transaction') return backlogOf(broker, source);
+  throw new JmsError('IllegalStateException', 'Recent and uncommitted messages cannot be removed.');
+}
+
 export function loadMessage(broker: Broker, recent: Recent, source: MessageSource, text: string): Message | undefined {
   const backlog = backlogOf(broker, source);
   const key = privateKey(broker, backlog, text);

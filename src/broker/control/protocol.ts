@@ -19,7 +19,7 @@ import type { MessageSummary } from '../../jms/summary';
 // JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
 
 /** Raise it whenever this file changes in a way an older window or broker would misread. */
-export const CONTROL_VERSION = 2;
+export const CONTROL_VERSION = 3;
 
 /** In the data folder while a broker runs, and after a crash. Only its user can read it. */
 export const CONTROL_FILE = 'broker.json';
@@ -85,6 +85,16 @@ export interface BrokerIdentity {
   login: BrokerOptions['login'];
 }
 
+/** What a stop or a restart would discard at this moment. */
+export interface StopLoss {
+  /** Non-persistent messages in queues and durable subscriptions. */
+  nonPersistent: number;
+  /** Messages of either delivery mode that wait in temporary queues, or for subscribers that are not durable. */
+  temporary: number;
+  /** Open transactions, with their uncommitted sends. `own` ones belong to JMS Workbench, in any window. */
+  transactions: { own: boolean; sends: number }[];
+}
+
 export interface LogEntry {
   time: number;
   level: 'info' | 'warn' | 'error';
@@ -104,20 +114,42 @@ export interface BrokerRequests {
   /** Returns the latest entries and turns the `log` notification on. */
   followLog(params: object): LogEntry[];
 
-  createDestination(params: { destination: Destination }): null;
-  /** Refused while it has a consumer. */
-  deleteDestination(params: { destination: Destination }): null;
+  stopWouldLose(params: object): StopLoss;
+
+  /** Returns false if the destination existed. Refuses an advisory topic and a temporary destination. */
+  createDestination(params: { destination: Destination }): boolean;
+  /**
+   * Returns false if there was no such destination. The name is taken literally, never as a wildcard. Refused while the
+   * destination has a consumer or a durable subscription, or holds a message that arrived after `mark`.
+   */
+  deleteDestination(params: { destination: Destination; mark?: string }): boolean;
   createDurable(params: DurableId & { topic: Destination; selector: string | null }): null;
-  /** Refused while it is online. */
-  removeDurable(params: DurableId): null;
+  /** Refused while the subscription is online, or holds a message that arrived after `mark`. */
+  removeDurable(params: DurableId & { mark?: string }): null;
 
   browse(params: BrowseRequest): BrowsePage;
   /** The message as base64 of `encodeMessage`, or null if it has gone. */
   load(params: { source: MessageSource; key: string }): string | null;
-  /** Returns how many messages it removed. */
-  purge(params: { source: MessageSource }): number;
-  /** Returns the keys it removed. It leaves a message that a consumer holds. */
+  /** `mark` names the moment of the count. A request with a mark from before a restart is refused. */
+  countMessages(params: { source: MessageSource }): { count: number; mark: string };
+  /** Returns how many messages it removed. With a mark, it leaves those that arrived later. */
+  purge(params: { source: MessageSource; mark?: string }): number;
+
+  /**
+   * Keeps messages from all consumers until this window releases, removes or moves them, or closes its socket. Returns
+   * the keys it claimed, which `load` reads. It leaves out a message that has gone, or that a consumer, a transaction,
+   * a breakpoint or another claim holds.
+   */
+  claimMessages(params: { source: MessageSource; keys: string[] }): string[];
+  /** The messages keep their places and their delivery counts. */
+  releaseMessages(params: { source: MessageSource; keys: string[] }): null;
+  /** Returns the keys it removed: those that this window has claimed or could claim. */
   removeMessages(params: { source: MessageSource; keys: string[] }): string[];
+  /**
+   * In one write, removes messages as `removeMessages` does and sends `message` (base64 of `encodeMessage`) in place of
+   * each, under a new id. Returns the keys it moved. After a refusal nothing has moved.
+   */
+  moveMessages(params: { source: MessageSource; moves: { key: string; message: string }[] }): string[];
 
   /** Turns the `traffic` notification on or off for a queue or topic, or a wildcard. It consumes nothing. */
   followTraffic(params: { destination: Destination; on: boolean }): null;

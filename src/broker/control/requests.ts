@@ -1,17 +1,15 @@
-import { checkSingleDestination, formatDestination, isTemporary } from '../../jms/destination';
+import { checkSingleDestination, formatDestination, isAdvisory, isTemporary } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
-import type { MessageSource } from '../../jms/browsing';
 import { encodeMessage } from '../../wire/openwire/messages';
 import type { Backlog } from '../core/backlog';
-import { deleteDestination, ensureDestination, purge } from '../core/destinations';
-import { hold } from '../core/holds';
+import { Cursor } from '../core/cursor';
+import { deleteDestination, ensureDestination, findDestination, purge } from '../core/destinations';
 import type { Broker } from '../core/model';
-import { overviewOf } from '../core/overview';
-import { settle } from '../core/settle';
-import { durableKey, ensureDurable, removeDurable } from '../core/subscriptions';
+import { overviewOf, stopWouldLose } from '../core/overview';
+import { durableKey, ensureDurable, findDurable, removeDurable } from '../core/subscriptions';
 import type { Recent } from '../services/recent';
-import { backlogOf, browse, loadMessage } from './browse';
-import { privateKey } from './keys';
+import { backlogOf, browse, changeableBacklog, loadMessage } from './browse';
+import { privateKey, publicKey } from './keys';
 import type { ControlRequests } from './protocol';
 
 export type Handlers<Method extends keyof ControlRequests> = {
@@ -28,8 +26,9 @@ type Method =
   | 'removeDurable'
   | 'browse'
   | 'load'
-  | 'purge'
-  | 'removeMessages';
+  | 'stopWouldLose'
+  | 'countMessages'
+  | 'purge';
 
 /** The requests that look at or change what the broker holds. */
 export function managementHandlers(broker: Broker, recent: Recent): Handlers<Method> {
@@ -46,9 +45,20 @@ export function managementHandlers(broker: Broker, recent: Recent): Handlers<Met
           `Only a connection can make ${formatDestination(destination)}.`,
         );
       }
+      if (isAdvisory(destination)) {
+        const message = `${formatDestination(destination)} is an advisory topic. The broker makes those itself, while they have a subscriber.`;
+        throw new JmsError('InvalidDestinationException', message);
+      }
+      const existed = findDestination(broker, destination) !== undefined;
       ensureDestination(broker, destination);
+      return !existed;
     },
-    deleteDestination: ({ destination }) => deleteDestination(broker, destination),
+    deleteDestination({ destination, mark }) {
+      const state = findDestination(broker, destination);
+      refuseIfGrown(broker, state?.backlog, mark, formatDestination(destination));
+      deleteDestination(broker, destination);
+      return state !== undefined;
+    },
     createDurable({ clientId, name, topic, selector }) {
       // Redefining one would discard its backlog.
       if (broker.durables.has(durableKey({ clientId, name }))) {
@@ -59,40 +69,40 @@ export function managementHandlers(broker: Broker, recent: Recent): Handlers<Met
       }
       ensureDurable(broker, { clientId, name, topic, selector, noLocal: false });
     },
-    removeDurable: (durable) => removeDurable(broker, durable),
+    removeDurable({ clientId, name, mark }) {
+      refuseIfGrown(broker, findDurable(broker, { clientId, name }).backlog, mark, `the durable subscription ${name}`);
+      removeDurable(broker, { clientId, name });
+    },
+    stopWouldLose() {
+      broker.journal.flush();
+      return stopWouldLose(broker);
+    },
     browse: (request) => browse(broker, recent, request),
     load({ source, key }) {
       const message = loadMessage(broker, recent, source, key);
       return message && encodeMessage(message).toString('base64');
     },
-    purge({ source }) {
-      const backlog = changeableBacklog(broker, source);
-      return backlog ? purge(broker, backlog) : 0;
+    countMessages({ source }) {
+      broker.journal.flush();
+      return { count: backlogOf(broker, source)?.size ?? 0, mark: publicKey(broker, undefined, broker.lastKey) };
     },
-    removeMessages: ({ source, keys }) => removeMessages(broker, changeableBacklog(broker, source), keys),
+    purge({ source, mark }) {
+      const backlog = changeableBacklog(broker, source);
+      return backlog ? purge(broker, backlog, keyOfMark(broker, mark)) : 0;
+    },
   };
 }
 
-function changeableBacklog(broker: Broker, source: MessageSource): Backlog | undefined {
-  if (source.kind !== 'recent' && source.kind !== 'transaction') return backlogOf(broker, source);
-  throw new JmsError('IllegalStateException', 'Recent and uncommitted messages cannot be removed.');
+/** Keys rise across all backlogs, so the last key at the time of a count tells later messages from earlier ones. */
+function keyOfMark(broker: Broker, mark: string | undefined): number {
+  const key = mark === undefined ? Infinity : privateKey(broker, undefined, mark);
+  if (key !== undefined) return key;
+  throw new JmsError('IllegalStateException', 'The broker was restarted after the count, so nothing was deleted.');
 }
 
-async function removeMessages(broker: Broker, backlog: Backlog | undefined, keys: string[]): Promise<string[]> {
-  const removed: string[] = [];
-  for (let start = 0; backlog && start < keys.length; start += 500) {
-    broker.journal.flush();
-    const deliveries = keys.slice(start, start + 500).flatMap((text) => {
-      const key = privateKey(broker, backlog, text);
-      const head = key === undefined || backlog.held.has(key) ? undefined : backlog.loadHead(key);
-      if (!head) return [];
-      removed.push(text);
-      return hold(broker, backlog, key!, head.message);
-    });
-    if (deliveries.length === 0) continue;
-    await new Promise<void>((resolve, reject) =>
-      settle(broker, deliveries, 'deleted', (error) => (error ? reject(error) : resolve())),
-    );
-  }
-  return removed;
+function refuseIfGrown(broker: Broker, backlog: Backlog | undefined, mark: string | undefined, name: string): void {
+  broker.journal.flush();
+  const after = keyOfMark(broker, mark);
+  if (!backlog || new Cursor(backlog, after).next() === undefined) return;
+  throw new JmsError('IllegalStateException', `Messages arrived in ${name} after the count, so nothing was deleted.`);
 }

@@ -12,6 +12,7 @@ import type { Broker } from '../core/model';
 import type { Debugger } from '../debug/debugger';
 import type { Log } from '../log';
 import type { Recent } from '../services/recent';
+import { createClaims } from './claims';
 import { debugHandlers } from './debug-requests';
 import { createFeeds } from './feeds';
 import type { BrokerIdentity, ControlErrorData, ControlRequests } from './protocol';
@@ -34,6 +35,7 @@ export function serveControl(
 ): void {
   const rpc = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
   const feeds = createFeeds(broker, recent, log, debug, async (name, params) => rpc.sendNotification(name, params));
+  const claims = createClaims(broker);
   let admitted = false;
 
   const handlers: Handlers<keyof ControlRequests> = {
@@ -47,6 +49,7 @@ export function serveControl(
     stop: () => void setTimeout(stop, 10),
     ...managementHandlers(broker, recent),
     ...debugHandlers(broker, recent, debug, socket),
+    ...claims.handlers,
     ...feeds.handlers,
   };
 
@@ -65,6 +68,7 @@ export function serveControl(
   rpc.onError(() => socket.destroy());
   socket.once('close', () => {
     feeds.dispose();
+    claims.dispose();
     debug.board.setDebugging(socket, false);
     rpc.dispose();
   });

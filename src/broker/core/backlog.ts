@@ -113,15 +113,24 @@ export class Backlog {
     }
   }
 
-  /** Forgets every message up to `floor`, which is no less than `lastKey`. The caller sees to the store. */
+  /** Forgets every message up to `floor`. The caller sees to the store. */
   clear(floor: number): void {
-    if (this.spilled > 0) this.store.spill.discard(this.id, this.lastKey);
-    for (const key of this.keysInMemory()) this.release(key);
-    this.held.clear();
-    this.redeliveries.clear();
-    this.size = this.volatile = this.spilled = 0;
+    const { id, store, evictedUpTo } = this;
+    if (this.spilled > 0) store.spill.discard(id, Math.min(floor, this.lastKey));
+    for (const key of this.keysInMemory()) if (key <= floor) this.release(key);
+    if (floor < this.lastKey) {
+      this.held.clearUpTo(floor);
+    } else {
+      this.held.clear();
+      this.redeliveries.clear();
+    }
+    const countIn = (rows: MessageRows): number => (floor < evictedUpTo ? rows.count(id, floor, evictedUpTo) : 0);
+    const inMemory = this.keysInMemory().map((key) => this.inMemory.get(key)!);
+    this.spilled = countIn(store.spill);
+    this.volatile = this.spilled + inMemory.filter((message) => !this.stores(message)).length;
+    this.size = this.spilled + countIn(store) + inMemory.length;
     this.floor = floor;
-    this.evictedUpTo = this.lastKey;
+    this.evictedUpTo = Math.max(evictedUpTo, Math.min(floor, this.lastKey));
   }
 
   /** Moves the oldest messages out of memory, about so many bytes of them. */

@@ -131,6 +131,10 @@ export class Bundles {
     this.size -= countOf(delivery);
   }
 
+  all(): Delivery[] {
+    return [...this.ranges.keys()];
+  }
+
   with(key: number): Delivery | undefined {
     for (const [delivery, { lowest, highest }] of this.ranges) {
       if (key >= lowest && key <= highest && delivery.bundle!.keys.includes(key)) return delivery;

@@ -95,7 +95,7 @@ function arrive(broker: Broker, placement: Placement, key: number, { client, tra
   } else if (!isTopic(message.destination) || message.destination.kind === 'temp-topic') {
     return emit(broker, { type: 'dropped', message, cause: 'its destination no longer existed', client, transaction });
   }
-  emit(broker, { type: 'enqueued', message, backlogs, key, client, transaction });
+  emit(broker, { type: 'enqueued', message, backlogs, key, replayed: !state, client, transaction });
 }
 
 const RETAIN = 'ActiveMQ.Retain';

@@ -9,12 +9,12 @@ import {
   membersOf,
   topic,
 } from '../../jms/destination';
-import { JmsError } from '../../jms/errors';
+import { DestinationDoesNotExist, JmsError } from '../../jms/errors';
 import { Backlog } from './backlog';
 import { Cursor } from './cursor';
 import { emit } from './events';
 import { wake } from './holds';
-import type { BacklogOwner, Broker, Client, Consumer, Counters, DestinationState, Subscription } from './model';
+import type { BacklogOwner, Broker, Client, Consumer, Counters, DestinationState, Reader, Subscription } from './model';
 
 export function findDestination(broker: Broker, { kind, name }: Destination): DestinationState | undefined {
   return broker.destinations[kind].get(name);
@@ -77,8 +77,7 @@ export function ensureDestination(broker: Broker, destination: Destination, clie
 /** Like `ensureDestination`, but only its owner brings a temporary destination into being. */
 export function ensureTarget(broker: Broker, destination: Destination, client?: Client): DestinationState {
   if (isTemporary(destination) && !findDestination(broker, destination)) {
-    const message = `The destination ${formatDestination(destination)} does not exist.`;
-    throw new JmsError('DestinationDoesNotExistException', message);
+    throw new DestinationDoesNotExist(formatDestination(destination));
   }
   return ensureDestination(broker, destination, client);
 }
@@ -130,11 +129,26 @@ export function attachSubscription(subscription: Subscription, state: Destinatio
 
 export function attachReader(broker: Broker, consumer: Consumer, backlog: Backlog): void {
   const upTo = consumer.browser ? backlog.lastKey : Infinity;
-  const reader = { consumer, backlog, cursor: new Cursor(backlog), upTo, allowance: 0 };
+  const reader = { consumer, backlog, cursor: new Cursor(backlog), upTo, groups: 0, allowance: 0 };
   consumer.readers.push(reader);
-  const before = backlog.readers.findIndex((other) => other.consumer.priority < consumer.priority);
-  backlog.readers.splice(before < 0 ? backlog.readers.length : before, 0, reader);
+  placeReader(reader);
   wake(broker, backlog);
+}
+
+/**
+ * Inserts a reader in ActiveMQ's order of turns, and returns its place: higher priority first, then those that own
+ * fewer message groups, and last among its equals.
+ */
+export function placeReader(reader: Reader): number {
+  const { readers } = reader.backlog;
+  const { priority } = reader.consumer;
+  let place = readers.length;
+  for (; place > 0; place--) {
+    const other = readers[place - 1]!;
+    if ((other.consumer.priority - priority || reader.groups - other.groups) >= 0) break;
+  }
+  readers.splice(place, 0, reader);
+  return place;
 }
 
 /** For a topic this includes durable subscriptions that are offline, as in ActiveMQ. */
@@ -187,14 +201,16 @@ export function dropDestination(broker: Broker, state: DestinationState, cause: 
   emit(broker, { type: 'destination-removed', destination, client });
 }
 
-/** Returns how many messages it removed. It takes no time, however many that is. */
-export function purge(broker: Broker, backlog: Backlog): number {
+/** Removes the messages up to a key, and returns how many those were. It takes no time, however many that is. */
+export function purge(broker: Broker, backlog: Backlog, upTo = Infinity): number {
   broker.journal.flush();
   broker.longWrites.finish();
-  const { size: count, lastKey, owner } = backlog;
-  if (count === 0) return 0;
-  if (backlog.durable) broker.store.atomically(() => broker.store.discard(backlog.id, lastKey));
-  backlog.clear(lastKey);
+  const { size, owner } = backlog;
+  const floor = Math.min(upTo, backlog.lastKey);
+  if (size === 0 || floor <= backlog.floor) return 0;
+  if (backlog.durable) broker.store.atomically(() => broker.store.discard(backlog.id, floor));
+  backlog.clear(floor);
+  const count = size - backlog.size;
   const state = owner.kind === 'queue' ? findDestination(broker, owner.destination) : undefined;
   if (state) state.counters.dequeued += count;
   emit(broker, { type: 'cleared', backlog, count, cause: 'it was purged' });

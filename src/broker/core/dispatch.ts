@@ -2,6 +2,7 @@ import { isAdvisory } from '../../jms/destination';
 import { isExpired, type Message, payloadSize } from '../../jms/message';
 import type { Backlog } from './backlog';
 import { costOf, SLICE } from './cursor';
+import { placeReader } from './destinations';
 import { emit } from './events';
 import { asRedelivered, hold, offerAgain, wake } from './holds';
 import type { Broker, Consumer, Counters, Reader } from './model';
@@ -55,13 +56,10 @@ function dispatch(broker: Broker, backlog: Backlog): void {
     if (!eligible || !deliverNext(broker, reader)) {
       turn++;
       if (eligible && reader.allowance <= 0) holdBackLower(readers, reader);
-    } else if (!exclusive) {
-      // To the back of those with its priority. Those before it have nothing to take, and stay first.
-      let last = turn;
-      for (; readers[last + 1]?.consumer.priority === reader.consumer.priority; last++) {
-        readers[last] = readers[last + 1]!;
-      }
-      readers[last] = reader;
+    } else if (!exclusive && readers.length > 1) {
+      // The readers before this one have nothing to take, so the search need not begin again.
+      readers.splice(turn, 1);
+      turn = Math.min(turn, placeReader(reader));
     }
   }
   if (readers.some((reader) => reader.allowance <= 0)) wake(broker, backlog);
@@ -146,12 +144,21 @@ function claimGroup(broker: Broker, reader: Reader, key: number, { groupId, grou
   const groups = (backlog.groups ??= new Map<string, Reader>());
   const owner = groups.get(groupId!);
   // Deleting first keeps the map in order of last use.
-  groups.delete(groupId!);
-  if (groupSequence < 0) offerAgain(broker, backlog, key + 1);
-  else groups.set(groupId!, reader);
+  const forget = (id: string): void => {
+    const former = groups.get(id);
+    if (former) former.groups--;
+    groups.delete(id);
+  };
+  forget(groupId!);
+  if (groupSequence < 0) {
+    offerAgain(broker, backlog, key + 1);
+  } else {
+    groups.set(groupId!, reader);
+    reader.groups++;
+  }
 
   const forgetting = groups.size > MAX_GROUPS;
-  if (forgetting) for (const id of [...groups.keys()].slice(0, MAX_GROUPS / 2)) groups.delete(id);
+  if (forgetting) for (const id of [...groups.keys()].slice(0, MAX_GROUPS / 2)) forget(id);
   // Readers have passed over messages that may now be theirs.
   if (forgetting || (owner && owner !== reader)) offerAgain(broker, backlog, 0);
   return owner !== reader || groupSequence === 1;

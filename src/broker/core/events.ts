@@ -3,8 +3,8 @@ import type { Message } from '../../jms/message';
 import type { Backlog } from './backlog';
 import type { Broker, Client, Consumer, Delivery, Durable, Producer, Transaction } from './model';
 
-/** How a message left its backlog. `rejected` is a poison acknowledgement; `deleted` was by hand. */
-export type Outcome = 'acknowledged' | 'expired' | 'rejected' | 'deleted';
+/** How a message left its backlog. `rejected` is a poison acknowledgement; `deleted` and `moved` were by hand. */
+export type Outcome = 'acknowledged' | 'expired' | 'rejected' | 'deleted' | 'moved';
 
 /**
  * Every change emits one of these, after it has happened. They point at live state, so a listener
@@ -29,7 +29,8 @@ export type BrokerEvent =
   /** Into a transaction. It is `enqueued` at the commit. */
   | { type: 'sent'; message: Message; client: Client; transaction: Transaction }
   /** For a topic, `backlogs` are those of the subscribers that match; their keys count up from `key`. */
-  | ({ type: 'enqueued'; message: Message; backlogs: Backlog[]; key: number } & Origin)
+  /** `replayed`: the message was published earlier, and this is a copy for a subscriber that came later. */
+  | ({ type: 'enqueued'; message: Message; backlogs: Backlog[]; key: number; replayed: boolean } & Origin)
   | ({ type: 'scheduled'; message: Message; due: number } & Origin)
   | ({ type: 'dropped'; message: Message; cause: string } & Origin)
   | { type: 'dispatched'; delivery: Delivery; message: Message; redeliveries: number }
@@ -42,7 +43,7 @@ export type BrokerEvent =
   | { type: 'settled'; deliveries: Delivery[]; outcome: Outcome; transaction: Transaction | undefined }
   /** Follows `settled` for each expired or rejected message. Without `movedTo` it is gone. */
   | { type: 'dead'; delivery: Delivery; message: Message; outcome: Outcome; cause: string; movedTo?: Destination }
-  /** All that a backlog had, up to its `lastKey`: purged, or gone with its destination or subscriber. */
+  /** All that a backlog had, up to its `floor`: purged, or gone with its destination or subscriber. */
   | { type: 'cleared'; backlog: Backlog; count: number; cause: string }
   | { type: 'store-failed'; error: Error };
 

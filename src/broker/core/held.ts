@@ -1,4 +1,4 @@
-import { Bundles } from './bundles';
+import { Bundles, unbundle } from './bundles';
 import { KeyMap } from './key-map';
 import type { Delivery } from './model';
 import { Tally } from './tally';
@@ -39,6 +39,11 @@ export class Held {
     bundled.last = undefined;
     if (bundled.bundles.size === 0) this.bundled = undefined;
     else for (const key of delivery.bundle.keys) bundled.marks.delete(key);
+  }
+
+  clearUpTo(floor: number): void {
+    for (const bundle of this.bundled?.bundles.all() ?? []) unbundle(bundle);
+    for (const delivery of this.singles.all()) if (delivery.key <= floor) this.remove(delivery);
   }
 
   clear(): void {

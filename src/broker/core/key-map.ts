@@ -46,6 +46,10 @@ export class KeyMap<Value> {
     if (--this.size * 64 < keys.length && keys.length > 8 * SMALLEST) this.resize(keys.length / 8);
   }
 
+  all(): Value[] {
+    return this.values.filter((value) => value !== undefined);
+  }
+
   clear(): void {
     this.keys = [];
     this.size = 0;

@@ -209,6 +209,8 @@ export interface Reader {
   readonly cursor: Cursor;
   /** A browser stops at the last message that was there when it began. */
   readonly upTo: number;
+  /** How many of the backlog's message groups it owns. */
+  groups: number;
   /** What is left of its slice in this turn. */
   allowance: number;
 }

@@ -1,5 +1,6 @@
 import { isAdvisory } from '../../jms/destination';
 import type { ClientOverview, DestinationOverview, Overview } from '../../jms/overview';
+import type { StopLoss } from '../control/protocol';
 import { isOwn } from './clients';
 import { allDestinations, consumerCount } from './destinations';
 import type { Broker, Client, DestinationState } from './model';
@@ -21,6 +22,25 @@ export function overviewOf(broker: Broker): Overview {
     scheduled: broker.scheduled.size,
     everConnected: broker.everConnected,
   };
+}
+
+export function stopWouldLose(broker: Broker): StopLoss {
+  const loss: StopLoss = { nonPersistent: 0, temporary: 0, transactions: [] };
+  for (const { backlog } of [...allDestinations(broker), ...broker.durables.values()]) {
+    if (backlog) loss[backlog.durable ? 'nonPersistent' : 'temporary'] += backlog.volatile;
+  }
+  for (const { consumers } of broker.clients.values()) {
+    for (const { subscription, destination, deliveries } of consumers.values()) {
+      if (!subscription || subscription.backlog.durable || isAdvisory(destination)) continue;
+      // What was dispatched has reached the subscriber, which may acknowledge it much later.
+      loss.temporary += Math.max(0, subscription.backlog.size - deliveries.size);
+    }
+  }
+  for (const { client, sends, preparedAs, doomed } of broker.transactions.values()) {
+    const open = client && preparedAs === undefined && doomed === undefined;
+    if (open) loss.transactions.push({ own: isOwn(client), sends: sends.size });
+  }
+  return loss;
 }
 
 function destinationOverview(state: DestinationState): DestinationOverview {

@@ -64,7 +64,7 @@ export function send(
 }
 
 /** Everything that could make a message fail later is checked now, while its sender is listening. */
-function admit(broker: Broker, client: Client, message: Message): void {
+export function admit(broker: Broker, client: Client | undefined, message: Message): void {
   if (message.properties) {
     decodeProperties(message);
     const schedule = requestedSchedule(message);
@@ -73,7 +73,7 @@ function admit(broker: Broker, client: Client, message: Message): void {
   broker.memory.checkRoom();
   broker.store.checkRoom(payloadSize(message));
   if (!findDestination(broker, message.destination)) ensureTargets(broker, message.destination, client);
-  broker.gates.enqueue(client, message);
+  if (client) broker.gates.enqueue(client, message);
 }
 
 export function ensureTargets(broker: Broker, name: Destination, client?: Client): void {

@@ -21,7 +21,7 @@ export interface Placement {
 export function route(broker: Broker, message: Message, now: number): Placement[] {
   const schedule = requestedSchedule(message);
   if (schedule) {
-    const job = withProperties(message, { [JOB_ID]: string(formatMessageId(message.id)) });
+    const job = withProperties({ ...message, transactionId: null }, { [JOB_ID]: string(formatMessageId(message.id)) });
     return [scheduledPlacement(broker, job, firstDue(schedule, now))];
   }
   if (!isComposite(message.destination)) return routeToOne(broker, message);

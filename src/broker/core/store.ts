@@ -64,6 +64,7 @@ export interface Deadline {
 export interface MessageRows {
   /** The first keys in `after < key <= upTo`. */
   keys(backlog: number, after: number, upTo: number, limit: number): number[];
+  count(backlog: number, after: number, upTo: number): number;
   /** The key `count` places after `after`. */
   keyAt(backlog: number, after: number, count: number): number | undefined;
   /** Messages above `floor` that have a deadline, soonest first, starting behind `after`. */

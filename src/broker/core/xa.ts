@@ -11,9 +11,9 @@ import { commit, finishWriting, rollBack } from './transactions';
 
 export const XA_ERROR = { rolledBack: 100, resourceFailed: -7, unknownBranch: -4, protocol: -6 } as const;
 
-/** The Java client reads the code from the end of the text. */
+/** The Java client reads the code from the end of the text, so a long text must not push it off the wire. */
 export function xaError(text: string, code: number): JmsError {
-  return new JmsError('XAException', `${text} xaErrorCode:${code}`);
+  return new JmsError('XAException', `${text.slice(0, 2000)} xaErrorCode:${code}`);
 }
 
 export function branchId({ formatId, globalId, branchQualifier }: Xid): string {

@@ -158,8 +158,8 @@ export class Breakpoints {
       if (!this.armed.some(({ destination }) => covers(destination, event.message.destination))) return;
       for (const backlog of event.backlogs) this.lookAhead(backlog);
     } else if (event.type === 'cleared') {
-      for (const stop of this.lines.get(event.backlog)?.stops ?? []) this.stops.delete(stop);
-      this.lines.delete(event.backlog);
+      const stops = this.lines.get(event.backlog)?.stops ?? [];
+      this.moveOn(stops.filter(({ delivery }) => delivery.key <= event.backlog.floor));
     }
   }
 

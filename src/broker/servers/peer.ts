@@ -153,7 +153,8 @@ export class Peer implements Link {
     if (!(error instanceof JmsError)) this.log.write('error', `The broker failed: ${error.stack}`);
   }
 
-  private warn(what: string): void {
+  /** Logs a sentence about this connection. `what` continues "The STOMP connection from … ". */
+  warn(what: string): void {
     const who = this.client ? `${this.client.clientId} at ${this.address}` : this.address;
     this.log.write('warn', `The ${this.protocol} connection from ${who} ${what.replace(/\.$/, '')}.`);
   }

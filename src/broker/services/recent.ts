@@ -28,7 +28,7 @@ export class Recent {
 
   constructor(broker: Broker) {
     this.broker = broker;
-    broker.listeners.add(['enqueued'], ({ message }) => this.add(message));
+    broker.listeners.add(['enqueued'], ({ message, replayed }) => replayed || this.add(message));
     broker.listeners.add(['destination-removed'], (event) => {
       for (const [state, { messages }] of this.lists) {
         if (state.destination === event.destination) this.drop(state, messages.length);

@@ -16,6 +16,8 @@ const PREFIX = 'ActiveMQ.Statistics.';
 const END_WITH_NULL = `${PREFIX}Destination.List.End.With.Null`;
 const FIRST_TIMESTAMP = `${PREFIX}Destination.Include.First.Message.Timestamp`;
 const RESET = `${PREFIX}Broker.Reset`;
+/** ActiveMQ counts this many bytes for each message, beside its body and properties. */
+const MINIMUM_MESSAGE_SIZE = 1024;
 
 type Answer = Record<string, TypedValue>;
 
@@ -96,7 +98,9 @@ function totalsOf(states: DestinationState[]): Answer {
     expiredCount: long(sum(({ counters }) => counters.expired)),
     inflightCount: long(sum(({ counters }) => counters.held)),
     messagesCached: long(sum(({ backlog }) => backlog?.countInMemory ?? 0)),
-    averageMessageSize: long(Math.floor(sum(({ counters }) => counters.enqueuedBytes) / Math.max(1, enqueued))),
+    averageMessageSize: long(
+      enqueued && Math.floor(sum(({ counters }) => counters.enqueuedBytes) / enqueued) + MINIMUM_MESSAGE_SIZE,
+    ),
     averageEnqueueTime: double(sum(({ counters }) => counters.waited.total) / dispatched),
     minEnqueueTime: double(waits.reduce((least, { min }) => Math.min(least, min), Infinity)),
     maxEnqueueTime: double(waits.reduce((most, { max }) => Math.max(most, max), 0)),

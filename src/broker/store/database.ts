@@ -1,7 +1,21 @@
+import { chmodSync, closeSync, existsSync, openSync } from 'node:fs';
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { JmsError, messageOf } from '../../jms/errors';
 
 export type Sqlite = typeof import('node:sqlite');
+
+/** Makes a database readable by its user alone, and creates it if need be. SQLite gives a new log the same mode. */
+export function keepPrivate(path: string): void {
+  if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600));
+  for (const file of ['', '-wal', '-shm', '-journal'].map((suffix) => path + suffix).filter(existsSync)) {
+    try {
+      chmodSync(file, 0o600);
+    } catch (error) {
+      // A file system without modes, such as a container's shared folder, refuses this.
+      if (!['EPERM', 'ENOTSUP'].includes((error as NodeJS.ErrnoException).code!)) throw error;
+    }
+  }
+}
 
 /** One SQLite file, with its statements prepared once and its transactions begun only when something is written. */
 export class Database {

@@ -29,6 +29,11 @@ export class MessageTable implements MessageRows {
     return rows.map((row) => row.key as number);
   }
 
+  count(backlog: number, after: number, upTo: number): number {
+    const sql = 'SELECT count(*) FROM message WHERE backlog = ? AND key > ? AND key <= ?';
+    return this.db.number(sql, backlog, after, upTo)!;
+  }
+
   keyAt(backlog: number, after: number, count: number): number | undefined {
     const sql = 'SELECT key FROM message WHERE backlog = ? AND key > ? ORDER BY key LIMIT 1 OFFSET ?';
     return this.db.number(sql, backlog, after, count - 1);

@@ -4,7 +4,7 @@ import { messageOf } from '../../jms/errors';
 import { MiB } from '../../jms/limits';
 import { STORE_FILE } from '../control/protocol';
 import { StartError } from '../start-error';
-import { Database, type Sqlite } from './database';
+import { Database, keepPrivate, type Sqlite } from './database';
 import { APPLICATION_ID, LAYOUT, STORE_TABLES, STORE_VERSION } from './schema';
 import { SpillFile } from './spill';
 import { SqliteStore } from './store';
@@ -27,8 +27,10 @@ export function openStore(folder: string, diskLimitMiB = DEFAULT_DISK_LIMIT_MIB)
     checkHeader(path);
     const crashed = sizeOf(`${path}-wal`) > 0 && sizeOf(path) > 0;
     if (crashed) checkReadOnly(sqlite, path);
+    keepPrivate(path);
     db = new Database(sqlite, path);
-    db.exec('PRAGMA locking_mode = EXCLUSIVE');
+    // On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore fullfsync.
+    db.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA fullfsync = ON;');
     if (sizeOf(path) === 0) db.exec(LAYOUT);
     db.exec('BEGIN EXCLUSIVE');
     if (db.number('SELECT count(*) FROM sqlite_schema') === 0) db.exec(STORE_TABLES);

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import type { Message } from '../../jms/message';
 import type { Deadline, Head, Spill } from '../core/store';
-import { Database, type Sqlite } from './database';
+import { Database, keepPrivate, type Sqlite } from './database';
 import { MessageTable } from './message-table';
 import { LAYOUT, MESSAGE_TABLES } from './schema';
 
@@ -32,6 +32,11 @@ export class SpillFile implements Spill {
 
   keys(backlog: number, after: number, upTo: number, limit: number): number[] {
     return this.opened?.table.keys(backlog, after, upTo, limit) ?? [];
+  }
+
+  count(backlog: number, after: number, upTo: number): number {
+    this.catchUp();
+    return this.opened?.table.count(backlog, after, upTo) ?? 0;
   }
 
   keyAt(backlog: number, after: number, count: number): number | undefined {
@@ -91,6 +96,7 @@ export class SpillFile implements Spill {
 
   private open(): { db: Database; table: MessageTable } {
     this.deleteFiles();
+    keepPrivate(this.path);
     const db = new Database(this.sqlite, this.path);
     try {
       db.exec(`${LAYOUT} PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;`);

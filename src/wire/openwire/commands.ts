@@ -1,9 +1,11 @@
 import type { Destination } from '../../jms/destination';
-import type { Long, Message, MessageId, ProducerId } from '../../jms/message';
+import type { Long, Message, MessageId, ProducerId, TransactionId } from '../../jms/message';
 import type { TypedMap } from '../../jms/values';
 
 // OpenWire version 12 as plain objects. Fields that only networks of brokers use are left out;
 // `layouts.ts` steps over them.
+
+export type { TransactionId };
 
 export const OPENWIRE_VERSION = 12;
 
@@ -17,10 +19,6 @@ export interface ConsumerId {
   sessionId: number;
   value: number;
 }
-
-export type TransactionId =
-  | { kind: 'local'; value: number; connectionId: string }
-  | { kind: 'xa'; formatId: number; globalId: Uint8Array; branchQualifier: Uint8Array };
 
 /** What a RemoveInfo closes. */
 export type ObjectId =

@@ -27,7 +27,8 @@ export function readDispatch(r: ByteReader): Command<'MessageDispatch'> {
 
 export function writeDispatch(w: ByteWriter, dispatch: OutgoingCommand<'MessageDispatch'>): void {
   writeBeforeMessage(w, dispatch);
-  if (dispatch.message) writeMessage(w, dispatch.message, { groupFirstForConsumer: dispatch.groupFirstForConsumer });
+  const { message, groupFirstForConsumer } = dispatch;
+  if (message) writeMessage(w, message, { transactionId: message.transactionId, groupFirstForConsumer });
   w.int(dispatch.redeliveryCounter ?? 0);
 }
 
@@ -45,6 +46,8 @@ interface Start {
   producerId: ProducerId;
   destination: Destination;
   bodyType: BodyType;
+  /** The number of a local transaction, whose connection is the producer's. */
+  transaction: number | undefined;
   /** Kept from the second message in a row that begins this way. */
   bytes: Uint8Array | undefined;
 }
@@ -81,19 +84,22 @@ export class Dispatches {
   }
 
   private writeStart(w: ByteWriter, message: Message): void {
-    const { id, destination, bodyType } = message;
+    const { id, destination, bodyType, transactionId } = message;
     const { last, consumerId } = this;
-    const plain = id.text === null && message.originalDestination === null;
+    const local = transactionId?.kind === 'local' && transactionId.connectionId === id.producerId.connectionId;
+    const transaction = local ? transactionId.value : undefined;
+    const plain = id.text === null && message.originalDestination === null && (local || transactionId === null);
     const same =
       plain &&
       last?.bodyType === bodyType &&
+      last.transaction === transaction &&
       sameProducer(last.producerId, id.producerId) &&
       sameDestination(last.destination, destination);
     if (same && last.bytes) return w.bytes(last.bytes);
     const start = w.length;
     writeBeforeMessage(w, { command: 'MessageDispatch', consumerId, destination, message });
-    writeMessageStart(w, message, {});
+    writeMessageStart(w, message, { transactionId });
     if (same) last.bytes = w.copyFrom(start);
-    else if (plain) this.last = { producerId: id.producerId, destination, bodyType, bytes: undefined };
+    else if (plain) this.last = { producerId: id.producerId, destination, bodyType, transaction, bytes: undefined };
   }
 }

@@ -1,8 +1,8 @@
 import { type ByteReader, type ByteWriter, malformed, modifiedUtf8Length } from '../../jms/bytes';
 import type { Destination, DestinationKind } from '../../jms/destination';
 import { limits } from '../../jms/limits';
-import type { Long, MessageId, ProducerId } from '../../jms/message';
-import type { ConsumerId, ObjectId, SessionId, Throwable, TransactionId } from './commands';
+import type { Long, MessageId, ProducerId, TransactionId } from '../../jms/message';
+import type { ConsumerId, ObjectId, SessionId, Throwable } from './commands';
 
 // The kinds of field in OpenWire's loose encoding, with no cache and no stack traces.
 

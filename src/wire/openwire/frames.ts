@@ -38,14 +38,11 @@ export class FrameSplitter {
     this.buffered += chunk.length - skipped;
   }
 
-  /**
-   * The next whole frame without its size, as a view of the pushed bytes. After it has thrown
-   * FrameTooLarge it passes over that frame, keeping none of it.
-   */
+  /** The next whole frame without its size, as a view of the pushed bytes. Throws FrameTooLarge until `skip` is called. */
   next(): Buffer | undefined {
     if (this.buffered < 4) return undefined;
     const length = this.gather(4).readUInt32BE(this.offset) + 4;
-    if (length - 4 > this.maxBytes) throw this.skip(length);
+    if (length - 4 > this.maxBytes) throw new FrameTooLarge(length - 4, this.maxBytes, this.arrived().subarray(4));
     // Room for a frame is never claimed ahead of its bytes.
     if (this.buffered < length) return undefined;
     const data = this.gather(length);
@@ -74,12 +71,16 @@ export class FrameSplitter {
     return this.chunks[0]!;
   }
 
-  private skip(length: number): FrameTooLarge {
-    const arrived = Buffer.concat(this.chunks).subarray(this.offset);
+  /** Passes over the frame that is too large, and keeps none of it. */
+  skip({ size }: FrameTooLarge): void {
+    const arrived = this.arrived();
     this.chunks = [];
     this.offset = this.buffered = 0;
-    this.skipping = length;
+    this.skipping = size + 4;
     this.push(arrived);
-    return new FrameTooLarge(length - 4, this.maxBytes, arrived.subarray(4));
+  }
+
+  private arrived(): Buffer {
+    return this.gather(this.buffered).subarray(this.offset);
   }
 }

@@ -39,7 +39,7 @@ export function readMessage(r: ByteReader, type: number): DecodedMessage {
   const { commandId, responseRequired, producerId, destination, transactionId } = readMessageStart(r);
   const originalDestination = f.destination.read(r);
   const id = f.present(f.messageId.read(r), 'message id');
-  f.transactionId.read(r); // originalTransactionId
+  const originalTransactionId = f.transactionId.read(r);
   const groupId = f.string.read(r);
   const groupSequence = r.int();
   const correlationId = f.string.read(r);
@@ -80,6 +80,7 @@ export function readMessage(r: ByteReader, type: number): DecodedMessage {
     groupSequence,
     userId,
     originalDestination,
+    transactionId: transactionId ?? originalTransactionId,
     brokerInTime,
     properties,
     bodyType,
@@ -165,7 +166,7 @@ export function writeMessageRest(
 /** A message alone, as the store and the control socket carry it. */
 export function encodeMessage(message: Message): Buffer {
   const writer = new ByteWriter(512 + (message.content?.length ?? 0));
-  writeMessage(writer, message, {});
+  writeMessage(writer, message, { transactionId: message.transactionId });
   return writer.finish();
 }
 

@@ -129,6 +129,41 @@ test('a send past the frame limit gets an exception, and the connection lives on
   expect(await (await rawStomp(broker.stompPort)).browse('/queue/huge')).toEqual(['small']);
 });
 
+test.each([4, 5, 12, 60])('an oversize send is refused also if its first %i bytes come alone', async (cut) => {
+  const client = await rawOpenWire(broker.port);
+  const send = client.message(queue('huge'), '', { content: Buffer.alloc(100 * 2 ** 20) });
+  const bytes = encodeCommand({ ...send, commandId: 77, responseRequired: true });
+  // The answer to the first command shows that the broker has read the start of the second.
+  const first = encodeCommand({
+    command: 'SessionInfo',
+    commandId: 76,
+    responseRequired: true,
+    sessionId: { connectionId: client.connectionId, value: 1 },
+  });
+  client.socket.write(Buffer.concat([first, bytes.subarray(0, cut)]));
+  await client.take(({ correlationId }) => correlationId === 76);
+  client.socket.write(bytes.subarray(cut));
+  const answer = await client.take(({ correlationId }) => correlationId === 77);
+  expect(answer.exception.message).toContain('the limit is 100 MiB');
+  expect((await client.ask(client.message(queue(randomUUID()), 'small'))).command).toBe('Response');
+});
+
+test('the placeholder that a failover client replays is ignored', async () => {
+  const client = await rawOpenWire(broker.port);
+  expect((await client.ask({ command: 'Response', correlationId: 0 })).command).toBe('Response');
+});
+
+test('the log says why a STOMP name or header does not do what it seems to', async () => {
+  const stomp = await rawStomp(broker.stompPort);
+  // ActiveMQ does not take this one either.
+  await stomp.ask('SEND', { destination: '/queue/q', priority: ' 4' });
+  await logged('The priority header must be a whole number');
+  await stomp.send('topic://prices', ['literal']);
+  await logged('named "topic://prices". As in ActiveMQ, that is a queue with exactly this name');
+  await stomp.do('SUBSCRIBE', { id: 's', destination: '/topic/prices', 'activemq.subcriptionName': 'audit' });
+  await logged('the header activemq.subcriptionName, which ActiveMQ ignores');
+});
+
 test('a refused one-way send makes its transaction fail whole', async () => {
   const [client, name] = [await rawOpenWire(broker.port), randomUUID()];
   const transactionId = { kind: 'local', value: 1, connectionId: client.connectionId };

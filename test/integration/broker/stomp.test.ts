@@ -45,6 +45,32 @@ describe.each([
     expect(await stomp.browse(destination)).toEqual(['after']);
   });
 
+  test.each(['topic://', 'queue://', '/Topic/', 'topic/'])('%s is part of a queue name', async (prefix) => {
+    const [stomp, name] = [await client(), randomUUID()];
+    await stomp.send(prefix + name, ['literal']);
+    expect(await stomp.browse(`/queue/${prefix}${name}`)).toEqual(['literal']);
+    expect(await stomp.browse(`/queue/${name}`)).toEqual([]);
+  });
+
+  test.each(['activemq.subcriptionName', 'durable-subscription-name'])('%s is not durable', async (header) => {
+    const [stomp, destination] = [await client({ 'client-id': randomUUID() }), fresh('topic')];
+    const subscribe = () => stomp.do('SUBSCRIBE', { id: 's', destination, [header]: 'audit' });
+    await subscribe();
+    await stomp.do('UNSUBSCRIBE', { id: 's' });
+    await stomp.send(destination, ['missed']);
+    await subscribe();
+    await stomp.send(destination, ['seen']);
+    expect((await stomp.message()).text).toBe('seen');
+  });
+
+  test('refuses an UNSUBSCRIBE without an id', async () => {
+    const [stomp, destination] = [await client({ 'client-id': randomUUID() }), fresh('topic')];
+    const durable = { 'activemq.subscriptionName': 'audit' };
+    await stomp.do('SUBSCRIBE', { id: 's', destination, ...durable });
+    await stomp.do('UNSUBSCRIBE', { id: 's' });
+    expect((await stomp.ask('UNSUBSCRIBE', durable)).headers.message).toContain('without a subscription id');
+  });
+
   test('agrees on the highest version and mirrors heart-beats', async () => {
     const { greeting } = await client({ 'accept-version': '1.0,1.2,1.1', 'heart-beat': '60000,70000' });
     expect(greeting.headers).toMatchObject({ version: '1.2', 'heart-beat': '70000,60000' });

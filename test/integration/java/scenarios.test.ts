@@ -5,7 +5,7 @@ import { startJava } from '../../support/java.ts';
 import { runAcrossRestart, runScenarios, type Outcome } from '../../support/scenarios.ts';
 import { startBrokerUnderTest } from './broker-under-test.ts';
 
-const groupSizes = { core: 40, wide: 85, deep: 156 };
+const groupSizes = { core: 40, wide: 85, deep: 161 };
 const restartPairs = 29;
 
 function expectAllPassed({ passed, failed }: Outcome, count: number) {

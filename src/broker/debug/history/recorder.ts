@@ -155,8 +155,9 @@ export class Recorder {
   private settled({ deliveries, outcome, transaction }: EventOf<'settled'>): void {
     if (outcome === 'expired' || outcome === 'rejected') {
       this.burying = true;
-    } else if (outcome === 'deleted') {
-      for (const delivery of deliveries) this.ofDelivery(steps.DROPPED, delivery, undefined, 0, 'it was deleted');
+    } else if (outcome === 'deleted' || outcome === 'moved') {
+      const cause = outcome === 'moved' ? 'it was moved by hand, and sent on under a new id' : 'it was deleted';
+      for (const delivery of deliveries) this.ofDelivery(steps.DROPPED, delivery, undefined, 0, cause);
     } else if (transaction || deliveries[0]?.backlog === this.broker.scheduled) {
       const step = transaction ? steps.CONSUMED : steps.FELL_DUE;
       const now = this.broker.clock.now();

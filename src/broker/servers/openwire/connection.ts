@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import { ByteReader, malformed } from '../../../jms/bytes';
-import { JmsError, type JmsErrorType, messageOf } from '../../../jms/errors';
+import { DestinationDoesNotExist, JmsError, type JmsErrorType, messageOf } from '../../../jms/errors';
 import { limits, MiB } from '../../../jms/limits';
 import { formatProducerId } from '../../../jms/message';
 import { formatValue } from '../../../jms/values';
@@ -21,6 +21,8 @@ const GREETING_START_BYTES = 13;
 /** The newest clients allow themselves 64 options of 512 bytes. */
 const GREETING_BYTES = 65_536;
 const BEFORE_LOGIN_BYTES = MiB;
+/** A send names its producer, destination and transaction first, in up to three strings. */
+const SEND_START_BYTES = 4 * limits.stringBytes;
 
 const FOREIGN_PACKAGES: Partial<Record<JmsErrorType, string>> = {
   SecurityException: 'java.lang',
@@ -77,20 +79,16 @@ class OpenWireConnection implements Protocol, Conversation {
       return this.frames.next();
     } catch (error) {
       if (!client || !(error instanceof FrameTooLarge)) throw error;
-      this.refuseTooLarge(error);
-      return undefined;
+      const send = startOfSend(error);
+      if (!send) return undefined;
+      this.frames.skip(error);
+      this.refuseTooLarge(send, error);
+      return this.nextFrame();
     }
   }
 
   /** Closing the socket would make a failover client send the same message again, for ever. */
-  private refuseTooLarge(error: FrameTooLarge): void {
-    if (!isMessageType(error.start[0] ?? 0)) throw error;
-    let send: MessageStart;
-    try {
-      send = readMessageStart(new ByteReader(error.start, 1));
-    } catch {
-      throw error;
-    }
+  private refuseTooLarge(send: MessageStart, error: FrameTooLarge): void {
     const { producerId } = send;
     if (producerId && !send.responseRequired && this.windowed.has(formatProducerId(producerId))) {
       this.write({ command: 'ProducerAck', producerId, size: error.size + 1024 });
@@ -166,6 +164,20 @@ class OpenWireConnection implements Protocol, Conversation {
   /** The client looks the class up by name, and its JMS package depends on its version. */
   private toThrowable(error: Error): Throwable {
     const type = error instanceof JmsError ? error.type : 'JMSException';
-    return { className: `${FOREIGN_PACKAGES[type] ?? this.jmsPackage}.${type}`, message: messageOf(error) };
+    const message = error instanceof DestinationDoesNotExist ? error.destination : messageOf(error);
+    return { className: `${FOREIGN_PACKAGES[type] ?? this.jmsPackage}.${type}`, message };
+  }
+}
+
+/** Undefined while too little of the frame has arrived to answer it. Throws `error` if the frame is not a send. */
+function startOfSend(error: FrameTooLarge): MessageStart | undefined {
+  const { start } = error;
+  if (start.length === 0) return undefined;
+  if (!isMessageType(start[0]!)) throw error;
+  try {
+    return readMessageStart(new ByteReader(start, 1));
+  } catch {
+    if (start.length < SEND_START_BYTES) return undefined;
+    throw error;
   }
 }

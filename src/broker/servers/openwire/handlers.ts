@@ -68,6 +68,11 @@ export function handle(conversation: Conversation, command: Command, reply: Repl
     case 'SessionInfo':
     case 'ConnectionControl':
       break;
+    // A failover client replays its own placeholder for an answer that it still awaits. ActiveMQ ignores these too.
+    case 'Response':
+    case 'ExceptionResponse':
+    case 'ConnectionError':
+      break;
     case 'BrokerInfo':
       throw new JmsError('JMSException', 'Networks of brokers (BrokerInfo from a peer) are not supported.');
     default: {

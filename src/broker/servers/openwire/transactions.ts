@@ -1,6 +1,7 @@
 import { asBuffer } from '../../../jms/bytes';
 import { JmsError, messageOf } from '../../../jms/errors';
-import { type Command, type TransactionId, TransactionOp } from '../../../wire/openwire/commands';
+import type { TransactionId } from '../../../jms/message';
+import { type Command, TransactionOp } from '../../../wire/openwire/commands';
 import type { Broker, Transaction } from '../../core/model';
 import type { Xid } from '../../core/store';
 import { begin, commit, openTransaction, rollBack } from '../../core/transactions';
@@ -69,6 +70,9 @@ export function withinTransaction(
 ): void {
   let transaction: Transaction | undefined;
   try {
+    // For an XA branch that it does not have, ActiveMQ answers XAER_NOTA.
+    if (transactionId?.kind === 'xa' && !broker.transactions.has(idOf(transactionId)))
+      findBranch(broker, toXid(transactionId));
     transaction = transactionId ? openTransaction(broker, idOf(transactionId)) : undefined;
     work(transaction);
   } catch (error) {

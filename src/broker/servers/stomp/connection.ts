@@ -96,7 +96,7 @@ class StompConnection implements Protocol {
       peer,
       client,
       version,
-      names: new Names(broker, client),
+      names: new Names(broker, client, (what) => peer.warn(what)),
       write: (frame) => this.write(frame),
       fail: (error) => this.refuse(error, undefined),
     });

@@ -58,7 +58,7 @@ export function toMessage(frame: Frame, id: MessageId, names: Names, now: number
 }
 
 export function numberHeader(headers: Frame['headers'], name: string, digits: number): number | undefined {
-  const text = headers.get(name)?.trim();
+  const text = headers.get(name);
   if (text === undefined) return undefined;
   if (/^[+-]?\d+$/.test(text) && Math.abs(Number(text)) < 10 ** digits) return Number(text);
   throw malformed(`The ${name} header must be a whole number of up to ${digits} digits, not "${text.slice(0, 40)}".`);

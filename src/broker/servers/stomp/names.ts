@@ -12,6 +12,8 @@ const PREFIXES: Record<DestinationKind, string> = {
   'temp-topic': '/remote-temp-topic/',
 };
 const KINDS = Object.keys(PREFIXES) as DestinationKind[];
+/** A prefix of another protocol, or one of STOMP's that is mistyped. */
+const LOOKS_PREFIXED = /^\/?(temp-)?(queue|topic)s?[:/]/i;
 
 /** A longer one could be neither stored nor sent to an OpenWire consumer. */
 export function fitting<Value extends string | undefined>(header: string, value: Value): Value {
@@ -25,8 +27,12 @@ export class Names {
   private readonly client: Client;
   private readonly temporaries = new Map<string, Destination>();
   private readonly aliases = new Map<string, string>();
+  private readonly warn: (what: string) => void;
+  /** The name of the latest warning, so that a producer's loop is logged once. */
+  private warned: string | undefined;
 
-  constructor(broker: Broker, client: Client) {
+  constructor(broker: Broker, client: Client, warn: (what: string) => void) {
+    this.warn = warn;
     this.broker = broker;
     this.client = client;
   }
@@ -35,8 +41,9 @@ export class Names {
   read(text: string): Destination {
     const [first, ...rest] = text
       .replace(/\?.*/s, '')
+      .trim()
       .split(',')
-      .map((member) => this.readOne(member.trim()));
+      .map((member) => this.readOne(member));
     const name = rest.length === 0 ? first!.name : [first!, ...rest].map(formatDestination).join(',');
     return { kind: first!.kind, name: fitting('destination', name) };
   }
@@ -53,11 +60,17 @@ export class Names {
 
   private readOne(text: string): Destination {
     const known = KINDS.find((kind) => text.startsWith(PREFIXES[kind]));
-    if (known) return { kind: known, name: text.slice(PREFIXES[known].length) };
-    const kind = KINDS.find((candidate) => text.startsWith(`${candidate}://`));
-    if (kind) return { kind, name: text.slice(kind.length + 3) };
+    if (known) return { kind: known, name: text.slice(PREFIXES[known].length).trim() };
     const temporary = KINDS.find((candidate) => text.startsWith(`/${candidate}/`));
-    return temporary ? this.temporary(temporary, text) : { kind: 'queue', name: text };
+    if (temporary) return this.temporary(temporary, text);
+    const name = text.trim();
+    if (LOOKS_PREFIXED.test(name) && this.warned !== name) {
+      this.warned = name;
+      this.warn(
+        `named "${text}". As in ActiveMQ, that is a queue with exactly this name: a STOMP destination starts with /queue/ or /topic/`,
+      );
+    }
+    return { kind: 'queue', name };
   }
 
   private temporary(kind: DestinationKind, alias: string): Destination {

@@ -9,7 +9,7 @@ import { removeDurable } from '../../core/subscriptions';
 import { begin, commit, finishWriting, openTransaction, rollBack } from '../../core/transactions';
 import type { Conversation } from './conversation';
 import { toMessage } from './messages';
-import { type Named, Subscription } from './subscription';
+import { type Named, Subscription, warnOfIgnoredHeaders } from './subscription';
 
 /** What the frames between CONNECT and DISCONNECT do. Refusals use ActiveMQ's words, which clients match on. */
 export class Session {
@@ -18,6 +18,9 @@ export class Session {
   private committing: Transaction | undefined;
   private lastConsumer = 0;
   private lastMessage = 0;
+  private lastTransaction = 0;
+  /** ActiveMQ numbers a connection's transactions, and JMSXProducerTXID shows that number. */
+  private readonly numbers = new WeakMap<Transaction, number>();
 
   constructor(conversation: Conversation) {
     this.conversation = conversation;
@@ -41,7 +44,8 @@ export class Session {
         const name = frame.headers.get('transaction');
         if (name === undefined) throw malformed('Must specify the transaction you are beginning');
         if (this.isOpen(name)) throw malformed(`The transaction was already started: ${name}`);
-        begin(broker, client, this.transactionId(name));
+        const transaction = begin(broker, client, this.transactionId(name));
+        this.numbers.set(transaction, ++this.lastTransaction);
         break;
       }
       case 'SUBSCRIBE':
@@ -77,7 +81,12 @@ export class Session {
     const producerId = { connectionId: client.connectionId, sessionId: -1, value: 1 };
     const id = { producerId, sequence: ++this.lastMessage, brokerSequence: 0, text: null };
     try {
-      send(broker, client, toMessage(frame, id, names, broker.clock.now()), transaction, done);
+      const { connectionId } = client;
+      const transactionId = transaction
+        ? { kind: 'local' as const, connectionId, value: this.numbers.get(transaction)! }
+        : null;
+      const message = { ...toMessage(frame, id, names, broker.clock.now()), transactionId };
+      send(broker, client, message, transaction, done);
     } catch (error) {
       // A client that asked for no receipt may commit before it sees the ERROR.
       if (transaction && !frame.headers.has('receipt')) transaction.doomed ??= messageOf(error);
@@ -118,11 +127,18 @@ export class Session {
   }
 
   private unsubscribe({ headers }: Frame): void {
-    const { broker, client, names } = this.conversation;
-    const name = headers.get('activemq.subscriptionName');
-    if (name !== undefined) return removeDurable(broker, { clientId: client.clientId, name });
+    const { broker, client, names, version } = this.conversation;
     const id = headers.get('id');
     const destination = headers.get('destination');
+    if (id === undefined && version !== '1.0') throw malformed('UNSUBSCRIBE received without a subscription id!');
+    if (id === undefined && destination === undefined) {
+      throw malformed('Must specify the subscriptionId or the destination you are unsubscribing from');
+    }
+    warnOfIgnoredHeaders(this.conversation.peer, 'UNSUBSCRIBE', headers);
+    const name = headers.get('activemq.subscriptionName');
+    // In STOMP 1.0, ActiveMQ takes the subscription's name for its client id too.
+    if (name !== undefined)
+      return removeDurable(broker, { clientId: version === '1.0' ? name : client.clientId, name });
     const subscription = [...this.subscriptions].findLast((candidate) =>
       id === undefined
         ? destination !== undefined && sameDestination(candidate.consumer.destination, names.read(destination))

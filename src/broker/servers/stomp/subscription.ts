@@ -8,6 +8,7 @@ import { acknowledge, noteBrowsed, rejectAll } from '../../core/acknowledgements
 import { closeConsumer, openConsumer } from '../../core/consumers';
 import type { Done } from '../../core/journal';
 import type { Consumer, ConsumerSettings, Delivery, Outlet, Transaction } from '../../core/model';
+import type { Peer } from '../peer';
 import type { Conversation } from './conversation';
 import { numberHeader, toFrame } from './messages';
 import { checkTransformation } from './transformations';
@@ -38,6 +39,7 @@ export class Subscription implements Outlet {
 
     const name = headers.get('destination');
     if (!name) throw malformed("Invalid empty or 'null' Destination header");
+    warnOfIgnoredHeaders(conversation.peer, 'SUBSCRIBE', headers);
     const settings = settingsOf(consumerId, names.read(name), headers);
     if (settings.browser && version === '1.0')
       throw malformed('Queue Browser feature only valid for Stomp v1.1+ clients!');
@@ -147,14 +149,27 @@ export class Subscription implements Outlet {
   }
 }
 
+/** A misspelling of `activemq.subscriptionName`, or another broker's name for it. */
+const MEANT_AS_DURABLE = /^(activemq\.)?(durable[-_.]?)?subs?c\w*[-_.]?name$/i;
+
+/** ActiveMQ ignores these headers in silence, and the subscription then loses messages while its client is away. */
+export function warnOfIgnoredHeaders(peer: Peer, command: string, headers: Frame['headers']): void {
+  if (headers.has('activemq.subscriptionName')) return;
+  for (const name of headers.keys()) {
+    if (!MEANT_AS_DURABLE.test(name)) continue;
+    peer.warn(
+      `sent ${command} with the header ${name}, which ActiveMQ ignores, so no durable subscription is involved. Write activemq.subscriptionName`,
+    );
+  }
+}
+
 function settingsOf(id: string, destination: Destination, headers: Frame['headers']): ConsumerSettings {
   const flag = (name: string): boolean => headers.get(name)?.toLowerCase() === 'true';
-  // ActiveMQ still accepts the misspelling of its first releases.
-  const subscriptionName = headers.get('activemq.subscriptionName') ?? headers.get('activemq.subcriptionName') ?? null;
+  const subscriptionName = headers.get('activemq.subscriptionName') ?? null;
   if (subscriptionName !== null && !isTopic(destination)) {
     throw malformed('Invalid Subscription: cannot durably subscribe to a Queue destination!');
   }
-  const browser = flag('browser');
+  const browser = headers.get('browser') === 'true';
   const usual = browser ? 500 : !isTopic(destination) ? 1000 : subscriptionName === null ? 32_767 : 100;
   const prefetch = numberHeader(headers, 'activemq.prefetchSize', 9) ?? usual;
   if (prefetch === 0)

@@ -27,6 +27,26 @@ class MessageGroupTest {
     }
 
     @Deep
+    void newMessageGroupGoesToTheConsumerWithTheFewest(Run t) throws Exception {
+        MessageConsumer first = t.consumer(t.queue());
+        for (String text : List.of("a1", "b1", "c1")) t.send(t.queue(), grouped(t, text));
+        take(first, "a1", "b1", "c1");
+        MessageConsumer second = t.consumer(t.queue());
+        for (String text : List.of("d1", "a2", "e1", "f1", "g1")) t.send(t.queue(), grouped(t, text));
+        expect(second, "d1", "e1", "f1");
+        expect(first, "a2", "g1");
+    }
+
+    @Deep
+    void messageGroupsInRunsAreSharedEvenly(Run t) throws Exception {
+        MessageConsumer first = t.consumer(t.queue());
+        MessageConsumer second = t.consumer(t.queue());
+        for (String text : "a1 a2 b1 b2 c1 c2 d1 d2".split(" ")) t.send(t.queue(), grouped(t, text));
+        expect(first, "a1", "a2", "c1", "c2");
+        expect(second, "b1", "b2", "d1", "d2");
+    }
+
+    @Deep
     void messageGroupClosesWithNegativeSequence(Run t) throws Exception {
         MessageConsumer consumer = t.consumer(t.queue());
         Message closing = grouped(t, "a2");

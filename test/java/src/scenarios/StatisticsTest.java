@@ -30,6 +30,12 @@ class StatisticsTest {
     }
 
     @Deep
+    void averageMessageSizeCountsAKilobyteBesideThePayload(Run t) throws Exception {
+        t.send(t.queue(), t.bytes(new byte[100]), t.bytes(new byte[300]));
+        counters(t, t.queue(), "averageMessageSize=1224");
+    }
+
+    @Deep
     void statisticsOfManyEndWithAnEmptyMap(Run t) throws Exception {
         t.send(t.queue("a"), "m0");
         t.send(t.queue("b"), "m0", "m1");

@@ -9,6 +9,7 @@ import static scenarios.support.Steps.*;
 
 import jakarta.jms.*;
 import java.util.List;
+import org.apache.activemq.DestinationDoesNotExistException;
 import scenarios.support.*;
 
 class TemporaryDestinationTest {
@@ -70,6 +71,16 @@ class TemporaryDestinationTest {
         eventually("send accepted", () -> !refused(() -> send(other, temporary, "m0")));
         t.cutSocket(owner);
         eventually("send refused", () -> refused(() -> send(other, temporary, "m1")));
+    }
+
+    @Deep
+    void deletedTempQueueIsNamedByTheException(Run t) throws Exception {
+        TemporaryQueue temporary = t.home().createTemporaryQueue();
+        temporary.delete();
+        Session uninformed = t.session(AUTO_ACKNOWLEDGE, "jms.watchTopicAdvisories=false");
+        var refusal = fails(DestinationDoesNotExistException.class, () -> send(uninformed, temporary, "m0"));
+        equal("text", "The destination " + temporary + " does not exist.", refusal.getLocalizedMessage());
+        equal("temporary", true, refusal.isTemporary());
     }
 
     @Deep

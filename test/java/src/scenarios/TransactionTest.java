@@ -9,6 +9,7 @@ import static scenarios.support.Messages.*;
 import static scenarios.support.Steps.*;
 
 import jakarta.jms.*;
+import java.util.ArrayList;
 import java.util.List;
 import scenarios.support.*;
 
@@ -142,6 +143,24 @@ class TransactionTest {
         t.disconnect(session);
         // The broker counts consumers that gave the message back, not their rollbacks.
         deliveryCount(2, t.expectLeft(t.queue(), "m0"));
+    }
+
+    @Deep
+    void producerTransactionIdNamesEachTransaction(Run t) throws Exception {
+        Session session = t.session(SESSION_TRANSACTED);
+        MessageProducer producer = session.createProducer(t.queue());
+        List<String> ids = new ArrayList<>();
+        for (int i = 0; i < 6; i++) {
+            Message message = t.text("m" + i);
+            producer.send(message);
+            ids.add(message.getStringProperty("JMSXProducerTXID"));
+            if (i % 3 == 2) session.commit();
+        }
+        t.send(t.queue(), "m6");
+        ids.add(null);
+        contains(ids.get(0), "TX:ID:");
+        MessageConsumer consumer = t.consumer(t.queue());
+        for (String id : ids) equal("JMSXProducerTXID", id, next(consumer).getStringProperty("JMSXProducerTXID"));
     }
 
     @Deep
