@@ -9,8 +9,6 @@ export default defineConfig({
   forbidOnly: !!process.env.CI,
   // One window keeps two cores busy.
   workers: 1,
-  // VS Code's own palette and menus close when a webview takes the focus late. A retried test is reported as flaky.
-  retries: process.env.CI ? 1 : 0,
   timeout: 120_000,
   expect: { timeout: 20_000 },
 });
