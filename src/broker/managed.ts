@@ -3,13 +3,16 @@ import { appendFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { MiB } from '../jms/limits';
+import { STOP_SIGNALS } from '../system/signals';
 import { type BrokerOptions, LOG_FILE, type StartResult } from './control/protocol';
+import { whenEditorQuitsToUpdate } from './editor-update';
 import { formatLogEntry, Log } from './log';
+import { makeFilesPrivate } from './private-files';
 import { runBroker, type RunningBroker } from './run';
 import { StartError } from './start-error';
 import { crashInto, type Succession, takeSuccession } from './successor';
 
-/** Long enough for a window to reload. */
+/** How long an unused broker keeps running: long enough for a window to reload. */
 const LINGER_MS = 30_000;
 /** How long a successor waits for the broker that was killed to let go of the store and the port. */
 const HANDOVER_MS = 5000;
@@ -21,6 +24,7 @@ export async function runManaged(): Promise<void> {
   const options = succession?.options ?? ((await once(process, 'message')) as [BrokerOptions])[0];
   const answer = (result: StartResult): Promise<unknown> =>
     new Promise((resolve) => (process.send ? process.send(result, resolve) : resolve(undefined)));
+  makeFilesPrivate(options.dataFolder);
   const log = new Log();
   log.listeners.add((entry) => appendToLog(join(options.dataFolder, LOG_FILE), formatLogEntry(entry)));
 
@@ -33,7 +37,13 @@ export async function runManaged(): Promise<void> {
     await answer({ problem: error.problem });
     return;
   }
-  process.once('SIGTERM', running.stop).once('SIGINT', running.stop);
+  for (const signal of STOP_SIGNALS) process.once(signal, running.stop);
+  if (process.platform === 'win32' && process.env.VSCODE_IPC_HOOK) {
+    whenEditorQuitsToUpdate({ executable: process.execPath, socket: process.env.VSCODE_IPC_HOOK }, () => {
+      log.write('info', 'The broker stops, because VS Code has quit to install an update.');
+      running.stop();
+    });
+  }
   log.write(
     'info',
     `Listening on ${[running.identity.openWireUrl, running.identity.stompUrl].filter(Boolean).join(' and ')}.`,
@@ -72,8 +82,8 @@ export function stopWhenUnused(running: RunningBroker, lingerMs: number): void {
 function appendToLog(file: string, line: string): void {
   try {
     if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_LOG_BYTES) truncateSync(file);
-    appendFileSync(file, line);
+    appendFileSync(file, line, { mode: 0o600 });
   } catch {
-    // A full disk must not stop the broker from telling its clients so. Windows still get the line.
+    // A full disk must not stop the broker from telling its clients so. Editor windows still get the line.
   }
 }

@@ -1,5 +1,6 @@
 import type { StartProblem } from './control/protocol';
 
+/** The broker cannot start. `problem` is the form in which the reason travels from the broker to an editor. */
 export class StartError extends Error {
   readonly problem: StartProblem;
 

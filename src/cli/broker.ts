@@ -1,11 +1,12 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { defaultDataFolder } from '../bridge/embedded/folders';
 import { formatLogEntry, Log } from '../broker/log';
 import { runManaged } from '../broker/managed';
+import { makeFilesPrivate } from '../broker/private-files';
 import { runBroker } from '../broker/run';
 import { StartError } from '../broker/start-error';
+import { STOP_SIGNALS } from '../system/signals';
+import { createTemporaryFolder } from './temporary-folder';
 
 export interface BrokerFlags {
   data?: string;
@@ -29,9 +30,8 @@ export async function broker(flags: BrokerFlags): Promise<void> {
     // The IPC channel would keep the process alive.
     process.exit();
   }
-  const dataFolder = flags.temporary
-    ? mkdtempSync(join(tmpdir(), 'jms-workbench-'))
-    : resolve(flags.data ?? defaultDataFolder());
+  const dataFolder = flags.temporary ? createTemporaryFolder() : resolve(flags.data ?? defaultDataFolder());
+  makeFilesPrivate(dataFolder);
   const { JMS_USER: userName = '', JMS_PASSWORD: password = '' } = process.env;
   const log = new Log();
   log.listeners.add((entry) => process.stderr.write(formatLogEntry(entry)));
@@ -50,15 +50,13 @@ export async function broker(flags: BrokerFlags): Promise<void> {
       diskLimitMiB: flags.diskLimit,
     };
     const { identity, stop, stopped } = await runBroker(options, log, false);
-    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, stop);
+    for (const signal of STOP_SIGNALS) process.on(signal, stop);
     console.log(['ready', identity.openWireUrl, identity.stompUrl].filter(Boolean).join(' '));
     await stopped;
   } catch (error) {
     if (!(error instanceof StartError)) throw error;
     console.error(`${error.message}${remedyFor(error)}`);
     process.exitCode = 1;
-  } finally {
-    if (flags.temporary) rmSync(dataFolder, { recursive: true, force: true });
   }
 }
 

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import { realpath, rename, rm, stat } from 'node:fs/promises';
+import { realpath, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { REMOVE_WITH_RETRIES, renameFile } from '../system/files';
 
 /** Writes beside the file and renames at the end, so that the name holds all of the text or what it held before. */
 export async function writeWholeFile(
@@ -23,10 +24,13 @@ export async function writeWholeFile(
   try {
     await pipeline(text, stream, { signal });
     await closed;
-    await rename(partial, target);
+    await renameFile(partial, target).catch((cause: NodeJS.ErrnoException) => {
+      if (cause.code !== 'EPERM' && cause.code !== 'EBUSY') throw cause;
+      throw new Error(`${file} cannot be replaced: it is read-only, or another program has it open.`, { cause });
+    });
   } catch (error) {
     await closed;
-    await rm(partial, { force: true });
+    await rm(partial, REMOVE_WITH_RETRIES);
     throw error;
   }
 }

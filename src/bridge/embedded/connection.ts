@@ -9,6 +9,7 @@ import {
   type LogEntry,
 } from '../../broker/control/protocol';
 import { messageOf } from '../../jms/errors';
+import { Mutex } from '../../system/mutex';
 import { parseBrokerUrl } from '../broker-url';
 import { type Connection, type ConnectionState, EMBEDDED_CONNECTION_ID } from '../connection';
 import { currentMessaging } from '../current-messaging';
@@ -73,7 +74,8 @@ export class EmbeddedConnection implements Connection {
   private attachment: Attachment | undefined;
   private lastUrl = 'tcp://127.0.0.1:61616';
   private watcher: Disposable | undefined;
-  private turns: Promise<unknown> = Promise.resolve();
+  /** Starts, stops and attachments happen one after another. */
+  private readonly mutex = new Mutex();
   private disposed = false;
 
   constructor({ dataFolder, cliPath }: EmbeddedOptions) {
@@ -102,7 +104,7 @@ export class EmbeddedConnection implements Connection {
 
   /** Attaches if a broker is running, and says whether it is usable. From now on one that starts is noticed. */
   attach(): Promise<boolean> {
-    return this.inTurn(async () => {
+    return this.mutex.run(async () => {
       await this.find();
       return this.phase === 'running';
     });
@@ -110,15 +112,15 @@ export class EmbeddedConnection implements Connection {
 
   /** Attaches to the running broker, or else starts one. Throws a `StartError`. */
   start(options: StartOptions): Promise<BrokerIdentity> {
-    return this.inTurn(() => this.findOrLaunch(options));
+    return this.mutex.run(() => this.findOrLaunch(options));
   }
 
   stop(): Promise<void> {
-    return this.inTurn(() => this.halt());
+    return this.mutex.run(() => this.halt());
   }
 
   restart(options: StartOptions): Promise<BrokerIdentity> {
-    return this.inTurn(async () => {
+    return this.mutex.run(async () => {
       await this.halt();
       return this.findOrLaunch(options);
     });
@@ -126,7 +128,7 @@ export class EmbeddedConnection implements Connection {
 
   /** Deletes everything stored. A broker that was running is started again. */
   reset(options: StartOptions): Promise<void> {
-    return this.inTurn(async () => {
+    return this.mutex.run(async () => {
       await this.find();
       const wasRunning = this.attachment !== undefined;
       await this.halt();
@@ -137,7 +139,7 @@ export class EmbeddedConnection implements Connection {
 
   /** After `store-refused`: keeps that store under another name, which it returns, and starts on an empty one. */
   startFresh(options: StartOptions): Promise<string> {
-    return this.inTurn(async () => {
+    return this.mutex.run(async () => {
       await this.halt();
       const kept = await setStoreAside(this.dataFolder);
       await this.findOrLaunch(options);
@@ -161,19 +163,12 @@ export class EmbeddedConnection implements Connection {
     this.watch(false);
   }
 
-  /** Starts, stops and attachments happen one after another. */
-  private inTurn<T>(step: () => Promise<T>): Promise<T> {
-    const result = this.turns.then(step);
-    this.turns = result.catch(() => {});
-    return result;
-  }
-
   private enter(phase: BrokerPhase, problem?: string): void {
     this.status = { phase, problem };
     this.changed.fire();
   }
 
-  /** Only while detached: a running broker writes to its folder all the time. */
+  /** Watches for a broker to start. That is needed only while this window is not attached to one. */
   private watch(on: boolean): void {
     if (on && !this.disposed) {
       this.watcher ??= watchControlFile(this.dataFolder, () => void this.attach().catch(() => {}));
@@ -204,7 +199,7 @@ export class EmbeddedConnection implements Connection {
       if (!(error instanceof ConnectError && error.step === 'timeout')) return;
       const problem = `The broker of ${this.dataFolder} (process ${file.pid}) runs but does not answer. End that process.`;
       this.enter('stopped', problem);
-      throw new StartError({ kind: 'other', message: problem });
+      throw new StartError('other', problem);
     }
   }
 
@@ -212,7 +207,7 @@ export class EmbeddedConnection implements Connection {
     const { file, socket, identity } = attachment;
     this.attachment = attachment;
     this.watch(false);
-    void socket.closed.then(() => this.inTurn(() => this.noticeEnd(attachment))).catch(() => {});
+    void socket.closed.then(() => this.mutex.run(() => this.noticeEnd(attachment))).catch(() => {});
     if (file.version !== CONTROL_VERSION) {
       return this.enter('other-version', 'Another version of JMS Workbench started this broker. Restart it to use it.');
     }
@@ -234,7 +229,7 @@ export class EmbeddedConnection implements Connection {
     this.watch(true);
   }
 
-  /** A broker that stops in good order takes its control file with it. */
+  /** Tells a stop from a crash: a broker that stops in good order removes its control file. */
   private async noticeEnd(attachment: Attachment): Promise<void> {
     if (this.attachment !== attachment) return;
     const left = await readControlFile(this.dataFolder);
@@ -271,7 +266,7 @@ export class EmbeddedConnection implements Connection {
         throw error;
       }
     }
-    if (!this.identity) throw new StartError({ kind: 'other', message: this.status.problem ?? NOT_RUNNING });
+    if (!this.identity) throw new StartError('other', this.status.problem ?? NOT_RUNNING);
     return this.identity;
   }
 
@@ -279,11 +274,12 @@ export class EmbeddedConnection implements Connection {
     const deadline = Date.now() + STORE_WAIT_MS;
     for (;;) {
       const result = await launchBroker(this.cliPath, { ...options, dataFolder: this.dataFolder });
-      // Whatever became of ours, another window's may have won the race.
+      // Even if our broker failed to start, another window may have started one at the same time.
       await this.find();
       if (this.attachment) return;
-      if ('started' in result) throw new StartError({ kind: 'other', message: 'The broker ended as it started.' });
-      if (result.problem.kind !== 'store-in-use' || Date.now() > deadline) throw new StartError(result.problem);
+      if ('started' in result) throw new StartError('other', 'The broker ended as it started.');
+      const { kind, message, freePort } = result.problem;
+      if (kind !== 'store-in-use' || Date.now() > deadline) throw new StartError(kind, message, freePort);
       await delay(100 + Math.random() * 200);
       await this.find();
       if (this.attachment) return;
@@ -297,7 +293,7 @@ export class EmbeddedConnection implements Connection {
       this.enter('stopping');
       // The store survives a kill, so a broker that will not stop gets one.
       const timer = setTimeout(() => kill(attachment), STOP_TIMEOUT_MS);
-      // The socket's closing is the answer that counts.
+      // The broker may exit before it replies, so wait for its socket to close instead.
       attachment.socket.request('stop', {}).catch(() => {});
       await attachment.socket.closed;
       clearTimeout(timer);

@@ -1,5 +1,5 @@
-import { existsSync, type FSWatcher, watch } from 'node:fs';
-import { readFile, rename, rm } from 'node:fs/promises';
+import { existsSync, unwatchFile, watchFile } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import {
   BREAKPOINTS_FILE,
@@ -8,12 +8,14 @@ import {
   STORE_FILE,
   VOLATILE_FILE,
 } from '../../broker/control/protocol';
+import { REMOVE_WITH_RETRIES, renameFile } from '../../system/files';
 import type { Disposable } from '../events';
 
 /** SQLite finds its companions by the store's name, so they move and go together. */
 const STORE_SUFFIXES = ['-wal', '-shm', '-journal', ''];
+const POLL_INTERVAL_MS = 250;
 
-/** Undefined if no broker has left a whole one. The broker it names may have died since. */
+/** Returns undefined if there is no valid control file. The broker that the file names may have died since. */
 export async function readControlFile(dataFolder: string): Promise<ControlFile | undefined> {
   try {
     const file = JSON.parse(await readFile(path.join(dataFolder, CONTROL_FILE), 'utf8')) as Partial<ControlFile>;
@@ -23,38 +25,19 @@ export async function readControlFile(dataFolder: string): Promise<ControlFile |
   }
 }
 
-/** Calls back when a control file may have appeared. Until the folder exists, its nearest ancestor is watched. */
+/**
+ * Calls back when a control file may have appeared. It polls, because `fs.watch` needs the folder to exist, and on
+ * Windows it locks the folder's parents, spins once the folder is deleted, and can abort on a short (8.3) path.
+ */
 export function watchControlFile(dataFolder: string, listener: () => void): Disposable {
-  let watcher: FSWatcher | undefined;
-  const nearest = (): string => {
-    let folder = dataFolder;
-    while (!existsSync(folder) && path.dirname(folder) !== folder) folder = path.dirname(folder);
-    return folder;
-  };
-  const arm = (): void => {
-    watcher?.close();
-    const folder = nearest();
-    const [next] = path.relative(folder, path.join(dataFolder, CONTROL_FILE)).split(path.sep);
-    try {
-      watcher = watch(folder, { persistent: false }, (_event, name) => {
-        // A folder that is deleted reports its own name.
-        if (name !== null && name !== next && name !== path.basename(folder)) return;
-        arm();
-        listener();
-      });
-      watcher.on('error', () => watcher?.close());
-    } catch {
-      // The system is out of watches. Start Broker still finds a running broker.
-    }
-    if (nearest() !== folder) arm();
-  };
-  arm();
-  return { dispose: () => watcher?.close() };
+  const file = path.join(dataFolder, CONTROL_FILE);
+  watchFile(file, { persistent: false, interval: POLL_INTERVAL_MS }, listener);
+  return { dispose: () => unwatchFile(file, listener) };
 }
 
 export async function deleteStore(dataFolder: string): Promise<void> {
   for (const name of [...STORE_SUFFIXES.map((suffix) => STORE_FILE + suffix), BREAKPOINTS_FILE, VOLATILE_FILE]) {
-    await rm(path.join(dataFolder, name), { force: true, maxRetries: 5 });
+    await rm(path.join(dataFolder, name), REMOVE_WITH_RETRIES);
   }
 }
 
@@ -63,7 +46,7 @@ export async function setStoreAside(dataFolder: string): Promise<string> {
   const store = path.join(dataFolder, STORE_FILE);
   const kept = path.join(dataFolder, `refused-${new Date().toISOString().replace(/[:.]/g, '-')}-${STORE_FILE}`);
   for (const suffix of STORE_SUFFIXES) {
-    if (existsSync(store + suffix)) await rename(store + suffix, kept + suffix);
+    if (existsSync(store + suffix)) await renameFile(store + suffix, kept + suffix);
   }
   return kept;
 }

@@ -2,21 +2,13 @@ import { fork } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { type BrokerOptions, LOG_FILE, type StartProblem, type StartResult } from '../../broker/control/protocol';
+import { type BrokerOptions, LOG_FILE, type StartResult } from '../../broker/control/protocol';
 import { messageOf } from '../../jms/errors';
+
+export { StartError } from '../../broker/start-error';
 
 /** Long enough to recover a large store on a slow disk. */
 const START_TIMEOUT_MS = 120_000;
-
-/** The broker said why it cannot start. `problem.kind` tells which remedy to offer. */
-export class StartError extends Error {
-  readonly problem: StartProblem;
-
-  constructor(problem: StartProblem) {
-    super(problem.message);
-    this.problem = problem;
-  }
-}
 
 /** Starts a broker process that outlives this one, on the Node that runs this one. */
 export async function launchBroker(cliPath: string, options: BrokerOptions): Promise<StartResult> {
@@ -35,7 +27,7 @@ export async function launchBroker(cliPath: string, options: BrokerOptions): Pro
   }
   const child = fork(cliPath, ['broker', '--managed'], {
     detached: true,
-    // Windows cannot delete or rename a folder that a process stands in.
+    // Windows cannot delete or rename a folder that is a process's working directory.
     cwd: homedir(),
     // The editor's own flags, such as its inspector port, are not for the broker.
     execArgv: [],

@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { messageOf } from '../../jms/errors';
+import { REMOVE_WITH_RETRIES, writePrivateFileSync } from '../../system/files';
 import { CONTROL_FILE, CONTROL_VERSION, type ControlFile } from './protocol';
 import type { ControlParts } from './session';
 
@@ -11,9 +13,9 @@ import type { ControlParts } from './session';
 const LONGEST_SOCKET_PATH = 100;
 
 export interface ControlServer {
-  /** Windows and commands that are attached. */
+  /** The number of editor windows and commands that are attached. */
   readonly attached: number;
-  /** Tells windows that the crash they are about to notice is meant. */
+  /** Tells windows that the crash they are about to notice is deliberate, and that a new broker follows. */
   announceSuccessor(): void;
   /** Stops new windows from finding the broker. */
   withdraw(): void;
@@ -48,20 +50,28 @@ export async function startControlServer(parts: ControlParts): Promise<ControlSe
 
   const file = join(dataFolder, CONTROL_FILE);
   const content: ControlFile = { version: CONTROL_VERSION, pid: process.pid, socket, token };
-  const publish = (content: ControlFile): void => {
-    // Renamed into place, so that a window never reads half of it.
-    writeFileSync(`${file}.new`, JSON.stringify(content), { mode: 0o600 });
-    renameSync(`${file}.new`, file);
+  try {
+    writePrivateFileSync(file, JSON.stringify(content));
+  } catch (error) {
+    server.close();
+    throw error;
+  }
+  // The broker must go on to crash or stop even if another program keeps the file locked.
+  const tryTo = (change: () => void): void => {
+    try {
+      change();
+    } catch (error) {
+      parts.log.write('warn', `${CONTROL_FILE} could not be updated: ${messageOf(error)}`);
+    }
   };
-  publish(content);
 
   return {
     get attached() {
       return sockets.size;
     },
-    announceSuccessor: () => publish({ ...content, succeeded: true }),
+    announceSuccessor: () => tryTo(() => writePrivateFileSync(file, JSON.stringify({ ...content, succeeded: true }))),
     withdraw() {
-      rmSync(file, { force: true });
+      tryTo(() => rmSync(file, REMOVE_WITH_RETRIES));
       server.close();
     },
     close() {

@@ -1,10 +1,11 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BreakpointSettings } from '../../jms/debugging';
 import type { Destination } from '../../jms/destination';
+import { writePrivateFileSync } from '../../system/files';
 import { BREAKPOINTS_FILE } from '../control/protocol';
 
-/** What outlasts a restart, so that a message that was held is held again rather than delivered. */
+/** The debugger's settings that survive a restart, so that a held message is held again rather than delivered. */
 export interface Saved {
   breakpoints: BreakpointSettings[];
   paused: Destination[];
@@ -20,7 +21,5 @@ export function readSaved(dataFolder: string): Saved {
 }
 
 export function writeSaved(dataFolder: string, saved: Saved): void {
-  const file = join(dataFolder, BREAKPOINTS_FILE);
-  writeFileSync(`${file}.new`, JSON.stringify(saved), { mode: 0o600 });
-  renameSync(`${file}.new`, file);
+  writePrivateFileSync(join(dataFolder, BREAKPOINTS_FILE), JSON.stringify(saved));
 }
