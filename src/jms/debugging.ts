@@ -202,10 +202,7 @@ export type FaultMoment = 'send' | 'commit' | 'delivery';
 /** The moments at which each kind of fault can strike, and what it then does. */
 export const FAULTS: Record<FaultKind, Partial<Record<FaultMoment, string>>> = {
   fail: { send: 'Fail a send', commit: 'Fail a commit' },
-  'lose-reply': {
-    send: 'Store a send, then close the socket before replying',
-    commit: 'Store a commit, then close the socket before replying',
-  },
+  'lose-reply': { send: 'Lose the reply to a send', commit: 'Lose the reply to a commit' },
   duplicate: { delivery: 'Deliver a message twice' },
   delay: { send: 'Delay the reply to a send', commit: 'Delay the reply to a commit', delivery: 'Delay a delivery' },
   cut: {

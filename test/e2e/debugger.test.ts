@@ -131,7 +131,7 @@ test('a fault fails a send whose message arrives all the same', async ({ workben
   await workbench.runCommand('JMS: Inject Fault');
   await expect(quickInput.row('Fail a send')).toBeVisible();
   await workbench.screenshot('debugger-faults');
-  await quickInput.pick('Store a send, then close the socket before replying');
+  await quickInput.pick('Lose the reply to a send');
   await quickInput.pick('On a destination');
   await quickInput.pick('letters');
   await quickInput.pick('Once');

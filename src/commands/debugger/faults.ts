@@ -14,7 +14,7 @@ const CRASH_COST = 'Non-persistent messages and open transactions are lost, as i
 
 const LOOKS: Record<FaultKind, { icon: string; description: string }> = {
   fail: { icon: 'error', description: 'the client gets an exception' },
-  'lose-reply': { icon: 'question', description: 'it fails, yet took effect' },
+  'lose-reply': { icon: 'question', description: 'it is stored, but the client sees a failure' },
   duplicate: { icon: 'copy', description: 'is the consumer idempotent?' },
   delay: { icon: 'watch', description: 'a slow broker' },
   cut: { icon: 'debug-disconnect', description: 'a broken network' },
