@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { registerBrokerTask } from './commands/broker/task';
-import { registerCommands, runCommand } from './commands/command';
+import { runCommand } from './commands/command';
 import { Context } from './commands/context';
 import { reportEditorDebugging, showDebuggerStatus } from './commands/debugger/status';
 import { registerMessageFiles } from './commands/files/register';
 import { PAGE_NAMES } from './commands/manifest/messages';
+import { registerCommands } from './commands/register';
 import { booleanSetting } from './commands/settings';
 import { showStatus } from './commands/status';
 import type { PageStates } from './webview/protocol/requests';
