@@ -3,6 +3,7 @@ import { isIP } from 'node:net';
 import * as tls from 'node:tls';
 import { ConnectError } from '../endpoint';
 import { readKeyStore } from './key-store';
+import { systemAuthorities } from './system-authorities';
 
 export interface TlsSettings {
   /** Certificates to trust in place of the system's, as with Java's trust store. */
@@ -25,7 +26,7 @@ export async function tlsOptions(settings: TlsSettings, passwords: TlsPasswords)
   const { trustStore, keyStore, keyFile, serverName } = settings;
   return {
     rejectUnauthorized: true,
-    ...(trustStore ? await trustOf(trustStore, passwords.trustStorePassword) : { ca: systemAuthorities() }),
+    ...(trustStore ? await trustOf(trustStore, passwords.trustStorePassword) : { ca: await systemAuthorities() }),
     ...(keyStore && (await identityOf(keyStore, keyFile, passwords.keyStorePassword))),
     ...(serverName && {
       // The handshake can announce a name only, never an address.
@@ -33,12 +34,6 @@ export async function tlsOptions(settings: TlsSettings, passwords: TlsPasswords)
       checkServerIdentity: (_host, certificate) => tls.checkServerIdentity(serverName, certificate),
     }),
   };
-}
-
-/** Node's own list and the operating system's. Before 22.15, Node can only use its own. */
-function systemAuthorities(): string[] | undefined {
-  if (typeof tls.getCACertificates !== 'function') return undefined;
-  return [...new Set([...tls.getCACertificates('default'), ...tls.getCACertificates('system')])];
 }
 
 async function trustOf(file: string, password: string | undefined): Promise<tls.ConnectionOptions> {
