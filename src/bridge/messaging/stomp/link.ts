@@ -112,10 +112,14 @@ export class StompLink extends Link<Frame> implements Probe {
     if (address.webSocketPath === undefined) {
       socket.on('data', (chunk: Buffer) => this.read(() => chunk));
     } else {
-      // The socket is open, and secure if it should be.
-      const url = `ws://${formatAddress(address)}${address.webSocketPath}`;
-      const options = { createConnection: () => socket, maxPayload: MAX_FRAME_BYTES, perMessageDeflate: false };
-      this.webSocket = new WebSocket(url, ['v12.stomp'], options)
+      // The handshake must use our socket, which is open, and secure if it should be. VS Code's proxy support gives every
+      // HTTP request a socket of its own, except one to a local socket path. So the URL names a path that is never opened.
+      this.webSocket = new WebSocket(`ws+unix:/unused:${address.webSocketPath}`, ['v12.stomp'], {
+        createConnection: () => socket,
+        headers: { Host: formatAddress(address) },
+        maxPayload: MAX_FRAME_BYTES,
+        perMessageDeflate: false,
+      })
         .on('message', (data: Buffer) => this.read(() => withTrueLength(data)))
         .on('error', (error) => this.lose(error.message, error));
       await once(this.webSocket, 'open');
