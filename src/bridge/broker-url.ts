@@ -1,6 +1,8 @@
 import type { Address, Endpoint } from './endpoint';
+import { isSecurityOption, loginIn, percentDecoded, type Security, securityIn } from './url-options';
 
-export interface BrokerUrl extends Pick<Endpoint, 'protocol' | 'addresses'> {
+export interface BrokerUrl
+  extends Pick<Endpoint, 'protocol' | 'addresses'>, Pick<Security, 'tlsSettings' | 'storePasswords'> {
   /** The URL in its plain form, without login or options, which may be stored and shown. */
   url: string;
   /** What was written inside the URL, to be kept elsewhere. */
@@ -8,26 +10,37 @@ export interface BrokerUrl extends Pick<Endpoint, 'protocol' | 'addresses'> {
   password?: string;
 }
 
+/** One address of a URL. */
+interface Member extends Pick<BrokerUrl, 'userName' | 'password'> {
+  scheme: string;
+  /** An IPv6 address has its brackets. */
+  host: string;
+  port: number;
+  path: string;
+  options: string;
+}
+
 interface Transport {
   protocol: Endpoint['protocol'];
-  secure: boolean;
+  /** The scheme of the same transport over TLS, which may be its own. */
+  withTls: string;
   port: number;
 }
 
 const TRANSPORTS = new Map<string, Transport>([
-  ['tcp', { protocol: 'openwire', secure: false, port: 61616 }],
-  ['ssl', { protocol: 'openwire', secure: true, port: 61617 }],
-  ['stomp', { protocol: 'stomp', secure: false, port: 61613 }],
-  ['stomp+ssl', { protocol: 'stomp', secure: true, port: 61612 }],
-  ['ws', { protocol: 'stomp', secure: false, port: 80 }],
-  ['wss', { protocol: 'stomp', secure: true, port: 443 }],
+  ['tcp', { protocol: 'openwire', withTls: 'ssl', port: 61616 }],
+  ['ssl', { protocol: 'openwire', withTls: 'ssl', port: 61617 }],
+  ['stomp', { protocol: 'stomp', withTls: 'stomp+ssl', port: 61613 }],
+  ['stomp+ssl', { protocol: 'stomp', withTls: 'stomp+ssl', port: 61612 }],
+  ['ws', { protocol: 'stomp', withTls: 'wss', port: 80 }],
+  ['wss', { protocol: 'stomp', withTls: 'wss', port: 443 }],
 ]);
 
 const USE = 'Use tcp://, ssl://, stomp://, stomp+ssl://, ws://, wss:// or failover:(…).';
 const MAX_LENGTH = 4096;
-const HOST_AND_REST = /^(\[[\da-f:.]+\]|[\p{L}\d._-]+)\s*(?::\s*(\d+))?\s*(\/[^?@\s]*)?\s*(?:\?(.*))?$/iu;
+const HOST_AND_REST = /^(\[[\da-f:.]+\]|[\p{L}\d._-]+)\s*(?::\s*(\d+))?\s*(\/[^?;#@\s]*)?\s*(?:[?;#](.*))?$/iu;
 /** Of the options, only these may have an @ in their value. */
-const FREE_TEXT_OPTION = /(user(name)?|password|clientID)=[^&]*/gi;
+const FREE_TEXT_OPTION = /(user(name)?|password|clientID|store(path)?)=[^&]*/gi;
 
 /** Reads a URL as it stands in Java code, in activemq.xml or in a properties file. No error repeats a password. */
 export function parseBrokerUrl(text: string): BrokerUrl {
@@ -43,25 +56,49 @@ export function parseBrokerUrl(text: string): BrokerUrl {
   if (placeholder) throw new Error(`Replace ${placeholder[0]}} with its value.`);
 
   const list = cleaned.replace(/^failover\s*:\s*(\/\/)?\s*/i, '');
-  const [, inner = list, options = ''] = /^\((.*?)\)\s*(?:\?(.*))?$/s.exec(list) ?? [];
+  const [, inner = list, options = ''] = /^\((.*?)\)\s*(?:[?;#](.*))?$/s.exec(list) ?? [];
   if (inner.startsWith('(')) throw new Error('The list of addresses lacks its closing parenthesis.');
-  const members = inner.split(/,(?=\s*[a-z+]+\s*:\/\/)/i).map((member) => parseMember(member.trim()));
-  const { protocol } = members[0]!;
-  if (members.some((member) => member.protocol !== protocol)) {
+  const members = inner.split(/[,#](?=\s*[a-z+]+\s*:\/\/)/i).map((member) => parseMember(member.trim()));
+  const { protocol } = transportOf(members[0]!.scheme);
+  if (members.some(({ scheme }) => transportOf(scheme).protocol !== protocol)) {
     throw new Error('The addresses of one URL must be all OpenWire or all STOMP.');
   }
-  const urls = members.map(({ url }) => url);
+
+  // An option counts for every address, wherever it stands: they all get the same password.
+  const { wantsTls, tlsOption, tlsSettings, storePasswords } = securityIn([
+    ...members.map((member) => `${member.path}?${member.options}`),
+    `?${options}`,
+  ]);
+  if (wantsTls) for (const member of members) member.scheme = transportOf(member.scheme).withTls;
+  const plain = members.find(({ scheme }) => !isSecure(scheme))?.scheme;
+  if (tlsOption && plain) {
+    const remedy = `Use ${transportOf(plain).withTls}://, or remove the option.`;
+    throw new Error(`The option ${tlsOption} is for TLS, but ${plain}:// is not encrypted. ${remedy}`);
+  }
+
+  const urls = members.map(urlOf);
   const logins = [...members, loginIn(options)];
   return {
     url: urls.length > 1 ? `failover:(${urls.join(',')})` : urls[0]!,
     protocol,
-    addresses: members.flatMap(({ addresses }) => addresses),
+    addresses: members.map(addressOf),
     userName: logins.find((login) => login.userName)?.userName,
     password: logins.find((login) => login.password)?.password,
+    tlsSettings,
+    storePasswords,
   };
 }
 
-function parseMember(text: string): BrokerUrl {
+function urlOf({ scheme, host, port, path }: Member): string {
+  return `${scheme}://${host}:${port}${isWebSocket(scheme) && path !== '/' ? path : ''}`;
+}
+
+function addressOf({ scheme, host, port, path }: Member): Address {
+  const address = { host: host.replace(/^\[|\]$/g, ''), port, secure: isSecure(scheme) };
+  return isWebSocket(scheme) ? { ...address, webSocketPath: path } : address;
+}
+
+function parseMember(text: string): Member {
   const [, written, rest = text] = /^([a-z+]+)\s*:\/\/\s*(.*)$/is.exec(text) ?? [];
   const { userInfo, parts } = splitAuthority(rest);
   const scheme = written ? schemeOf(written) : parts?.[2] === '61613' ? 'stomp' : 'tcp';
@@ -75,18 +112,22 @@ function parseMember(text: string): BrokerUrl {
     .toLowerCase()
     .replace(/^0\.0\.0\.0$/, '127.0.0.1')
     .replace('[::]', '[::1]');
-  // Artemis asks for TLS with an option. Dropping it would send the password in the clear.
-  const upgraded = /(^|[&;])\s*sslEnabled=true/i.test(options) && scheme === 'tcp' ? 'ssl' : scheme;
-  const { protocol, secure } = TRANSPORTS.get(upgraded)!;
-  const address: Address = { host: host.replace(/^\[|\]$/g, ''), port, secure };
-  if (scheme.startsWith('ws')) address.webSocketPath = path;
 
+  if (
+    percentDecoded(userInfo)
+      .match(/(?<=[?&;#]\s*)[\w.-]+(?=\s*=)/g)
+      ?.some(isSecurityOption)
+  ) {
+    throw new Error('An @ makes the options of this URL read as a password. Write it as %40.');
+  }
   const [user, ...password] = userInfo.split(':');
   const login = loginIn(options);
   return {
-    url: `${upgraded}://${host}:${port}${address.webSocketPath?.replace(/^\/$/, '') ?? ''}`,
-    protocol,
-    addresses: [address],
+    scheme,
+    host,
+    port,
+    path,
+    options,
     userName: percentDecoded(user ?? '') || login.userName,
     password: percentDecoded(password.join(':')) || login.password,
   };
@@ -115,26 +156,10 @@ function schemeOf(written: string): string {
   throw new Error(`${name}:// is not supported. ${USE}`);
 }
 
-function portOf(scheme: string): number {
-  return TRANSPORTS.get(scheme)!.port;
-}
-
-function loginIn(options: string): Pick<BrokerUrl, 'userName' | 'password'> {
-  const option = (name: string): string | undefined => {
-    const value = new RegExp(`(?:^|[&;])\\s*(?:jms\\.)?${name}=(.*?)(?=&|;\\w+=|$)`, 'i').exec(options)?.[1];
-    return value && percentDecoded(value.trim());
-  };
-  return { userName: option('user(?:name)?'), password: option('password') };
-}
-
-/** A percent sign that starts no escape is meant as it stands. */
-export function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
+const transportOf = (scheme: string): Transport => TRANSPORTS.get(scheme)!;
+const portOf = (scheme: string): number => transportOf(scheme).port;
+const isSecure = (scheme: string): boolean => transportOf(scheme).withTls === scheme;
+const isWebSocket = (scheme: string): boolean => scheme.startsWith('ws');
 
 export function isLoopback({ host }: Pick<Address, 'host'>): boolean {
   return /^(localhost|127(\.\d+){3}|::1)$/.test(host);

@@ -1,8 +1,14 @@
-import { parseBrokerUrl } from '../bridge/broker-url';
 import type { Connection } from '../bridge/connection';
 import { defaultDataFolder } from '../bridge/embedded/folders';
-import { parseJolokiaUrl } from '../bridge/external/profile';
+import { checkTlsIsUsed, parseJolokiaUrl, type Passwords, withPlainUrl } from '../bridge/external/profile';
 import type { ConnectOptions } from './connect-options';
+
+const PASSWORD_VARIABLES: [keyof Passwords, string][] = [
+  ['password', 'JMS_PASSWORD'],
+  ['jolokiaPassword', 'JMS_JOLOKIA_PASSWORD'],
+  ['trustStorePassword', 'JMS_TRUST_STORE_PASSWORD'],
+  ['keyStorePassword', 'JMS_KEY_STORE_PASSWORD'],
+];
 
 /** Connects, does the work and lets go. It never starts a broker. */
 export async function withConnection<T>(
@@ -36,31 +42,27 @@ async function withExternal<T>(
   work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
   const { env } = process;
-  const { url, userName, password } = parseBrokerUrl(text);
+  const { trustStore, keyStore, keyFile, serverName } = options;
   const jolokia = options.jolokia === undefined ? undefined : parseJolokiaUrl(options.jolokia);
-  if (password || jolokia?.password) {
-    const variable = password ? 'JMS_PASSWORD' : 'JMS_JOLOKIA_PASSWORD';
-    throw new Error(`Other users can read a command line. Take the password out of the URL, and set ${variable}.`);
+  const { profile, passwords: inUrl } = withPlainUrl({
+    name: '',
+    url: text,
+    user: env.JMS_USER,
+    tls: { trustStore, keyStore, keyFile, serverName },
+    jolokia: jolokia && { url: jolokia.url, user: jolokia.userName ?? env.JMS_JOLOKIA_USER },
+  });
+  const passwords: Passwords = {};
+  for (const [kind, variable] of PASSWORD_VARIABLES) {
+    if (kind === 'jolokiaPassword' ? jolokia?.password : inUrl[kind]) {
+      throw new Error(`Other users can read a command line. Take the password out of the URL, and set ${variable}.`);
+    }
+    passwords[kind] = env[variable];
   }
-  const user = userName ?? env.JMS_USER;
-  if (env.JMS_PASSWORD && !user) throw new Error('JMS_PASSWORD is set, but JMS_USER is not.');
+  if (passwords.password && !profile.user) throw new Error('JMS_PASSWORD is set, but JMS_USER is not.');
+  checkTlsIsUsed(profile);
 
   const { ExternalConnection } = await import('../bridge/external/connection');
-  const connection = new ExternalConnection(
-    {
-      name: url,
-      url,
-      user,
-      tls: options,
-      jolokia: jolokia && { url: jolokia.url, user: jolokia.userName ?? env.JMS_JOLOKIA_USER },
-    },
-    async () => ({
-      password: env.JMS_PASSWORD,
-      jolokiaPassword: env.JMS_JOLOKIA_PASSWORD,
-      trustStorePassword: env.JMS_TRUST_STORE_PASSWORD,
-      keyStorePassword: env.JMS_KEY_STORE_PASSWORD,
-    }),
-  );
+  const connection = new ExternalConnection({ ...profile, name: profile.url }, async () => passwords);
   try {
     await connection.connect();
     return await work(connection);

@@ -1,7 +1,8 @@
-import { parseBrokerUrl, percentDecoded } from '../broker-url';
+import { parseBrokerUrl } from '../broker-url';
 import type { Endpoint } from '../endpoint';
 import type { JolokiaEndpoint } from '../management/jolokia/client';
 import { tlsOptions, type TlsPasswords, type TlsSettings } from '../tls/options';
+import { percentDecoded, securityIn } from '../url-options';
 
 /** An external connection as the settings hold it. It has no secret in it. */
 export interface Profile {
@@ -21,6 +22,31 @@ export interface Passwords extends TlsPasswords {
 export interface Endpoints {
   endpoint: Endpoint;
   jolokia: JolokiaEndpoint | undefined;
+}
+
+/**
+ * Moves the login and the stores that are written in a profile's broker URL to their own fields, and its passwords out.
+ * A TLS field that is already set stays, since the URL's path is often one that only the application can open.
+ */
+export function withPlainUrl(profile: Profile): { profile: Profile; passwords: Passwords } {
+  const { url, userName, password, tlsSettings: tls, storePasswords } = parseBrokerUrl(profile.url);
+  const ownTls = Object.fromEntries(Object.entries(profile.tls ?? {}).filter(([, value]) => value));
+  return {
+    profile: { ...profile, url, user: userName ?? profile.user, tls: tls ? { ...tls, ...ownTls } : profile.tls },
+    passwords: { ...storePasswords, ...(password && { password }) },
+  };
+}
+
+export function usesTls({ url, jolokia }: Profile): boolean {
+  return parseBrokerUrl(url).addresses.some(({ secure }) => secure) || jolokia?.url.startsWith('https:') === true;
+}
+
+/** Whoever names a trust store, client certificate or server name expects TLS, and must not get a plain connection. */
+export function checkTlsIsUsed(profile: Profile): void {
+  if (usesTls(profile) || !Object.values(profile.tls ?? {}).some(Boolean)) return;
+  throw new Error(
+    `TLS options are set, but ${profile.url} is not encrypted. Use ssl://, stomp+ssl:// or wss://, or remove them.`,
+  );
 }
 
 /** Reads the key stores afresh, so a renewed certificate counts from the next connect. */
@@ -57,6 +83,10 @@ export function parseJolokiaUrl(text: string): { url: string; userName?: string;
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new Error('A Jolokia URL looks like http://localhost:8161/api/jolokia.');
   }
+  const { wantsTls, tlsOption } = securityIn([url.search + url.hash]);
+  if (wantsTls && url.protocol === 'http:') throw new Error('The Jolokia URL asks for TLS. Start it with https://.');
+  if (tlsOption)
+    throw new Error(`A Jolokia URL cannot have the option ${tlsOption}. The connection's TLS fields apply.`);
   const path = url.pathname.replace(/\/+$/, '').replace(/^$|\/admin(\/\w+\.jsp)?$|^\/index\.html$/, '/api/jolokia');
   return {
     url: url.origin + path,

@@ -1,4 +1,6 @@
-import { parseAllDocuments } from 'yaml';
+import { parseLines } from 'dot-properties';
+import { type Document as YamlDocument, parseAllDocuments } from 'yaml';
+import { isSecurityOption } from '../url-options';
 
 /** A broker that a Spring Boot application is set up for. */
 export interface SpringBroker {
@@ -8,6 +10,11 @@ export interface SpringBroker {
   password?: string;
   profile?: string;
   file: string;
+}
+
+export interface SpringFile {
+  name: string;
+  text: string;
 }
 
 interface Document {
@@ -22,7 +29,7 @@ const MAX_SUBSTITUTIONS = 100;
 const MAX_VALUE_LENGTH = 4096;
 
 /** Reads the application*.properties and application*.yml files of one folder, as each profile would see them. */
-export function findSpringBrokers(files: { name: string; text: string }[]): SpringBroker[] {
+export function findSpringBrokers(files: SpringFile[]): SpringBroker[] {
   // Spring lets a properties file override a YAML file of the same name.
   const documents = files.toSorted((a, b) => Number(isProperties(a.name)) - Number(isProperties(b.name))).flatMap(read);
   const brokers = new Map<string, SpringBroker>();
@@ -31,17 +38,38 @@ export function findSpringBrokers(files: { name: string; text: string }[]): Spri
     const active = [...documents.filter((document) => document.profile === undefined), ...own];
     const values = new Map(active.flatMap((document) => [...document.values]));
     for (const prefix of PREFIXES) {
-      const [url, userName, password] = ['brokerurl', 'user', 'password'].map((key) => {
+      const [written, userName, password] = ['brokerurl', 'user', 'password'].map((key) => {
         const value = values.get(`${prefix}.${key}`);
         return value && resolve(value, values);
       });
+      const url = written && withSecurityKeys(written.trim(), prefix, values);
       const identity = JSON.stringify([url, userName]);
       if (!url || brokers.has(identity)) continue;
       const { file } = own.findLast((document) => document.values.has(`${prefix}.brokerurl`)) ?? own[0]!;
-      brokers.set(identity, { url: url.trim(), userName: known(userName), password: known(password), profile, file });
+      brokers.set(identity, { url, userName: known(userName), password: known(password), profile, file });
     }
   }
   return [...brokers.values()];
+}
+
+/** Why a file that names a broker may not have been understood. */
+export function problemIn({ name, text }: SpringFile): string | undefined {
+  if (isProperties(name) || !/broker[-_]?url/i.test(text)) return undefined;
+  // Maven replaces @placeholders@ before Spring reads the file.
+  const errors = parseYaml(text).flatMap((document) => document.errors);
+  const error = errors.find(({ code }) => code !== 'BAD_SCALAR_START');
+  if (!error) return undefined;
+  // The parser's own message quotes the line, which may hold a password.
+  const cause = error.code === 'TAB_AS_INDENT' ? 'is indented with a tab. YAML needs spaces' : 'is not valid YAML';
+  return `Line ${error.linePos?.[0].line} ${cause}.`;
+}
+
+/** Applications keep TLS in keys beside the URL too, as in spring.activemq.trust-store. They count as its options. */
+function withSecurityKeys(url: string, prefix: string, values: Map<string, string>): string {
+  const options = [...values]
+    .filter(([key]) => key.startsWith(`${prefix}.`) && isSecurityOption(key))
+    .map(([key, value]) => `${key}=${resolve(value, values).replace(/[%&;#@]/g, encodeURIComponent)}`);
+  return options.length === 0 ? url : `${url}${/\?[^)]*$/.test(url) ? '&' : '?'}${options.join('&')}`;
 }
 
 const isProperties = (name: string): boolean => /\.properties$/i.test(name);
@@ -49,7 +77,7 @@ const known = (value: string | undefined): string | undefined => (!value || valu
 /** Spring takes broker-url, brokerUrl and broker_url for the same key. */
 const relaxed = (key: string): string => key.toLowerCase().replace(/[-_]/g, '');
 
-function read({ name, text }: { name: string; text: string }): Document[] {
+function read({ name, text }: SpringFile): Document[] {
   const fileProfile = /^(?:application|bootstrap)-(.+)\.\w+$/i.exec(name)?.[1];
   return (isProperties(name) ? readProperties(text) : readYaml(text)).map((entries) => {
     const values = new Map(entries.map(([key, value]) => [relaxed(key), value]));
@@ -62,27 +90,28 @@ type Entries = [key: string, value: string][];
 
 /** java.util.Properties, with Spring's `#---` between documents. */
 function readProperties(text: string): Entries[] {
-  return text.split(/^[#!]---\s*$/m).map((document) => {
-    const lines = document.replace(/^[^\S\r\n]*[#!].*$/gm, '').replace(/\\(\r\n|[^])([ \t]*)/g, joinContinued);
-    return Array.from(lines.matchAll(/^[^\S\r\n]*([^\s=:]+)[ \t]*[=:]?[ \t]*(.*)$/gm), ([, key = '', value = '']) => [
-      key,
-      value.replace(/\\(?:u([\da-f]{4})|(.))/gi, unescape),
-    ]);
-  });
+  return tidied(text)
+    .split(/^[#!]---\s*$/m)
+    .map((document) => parseLines(document).filter((line): line is [string, string] => Array.isArray(line)));
 }
 
-function joinContinued(whole: string, escaped: string): string {
-  return /[\r\n]/.test(escaped) ? '' : whole;
+/** Evens out line ends, and the no-break spaces that text copied from a web page has around its keys. */
+function tidied(text: string): string {
+  return text
+    .replace(/\r\n?/g, '\n')
+    .replace(/^[ \u00a0\ufeff]*(?:[\w.-]+[ \u00a0]*[:=]?[ \u00a0]*)?/gm, (start) =>
+      start.replaceAll('\ufeff', '').replaceAll('\u00a0', ' '),
+    );
 }
 
-function unescape(_whole: string, hex: string | undefined, letter: string): string {
-  return hex ? String.fromCharCode(parseInt(hex, 16)) : ({ t: '\t', n: '\n', r: '\r', f: '\f' }[letter] ?? letter);
+/** Every value stays text, so a password 0123 keeps its zero. */
+function parseYaml(text: string): YamlDocument[] {
+  return parseAllDocuments(tidied(text), { schema: 'failsafe', merge: true, uniqueKeys: false });
 }
 
+/** What parses of a faulty file is still used. */
 function readYaml(text: string): Entries[] {
-  // Every value stays text, so a password 0123 keeps its zero. What parses of a faulty file, such as one with Maven's
-  // @placeholders@, is still used.
-  return parseAllDocuments(text, { schema: 'failsafe', merge: true, uniqueKeys: false }).map((document) => {
+  return parseYaml(text).map((document) => {
     try {
       return flatten(document.toJS(), []);
     } catch {

@@ -6,7 +6,7 @@ import { formatAddress } from '../../bridge/messaging/dial';
 import { runCommand } from '../command';
 import type { Context } from '../context';
 import { answered, type ChoiceItem, itemOf } from '../ui/prompts';
-import { askLogin, askMissingPasswords, askName, askReadOnly, askUrl, type Draft } from './fields';
+import { askLogin, askMissingPasswords, askName, askReadOnly, askUrl, type Draft, withUrl } from './fields';
 import { showForm } from './form';
 import type { SavedConnections } from './saved';
 import { withFullPaths } from './stored';
@@ -49,9 +49,9 @@ async function chooseUrl(context: Context): Promise<Draft> {
   );
   const chosen = suggestions.length > 0 ? await pickOrType(suggestions) : '';
   if (typeof chosen === 'string') return askUrl({ title, profile: { name: '', url: chosen }, passwords: {} });
-  const { url, userName, password } = chosen;
+  const { url, userName, password, parsed } = chosen;
   const draft = { title, profile: { name: '', url, user: userName }, passwords: { password } };
-  return url.includes('${') ? askUrl(draft) : draft;
+  return parsed ? withUrl(draft, parsed) : askUrl(draft);
 }
 
 /** People paste their URL straight into the list, so what they typed is handed on. */

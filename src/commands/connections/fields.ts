@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { parseBrokerUrl } from '../../bridge/broker-url';
+import { type BrokerUrl, parseBrokerUrl } from '../../bridge/broker-url';
 import { parseJolokiaUrl, type Passwords, type Profile } from '../../bridge/external/profile';
 import { needsPassword, readKeyStore } from '../../bridge/tls/key-store';
 import type { TlsSettings } from '../../bridge/tls/options';
@@ -42,17 +42,22 @@ export async function askName(draft: Draft, taken: string[]): Promise<Draft> {
 }
 
 export async function askUrl(draft: Draft): Promise<Draft> {
-  const { url, userName, password } = await input({
+  const parsed = await input({
     title: draft.title,
     prompt: 'The broker URL: tcp://, ssl://, stomp://, stomp+ssl://, ws://, wss:// or failover:(…)',
     placeholder: 'tcp://localhost:61616',
     value: draft.profile.url,
     parse: parseBrokerUrl,
   });
+  return withUrl(draft, parsed);
+}
+
+/** The login and the stores that are written in the URL replace the draft's. */
+export function withUrl(draft: Draft, { url, userName, password, tlsSettings = {}, storePasswords }: BrokerUrl): Draft {
   const user = userName ?? draft.profile.user;
   // A password is good for the address and user it was given for.
   const kept = url === draft.profile.url && user === draft.profile.user ? draft.passwords.password : undefined;
-  return changed(draft, { url, user }, { password: password ?? kept });
+  return withTls(changed(draft, { url, user }, { password: password ?? kept }), tlsSettings, storePasswords);
 }
 
 export async function askLogin(draft: Draft, prompt = 'The user name, or nothing for no login'): Promise<Draft> {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { parseBrokerUrl } from '../../bridge/broker-url';
+import { usesTls } from '../../bridge/external/profile';
 import type { Context } from '../context';
 import { answered, type Choice, itemOf } from '../ui/prompts';
 import {
@@ -38,7 +38,11 @@ export async function showForm<Ending extends string>(
     ];
     const options = { title: draft.title, placeHolder: placeholder, ignoreFocusOut: true };
     const chosen = answered((await vscode.window.showQuickPick(items, options))?.value);
-    if (typeof chosen === 'string') return { draft, ending: chosen };
+    if (typeof chosen === 'string') {
+      // The list hides the TLS fields once the URL has no TLS, and the result holds only what the list shows.
+      const profile = usesTls(draft.profile) ? draft.profile : { ...draft.profile, tls: undefined };
+      return { draft: { ...draft, profile }, ending: chosen };
+    }
     // Dismissing a question, or a file that cannot be read, loses nothing else.
     draft = (await report.catching(() => chosen(draft))) ?? draft;
   }
@@ -46,7 +50,7 @@ export async function showForm<Ending extends string>(
 
 function fieldsOf({ profile }: Draft, takenNames: string[] | undefined): Choice<Question>[] {
   const { name, url, user, readOnly, jolokia, tls = {} } = profile;
-  const secure = parseBrokerUrl(url).addresses.some((address) => address.secure) || jolokia?.url.startsWith('https:');
+  const secure = usesTls(profile);
   const field = (label: string, description: string, icon: string, value: Question): Choice<Question> => ({
     label,
     description,

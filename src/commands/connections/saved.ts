@@ -136,7 +136,7 @@ export class SavedConnections implements vscode.Disposable {
   }
 
   private async moveOutPasswords({ profile, scope, pasted }: Stored): Promise<void> {
-    if (!pasted.password && !pasted.jolokiaPassword) return;
+    if (!Object.values(pasted).some(Boolean)) return;
     await storePasswords(this.secrets, withFullPaths(profile), pasted);
     await writeStored(scope, profile.name, profile);
     this.context.report.info(`The password of ${profile.name} was moved from the settings to the secret storage.`);

@@ -2,8 +2,13 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import { parseBrokerUrl } from '../../bridge/broker-url';
-import { parseJolokiaUrl, type Passwords, type Profile } from '../../bridge/external/profile';
+import {
+  checkTlsIsUsed,
+  parseJolokiaUrl,
+  type Passwords,
+  type Profile,
+  withPlainUrl,
+} from '../../bridge/external/profile';
 import { messageOf } from '../../jms/errors';
 import type { SettingId } from '../manifest';
 
@@ -16,7 +21,7 @@ export interface Stored {
   /** With its URLs in their plain form, and its paths as written. */
   profile: Profile;
   scope: Scope;
-  /** Those that were written inside its URLs. */
+  /** The passwords that were written inside its URLs. */
   pasted: Passwords;
 }
 
@@ -81,17 +86,13 @@ function entriesIn(scope: Scope): unknown[] {
 function readEntry(entry: unknown): Pick<Stored, 'profile' | 'pasted'> {
   const { data, error } = schema.safeParse(entry);
   if (!data) throw new Error(describe(error.issues[0]!));
-  const broker = parseBrokerUrl(data.url);
   const jolokia = data.jolokia && parseJolokiaUrl(data.jolokia.url);
-  return {
-    profile: {
-      ...data,
-      url: broker.url,
-      user: broker.userName ?? data.user,
-      jolokia: jolokia && { url: jolokia.url, user: jolokia.userName ?? data.jolokia?.user },
-    },
-    pasted: { password: broker.password, jolokiaPassword: jolokia?.password },
-  };
+  const { profile, passwords } = withPlainUrl({
+    ...data,
+    jolokia: jolokia && { url: jolokia.url, user: jolokia.userName ?? data.jolokia?.user },
+  });
+  checkTlsIsUsed(profile);
+  return { profile, pasted: { ...passwords, jolokiaPassword: jolokia?.password } };
 }
 
 function describe(issue: z.core.$ZodIssue): string {

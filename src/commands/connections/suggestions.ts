@@ -1,16 +1,19 @@
 import * as vscode from 'vscode';
-import { parseBrokerUrl } from '../../bridge/broker-url';
+import { type BrokerUrl, parseBrokerUrl } from '../../bridge/broker-url';
 import { ConnectError } from '../../bridge/endpoint';
-import { findSpringBrokers } from '../../bridge/external/spring';
+import { findSpringBrokers, problemIn } from '../../bridge/external/spring';
 import { probe } from '../../bridge/messaging/probe';
+import { withoutPasswords } from '../../bridge/url-options';
 import { MiB } from '../../jms/limits';
 import { dotted } from '../../tree/text';
 import type { Context } from '../context';
 import { integerSetting } from '../settings';
 
 export interface Suggestion {
-  /** Has no password. It may have a placeholder for the user to fill in. */
+  /** Has no password. */
   url: string;
+  /** Not set when the user must first correct the URL: fill in a placeholder, or remove an option. */
+  parsed?: BrokerUrl;
   userName?: string;
   password?: string;
   /** Where it was found. */
@@ -18,7 +21,8 @@ export interface Suggestion {
   icon: string;
 }
 
-const SPRING_FILES = '**/{application,bootstrap}{,-*}.{properties,yml,yaml}';
+// VS Code's search matches no empty choice, so `{,-*}` would miss application.yml.
+const SPRING_FILES = '**/{application,application-*,bootstrap,bootstrap-*}.{properties,yml,yaml}';
 const BUILD_OUTPUT = '**/{node_modules,target,build,out,bin,.git}/**';
 const MAX_FILES = 200;
 const SEARCH_MS = 10_000;
@@ -27,7 +31,7 @@ const SEARCH_MS = 10_000;
 export async function findSuggestions(context: Context, cancelled: AbortSignal): Promise<Suggestion[]> {
   // Cancelling ends only the search: a URL can still be entered.
   const signal = AbortSignal.any([cancelled, AbortSignal.timeout(SEARCH_MS)]);
-  const found = (await Promise.all([onOurPort(context, signal), inSpringFiles(signal)])).flat();
+  const found = (await Promise.all([onOurPort(context, signal), inSpringFiles(context, signal)])).flat();
   const known = context.connections.all().filter(({ id, state }) => id !== 'embedded' || state.status === 'connected');
   const seen = new Set(known.map(({ url }) => sameHost(url)));
   return found.filter(({ url }) => !seen.has(sameHost(url)) && seen.add(sameHost(url)));
@@ -39,19 +43,20 @@ async function onOurPort({ broker }: Context, signal: AbortSignal): Promise<Sugg
   if (broker.connection.identity || !vscode.workspace.isTrusted) return [];
   try {
     const url = `tcp://127.0.0.1:${integerSetting('jms.broker.openWirePort')}`;
-    await probe(parseBrokerUrl(url), { signal }).then(
+    const parsed = parseBrokerUrl(url);
+    await probe(parsed, { signal }).then(
       (opened) => opened.close(),
       (error: unknown) => {
         if (!(error instanceof ConnectError && error.step === 'login')) throw error;
       },
     );
-    return [{ url, origin: "running on the embedded broker's port", icon: 'vm-active' }];
+    return [{ url, parsed, origin: "running on the embedded broker's port", icon: 'vm-active' }];
   } catch {
     return [];
   }
 }
 
-async function inSpringFiles(signal: AbortSignal): Promise<Suggestion[]> {
+async function inSpringFiles({ report }: Context, signal: AbortSignal): Promise<Suggestion[]> {
   const search = new vscode.CancellationTokenSource();
   signal.addEventListener('abort', () => search.cancel());
   const uris = await vscode.workspace.findFiles(SPRING_FILES, BUILD_OUTPUT, MAX_FILES, search.token);
@@ -60,17 +65,20 @@ async function inSpringFiles(signal: AbortSignal): Promise<Suggestion[]> {
   const sorted = uris.toSorted((a, b) => a.path.localeCompare(b.path));
   for (const inFolder of Map.groupBy(sorted, (uri) => vscode.Uri.joinPath(uri, '..').toString()).values()) {
     const files = await Promise.all(inFolder.map(async (uri) => ({ name: nameOf(uri), text: await textOf(uri) })));
+    for (const [index, file] of files.entries()) {
+      const problem = problemIn(file);
+      const path = vscode.workspace.asRelativePath(inFolder[index]!);
+      if (problem) report.warn(`A broker in ${path} may be missing from the list. ${problem}`);
+    }
     for (const { url, userName, password, profile, file } of findSpringBrokers(files)) {
       const path = vscode.workspace.asRelativePath(inFolder.find((uri) => nameOf(uri) === file)!);
       const origin = dotted(profile && `profile ${profile}`, path);
       try {
         const parsed = parseBrokerUrl(url);
-        const login = { userName: parsed.userName ?? userName, password: parsed.password ?? password };
-        suggestions.push({ url: parsed.url, ...login, origin, icon: 'file' });
+        suggestions.push({ url: parsed.url, parsed, userName, password, origin, icon: 'file' });
       } catch {
-        // Only the user knows a placeholder's value. The rest, such as vm://, is no broker that we can reach.
-        const address = url.replace(/\/\/[^/]*@/g, '//').replace(/\?.*/s, '');
-        if (address.includes('${')) suggestions.push({ url: address, userName, origin, icon: 'file' });
+        // No correction makes a vm:// broker reachable: it lives inside the application.
+        if (!/^vm:/i.test(url)) suggestions.push({ url: withoutPasswords(url), userName, origin, icon: 'file' });
       }
     }
   }

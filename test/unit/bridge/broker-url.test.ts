@@ -29,7 +29,7 @@ describe('a broker URL', () => {
   ])('%j is %s', (text, url) => {
     const parsed = parseBrokerUrl(text);
     expect(parsed.url).toBe(url);
-    expect(parseBrokerUrl(url)).toEqual(parsed);
+    expect(parseBrokerUrl(url)).toEqual({ ...parsed, tlsSettings: undefined, storePasswords: undefined });
   });
 
   test('gives the protocol and each address', () => {

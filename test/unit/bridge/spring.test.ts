@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findSpringBrokers } from '../../../src/bridge/external/spring.ts';
+import { findSpringBrokers, problemIn } from '../../../src/bridge/external/spring.ts';
 
 const find = (files: Record<string, string>) =>
   findSpringBrokers(Object.entries(files).map(([name, text]) => ({ name, text })));
@@ -53,4 +53,28 @@ test('never reads the environment, and survives placeholders that refer to thems
   const text = 'spring.activemq.broker-url=tcp://${PATH}:1\nspring.activemq.password=${a}\na=${a}${a}';
   expect(find({ 'application.properties': text })).toMatchObject([{ url: 'tcp://${PATH}:1', password: undefined }]);
   expect(find({ 'application.yml': 'a: &a\n  b: *a' })).toEqual([]);
+});
+
+test.each([
+  ['application.yml', 'spring:\r  activemq:\r    broker-url: tcp://a:1\r    password: a\u00a0b\r'],
+  [
+    'application.yml',
+    'spring:\u00a0\n\u00a0 activemq:\n\u00a0 \u00a0 broker-url:\u00a0tcp://a:1\n    password: a\u00a0b',
+  ],
+  [
+    'application.properties',
+    'spring.activemq.broker-url\u00a0=\u00a0tcp://\\\r  a:1\rspring.activemq.password=a\u00a0b',
+  ],
+])('%s with bare CRs or no-break spaces: %j', (name, text) => {
+  expect(find({ [name]: text })).toEqual([{ url: 'tcp://a:1', password: 'a\u00a0b', file: name }]);
+  expect(problemIn({ name, text })).toBeUndefined();
+});
+
+test.each([
+  ['spring:\n\tactivemq:\n\t\tbroker-url: tcp://a:1', 'Line 2 is indented with a tab. YAML needs spaces.'],
+  ['spring.activemq:\n  password: s3cret: x\n  broker-url: tcp://a:1', 'Line 2 is not valid YAML.'],
+  ['version: @project.version@\nspring.activemq.broker-url: tcp://a:1', undefined],
+  ['server:\n\tport: 1', undefined],
+])('the problem in %j is %s', (text, problem) => {
+  expect(problemIn({ name: 'application.yml', text })).toBe(problem);
 });

@@ -1,0 +1,101 @@
+import type { TlsPasswords, TlsSettings } from './tls/options';
+
+// The options of a broker URL, in ActiveMQ's and Artemis's spellings. Most only tune the Java client and are dropped.
+// One that asks for security is applied, or the URL is refused.
+
+export interface Security {
+  /** Set when an option such as `sslEnabled=true` turns TLS on. */
+  wantsTls: boolean;
+  /** The name of an option that configures TLS, and so must not stand beside an address without TLS. */
+  tlsOption?: string;
+  tlsSettings?: TlsSettings;
+  storePasswords?: TlsPasswords;
+}
+
+// These match a name in lower case and without - or _, after any prefix such as `nested.` or `transport.`.
+const TLS_SWITCH = /(^|\.)((use|enable|require|force|start)?(ssl|tls)(\.?(enabled?|required|mode))?|secure|encrypt)$/;
+const ABOUT_SECURITY =
+  /(^|\.)(ssl|tls|sni|crl|sasl)|(ssl|tls)(context|parameters)?$|(trust|key)\.?(store|manager)|cipher|certificate|clientauth|verifyhost|enabledprotocols|socksenabled/;
+/** Every TLS connection of ours does what these ask, or more. A store's type is read from its content. */
+const MET_BY_ANY_TLS =
+  /(^|\.)(verifyhost(name)?|(need|want)clientauth|(trust|key)store\.?(type|provider)|ssl(provider|autoreload)|forcesslparameters|usedefaultsslcontext)$/;
+const SETTINGS: [keyof TlsSettings, RegExp][] = [
+  ['trustStore', /(^|\.)truststore(path)?$/],
+  ['keyStore', /(^|\.)keystore(path)?$/],
+  ['serverName', /(^|\.)snihost$/],
+];
+const STORE_PASSWORDS: [keyof TlsPasswords, RegExp][] = [
+  ['trustStorePassword', /(^|\.)truststorepassword$/],
+  ['keyStorePassword', /(^|\.)keystore(key)?password$/],
+];
+const OFF = /^(false|no|off|0|disabled?)$/i;
+
+/** A password may hold ; and #, so these end a value only before another option. */
+const VALUE = String.raw`.*?(?=&|[;#]\s*[\w.-]+\s*=|$)`;
+/** Finds `name=value` even inside another option's value, and a name without a value between separators. */
+const OPTION = new RegExp(
+  String.raw`(?<![\w.=%-])([\w.-]+)(?=\s*=(${VALUE}))|(?<=[?&;#]\s*)([\w.-]+)(?=\s*(?:[&;#]|$))`,
+  'gs',
+);
+
+const normalized = (name: string): string => name.toLowerCase().replace(/[-_]/g, '');
+
+export function isSecurityOption(name: string): boolean {
+  return TLS_SWITCH.test(normalized(name)) || ABOUT_SECURITY.test(normalized(name));
+}
+
+/** `texts` are what follows each address of a URL, and its list. Throws for an option that cannot be applied. */
+export function securityIn(texts: string[]): Security {
+  // Names and separators may be percent-encoded too. Values come from the text as written, which is read first.
+  const decoded = texts.map((text) => text.replace(/%[0-7][\da-f]/gi, decodeURIComponent));
+  const security: Security = { wantsTls: false };
+  for (const match of [...texts, ...decoded].flatMap((text) => [...text.matchAll(OPTION)])) {
+    const written = match[1] ?? match[3]!;
+    const [name, value] = [normalized(written), percentDecoded(match[2]?.trim() ?? 'true')];
+    const setting = SETTINGS.find(([, pattern]) => pattern.test(name))?.[0];
+    const password = STORE_PASSWORDS.find(([, pattern]) => pattern.test(name))?.[0];
+    if (!isSecurityOption(name) || (!password && OFF.test(value))) continue;
+    if (TLS_SWITCH.test(name)) {
+      security.wantsTls = true;
+      continue;
+    }
+    if (!value) continue;
+    security.tlsOption ??= written;
+    if (setting) (security.tlsSettings ??= {})[setting] ??= value;
+    else if (password) (security.storePasswords ??= {})[password] ??= value;
+    else if (!MET_BY_ANY_TLS.test(name) && !allowsOurTlsVersions(name, value)) {
+      throw new Error(`JMS Workbench cannot apply the option ${written}. Remove it to connect without it.`);
+    }
+  }
+  return security;
+}
+
+/** Node.js negotiates TLS 1.2 or newer. */
+function allowsOurTlsVersions(name: string, value: string): boolean {
+  return name.endsWith('enabledprotocols') && /TLSv1\.2/i.test(value);
+}
+
+export function loginIn(options: string): { userName?: string; password?: string } {
+  const option = (name: string): string | undefined => {
+    const value = new RegExp(String.raw`(?:^|[&;#])\s*(?:jms\.)?${name}=(${VALUE})`, 'i').exec(options)?.[1];
+    return value && percentDecoded(value.trim());
+  };
+  return { userName: option('user(?:name)?'), password: option('password') };
+}
+
+/** For showing a URL that cannot be parsed. Its other options stay, since one of them may ask for TLS. */
+export function withoutPasswords(url: string): string {
+  return url
+    .replace(new RegExp(String.raw`(?<=[?&;#])\s*[\w.-]*(password|passcode|secret|token)\s*=${VALUE}[&;#]?`, 'gis'), '')
+    .replace(/\/\/(?:(?!:\/\/).)*@/gs, '//')
+    .replace(/[?&;#]$/, '');
+}
+
+/** A percent sign that starts no escape is meant as it stands. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
