@@ -2,14 +2,14 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@playwright/test';
-import { root } from '../../scripts/root.mjs';
-import { launchOptions } from '../../scripts/setup/browser.mjs';
-import { createSandbox } from '../../scripts/vscode/sandbox.mjs';
+import { root } from '../../scripts/root.ts';
+import { launchOptions } from '../../scripts/setup/browser.ts';
+import { createSandbox } from '../../scripts/vscode/sandbox.ts';
 import { Program } from '../support/program.ts';
 import { Workbench } from '../support/vscode/workbench';
 
 const start = (args, env) =>
-  new Program('npm start', process.execPath, [path.join(root, 'scripts/start.mjs'), ...args], {
+  new Program('npm start', process.execPath, [path.join(root, 'scripts/start.ts'), ...args], {
     env: { ...process.env, ...env },
   });
 

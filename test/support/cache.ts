@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, utime
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export { root } from '../../scripts/root.mjs';
-export { cacheFolder } from '../../scripts/setup/tools.mjs';
+export { root } from '../../scripts/root.ts';
+export { cacheFolder } from '../../scripts/setup/tools.ts';
 
 /** A short name that changes whenever one of the inputs does. */
 export function fingerprint(...inputs: unknown[]): string {

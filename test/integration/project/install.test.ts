@@ -6,8 +6,8 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { name, version } from '../../../package.json';
-import { root } from '../../../scripts/root.mjs';
-import { npmCommand } from '../../../scripts/setup/tools.mjs';
+import { root } from '../../../scripts/root.ts';
+import { npmCommand } from '../../../scripts/setup/tools.ts';
 import { startExampleConsumer, runExampleProducer } from '../../support/examples.ts';
 import { Program } from '../../support/program.ts';
 

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { isRunning } from '../../../scripts/vscode/processes.mjs';
-import { createSandbox } from '../../../scripts/vscode/sandbox.mjs';
+import { isRunning } from '../../../scripts/vscode/processes.ts';
+import { createSandbox } from '../../../scripts/vscode/sandbox.ts';
 import { Program } from '../../support/program.ts';
 
 function sandboxWithBroker() {

@@ -1,10 +1,10 @@
 import { cpSync, globSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { chromium, type BrowserContext, type TestInfo } from '@playwright/test';
-import { root } from '../../../scripts/root.mjs';
-import { launchOptions } from '../../../scripts/setup/browser.mjs';
-import { installExtension, startCodeServer } from '../../../scripts/vscode/code-server.mjs';
-import { createSandbox, remove } from '../../../scripts/vscode/sandbox.mjs';
+import { root } from '../../../scripts/root.ts';
+import { launchOptions } from '../../../scripts/setup/browser.ts';
+import { installExtension, startCodeServer } from '../../../scripts/vscode/code-server.ts';
+import { createSandbox, remove } from '../../../scripts/vscode/sandbox.ts';
 import { Workbench } from './workbench';
 
 export interface WindowOptions {

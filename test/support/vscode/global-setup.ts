@@ -1,5 +1,5 @@
-import { ensureBrowser } from '../../../scripts/setup/browser.mjs';
-import { ensureCodeServer } from '../../../scripts/setup/code-server.mjs';
+import { ensureBrowser } from '../../../scripts/setup/browser.ts';
+import { ensureCodeServer } from '../../../scripts/setup/code-server.ts';
 
 /** Installs what is missing before any test's clock starts. */
 export default function globalSetup() {

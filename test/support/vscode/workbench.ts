@@ -1,8 +1,8 @@
 import { globSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, type Locator, type Page } from '@playwright/test';
-import { readJson, root } from '../../../scripts/root.mjs';
-import { settingsFile, writeSettings } from '../../../scripts/vscode/settings.mjs';
+import { readJson, root } from '../../../scripts/root.ts';
+import { settingsFile, writeSettings } from '../../../scripts/vscode/settings.ts';
 import { Dialog, QuickInput, Tree, type Label } from './parts';
 
 const themeTable = {

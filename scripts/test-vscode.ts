@@ -1,53 +1,58 @@
 // Runs test/vscode/**/*.test.ts with Mocha inside VS Code's extension host. Build first.
-//   node scripts/test-vscode.mjs [--grep PATTERN] [--files GLOB] [PART-OF-A-FILE-NAME ...]
+//   node scripts/test-vscode.ts [--grep PATTERN] [--files GLOB] [PART-OF-A-FILE-NAME ...]
 import { cpSync, existsSync, globSync } from 'node:fs';
 import path from 'node:path';
 import { format, parseArgs } from 'node:util';
 import { chromium } from '@playwright/test';
 import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
-import { readJson, root } from './root.mjs';
-import { launchOptions } from './setup/browser.mjs';
-import { cacheFolder, hasDisplay } from './setup/tools.mjs';
-import { startCodeServer } from './vscode/code-server.mjs';
-import { exitOnSignals } from './vscode/processes.mjs';
-import { createSandbox, remove } from './vscode/sandbox.mjs';
-import { bundleSuite } from './vscode/suite.mjs';
+import { readJson, root } from './root.ts';
+import { launchOptions } from './setup/browser.ts';
+import { cacheFolder, hasDisplay } from './setup/tools.ts';
+import { type ExtensionPaths, startCodeServer } from './vscode/code-server.ts';
+import { exitOnSignals } from './vscode/processes.ts';
+import { createSandbox, remove, type Sandbox } from './vscode/sandbox.ts';
+import { bundleSuite } from './vscode/suite.ts';
 
 const timeoutMinutes = 10;
 const output = path.join(root, 'test-results/vscode');
 const resultFile = path.join(output, 'result.json');
 
 /** The desktop build's executable, or nothing where there is no display to show it or no way to download it. */
-async function findDesktop() {
+async function findDesktop(): Promise<string | undefined> {
   const choice = process.env.JMS_TEST_VSCODE;
   if (choice === 'code-server' || (!choice && !hasDisplay)) return undefined;
   try {
     return await downloadAndUnzipVSCode({ version: choice || 'stable', cachePath: path.join(cacheFolder, 'vscode') });
   } catch (error) {
     if (choice) throw error;
-    console.log(`Desktop VS Code cannot be had (${error.message}), so the suite runs in code-server.`);
+    console.log(`Desktop VS Code cannot be had (${(error as Error).message}), so the suite runs in code-server.`);
   }
 }
 
-async function runOnDesktop(vscodeExecutablePath, sandbox, paths, env) {
+async function runOnDesktop(vscodeExecutablePath: string, sandbox: Sandbox, paths: ExtensionPaths): Promise<void> {
   delete process.env.ELECTRON_RUN_AS_NODE; // Set when this script is started by an extension.
   const folders = { 'user-data-dir': 'data', 'extensions-dir': 'extensions' };
   const flags = Object.entries(folders).map(([flag, name]) => `--${flag}=${path.join(sandbox.profile, name)}`);
-  await runTests({ vscodeExecutablePath, ...paths, extensionTestsEnv: env, launchArgs: [sandbox.workspace, ...flags] });
+  await runTests({
+    vscodeExecutablePath,
+    ...paths,
+    extensionTestsEnv: sandbox.env,
+    launchArgs: [sandbox.workspace, ...flags],
+  });
 }
 
-async function runInCodeServer(sandbox, paths, env) {
+async function runInCodeServer(sandbox: Sandbox, paths: ExtensionPaths): Promise<void> {
   // Without the driver, the workbench ignores extensionTestsPath.
   const flags = ['--disable-workspace-trust', '--vscode-option', 'enable-smoke-test-driver'];
   const [server, browser] = await Promise.all([
-    startCodeServer({ profile: sandbox.profile, env, flags }),
+    startCodeServer({ profile: sandbox.profile, env: sandbox.env, flags }),
     chromium.launch(launchOptions()),
   ]);
   try {
     const page = await browser.newPage();
     const { promise: ended, resolve } = Promise.withResolvers();
     await page.exposeFunction('codeAutomationExit', resolve);
-    await page.exposeFunction('codeAutomationLog', (_level, args) => {
+    await page.exposeFunction('codeAutomationLog', (_level: string, args: unknown[]) => {
       const line = format(...args);
       if (!/^(Ignoring fetching|Creating a socket|Resolv(ing|ed) connection|Updating additional|\[)/.test(line))
         console.log(line);
@@ -84,7 +89,7 @@ setTimeout(() => {
 }, timeoutMinutes * 60_000).unref();
 
 try {
-  await (desktop ? runOnDesktop(desktop, sandbox, paths, sandbox.env) : runInCodeServer(sandbox, paths, sandbox.env));
+  await (desktop ? runOnDesktop(desktop, sandbox, paths) : runInCodeServer(sandbox, paths));
 } finally {
   await sandbox.endBrokers();
   const logs = path.join(sandbox.profile, 'data/logs');
@@ -93,7 +98,7 @@ try {
 
 // VS Code reports success for an extension host that died, so only Mocha's own totals count.
 if (existsSync(resultFile)) {
-  const { passes, failures, pending } = readJson(resultFile);
+  const { passes, failures, pending } = readJson<Record<'passes' | 'failures' | 'pending', number>>(resultFile);
   console.log(`vscode: ${passes} passed, ${failures + pending} failed`);
   process.exitCode = passes > 0 && failures + pending === 0 ? 0 : 1;
 } else {

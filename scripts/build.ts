@@ -2,16 +2,17 @@
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
-import { noDynamicCommonJs } from './build/no-dynamic-commonjs.mjs';
-import { thirdPartyNotices } from './build/notices.mjs';
-import { writeAsCommonJs } from './build/write-as-commonjs.mjs';
-import { root } from './root.mjs';
+import { noDynamicCommonJs } from './build/no-dynamic-commonjs.ts';
+import { thirdPartyNotices } from './build/notices.ts';
+import { writeAsCommonJs } from './build/write-as-commonjs.ts';
+import { root } from './root.ts';
 
 const watch = process.argv.includes('--watch');
 const dist = path.join(root, 'dist');
+const cliFolder = path.join(dist, 'cli');
 const pagesFolder = path.join(root, 'src/webview/pages');
 
-const common = {
+const common: esbuild.BuildOptions = {
   absWorkingDir: root,
   outdir: dist,
   bundle: true,
@@ -21,10 +22,16 @@ const common = {
 };
 
 // Names are kept so that logged stack traces stay readable.
-const node = { ...common, platform: 'node', target: 'node22.13', minifyWhitespace: !watch, minifySyntax: !watch };
+const node: esbuild.BuildOptions = {
+  ...common,
+  platform: 'node',
+  target: 'node22.13',
+  minifyWhitespace: !watch,
+  minifySyntax: !watch,
+};
 
 // Both are split at each dynamic import, so that activating, or starting the broker, does not even parse the rest.
-const extension = {
+const extension: esbuild.BuildOptions = {
   ...node,
   entryPoints: ['src/extension.ts'],
   external: ['vscode'],
@@ -36,10 +43,10 @@ const extension = {
   plugins: [noDynamicCommonJs, writeAsCommonJs],
 };
 
-const cli = {
+const cli: esbuild.BuildOptions = {
   ...node,
   entryPoints: ['src/cli/main.ts'],
-  outdir: path.join(dist, 'cli'),
+  outdir: cliFolder,
   format: 'esm',
   splitting: true,
   outExtension: { '.js': '.mjs' },
@@ -50,7 +57,7 @@ const cli = {
   plugins: [noDynamicCommonJs],
 };
 
-const pages = {
+const pages: esbuild.BuildOptions = {
   ...common,
   entryPoints: readdirSync(pagesFolder)
     .map((name) => ({ in: path.join(pagesFolder, name, 'main.tsx'), out: name }))
@@ -65,11 +72,11 @@ const pages = {
 };
 
 rmSync(dist, { recursive: true, force: true });
-mkdirSync(cli.outdir, { recursive: true });
+mkdirSync(cliFolder, { recursive: true });
 copyFileSync(path.join(root, 'scripts/build/launcher.cjs'), path.join(dist, 'cli.js'));
 chmodSync(path.join(dist, 'cli.js'), 0o755);
 // The launcher cannot hold an import() itself: that is a syntax error to the oldest Nodes.
-writeFileSync(path.join(cli.outdir, 'load.js'), "import('./main.mjs').then(({ main }) => main(process.argv));\n");
+writeFileSync(path.join(cliFolder, 'load.js'), "import('./main.mjs').then(({ main }) => main(process.argv));\n");
 
 if (watch) {
   for (const options of [extension, cli, pages])
@@ -80,6 +87,6 @@ if (watch) {
     if (!error.errors) throw error;
     process.exit(1);
   });
-  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile!.inputs));
   writeFileSync(path.join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(inputs));
 }

@@ -3,25 +3,44 @@ import { globSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { freePort } from '../../test/support/ports.ts';
-import { readJson, root } from '../root.mjs';
-import { kill, waitUntilGone } from './processes.mjs';
-import { quietSettings, settingsFile, writeSettings } from './settings.mjs';
+import { readJson, root } from '../root.ts';
+import { kill, waitUntilGone } from './processes.ts';
+import { quietSettings, type Settings, settingsFile, writeSettings } from './settings.ts';
 
-export const remove = (folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+export interface Sandbox {
+  folder: string;
+  profile: string;
+  /** The window's JMS_WORKBENCH_HOME. */
+  home: string;
+  workspace: string;
+  env: Record<string, string>;
+  /** Writes the next window's user settings, with free ports for its broker, and returns those ports. */
+  configure(settings?: Settings): Promise<{ openWire: number; stomp: number }>;
+  /** A broker is detached, so it does not end with the window that started it. */
+  endBrokers(): Promise<void>;
+  dispose(): void;
+}
 
-export function createSandbox() {
+interface PackageJson {
+  contributes: { configuration: { properties: Record<string, { scope?: string }> }[] };
+}
+
+export const remove = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
+
+export function createSandbox(): Sandbox {
   // The names are short because a local socket's path is limited to about 100 bytes.
   const folder = realpathSync(mkdtempSync(path.join(tmpdir(), 'jms-')));
-  const [profile, home, temp, workspace] = ['profile', 'home', 'tmp', 'workspace'].map((name) =>
-    path.join(folder, name),
-  );
+  const profile = path.join(folder, 'profile');
+  const home = path.join(folder, 'home');
+  const temp = path.join(folder, 'tmp');
+  const workspace = path.join(folder, 'workspace');
   for (const each of [profile, home, temp, workspace]) mkdirSync(each);
 
-  function killBrokers() {
+  function killBrokers(): number[] {
     const files = globSync('**/broker.json', { cwd: home }).map((file) => path.join(home, file));
     return files.flatMap(brokerPid).filter(kill);
   }
-  function dispose() {
+  function dispose(): void {
     killBrokers();
     remove(folder);
   }
@@ -39,7 +58,6 @@ export function createSandbox() {
       EXTENSIONS_GALLERY: '{}',
     },
 
-    /** Writes the next window's user settings, with free ports for its broker, and returns those ports. */
     async configure(settings = {}) {
       const [openWire, stomp] = [await freePort(), await freePort()];
       const all = { ...quietSettings, 'jms.broker.openWirePort': openWire, 'jms.broker.stompPort': stomp, ...settings };
@@ -48,7 +66,6 @@ export function createSandbox() {
       return { openWire: all['jms.broker.openWirePort'], stomp: all['jms.broker.stompPort'] };
     },
 
-    /** A broker is detached, so it does not end with the window that started it. */
     async endBrokers() {
       await Promise.all(killBrokers().map(waitUntilGone));
     },
@@ -60,18 +77,20 @@ export function createSandbox() {
   };
 }
 
-function brokerPid(file) {
+function brokerPid(file: string): number[] {
   try {
     // A test may have put any number there, and 0, 1 and those below stand for more than one process or for init.
-    return [readJson(file).pid].filter((pid) => Number.isInteger(pid) && pid > 1 && pid !== process.pid);
+    return [readJson<{ pid: number }>(file).pid].filter(
+      (pid) => Number.isInteger(pid) && pid > 1 && pid !== process.pid,
+    );
   } catch {
     return []; // The broker has just stopped, or a test has damaged the file on purpose.
   }
 }
 
 /** A window on a server ignores machine-scoped settings in the user's file. */
-function machineScoped(settings) {
-  const sections = [readJson(path.join(root, 'package.json')).contributes.configuration ?? []].flat();
+function machineScoped(settings: Settings): Settings {
+  const sections = [readJson<PackageJson>(path.join(root, 'package.json')).contributes.configuration ?? []].flat();
   const declared = Object.assign({}, ...sections.map((section) => section.properties));
   return Object.fromEntries(Object.entries(settings).filter(([key]) => declared[key]?.scope?.startsWith('machine')));
 }

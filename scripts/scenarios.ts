@@ -1,8 +1,17 @@
 // Runs the Java scenarios against our broker, real ActiveMQ or any URL.
 import { Option, program } from 'commander';
 import { startBroker } from '../test/support/broker.ts';
-import { runAcrossRestart, runScenarios } from '../test/support/scenarios.ts';
+import type { Profile } from '../test/support/java.ts';
+import { type Outcome, runAcrossRestart, runScenarios } from '../test/support/scenarios.ts';
 import { startReferenceActiveMq } from '../test/support/servers.ts';
+
+interface Flags {
+  activemq?: boolean;
+  url?: string;
+  client: Profile;
+  parallel: string;
+  log?: boolean;
+}
 
 program
   .name('npm run scenarios --')
@@ -17,7 +26,7 @@ program
   .option('--log', "print the broker's output")
   .parse();
 
-const { activemq, url, client, parallel, log } = program.opts();
+const { activemq, url, client, parallel, log } = program.opts<Flags>();
 const selection = program.args.length > 0 ? program.args : ['core', 'wide', 'deep', ...(url ? [] : ['restart'])];
 const restarts = selection.filter((word) => /^restart(:|$)/.test(word));
 const others = selection.filter((word) => !restarts.includes(word));
@@ -26,12 +35,12 @@ if (url && restarts.length > 0)
 
 const options = { profile: client, properties: { parallel } };
 const server = url ? undefined : await (activemq ? startReferenceActiveMq() : startBroker());
-const outcomes = [];
+const outcomes: Outcome[] = [];
 try {
-  if (others.length > 0) outcomes.push(await runScenarios(url ?? server.url, others, options));
+  if (others.length > 0) outcomes.push(await runScenarios(url ?? server!.url, others, options));
   if (restarts.length > 0) {
-    const pairs = restarts.includes('restart') ? [] : restarts.map((word) => word.split(':')[1]);
-    outcomes.push(await runAcrossRestart(server, pairs, options));
+    const pairs = restarts.includes('restart') ? [] : restarts.map((word) => word.split(':')[1]!);
+    outcomes.push(await runAcrossRestart(server!, pairs, options));
   }
 } finally {
   await server?.stop();

@@ -1,20 +1,20 @@
 // Opens examples/ in VS Code with the extension loaded from this checkout. Build first.
-//   node scripts/start.mjs [--browser] [--port N]
+//   node scripts/start.ts [--browser] [--port N]
 import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { root } from './root.mjs';
-import { findProgram, hasDisplay } from './setup/tools.mjs';
-import { startCodeServer } from './vscode/code-server.mjs';
-import { exitOnSignals } from './vscode/processes.mjs';
-import { quietSettings, settingsFile, writeSettings } from './vscode/settings.mjs';
+import { root } from './root.ts';
+import { findProgram, hasDisplay } from './setup/tools.ts';
+import { startCodeServer } from './vscode/code-server.ts';
+import { exitOnSignals } from './vscode/processes.ts';
+import { quietSettings, settingsFile, writeSettings } from './vscode/settings.ts';
 
 const examples = path.join(root, 'examples');
 
-function openDesktop(code) {
+function openDesktop(code: string): void {
   console.log(`Opening ${examples} with ${code}`);
   const args = ['--new-window', `--extensionDevelopmentPath=${root}`, examples];
   // On Windows `code` is a batch file, which only a shell can run.
@@ -26,7 +26,7 @@ function openDesktop(code) {
   process.exitCode = status ?? 1;
 }
 
-async function serve(port) {
+async function serve(port: number): Promise<void> {
   exitOnSignals();
   const profile = mkdtempSync(path.join(tmpdir(), 'jms-'));
   process.once('exit', () => rmSync(profile, { recursive: true, force: true, maxRetries: 10 }));
@@ -46,8 +46,8 @@ try {
   const { values } = parseArgs({ options: { browser: { type: 'boolean' }, port: { type: 'string' } } });
   const code = !values.browser && !values.port && (hasDisplay || process.env.WSL_DISTRO_NAME) && findProgram('code');
   if (code) openDesktop(code);
-  else await serve(values.port);
+  else await serve(Number(values.port ?? 0));
 } catch (error) {
-  console.error(error.message);
+  console.error((error as Error).message);
   process.exitCode = 1;
 }

@@ -1,16 +1,22 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { transform } from 'esbuild';
+import { type Plugin, transform, type TransformOptions } from 'esbuild';
 
 /**
  * esbuild splits only ES modules, and VS Code loads an extension with `require`. This plugin writes each file of a
  * split build as CommonJS. The build must have `write: false` and inline source maps.
  */
-export const writeAsCommonJs = {
+export const writeAsCommonJs: Plugin = {
   name: 'write-as-commonjs',
   setup(build) {
     const { platform, target, minifyWhitespace } = build.initialOptions;
-    const options = { platform, target, minifyWhitespace, format: 'cjs', supported: { 'dynamic-import': false } };
+    const options: TransformOptions = {
+      platform,
+      target,
+      minifyWhitespace,
+      format: 'cjs',
+      supported: { 'dynamic-import': false },
+    };
     build.onEnd(async ({ outputFiles = [] }) => {
       for (const file of outputFiles) {
         const { code, map } = await transform(file.text, { ...options, sourcemap: 'external' });

@@ -5,13 +5,16 @@ import { classPathOf } from '../../test/support/java.ts';
 import { stompPyFolder } from '../../test/support/python.ts';
 import { artemisHome, certificates } from '../../test/support/servers.ts';
 
-export async function setUpJava() {
+export async function setUpJava(): Promise<void> {
   await classPathOf('servers', 'server');
   await Promise.all([
     certificates(),
     artemisHome(),
     stompPyFolder(),
-    ...['jakarta', 'javax'].flatMap((client) => [classPathOf('defaults', client), classPathOf('scenarios', client)]),
+    ...(['jakarta', 'javax'] as const).flatMap((client) => [
+      classPathOf('defaults', client),
+      classPathOf('scenarios', client),
+    ]),
     classPathOf('programs'),
     classPathOf('camel', 'camel'),
     classPathOf('joram', 'joram'),

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { chromium } from '@playwright/test';
-import { canInstallDebianPackages, findProgram, installDebianPackages, run } from './tools.mjs';
+import { chromium, type LaunchOptions } from '@playwright/test';
+import { canInstallDebianPackages, findProgram, installDebianPackages, run } from './tools.ts';
 
 const programs = ['chromium', 'chromium-browser', 'google-chrome', 'microsoft-edge'];
 const macApplications = ['Google Chrome', 'Chromium', 'Microsoft Edge'];
 
-function findBrowser() {
+function findBrowser(): string | undefined {
   const files = [
     chromium.executablePath(),
     ...macApplications.map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`),
@@ -15,7 +15,7 @@ function findBrowser() {
 }
 
 /** Returns the path of a Chromium-based browser, installing one if there is none. */
-export function ensureBrowser() {
+export function ensureBrowser(): string | undefined {
   if (!findBrowser()) {
     if (canInstallDebianPackages()) {
       installDebianPackages('chromium', 'fonts-liberation');
@@ -33,7 +33,7 @@ export function ensureBrowser() {
 }
 
 /** Playwright's launch options for a browser that reaches nothing but this machine. */
-export function launchOptions() {
+export function launchOptions(): LaunchOptions {
   return {
     executablePath: ensureBrowser(),
     args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],

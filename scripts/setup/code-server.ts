@@ -2,22 +2,16 @@
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { readJson } from '../root.mjs';
-import {
-  cacheFolder,
-  canInstallDebianPackages,
-  findProgram,
-  installDebianPackages,
-  npmCommand,
-  run,
-} from './tools.mjs';
+import { readJson } from '../root.ts';
+import { cacheFolder, canInstallDebianPackages, findProgram, installDebianPackages, npmCommand, run } from './tools.ts';
 
 const lockFolder = path.join(import.meta.dirname, 'code-server');
 
 /** Installs code-server unless it is in the cache, and returns its entry script. */
-export function ensureCodeServer() {
+export function ensureCodeServer(): string {
   if (process.platform === 'win32') throw new Error('code-server does not run on Windows. Run this under WSL.');
-  const version = readJson(path.join(lockFolder, 'package.json')).dependencies['code-server'];
+  const { dependencies } = readJson<{ dependencies: Record<string, string> }>(path.join(lockFolder, 'package.json'));
+  const version = dependencies['code-server'];
   const lock = createHash('sha256').update(readFileSync(path.join(lockFolder, 'package-lock.json')));
   const folder = path.join(cacheFolder, `code-server-${version}-${lock.digest('hex').slice(0, 8)}`);
   if (!existsSync(folder)) {
@@ -28,7 +22,7 @@ export function ensureCodeServer() {
   return path.join(folder, 'node_modules/code-server/out/node/entry.js');
 }
 
-function ensureCompiler() {
+function ensureCompiler(): void {
   const missing = ['python3', 'make', 'g++'].filter((program) => !findProgram(program));
   if (missing.length === 0) return;
   if (!canInstallDebianPackages()) throw new Error(`Installing code-server needs ${missing.join(', ')} on the PATH.`);
@@ -36,11 +30,11 @@ function ensureCompiler() {
 }
 
 /** The folder appears whole or not at all, so an interrupted install or a second one at the same time does no harm. */
-function install(folder) {
+function install(folder: string): void {
   mkdirSync(cacheFolder, { recursive: true });
   const staging = mkdtempSync(`${folder}.partial-`);
   const vscode = path.join(staging, 'node_modules/code-server/lib/vscode');
-  const npm = (cwd, ...args) =>
+  const npm = (cwd: string, ...args: string[]): string =>
     run(...npmCommand(...args, '--no-audit', '--no-fund'), { cwd, env: { ...process.env, JOBS: 'max' } });
   try {
     cpSync(lockFolder, staging, { recursive: true });

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { createVSIX } from '@vscode/vsce';
-import { root } from './root.mjs';
+import { root } from './root.ts';
 
 const maxBytes = 2_000_000;
 const packagePath = path.join(root, 'jms-workbench.vsix');

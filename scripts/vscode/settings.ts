@@ -1,6 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
+export type Settings = Record<string, unknown>;
+
 /** A new profile without its greetings, offers and background traffic. */
 export const quietSettings = {
   'chat.disableAIFeatures': true,
@@ -18,9 +20,10 @@ export const quietSettings = {
 };
 
 /** `level` is User or, for a server's machine-scoped settings, Machine. */
-export const settingsFile = (profile, level = 'User') => path.join(profile, 'data', level, 'settings.json');
+export const settingsFile = (profile: string, level: 'User' | 'Machine' = 'User'): string =>
+  path.join(profile, 'data', level, 'settings.json');
 
-export function writeSettings(file, settings) {
+export function writeSettings(file: string, settings: Settings): void {
   mkdirSync(path.dirname(file), { recursive: true });
   writeFileSync(file, JSON.stringify(settings, null, 2));
 }

@@ -2,28 +2,37 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { root } from './root.mjs';
-import { npmCommand } from './setup/tools.mjs';
+import { root } from './root.ts';
+import { type Command, npmCommand } from './setup/tools.ts';
 
-const node = (...args) => [process.execPath, args];
-const npmRun = (script) => npmCommand('run', '--silent', script);
+/** Stages by name. They run one after another. */
+type Lane = Record<string, Command>;
 
-// The test stages bypass their npm scripts, which would rebuild dist/ under the other lane's feet.
-const vitest = (project) => node('node_modules/vitest/vitest.mjs', 'run', '--project', project);
+interface StageResult {
+  name: string;
+  passed: boolean;
+  time: string;
+}
 
-const preparation = [
-  { 'java set-up': node('scripts/setup/java.mjs') },
-  { 'vscode set-up': node('scripts/setup/vscode.mjs') },
+const node = (...args: string[]): Command => [process.execPath, args];
+const npmRun = (script: string): Command => npmCommand('run', '--silent', script);
+
+// The test stages bypass their npm scripts, which would rebuild dist/ while the other lane uses it.
+const vitest = (project: string): Command => node('node_modules/vitest/vitest.mjs', 'run', '--project', project);
+
+const preparation: Lane[] = [
+  { 'java set-up': node('scripts/setup/java.ts') },
+  { 'vscode set-up': node('scripts/setup/vscode.ts') },
   { build: npmRun('package'), lint: npmRun('lint') },
 ];
-const tests = [
+const tests: Lane[] = [
   { unit: vitest('unit'), integration: vitest('integration') },
-  { vscode: node('scripts/test-vscode.mjs'), e2e: node('node_modules/@playwright/test/cli.js', 'test') },
+  { vscode: node('scripts/test-vscode.ts'), e2e: node('node_modules/@playwright/test/cli.js', 'test') },
 ];
 
-const secondsSince = (start) => `${((performance.now() - start) / 1000).toFixed(1)} s`;
+const secondsSince = (start: number): string => `${((performance.now() - start) / 1000).toFixed(1)} s`;
 
-async function runStage(name, [program, args]) {
+async function runStage(name: string, [program, args]: Command): Promise<StageResult> {
   const start = performance.now();
   const child = spawn(program, args, { cwd: root, stdio: ['ignore', 'pipe', 'pipe'] });
   for (const stream of [child.stdout, child.stderr]) {
@@ -35,16 +44,16 @@ async function runStage(name, [program, args]) {
   return result;
 }
 
-async function runLane(lane) {
+async function runLane(lane: Lane): Promise<StageResult[]> {
   const results = [];
   for (const [name, command] of Object.entries(lane)) results.push(await runStage(name, command));
   return results;
 }
 
-const runPhase = async (lanes) => (await Promise.all(lanes.map(runLane))).flat();
+const runPhase = async (lanes: Lane[]): Promise<StageResult[]> => (await Promise.all(lanes.map(runLane))).flat();
 
 const results = await runPhase(preparation);
-// A lint error fails the run, but does not keep the tests from having their say.
+// A lint error fails the run, but the tests still run.
 if (results.every(({ name, passed }) => passed || name === 'lint')) results.push(...(await runPhase(tests)));
 
 const total = { name: 'all', passed: results.every(({ passed }) => passed), time: secondsSince(0) };
