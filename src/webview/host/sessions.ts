@@ -1,14 +1,23 @@
 import type { GivenBack } from '../../bridge/messaging/messaging';
 import type { HandSession } from '../../operations/sessions';
 import { counted } from '../../jms/wording';
+import type { Params, Result } from '../protocol/channel';
 import type { SessionRequests } from '../protocol/requests';
 import type { Report, SessionStep } from '../protocol/status';
 import type { Keeper } from './message/loader';
 import type { Page } from './page';
 import { connectionOf, type Services, sessionOf } from './services';
 
+const DOING: Record<SessionStep, string> = {
+  commit: 'Committing',
+  rollBack: 'Rolling back',
+  acknowledge: 'Acknowledging in',
+  recover: 'Recovering',
+};
+
 /** `keeper` holds the message that the page received last. */
-export function handleSessions(page: Page, { connections, sessions, prompts }: Services, keeper: Keeper): void {
+export function handleSessions(page: Page, services: Services, keeper: Keeper): void {
+  const { connections, sessions, prompts } = services;
   page.handle<SessionRequests>({
     async connect({ connectionId }) {
       await prompts.connect(connectionOf(connections, connectionId));
@@ -19,27 +28,50 @@ export function handleSessions(page: Page, { connections, sessions, prompts }: S
       return { sessionId: session.id };
     },
 
-    sessionStep: ({ sessionId, step }) => takeStep(sessionOf(sessions, sessionId), step),
-
-    async receive({ connectionId, sessionId, destination, selector }, signal) {
-      const connection = connectionOf(connections, connectionId);
-      const session = sessionId ? sessionOf(sessions, sessionId) : await sessions.autoSession(connection, { signal });
-      const receipt = await session.receive({ destination, selector, signal });
-      const from = `${destination.name} on ${session.connection.name}`;
-      if (receipt.outcome === 'declined') return { report: { level: 'info', text: `Received nothing from ${from}.` } };
-      if (receipt.outcome === 'empty') {
-        const text = `No ${selector ? 'matching ' : ''}message is waiting in ${from}.`;
-        return { report: { level: 'info', text } };
-      }
-      const { message, lastDelivery } = receipt;
-      const warning = lastDelivery ? ' Given back once more, it may become a dead letter.' : '';
-      const text = `Received a message from ${from} (delivery ${message.redeliveries + 1}). ${fateIn(session)}${warning}`;
-      return {
-        report: { level: lastDelivery ? 'warning' : 'info', text },
-        message: { kind: 'kept', connectionId, id: keeper.keep(message) },
+    async sessionStep({ sessionId, step }, signal) {
+      const session = sessionOf(sessions, sessionId);
+      const doing = `${DOING[step]} ${session.label} on ${session.connection.name}`;
+      const began = Date.now();
+      const report = (): void => {
+        const seconds = Math.round((Date.now() - began) / 1000);
+        const waiting = seconds > 0 ? `: no answer for ${seconds} s` : '';
+        const note = signal.aborted ? ' The broker has been asked, so this cannot be cancelled.' : '';
+        page.emit('progress', { text: `${doing}${waiting}…${note}` });
       };
+      report();
+      const timer = setInterval(report, 1000);
+      return takeStep(session, step).finally(() => clearInterval(timer));
     },
+
+    receive: (request, signal) => receive(services, keeper, { ...request, signal }),
   });
+}
+
+export type Received = Result<'receive'>;
+
+/** `ifNone` is the report for when no message comes, if the caller knows more than that none is waiting. */
+export async function receive(
+  { connections, sessions }: Services,
+  keeper: Keeper,
+  request: Params<'receive'> & { waitMs?: number; ifNone?: Report; signal: AbortSignal },
+): Promise<Received> {
+  const { connectionId, sessionId, destination, selector, waitMs, ifNone, signal } = request;
+  const connection = connectionOf(connections, connectionId);
+  const session = sessionId ? sessionOf(sessions, sessionId) : await sessions.autoSession(connection, { signal });
+  const receipt = await session.receive({ destination, selector, waitMs, signal });
+  const from = `${destination.name} on ${session.connection.name}`;
+  if (receipt.outcome === 'declined') return { report: { level: 'info', text: `Received nothing from ${from}.` } };
+  if (receipt.outcome === 'empty') {
+    const text = `No ${selector ? 'matching ' : ''}message is waiting in ${from}.`;
+    return { report: ifNone ?? { level: 'info', text } };
+  }
+  const { message, lastDelivery } = receipt;
+  const warning = lastDelivery ? ' Given back once more, it may become a dead letter.' : '';
+  const text = `Received a message from ${from} (delivery ${message.redeliveries + 1}). ${fateIn(session)}${warning}`;
+  return {
+    report: { level: lastDelivery ? 'warning' : 'info', text },
+    message: { kind: 'kept', connectionId, id: keeper.keep(message) },
+  };
 }
 
 function fateIn({ mode, label }: HandSession): string {

@@ -11,9 +11,15 @@ export interface ListQuery {
   search: string;
 }
 
+/** Equal for queries that list the same messages. */
+export const queryKey = ({ view, selector, search }: ListQuery): string =>
+  JSON.stringify([view, selector.trim(), search]);
+
+export const isFiltered = ({ selector, search }: ListQuery): boolean => Boolean(selector.trim() || search);
+
 /** All that a table knows of its list. It asks for the rows it shows. */
 export interface ListStatus {
-  /** What it answers, which for a moment may be the query before the page's latest. */
+  /** The query that these rows answer. For a moment after a change, that is the previous one. */
   query: ListQuery;
   /** Where the rows' bodies load from. */
   source: MessageSource;
@@ -32,8 +38,19 @@ export interface ListStatus {
   live?: { paused: boolean; waiting: number; dropped: number; capacity: number };
 }
 
-/** Rows picked one by one, or every row of the list but some. */
-export type Picked = { all: false; rows: RowId[] } | { all: true; except: RowId[] };
+export interface Row extends MessageSummary {
+  /** Set when the row is in the host's snapshot. */
+  inSnapshot?: boolean;
+}
+
+/**
+ * The selected rows. Select All in a list too long for a page to hold has the host keep a snapshot of the rows listed
+ * at that moment. The selection is then `rows` and that snapshot, without `snapshot.except`.
+ */
+export interface Picked {
+  rows: RowId[];
+  snapshot?: { except: RowId[] };
+}
 
 export type RowId = Pick<MessageSummary, 'key' | 'id' | 'destination'>;
 

@@ -4,7 +4,7 @@ import type { MessageSource } from '../../../jms/browsing';
 import { isWildcard } from '../../../jms/destination';
 import type { Overview } from '../../../jms/overview';
 import type { BrowserRequests } from '../../protocol/browser';
-import type { BrowserOffers, ListQuery, RowId } from '../../protocol/listing';
+import { type BrowserOffers, type ListQuery, queryKey, type Row, type RowId } from '../../protocol/listing';
 import type { BrowserState } from '../../protocol/requests';
 import { destinationOf, rowIdOf, titleOf } from '../../protocol/sources';
 import { handleMessages } from '../message/requests';
@@ -16,6 +16,8 @@ import { bulkOffers, runBulk } from './bulk';
 import { factsOf, sampleOf } from './counts';
 import type { Listing, ListingStatus } from './listing';
 import { LiveListing } from './live-listing';
+import { receiveRow } from './receive-row';
+import { messagesOf, type Snapshot, takeSnapshot } from './snapshot';
 import { StoredListing } from './stored-listing';
 
 export function hostBrowser(page: Page, services: Services, state: BrowserState): void {
@@ -32,7 +34,8 @@ class Browser implements vscode.Disposable {
   private readonly source: MessageSource;
   private query: ListQuery;
   private listing: Listing | undefined;
-  /** The object that the listing was made for. Editing a connection may replace it. */
+  private snapshot: Snapshot | undefined;
+  /** The connection that the listing was made for. Editing a connection replaces this object. */
   private connection: Connection | undefined;
   private following: vscode.Disposable | undefined;
   private readonly seen: Partial<Record<string, string>> = {};
@@ -47,7 +50,9 @@ class Browser implements vscode.Disposable {
     this.source = source;
     this.query = query;
     const { connections, sessions, prompts } = services;
+    const keeper = services.messages.keeper({ onDisk: false });
     page.own(
+      { dispose: () => keeper.release() },
       connections.onDidChange(() => this.connectionChanged()),
       // A broker that tells no counts would not show the user's own receives and commits otherwise.
       sessions.onDidChange(
@@ -62,13 +67,23 @@ class Browser implements vscode.Disposable {
       stopScan: () => (this.listing instanceof StoredListing ? this.listing.stop() : undefined),
       pauseLive: ({ paused }) => (this.listing instanceof LiveListing ? this.listing.pause(paused) : undefined),
       clearLive: () => (this.listing instanceof LiveListing ? this.listing.clear() : undefined),
-      rows: ({ start, count }, signal) => this.listing?.rows(start, count, signal) ?? [],
+      rows: ({ start, count }, signal) => this.rows(start, count, signal),
       rowIds: ({ start, count }, signal) => this.rowIds(start, count, signal),
-      bulk: ({ action, picked }, signal) => {
+      takeSnapshot: async ({ query, count }, signal) => {
+        const snapshot = await takeSnapshot(this.listingFor(query), count, (text) => page.progress(text), signal);
+        this.listingFor(query);
+        this.snapshot = snapshot;
+        this.report.call();
+        return snapshot.ids.size;
+      },
+      receiveRow: ({ query, row, sessionId }, signal) => {
+        const { source: listed } = this.listingFor(query).status;
+        return receiveRow(services, keeper, { connectionId, sessionId, source: listed, row }, signal);
+      },
+      bulk: ({ query, action, picked }, signal) => {
         const connection = connectionOf(connections, connectionId);
-        return this.listing
-          ? runBulk({ page, prompts, connection, listing: this.listing, signal }, action, picked)
-          : null;
+        const bulk = { page, prompts, connection, listing: this.listingFor(query), signal };
+        return runBulk(bulk, action, messagesOf(picked, this.snapshot));
       },
       chooseColumns: ({ columns }) => prompts.chooseColumns(columns),
       askForRow: ({ rows }) => prompts.askForRow(rows),
@@ -85,6 +100,7 @@ class Browser implements vscode.Disposable {
 
   private start(query: ListQuery): void {
     this.listing?.dispose();
+    this.snapshot = undefined;
     this.query = query;
     this.connection = this.services.connections.get(this.connectionId);
     this.hasChanged('status', this.connection?.state.status);
@@ -112,11 +128,12 @@ class Browser implements vscode.Disposable {
     }
     if (connection?.state.status !== 'connected') this.receive(undefined);
     this.reportOffers();
-    if (this.hasChanged('status', connection?.state.status)) this.listing?.invalidate();
+    // Refreshing also ends a request that is still waiting on the lost connection.
+    if (this.hasChanged('status', connection?.state.status)) this.listing?.refresh();
     this.report.call();
   }
 
-  /** Following may mean polling somebody's broker. */
+  /** A hidden tab does not follow the counts, because that may mean polling an external broker. */
   private followWhileVisible(): void {
     if (!this.page.panel.visible) return this.stopFollowing();
     if (this.following) return;
@@ -148,7 +165,8 @@ class Browser implements vscode.Disposable {
     const problem = this.connection
       ? (problemOf(this.connection) ?? status.problem)
       : 'This connection has been removed.';
-    this.page.emit('list', { ...status, problem, query: this.query });
+    const version = Math.max(status.version, this.snapshot?.version ?? 0);
+    this.page.emit('list', { ...status, version, problem, query: this.query });
   }
 
   private reportOffers(): void {
@@ -166,6 +184,18 @@ class Browser implements vscode.Disposable {
       offers.actions = bulkOffers(connection, listing.status.source);
     }
     this.page.emit('offers', offers);
+  }
+
+  /** Throws unless the list is still the one that the page showed when the user acted. */
+  private listingFor(query: ListQuery): Listing {
+    if (this.listing && queryKey(query) === queryKey(this.query)) return this.listing;
+    throw new Error('The list has changed, so nothing was done. Select the messages again.');
+  }
+
+  private async rows(start: number, count: number, signal: AbortSignal): Promise<Row[]> {
+    const rows = (await this.listing?.rows(start, count, signal)) ?? [];
+    const ids = this.snapshot?.ids;
+    return ids ? rows.map((row) => ({ ...row, inSnapshot: ids.get(row.key) === row.id })) : rows;
   }
 
   private async rowIds(start: number, count: number, signal: AbortSignal): Promise<RowId[]> {

@@ -15,7 +15,7 @@ import {
   whyNotTransfer,
 } from '../../../operations/transfers';
 import { counted, formatNumber } from '../../../jms/wording';
-import type { BrowserOffers, BulkAction, Picked } from '../../protocol/listing';
+import type { BrowserOffers, BulkAction } from '../../protocol/listing';
 import { titleOf } from '../../protocol/sources';
 import type { Report } from '../../protocol/status';
 import type { Page } from '../page';
@@ -42,14 +42,11 @@ export function bulkOffers(connection: Connection, source: MessageSource): Brows
   return kind === 'queue' ? { ...removing, move: transfer('move'), retry: transfer('retry') } : removing;
 }
 
-/** Null if the user thought better of it, or if a command has taken over and reports for itself. */
-export async function runBulk(bulk: Bulk, action: BulkAction, picked: Picked): Promise<Report | null> {
+/** Null if the user cancelled, or if a command has taken over and reports for itself. */
+export async function runBulk(bulk: Bulk, action: BulkAction, messages: Selected[]): Promise<Report | null> {
   const { page, connection, listing, signal } = bulk;
-  const { source } = listing.status;
-  const messages = await messagesOf(bulk, picked);
-  // Reading every row may be what shows the list to be cut short.
-  const { incomplete } = listing.status;
-  const wholeList = picked.all || messages.length >= listing.status.rows;
+  const { source, rows, incomplete } = listing.status;
+  const wholeList = messages.length >= rows;
   const shortfall = wholeList && incomplete ? `That covers only the messages listed. ${incomplete}` : undefined;
   const work = await prepare(bulk, action, { connection, source, messages });
   if (!work) return action === 'export' && shortfall ? { level: 'warning', text: shortfall } : null;
@@ -69,7 +66,7 @@ export async function runBulk(bulk: Bulk, action: BulkAction, picked: Picked): P
   return { level: complete && !shortfall ? 'info' : 'warning', text, details: shortfall ? [shortfall] : [] };
 }
 
-/** Asks what there is to ask. */
+/** Asks for the action's target or confirmation, and returns the work to run. */
 async function prepare(
   { prompts }: Bulk,
   action: BulkAction,
@@ -105,15 +102,4 @@ async function prepare(
       return agreed ? (options) => resendMessages(selection, options) : null;
     }
   }
-}
-
-async function messagesOf({ page, listing, signal }: Bulk, picked: Picked): Promise<Selected[]> {
-  if (!picked.all) return picked.rows.map(({ key, id }) => ({ key, id }));
-  const except = new Set(picked.except.map(({ key }) => key));
-  const messages: Selected[] = [];
-  for await (const rows of listing.all(signal)) {
-    for (const { key, id } of rows) if (!except.has(key)) messages.push({ key, id });
-    page.progress(`Listing ${counted(messages.length)}…`);
-  }
-  return messages;
 }

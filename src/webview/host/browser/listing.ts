@@ -7,7 +7,7 @@ export type ListingStatus = Omit<ListStatus, 'query'>;
 export interface Listing {
   readonly status: ListingStatus;
   rows(start: number, count: number, signal?: AbortSignal): Promise<MessageSummary[]>;
-  /** Every row in order, a batch at a time. */
+  /** Reads the rows again from the first, a batch at a time. It also finds those that have arrived since. */
   all(signal?: AbortSignal): AsyncIterable<MessageSummary[]> | Iterable<MessageSummary[]>;
   /** Looks again, because the user asked. */
   refresh(): void;

@@ -1,9 +1,9 @@
 import type { Browsing } from '../../../bridge/browsing/browsing';
+import { ConnectError } from '../../../bridge/endpoint';
 import type { BrowsePage, BrowseRequest } from '../../../jms/browsing';
 import { messageOf } from '../../../jms/errors';
 import type { MessageSummary } from '../../../jms/summary';
 import { formatNumber } from '../../../jms/wording';
-
 import { type Listing, type ListingStatus, nextVersion } from './listing';
 
 const PAGE_ROWS = 200;
@@ -13,6 +13,7 @@ const USUAL_CAP = 400;
 /** A look that took longer than this is not repeated unasked. */
 const CHEAP_LOOK_MS = 1500;
 const LEAST_REST_MS = 250;
+const REST_AFTER_FAILURE_MS = 2000;
 
 export type Query = Pick<BrowseRequest, 'source' | 'selector' | 'search'>;
 
@@ -114,13 +115,17 @@ export class StoredListing implements Listing {
       if (signal.aborted) return;
       this.status = { source: this.query.source, version: nextVersion(), rows: 0, total: undefined };
       this.update({ problem: messageOf(error) });
+      // A broker that answers again may report no change, so nothing else would replace the error.
+      if (error instanceof ConnectError && error.step !== 'login' && error.step !== 'certificate') this.changed = true;
     }
     const took = performance.now() - began;
 
     this.running = undefined;
     this.costly = took > CHEAP_LOOK_MS * (this.filtered ? 1 : 4) && !this.status.problem;
     // Resting longer than it worked keeps an open browser from being a load on the broker.
-    const rest = this.costly ? 0 : Math.max(LEAST_REST_MS, 3 * took);
+    // The time that a failure took was spent waiting, so it does not count.
+    const usualRest = this.costly ? 0 : Math.max(LEAST_REST_MS, 3 * took);
+    const rest = this.status.problem ? REST_AFTER_FAILURE_MS : usualRest;
     this.resting = setTimeout(() => {
       this.resting = undefined;
       if (this.changed) this.invalidate();

@@ -1,23 +1,57 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
+import { andClause } from '../../../jms/selector/build';
 import { parseSelector, SelectorError } from '../../../jms/selector/parse';
 import type { ListQuery } from '../../protocol/listing';
-import { applyEdit, picturesIn, visible } from '../../protocol/visible-text';
-import { Button, classes, Icon } from '../shared/controls';
+import { visible } from '../../protocol/visible-text';
+import { FilterBox, useFilterText } from '../shared/filter-box';
 
-const PAUSE_MS = 500;
 /** How much of a wrong selector is quoted on either side of the fault. */
 const CONTEXT = 40;
 
-export function Filters({ query, onChange }: { query: ListQuery; onChange(changes: Partial<ListQuery>): void }): VNode {
-  const [fault, setFault] = useState<{ selector: string; error: SelectorError }>();
-  useEffect(() => setFault(undefined), [query.selector]);
-  const applySelector = (selector: string, box?: HTMLInputElement): void => {
-    const error = errorIn(selector);
-    setFault(error && { selector, error });
+interface RefusedSelector {
+  selector: string;
+  error: SelectorError;
+}
+
+/** What the selector and search boxes hold. A selector with an error stays in its box, and is not applied. */
+export interface Filters {
+  selector: string;
+  search: string;
+  /** The selector that was refused. It stays on show during the correction, so that the table does not jump. */
+  refused: RefusedSelector | undefined;
+  editSelector(text: string): void;
+  editSearch(text: string): void;
+  applySelector(text: string, box?: HTMLInputElement): void;
+  applySearch(text: string): void;
+  addClause(clause: string): void;
+}
+
+export function useFilters(applied: ListQuery, onChange: (changes: Partial<ListQuery>) => void): Filters {
+  const [selector, editSelector] = useFilterText(applied.selector);
+  const [search, editSearch] = useFilterText(applied.search);
+  const [refused, setRefused] = useState<RefusedSelector>();
+  const applySelector = (text: string, box?: HTMLInputElement): void => {
+    const error = errorIn(text);
+    editSelector(text);
+    setRefused(error && { selector: text, error });
     if (error) box?.setSelectionRange(error.position, error.position + error.length);
-    else onChange({ selector });
+    else onChange({ selector: text });
   };
+  return {
+    selector,
+    search,
+    refused,
+    editSelector,
+    editSearch,
+    applySelector,
+    applySearch: (text) => onChange({ search: text }),
+    addClause: (clause) => applySelector(andClause(selector, clause)),
+  };
+}
+
+export function FilterBar({ filters }: { filters: Filters }): VNode {
+  const { selector, search, refused } = filters;
   return (
     <div class="filters">
       <FilterBox
@@ -25,18 +59,20 @@ export function Filters({ query, onChange }: { query: ListQuery; onChange(change
         icon="filter"
         placeholder="Selector, such as region = 'EU' AND JMSPriority > 4"
         code
-        applied={query.selector}
-        errorId={fault && 'selector-fault'}
-        onApply={applySelector}
+        text={selector}
+        errorId={refused && 'selector-fault'}
+        onEdit={filters.editSelector}
+        onApply={filters.applySelector}
       />
       <FilterBox
         label="Search"
         icon="search"
         placeholder="Search bodies, headers and properties"
-        applied={query.search}
-        onApply={(search) => onChange({ search })}
+        text={search}
+        onEdit={filters.editSearch}
+        onApply={filters.applySearch}
       />
-      {fault && <Fault {...fault} />}
+      {refused && <Fault {...refused} />}
     </div>
   );
 }
@@ -51,7 +87,7 @@ function errorIn(selector: string): SelectorError | undefined {
   }
 }
 
-function Fault({ selector, error: { message, position, length } }: { selector: string; error: SelectorError }): VNode {
+function Fault({ selector, error: { message, position, length } }: RefusedSelector): VNode {
   const text = visible(selector);
   const end = position + length;
   return (
@@ -63,53 +99,6 @@ function Fault({ selector, error: { message, position, length } }: { selector: s
         {text.slice(end, end + CONTEXT)}
       </div>
       {message}
-    </div>
-  );
-}
-
-interface FilterBoxProps {
-  label: string;
-  icon: string;
-  placeholder: string;
-  code?: boolean;
-  applied: string;
-  errorId?: string;
-  /** `box` is given when the user pressed Enter, and not for a pause in typing. */
-  onApply(text: string, box?: HTMLInputElement): void;
-}
-
-export function FilterBox({ label, icon, placeholder, code, applied, errorId, onApply }: FilterBoxProps): VNode {
-  const [text, setText] = useState(applied);
-  useEffect(() => setText(applied), [applied]);
-  useEffect(() => {
-    const timer = setTimeout(() => onApply(text), PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
-  const clear = (): void => {
-    setText('');
-    onApply('');
-  };
-  const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === 'Enter') onApply(text, event.target as HTMLInputElement);
-    if (event.key === 'Escape') clear();
-  };
-  return (
-    <div class="filter-box">
-      <Icon name={icon} />
-      <input
-        class={classes(code && 'code')}
-        aria-label={label}
-        aria-invalid={errorId !== undefined}
-        aria-describedby={errorId}
-        placeholder={placeholder}
-        spellcheck={false}
-        value={visible(text)}
-        onInput={(event) =>
-          setText(applyEdit(text, event.currentTarget.value, false, new Map(picturesIn(text, false))))
-        }
-        onKeyDown={onKeyDown}
-      />
-      {text && <Button label={`Clear ${label}`} look="icon" icon="close" onClick={clear} />}
     </div>
   );
 }

@@ -1,7 +1,8 @@
+import '../shared/heading.css';
 import type { ComponentChildren, VNode } from 'preact';
 import type { MessageSource } from '../../../jms/browsing';
 import { counted, formatNumber } from '../../../jms/wording';
-import type { BrowserOffers, BrowserView, ListStatus, Sample } from '../../protocol/listing';
+import { type BrowserOffers, type BrowserView, isFiltered, type ListStatus, type Sample } from '../../protocol/listing';
 import { destinationOf, titleOf } from '../../protocol/sources';
 import type { ConnectionView } from '../../protocol/status';
 import { visible } from '../../protocol/visible-text';
@@ -51,7 +52,7 @@ export function Heading({ source, connectionName, views, view, sample, onView, c
 /** Why a table has no rows. */
 export function EmptyList({ list, connection }: { list: ListStatus; connection: ConnectionView | undefined }): VNode {
   const { query } = list;
-  const filtered = Boolean(query.selector.trim() || query.search);
+  const filtered = isFiltered(query);
   if (list.problem)
     return (
       <Placeholder icon="debug-disconnect">

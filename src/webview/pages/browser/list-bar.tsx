@@ -1,6 +1,6 @@
 import { Fragment, type VNode } from 'preact';
 import { counted, formatNumber } from '../../../jms/wording';
-import type { BrowserOffers, BulkAction, ListStatus } from '../../protocol/listing';
+import { type BrowserOffers, type BulkAction, isFiltered, type ListStatus } from '../../protocol/listing';
 import { Button } from '../shared/controls';
 import { request } from '../shared/host';
 import { Spinner } from '../shared/toolkit';
@@ -16,7 +16,8 @@ const ACTIONS: { action: BulkAction; label: string; icon: string; title: string 
 
 interface ListBarProps {
   list: ListStatus;
-  filtered: boolean;
+  /** Set when the rows are not those of the selector and search in the boxes: why nothing can act on them. */
+  whyOutdated: string | undefined;
   selected: number;
   actions: BrowserOffers['actions'];
   onAction(action: BulkAction): void;
@@ -25,7 +26,15 @@ interface ListBarProps {
 }
 
 /** How many messages there are, and what can be done with those selected. */
-export function ListBar({ list, filtered, selected, actions, onAction, onCompare, onSelectAll }: ListBarProps): VNode {
+export function ListBar({
+  list,
+  whyOutdated,
+  selected,
+  actions,
+  onAction,
+  onCompare,
+  onSelectAll,
+}: ListBarProps): VNode {
   const { live, scanning, stale } = list;
   return (
     <div class="bar list-bar">
@@ -42,7 +51,7 @@ export function ListBar({ list, filtered, selected, actions, onAction, onCompare
       )}
       {scanning !== undefined && <Spinner />}
       <span class="muted" role="status" aria-live="off" aria-label="Count">
-        {[...countsOf(list, filtered), selected > 0 && `${formatNumber(selected)} selected`]
+        {[...(whyOutdated ? [whyOutdated] : countsOf(list)), selected > 0 && `${formatNumber(selected)} selected`]
           .filter(Boolean)
           .join(' · ')}
       </span>
@@ -54,21 +63,31 @@ export function ListBar({ list, filtered, selected, actions, onAction, onCompare
       )}
       <span class="spacer" />
       {selected < list.rows && (
-        <Button label="Select All" look={selected ? 'icon' : 'quiet'} icon="check-all" onClick={onSelectAll} />
+        <Button
+          label="Select All"
+          look={selected ? 'icon' : 'quiet'}
+          icon="check-all"
+          whyNot={whyOutdated}
+          onClick={onSelectAll}
+        />
       )}
       {onCompare && <Button label="Compare" look="quiet" icon="diff" onClick={onCompare} />}
       {selected > 0 &&
         ACTIONS.filter(({ action }) => action in actions).map(({ action, ...face }) => (
-          <Button key={action} {...face} look="quiet" whyNot={actions[action]} onClick={() => onAction(action)} />
+          <Button
+            key={action}
+            {...face}
+            look="quiet"
+            whyNot={whyOutdated ?? actions[action]}
+            onClick={() => onAction(action)}
+          />
         ))}
     </div>
   );
 }
 
-function countsOf(
-  { rows, total, scanning, incomplete, live, problem }: ListStatus,
-  filtered: boolean,
-): (string | false)[] {
+function countsOf({ query, rows, total, scanning, incomplete, live, problem }: ListStatus): (string | false)[] {
+  const filtered = isFiltered(query);
   if (live) {
     return [
       counted(rows),

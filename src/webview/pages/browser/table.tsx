@@ -1,59 +1,73 @@
-import './table.css';
+import '../shared/table.css';
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { MessageSummary } from '../../../jms/summary';
 import { formatNumber } from '../../../jms/wording';
-import type { ListStatus } from '../../protocol/listing';
+import type { ListStatus, Row } from '../../protocol/listing';
 import { visible } from '../../protocol/visible-text';
-import { classes, Icon } from '../shared/controls';
+import { classes, Icon, Notice } from '../shared/controls';
 import { followDrag } from '../shared/drag';
 import { useTask } from '../shared/task';
+import { useVirtualRows } from '../shared/use-virtual-rows';
 import type { Column } from './columns';
 import { useRows } from './use-rows';
 import { type Gesture, identityOf, type Selection } from './use-selection';
-import { useVirtualRows } from './use-virtual-rows';
 
 interface TableProps {
   list: ListStatus;
   columns: Column[];
   widths: Record<string, number>;
   selection: Selection;
+  /** Set when the rows are not those of the selector and search in the boxes. */
+  outdated: boolean;
   /** A row's number, from 1, to bring into view. A new object asks again. */
   goTo: { row: number } | undefined;
   onRows(rows: MessageSummary[]): void;
   onResize(id: string, width: number): void;
   onClause(clause: string): void;
+  onSelectAll(): void;
   onDelete(): void;
   /** Shown in place of rows when there are none. */
   children: ComponentChildren;
 }
 
 export function Table(props: TableProps): VNode {
-  const { list, columns, widths, selection, goTo, onRows, onResize, onClause, onDelete, children } = props;
+  const {
+    list,
+    columns,
+    widths,
+    selection,
+    outdated,
+    goTo,
+    onRows,
+    onResize,
+    onClause,
+    onSelectAll,
+    onDelete,
+    children,
+  } = props;
   const task = useTask();
   const scroller = useRef<HTMLDivElement>(null);
   const { items, height, rowsInView, reveal } = useVirtualRows(scroller, list.rows);
   const loaded = useRows(list.version, items[0]?.index ?? 0, items.at(-1)?.index ?? 0);
-  const rowAt = (index: number): MessageSummary | undefined => loaded.rows[index - loaded.start];
-  useEffect(() => {
+  const rowAt = (index: number): Row | undefined => loaded.rows[index - loaded.start];
+  useLayoutEffect(() => {
     onRows(loaded.rows);
-    if (loaded.version !== list.version) return;
-    if (loaded.problem) task.say({ level: 'error', text: loaded.problem });
-    else selection.reconcile(loaded, list.rows);
+    if (loaded.version === list.version && !loaded.problem) selection.reconcile(loaded, list.rows);
   }, [loaded]);
 
   const go = (wanted: number, gesture: Gesture): void => {
     if (list.rows === 0) return;
     const index = Math.min(Math.max(wanted, 0), list.rows - 1);
     reveal(index);
-    selection
-      .go(index, gesture, rowAt(index))
-      .catch((error: Error) => task.say({ level: 'error', text: error.message }));
+    selection.go(index, gesture, rowAt).catch((error: Error) => task.say({ level: 'error', text: error.message }));
   };
   // The detail pane takes room from the table when it opens.
   useEffect(() => selection.active && reveal(selection.active.index), [selection.active === undefined]);
+  // Each query gets a new table, which must not repeat the jump that was asked of the previous one.
+  const earlierGoTo = useRef(goTo).current;
   useEffect(() => {
-    if (!goTo) return;
+    if (!goTo || goTo === earlierGoTo) return;
     go(goTo.row - 1, 'only');
     scroller.current?.focus();
   }, [goTo]);
@@ -74,7 +88,7 @@ export function Table(props: TableProps): VNode {
     if (event.altKey || (control && key.startsWith('Page'))) return;
     if (step) go(at + step, shiftKey ? 'extend' : control && key.startsWith('Arrow') ? 'move' : 'only');
     else if (key === ' ') go(at, 'toggle');
-    else if (control && !shiftKey && key.toLowerCase() === 'a') selection.selectAll();
+    else if (control && !shiftKey && key.toLowerCase() === 'a') onSelectAll();
     else if (key === 'Escape') selection.clear();
     else if (key === 'Delete' || (event.metaKey && key === 'Backspace')) onDelete();
     else return;
@@ -93,7 +107,7 @@ export function Table(props: TableProps): VNode {
   };
   const active = selection.active && identityOf(selection.active.row);
   return (
-    <div class="table-frame">
+    <div class={classes('table-frame', outdated && 'outdated')}>
       <div
         class="table"
         ref={scroller}
@@ -142,6 +156,11 @@ export function Table(props: TableProps): VNode {
         </div>
       </div>
       {list.rows === 0 && <div class="table-empty">{children}</div>}
+      {list.rows > 0 && loaded.problem && (
+        <div class="table-empty">
+          <Notice level="error">{loaded.problem}</Notice>
+        </div>
+      )}
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { MessageSummary } from '../../../jms/summary';
+import type { Row } from '../../protocol/listing';
 import { request } from '../shared/host';
 
 /** Rows are asked for in steps of this, so that a little scrolling asks for none. */
@@ -9,7 +9,7 @@ const STEP = 50;
 export interface RowWindow {
   version: number;
   start: number;
-  rows: MessageSummary[];
+  rows: Row[];
   problem?: string;
 }
 
@@ -22,7 +22,7 @@ export function useRows(version: number, first: number, last: number): RowWindow
   useEffect(() => {
     if (asking.current || (loaded.version === version && loaded.start === start && loaded.count === count)) return;
     asking.current = true;
-    const settle = (rows: MessageSummary[], problem?: string): void => {
+    const settle = (rows: Row[], problem?: string): void => {
       asking.current = false;
       setLoaded({ version, start, count, rows, problem });
     };

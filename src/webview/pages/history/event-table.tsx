@@ -1,4 +1,4 @@
-import '../browser/table.css';
+import '../shared/table.css';
 import './events.css';
 import type { ComponentChildren, RefObject, VNode } from 'preact';
 import { useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
@@ -11,8 +11,8 @@ import {
   type TimelineRows,
 } from '../../protocol/timeline-rows';
 import { visible } from '../../protocol/visible-text';
-import { ROW_HEIGHT, useVirtualRows } from '../browser/use-virtual-rows';
 import { classes, Icon } from '../shared/controls';
+import { ROW_HEIGHT, useVirtualRows } from '../shared/use-virtual-rows';
 import { EventCells } from './event-row';
 
 const LANE_WIDTH = { least: 72, most: 120 };

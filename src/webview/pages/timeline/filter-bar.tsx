@@ -3,9 +3,9 @@ import { TIMELINE_KINDS, type TimelineFilter, type TimelineKind } from '../../..
 import { formatDestination } from '../../../jms/destination';
 import { shortClientId } from '../../protocol/names';
 import { visible } from '../../protocol/visible-text';
-import { FilterBox } from '../browser/filters';
 import { KIND_GROUPS, LOOKS } from '../history/kinds';
 import { Icon } from '../shared/controls';
+import { FilterBox, useFilterText } from '../shared/filter-box';
 
 interface FilterBarProps {
   filter: TimelineFilter;
@@ -14,6 +14,7 @@ interface FilterBarProps {
 
 export function FilterBar({ filter, onChange }: FilterBarProps): VNode {
   const { destination, clientId, transactionId, search = '' } = filter;
+  const [typed, setTyped] = useFilterText(search);
   const narrowings: [keyof TimelineFilter, string | undefined][] = [
     ['destination', destination && formatDestination(destination)],
     ['clientId', clientId && shortClientId(clientId)],
@@ -39,7 +40,8 @@ export function FilterBar({ filter, onChange }: FilterBarProps): VNode {
         label="Filter"
         icon="filter"
         placeholder="Client, destination or message id"
-        applied={search}
+        text={typed}
+        onEdit={setTyped}
         onApply={(text) => onChange({ search: text.trim() ? text : undefined })}
       />
     </>

@@ -1,5 +1,5 @@
 import { mount } from '../shared/mount';
-import '../browser/browser.css';
+import '../shared/heading.css';
 import './timeline.css';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
