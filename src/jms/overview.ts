@@ -68,6 +68,16 @@ export interface Overview {
   everConnected: boolean | undefined;
 }
 
+/** What a stop or a restart would discard at this moment. */
+export interface StopLoss {
+  /** Non-persistent messages in queues and durable subscriptions. */
+  nonPersistent: number;
+  /** Messages of either delivery mode that wait in temporary queues, or for subscribers that are not durable. */
+  temporary: number;
+  /** Open transactions, with their uncommitted sends. `own` ones belong to JMS Workbench, in any window. */
+  transactions: { own: boolean; sends: number }[];
+}
+
 export function findDurable(
   durables: Overview['durables'],
   { clientId, name }: DurableId,

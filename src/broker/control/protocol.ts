@@ -12,9 +12,11 @@ import type {
 } from '../../jms/debugging';
 import type { Destination } from '../../jms/destination';
 import type { JmsErrorType } from '../../jms/errors';
-import type { DurableId, Overview } from '../../jms/overview';
+import type { DurableId, Overview, StopLoss } from '../../jms/overview';
 import type { OverviewChanges } from '../../jms/overview-changes';
 import type { MessageSummary } from '../../jms/summary';
+
+export type { StopLoss };
 
 // JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
 
@@ -83,16 +85,6 @@ export interface BrokerIdentity {
   managed: boolean;
   /** What clients must log in with, if the broker listens beyond loopback. */
   login: BrokerOptions['login'];
-}
-
-/** What a stop or a restart would discard at this moment. */
-export interface StopLoss {
-  /** Non-persistent messages in queues and durable subscriptions. */
-  nonPersistent: number;
-  /** Messages of either delivery mode that wait in temporary queues, or for subscribers that are not durable. */
-  temporary: number;
-  /** Open transactions, with their uncommitted sends. `own` ones belong to JMS Workbench, in any window. */
-  transactions: { own: boolean; sends: number }[];
 }
 
 export interface LogEntry {

@@ -1,6 +1,5 @@
 import { isAdvisory } from '../../jms/destination';
-import type { ClientOverview, DestinationOverview, Overview } from '../../jms/overview';
-import type { StopLoss } from '../control/protocol';
+import type { ClientOverview, DestinationOverview, Overview, StopLoss } from '../../jms/overview';
 import { isOwn } from './clients';
 import { allDestinations, consumerCount } from './destinations';
 import type { Broker, Client, DestinationState } from './model';
