@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { condenseFailureCause } from '../../../src/webview/protocol/failure-cause.ts';
+import { condenseFailureCause } from '../../../src/jms/failure-cause.ts';
 import { hexDump, prettyPrint, utf8Of } from '../../../src/webview/protocol/format.ts';
 import { pointsOf, withSample } from '../../../src/webview/protocol/rates.ts';
 import { applyEdit, picturesIn, readable, visible } from '../../../src/webview/protocol/visible-text.ts';

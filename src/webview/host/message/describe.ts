@@ -1,13 +1,13 @@
 import { decodeBody } from '../../../jms/body';
-
 import { formatDestination } from '../../../jms/destination';
+import { formatTime } from '../../../jms/display';
 import { messageOf } from '../../../jms/errors';
+import { condenseFailureCause, FAILURE_CAUSE } from '../../../jms/failure-cause';
 import { readJavaObject } from '../../../jms/java';
 import { formatMessageId, type Long, type Message } from '../../../jms/message';
 import { headerClause, propertyClause, whyNotSelect } from '../../../jms/selector/build';
 import { formatValue, string } from '../../../jms/values';
-import { condenseFailureCause, FAILURE_CAUSE } from '../../protocol/failure-cause';
-import { formatTime, hexDump, utf8Of } from '../../protocol/format';
+import { hexDump, utf8Of } from '../../protocol/format';
 import type { BodyView, FieldView, MessageView } from '../../protocol/message';
 import { entriesOf, type Entry, propertiesOf } from './entries';
 

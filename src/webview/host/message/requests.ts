@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { decodeBody } from '../../../jms/body';
+import { formatSize } from '../../../jms/display';
 import type { Message } from '../../../jms/message';
-import { formatSize, syntaxOf } from '../../protocol/format';
+import { syntaxOf } from '../../protocol/format';
 import type { MessageRequests } from '../../protocol/requests';
 import type { Page } from '../page';
 import { connectionOf, type Services } from '../services';

@@ -1,8 +1,8 @@
 import { formatDestination } from '../../../jms/destination';
+import { formatBodySize, formatTime } from '../../../jms/display';
+import { condenseFailureCause, FAILURE_CAUSE } from '../../../jms/failure-cause';
 import { headerClause, propertyClause, whyNotSelect } from '../../../jms/selector/build';
 import type { MessageSummary } from '../../../jms/summary';
-import { condenseFailureCause, FAILURE_CAUSE } from '../../protocol/failure-cause';
-import { formatBodySize, formatTime } from '../../protocol/format';
 
 export interface Column {
   id: string;
@@ -25,7 +25,7 @@ export function causeOf({ properties }: MessageSummary): string | undefined {
   return textOf(FAILURE_CAUSE) ?? (textOf(ARTEMIS_ORIGIN) && '');
 }
 
-/** Today's date goes without saying. */
+/** Leaves out the date if it is today's. */
 function shortTime(epochMs: number | undefined): string {
   if (!epochMs) return '';
   const [date, time = date!] = formatTime(epochMs).split(' ');

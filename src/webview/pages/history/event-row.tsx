@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { TimelineEvent } from '../../../jms/debugging';
-import { formatTime } from '../../protocol/format';
+import { formatTime } from '../../../jms/display';
 import { clientLane, destinationLane, type Lane } from '../../protocol/lanes';
 import { type Previews, withShortIds } from '../../protocol/names';
 import { visible } from '../../protocol/visible-text';

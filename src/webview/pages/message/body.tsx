@@ -1,7 +1,8 @@
 import { Fragment, type VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { formatBodySize } from '../../../jms/display';
 import type { JavaNode } from '../../../jms/java/node';
-import { formatBodySize, prettyPrint, syntaxOf } from '../../protocol/format';
+import { prettyPrint, syntaxOf } from '../../protocol/format';
 import type { BodyView, MessageRef, MessageView } from '../../protocol/message';
 import { readable, visible } from '../../protocol/visible-text';
 import { Button, Icon, Notice, Tabs } from '../shared/controls';
