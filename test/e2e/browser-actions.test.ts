@@ -203,11 +203,11 @@ test('a commit that gets no answer shows its wait, and the tab recovers with the
     await browser.button('Commit').click();
     await expect(browser.result).toHaveText(/^Committing Transaction \d+ on Staging: no answer for \d+ s…$/);
     await browser.button('Refresh').click();
-    await expect(browser.rows).toHaveCount(0, { timeout: 45_000 });
     await workbench.screenshot('commit-unanswered');
+    await expect(browser.result).toContainText('did not answer within 30 s', { timeout: 45_000 });
     relay.thaw();
-    await expect(browser.result).toContainText('lost its connection');
-    await expect(browser.rows).toHaveText([/first/, /second/], { timeout: 15_000 });
+    await remote.send([message('hung', 'third')]);
+    await expect(browser.rows).toHaveText([/first/, /second/, /third/]);
     await expect(browser.button('Connect')).toBeHidden();
   } finally {
     await remote.messaging.close();

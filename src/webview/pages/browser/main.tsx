@@ -1,7 +1,7 @@
 import { mount } from '../shared/mount';
 import './browser.css';
 import type { VNode } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { isTopic } from '../../../jms/destination';
 import {
   type BrowserOffers,
@@ -48,7 +48,8 @@ function Browser(): VNode | null {
   const filters = useFilters(query, changeQuery);
   useEvent('showView', (view) => changeQuery({ view }));
   useEvent('sample', (sample) => setSamples((old) => withSample(old, sample)));
-  useLayoutEffect(() => void request('query', query), [queryKey(query)]);
+  // A layout effect would ask before the page has announced that it is ready, and the host resets at that.
+  useEffect(() => void request('query', query), [queryKey(query)]);
   useLayoutEffect(() => selection.active && setReceived(undefined), [selection.active?.row.key]);
   useFirstFocus(list !== undefined && offers !== undefined, '.table');
   useControlKeys({ f: () => document.querySelector<HTMLElement>('[aria-label=Search]')?.focus() });
