@@ -2,7 +2,7 @@ import type { Browsing } from './browsing/browsing';
 import type { Debugging } from './debugging';
 import type { Event } from './events';
 import type { Management } from './management/management';
-import type { Messaging } from './messaging/messaging';
+import type { Messaging, ServerInfo } from './messaging/messaging';
 
 export type ConnectionState =
   { status: 'disconnected'; problem?: string } | { status: 'connecting'; problem?: string } | { status: 'connected' };
@@ -19,6 +19,8 @@ export interface Connection {
   /** Rolling back a message's last delivery rejects it, as in the Java client. Undefined where we never do that. */
   readonly redeliveryLimit: number | undefined;
   readonly state: ConnectionState;
+  /** What an external broker says it is, while it is connected. */
+  readonly server?: ServerInfo;
   /** Its state, or what its parts can do, has changed. */
   readonly onDidChange: Event<void>;
   readonly messaging: Messaging;

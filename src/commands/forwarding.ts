@@ -1,8 +1,8 @@
 import { isTopic } from '../jms/destination';
-import { describeRule, type ForwardingRule, type RuleState } from '../operations/forwarding';
+import { describeRule, type ForwardingRule, isActive, type RuleState } from '../operations/forwarding';
 import { describePlace } from '../operations/transfers/report';
 import { counted } from '../jms/wording';
-import { isActive, ruleRow } from '../tree/rows/forwarding';
+import { ruleRow } from '../tree/rows/forwarding';
 import type { Handlers, Target } from './command';
 import type { Context } from './context';
 import type { forwarding as feature } from './manifest/forwarding';

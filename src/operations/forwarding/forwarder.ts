@@ -5,6 +5,7 @@ import { isTopic } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
 import { formatMessageId, type Message } from '../../jms/message';
 import { withSession } from '../with-session';
+import { forwardedBy, markedAsForwarded, newClientId, newRunId } from './forwarded-by';
 import type { ForwardingRule } from './rule';
 
 /** `waiting` is for a broker to come back, and resumes by itself. `failed` needs a person. */
@@ -28,12 +29,13 @@ export class Forwarder {
   private target: Promise<Session> | undefined;
   /** The id of a message that the target has and the source has not been told of. */
   private unacknowledged: string | undefined;
-  /** The connections that this rule has sent through. */
-  private readonly ownConnections = new Set<string>();
+  /** New at each start, so that Resume forwards a message that the rule failed at as a loop. */
+  private runId = newRunId();
 
   constructor(
     readonly id: string,
-    readonly rule: ForwardingRule,
+    /** Replaced only while it is stopped. */
+    public rule: ForwardingRule,
     private readonly changed: () => void,
   ) {}
 
@@ -56,7 +58,7 @@ export class Forwarder {
     this.stopping = new AbortController();
     this.failure = this.outages.source = this.outages.target = undefined;
     this.hasStarted = false;
-    this.ownConnections.clear();
+    this.runId = newRunId();
     this.running = this.run(started.resolve)
       .catch((error) => {
         if (!this.stopping.signal.aborted) this.failure = messageOf(error);
@@ -122,19 +124,17 @@ export class Forwarder {
 
   /** Holds on to the message through an outage: giving it back each time would use up its deliveries. */
   private async deliver(message: Message): Promise<void> {
-    if (this.ownConnections.has(message.id.producerId.connectionId)) {
-      throw new JmsError(
-        'IllegalStateException',
-        'A forwarded message came back to the source, so the rule is a loop.',
-      );
+    if (forwardedBy(message).includes(this.runId)) {
+      const text = 'A forwarded message came back to the source, so the rule is part of a loop.';
+      throw new JmsError('IllegalStateException', text);
     }
-    const outgoing = { ...message, destination: this.rule.to.destination };
+    const { connection, destination } = this.rule.to;
+    const outgoing = { ...markedAsForwarded(message, this.runId, connection.messaging), destination };
     let inDoubt = false;
     for (;;) {
       const session = await this.targetSession();
       try {
-        const sent = await session.send(outgoing, { keepTimestamp: true });
-        this.ownConnections.add(sent.id.producerId.connectionId);
+        await session.send(outgoing, { keepTimestamp: true });
         break;
       } catch (error) {
         if (!isOutage(error))
@@ -151,7 +151,8 @@ export class Forwarder {
   private targetSession(): Promise<Session> {
     const { signal } = this.stopping;
     return (this.target ??= this.persist('target', async (recovered) => {
-      const session = await this.rule.to.connection.messaging.openSession({ mode: 'auto', signal });
+      const clientId = newClientId(this.runId);
+      const session = await this.rule.to.connection.messaging.openSession({ mode: 'auto', clientId, signal });
       session.onDidLose((error) => {
         this.setOutage('target', error);
         this.target = undefined;

@@ -1,16 +1,19 @@
+import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
 import { Emitter } from '../../bridge/events';
 import { checkSingleDestination, isTopic, membersOf } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import { compileSelector } from '../../jms/selector';
 import { checkAllowed } from '../allowed';
-import { describePlace } from '../transfers/report';
+import { describePlace, type Place } from '../transfers/report';
 import { Forwarder } from './forwarder';
 import { closesLoop } from './loops';
 import type { ForwardingRule } from './rule';
 
 /** What the tree shows of a rule. */
 export type RuleState = Pick<Forwarder, 'id' | 'rule' | 'status' | 'problem' | 'count' | 'possibleDuplicates'>;
+
+export const isActive = ({ status }: RuleState): boolean => status !== 'stopped' && status !== 'failed';
 
 /** The forwarding rules of one window. Nothing here is saved, and nothing starts by itself. */
 export class Forwarding {
@@ -22,8 +25,11 @@ export class Forwarding {
   /** Fires for every message too, so whoever draws should coalesce. */
   readonly onDidChange = this.changes.event;
 
-  all(): RuleState[] {
-    return [...this.forwarders.values()];
+  /** Every rule, or those that use one connection. */
+  all(connectionId?: string): RuleState[] {
+    return [...this.forwarders.values()].filter(({ rule }) =>
+      [undefined, rule.from.connection.id, rule.to.connection.id].includes(connectionId),
+    );
   }
 
   get(id: string): RuleState | undefined {
@@ -41,14 +47,10 @@ export class Forwarding {
     if (!isTopic(from.destination)) checkAllowed(from.connection, 'receive');
     checkAllowed(to.connection, 'send');
     compileSelector(selector ?? '');
-    const active = this.all().filter(({ status }) => status !== 'stopped' && status !== 'failed');
-    if (
-      await closesLoop(
-        rule,
-        active.map((each) => each.rule),
-        options,
-      )
-    ) {
+    const activeRules = this.all()
+      .filter(isActive)
+      .map((state) => state.rule);
+    if (await closesLoop(rule, activeRules, options)) {
       const text = `This rule would make a loop: what it sends to ${describePlace(to)} would come back to ${describePlace(from)}.`;
       throw new JmsError('IllegalStateException', text);
     }
@@ -67,7 +69,7 @@ export class Forwarding {
   /** Starts a stopped or failed rule again, keeping its count. */
   async resume(id: string, options: CallOptions = {}): Promise<void> {
     const forwarder = this.forwarders.get(id);
-    if (forwarder?.status !== 'stopped' && forwarder?.status !== 'failed') return;
+    if (!forwarder || isActive(forwarder)) return;
     await forwarder.stop();
     await this.launch(forwarder, options);
   }
@@ -83,13 +85,21 @@ export class Forwarding {
 
   /** Removes every rule, or those that use one connection. */
   async removeAll(connectionId?: string): Promise<void> {
-    const uses = ({ rule }: RuleState): boolean =>
-      [undefined, rule.from.connection.id, rule.to.connection.id].includes(connectionId);
-    await Promise.all(
-      this.all()
-        .filter(uses)
-        .map(({ id }) => this.remove(id)),
-    );
+    await Promise.all(this.all(connectionId).map(({ id }) => this.remove(id)));
+  }
+
+  /** Stops the rules of the connection with this one's id, and has them use this one when they are resumed. */
+  async replaceConnection(connection: Connection): Promise<void> {
+    const replaced = (place: Place): Place =>
+      place.connection.id === connection.id ? { ...place, connection } : place;
+    for (const { id } of this.all(connection.id)) {
+      const forwarder = this.forwarders.get(id);
+      if (!forwarder) continue;
+      if (isActive(forwarder)) await forwarder.stop();
+      const { rule } = forwarder;
+      forwarder.rule = { ...rule, from: replaced(rule.from), to: replaced(rule.to) };
+    }
+    this.changes.fire();
   }
 
   /** One at a time, or two rules that form a loop could each pass the check. */

@@ -1,3 +1,3 @@
 export type { ForwardingStatus } from './forwarder';
-export { Forwarding, type RuleState } from './forwarding';
-export { describeRule, type ForwardingRule } from './rule';
+export { Forwarding, isActive, type RuleState } from './forwarding';
+export { describeRule, type ForwardingRule, writesTo } from './rule';

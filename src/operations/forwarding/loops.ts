@@ -1,7 +1,10 @@
 import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
+import { newConnectionId } from '../../bridge/messaging/outgoing';
+import { anyOf } from '../../bridge/messaging/waiting';
 import { encodeBody } from '../../jms/body';
-import { type Destination, matchesWildcard, membersOf, queue } from '../../jms/destination';
+import { asBuffer } from '../../jms/bytes';
+import { ADVISORY_PREFIX, type Destination, matchesWildcard, membersOf, queue, topic } from '../../jms/destination';
 import { createMessage } from '../../jms/message';
 import type { Place } from '../transfers/report';
 import { withSession } from '../with-session';
@@ -35,25 +38,42 @@ function receivesFrom(source: Destination, target: Destination): boolean {
   return matchesWildcard(source, queue(`Consumer.${source.name.split('.')[1]}.${target.name}`));
 }
 
-/**
- * Addresses do not tell: one broker has many names and ports. But a temporary queue exists on one broker only,
- * so see whether a message sent to it through the other connection arrives.
- */
+/** One broker has many names and ports, so different addresses prove nothing. False means "not known to be". */
 async function sameBroker(source: Connection, target: Connection, { signal }: CallOptions): Promise<boolean> {
   if (source === target || source.url === target.url) return true;
-  // A read-only connection may not create even a temporary queue.
-  if (source.readOnly) return false;
   try {
-    return await withSession(source, { mode: 'auto', signal }, async (listening) => {
-      const destination = await listening.createTemporaryQueue({ signal });
-      const consumer = await listening.createConsumer({ destination, signal });
-      const echo = createMessage({ destination, persistent: false, ...encodeBody({ type: 'text', text: '' }) });
-      await withSession(target, { mode: 'auto', signal }, (sending) => sending.send(echo, { signal }));
-      return (await consumer.receive({ waitMs: ECHO_MS, signal })) !== undefined;
-    });
+    // A read-only connection may not create even a temporary queue.
+    return await (source.readOnly ? seesClientOf : sharesTemporaryQueue)(source, target, signal);
   } catch {
-    // Another broker refuses the send. A running rule also notices its own messages coming back.
+    // Another broker refuses the send. If the check itself failed, the running rule still recognises its own messages.
     signal?.throwIfAborted();
     return false;
   }
+}
+
+/** A temporary queue exists on one broker only: does a message sent to it through the other connection arrive? */
+function sharesTemporaryQueue(source: Connection, target: Connection, signal?: AbortSignal): Promise<boolean> {
+  return withSession(source, { mode: 'auto', signal }, async (listening) => {
+    const destination = await listening.createTemporaryQueue({ signal });
+    const consumer = await listening.createConsumer({ destination, signal });
+    const echo = createMessage({ destination, persistent: false, ...encodeBody({ type: 'text', text: '' }) });
+    await withSession(target, { mode: 'auto', signal }, (sending) => sending.send(echo, { signal }));
+    return (await consumer.receive({ waitMs: ECHO_MS, signal })) !== undefined;
+  });
+}
+
+/** A broker's connection advisories list its clients: is one that the other connection opens among them? */
+async function seesClientOf(source: Connection, target: Connection, signal?: AbortSignal): Promise<boolean> {
+  // Artemis sends no advisories, and would create the topic.
+  if (source.server?.product === 'ActiveMQ Artemis') return false;
+  const clientId = newConnectionId();
+  return withSession(target, { mode: 'auto', clientId, signal }, async () => {
+    const timeUp = new AbortController();
+    const onReady = (): void => void setTimeout(() => timeUp.abort(), ECHO_MS).unref();
+    const options = { onReady, signal: anyOf(signal, timeUp.signal) };
+    for await (const { dataStructure } of source.messaging.listen(topic(`${ADVISORY_PREFIX}Connection`), options)) {
+      if (dataStructure && asBuffer(dataStructure).includes(clientId)) return true;
+    }
+    return false;
+  });
 }

@@ -8,6 +8,11 @@ export interface ForwardingRule {
   selector?: string;
 }
 
+/** Whether the rule sends to that connection or consumes from it. Mirroring from a topic only listens. */
+export function writesTo({ from, to }: ForwardingRule, connectionId: string): boolean {
+  return to.connection.id === connectionId || (from.connection.id === connectionId && !isTopic(from.destination));
+}
+
 /** What the user must be told before the rule starts, in plain sentences. */
 export function describeRule({ from, to, selector }: ForwardingRule): string {
   const which = selector?.trim() ? `Messages that match ${selector.trim()}` : 'All messages';

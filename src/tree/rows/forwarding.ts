@@ -1,5 +1,5 @@
 import { isTopic } from '../../jms/destination';
-import { describeRule, type ForwardingStatus, type RuleState } from '../../operations/forwarding';
+import { describeRule, type ForwardingStatus, isActive, type RuleState } from '../../operations/forwarding';
 import { counted, formatNumber } from '../../jms/wording';
 import { noteRow, problemRows, type Row, WARNING } from '../row';
 import { dotted, lines } from '../text';
@@ -11,8 +11,6 @@ const LOOKS: Record<ForwardingStatus, Pick<Row, 'icon' | 'color'>> = {
   failed: { icon: 'error', color: 'list.errorForeground' },
   stopped: { icon: 'debug-pause' },
 };
-
-export const isActive = ({ status }: RuleState): boolean => status !== 'stopped' && status !== 'failed';
 
 export function ruleRow(state: RuleState): Row {
   const { id, rule, status, problem, count, possibleDuplicates } = state;

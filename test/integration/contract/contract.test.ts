@@ -3,6 +3,7 @@ import { describeBrowsing } from './browsing.ts';
 import { describeConnecting } from './connecting.ts';
 import { describeExperiments } from './experiments.ts';
 import { describeForwarding } from './forwarding.ts';
+import { describeLoops } from './loops.ts';
 import { describeManagement } from './management.ts';
 import { describeMessaging } from './messaging.ts';
 import { describeSessions } from './sessions.ts';
@@ -28,6 +29,7 @@ describe.concurrent('contract', () => {
   describeExperiments(world);
   describeTransfers(world);
   describeForwarding(world);
+  describeLoops(world);
 });
 
 describe('management', () => describeManagement(world));

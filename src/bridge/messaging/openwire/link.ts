@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import { JmsError, messageOf } from '../../../jms/errors';
 import { limits, MiB } from '../../../jms/limits';
 import { type Message, payloadSize } from '../../../jms/message';
+import { OWN_CONNECTION_PREFIX } from '../../../jms/overview';
 import { formatValue } from '../../../jms/values';
 import { decodeCommand, encodeCommand, greeting, MAGIC } from '../../../wire/openwire/codec';
 import {
@@ -41,8 +42,8 @@ export function whyTooLarge(bytes: number, maxFrameBytes: number): string | unde
 
 /** An OpenWire connection with its one session. */
 export class OpenWireLink extends Link<Dispatch> implements Probe {
-  readonly connectionId = newConnectionId();
-  clientId = this.connectionId;
+  readonly connectionId: string;
+  readonly clientId: string;
   server: ServerInfo = { product: 'unknown', version: undefined };
   maxFrameBytes = Infinity;
   /** Called after each dispatch. */
@@ -59,14 +60,22 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
     { clientId, signal, lifetime }: { clientId?: string; lifetime?: AbortSignal } & CallOptions,
   ): Promise<OpenWireLink> {
     return dial(endpoint, anyOf(signal, lifetime), async (socket, address) => {
-      const link = new OpenWireLink(socket, address, lifetime);
-      await link.logIn(endpoint.login, clientId);
+      const link = new OpenWireLink(socket, address, lifetime, clientId);
+      await link.logIn(endpoint.login);
       return link;
     });
   }
 
-  private constructor(socket: Socket, address: Address, lifetime: AbortSignal | undefined) {
+  private constructor(
+    socket: Socket,
+    address: Address,
+    lifetime: AbortSignal | undefined,
+    clientId: string | undefined,
+  ) {
     super(socket, address, lifetime);
+    // A client id of our own form is the connection id too, so its owner can recognise the ids of its messages.
+    this.connectionId = clientId?.startsWith(OWN_CONNECTION_PREFIX) ? clientId : newConnectionId();
+    this.clientId = clientId ?? this.connectionId;
     socket.on('data', (chunk: Buffer) => this.read(chunk));
   }
 
@@ -127,13 +136,12 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
     await new Promise<void>((resolve) => this.socket.end(encodeCommand({ command: 'ShutdownInfo' }), resolve));
   }
 
-  private async logIn(login: Endpoint['login'], clientId: string | undefined): Promise<void> {
+  private async logIn(login: Endpoint['login']): Promise<void> {
     this.post(greeting({ inactivityMs: timeouts.inactivity, maxFrameBytes: limits.frameBytes }));
     const introduced = this.answerTo('broker', timeouts.answer);
     introduced.catch(() => {});
     await this.answerTo('greeting', timeouts.answer);
     const { connectionId } = this;
-    this.clientId = clientId ?? connectionId;
     await this.request({ command: 'ConnectionInfo', connectionId, clientId: this.clientId, ...login });
     await introduced;
     this.loggedIn = true;
