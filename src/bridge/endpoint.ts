@@ -34,3 +34,5 @@ export class ConnectError extends Error {
     this.step = step;
   }
 }
+
+export const isLoginRefusal = (error: unknown): boolean => error instanceof ConnectError && error.step === 'login';

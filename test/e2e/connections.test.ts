@@ -62,6 +62,19 @@ test('a STOMP connection is added, used in a transaction, edited and removed', a
   await tree.inlineAction('Transaction 1', 'Commit');
   await expect(orders).toContainText('0 pending · 1 enqueued · 1 dequeued');
 
+  // A new name asks nothing, and the session and the open tab go on.
+  for (const [name, newName] of [
+    ['Staging', 'Renamed'],
+    ['Renamed', 'Staging'],
+  ]) {
+    await tree.contextAction(name, 'Edit Connection');
+    await quickInput.pick('Name');
+    await quickInput.enter(newName, /A name for/);
+    await quickInput.pick('Save');
+    await expect(tree.row('Transaction 1')).toContainText(newName);
+    await expect(workbench.webview().getByText('has been removed')).toBeHidden();
+  }
+
   await tree.contextAction('Staging', 'Edit Connection');
   await quickInput.pick('Jolokia');
   await quickInput.enter(full.jolokia.url.replace('//', '//admin:admin@'), /The URL of Jolokia/);
@@ -71,6 +84,7 @@ test('a STOMP connection is added, used in a transaction, edited and removed', a
   await expect(workbench.toast(/Staging reaches ActiveMQ Classic 6.* over STOMP.*Jolokia/)).toBeVisible();
   await workbench.screenshot('connections-edit');
   await quickInput.pick('Save');
+  await expect(dialog.box).toContainText('This closes 1 session');
   await dialog.choose('Save');
   await expect(tree.row('Staging')).toContainText('read-only');
   await expect(tree.row('Durable Subscriptions')).toContainText('0');
@@ -107,7 +121,14 @@ test("a workspace's broker is offered, and its settings cannot borrow a password
   expect(settings()).not.toContain(password);
   await tree.inlineAction('Elsewhere', 'Connect');
   await expect(quickInput.message).toContainText(`The password of admin at ${full.stompUrl}`);
+  // A refused password is asked for again, and is not kept for the next Connect.
+  await quickInput.enter('mistyped', /The password of admin/);
+  await expect(quickInput.message).toContainText('The login was refused');
   await quickInput.cancel();
+  await tree.inlineAction('Elsewhere', 'Connect');
+  await expect(quickInput.message).toContainText(`The password of admin at ${full.stompUrl}`);
+  await quickInput.cancel();
+  await workbench.runCommand('Notifications: Clear All Notifications');
   await tree.inlineAction('Team', 'Connect');
   await expect(tree.row('Queues')).toBeVisible();
   await tree.inlineAction('Team', 'Disconnect');
@@ -122,6 +143,15 @@ test("a workspace's broker is offered, and its settings cannot borrow a password
   await tree.inlineAction('orders', 'Count by Browsing');
   await expect(tree.row('orders')).toContainText('5 counted at');
   await workbench.screenshot('connections-advisories');
+  await tree.contextAction('Development', 'Begin Transaction');
+  await expect(tree.row('Transaction 1')).toBeVisible();
+  await workbench.updateSettings({ 'jms.connections': [{ name: 'Development', url: stock.url, readOnly: true }] });
+  const postponed = workbench.toast('Development has new settings');
+  await expect(postponed).toBeVisible();
+  await workbench.screenshot('connections-postponed');
+  await postponed.getByRole('button', { name: 'Apply Now' }).click();
+  await expect(tree.row('Transaction 1')).toBeHidden();
+  await expect(tree.row('Development')).toContainText('read-only');
   await tree.inlineAction('Development', 'Disconnect');
 
   await tree.viewAction('Add Connection');

@@ -5,7 +5,7 @@ import type { Browsing } from '../browsing/browsing';
 import { createBrowsingOverMessaging } from '../browsing/over-messaging';
 import type { Connection, ConnectionState } from '../connection';
 import { currentMessaging } from '../current-messaging';
-import { type CallOptions, ConnectError } from '../endpoint';
+import { type CallOptions, ConnectError, isLoginRefusal } from '../endpoint';
 import { Emitter } from '../events';
 import { ExternalManagement } from '../management/external';
 import { withDurableBacklogs } from '../management/jolokia/browsing';
@@ -20,23 +20,28 @@ import { endpointsOf, type Passwords, type Profile } from './profile';
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 30_000;
 
-/** From a connect to its disconnect, across any reconnects. */
+/** The state of a connection from a connect to its disconnect, across any reconnects. */
 interface Run {
   ending: AbortController;
   /** The first attempt. */
   connected: Promise<void>;
-  /** Idle, and tells when the broker has gone. */
+  /** An idle socket, whose end tells that the broker has gone. */
   probe?: Probe;
   /** One for each time it connected. Sessions have sockets of their own, which may outlive the probe's. */
   messagings: Messaging[];
 }
 
+export interface ExternalOptions {
+  /** By default it is made from the name. */
+  id?: string;
+  /** Awaited when the broker has refused the login, before the failure is reported. */
+  onLoginRefused?: (passwords: Passwords) => Promise<void>;
+}
+
 /** A broker that somebody else runs. It does nothing until `connect` is called. */
 export class ExternalConnection implements Connection {
   readonly id: string;
-  readonly name: string;
   readonly url: string;
-  readonly readOnly: boolean;
   /** A message that an external broker holds is never dead-lettered by us. */
   readonly redeliveryLimit = undefined;
   readonly messaging: Messaging;
@@ -46,31 +51,43 @@ export class ExternalConnection implements Connection {
   private readonly changed = new Emitter();
   readonly onDidChange = this.changed.event;
   private readonly queueBrowsing: ReturnType<typeof createBrowsingOverMessaging>;
+  /** Shared with the parts, so it is changed in place. */
+  private readonly reasons: ReturnType<typeof reasonsFor>;
   private current: ConnectionState = { status: 'disconnected' };
   private run: Run | undefined;
 
   constructor(
-    readonly profile: Profile,
-    private readonly passwords: () => Promise<Passwords>,
+    private currentProfile: Profile,
+    private readonly passwords: (profile: Profile) => Promise<Passwords>,
+    private readonly options: ExternalOptions = {},
   ) {
-    const { url, protocol } = parseBrokerUrl(profile.url);
-    this.id = `external:${profile.name}`;
-    this.name = profile.name;
+    const { url, protocol } = parseBrokerUrl(currentProfile.url);
+    this.id = options.id ?? `external:${currentProfile.name}`;
     this.url = url;
-    this.readOnly = profile.readOnly ?? false;
 
-    const down = `${this.name} is not connected.`;
-    const readOnly = this.readOnly ? `${this.name} is read-only. Edit the connection to change that.` : undefined;
-    const management = (this.management = new ExternalManagement({ down, readOnly }));
+    this.reasons = reasonsFor(currentProfile);
+    const management = (this.management = new ExternalManagement(this.reasons));
     management.onDidChange(() => this.changed.fire());
     const exists = management.exists.bind(management);
     const unguarded = currentMessaging(
       protocol === 'stomp' ? 'STOMP' : 'OpenWire',
-      () => (this.current.status === 'connected' && this.run?.messagings.at(-1)) || down,
+      () => (this.current.status === 'connected' && this.run?.messagings.at(-1)) || this.reasons.down,
     );
-    this.messaging = guarded(unguarded, { readOnly, exists });
+    this.messaging = guarded(unguarded, { readOnly: () => this.reasons.readOnly, exists });
     this.queueBrowsing = createBrowsingOverMessaging(unguarded, { exists, count: management.pending.bind(management) });
     this.browsing = withDurableBacklogs(this.queueBrowsing, () => management.jolokia);
+  }
+
+  get profile(): Profile {
+    return this.currentProfile;
+  }
+
+  get name(): string {
+    return this.profile.name;
+  }
+
+  get readOnly(): boolean {
+    return this.profile.readOnly ?? false;
   }
 
   get state(): ConnectionState {
@@ -100,6 +117,22 @@ export class ExternalConnection implements Connection {
     }
   }
 
+  /** Changes what does not decide which broker is reached, or as whom. Sessions and listeners go on. */
+  update({ name, readOnly, jolokia }: Pick<Profile, 'name' | 'readOnly' | 'jolokia'>): void {
+    this.currentProfile = { ...this.profile, name, readOnly, jolokia };
+    Object.assign(this.reasons, reasonsFor(this.profile));
+    this.changed.fire();
+  }
+
+  /** Chooses the source of counts again, after Jolokia's URL or login has changed. */
+  async reattachManagement(): Promise<void> {
+    const { run } = this;
+    const { jolokia } = await endpointsOf(this.profile, await this.passwords(this.profile));
+    if (!run?.probe || this.run !== run) return;
+    await this.management.attach({ messaging: run.messagings.at(-1)!, server: run.probe.server, jolokia }, {});
+    this.changed.fire();
+  }
+
   /** Open sessions are lost, and the broker rolls them back. */
   disconnect(): Promise<void> {
     return this.end({ status: 'disconnected' });
@@ -121,8 +154,13 @@ export class ExternalConnection implements Connection {
   }
 
   private async open(run: Run): Promise<void> {
-    const { endpoint, jolokia } = await endpointsOf(this.profile, await this.passwords());
-    const opened = await probe(endpoint, { signal: run.ending.signal });
+    const { profile } = this;
+    const passwords = await this.passwords(profile);
+    const { endpoint, jolokia } = await endpointsOf(profile, passwords);
+    const opened = await probe(endpoint, { signal: run.ending.signal }).catch(async (error: unknown) => {
+      if (isLoginRefusal(error)) await this.options.onLoginRefused?.(passwords);
+      throw error;
+    });
     const lost = new AbortController();
     const signal = anyOf(run.ending.signal, lost.signal);
     opened.onDidLose((error) => lost.abort(error));
@@ -143,6 +181,9 @@ export class ExternalConnection implements Connection {
     run.probe = opened;
     opened.onDidLose((error) => void this.recover(run, error, true));
     this.enter({ status: 'connected' });
+    // Jolokia may have been edited meanwhile.
+    if (JSON.stringify(profile.jolokia) !== JSON.stringify(this.profile.jolokia))
+      this.reattachManagement().catch(() => {});
   }
 
   private async recover(run: Run, failure: unknown, keepTrying: boolean): Promise<void> {
@@ -174,6 +215,14 @@ export class ExternalConnection implements Connection {
     this.current = state;
     this.changed.fire();
   }
+}
+
+/** What the parts answer when they refuse. */
+function reasonsFor({ name, readOnly }: Profile): { down: string; readOnly: string | undefined } {
+  return {
+    down: `${name} is not connected.`,
+    readOnly: readOnly ? `${name} is read-only. Edit the connection to change that.` : undefined,
+  };
 }
 
 /** Waiting mends neither a login nor a certificate, and repeating a login could lock the account. */

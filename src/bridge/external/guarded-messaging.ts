@@ -4,8 +4,8 @@ import type { CallOptions } from '../endpoint';
 import type { Messaging } from '../messaging/messaging';
 
 export interface Guards {
-  /** Set if the connection is read-only: the reason to refuse with. */
-  readOnly: string | undefined;
+  /** While the connection is read-only: the reason to refuse with. */
+  readOnly(): string | undefined;
   exists(destination: Destination, options?: CallOptions): Promise<boolean | undefined>;
 }
 
@@ -22,10 +22,11 @@ export function guarded(messaging: Messaging, { readOnly, exists }: Guards): Mes
   };
   return {
     protocol: messaging.protocol,
-    whyNot: (action) => (action === 'browse' || action === 'copy' ? undefined : readOnly) ?? messaging.whyNot(action),
+    whyNot: (action) => (action === 'browse' || action === 'copy' ? undefined : readOnly()) ?? messaging.whyNot(action),
     whyNotCarry: (message) => messaging.whyNotCarry(message),
     async openSession(options) {
-      if (readOnly) throw new JmsError('IllegalStateException', readOnly);
+      const reason = readOnly();
+      if (reason) throw new JmsError('IllegalStateException', reason);
       return messaging.openSession(options);
     },
     async *browse(queue, options) {

@@ -23,7 +23,7 @@ export async function dial<T>(
     try {
       return await dialOne(endpoint, address, signal, handshake);
     } catch (error) {
-      // A broker that answered and refused us has the last word. Asking its twins could lock the account.
+      // A refused login is not tried at the other addresses, since that could lock the account.
       if (!(error instanceof ConnectError) || error.step === 'login') throw error;
       failures.push(error);
     }

@@ -6,7 +6,16 @@ import { formatAddress } from '../../bridge/messaging/dial';
 import { runCommand } from '../command';
 import type { Context } from '../context';
 import { answered, type ChoiceItem, itemOf } from '../ui/prompts';
-import { askLogin, askMissingPasswords, askName, askReadOnly, askUrl, type Draft, withUrl } from './fields';
+import {
+  askLogin,
+  askMissingPasswords,
+  askName,
+  askReadOnly,
+  askUrl,
+  type Draft,
+  withoutPassword,
+  withUrl,
+} from './fields';
 import { showForm } from './form';
 import type { SavedConnections } from './saved';
 import { withFullPaths } from './stored';
@@ -88,6 +97,7 @@ async function tryUntilItWorks(context: Context, first: Draft): Promise<{ draft:
         draft = await askLogin(draft, `${draft.profile.url} needs a login. The user name`);
         if (draft.profile.user) continue;
       }
+      if (error.step === 'login') draft = withoutPassword(draft);
       context.report.error(error.message);
       const answer = await showForm(context, draft, {
         placeholder: 'The connection failed. Change a field, then try again.',

@@ -66,7 +66,11 @@ export async function askLogin(draft: Draft, prompt = 'The user name, or nothing
   return askMissingPasswords(changed(draft, { user }, { password: undefined }));
 }
 
-/** For a user without one: trying an empty password first could count towards a lockout. */
+export function withoutPassword(draft: Draft): Draft {
+  return changed(draft, {}, { password: undefined });
+}
+
+/** Asks for the password of each user that has none: trying an empty password first could count towards a lockout. */
 export async function askMissingPasswords(draft: Draft): Promise<Draft> {
   const { title, profile } = draft;
   const { user, url, jolokia } = profile;

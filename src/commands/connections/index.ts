@@ -1,4 +1,4 @@
-import { ConnectError } from '../../bridge/endpoint';
+import { ConnectError, isLoginRefusal } from '../../bridge/endpoint';
 import { formatDestination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
 import { counted } from '../../jms/wording';
@@ -8,7 +8,8 @@ import type { connections } from '../manifest/connections';
 import { connectionChoice, pickDestination } from '../ui/pickers';
 import { pickUnlessOne } from '../ui/prompts';
 import { addConnection, check, takenNames } from './add';
-import { askMissingPasswords, askStorePasswords, type Draft } from './fields';
+import { type Change, changeBetween, describeEffects, effectsOf } from './changes';
+import { askMissingPasswords, askPassword, askStorePasswords, type Draft, withoutPassword } from './fields';
 import { showForm } from './form';
 import type { Saved } from './saved';
 import { withFullPaths } from './stored';
@@ -21,20 +22,28 @@ export const connectionCommands: Handlers<typeof connections> = {
     const { connection, profile } = entry;
     const saved = await context.saved();
     const edit = { 'Edit Connection': () => runCommand('jms.editConnection', { connection }) };
-    try {
-      await saved.savePasswords(entry, (await withPasswords(await draftOf(context, entry, 'Connect'))).passwords);
-      await context.report.progress(`Connecting to ${profile.name}`, (signal) => connection.connect({ signal }));
-    } catch (error) {
-      if (!(error instanceof ConnectError)) throw error;
-      return context.report.error(`Cannot connect to ${profile.name}. ${error.message}`, edit);
+    let { passwords } = await withPasswords(await draftOf(context, entry, 'Connect'));
+    for (;;) {
+      try {
+        await saved.savePasswords(entry, passwords);
+        await context.report.progress(`Connecting to ${profile.name}`, (signal) => connection.connect({ signal }));
+        break;
+      } catch (error) {
+        if (!(error instanceof ConnectError)) throw error;
+        context.report.error(`Cannot connect to ${profile.name}. ${error.message}`, edit);
+        if (!isLoginRefusal(error) || !profile.user) return;
+        const prompt = `The login was refused. The password of ${profile.user} at ${profile.url}`;
+        passwords = { ...passwords, password: await askPassword('Connect', prompt) };
+      }
     }
-    await saved.remember(profile, true);
+    await saved.remember(entry.profile, true);
     context.report.done(`Connected to ${profile.name}`);
   },
 
   async 'jms.disconnect'(context, target) {
     const entry = await pickSaved(context, target, 'Disconnect', (status) => status !== 'disconnected');
-    await endSessions(context, entry, 'Disconnect');
+    await confirmChange(context, entry, 'disconnect', `Disconnect from ${entry.profile.name}?`, 'Disconnect');
+    await context.sessions.closeAll(entry.connection.id);
     await (await context.saved()).remember(entry.profile, false);
     await entry.connection.disconnect();
     context.report.done(`Disconnected from ${entry.profile.name}`);
@@ -59,12 +68,10 @@ export const connectionCommands: Handlers<typeof connections> = {
     const { state } = entry.connection;
     const wanted = state.status !== 'disconnected' || state.problem !== undefined;
     const saved = await context.saved();
-    await endSessions(context, entry, 'Save');
-    await saved.remember(entry.profile, false);
-    const { connection } = await saved.save(draft.profile, draft.passwords, entry);
-    // A new password alone leaves the connection as it was.
-    await connection.disconnect();
-    if (wanted) await runCommand('jms.connect', { connection });
+    const change = changeBetween(await draftOf(context, entry, draft.title), draft);
+    await confirmChange(context, entry, change, `Save the changes to ${entry.profile.name}?`, 'Save');
+    const { connection } = await saved.save(draft.profile, draft.passwords, { entry, change });
+    if (wanted && connection.state.status !== 'connected') await runCommand('jms.connect', { connection });
   },
 
   async 'jms.testConnection'(context, target) {
@@ -74,7 +81,8 @@ export const connectionCommands: Handlers<typeof connections> = {
 
   async 'jms.removeConnection'(context, target) {
     const entry = await pickSaved(context, target, 'Remove Connection');
-    const detail = `Its stored passwords are removed too. The broker keeps its messages. ${sessionWarning(context, entry)}`;
+    const effects = describeEffects(effectsOf(context, entry.connection.id, 'remove'));
+    const detail = `Its stored passwords are removed too. The broker keeps its messages. ${effects}`;
     await context.report.confirm(`Remove the connection ${entry.profile.name}?`, 'Remove', detail.trim());
     await (await context.saved()).remove(entry);
     context.report.done(`Removed the connection ${entry.profile.name}`);
@@ -118,7 +126,7 @@ async function withPasswords(draft: Draft): Promise<Draft> {
   return askStorePasswords(await askMissingPasswords(draft), withFullPaths(draft.profile).tls ?? {});
 }
 
-/** Returns the draft with any password it had to ask for. */
+/** Returns the draft with any password that it had to ask for, and without one that was refused. */
 async function test(context: Context, given: Draft): Promise<Draft> {
   const { name } = given.profile;
   const draft = await withPasswords(given);
@@ -130,17 +138,22 @@ async function test(context: Context, given: Draft): Promise<Draft> {
   } catch (error) {
     if (!(error instanceof ConnectError)) throw error;
     context.report.error(`Cannot connect to ${name}. ${messageOf(error)}`);
+    if (isLoginRefusal(error)) {
+      await (await context.saved()).forgetRefused(draft.profile, draft.passwords);
+      return withoutPassword(draft);
+    }
   }
   return draft;
 }
 
-function sessionWarning({ sessions }: Context, { connection }: Saved): string {
-  const open = sessions.all(connection.id).length + sessions.subscribers(connection.id).length;
-  return open > 0 ? 'This closes its sessions and subscribers. What is uncommitted is rolled back.' : '';
-}
-
-async function endSessions(context: Context, entry: Saved, action: string): Promise<void> {
-  const warning = sessionWarning(context, entry);
-  if (warning) await context.report.confirm(`Disconnect from ${entry.profile.name}?`, action, warning);
-  await context.sessions.closeAll(entry.connection.id);
+/** Asks only if the change would end or stop something. */
+async function confirmChange(
+  context: Context,
+  { connection }: Saved,
+  change: Change,
+  question: string,
+  action: string,
+): Promise<void> {
+  const effects = describeEffects(effectsOf(context, connection.id, change));
+  if (effects) await context.report.confirm(question, action, effects);
 }

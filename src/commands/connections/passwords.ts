@@ -44,7 +44,17 @@ export async function storePasswords(
   }
 }
 
-/** Leaves those that one of the remaining profiles shares. */
+/** Deletes the broker's password if it is the one that was refused, so that it is not tried again. */
+export async function forgetRefusedPassword(
+  secrets: vscode.SecretStorage,
+  profile: Profile,
+  { password }: Passwords,
+): Promise<void> {
+  const key = new Map(keysOf(profile)).get('password');
+  if (key && (await secrets.get(key)) === JSON.stringify(password)) await secrets.delete(key);
+}
+
+/** Deletes a profile's passwords, except those that one of the remaining profiles shares. */
 export async function forgetPasswords(
   secrets: vscode.SecretStorage,
   profile: Profile,
