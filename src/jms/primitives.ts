@@ -70,6 +70,24 @@ export function readValue(reader: ByteReader, depth = 0): TypedValue {
   }
 }
 
+/** Steps over a value without decoding it. `onValue` is called for it, and for each value inside it. */
+export function skipValue(reader: ByteReader, onValue: () => void, depth = 0): void {
+  onValue();
+  const tag = reader.byte();
+  if (tag === TAG.string) reader.skip(reader.unsignedShort());
+  else if (tag === TAG.bigString || tag === TAG.bytes) reader.skip(reader.int());
+  else if ((tag === TAG.map || tag === TAG.list) && depth <= limits.nesting) {
+    for (let left = readCount(reader); left > 0; left--) {
+      if (tag === TAG.map) reader.skip(reader.unsignedShort());
+      skipValue(reader, onValue, depth + 1);
+    }
+  } else {
+    // What is left is a few bytes long, or is refused.
+    reader.offset--;
+    readValue(reader, depth);
+  }
+}
+
 export function readMap(reader: ByteReader, depth = 0): TypedMap {
   const map: TypedMap = new Map();
   for (let left = readCount(reader); left > 0; left--) map.set(reader.shortUtf(), readValue(reader, depth));

@@ -1,17 +1,18 @@
 import type { Message } from '../message';
-import { decodeProperties } from '../properties';
-import { boolean, type TypedMap, type TypedValue } from '../values';
+import { boolean, type TypedValue } from '../values';
+import { type Budget, spend, stepsToCopy } from './budget';
 import type { ComparisonOperator, Expression } from './expression';
 import { FUNCTIONS } from './functions';
 import { HEADERS } from './headers';
 import { compileLike } from './like';
 import { calculate, compare, isNumber, negate } from './operators';
+import { type Properties, propertiesOf } from './properties';
 
 /** One message under one selector. Its properties are decoded when the first is needed. */
-export interface Scope {
+export interface Scope extends Budget {
   readonly message: Message;
   readonly convertStrings: boolean;
-  properties: TypedMap | undefined;
+  properties: Properties | undefined;
 }
 
 /** SQL's three-valued logic; null is unknown. */
@@ -59,7 +60,9 @@ function compileCondition(expression: Expression): Compiled<Truth> {
       const like = compileLike(expression.pattern, expression.escape);
       return (scope) => {
         const typed = operand(scope);
-        return typed.type === 'null' ? null : (typed.type === 'string' && like(typed.value)) !== expression.negated;
+        return typed.type === 'null'
+          ? null
+          : (typed.type === 'string' && like(typed.value, scope)) !== expression.negated;
       };
     }
     default: {
@@ -90,13 +93,17 @@ function compileValue(expression: Expression): Compiled<TypedValue> {
       return (scope) => {
         const a = left(scope);
         const b = a.type === 'null' ? a : right(scope);
-        return b.type === 'null' ? b : calculate(expression.operator, a, b);
+        return b.type === 'null' ? b : calculate(expression.operator, a, b, scope);
       };
     }
     case 'call': {
       const operands = expression.operands.map(compileValue);
       const call = FUNCTIONS[expression.name].compile(expression.operands);
-      return (scope) => call(operands.map((operand) => operand(scope)));
+      return (scope) =>
+        call(
+          operands.map((operand) => operand(scope)),
+          scope,
+        );
     }
     default: {
       const condition = compileCondition(expression);
@@ -124,12 +131,17 @@ function between(expression: Expression & { kind: 'between' }, stopsAtUnknown: b
 
 function identifier(name: string): Compiled<TypedValue> {
   const property: Compiled<TypedValue> = (scope) =>
-    (scope.properties ??= decodeProperties(scope.message)).get(name) ?? NULL;
+    (scope.properties ??= propertiesOf(scope.message, scope)).get(name) ?? NULL;
   const header = HEADERS.get(name);
   if (!header) return property;
   if (name === 'JMSXUserID')
     return (scope) => (scope.message.userId === null ? property(scope) : header(scope.message));
-  return (scope) => header(scope.message);
+  return (scope) => {
+    const value = header(scope.message);
+    // An id or a destination is formatted anew each time, and hashed if it is looked for in a list.
+    if (value.type === 'string') spend(scope, 4 * stepsToCopy(value.value.length));
+    return value;
+  };
 }
 
 function chain(kind: 'and' | 'or', conditions: Compiled<Truth>[]): Compiled<Truth> {
@@ -171,7 +183,7 @@ function comparison(
       const b = right(scope);
       // In ActiveMQ two missing values are equal, and only a missing left side makes the answer unknown.
       if (a.type === 'null') return b.type === 'null' ? true : null;
-      return compare(a, b, scope.convertStrings) === 0;
+      return compare(a, b, scope.convertStrings, scope) === 0;
     };
   }
   const holds = ORDERS[operator];
@@ -179,7 +191,7 @@ function comparison(
     const a = left(scope);
     const b = a.type === 'null' ? a : right(scope);
     if (b.type === 'null') return null;
-    const order = compare(a, b, scope.convertStrings);
+    const order = compare(a, b, scope.convertStrings, scope);
     return order !== undefined && holds(order);
   };
 }

@@ -1,18 +1,21 @@
 import { messageOf } from '../errors';
 import { MiB } from '../limits';
 import { boolean, string, type TypedValue } from '../values';
+import { type Budget, spend, stepsToCopy } from './budget';
 import { type Expression, type FunctionName, SelectorError } from './expression';
 import { compare, javaString, WRONG_TYPE } from './operators';
-import { compileRegex, type Match } from './regex';
+import { compileRegex, type Match, type Regex } from './regex';
 
 // ActiveMQ's additions to the language.
 
-type Call = (values: TypedValue[]) => TypedValue;
+type Call = (values: TypedValue[], budget: Budget) => TypedValue;
 
 export interface SelectorFunction {
   least: number;
   most: number;
   isCondition: boolean;
+  /** Which operand is a regular expression. */
+  patternAt?: number;
   /** Throws `SelectorError` for operands that it cannot take. */
   compile(operands: Expression[]): Call;
 }
@@ -27,20 +30,26 @@ export const FUNCTIONS: Record<FunctionName, SelectorFunction> = {
     least: 2,
     most: 2,
     isCondition: true,
+    patternAt: 0,
     compile([pattern]) {
-      const matchesIn = regexOf(pattern!);
-      return ([, value]) => boolean(value!.type !== 'null' && !matchesIn(javaString(value!)).next().done);
+      const { matchesIn } = regexOf(pattern!);
+      return ([, value], budget) =>
+        boolean(value!.type !== 'null' && !matchesIn(javaString(value!, budget), budget).next().done);
     },
   },
   SPLIT: {
     least: 2,
     most: 3,
     isCondition: false,
+    patternAt: 1,
     compile([, pattern]) {
-      const matchesIn = regexOf(pattern!);
-      return ([value, , limit]) => {
+      const { matchesIn } = regexOf(pattern!);
+      return ([value, , limit], budget) => {
         if (value?.type !== 'string' || (limit && limit.type !== 'int')) throw WRONG_TYPE;
-        return { type: 'list', value: split(value.value, matchesIn(value.value), limit?.value ?? 0).map(string) };
+        return {
+          type: 'list',
+          value: split(value.value, matchesIn(value.value, budget), limit?.value ?? 0).map(string),
+        };
       };
     },
   },
@@ -48,8 +57,9 @@ export const FUNCTIONS: Record<FunctionName, SelectorFunction> = {
     least: 3,
     most: 3,
     isCondition: false,
+    patternAt: 1,
     compile([, pattern, replacement]) {
-      const matchesIn = regexOf(pattern!);
+      const { matchesIn } = regexOf(pattern!);
       const written = literalOf(replacement!);
       if (/[\\$]/.test(written.replace(/\\./gs, ''))) {
         throw new SelectorError(
@@ -58,18 +68,21 @@ export const FUNCTIONS: Record<FunctionName, SelectorFunction> = {
         );
       }
       const inserted = written.replace(/\\(.)/gs, '$1');
-      return ([value]) => {
+      return ([value], budget) => {
         if (value?.type !== 'string') throw WRONG_TYPE;
-        return string(replace(value.value, matchesIn(value.value), inserted));
+        const result = replace(value.value, matchesIn(value.value, budget), inserted);
+        spend(budget, stepsToCopy(result.length));
+        return string(result);
       };
     },
   },
 };
 
 /** Java's equals, so an int is never found among longs. */
-function inList([list, wanted]: TypedValue[]): TypedValue {
+function inList([list, wanted]: TypedValue[], budget: Budget): TypedValue {
   if (list?.type !== 'list') throw WRONG_TYPE;
-  return boolean(list.value.some((item) => item.type === wanted!.type && compare(item, wanted!, false) === 0));
+  spend(budget, 2 * list.value.length);
+  return boolean(list.value.some((item) => item.type === wanted!.type && compare(item, wanted!, false, budget) === 0));
 }
 
 function literalOf(operand: Expression): string {
@@ -77,10 +90,14 @@ function literalOf(operand: Expression): string {
   throw new SelectorError('Only a string in single quotes is supported as a pattern or a replacement.', operand);
 }
 
-function regexOf(operand: Expression): ReturnType<typeof compileRegex> {
+/** The parser compiles each pattern to check it, and the evaluator uses that result. */
+const compiled = new WeakMap<Expression, Regex>();
+
+export function regexOf(operand: Expression): Regex {
   const source = literalOf(operand);
   try {
-    return compileRegex(source);
+    if (!compiled.has(operand)) compiled.set(operand, compileRegex(source));
+    return compiled.get(operand)!;
   } catch (error) {
     throw new SelectorError(messageOf(error), operand);
   }

@@ -1,4 +1,5 @@
 import type { Message } from '../message';
+import { stepsFor } from './budget';
 import { compileTest } from './evaluate';
 import type { Expression } from './expression';
 import { CONVERT_STRINGS_PREFIX, parseSelector } from './parse';
@@ -19,14 +20,15 @@ export function compileSelector(text: string): Selector | undefined {
   if (!expression) return undefined;
   const test = compileTest(expression);
   const convertStrings = text.startsWith(CONVERT_STRINGS_PREFIX);
+  const steps = stepsFor(text);
   return {
     text,
     expression,
     matches(message) {
       try {
-        return test({ message, convertStrings, properties: undefined });
+        return test({ message, convertStrings, properties: undefined, steps });
       } catch {
-        // Damaged properties, or arithmetic on something that is no number.
+        // The properties are damaged, an operator met the wrong type, or the steps ran out.
         return false;
       }
     },

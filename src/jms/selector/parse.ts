@@ -11,7 +11,7 @@ import {
   type Span,
   type Term,
 } from './expression';
-import { FUNCTIONS } from './functions';
+import { FUNCTIONS, regexOf } from './functions';
 import { readToken, type Token } from './tokens';
 
 // Pages import this file, so nothing it imports may need Node.
@@ -23,6 +23,8 @@ export const CONVERT_STRINGS_PREFIX = 'convert_string_expressions:';
 
 /** Operators applied to one another's results, as in `a + b + c`. Chains of AND and OR do not count. */
 const MAX_HEIGHT = 1000;
+/** Of all of a selector's regular expressions together, in characters and in parts. It bounds the time to compile them. */
+const MAX_REGEX_SIZE = 20_000;
 
 /** Undefined for a blank text, which selects everything. Throws `SelectorError`. */
 export function parseSelector(text: string): Expression | undefined {
@@ -47,11 +49,14 @@ class Parser {
   /** Where the last token taken ends. */
   private end = 0;
   private nesting = 0;
+  private readonly regexSize = { characters: 0, parts: 0 };
+  private readonly lastLineEnd: number;
   private readonly heights = new Map<Expression, number>();
 
   constructor(text: string, start: number) {
     this.text = text;
-    this.token = readToken(text, start);
+    this.lastLineEnd = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r'));
+    this.token = readToken(text, start, this.lastLineEnd);
   }
 
   selector(): Expression {
@@ -173,11 +178,23 @@ class Parser {
       throw new SelectorError(`There is no function ${name}; there are ${Object.keys(FUNCTIONS).join(', ')}.`, start);
     }
     const operands = this.nested(start, () => this.list(() => this.unary()));
-    const { least, most } = FUNCTIONS[name];
+    const { least, most, patternAt } = FUNCTIONS[name];
     if (operands.length < least || operands.length > most) {
       throw new SelectorError(`${name} takes ${least === most ? least : `${least} or ${most}`} arguments.`, start);
     }
+    if (patternAt !== undefined) this.countRegex(operands[patternAt]!);
     return { kind: 'call', name, operands };
+  }
+
+  private countRegex(pattern: Expression): void {
+    const size = this.regexSize;
+    if (
+      (size.characters += pattern.length) > MAX_REGEX_SIZE ||
+      (size.parts += regexOf(pattern).parts) > MAX_REGEX_SIZE
+    ) {
+      const text = `The selector's regular expressions together have more than ${MAX_REGEX_SIZE} characters or parts.`;
+      throw new SelectorError(text, pattern);
+    }
   }
 
   private list<T>(item: () => T): T[] {
@@ -204,7 +221,7 @@ class Parser {
 
   private node({ position }: Span, term: Term): Expression {
     checkOperands(term);
-    const expression = { ...term, position, length: this.end - position };
+    const expression = Object.assign(term, { position, length: this.end - position });
     const height = childrenOf(term).reduce((most, child) => Math.max(most, this.heights.get(child)! + 1), 0);
     if (height > MAX_HEIGHT) {
       throw new SelectorError(`More than ${MAX_HEIGHT} operators other than AND and OR are chained.`, expression);
@@ -218,7 +235,7 @@ class Parser {
   }
 
   private take<T extends string>(...symbols: T[]): T | undefined {
-    const found = symbols.find((symbol) => this.at(symbol));
+    const found = this.token.kind === 'symbol' ? symbols[symbols.indexOf(this.token.text as T)] : undefined;
     if (found) this.advance();
     return found;
   }
@@ -230,7 +247,7 @@ class Parser {
   private advance(): Token {
     const taken = this.token;
     this.end = taken.position + taken.length;
-    this.token = readToken(this.text, this.end);
+    this.token = readToken(this.text, this.end, this.lastLineEnd);
     return taken;
   }
 

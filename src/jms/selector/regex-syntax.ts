@@ -2,16 +2,50 @@ import { limits } from '../limits';
 
 // The part of java.util.regex that can be matched without backtracking. Anything else is refused by name.
 
+export type Anchor = (text: string, at: number) => boolean;
+
+export interface CharacterSet {
+  /** The first and last code point of each range, in turn. */
+  ranges: number[];
+  negated: boolean;
+  ignoresCase: boolean;
+}
+
 export type Pattern =
-  | { kind: 'character'; accepts: (character: string) => boolean }
-  | { kind: 'anchor'; holds: (text: string, at: number) => boolean }
+  | { kind: 'character'; set: CharacterSet }
+  | { kind: 'anchor'; holds: Anchor }
   | { kind: 'sequence' | 'choice'; parts: Pattern[] }
   | { kind: 'repeat'; part: Pattern; least: number; most: number; lazy: boolean };
 
-const SPACE = ' \\t-\\r';
-/** As members of a JavaScript class. Java's \s, unlike JavaScript's, is ASCII only. */
-const ESCAPES: Record<string, string> = { s: SPACE, S: '\\0-\\x08\\x0e-\\x1f!-\\u{10ffff}' };
-const LINE_END = '\\n\\r\\x85\\u2028\\u2029';
+const rangesOf = (ends: string): number[] => Array.from(ends, (end) => end.codePointAt(0)!);
+/** What a letter after a backslash stands for. Java's classes, unlike JavaScript's, are ASCII only. */
+const ESCAPES: Record<string, number[]> = {
+  d: rangesOf('09'),
+  D: rangesOf('\0/:\u{10ffff}'),
+  s: rangesOf('\t\r  '),
+  S: rangesOf('\0\b\x0e\x1f!\u{10ffff}'),
+  w: rangesOf('09AZ__az'),
+  W: rangesOf('\0/:@[^``{\u{10ffff}'),
+  t: rangesOf('\t\t'),
+  n: rangesOf('\n\n'),
+  r: rangesOf('\r\r'),
+  f: rangesOf('\f\f'),
+};
+/** An escaped letter, a character in hex (which may be a surrogate pair), an escaped sign, or a plain character. */
+const MEMBER =
+  /\\([dDwWsStnrf])|\\(x\p{AHex}{2}|u[dD][89abAB]\p{AHex}{2}\\u[dD][c-fC-F]\p{AHex}{2}|u\p{AHex}{4})|\\([^a-zA-Z\d])|[^\\]/uy;
+const LINE_ENDS = rangesOf('\n\n\r\r\x85\x85\u2028\u2029');
+
+export function isIn({ ranges, negated, ignoresCase }: CharacterSet, code: number): boolean {
+  // Java's (?i) knows only the case of A to Z, which is one bit.
+  const twin = ignoresCase && (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a ? code ^ 0x20 : code;
+  for (let i = 0; i < ranges.length; i += 2) {
+    const first = ranges[i]!;
+    const last = ranges[i + 1]!;
+    if ((code >= first && code <= last) || (twin >= first && twin <= last)) return !negated;
+  }
+  return negated;
+}
 
 const atStart = (_: string, at: number): boolean => at === 0;
 /** Java's $ also holds before a last line end. */
@@ -19,7 +53,7 @@ const atLastLine = (text: string, at: number): boolean =>
   text.length - at <= 2 &&
   /^(\r\n|[\n\r\x85\u2028\u2029])?$/.test(text.slice(at)) &&
   !(at > 0 && text.startsWith('\r\n', at - 1));
-const ANCHORS: Record<string, (text: string, at: number) => boolean> = {
+const ANCHORS: Record<string, Anchor> = {
   '^': atStart,
   '\\A': atStart,
   $: atLastLine,
@@ -73,37 +107,36 @@ export function parseRegex(source: string): Pattern {
       const inner = choice(depth + 1);
       return take(/\)/y) ? inner : refuse();
     }
-    if (take(/\./y)) return characterIn(flags.includes('s') ? '' : LINE_END, true);
+    if (take(/\./y)) return characterIn(flags.includes('s') ? [] : LINE_ENDS, true);
     const opening = take(/\[(\^)?/y);
     if (!opening) return '*+?{('.includes(source[at]!) ? refuse() : characterIn(member(), false);
-    let members = '';
+    const ranges: number[] = [];
     do {
       if (source[at] === '[' || source.startsWith('&&', at)) refuse();
-      members += member();
-      if (take(/-(?=[^\]])/y)) members += `-${member()}`;
+      ranges.push(...range());
     } while (!take(/\]/y));
-    return characterIn(members, opening[1] !== undefined);
+    return characterIn(ranges, opening[1] !== undefined);
   }
 
-  function member(): string {
-    const [whole, letter, plain] =
-      take(/\\([dDwWsStnrf]|x[\da-fA-F]{2}|u[\da-fA-F]{4})|\\([^a-zA-Z\d])|[^\\]/uy) ?? refuse();
-    return letter ? (ESCAPES[letter] ?? whole) : `\\u{${(plain ?? whole).codePointAt(0)!.toString(16)}}`;
+  function range(): number[] {
+    const low = member();
+    if (!take(/-(?=[^\]])/y)) return low;
+    const high = member();
+    const areCharacters = [low, high].every((end) => end[0] === end.at(-1));
+    return areCharacters && low[0]! <= high[0]! ? [low[0]!, high[0]!] : refuse();
   }
 
-  /** JavaScript's own matcher is safe for one class and one character. */
-  function characterIn(members: string, negated: boolean): Pattern {
-    let set: RegExp;
-    try {
-      set = new RegExp(`[${members}]`, 'u');
-    } catch {
-      return refuse();
-    }
-    // Java's (?i) knows only the case of A to Z.
-    const inEitherCase = (character: string): boolean =>
-      set.test(/[a-z]/i.test(character) ? character.toLowerCase() + character.toUpperCase() : character);
-    const isIn = flags.includes('i') ? inEitherCase : (character: string): boolean => set.test(character);
-    return { kind: 'character', accepts: (character) => isIn(character) !== negated };
+  /** One character, or a class such as \d, as ranges. */
+  function member(): number[] {
+    const [whole, letter, hex, escaped] = take(MEMBER) ?? refuse();
+    if (letter) return ESCAPES[letter]!;
+    const units = hex?.match(/[\da-f]+/gi)?.map((digits) => parseInt(digits, 16));
+    const code = (units ? String.fromCharCode(...units) : (escaped ?? whole)).codePointAt(0)!;
+    return [code, code];
+  }
+
+  function characterIn(ranges: number[], negated: boolean): Pattern {
+    return { kind: 'character', set: { ranges, negated, ignoresCase: flags.includes('i') } };
   }
 
   const pattern = choice(0);

@@ -1,22 +1,38 @@
-import { parseRegex, type Pattern } from './regex-syntax';
+import { type Budget, spend } from './budget';
+import { type Anchor, type CharacterSet, isIn, parseRegex, type Pattern } from './regex-syntax';
 
 // Follows every way through the pattern at once, in the order Java would try them, so nothing is ever tried twice.
+// A library's matcher cannot stand in for this one: it could not be stopped when the budget is used up, and Java's $
+// needs a look-ahead, which no linear-time library has.
 
-type State =
-  | { kind: 'character'; accepts: (character: string) => boolean; next: State }
-  | { kind: 'anchor'; holds: (text: string, at: number) => boolean; next: State }
-  | { kind: 'fork'; ways: State[] }
-  | { kind: 'match' };
+/** With `set` it takes a character, with `anchor` it tests a position, and with `other` it forks. The last has no `next`. */
+class State {
+  /** The last round in which a thread was here. */
+  round = 0;
+
+  constructor(
+    public next?: State,
+    public other?: State,
+    readonly set?: CharacterSet,
+    readonly anchor?: Anchor,
+  ) {}
+}
 
 export type Match = [start: number, end: number];
 
-/** With counted repetitions written out. */
-const MAX_PARTS = 2000;
-/** For one text. Finding one match is linear, but finding all of them can be quadratic. */
-const MAX_STEPS = 2_000_000;
+export interface Regex {
+  /** With counted repetitions written out. */
+  parts: number;
+  /** The matches in a text from left to right, as Matcher.find gives them. */
+  matchesIn: (text: string, budget: Budget) => Generator<Match>;
+}
 
-/** Gives the matches in a text from left to right, as Matcher.find does. Throws on a pattern it cannot take. */
-export function compileRegex(source: string): (text: string) => Generator<Match> {
+const MAX_PARTS = 2000;
+/** The cost of starting a search, and of using its match. */
+const STEPS_A_MATCH = 30;
+
+/** Throws on a pattern it cannot take. */
+export function compileRegex(source: string): Regex {
   let parts = 0;
   function build(pattern: Pattern, next: State): State {
     if (++parts > MAX_PARTS) throw new Error(`The regular expression has more than ${MAX_PARTS} parts.`);
@@ -24,59 +40,89 @@ export function compileRegex(source: string): (text: string) => Generator<Match>
       case 'sequence':
         return pattern.parts.reduceRight((rest, part) => build(part, rest), next);
       case 'choice':
-        return { kind: 'fork', ways: pattern.parts.map((part) => build(part, next)) };
+        return pattern.parts.map((part) => build(part, next)).reduceRight((rest, way) => new State(way, rest));
       case 'repeat': {
         const { part, least, most, lazy } = pattern;
-        const ways = (again: State): State[] => (lazy ? [next, again] : [again, next]);
+        const fork = (again: State, state = new State()): State =>
+          Object.assign(state, lazy ? { next, other: again } : { next: again, other: next });
         let rest = next;
         if (most === Infinity) {
-          rest = { kind: 'fork', ways: [] };
-          rest.ways = ways(build(part, rest));
+          rest = new State();
+          fork(build(part, rest), rest);
         } else {
-          for (let i = least; i < most; i++) rest = { kind: 'fork', ways: ways(build(part, rest)) };
+          for (let i = least; i < most; i++) rest = fork(build(part, rest));
         }
         for (let i = 0; i < least; i++) rest = build(part, rest);
         return rest;
       }
-      default:
-        return { ...pattern, next };
+      case 'character':
+        return new State(next, undefined, pattern.set);
+      case 'anchor':
+        return new State(next, undefined, undefined, pattern.holds);
     }
   }
-  const first = build(parseRegex(source), { kind: 'match' });
-
-  return function* (text) {
-    const budget = { steps: MAX_STEPS };
-    for (let from = 0, match; from <= text.length && (match = find(first, text, from, budget));) {
-      yield match;
-      from = match[1] + (match[0] === match[1] ? 1 : 0);
-    }
+  const first = build(parseRegex(source), new State());
+  return {
+    parts,
+    *matchesIn(text, budget) {
+      for (let from = 0, match; from <= text.length && (match = find(first, text, from, budget));) {
+        yield match;
+        from = match[1] + (match[0] === match[1] ? 1 : 0);
+      }
+    },
   };
 }
 
-function find(first: State, text: string, from: number, budget: { steps: number }): Match | undefined {
+/** Each position in a text is one round. Numbering them spares clearing the states' marks. */
+let lastRound = 0;
+
+function find(first: State, text: string, from: number, budget: Budget): Match | undefined {
+  spend(budget, STEPS_A_MATCH);
   let found: Match | undefined;
-  let threads: [State, start: number][] = [];
-  const seen = new Set<State>();
-  for (let at = from; at <= text.length && (!found || threads.length > 0);) {
-    const character = at < text.length ? String.fromCodePoint(text.codePointAt(at)!) : '';
-    if (!found) threads.push([first, at]);
-    const stack = threads.reverse();
-    threads = [];
-    seen.clear();
-    for (let thread; (thread = stack.pop());) {
-      const [state, start] = thread;
-      if (--budget.steps < 0) throw new Error('The regular expression takes too long on this value.');
-      if (seen.has(state)) continue;
-      seen.add(state);
-      if (state.kind === 'match') {
-        found = [start, at];
-        break;
-      }
-      if (state.kind === 'fork') for (const way of state.ways.toReversed()) stack.push([way, start]);
-      else if (state.kind === 'anchor' && state.holds(text, at)) stack.push([state.next, start]);
-      else if (state.kind === 'character' && character && state.accepts(character)) threads.push([state.next, start]);
+  // A thread is a state, and where its match would start. The arrays are reused, so `count` says how many there are.
+  let threads = { states: [] as State[], starts: [] as number[], count: 0 };
+  let advanced = { states: [] as State[], starts: [] as number[], count: 0 };
+  const forks: State[] = [];
+  for (let at = from; at <= text.length && (!found || threads.count > 0);) {
+    const code = at < text.length ? text.codePointAt(at)! : -1;
+    const round = ++lastRound;
+    let steps = 0;
+    let matched = false;
+    if (!found) {
+      threads.states[threads.count] = first;
+      threads.starts[threads.count++] = at;
     }
-    at += character.length || 1;
+    advanced.count = 0;
+    // A match ends the round, because the threads after it are those that Java would try later.
+    for (let index = 0; index < threads.count && !matched; index++) {
+      const start = threads.starts[index]!;
+      for (let state = threads.states[index]; state; steps++) {
+        const { next, other, set, anchor }: State = state;
+        const isNew = state.round !== round;
+        state.round = round;
+        if (isNew && !next) {
+          found = [start, at];
+          matched = true;
+          forks.length = 0;
+        } else if (isNew && set) {
+          steps += set.ranges.length >> 3;
+          if (code >= 0 && isIn(set, code)) {
+            advanced.states[advanced.count] = next!;
+            advanced.starts[advanced.count++] = start;
+          }
+        } else if (isNew && (!anchor || anchor(text, at))) {
+          if (other) forks.push(other);
+          state = next;
+          continue;
+        }
+        state = forks.pop();
+      }
+    }
+    spend(budget, steps + 1);
+    const spare = threads;
+    threads = advanced;
+    advanced = spare;
+    at += code > 0xffff ? 2 : 1;
   }
   return found;
 }

@@ -15,6 +15,8 @@ export function isIdentifier(name: string): boolean {
 
 // As in ActiveMQ, `--` starts a comment only if a line end follows; otherwise it is two minus signs.
 const BLANK = /[ \t\n\r\f]+|--[^\n\r]*[\n\r]|\/\*[^]*?\*\//y;
+/** For after the last line end, where looking for the end of each `--` would take quadratic time. */
+const BLANK_IN_LAST_LINE = /[ \t\f]+|\/\*[^]*?\*\//y;
 const PATTERNS: [Token['kind'], RegExp][] = [
   ['decimal', /(\d+\.\d*|\.\d+)(e[+-]?\d+)?|\d+e[+-]?\d+/iy],
   ['integer', /0x[\da-f]+|0[0-7]*|[1-9]\d*l?/iy],
@@ -23,18 +25,25 @@ const PATTERNS: [Token['kind'], RegExp][] = [
 ];
 
 /** The token at or after `from`. */
-export function readToken(text: string, from: number): Token {
+export function readToken(text: string, from: number, lastLineEnd: number): Token {
   let position = from;
-  for (BLANK.lastIndex = from; BLANK.test(text);) position = BLANK.lastIndex;
+  for (;;) {
+    const blank = position > lastLineEnd ? BLANK_IN_LAST_LINE : BLANK;
+    blank.lastIndex = position;
+    if (!blank.test(text)) break;
+    position = blank.lastIndex;
+  }
   if (position === text.length) return { kind: 'end', text: '', position, length: 0 };
   if (text[position] === "'") return readString(text, position);
   for (const [kind, pattern] of PATTERNS) {
     pattern.lastIndex = position;
     const word = pattern.exec(text)?.[0];
     if (word === undefined) continue;
-    const span = { position, length: word.length };
+    const { length } = word;
     const upper = word.toUpperCase();
-    return KEYWORDS.has(upper) ? { kind: 'symbol', text: upper, ...span } : { kind, text: word, ...span };
+    return KEYWORDS.has(upper)
+      ? { kind: 'symbol', text: upper, position, length }
+      : { kind, text: word, position, length };
   }
   throw strayCharacter(text, position);
 }

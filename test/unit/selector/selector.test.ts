@@ -4,6 +4,7 @@ import { queue, topic } from '../../../src/jms/destination';
 import { createMessage } from '../../../src/jms/message';
 import { encodeProperties } from '../../../src/jms/properties';
 import { compileSelector, SelectorError } from '../../../src/jms/selector';
+import { MAX_STEPS } from '../../../src/jms/selector/budget';
 import { compileLike } from '../../../src/jms/selector/like';
 import { boolean, int, long, string } from '../../../src/jms/values';
 
@@ -137,17 +138,21 @@ describe('limits', () => {
   });
 
   test('a LIKE that would make a regular expression backtrack for ever ends', () => {
-    expect(compileLike(`${'%a'.repeat(5000)}%b%`, undefined)('a'.repeat(100_000))).toBe(false);
+    expect(compileLike(`${'%a'.repeat(5000)}%b%`, undefined)('a'.repeat(100_000), { steps: MAX_STEPS })).toBe(false);
   });
 });
 
 test('LIKE agrees with a regular expression', () => {
-  const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
+  const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 12 });
+  const patterns = fc.oneof(
+    textOf('a', '😀', '%', '%', '_'),
+    textOf('a', 'a', 'b', '😀', '_').map((middle) => `%${middle}%`),
+  );
   const agrees = (pattern, text) => {
     const expected = new RegExp(`^${pattern.replaceAll('%', '.*').replaceAll('_', '.')}$`, 'su').test(text);
-    expect(compileLike(pattern, undefined)(text)).toBe(expected);
+    expect(compileLike(pattern, undefined)(text, { steps: MAX_STEPS })).toBe(expected);
   };
-  fc.assert(fc.property(textOf('a', '😀', '%', '%', '_'), textOf('a', 'a', '😀', '\n'), agrees), {
+  fc.assert(fc.property(patterns, textOf('a', 'a', 'b', '😀', '😁', '\n'), agrees), {
     seed: 1,
     numRuns: 5000,
   });

@@ -1,0 +1,42 @@
+import { isAscii } from 'node:buffer';
+import { ByteReader } from '../bytes';
+import type { Message } from '../message';
+import { readValue, skipValue } from '../primitives';
+import { decodeProperties } from '../properties';
+import type { TypedValue } from '../values';
+import { type Budget, spend, stepsToCopy } from './budget';
+
+export type Properties = Pick<ReadonlyMap<string, TypedValue>, 'get'>;
+
+/** Properties up to this size are decoded all at once, which takes a few milliseconds at worst. */
+const SMALL_BYTES = 65_536;
+const STEPS_AN_ENTRY = 60;
+
+/** Of large properties only the values asked for are decoded, so that one huge value does not slow tests of the rest. */
+export function propertiesOf(message: Message, budget: Budget): Properties {
+  const { properties } = message;
+  if (!properties || properties.length <= SMALL_BYTES) return decodeProperties(message);
+  const reader = new ByteReader(properties);
+  const entries = new Map<string, { start: number; end: number; count: number; value?: TypedValue }>();
+  for (let left = reader.int(); left > 0; left--) {
+    const nameStart = reader.offset;
+    const name = reader.shortUtf();
+    const start = reader.offset;
+    let count = 0;
+    skipValue(reader, () => spend(budget, ++count === 1 ? STEPS_AN_ENTRY + start - nameStart : 2));
+    entries.set(name, { start, end: reader.offset, count });
+  }
+  return {
+    get(name) {
+      const entry = entries.get(name);
+      if (!entry || entry.value) return entry?.value;
+      const bytes = reader.buffer.subarray(entry.start, entry.end);
+      // ASCII is copied as a block. The first five bytes may be a tag and a length.
+      spend(
+        budget,
+        entry.count * STEPS_AN_ENTRY + (isAscii(bytes.subarray(5)) ? stepsToCopy(bytes.length) : bytes.length),
+      );
+      return (entry.value = readValue(new ByteReader(bytes)));
+    },
+  };
+}
