@@ -1,5 +1,5 @@
 import { formatDestination } from '../destination';
-import { formatMessageId, type Message } from '../message';
+import { formatMessageId, formatTransactionId, type Message } from '../message';
 import { boolean, int, long, string, type TypedValue } from '../values';
 
 const text = (value: string | null): TypedValue => (value === null ? { type: 'null' } : string(value));
@@ -21,6 +21,7 @@ export const HEADERS: ReadonlyMap<string, (message: Message) => TypedValue> = ne
     JMSXGroupID: ({ groupId }) => text(groupId),
     JMSXGroupSeq: ({ groupSequence }) => int(groupSequence),
     JMSXUserID: ({ userId }) => text(userId),
+    JMSXProducerTXID: ({ transactionId }) => text(transactionId && formatTransactionId(transactionId)),
     JMSActiveMQBrokerInTime: ({ brokerInTime }) => long(brokerInTime),
     // These are set once a consumer has been chosen, so a selector sees them unset.
     JMSActiveMQBrokerOutTime: () => long(0),

@@ -27,6 +27,7 @@ const message = createMessage({
   originalDestination: topic('prices'),
   type: 'invoice',
   groupId: 'g',
+  transactionId: { kind: 'local', connectionId: 'ID:c', value: 3 },
   timestamp: 1_700_000_000_000,
   properties: encodeProperties(new Map(Object.entries(properties))),
 });
@@ -51,6 +52,7 @@ test.each([
   ...["JMSType = 'invoice'", "JMSDeliveryMode = 'PERSISTENT'", "JMSDestination = 'topic://prices'"],
   ...["JMSXGroupID = 'g'", 'JMSXDeliveryCount = 1', 'NOT JMSRedelivered', 'JMSTimestamp = 1700000000000'],
   ...['convert_string_expressions:digits > 41', "convert_string_expressions:n = '7'", 'INLIST(MAKELIST(1, 7), n)'],
+  "JMSXProducerTXID = 'TX:ID:c:3'",
   'constructor IS NULL AND __proto__ IS NULL',
 ])('%s matches', (text) => expect(matches(text)).toBe(true));
 
