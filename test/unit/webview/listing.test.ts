@@ -1,8 +1,11 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import type { Browsing, Traffic } from '../../../src/bridge/browsing/browsing.ts';
+import { ConnectError } from '../../../src/bridge/endpoint.ts';
 import type { BrowseRequest } from '../../../src/jms/browsing.ts';
 import { queue } from '../../../src/jms/destination.ts';
 import { LIVE_CAPACITY, LiveListing } from '../../../src/webview/host/browser/live-listing.ts';
+import { whyNotReceiveById } from '../../../src/webview/host/browser/receive-row.ts';
+import { messagesOf, takeSnapshot } from '../../../src/webview/host/browser/snapshot.ts';
 import { StoredListing } from '../../../src/webview/host/browser/stored-listing.ts';
 
 const source = { kind: 'queue', destination: queue('q') } as const;
@@ -92,6 +95,32 @@ describe('a stored list', () => {
     expect(keys(await listing.rows(0, 2))).toEqual([0, 7]);
   });
 
+  test('Select All takes what a search has shown, and not what it would find later', async () => {
+    const listing = new StoredListing(numbered({ total: 1e9 }).browsing, { source, search: 'x' }, () => {});
+    open.push(listing);
+    listing.refresh();
+    await vi.waitUntil(() => listing.status.rows > 10_000, 20_000);
+    const shown = listing.status.rows;
+    const snapshot = await takeSnapshot(listing, shown, () => {});
+    const picked = messagesOf({ rows: rowsOf(1, 1), snapshot: { except: rowsOf(0, 1) } }, snapshot);
+    expect(keys(picked)).toEqual([...keys(rowsOf(1, shown - 1)).map((n) => 7 * n), 1]);
+  });
+
+  test('loads again soon after a long wait for a broker that then returns', async ({ onTestFinished }) => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const page = vi.fn().mockResolvedValue({ messages: rowsOf(0, 2), next: undefined, scanned: 2, total: 2 });
+    const timeOut = new ConnectError('timeout', 'No answer.');
+    page.mockImplementationOnce(() => new Promise((_, reject) => setTimeout(reject, 30_000, timeOut)));
+    const listing = new StoredListing({ page } as unknown as Browsing, { source }, () => {});
+    open.push(listing);
+    listing.refresh();
+    await vi.advanceTimersByTimeAsync(30_000);
+    expect(listing.status.problem).toBe('No answer.');
+    await vi.advanceTimersByTimeAsync(2000);
+    expect([listing.status.rows, listing.status.problem]).toEqual([2, undefined]);
+  });
+
   test('a burst of changes costs one more look, which sees the last of them', async () => {
     const size = { total: 1 };
     const { browsing, requests } = numbered(size);
@@ -100,6 +129,17 @@ describe('a stored list', () => {
     await vi.waitUntil(() => listing.status.rows === 100, 20_000);
     expect(requests).toHaveLength(2);
   });
+});
+
+test.each([
+  [[{ key: 'wanted' }, { key: 'twin' }], undefined],
+  [[{ key: 'twin', heldBy: 'billing' }, { key: 'wanted' }], undefined],
+  [[{ key: 'twin' }, { key: 'wanted' }], 'A message ahead of this one has the same id, and would come in its place.'],
+  [[{ key: 'wanted', heldBy: 'billing' }, { key: 'twin' }], 'This message is held by billing.'],
+  [[{ key: 'twin' }], 'This message is no longer waiting in q.'],
+])('a row is received by its id only if no other message would come (%#)', async (messages, reason) => {
+  const browsing = { page: async () => ({ messages, next: undefined }) } as unknown as Browsing;
+  expect(await whyNotReceiveById(browsing, source.destination, { id: 'ID:1', key: 'wanted' })).toBe(reason);
 });
 
 test('a live list keeps the latest, stands still while paused, and counts all that it lost', async () => {

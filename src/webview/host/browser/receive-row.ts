@@ -23,7 +23,7 @@ export async function receiveRow(
   const queue = destinationOf(source)!;
   // The keys of recent messages are not those of the queue.
   const key = source.kind === 'queue' ? row.key : undefined;
-  const reason = await whyNotReceive(browsing, queue, { id: row.id, key }, signal);
+  const reason = await whyNotReceiveById(browsing, queue, { id: row.id, key }, signal);
   if (reason) return { report: { level: 'warning', text: `Received nothing. ${reason}` } };
   const text =
     'Received nothing. The broker did not deliver this message: the queue may be paused, or the message kept for ' +
@@ -40,11 +40,11 @@ export async function receiveRow(
 }
 
 /** Why a selector on the id would not get this message. Dead letters from one topic, for example, share an id. */
-async function whyNotReceive(
+export async function whyNotReceiveById(
   browsing: Browsing,
   queue: Destination,
   wanted: { id: string; key: string | undefined },
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<string | undefined> {
   const source: MessageSource = { kind: 'queue', destination: queue };
   const selector = messageIdSelector([wanted.id]);
