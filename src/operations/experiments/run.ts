@@ -1,5 +1,6 @@
 import type { MessageHistory, TimelineEvent, TimelinePage } from '../../jms/debugging';
 import { messageOf } from '../../jms/errors';
+import { Mutex } from '../../system/mutex';
 import type { Experiment } from './experiment';
 import { Lab } from './lab';
 import { ScratchBroker } from './scratch-broker';
@@ -21,7 +22,7 @@ export interface Observations {
 export class ExperimentRun {
   readonly observations: Observations = { observed: [], timeline: [], histories: {} };
   private scratch: { broker: ScratchBroker; lab: Lab } | undefined;
-  private turns: Promise<void> = Promise.resolve();
+  private readonly mutex = new Mutex();
   private closed = false;
 
   constructor(
@@ -36,7 +37,7 @@ export class ExperimentRun {
 
   /** Performs the next step. A failure becomes the observations' `problem`. */
   step(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.mutex.run(async () => {
       if (this.isOver) return;
       await this.perform().catch((error) => (this.observations.problem = messageOf(error)));
       if (this.isOver) await this.discard();
@@ -46,13 +47,7 @@ export class ExperimentRun {
   /** Lets a step that is under way finish first. */
   close(): Promise<void> {
     this.closed = true;
-    return this.inTurn(() => this.discard());
-  }
-
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const result = this.turns.then(work);
-    this.turns = result.catch(() => {});
-    return result;
+    return this.mutex.run(() => this.discard());
   }
 
   private async perform(): Promise<void> {

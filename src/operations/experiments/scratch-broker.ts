@@ -2,6 +2,7 @@ import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { EmbeddedConnection, type StartOptions } from '../../bridge/embedded/connection';
+import { REMOVE_WITH_RETRIES } from '../../system/files';
 
 const PREFIX = 'jms-workbench-experiment-';
 const OPTIONS: StartOptions = { host: '127.0.0.1', openWirePort: 0, stompPort: null };
@@ -37,8 +38,7 @@ export class ScratchBroker {
   }
 }
 
-/** Windows keeps a file locked until the process that had it open is quite gone. */
-const remove = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 10 });
+const remove = (folder: string): Promise<void> => rm(folder, REMOVE_WITH_RETRIES);
 
 /** The broker of an editor that was killed exits by itself, but leaves its folder. */
 async function removeAbandoned(): Promise<void> {
