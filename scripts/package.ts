@@ -12,7 +12,9 @@ await createVSIX({
   packagePath,
   dependencies: false, // Everything is bundled.
   allowMissingRepository: true,
-  rewriteRelativeLinks: false,
+  // VS Code shows only images and links that are on the web, so the extension's page is not the README.
+  // With no repository to resolve them against, vsce refuses relative links in this page and in the changelog.
+  readmePath: 'media/extension-page.md',
 });
 
 const { size } = statSync(packagePath);

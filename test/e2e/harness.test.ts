@@ -17,11 +17,16 @@ test.describe('a shared window', () => {
     writeFileSync(path.join(workbench.home, 'left-behind'), '');
   });
 
-  test('has the packed extension installed', async ({ workbench }) => {
+  test('has the packed extension installed, with a page that has no broken image or link', async ({ workbench }) => {
     expect(existsSync(path.join(workbench.home, 'left-behind'))).toBe(true);
     await workbench.runCommand('Extensions: Show Installed Extensions');
     await expect(workbench.tree.sideBar).toContainText('JMS Workbench');
     await workbench.setTheme('light');
+    await workbench.tree.sideBar.getByText('JMS Workbench', { exact: true }).click();
+    const page = workbench.webview();
+    await expect(page.getByRole('heading', { name: 'Get started' })).toBeVisible({ timeout: 60_000 });
+    // VS Code removes the address of an image or link that it cannot show.
+    await expect(page.locator('img:not([src]), a:not([href])')).toHaveCount(0);
     await workbench.screenshot('installed-extension');
   });
 });
