@@ -1,7 +1,9 @@
 // Sets up, then runs every check. The lanes of a phase run side by side, and the stages of a lane in turn.
+//   node scripts/test.ts [--windows]
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import { parseArgs } from 'node:util';
 import { root } from './root.ts';
 import { type Command, npmCommand } from './setup/tools.ts';
 
@@ -20,13 +22,23 @@ const npmRun = (script: string): Command => npmCommand('run', '--silent', script
 // The test stages bypass their npm scripts, which would rebuild dist/ while the other lane uses it.
 const vitest = (project: string): Command => node('node_modules/vitest/vitest.mjs', 'run', '--project', project);
 
+const { windows } = parseArgs({ options: { windows: { type: 'boolean' } } }).values;
+const ifWindows = (stages: Lane): Lane => (windows ? stages : {});
+
 const preparation: Lane[] = [
   { 'java set-up': node('scripts/setup/java.ts') },
-  { 'vscode set-up': node('scripts/setup/vscode.ts') },
+  { 'vscode set-up': node('scripts/setup/vscode.ts'), ...ifWindows({ 'wine set-up': node('scripts/setup/wine.ts') }) },
   { build: npmRun('package'), lint: npmRun('lint') },
 ];
 const tests: Lane[] = [
-  { unit: vitest('unit'), integration: vitest('integration') },
+  {
+    unit: vitest('unit'),
+    integration: vitest('integration'),
+    ...ifWindows({
+      windows: node('scripts/test-windows.ts'),
+      'windows scenarios': node('scripts/scenarios.ts', '--windows'),
+    }),
+  },
   { vscode: node('scripts/test-vscode.ts'), e2e: node('node_modules/@playwright/test/cli.js', 'test') },
 ];
 
@@ -59,6 +71,6 @@ if (results.every(({ name, passed }) => passed || name === 'lint')) results.push
 const total = { name: 'all', passed: results.every(({ passed }) => passed), time: secondsSince(0) };
 console.log();
 for (const { name, passed, time } of [...results, total]) {
-  console.log(`${name.padEnd(14)} ${time.padStart(8)}  ${passed ? 'ok' : 'FAILED'}`);
+  console.log(`${name.padEnd(18)} ${time.padStart(8)}  ${passed ? 'ok' : 'FAILED'}`);
 }
 process.exitCode = total.passed ? 0 : 1;

@@ -22,7 +22,7 @@ export interface Sandbox {
 }
 
 interface PackageJson {
-  contributes: { configuration: { properties: Record<string, { scope?: string }> }[] };
+  contributes: { configuration: { properties: Record<string, { scope?: string }> } };
 }
 
 export const remove = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
@@ -90,7 +90,6 @@ function brokerPid(file: string): number[] {
 
 /** A window on a server ignores machine-scoped settings in the user's file. */
 function machineScoped(settings: Settings): Settings {
-  const sections = [readJson<PackageJson>(path.join(root, 'package.json')).contributes.configuration ?? []].flat();
-  const declared = Object.assign({}, ...sections.map((section) => section.properties));
+  const declared = readJson<PackageJson>(path.join(root, 'package.json')).contributes.configuration.properties;
   return Object.fromEntries(Object.entries(settings).filter(([key]) => declared[key]?.scope?.startsWith('machine')));
 }

@@ -30,16 +30,24 @@ export interface Broker extends Server {
   stompPort: number;
 }
 
+/** Starts Node.js with these arguments. */
+export type StartNode = (name: string, args: string[], env: NodeJS.ProcessEnv) => Program;
+
+const startThisNode: StartNode = (name, args, env) => new Program(name, process.execPath, args, { env });
+
 export interface BrokerOptions {
   /** Further arguments of `jms-workbench broker`. */
   args?: string[];
   /** A folder of the caller's, which `stop` then leaves in place. */
   dataFolder?: string;
   env?: Record<string, string>;
+  /** Runs the broker on another Node.js than this one. */
+  startNode?: StartNode;
 }
 
 /** Starts our broker from dist/cli.js on free ports. */
-export async function startBroker({ args = [], dataFolder, env }: BrokerOptions = {}): Promise<Broker> {
+export async function startBroker(options: BrokerOptions = {}): Promise<Broker> {
+  const { args = [], dataFolder, env, startNode = startThisNode } = options;
   const [port, stompPort] = [await freePort(), await freePort()];
   const stomp = args.includes('--no-stomp') ? [] : ['--stomp-port', `${stompPort}`];
   const server = await startServer({
@@ -48,7 +56,7 @@ export async function startBroker({ args = [], dataFolder, env }: BrokerOptions 
     ready: /^ready/,
     launch(folder) {
       const words = [cliPath, 'broker', '--data', folder, '--openwire-port', `${port}`, ...stomp, ...args];
-      return new Program('The broker', process.execPath, words, { env: { ...process.env, ...env } });
+      return startNode('The broker', words, { ...process.env, ...env });
     },
   });
   return Object.assign(server, { stompPort, stompUrl: `stomp://127.0.0.1:${stompPort}` });

@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -8,7 +9,8 @@ import { decodeProperties } from '../../../src/jms/properties';
 
 export function temporaryFolder() {
   const folder = mkdtempSync(path.join(tmpdir(), 'jms-files-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  // A stream closes its file a moment after it was given up, and Windows cannot remove the folder until then.
+  onTestFinished(() => rm(folder, { recursive: true, maxRetries: 10 }));
   return folder;
 }
 
