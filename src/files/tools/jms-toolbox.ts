@@ -1,3 +1,4 @@
+import { parseXml, XmlDocumentType, XmlElement, XmlError } from '@rgrove/parse-xml';
 import { messageOf } from '../../jms/errors';
 import { collectionOf, unbox } from '../../jms/java/library';
 import { ObjectStream } from '../../jms/java/stream';
@@ -14,7 +15,6 @@ import {
 import { readBase64, readUtf8 } from '../scalars';
 import { fieldValueOf } from '../to-fields';
 import { JMSX_HEADERS } from './jmsx';
-import { parseXml, type XmlElement } from './xml';
 
 // A message template of JMSToolBox (*.jtb): JAXB's XML for its class JTBMessageTemplate.
 
@@ -37,16 +37,21 @@ export function* readJmsToolBoxTemplate(text: string): Generator<MessageDocument
   const report: Report = (severity, message) => void problems.push({ severity, message });
   let fields: MessageFields | undefined;
   try {
-    fields = fieldsOf(parseXml(text), report);
+    // XML allows nothing before its declaration, but a pasted file often has a blank line there.
+    const { root, children } = parseXml(text.replace(/^(\s+)(<\?xml\s[^>]*>)/, '$2$1'), { preserveDocumentType: true });
+    if (children.some((child) => child instanceof XmlDocumentType)) throw new Error('A template has no DOCTYPE.');
+    fields = fieldsOf(root!, report);
   } catch (error) {
-    report('error', messageOf(error));
+    const cause = messageOf(error);
+    report('error', error instanceof XmlError ? `The XML is damaged: ${cause.split('\n', 1).join()}.` : cause);
   }
   yield { index: 0, fields, problems };
 }
 
 const nameOf = ({ name }: XmlElement): string => name.toLowerCase();
+const elementsOf = ({ children }: XmlElement): XmlElement[] => children.filter((child) => child instanceof XmlElement);
 const textOf = (parent: XmlElement, name: string): string | undefined =>
-  parent.children.find((child) => nameOf(child) === name)?.text;
+  elementsOf(parent).find((child) => nameOf(child) === name)?.text;
 
 function fieldsOf(root: XmlElement, report: Report): MessageFields | undefined {
   if (nameOf(root) !== 'jtbmessagetemplate') {
@@ -64,7 +69,7 @@ function fieldsOf(root: XmlElement, report: Report): MessageFields | undefined {
     else properties.set(name, value);
   };
 
-  for (const element of root.children) {
+  for (const element of elementsOf(root)) {
     const name = nameOf(element);
     const header = HEADERS.get(name);
     if (seen.has(name) && name !== 'jtbproperties') throw new Error(`<${element.name}> is given twice.`);
@@ -73,9 +78,9 @@ function fieldsOf(root: XmlElement, report: Report): MessageFields | undefined {
       add(...typedProperty(element));
     } else if (name === 'properties') {
       // Up to version 4.11, all properties were strings.
-      for (const entry of element.children)
+      for (const entry of elementsOf(element))
         add(textOf(entry, 'key') ?? '', { type: 'string', text: textOf(entry, 'value') ?? '' });
-    } else if (element.children.length > 0 && (header || BODY_PARTS.test(name))) {
+    } else if (elementsOf(element).length > 0 && (header || BODY_PARTS.test(name))) {
       throw new Error(`<${element.name}> holds elements, but takes text. Write &lt; for <.`);
     } else if (header) {
       if (element.text.trim()) headers[header] = element.text;

@@ -67,12 +67,23 @@ describe('a JMSToolBox template', () => {
     });
   });
 
+  test('may start with a blank line, but has no DOCTYPE and only one root', async () => {
+    const root = '<jtbMessageTemplate><jtbMessageType>MESSAGE</jtbMessageType></jtbMessageTemplate>';
+    expect(await readSaved(`\r\n<?xml version="1.0"?>\r\n${root}`)).toMatchObject({ messages: [{}], problems: [] });
+    for (const [text, problem] of [
+      [`<!DOCTYPE a [<!ENTITY x "y">]>${root}`, /^error.*DOCTYPE/],
+      [`${root}\n${root}`, /^error.*XML is damaged.*line 2/],
+    ] as const) {
+      expect(await readSaved(text)).toEqual({ messages: [], problems: [expect.stringMatching(problem)] });
+    }
+  });
+
   test.each([
     ['OBJECT', '<payloadObject>[B@1b6d3586</payloadObject>', /^loss.*OBJECT/],
     ['TEXT', '<payloadText>{##}Y2Fm6Q==</payloadText>', /^error.*not in UTF-8/],
     ['TEXT', '<payloadText><a>1</a></payloadText>', /^error.*takes text/],
     ['TEXT', '\n<payloadText>', /^error.*line 2/],
-    ['TEXT', '<!DOCTYPE a [<!ENTITY x "y">]>', /^error.*doctype/i],
+    ['TEXT', '<payloadText>&nbsp;</payloadText>', /^error.*XML is damaged.*&nbsp;/],
     ['TEXT', property('INT', 'n', 'x'), /^error.*An int is/],
   ])('of type %s that cannot be sent says why (%#)', async (type, inside, problem) => {
     expect(await ofType(type, inside)).toEqual({ messages: [], problems: [expect.stringMatching(problem)] });
