@@ -7,7 +7,7 @@ export const PLACEHOLDERS = {
   timestamp: 'The time in milliseconds since 1970.',
   counter: 'Counts the messages of one send from 1, or from the number given, as in ${counter 1000}.',
   random: 'A whole number, both ends included, as in ${random 1 100}.',
-  pick: 'One of the words given, as in ${pick EU US APAC}.',
+  pick: 'One of the words given, as in ${pick EU US APAC}. Put quotes around one with spaces, as in ${pick "New York" London}.',
 } as const;
 
 const PLACEHOLDER = /\$\$\{|\$\{([^{}\n]*)(\}?)/g;
@@ -19,6 +19,26 @@ export function numberTypeOf(text: string): 'int' | 'long' | undefined {
   const [, name, rest = ''] = /^\$\{\s*(timestamp|counter|random)\b([^{}]*)\}$/i.exec(text) ?? [];
   if (!name) return undefined;
   return /timestamp/i.test(name) || /\d{10}/.test(rest) ? 'long' : 'int';
+}
+
+/** The choices of a `${pick}`. It throws where quotes or commas could be meant either as syntax or as text. */
+function choicesOf(placeholder: string, list: string): string[] {
+  const refuse = (cause: string): never => {
+    throw new Error(`${cited(placeholder)} is ambiguous. ${cause}`);
+  };
+  const matches = [...list.matchAll(/(["'])((?:(?!\1).)*)\1(?!\S)|\S+/g)];
+  const quoted = matches.flatMap(([, , text]) => text ?? []);
+  const bare = matches.flatMap(([word, quote]) => (quote ? [] : word));
+  if (bare.some((word) => /,$|^,|^\|$/.test(word) || (matches.length === 1 && /[,|]/.test(word)))) {
+    refuse('Separate the choices by spaces alone, and put quotes around one that holds a comma or a bar.');
+  }
+  if (bare.some((word) => /^\\?["'“”„‘’]/.test(word))) {
+    refuse('Put a pair of plain quotes around a whole choice, as in ${pick "New York" London}.');
+  }
+  if (quoted.length > 0 && quoted.every((text) => /^[^\s,|"'“”„‘’]+$/.test(text))) {
+    refuse('No choice needs quotes, so remove them. To send quotes, put them around the placeholder.');
+  }
+  return matches.map(([word, , text]) => text ?? word);
 }
 
 /** Fills in the placeholders of one send. The same seed gives the same random values, so a check can run ahead. */
@@ -54,7 +74,7 @@ export class Placeholders {
             'To send it as it is, write $${ for ${, or add "literal: true".',
         );
       }
-      const value = this.valueOf(known, words);
+      const value = this.valueOf(known, known === 'pick' ? choicesOf(whole, inside.trim().slice(name.length)) : words);
       if (value === undefined) throw new Error(`${cited(whole)} does not fit \${${known}}. ${PLACEHOLDERS[known]}`);
       return String(value);
     });

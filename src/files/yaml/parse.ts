@@ -50,6 +50,8 @@ const STRAYS: [RegExp, string][] = [
   [/^ *([\w-]+:)?\u00a0/m, 'This line has a no-break space, as web pages use. Type a plain space in its place.'],
 ];
 const TYPES = [...BODY_VALUE_TYPES, 'map', 'list'] as const;
+/** Keys whose value may be any text, so that a # in it need not be meant as a comment. */
+const FREE_TEXT_KEYS: Key[] = ['text', 'bytesText', 'correlationId', 'type', 'groupId', 'userId'];
 
 class Misread extends Error {
   readonly node: ParsedNode;
@@ -60,7 +62,7 @@ class Misread extends Error {
   }
 }
 
-/** A key and its value. `{ a }` has no value node, so its key stands in as the place. */
+/** A key and its value. The value is null if the key has no colon, as in `{ a }`. */
 interface Entry {
   name: string;
   key: ParsedNode;
@@ -99,7 +101,7 @@ class Reader {
     return { index: this.document.index, range, places, problems, fields };
   }
 
-  /** Where one of these is at work, the parser's own words would only mislead. */
+  /** Replaces the parser's errors, which would mislead, if the text holds one of the `STRAYS`. */
   private blameStrayCharacters(): void {
     for (const [pattern, cause] of STRAYS) {
       const at = this.source.search(pattern);
@@ -137,6 +139,7 @@ class Reader {
     const { fields } = this;
     const { value } = entry;
     if (key === 'version') return;
+    if (FREE_TEXT_KEYS.includes(key)) this.refuseComment(value, entry.key);
     if (key === 'properties') {
       fields.properties = this.named(value, key, 'properties');
     } else if (key === 'literal') {
@@ -159,7 +162,7 @@ class Reader {
     if (key === 'stream') {
       const values = this.items(node, key).flatMap((item, index) => {
         this.places.set(`body.${index}`, this.rangeOf(item.range[0], item.range[1]));
-        return this.attempt(() => this.value(item, 0)) ?? [];
+        return this.attempt(() => this.value(item, node!, 0)) ?? [];
       });
       return { key, values };
     }
@@ -187,16 +190,22 @@ class Reader {
       const read = this.attempt((): FieldEntry => {
         if (names.has(entry.name)) throw new Misread(entry.key, `${cited(entry.name)} is given twice.`);
         names.add(entry.name);
-        return [entry.name, this.value(entry.value, depth)];
+        if (!entry.value) {
+          const hint = `Write "name: value". In braces a comma ends a value, so put one that has a comma in quotes.`;
+          throw new Misread(entry.key, `${cited(entry.name)} has no value. ${hint}`);
+        }
+        return [entry.name, this.value(entry.value, entry.key, depth)];
       });
       return read ? [read] : [];
     });
   }
 
-  private value(node: ParsedNode | null, depth: number): FieldValue {
+  /** `owner` is the value's key, or the list that it is in. */
+  private value(node: ParsedNode, owner: ParsedNode, depth: number): FieldValue {
     if (!isMap(node) && !isSeq(node)) {
       const text = this.text(node);
-      const type = !node || isPlain(node) ? typeOfPlain(text) : 'string';
+      const type = isPlain(node) ? typeOfPlain(text) : 'string';
+      if (type === 'string' || text === '') this.refuseComment(node, owner);
       return { type, text: type === 'null' ? '' : text };
     }
     if (depth > limits.nesting) throw new Misread(node, `Maps and lists are nested more than ${limits.nesting} deep.`);
@@ -207,7 +216,10 @@ class Reader {
       throw new Misread(node, `Write one value, or one type and its value as in { long: 5 }. The types are ${types}.`);
     }
     if (type === 'map') return { type, entries: this.named(entry.value, type, undefined, depth + 1) };
-    if (type === 'list') return { type, values: this.items(entry.value, type).map((it) => this.value(it, depth + 1)) };
+    if (type === 'list') {
+      return { type, values: this.items(entry.value, type).map((item) => this.value(item, entry.value!, depth + 1)) };
+    }
+    if (type === 'string') this.refuseComment(entry.value, entry.key);
     return { type, text: type === 'null' ? '' : this.text(entry.value) };
   }
 
@@ -246,6 +258,28 @@ class Reader {
     }
     const text = String(node.value ?? '');
     return this.aside.get(text) ?? text;
+  }
+
+  /**
+   * Refuses a # that YAML reads as a comment but that may be part of unquoted text: one on the text's own line, between
+   * the key and the text, or on the next line if that is indented as a continuation of the text would be.
+   */
+  private refuseComment(node: ParsedNode | null, owner: ParsedNode): void {
+    if (!isScalar(node) || node.type !== 'PLAIN') return;
+    const gap = /\s*/y;
+    gap.lastIndex = node.range[1];
+    gap.test(this.source);
+    const [end, next, margin] = [node.range[1], gap.lastIndex, owner.range[0]].map((at) =>
+      this.lineCounter.linePos(at),
+    );
+    const follows = this.source[gap.lastIndex] === '#' && (next!.line === end!.line || next!.col > margin!.col);
+    const precedes = !isSeq(owner) && this.source.slice(owner.range[1], node.range[0]).includes('#');
+    if (!follows && !precedes) return;
+    throw new Misread(
+      node,
+      'YAML reads what follows # as a comment, and would not send it. ' +
+        'Put the value in quotes: with the # part to send that too, or without it to keep the comment.',
+    );
   }
 
   private attempt<T>(read: () => T): T | undefined {

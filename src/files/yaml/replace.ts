@@ -5,6 +5,9 @@ import { parseMessage, parseMessageFile, parseYaml } from './parse';
 import { splitDocuments } from './split';
 import { formatMessage, indent, writeFields, type Written } from './write';
 
+/** Where the comment at the end of a changed line goes. */
+type CommentPlace = 'beside' | 'above';
+
 /**
  * The file's text with one message replaced, or added if `index` is past the last. Only the keys that changed are
  * written anew, and no comment is dropped.
@@ -20,8 +23,13 @@ export function replaceMessage(text: string, index: number, fields: MessageField
 
   const source = `${document.lines.join('\n')}\n`;
   const before = parseMessage(document).fields;
-  const edited = before && editMap(source, parseYaml(source).contents, writeFields(before), writeFields(fields), keyOf);
-  const replacement = edited !== undefined && reads(edited, fields) ? edited : rewrite(source, fields);
+  const edit = (comments: CommentPlace): string | undefined => {
+    const { contents } = parseYaml(source);
+    const edited = before && editMap(source, contents, writeFields(before), writeFields(fields), keyOf, comments);
+    return edited !== undefined && reads(edited, fields) ? edited : undefined;
+  };
+  // A comment cannot stay beside a value that has become unquoted text.
+  const replacement = edit('beside') ?? edit('above') ?? rewrite(source, fields);
 
   // Each line with its own line end, so that the rest of the file stays exactly as it is.
   const lines = text.split(/(?<=\n|\r(?!\n))/);
@@ -30,7 +38,7 @@ export function replaceMessage(text: string, index: number, fields: MessageField
   return lines.join('');
 }
 
-/** Unusual layouts, such as a message on one line in braces, cannot be edited line by line. */
+/** Whether the text reads back as these fields. An unusual layout may not, once it is edited line by line. */
 function reads(source: string, fields: MessageFields): boolean {
   const [document, another] = parseMessageFile(source);
   return !another && document?.fields !== undefined && formatMessage(document.fields) === formatMessage(fields);
@@ -54,6 +62,7 @@ function editMap(
   before: Written[],
   after: Written[],
   nameOf: (key: string) => string | undefined,
+  place: CommentPlace,
   [from, to] = [0, source.length],
 ): string | undefined {
   if (!isMap(node) || node.flow) return undefined;
@@ -85,8 +94,8 @@ function editMap(
     const inside =
       was?.children &&
       now?.children?.length &&
-      editMap(source, value, was.children, now.children, String, [start, end]);
-    result += inside || withComments(commentsOf(text, margin), now ? lines(now) : '', text);
+      editMap(source, value, was.children, now.children, String, place, [start, end]);
+    result += inside || withComments(commentsOf(text, margin), now ? lines(now) : '', text, place);
   }
   return result + added.map(lines).join('') + source.slice(at, to);
 }
@@ -98,9 +107,9 @@ function lastOffset(node: ParsedNode): number {
   return lastOffset('key' in last ? (last.value ?? last.key) : last);
 }
 
-/** A remark at the end of a line stays there, if both the old and the new value take one line. */
-function withComments(comments: string, replacement: string, original: string): string {
+/** A comment can stay at the end of its line only if both the old and the new value take one line. */
+function withComments(comments: string, replacement: string, original: string, place: CommentPlace): string {
   const isOneLine = (text: string): boolean => text !== '' && text.indexOf('\n') === text.length - 1;
-  const beside = comments && isOneLine(original) && isOneLine(replacement);
+  const beside = place === 'beside' && comments && isOneLine(original) && isOneLine(replacement);
   return beside ? `${replacement.trimEnd()} ${comments.trimStart()}` : comments + replacement;
 }
