@@ -1,3 +1,4 @@
+import { messageOf } from '../../jms/errors';
 import type { BodyType } from '../../jms/message';
 
 // Turning content into text to read. The pages and the host's read-only documents share it.
@@ -15,26 +16,37 @@ export function syntaxOf(text: string): Syntax | undefined {
 /** Changes nothing but white space between tokens: parsing would round long numbers and drop repeated keys. */
 export function prettyPrint(text: string): string {
   const syntax = syntaxOf(text);
-  if (syntax === 'json') return isJson(text) ? indentJson(text) : text;
+  if (syntax === 'json') return jsonProblem(text) ? text : indentJson(text);
   return syntax === 'xml' ? indentXml(text.trim()) : text;
 }
 
-function isJson(text: string): boolean {
+/** Why the text is not JSON, or undefined if it is. A placeholder may stand in a string or in place of a value. */
+export function jsonProblem(text: string): string | undefined {
+  return parseProblem(text) && parseProblem(maskPlaceholders(text));
+}
+
+function parseProblem(text: string): string | undefined {
   try {
     JSON.parse(text.trim());
-    return true;
-  } catch {
-    return false;
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
   }
 }
+
+/** Digits are valid both in a string and as a value. There are as many as they replace, so positions stay the same. */
+const maskPlaceholders = (text: string): string =>
+  text.replace(/\$\{[^{}\n]*\}/g, (placeholder) => '1'.repeat(placeholder.length));
 
 /** Capped, or the output of deep nesting would grow with the square of the input. */
 const newLine = (depth: number): string => `\n${'  '.repeat(Math.min(Math.max(depth, 0), 40))}`;
 
 function indentJson(text: string): string {
   let depth = 0;
-  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[{[]\s*[}\]]|[{}[\],:]|\s+/g, (token) => {
-    if (token.startsWith('"')) return token;
+  const masked = parseProblem(text) ? maskPlaceholders(text) : text;
+  const tokens = /("[^"\\]*(?:\\.[^"\\]*)*"|[^\s{}[\],:"]+)|[{[]\s*[}\]]|[{}[\],:]|\s+/g;
+  return masked.replace(tokens, (token, value: string | undefined, at: number) => {
+    if (value) return text.slice(at, at + value.length);
     if (token === '{' || token === '[') return token + newLine(++depth);
     if (token === '}' || token === ']') return newLine(--depth) + token;
     if (token === ',') return token + newLine(depth);

@@ -9,6 +9,11 @@ test('formatting JSON changes only the space between tokens', () => {
   expect(prettyPrint('{"a":9007199254740993,"a":1.0,"b":[ ],"c":"x, \\" {"}')).toBe(
     '{\n  "a": 9007199254740993,\n  "a": 1.0,\n  "b": [],\n  "c": "x, \\" {"\n}',
   );
+  expect(prettyPrint('{"n":${counter},"r":[${random 1 9}.5],"c":"${pick "New York" a:b}"}')).toBe(
+    '{\n  "n": ${counter},\n  "r": [\n    ${random 1 9}.5\n  ],\n  "c": "${pick "New York" a:b}"\n}',
+  );
+  expect(prettyPrint('["${","}"]')).toBe('[\n  "${",\n  "}"\n]');
+  expect(prettyPrint('{"n":${counter} 1}')).toBe('{"n":${counter} 1}');
   expect(prettyPrint('{not json, at all}')).toBe('{not json, at all}');
   const sameAsStringify = fc.property(fc.array(fc.jsonValue({ maxDepth: 5 })), (value) => {
     expect(prettyPrint(JSON.stringify(value))).toBe(JSON.stringify(value, null, 2));

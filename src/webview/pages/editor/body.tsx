@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { messageOf } from '../../../jms/errors';
 import { parseValue } from '../../../jms/values';
 import type { DraftBody } from '../../protocol/draft';
-import { hexPairs, prettyPrint, syntaxOf, utf8Of } from '../../protocol/format';
+import { hexPairs, jsonProblem, prettyPrint, syntaxOf, utf8Of } from '../../protocol/format';
 import { Button, type Choice, Notice, Tabs } from '../shared/controls';
 import { useTask } from '../shared/task';
 import { TextBox } from '../shared/text-box';
@@ -108,13 +108,4 @@ function convertBytes(content: string, to: DraftBody['bytesAs']): string {
   const text = parsed.type === 'bytes' ? utf8Of(parsed.value) : undefined;
   if (text === undefined) throw new Error('These bytes are not UTF-8, so they can be edited only as hex.');
   return text;
-}
-
-function jsonProblem(text: string): string | undefined {
-  try {
-    JSON.parse(text.trim());
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
 }
