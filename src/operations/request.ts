@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Connection } from '../bridge/connection';
 import type { CallOptions } from '../bridge/endpoint';
-import type { Consumer } from '../bridge/messaging/messaging';
 import { checkSingleDestination, isTopic, sameDestination } from '../jms/destination';
-import { JmsError } from '../jms/errors';
+import { JmsError, messageOf } from '../jms/errors';
 import { formatMessageId, type Message } from '../jms/message';
 import { headerClause } from '../jms/selector/build';
 import { checkAllowed } from './allowed';
@@ -14,7 +13,7 @@ export const DEFAULT_REPLY_TIMEOUT_MS = 30_000;
 export interface Exchange {
   /** As sent, with its id and JMSReplyTo. */
   request: Message;
-  /** Undefined if none came in time. */
+  /** Undefined if none came in time, or if the wait was cancelled. */
   reply: Message | undefined;
   /** From the send to the reply, or to giving up. */
   elapsedMs: number;
@@ -23,6 +22,7 @@ export interface Exchange {
 /**
  * Sends a message and waits for its reply, on a temporary queue unless the message names a JMSReplyTo. From a named
  * one, which others may share, it takes only a reply that is correlated by the request's id or correlation id.
+ * Once the request has been sent, cancelling only ends the wait, and an error says that it was sent.
  */
 export async function request(
   connection: Connection,
@@ -50,14 +50,25 @@ export async function request(
     // Over STOMP a sender does not learn its message's id.
     const needsOwnId = named && connection.messaging.protocol === 'STOMP';
     const correlationId = message.correlationId ?? (needsOwnId ? randomUUID() : null);
+    signal?.throwIfAborted();
     const start = performance.now();
-    const sent = await session.send({ ...message, replyTo, correlationId }, { timeToLive, signal });
+    // The send itself takes no signal, since cancelling it would leave open whether the request arrived.
+    const sent = await session.send({ ...message, replyTo, correlationId }, { timeToLive });
     const ids = [formatMessageId(sent.id), ...(correlationId === null ? [] : [correlationId])];
     const selector = ids.map((id) => headerClause('JMSCorrelationID', id)).join(' OR ');
-    const consumer: Consumer = early ?? (await session.createConsumer({ destination: replyTo, selector, signal }));
     let reply: Message | undefined;
-    do reply = await consumer.receive({ waitMs: Math.max(0, start + timeoutMs - performance.now()), signal });
-    while (reply && named && !ids.includes(reply.correlationId ?? ''));
+    try {
+      const consumer = early ?? (await session.createConsumer({ destination: replyTo, selector, signal }));
+      do reply = await consumer.receive({ waitMs: Math.max(0, start + timeoutMs - performance.now()), signal });
+      while (reply && named && !ids.includes(reply.correlationId ?? ''));
+    } catch (error) {
+      reply = undefined;
+      if (!signal?.aborted) {
+        throw new Error(`The request was sent, but waiting for its reply failed. ${messageOf(error)}`, {
+          cause: error,
+        });
+      }
+    }
     return { request: sent, reply, elapsedMs: performance.now() - start };
   });
 }
