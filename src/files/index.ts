@@ -2,6 +2,7 @@
 
 export { loadBodyFile } from './body-file';
 export * from './fields';
+export { messageFileName } from './file-name';
 export { fileInput, type MessageInput, textInput } from './input';
 export { messagesOf, problemAt, problemsOf } from './messages';
 export { PLACEHOLDERS, Placeholders } from './placeholders';

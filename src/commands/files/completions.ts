@@ -70,13 +70,15 @@ export function completionsAt(document: vscode.TextDocument, position: vscode.Po
     snippets.map(([label, body, description]) => ({
       label: { label, description },
       kind,
+      // Without its closing brace, a placeholder stops matching once it is typed in full, so Enter starts a new line.
+      filterText: label.replace(/\}$/, ''),
       insertText: new vscode.SnippetString(body),
       range: new vscode.Range(position.translate(0, -typed.length), position.translate(0, closes)),
     }));
   const { Snippet, Property, TypeParameter, Variable } = vscode.CompletionItemKind;
 
-  const placeholder = /\$(\{\w*)?$/.exec(before);
-  // The editor has typed the closing brace already.
+  const placeholder = /(?<!\$)\$(\{\w*)?$/.exec(before);
+  // The editor may have typed the closing brace already.
   if (placeholder)
     return offer(FILLED, Variable, placeholder[0], placeholder[1] && line[position.character] === '}' ? 1 : 0);
   if (/^\w*$/.test(before))

@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import type { Connection } from '../../bridge/connection';
 import type { MessageSource } from '../../jms/browsing';
@@ -8,8 +7,8 @@ import type { Target } from '../command';
 import type { Context } from '../context';
 import { sourceOf } from '../purge';
 import { pickConnection, pickDestination } from '../ui/pickers';
-import { answered } from '../ui/prompts';
 import { nameOf } from './documents';
+import { askWhereToSave } from './save-dialog';
 
 const SHOWN_MISSING = 3;
 
@@ -26,13 +25,13 @@ export async function exportCommand(
     kind: 'queue',
     destination: await pickDestination(connection, target, { title, kind: 'queue' }),
   };
-  const uri = target.uri ?? (await askForMessageFile(title, fileNameOf(source)));
+  const uri = target.uri ?? (await askWhereToSave(context, title, nameOfSource(source)));
   if (uri.scheme !== 'file') throw new Error('Choose a file on the machine that the workspace is on.');
 
   const { messages, selector, search } = target;
   const result = await report.progress(`Exporting to ${nameOf(uri)}`, (signal, tell) =>
     exportMessages({ connection, source, messages, selector, search }, uri.fsPath, {
-      // The dialog has asked.
+      // The user has agreed to replace a file chosen in the dialog.
       replace: !target.uri,
       signal,
       onProgress: (count, total) => tell(total ? `${formatNumber(count)} of ${counted(total)}` : counted(count)),
@@ -47,19 +46,6 @@ export async function exportCommand(
   report.warn([text, ...missing.slice(0, SHOWN_MISSING), ...more].join(' '), actions);
 }
 
-export function startFolder(): vscode.Uri {
-  return vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir());
-}
-
-export async function askForMessageFile(title: string, name: string): Promise<vscode.Uri> {
-  const defaultUri = vscode.Uri.joinPath(startFolder(), `${name}.jms.yaml`);
-  return answered(
-    await vscode.window.showSaveDialog({ title, defaultUri, filters: { 'Message files': ['yaml', 'yml'] } }),
-  );
-}
-
-/** A destination's name may hold what no file name can. */
-function fileNameOf(source: MessageSource): string {
-  const name = 'destination' in source ? source.destination.name : 'name' in source ? source.name : source.kind;
-  return name.replace(/[^\p{L}\p{N}._-]+|^\./gu, '_').slice(0, 60);
+function nameOfSource(source: MessageSource): string {
+  return 'destination' in source ? source.destination.name : 'name' in source ? source.name : source.kind;
 }

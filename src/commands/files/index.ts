@@ -7,20 +7,30 @@ import { answered, pick } from '../ui/prompts';
 import { chooseConnection, connectionFor } from './chosen-connection';
 import { NEW_MESSAGE } from './completions';
 import { nameOf } from './documents';
-import { askForMessageFile, exportCommand, startFolder } from './export';
+import { sendOncePerClick } from './double-click';
+import { exportCommand } from './export';
+import { type FileTarget, messageIndexOf } from './lens-target';
 import { isMessageFile } from './register';
-import { sendFile } from './send';
+import { askWhereToSave, startFolder } from './save-dialog';
+import { inputOf, sendFile } from './send';
 
 const whyNot = ({ messaging }: Connection): string | undefined => messaging.whyNot('send');
 
 export const fileCommands: Handlers<typeof feature> = {
-  async 'jms.sendFile'(context, target: Target & { index?: number }) {
+  async 'jms.sendFile'(context, target: FileTarget, { args }) {
     const uri = messageFileOf(target);
-    const named = target.connection ?? connectionFor(context, uri);
-    const connection = await pickConnection(context, { connection: named }, { title: 'Send Message File', whyNot });
-    // A lens has named the connection. A menu or the palette has not, which matters once it is a real server.
-    const askFirst = !target.connection && connection !== context.broker.connection;
-    await sendFile(context, connection, { uri, index: target.index, to: target.destination, askFirst });
+    const index = messageIndexOf(target);
+    const send = async (): Promise<void> => {
+      // The text is taken first, since it can be edited while the connection is being made.
+      const input = await inputOf(uri, index);
+      const named = target.connection ?? connectionFor(context, uri);
+      const connection = await pickConnection(context, { connection: named }, { title: 'Send Message File', whyNot });
+      // A lens has named the connection. A menu or the palette has not, which matters once it is a real server.
+      const askFirst = !target.connection && connection !== context.broker.connection;
+      await sendFile(context, connection, { uri, input, to: target.destination, askFirst });
+    };
+    const isClick = target.lens !== undefined || args[0] instanceof vscode.Uri;
+    await (isClick ? sendOncePerClick(context, `${uri.toString()} ${index} ${target.connection?.id}`, send) : send());
   },
 
   async 'jms.chooseFileConnection'(context, target) {
@@ -29,8 +39,8 @@ export const fileCommands: Handlers<typeof feature> = {
     await chooseConnection(context, uri, await pick(context.connections.all().map(connectionChoice), options));
   },
 
-  async 'jms.newMessageFile'() {
-    const uri = await askForMessageFile('New Message File', 'messages');
+  async 'jms.newMessageFile'(context) {
+    const uri = await askWhereToSave(context, 'New Message File', 'messages');
     await vscode.workspace.fs.writeFile(uri, new Uint8Array());
     const editor = await vscode.window.showTextDocument(uri);
     await editor.insertSnippet(new vscode.SnippetString(NEW_MESSAGE));
@@ -47,7 +57,7 @@ export const fileCommands: Handlers<typeof feature> = {
     };
     const uri =
       target.uri ?? answered((await vscode.window.showOpenDialog({ title, filters, defaultUri: startFolder() }))?.[0]);
-    await sendFile(context, connection, { uri, to: target.destination, askFirst: true });
+    await sendFile(context, connection, { uri, input: await inputOf(uri), to: target.destination, askFirst: true });
   },
 };
 

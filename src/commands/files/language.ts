@@ -9,6 +9,7 @@ import type { CommandId } from '../manifest';
 import { connectionFor, onDidChooseConnection } from './chosen-connection';
 import { completionsAt } from './completions';
 import { editorRange, folderOf, nameOf } from './documents';
+import { recordEdits } from './lens-target';
 import { isMessageFile, MESSAGE_FILES } from './register';
 
 /** A larger text, or more messages, would slow typing. Sending still checks all of it. */
@@ -27,8 +28,9 @@ export function supportMessageFiles(context: Context): void {
     }),
   );
   context.own(
-    vscode.languages.registerCompletionItemProvider(MESSAGE_FILES, { provideCompletionItems: completionsAt }, '$', '{'),
+    vscode.languages.registerCompletionItemProvider(MESSAGE_FILES, { provideCompletionItems: completionsAt }, '{'),
   );
+  context.own(vscode.workspace.onDidChangeTextDocument((event) => isMessageFile(event.document) && recordEdits(event)));
   showDiagnostics(context);
 }
 
@@ -59,7 +61,7 @@ async function parse(document: vscode.TextDocument): Promise<Parsed> {
 }
 
 async function lensesOf(context: Context, document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-  const { uri } = document;
+  const { uri, version } = document;
   const { messages, whole } = await parsedOf(document);
   if (whole && messages.length === 0) return [];
   const connection = connectionFor(context, uri);
@@ -74,7 +76,7 @@ async function lensesOf(context: Context, document: vscode.TextDocument): Promis
     new vscode.CodeLens(editorRange(message?.range && { start: message.range.start, end: message.range.start }), {
       title,
       command,
-      arguments: [{ uri, connection: connection.id, index }],
+      arguments: [{ uri, connection: connection.id, index, lens: { line: message?.range?.start.line ?? 0, version } }],
     });
   const each = messages.flatMap((message) => {
     const copies = Number(message.fields?.headers.copies);

@@ -11,8 +11,7 @@ import { isMessageFile } from './register';
 
 export interface Sending {
   uri: vscode.Uri;
-  /** Just this message of the file. */
-  index?: number;
+  input: MessageInput;
   to?: Destination;
   /** For a file that the user has not got in view. */
   askFirst?: boolean;
@@ -22,7 +21,7 @@ const SHOWN_LOSSES = 5;
 
 export async function sendFile(context: Context, connection: Connection, sending: Sending): Promise<void> {
   const { report } = context;
-  const input = await inputOf(sending);
+  const { input } = sending;
   const check = (to: Destination | undefined): Promise<ImportPlan> =>
     report.progress(`Checking ${input.name}`, (signal, tell) =>
       planImport(input, { to, connection, signal, onProgress: (count) => tell(counted(count)) }),
@@ -65,7 +64,7 @@ export async function sendFile(context: Context, connection: Connection, sending
 }
 
 /** What the user sees is what is sent, saved or not. A file that is neither in view nor edited is streamed from disk. */
-async function inputOf({ uri, index }: Sending): Promise<MessageInput> {
+export async function inputOf(uri: vscode.Uri, index?: number): Promise<MessageInput> {
   const open = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
   // Being clean does not show that the disk is up to date: an automatic save may be under way.
   const isInView = vscode.window.visibleTextEditors.some(({ document }) => document === open);

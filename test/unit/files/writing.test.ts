@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatMessage, parseMessageFile, replaceMessage, toFields } from '../../../src/files';
+import { formatMessage, messageFileName, parseMessageFile, replaceMessage, toFields } from '../../../src/files';
 import { encodeBody } from '../../../src/jms/body';
 import { queue, topic } from '../../../src/jms/destination';
 import { createMessage } from '../../../src/jms/message';
@@ -146,3 +146,10 @@ test('any message can replace or follow any other, and every comment stays', () 
   };
   fc.assert(fc.property(message, message, fc.nat(2), replaces), { seed: 6, numRuns: 100 });
 });
+
+test.each([
+  ...['a', 'a.', 'a.jms', 'a.yaml', 'a.jms.yaml', 'a.JMS.YAML'].map((name) => [name, 'a.jms.yaml']),
+  ['a.yml', 'a.jms.yml'],
+  ['a.jms.yml', 'a.jms.yml'],
+  ['/x.yaml/orders.eu', '/x.yaml/orders.eu.jms.yaml'],
+])('a file chosen as %s is named %s', (chosen, name) => expect(messageFileName(chosen)).toBe(name));
