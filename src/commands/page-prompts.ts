@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import { formatNumber } from '../jms/wording';
 import type { Place } from '../operations/transfers';
+import { plain } from '../tree/text';
 import type { Prompts } from '../webview/host/services';
 import type { Context } from './context';
+import { askWhereToSave } from './files/save-dialog';
 import { pickConnection, pickDestination } from './ui/pickers';
 import { input, itemOf, pick } from './ui/prompts';
 
@@ -11,6 +13,18 @@ export function promptsForPages(context: Context): Prompts {
   return {
     connect: (connection) => unlessDismissed(context.connections.connect(connection)),
     confirm: (question, action, detail) => context.report.ask(question, action, detail),
+
+    showStatus: (text) => context.report.done(text),
+    catching: (work) => void context.report.catching(work),
+
+    async askToSave(fileName) {
+      const question = plain(`Do you want to save the changes you made to the message in ${fileName}?`);
+      const options = { modal: true, detail: 'Cancel opens the message editor again, with your changes.' };
+      const answer = await vscode.window.showWarningMessage(question, options, 'Save', "Don't Save");
+      return answer ? (answer === 'Save' ? 'save' : 'discard') : null;
+    },
+
+    askWhereToSave: (name) => unlessDismissed(askWhereToSave(context, 'Save Message File', name)),
 
     pickTarget: (title) => unlessDismissed(pickTarget(context, title)),
 

@@ -186,7 +186,7 @@ async function* plannedMessages({ input, to, seed }: ImportPlan): AsyncGenerator
   }
 }
 
-export function describeDestinations({ destinations }: ImportPlan): string {
+export function describeDestinations({ destinations }: Pick<ImportPlan, 'destinations'>): string {
   if (destinations.length === 0) return 'no destination';
   if (destinations.length > 3) return counted(destinations.length, 'destination');
   return new Intl.ListFormat('en-GB').format(destinations);

@@ -18,8 +18,13 @@ properties:
   n: \${counter}
 text: order \${counter}
 `;
+const ONE = 'to: queue://closing\ntext: saved\n';
+const LENSES = ['first', 'second', 'third'].map((text) => `to: lenses\ntext: ${text}\n`).join('---\n');
 
-test.use({ shareWindow: true, files: { 'two.jms.yaml': FILE } });
+test.use({
+  shareWindow: true,
+  files: { 'two.jms.yaml': FILE, 'one.jms.yaml': ONE, 'taken.jms.yaml': ONE, 'lenses.jms.yaml': LENSES },
+});
 
 test.afterEach(({ workbench }) => expect(violationsIn(workbench)).toEqual([]));
 
@@ -228,7 +233,7 @@ test('a request shows its reply and the time taken', async ({ workbench }) => {
   await editor.button('Request Reply').click();
   await expect.poll(() => peer.browse('quotes')).toHaveLength(1);
   await editor.button('Cancel').click();
-  await expect(editor.result).toHaveText('Cancelled.');
+  await expect(editor.result).toHaveText(/^Sent the request to queue:\/\/quotes on Embedded Broker\. Stopped waiting/);
 });
 
 test('a message file opens, sends with its placeholders, and saves only what changed', async ({ workbench }) => {
@@ -265,4 +270,192 @@ test('a message file opens, sends with its placeholders, and saves only what cha
   await expect(editor.field('Property 2 name')).toHaveValue('JMS_vendor_x');
   await expect(editor.field('Property 2 type')).toHaveValue('string');
   await expect(editor.field('Property 2 value')).toHaveValue('7');
+});
+
+const textsIn = async (peer, name) => (await peer.browse(name)).map((each) => decodeBody(each).text);
+const fileIn = (workbench, name) => readFileSync(path.join(workbench.workspace, name), 'utf8');
+
+test('Ctrl+Z undoes typing and what the page did, step by step', async ({ workbench, page }) => {
+  await prepare(workbench);
+  const editor = await Editor.open(workbench, 'undo');
+  const body = editor.field('Body');
+  await editor.addRow('Property', 'p', 'string', 'kept');
+  await body.fill('{"n":${counter}}');
+  await editor.button('Format JSON').click();
+  await expect(body).toHaveValue('{\n  "n": ${counter}\n}');
+  await page.keyboard.press('ControlOrMeta+z');
+  await expect(body).toHaveValue('{"n":${counter}}');
+  await page.keyboard.press('ControlOrMeta+Shift+Z');
+  await expect(body).toHaveValue('{\n  "n": ${counter}\n}');
+
+  await editor.field('Property 1 type').selectOption('int');
+  await editor.button('Remove Property 1').click();
+  await page.keyboard.press('ControlOrMeta+z');
+  await expect(editor.field('Property 1 value')).toHaveValue('kept');
+  await page.keyboard.press('ControlOrMeta+z');
+  await expect(editor.field('Property 1 type')).toHaveValue('string');
+
+  await body.fill('ad');
+  await body.press('ArrowLeft');
+  await page.keyboard.type('x');
+  await page.keyboard.press('ControlOrMeta+z');
+  await page.keyboard.type('bc');
+  await expect(body).toHaveValue('abcd');
+});
+
+test('a double click sends once, and an early Ctrl+Enter waits for the transaction', async ({ workbench }) => {
+  const { peer } = await prepare(workbench);
+  const editor = await Editor.open(workbench, 'clicks');
+  await editor.field('Body').fill('once');
+  // The second click of a slow double click comes after the send has ended.
+  const send = editor.button('Send to Embedded Broker');
+  await send.click();
+  await expect(editor.result).toContainText('Sent 1 message');
+  await editor.button('Dismiss').click();
+  await send.hover();
+  await workbench.page.mouse.down({ clickCount: 2 });
+  await workbench.page.mouse.up({ clickCount: 2 });
+
+  await editor.field('Body').fill('early');
+  // Both happen before the host can answer, which a real keyboard manages only under load.
+  await editor.button('Begin Transaction').evaluate(async (button) => {
+    (button.getRootNode().host ?? button).click();
+    await Promise.resolve();
+    for (let press = 0; press < 2; press++) {
+      document.body.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', ctrlKey: true, bubbles: true }));
+      await Promise.resolve();
+    }
+  });
+  await expect(editor.result).toContainText('Nobody sees it until you commit');
+  await editor.button('Commit').click();
+  await expect(editor.result).toContainText('1 send, 0 receives');
+  expect(await textsIn(peer, 'clicks')).toEqual(['once', 'early']);
+  await workbench.runCommand('JMS: Close Session');
+});
+
+test('copies that go to several destinations are reported so', async ({ workbench }) => {
+  await prepare(workbench);
+  const editor = await Editor.open(workbench, 'shard${counter}');
+  await editor.button('Fill In Placeholders').click();
+  await editor.field('Copies').fill('2');
+  await editor.send();
+  await expect(editor.result).toHaveText('Sent 2 messages to queue://shard1 and queue://shard2 on Embedded Broker.');
+});
+
+test("a dead letter's copy has its time to live, begun afresh", async ({ workbench }) => {
+  const { peer } = await prepare(workbench);
+  await peer.send([message('mortal', 'dead letter', {}, { expiration: Date.now() + 3_600_000 })]);
+  const [first] = await peer.browse('mortal');
+  const timeToLive = Number(first.expiration) - first.timestamp;
+  await peer.take('mortal', 1, 'rollBack');
+  const browser = await Browser.open(workbench, 'ActiveMQ.DLQ');
+  await browser.select('dead letter');
+  await browser.button('Edit and Resend').click();
+  const editor = new Editor(workbench);
+  await expect(editor.field('Time to live')).toHaveValue(String(timeToLive));
+  await editor.send();
+  const [again] = await peer.browse('mortal');
+  expect(again.timestamp).toBeGreaterThan(first.timestamp);
+  expect(Number(again.expiration) - again.timestamp).toBe(timeToLive);
+});
+
+test('closing a tab that is marked unsaved asks first', async ({ workbench }) => {
+  await prepare(workbench);
+  const { dialog } = workbench;
+  const editor = new Editor(workbench);
+  const openAndClose = async (text) => {
+    await workbench.openFile('one.jms.yaml');
+    await workbench.runCommand('JMS: Open in Message Editor');
+    await editor.field('Body').fill(text);
+    await expect(workbench.tab('one.jms.yaml ●')).toBeVisible();
+    await workbench.runCommand('View: Close All Editors');
+    await expect(dialog.box).toContainText('save the changes you made to the message in one.jms.yaml');
+  };
+  await openAndClose('changed');
+  await workbench.screenshot('editor-closing');
+  await dialog.choose('Cancel');
+  await expect(editor.field('Body')).toHaveValue('changed');
+  await expect(workbench.tab('one.jms.yaml ●')).toBeVisible();
+  await workbench.runCommand('View: Close Editor');
+  await dialog.choose('Save');
+  await expect.poll(() => fileIn(workbench, 'one.jms.yaml')).toBe(ONE.replace('saved', 'changed'));
+
+  await openAndClose('unwanted');
+  await dialog.choose("Don't Save");
+  await workbench.runCommand('JMS: Reopen Closed Draft');
+  await expect(workbench.quickInput.title.or(workbench.toast('No unsaved draft')).first()).toBeVisible();
+  await expect(workbench.quickInput.rows.filter({ hasText: 'one.jms.yaml' })).toHaveCount(0);
+  await workbench.page.keyboard.press('Escape');
+  expect(fileIn(workbench, 'one.jms.yaml')).toBe(ONE.replace('saved', 'changed'));
+});
+
+test("a closed draft can be reopened after a reload, with its original's bytes", async ({ workbench }) => {
+  const { peer } = await prepare(workbench);
+  await peer.send([message('reopened', { type: 'object', bytes: SERIALIZED_ORDER })]);
+  const browser = await Browser.open(workbench, 'reopened');
+  await browser.select('serialized');
+  await browser.button('Edit and Resend').click();
+  const editor = new Editor(workbench);
+  await editor.field('Type').fill('not lost');
+  await workbench.runCommand('View: Close All Editors');
+  await expect(workbench.statusItem('Kept the draft')).toBeVisible();
+  await workbench.reload();
+  await workbench.runCommand('JMS: Reopen Closed Draft');
+  await expect(workbench.quickInput.row('queue://reopened')).toBeVisible();
+  await workbench.screenshot('editor-closed-drafts');
+  await workbench.quickInput.pick('queue://reopened');
+  await expect(editor.field('Type')).toHaveValue('not lost');
+  await expect(editor.button('Send to Embedded Broker')).toBeEnabled();
+  await editor.send();
+  const [original, resent] = await peer.browse('reopened');
+  expect(resent).toMatchObject({ type: 'not lost', content: original.content });
+});
+
+test('a plain name in a save dialog makes a message file, and replaces none unasked', async ({ workbench, page }) => {
+  await prepare(workbench);
+  const { quickInput, dialog } = workbench;
+  const saveAs = async (name) => {
+    await expect(quickInput.input).toHaveValue(/\.jms\.yaml$/);
+    await quickInput.input.fill(path.join(workbench.workspace, name));
+    await quickInput.input.press('Enter');
+  };
+  const editor = await Editor.open(workbench, 'named');
+  await editor.button('Save as Message File…').click();
+  await saveAs('taken.yaml');
+  await expect(dialog.box).toContainText('taken.jms.yaml exists already');
+  await dialog.choose('Cancel');
+  await expect(editor.result).toBeHidden();
+  expect(fileIn(workbench, 'taken.jms.yaml')).toBe(ONE);
+
+  await workbench.runCommand('JMS: New Message File');
+  await saveAs('plain');
+  await expect(workbench.tab('plain.jms.yaml')).toBeVisible();
+  await expect(page.locator('.codelens-decoration a').filter({ hasText: 'Send to' })).toBeVisible();
+
+  await test.step('Enter after a placeholder that was typed in full starts a line', async () => {
+    await page.keyboard.press('Escape');
+    await page.keyboard.press('ControlOrMeta+End');
+    await page.keyboard.type('type: ${uu');
+    await expect(page.locator('.suggest-widget.visible')).toContainText('${uuid}');
+    await page.keyboard.type('id}');
+    await page.keyboard.press('Enter');
+    await page.keyboard.type('priority: 1');
+    await page.keyboard.press('ControlOrMeta+s');
+    await expect.poll(() => fileIn(workbench, 'plain.jms.yaml')).toMatch(/\n *type: \$\{uuid\}\n *priority: 1$/);
+  });
+});
+
+test('a double click on a lens sends once', async ({ workbench, page }) => {
+  const { peer } = await prepare(workbench);
+  await workbench.openFile('lenses.jms.yaml');
+  const lenses = page.locator('.codelens-decoration a');
+  const sends = lenses.filter({ hasText: 'Send to Embedded Broker' });
+  await expect(sends).toHaveCount(3);
+  await sends.nth(2).dblclick({ delay: 60 });
+  await expect.poll(() => textsIn(peer, 'lenses')).toContain('third');
+
+  await lenses.filter({ hasText: 'Send All' }).dblclick({ delay: 60 });
+  await expect(workbench.toast('Sent 3 messages to queue://lenses')).toBeVisible();
+  await sends.nth(1).click();
+  await expect.poll(() => textsIn(peer, 'lenses')).toEqual(['third', 'first', 'second', 'third', 'second']);
 });

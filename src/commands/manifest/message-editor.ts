@@ -12,5 +12,6 @@ export const messageEditor = {
         'explorer/context': [{ when: IS_MESSAGE_FILE, group: 'navigation@30' }],
       },
     },
+    'jms.reopenDraft': { title: 'Reopen Closed Draft' },
   },
 } satisfies Feature;

@@ -16,17 +16,27 @@ export class Page implements vscode.Disposable {
   private readonly handlers = new Map<string, (params: never, signal: AbortSignal) => unknown>();
   private readonly running = new Map<number, AbortController>();
   private readonly ready = new vscode.EventEmitter<void>();
-  private readonly owned: vscode.Disposable[] = [this.ready];
+  private readonly closed = new vscode.EventEmitter<void>();
+  private readonly owned: vscode.Disposable[] = [this.ready, this.closed];
   private disposed = false;
   private lastProgress = 0;
 
   /** Fires on every load, for a page that has missed all earlier events. */
   readonly onReady = this.ready.event;
+  /** Fires when the tab is closed, but not when the window is. */
+  readonly onDidClose = this.closed.event;
+
+  get isOpen(): boolean {
+    return !this.disposed;
+  }
 
   constructor(readonly panel: vscode.WebviewPanel) {
     this.own(
       panel.webview.onDidReceiveMessage((message: ToHost) => this.receive(message)),
-      panel.onDidDispose(() => this.dispose()),
+      panel.onDidDispose(() => {
+        this.closed.fire();
+        this.dispose();
+      }),
     );
   }
 

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { Connections } from '../../bridge/connection';
 import type { MessageSource } from '../../jms/browsing';
@@ -16,6 +17,7 @@ import { hostTimeline } from './debugger/timeline';
 import { draftOfMessage } from './editor/draft-of';
 import { hostEditor } from './editor/editor';
 import { askForFile, openMessageFile } from './editor/message-file';
+import { type UnsavedDraft, UnsavedDrafts } from './editor/unsaved-drafts';
 import { MessageDocuments } from './message/documents';
 import { type Keeper, MessageLoader } from './message/loader';
 import { handleMessages } from './message/requests';
@@ -38,7 +40,7 @@ const KINDS: { [Name in PageName]: Kind<Name> } = {
       heldId ? `held ${heldId} ${original?.id}` : file && JSON.stringify([file.uri, file.index, file.written]),
     keptId: ({ original }) => original?.keptId,
     host(page, services, state) {
-      hostEditor(page, services);
+      hostEditor(page, services, state);
       if (state.heldId) handleHeld(page, services, state);
     },
   },
@@ -76,6 +78,9 @@ export class Panels implements vscode.Disposable {
     const folder = vscode.Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'open-messages');
     const messages = new MessageLoader(connections, folder.fsPath);
     const documents = new MessageDocuments(messages);
+    const drafts: UnsavedDrafts = new UnsavedDrafts(context.workspaceState, ({ original }) => {
+      if (!drafts.needs(original?.keptId)) messages.keeper({ current: original?.keptId }).release();
+    });
     this.extensionUri = context.extensionUri;
     this.services = {
       connections,
@@ -83,10 +88,12 @@ export class Panels implements vscode.Disposable {
       prompts,
       messages,
       documents,
+      drafts,
       cliPath: context.asAbsolutePath('dist/cli.js'),
       finishBeforeExit: (work) => (this.clearingUp = Promise.allSettled([this.clearingUp, work])),
       openTimeline: (state) => this.openTimeline(state),
       openEditor: (target) => this.openEditor(target),
+      reopenEditor: (draftId, state) => this.reopenEditor(draftId, state),
       openFile: (target) => this.openFile(target),
     };
   }
@@ -97,6 +104,7 @@ export class Panels implements vscode.Disposable {
       connectionId,
       sessionId: sessionId === undefined ? this.latestTransaction(connectionId) : sessionId,
       draft: emptyDraft(destination ? formatDestination(destination) : ''),
+      draftId: randomUUID(),
       ...opened,
     };
     if (message) {
@@ -106,6 +114,24 @@ export class Panels implements vscode.Disposable {
     }
     if (!this.reveal(KINDS.editor.identity(state)))
       this.create('editor', opened?.file.name ?? 'Send Message', state, keeper);
+  }
+
+  closedDrafts(): UnsavedDraft[] {
+    return this.services.drafts.closed();
+  }
+
+  /** Opens a draft whose tab was closed, as it then was. */
+  reopenEditor(draftId: string, closed: EditorState): void {
+    const { messages, drafts } = this.services;
+    // A tab that has not been shown since a reload may still have the old id, and the two must not overwrite each other.
+    const state = { ...closed, draftId: randomUUID() };
+    this.create(
+      'editor',
+      state.file?.name ?? 'Send Message',
+      state,
+      messages.keeper({ current: state.original?.keptId }),
+    );
+    drafts.discard(draftId);
   }
 
   /** Opens one message of a message file in the editor, asking for what is not given. */
@@ -161,7 +187,7 @@ export class Panels implements vscode.Disposable {
   /** Ends what the pages have started, and waits for that. */
   async finish(): Promise<void> {
     for (const page of this.open.keys()) page.dispose();
-    await this.clearingUp;
+    await Promise.allSettled([this.clearingUp, this.services.drafts.write()]);
   }
 
   /** For a tab that VS Code brings back after a reload. */
@@ -172,7 +198,7 @@ export class Panels implements vscode.Disposable {
   }
 
   dispose(): void {
-    for (const disposable of [...this.open.keys(), this.services.documents]) disposable.dispose();
+    for (const disposable of [...this.open.keys(), this.services.documents, this.services.drafts]) disposable.dispose();
   }
 
   private latestTransaction(connectionId: string): string | null {
@@ -205,7 +231,7 @@ export class Panels implements vscode.Disposable {
     this.open.set(page, { identity: KINDS[name].identity(state), keeper });
     panel.onDidDispose(() => {
       this.open.delete(page);
-      keeper.release();
+      if (!this.services.drafts.needs(KINDS[name].keptId(state))) keeper.release();
     });
     reportConnections(page, this.services);
     handleSessions(page, this.services, keeper);

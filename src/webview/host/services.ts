@@ -1,3 +1,4 @@
+import type * as vscode from 'vscode';
 import type { Connection, Connections } from '../../bridge/connection';
 import type { Destination } from '../../jms/destination';
 import type { Message } from '../../jms/message';
@@ -6,9 +7,9 @@ import type { Selection } from '../../operations/transfers';
 import type { TimelineState } from '../protocol/debugger';
 import type { Draft } from '../protocol/draft';
 import type { ColumnChoice } from '../protocol/listing';
-import type { DraftFile } from '../protocol/requests';
-import type { MessageDocuments } from './message/documents';
-import type { MessageLoader } from './message/loader';
+import type { MessageRef } from '../protocol/message';
+import type { DraftFile, EditorState } from '../protocol/requests';
+import type { UnsavedDrafts } from './editor/unsaved-drafts';
 
 export interface EditorTarget {
   connectionId: string;
@@ -24,6 +25,13 @@ export interface EditorTarget {
 export interface Prompts {
   connect(connection: Connection): Promise<unknown>;
   confirm(question: string, action: string, detail?: string): Promise<boolean>;
+  /** Shows a few words in the status bar for some seconds. */
+  showStatus(text: string): void;
+  /** Runs work that no page waits for, and shows its error. */
+  catching(work: () => Promise<void>): void;
+  askToSave(fileName: string): Promise<'save' | 'discard' | null>;
+  /** Asks for a message file to write, offering `name`. The user has agreed to replace it if it exists. */
+  askWhereToSave(name: string): Promise<vscode.Uri | null>;
   /** A destination on any connection that can send. */
   pickTarget(title: string): Promise<{ connection: Connection; destination: Destination } | null>;
   /** Gives the position of the one chosen. */
@@ -34,19 +42,36 @@ export interface Prompts {
   askForRow(rows: number): Promise<number | null>;
 }
 
+/** Finds the messages that pages name, and keeps those that a broker cannot be asked for again. */
+export interface Messages {
+  /** Resolves to undefined if the message has gone, where `load` throws. */
+  find(ref: MessageRef, signal?: AbortSignal): Promise<Message | undefined>;
+  load(ref: MessageRef, signal?: AbortSignal): Promise<Message>;
+  findKept(id: string): Promise<Message | undefined>;
+  keeper(options?: { current?: string; onDisk?: boolean }): { keep(message: Message): string; release(): void };
+}
+
+/** Shows messages in VS Code's own read-only editors. */
+export interface Documents extends vscode.Disposable {
+  openBody(ref: MessageRef, formatted: boolean): Promise<void>;
+  compare(left: MessageRef, right: MessageRef): Promise<void>;
+}
+
 /** What the host side of every page works with. */
 export interface Services {
   connections: Connections;
   sessions: Sessions;
   prompts: Prompts;
-  messages: MessageLoader;
-  documents: MessageDocuments;
+  messages: Messages;
+  documents: Documents;
+  drafts: UnsavedDrafts;
   /** The path of dist/cli.js, which runs a broker. */
   cliPath: string;
   /** For clearing up that must not be cut short when the window closes. */
   finishBeforeExit(work: Promise<void>): void;
   openTimeline(state: TimelineState): void;
   openEditor(target: EditorTarget): void;
+  reopenEditor(draftId: string, state: EditorState): void;
   openFile(target: { connectionId: string }): Promise<void>;
 }
 

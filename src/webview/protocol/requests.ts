@@ -24,6 +24,10 @@ export interface EditorState {
   /** Null sends outside any session. */
   sessionId: string | null;
   draft: Draft;
+  /** Names the draft among the unsaved ones that the host keeps. A tab that version 0.1.0 opened has none. */
+  draftId?: string;
+  /** Set once the user has changed the draft. */
+  edited?: boolean;
   /** The message being edited, which supplies the bytes of all that the draft leaves unchanged. */
   original?: { keptId: string; id: string };
   file?: DraftFile;
@@ -86,6 +90,8 @@ export interface MessageRequests {
 }
 
 export interface EditorRequests {
+  /** Sent on every change, since a page gets no chance to speak when its tab closes. */
+  stateChanged(params: EditorState): void;
   check(params: EditorState): { errors: DraftErrors; whyNotCarry: string | undefined };
   /** To suggest while a destination is typed. */
   destinations(params: { connectionId: string }): string[];

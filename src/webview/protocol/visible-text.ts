@@ -29,12 +29,17 @@ export function picturesIn(text: string, multiline: boolean): [picture: string, 
  * in what was inserted, as after an undo.
  */
 export function applyEdit(text: string, edited: string, multiline: boolean, pictures: Map<string, string>): string {
-  const shown = visible(text, multiline);
-  const most = Math.min(shown.length, edited.length);
-  let start = 0;
-  while (start < most && shown[start] === edited[start]) start++;
-  let end = 0;
-  while (start + end < most && shown.at(-1 - end) === edited.at(-1 - end)) end++;
+  const { start, end } = commonEnds(visible(text, multiline), edited);
   const inserted = edited.slice(start, edited.length - end).replace(/[␀-␡]/g, (char) => pictures.get(char) ?? char);
   return text.slice(0, start) + inserted + text.slice(text.length - end);
+}
+
+/** How many characters two texts share at their start and, of the rest, at their end. */
+export function commonEnds(one: string, other: string): { start: number; end: number } {
+  const most = Math.min(one.length, other.length);
+  let start = 0;
+  while (start < most && one[start] === other[start]) start++;
+  let end = 0;
+  while (start + end < most && one.at(-1 - end) === other.at(-1 - end)) end++;
+  return { start, end };
 }

@@ -93,6 +93,8 @@ test('editing one property keeps the bytes of the others, nested ones included',
 test('a resent message gets the time to live it had, not the moment it expired', async () => {
   const { message, timeToLive } = await resend(createMessage({ destination, timestamp: 1000, expiration: 31_000 }));
   expect([message.expiration, timeToLive]).toEqual([0, 30_000]);
+  // Without a timestamp, an expiration that has passed does not tell the time to live.
+  expect(draftOfMessage(createMessage({ destination, timestamp: 0, expiration: 31_000 })).timeToLive).toBe('');
 });
 
 test('the group is set as properties and travels in headers', async () => {

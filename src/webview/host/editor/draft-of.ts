@@ -13,17 +13,15 @@ import { FORM_HEADERS, GROUP_PROPERTIES } from './fields-of';
 export const EDITABLE_BYTES = MiB;
 export const EDITABLE_ROWS = 1000;
 
-/** To send it again: with a new timestamp, and the time to live that its producer gave it. */
+/** A draft that sends the message again, with a new timestamp and the time to live that its producer gave it. */
 export function draftOfMessage(message: Message): Draft {
   const note = whyNotEditBody(message);
   const fields = toFields(note ? { ...message, bodyType: 'none', content: null, blob: null } : message);
   const { headers } = fields;
   for (const key of ['timestamp', 'expiration', 'userId', 'originalDestination'] as const) delete headers[key];
-  if (message.expiration > 0) {
-    const span = Number(message.expiration) - (message.timestamp || Date.now());
-    // Half the safe range leaves room to add the time of sending.
-    headers.timeToLive = String(Math.min(Math.max(span, 1), 2 ** 52));
-  }
+  const timeToLive = Number(message.expiration) - (message.timestamp || Date.now());
+  // Half the safe range leaves room to add the time of sending.
+  if (message.expiration > 0 && timeToLive > 0) headers.timeToLive = String(Math.min(timeToLive, 2 ** 52));
   const draft = draftOfFields({ ...fields, literal: true });
   return note ? { ...draft, body: { ...EMPTY_BODY, type: 'original', original: { note } } } : draft;
 }

@@ -12,7 +12,6 @@ import { fieldsOf } from './fields-of';
 
 // Files are read and written through VS Code's documents, so a text editor on the same file stays in step.
 
-const SUFFIX = '.jms.yaml';
 const FILTERS = { 'Message files': ['yaml', 'yml'] };
 
 export interface OpenedFile {
@@ -60,7 +59,7 @@ export async function saveMessageFile(
   const { fields } = fieldsOf(draft);
   fields.body ??= body;
   if (!file) {
-    const uri = await askWhereToSave(draft);
+    const uri = await prompts.askWhereToSave(draft.destination.replace(/^.*:\/\//, '') || 'message');
     if (!uri) return null;
     const written = formatMessage(withLiteralIfNeeded(fields));
     await vscode.workspace.fs.writeFile(uri, Buffer.from(written));
@@ -104,12 +103,6 @@ export function folderOf(file: DraftFile | undefined): string | undefined {
 
 function fileOf(uri: vscode.Uri, index: number, saved: Draft, written: string | undefined): DraftFile {
   return { uri: uri.toString(), name: path.posix.basename(uri.path), index, written, saved: JSON.stringify(saved) };
-}
-
-async function askWhereToSave({ destination }: Draft): Promise<vscode.Uri | undefined> {
-  const name = destination.replace(/^.*:\/\//, '').replace(/[^\p{L}\p{N}._-]+/gu, '_') || 'message';
-  const defaultUri = vscode.Uri.joinPath(defaultFolder(), name + SUFFIX);
-  return vscode.window.showSaveDialog({ title: 'Save Message File', defaultUri, filters: FILTERS });
 }
 
 function withLiteralIfNeeded(fields: MessageFields): MessageFields {

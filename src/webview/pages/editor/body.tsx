@@ -40,7 +40,8 @@ export function BodyEditor({ draft, errors, onChange: changeDraft }: FormProps):
   const format = (text: string): void => {
     const problem = syntax === 'json' ? jsonProblem(text) : undefined;
     task.say(problem ? { level: 'warning', text: `This is not valid JSON: ${problem}` } : undefined);
-    if (field) onChange({ [field]: prettyPrint(text) });
+    const formatted = prettyPrint(text);
+    if (field && formatted !== text) onChange({ [field]: formatted });
   };
   return (
     <section class="editor-body" aria-label="Body editor">

@@ -1,7 +1,7 @@
 import { mount } from '../shared/mount';
 import './editor.css';
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { Draft } from '../../protocol/draft';
 import type { MessageRef } from '../../protocol/message';
 import type { EditorState } from '../../protocol/requests';
@@ -19,12 +19,15 @@ import { DESTINATIONS, HeaderField, Headers } from './headers';
 import { HeldBar } from './held-bar';
 import { Rows } from './rows';
 import { SendBar } from './send-bar';
+import { useQueuedAction } from './use-queued-action';
+import { useUndo } from './use-undo';
 
 const CHECK_DELAY_MS = 250;
 
 function Editor(): VNode | null {
   const [state, update] = useSavedState<EditorState>();
   const { connectionId, sessionId, draft, original, heldId } = state;
+  useLayoutEffect(() => void request('stateChanged', state), [state]);
   const task = useTask();
   const connections = useLatest('connections');
   const connection = connections?.find(({ id }) => id === connectionId);
@@ -44,11 +47,16 @@ function Editor(): VNode | null {
   if (refusals === 0 && draft.destination === '') delete errors.destination;
   const whyNotSend = whyNotUse(connection, sessionId) ?? whyNotCarry;
 
-  const ifValid = (progress: string, work: (signal: AbortSignal) => Promise<Report | null>): void =>
+  const ifValid = (
+    progress: string,
+    work: (signal: AbortSignal, whyNotCarry: string | undefined) => Promise<Report | null>,
+    checking: EditorState = state,
+  ): void =>
     task.run(progress, async (signal) => {
-      const result = await request('check', state);
+      const result = await request('check', checking);
+      signal.throwIfAborted();
       const count = Object.keys(result.errors).length;
-      if (count === 0) return work(signal);
+      if (count === 0) return work(signal, result.whyNotCarry);
       setRefused(result);
       setRefusals(refusals + 1);
       return {
@@ -56,10 +64,17 @@ function Editor(): VNode | null {
         text: `Correct the ${count === 1 ? 'field that is' : `${count} fields that are`} marked.`,
       };
     });
-  const send = (): void =>
-    whyNotSend
-      ? task.say({ level: 'warning', text: whyNotSend })
-      : ifValid(`Sending to ${connection?.name}…`, (signal) => request('send', state, signal));
+  // The page's view of the session and of what the protocol can carry lags behind, so the host decides on those.
+  const send = (sent: Draft): void => {
+    const whyNot = connection?.whyNot.send;
+    if (whyNot) return task.say({ level: 'warning', text: whyNot });
+    const sending = { ...state, draft: sent };
+    ifValid(
+      `Sending to ${connection?.name ?? 'the broker'}…`,
+      async (signal, loss) => (loss ? { level: 'warning', text: loss } : request('send', sending, signal)),
+      sending,
+    );
+  };
   const sendRequest = (): void =>
     ifValid(`Waiting for a reply on ${connection?.name}…`, async (signal) => {
       setReply(undefined);
@@ -75,10 +90,25 @@ function Editor(): VNode | null {
     });
   const replaceHeld = (release: boolean): void =>
     ifValid('Applying…', () => request('replaceHeld', { draft, release }));
-  useControlKeys({ Enter: heldId ? () => replaceHeld(true) : send, s: () => save(false) });
+  const { change, undo, redo } = useUndo(draft, (changed) => update({ draft: changed, edited: true }));
+  const queued = useQueuedAction({ send, save: () => save(false), release: () => replaceHeld(true) });
+  useControlKeys(
+    {
+      Enter: () => queued.run(heldId ? 'release' : 'send', draft),
+      s: () => queued.run('save', draft),
+      z: undo,
+      y: redo,
+      'Shift+z': redo,
+    },
+    ['z', 'y', 'Shift+z'],
+  );
   if (!connections) return null;
 
-  const change = (changes: Partial<Draft>): void => update((old) => ({ draft: { ...old.draft, ...changes } }));
+  const sendOutsideSession = (chosen: string): void => {
+    // A send that waits was meant for the earlier choice.
+    queued.cancel();
+    update({ connectionId: chosen, sessionId: null });
+  };
   const fields = { draft, errors, onChange: change };
   const choices = connections.map(({ id, name }) => ({ value: id, label: name }));
   return (
@@ -98,7 +128,7 @@ function Editor(): VNode | null {
                 label="Connection"
                 value={connectionId}
                 choices={connection ? choices : [...choices, { value: connectionId, label: 'Removed connection' }]}
-                onChange={(chosen) => update({ connectionId: chosen, sessionId: null })}
+                onChange={sendOutsideSession}
               />
             )}
           </Labelled>
@@ -139,7 +169,8 @@ function Editor(): VNode | null {
       )}
       <footer class="footer">
         {whyNotSend && <Notice level="warning">{whyNotSend}</Notice>}
-        <TaskLine />
+        {queued.notice && <Notice level="info">{queued.notice}</Notice>}
+        <TaskLine onCancel={queued.cancel} />
         {heldId && <HeldBar onApply={replaceHeld} />}
         {connection && !heldId && (
           <SendBar
@@ -147,10 +178,10 @@ function Editor(): VNode | null {
             connection={connection}
             whyNotSend={whyNotSend}
             copiesError={errors.copies}
-            onSend={send}
+            onSend={() => queued.run('send', draft)}
             onRequest={sendRequest}
             onCopies={(copies) => change({ copies })}
-            onSession={(id) => update({ sessionId: id })}
+            onSession={(id) => (id === null ? sendOutsideSession(connectionId) : update({ sessionId: id }))}
           />
         )}
       </footer>

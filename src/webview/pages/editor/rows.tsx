@@ -84,6 +84,7 @@ export function Rows({ list, rows, errors, onChange }: RowsProps): VNode {
           label={`Add ${noun}`}
           look="quiet"
           icon="add"
+          repeatable
           onClick={() => resize([...rows, { name: '', type: 'string', text: '' }], rows.length)}
         />
       </div>

@@ -19,11 +19,19 @@ interface ButtonProps {
   pressed?: boolean;
   /** The button then stays in reach of the keyboard, and says this instead of acting. */
   whyNot?: string | null;
+  /** Acts on each of several quick clicks. Otherwise a double click counts as one click. */
+  repeatable?: boolean;
   onClick(): void;
 }
 
-export function Button({ label, icon, look = 'secondary', title, pressed, whyNot, onClick }: ButtonProps): VNode {
+export function Button(props: ButtonProps): VNode {
+  const { label, icon, look = 'secondary', title, pressed, whyNot, repeatable = pressed !== undefined } = props;
   const task = useTask();
+  const onClick = ({ detail: clicks }: MouseEvent): void => {
+    if (clicks > 1 && !repeatable) return;
+    if (whyNot) task.say({ level: 'warning', text: whyNot });
+    else props.onClick();
+  };
   return (
     <ToolkitButton
       appearance={look === 'quiet' ? 'icon' : look}
@@ -32,7 +40,7 @@ export function Button({ label, icon, look = 'secondary', title, pressed, whyNot
       aria-label={label}
       aria-disabled={Boolean(whyNot)}
       aria-pressed={pressed}
-      onClick={() => (whyNot ? task.say({ level: 'warning', text: whyNot }) : onClick())}
+      onClick={onClick}
     >
       {/* The toolkit sizes any span here as an icon. */}
       <div class="button-face">
@@ -128,8 +136,12 @@ export function Placeholder({ icon, children }: { icon?: string; children: Compo
 }
 
 /** The page's running task with its Cancel button, or how the last one ended. */
-export function TaskLine(): VNode {
+export function TaskLine({ onCancel }: { onCancel?(): void }): VNode {
   const { progress, report, cancel, say } = useTask();
+  const stop = (): void => {
+    onCancel?.();
+    cancel();
+  };
   const shown = progress === undefined ? report : undefined;
   return (
     <div class={classes('task', shown?.level, progress === undefined && !shown && 'idle')}>
@@ -141,7 +153,7 @@ export function TaskLine(): VNode {
           <div class="muted">{line}</div>
         ))}
       </div>
-      {progress !== undefined && <Button label="Cancel" look="quiet" icon="debug-stop" onClick={cancel} />}
+      {progress !== undefined && <Button label="Cancel" look="quiet" icon="debug-stop" onClick={stop} />}
       {shown && <Button label="Dismiss" look="icon" icon="close" onClick={() => say(undefined)} />}
     </div>
   );

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useId, useRef } from 'preact/hooks';
-import { applyEdit, picturesIn, visible } from '../../protocol/visible-text';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { applyEdit, commonEnds, picturesIn, visible } from '../../protocol/visible-text';
 import { classes } from './controls';
 
 interface TextBoxProps {
@@ -23,10 +23,19 @@ export function TextBox(props: TextBoxProps): VNode {
   const errorId = useId();
   const pictures = useRef(new Map<string, string>()).current;
   for (const [picture, char] of picturesIn(value, multiline)) pictures.set(picture, char);
+  const container = useRef<HTMLDivElement>(null);
+  const box = (): HTMLInputElement | null | undefined => container.current?.querySelector('input, textarea');
+  const [before, shown] = [box()?.value, visible(value, multiline)];
+  useLayoutEffect(() => {
+    // A value that was not typed, as after an undo, would send the cursor to the end instead of to the change.
+    if (before === undefined || before === shown) return;
+    const cursor = shown.length - commonEnds(before, shown).end;
+    box()?.setSelectionRange(cursor, cursor);
+  });
   const attributes = {
     id,
     class: classes(code && 'code'),
-    value: visible(value, multiline),
+    value: shown,
     placeholder,
     readOnly,
     spellcheck: false,
@@ -37,7 +46,7 @@ export function TextBox(props: TextBoxProps): VNode {
       onChange(applyEdit(value, event.currentTarget.value, multiline, pictures)),
   };
   return (
-    <div class={classes('text-box', multiline && 'multiline')}>
+    <div class={classes('text-box', multiline && 'multiline')} ref={container}>
       {multiline ? (
         <textarea {...attributes} />
       ) : list ? (
