@@ -1,24 +1,21 @@
 import { defineConfig } from 'vitest/config';
 
 // For tests that run dist/cli.js, Java programs and real servers.
-const patient = { testTimeout: 120_000, hookTimeout: 240_000, expect: { poll: { timeout: 20_000 } } };
+const longTimeouts = { testTimeout: 120_000, hookTimeout: 240_000, expect: { poll: { timeout: 20_000 } } };
 
-export default defineConfig({
-  test: {
-    projects: [
-      { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 } },
-      { test: { name: 'integration', include: ['test/integration/**/*.test.ts'], ...patient } },
-      {
-        test: {
-          name: 'windows',
-          include: [
-            'test/windows/**/*.test.ts',
-            'test/integration/connections/embedded.test.ts',
-            'test/integration/platform/temporary-folder.test.ts',
-          ],
-          ...patient,
-        },
-      },
-    ],
-  },
-});
+const unit = { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 };
+const integration = { name: 'integration', include: ['test/integration/**/*.test.ts'], ...longTimeouts };
+// On Linux, `npm run test:windows` runs this project under Wine.
+const windows = {
+  name: 'windows',
+  include: [
+    'test/windows/**/*.test.ts',
+    'test/integration/connections/embedded.test.ts',
+    'test/integration/platform/temporary-folder.test.ts',
+  ],
+  ...longTimeouts,
+};
+
+const projects = process.platform === 'win32' ? [unit, integration, windows] : [unit, integration];
+
+export default defineConfig({ test: { projects: projects.map((test) => ({ test })) } });

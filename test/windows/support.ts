@@ -5,8 +5,6 @@ import { onTestFinished } from 'vitest';
 import { EmbeddedConnection, type StartOptions } from '../../src/bridge/embedded/connection.ts';
 import { cliPath } from '../support/broker.ts';
 
-if (process.platform !== 'win32') throw new Error('These tests need Windows. On Linux, run `npm run test:windows`.');
-
 export const options: StartOptions = { host: '127.0.0.1', openWirePort: 0, stompPort: null };
 
 export function temporaryFolder(): string {
