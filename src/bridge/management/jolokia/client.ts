@@ -22,6 +22,13 @@ interface Reply {
   error?: string;
 }
 
+interface HttpResponse {
+  status: number | undefined;
+  location: string | undefined;
+  /** Undefined if the body is not JSON. */
+  json: unknown;
+}
+
 /** Attributes by the name of the bean that has them. */
 export type Beans<Attributes> = Record<string, Attributes>;
 
@@ -35,9 +42,14 @@ const EXEC_TIMEOUT_MS = 300_000;
 /** Jolokia's protocol, by POST only, which is all that newer brokers accept. It follows no redirect. */
 export class JolokiaClient {
   private readonly endpoint: JolokiaEndpoint;
+  private url: URL;
+  /** ActiveMQ's policy refuses a request without an Origin header. */
+  private origin: string;
 
   constructor(endpoint: JolokiaEndpoint) {
     this.endpoint = endpoint;
+    this.url = new URL(endpoint.url);
+    this.origin = this.url.origin;
   }
 
   /** Reads the beans that match each pattern, all in one round trip. */
@@ -46,9 +58,13 @@ export class JolokiaClient {
     options?: CallOptions,
   ): Promise<{ [I in keyof T]: Beans<T[I]> }> {
     const requests = patterns.map(([mbean, attribute]): Request => ({ type: 'read', mbean, attribute }));
-    const replies = await this.post(requests, READ_TIMEOUT_MS, options);
-    // A pattern that matches no bean is "not found".
-    return replies.map((reply) => (reply.status === 404 ? {} : valueOf(reply))) as { [I in keyof T]: Beans<T[I]> };
+    let replies = await this.post(requests, READ_TIMEOUT_MS, options);
+    // Clients come and go all the time, and a bean that goes during the read can fail it.
+    if (!replies.every((reply) => reply.status === 200 || matchedNoBean(reply))) {
+      replies = await this.post(requests, READ_TIMEOUT_MS, options);
+    }
+    const beans = replies.map((reply) => (matchedNoBean(reply) || lostEveryBean(reply) ? {} : valueOf(reply)));
+    return beans as { [I in keyof T]: Beans<T[I]> };
   }
 
   /** Calls one operation once for each list of arguments. `operation` has its signature, since many are overloaded. */
@@ -58,35 +74,43 @@ export class JolokiaClient {
   }
 
   private async post(requests: Request[], timeoutMs: number, { signal }: CallOptions = {}): Promise<Reply[]> {
-    const { url } = this.endpoint;
+    const { url, origin } = this;
     const limit = withTimeout(signal, timeoutMs);
-    const { status, text } = await this.exchange(JSON.stringify(requests), limit).catch((cause: unknown) => {
+    const response = await this.exchange(JSON.stringify(requests), limit).catch((cause: unknown) => {
       signal?.throwIfAborted();
       throw limit.aborted
         ? new ConnectError('timeout', `Jolokia at ${url} did not answer within ${timeoutMs / 1000} s.`)
         : new ConnectError('refused', `Jolokia at ${url} cannot be reached: ${whyUnreachable(cause)}`, { cause });
     });
-    if (status === 401 || status === 403) {
-      const remedy = "Check its user and password, which are the web console's, not the broker's.";
-      throw new ConnectError('login', `Jolokia at ${url} refused the login (HTTP ${status}). ${remedy}`);
+    const { status, location, json } = response;
+    if (Array.isArray(json) && json.length === requests.length) return json as Reply[];
+
+    // Jolokia has run nothing so far, so the requests can be repeated.
+    const refusal = isJolokiaError(json) ? json : undefined;
+    if (refusal?.error?.includes('should not be processed over HTTP') && origin.startsWith('https:')) {
+      // Behind a proxy that ends TLS, Jolokia is reached over HTTP and refuses any https origin.
+      this.origin = origin.replace('https:', 'http:');
+      return this.post(requests, timeoutMs, { signal });
     }
-    const answer = parseAnswer(text);
-    if (Array.isArray(answer) && answer.length === requests.length) return answer as Reply[];
-    // A refusal of the whole request, such as of its origin, is a single reply.
-    if (answer && typeof answer === 'object' && 'error' in answer) valueOf(answer as Reply);
-    throw new ConnectError('protocol', `${url} is not Jolokia (HTTP ${status}). ActiveMQ serves it at /api/jolokia.`);
+    if ((location !== undefined || status === 404) && !refusal && !url.pathname.endsWith('/')) {
+      // A servlet container or a proxy may serve the path only with a trailing slash.
+      this.url = new URL(`${url.origin}${url.pathname}/`);
+      return this.post(requests, timeoutMs, { signal });
+    }
+    if (refusal) valueOf(refusal);
+    throw httpError(this.endpoint.url, response);
   }
 
-  private exchange(body: string, signal: AbortSignal): Promise<{ status: number | undefined; text: string }> {
+  private exchange(body: string, signal: AbortSignal): Promise<HttpResponse> {
+    const { url, origin } = this;
     const { login, tls } = this.endpoint;
-    const url = new URL(this.endpoint.url);
+    // In VS Code the request gets another agent, for the user's proxy. Only plain options like these reach the socket.
     const options = {
       ...tls,
       method: 'POST',
       signal,
       auth: login && `${login.userName}:${login.password}`,
-      // ActiveMQ's policy refuses a request without an origin.
-      headers: { 'Content-Type': 'application/json; charset=utf-8', Origin: url.origin },
+      headers: { 'Content-Type': 'application/json; charset=utf-8', Origin: origin },
     };
     return new Promise((resolve, reject) => {
       const request = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, options, (response) => {
@@ -98,22 +122,57 @@ export class JolokiaClient {
           else request.destroy(new Error(`its answer is larger than ${limits.frameBytes / MiB} MiB`));
         });
         response.on('error', reject);
-        response.on('end', () => resolve({ status: response.statusCode, text: Buffer.concat(chunks).toString() }));
+        response.on('end', () => {
+          const json = parseJson(Buffer.concat(chunks).toString());
+          resolve({ status: response.statusCode, location: response.headers.location, json });
+        });
       });
       request.on('error', reject).end(body);
     });
   }
 }
 
+const matchedNoBean = ({ error = '' }: Reply): boolean => error.includes('No MBean with pattern');
+
+/** Jolokia skips a bean that vanishes during a read, but fails if none is left: 2.4 with 400, and 2.6 with 404. */
+const lostEveryBean = ({ status, error = '' }: Reply): boolean =>
+  status === 404 || error.includes('No matching attributes');
+
+/** A refusal of the whole request is a single reply. Other servers' JSON errors have no `error_type`. */
+function isJolokiaError(json: unknown): json is Reply {
+  return typeof json === 'object' && json !== null && 'error_type' in json;
+}
+
+function httpError(url: string, { status, location }: HttpResponse): ConnectError {
+  if (status === 401) {
+    const remedy = "Check its user and password, which are the web console's, not the broker's.";
+    return new ConnectError('login', `Jolokia at ${url} refused the login (HTTP 401). ${remedy}`);
+  }
+  if (status === 403) {
+    return new ConnectError(
+      'refused',
+      `The web console at ${url} does not admit this machine or this user (HTTP 403). Newer ActiveMQ releases admit ` +
+        'only loopback addresses and the admins role: use a tunnel, or change the Jetty configuration in its conf folder.',
+    );
+  }
+  if (location !== undefined) {
+    return new ConnectError(
+      'protocol',
+      `${url} redirects to ${location}. Enter the URL at which Jolokia itself answers.`,
+    );
+  }
+  return new ConnectError('protocol', `${url} is not Jolokia (HTTP ${status}). ActiveMQ serves it at /api/jolokia.`);
+}
+
 function whyUnreachable(error: unknown): string {
   const { code } = error as NodeJS.ErrnoException;
-  if (code === 'ECONNREFUSED') return "nothing listens there. ActiveMQ's web console listens on loopback unless told.";
+  if (code === 'ECONNREFUSED') return "nothing listens there. ActiveMQ's web console listens on loopback by default.";
   if (code === 'ENOTFOUND') return 'its host is unknown.';
   return `${messageOf(error).trim()}.`;
 }
 
 /** A long that no double holds becomes a bigint. */
-function parseAnswer(text: string): unknown {
+function parseJson(text: string): unknown {
   const exact = (_key: string, value: unknown, { source = '' }: { source?: string } = {}): unknown =>
     typeof value === 'number' && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
   try {
