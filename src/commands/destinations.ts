@@ -1,23 +1,15 @@
 import * as vscode from 'vscode';
 import type { Connection } from '../bridge/connection';
 import type { ManagementAction } from '../bridge/management/management';
-import {
-  type Destination,
-  formatDestination,
-  isComposite,
-  isTopic,
-  isWildcard,
-  sameDestination,
-} from '../jms/destination';
-import { messageOf } from '../jms/errors';
-import type { DurableId, Overview } from '../jms/overview';
+import { type Destination, formatDestination, isAdvisory } from '../jms/destination';
+import type { DurableId } from '../jms/overview';
 import { whyNotRemove } from '../operations/transfers/remove';
-import { counted } from '../jms/wording';
 import { describeDurable } from '../tree/rows/durables';
 import type { Handlers, Target } from './command';
 import type { Context } from './context';
+import { deleteAfterAsking } from './deletion';
 import type { destinations as feature } from './manifest/destinations';
-import { describeLoss, distinctPlaces, listNames, messagesIn, purge } from './purge';
+import { distinctPlaces, purge } from './purge';
 import {
   type ConnectionNeed,
   destinationChoices,
@@ -83,74 +75,50 @@ export const destinationCommands: Handlers<typeof feature> = {
   async 'jms.deleteDestination'(context, target, { selection }) {
     const title = 'Delete Destination';
     const connection = await pickConnection(context, target, needing(title, 'deleteDestination'));
-    const selected = distinctPlaces(selection).flatMap(
-      (each) => (each.connection === connection && each.destination) || [],
-    );
-    await deleteDestinations(
-      context,
-      connection,
-      selected.length > 0 ? selected : [await pickDestination(connection, target, { title })],
-    );
+    const selected = selectedOn(connection, selection, ({ destination }) => destination);
+    if (selected.length === 0) selected.push(await pickDestination(connection, target, { title, wildcards: true }));
+    await deleteAfterAsking(context, connection, selected);
   },
 
-  async 'jms.removeDurable'(context, target) {
+  async 'jms.removeDurable'(context, target, { selection }) {
     const title = 'Remove Durable Subscription';
     const connection = await pickConnection(context, target, needing(title, 'removeDurable'));
-    const overview = await connection.management.overview();
-    const { clientId, name } = target.durable ?? (await pickDurable(connection, overview, title));
-    await context.report.confirm(
-      `Remove the durable subscription ${name} of client ${clientId} on ${connection.name}?`,
-      'Remove',
-      describeLoss([messagesIn(overview, { kind: 'durable', clientId, name })]),
-    );
-    await connection.management.removeDurable({ clientId, name });
-    context.report.done(`Removed ${name} on ${connection.name}`);
+    const selected = selectedOn(connection, selection, ({ durable }) => durable);
+    if (selected.length === 0) selected.push(await pickDurable(connection, title));
+    await deleteAfterAsking(context, connection, selected);
   },
 };
 
+/** What `valueOf` finds in the selected rows. Throws rather than leave out the rows of another connection. */
+function selectedOn<T>(connection: Connection, selection: Target[], valueOf: (row: Target) => T | undefined): T[] {
+  const rows = distinctPlaces(selection).filter(valueOf);
+  if (rows.some((row) => (row.connection ?? connection) !== connection)) {
+    throw new Error('The selection spans several connections. Delete on one at a time.');
+  }
+  // A destination may be selected both in its own row and in a consumer's.
+  return [...new Map(rows.map((row) => [JSON.stringify(valueOf(row)), valueOf(row)!])).values()];
+}
+
 async function create(context: Context, target: Target, kind: 'queue' | 'topic', title: string): Promise<void> {
   const connection = await pickConnection(context, target, needing(title, 'createDestination'));
-  const parse = (text: string): Destination => readDestination(text, { kind });
+  const parse = (text: string): Destination => {
+    const named = readDestination(text, { kind });
+    if (isAdvisory(named)) throw new Error(`${named.name} is an advisory topic, which only the broker creates.`);
+    return named;
+  };
   const destination = target.destination
     ? parse(target.destination.name)
     : await input({ title: `${title} on ${connection.name}`, prompt: `The name of the ${kind}`, parse });
-  await connection.management.createDestination(destination);
-  context.report.done(`Created ${formatDestination(destination)} on ${connection.name}`);
-}
-
-async function deleteDestinations(
-  { report }: Context,
-  connection: Connection,
-  destinations: Destination[],
-): Promise<void> {
-  const pattern = destinations.find((each) => isWildcard(each) || isComposite(each));
-  if (pattern) throw new Error(`${pattern.name} stands for several destinations, and a broker would delete them all.`);
-
-  const overview = await connection.management.overview();
-  const counts = destinations.flatMap((destination) =>
-    isTopic(destination)
-      ? (overview.durables
-          ?.filter(({ topic }) => sameDestination(topic, destination))
-          .map(({ backlog }) => backlog) ?? [undefined])
-      : [messagesIn(overview, { kind: 'queue', destination })],
-  );
-  const names = listNames(destinations.map(formatDestination), 'destination');
-  await report.confirm(`Delete ${names} on ${connection.name}?`, 'Delete', describeLoss(counts));
-
-  const failures: string[] = [];
-  for (const destination of destinations) {
-    await connection.management
-      .deleteDestination(destination)
-      .catch((error) =>
-        failures.push(destinations.length === 1 ? messageOf(error) : `${destination.name}: ${messageOf(error)}`),
-      );
+  const name = formatDestination(destination);
+  if (await connection.management.createDestination(destination)) {
+    context.report.done(`Created ${name} on ${connection.name}`);
+  } else {
+    context.report.info(`${name} already exists on ${connection.name}.`);
   }
-  if (failures.length === 0) return report.done(`Deleted ${names} on ${connection.name}`);
-  const deleted = destinations.length - failures.length;
-  report.error([...(deleted > 0 ? [`Deleted ${counted(deleted, 'destination')}.`] : []), ...failures].join(' '));
 }
 
-function pickDurable(connection: Connection, { durables = [] }: Overview, title: string): Promise<DurableId> {
+async function pickDurable(connection: Connection, title: string): Promise<DurableId> {
+  const { durables = [] } = await connection.management.overview();
   if (durables.length === 0) throw new Error(`${connection.name} has no durable subscription.`);
   const choices = durables.map((value) => ({ value, label: value.name, description: describeDurable(value) }));
   return pick(choices, { title: `${title} on ${connection.name}` });

@@ -1,12 +1,12 @@
 import type { MessageSource } from '../jms/browsing';
 import { formatDestination, sameDestination } from '../jms/destination';
 import { type Count, findDurable, type Overview } from '../jms/overview';
-import { purgeQueues } from '../operations/transfers/remove';
+import { countForPurge, describeSource, purgeSources } from '../operations/transfers/purge';
 import { counted } from '../jms/wording';
 import type { Target } from './command';
 import type { Context } from './context';
 
-const NAMED_IN_A_QUESTION = 5;
+export const NAMED_IN_A_QUESTION = 5;
 
 /** The list of messages that a target stands for. A topic keeps none. */
 export function sourceOf({ source, durable, destination }: Target): MessageSource | undefined {
@@ -15,7 +15,7 @@ export function sourceOf({ source, durable, destination }: Target): MessageSourc
   return destination?.kind === 'queue' ? { kind: 'queue', destination } : undefined;
 }
 
-/** A selection may take in a message or a transaction, which stand for no whole list, and two rows of one queue. */
+/** Leaves out the rows of messages and transactions, and all but one of the rows that stand for the same thing. */
 export function distinctPlaces(selection: Target[]): Target[] {
   const places = selection.filter(
     ({ messageKey, source }) => messageKey === undefined && source?.kind !== 'transaction',
@@ -25,7 +25,7 @@ export function distinctPlaces(selection: Target[]): Target[] {
   return [...new Map(places.map((target) => [keyOf(target), target])).values()];
 }
 
-/** Empties what is selected on the first target's connection, after one question that says how many messages go. */
+/** Asks once, saying how many messages the selected lists hold, and then deletes those messages and no others. */
 export async function purge({ report, broker }: Context, selection: Target[]): Promise<void> {
   const targets = distinctPlaces(selection);
   const [first] = targets.filter(sourceOf);
@@ -35,28 +35,16 @@ export async function purge({ report, broker }: Context, selection: Target[]): P
     throw new Error('The selection spans several connections. Purge on one at a time.');
   }
   const sources = targets.flatMap((target) => sourceOf(target) ?? []);
-  const names = listNames(sources.map(nameOf), 'queue');
-  const overview = await connection.management.overview();
-  const counts = sources.map((source) => messagesIn(overview, source));
+  const names = listNames(sources.map(describeSource), 'queue');
+  const agreed = await countForPurge(connection, sources);
+  const counts = agreed.map(({ counted }) => counted.count);
   if (counts.every((count) => count === 0)) return report.done(`Nothing to purge in ${names} on ${connection.name}`);
   await report.confirm(`Purge ${names} on ${connection.name}?`, 'Purge', describeLoss(counts));
 
-  await report.progress(`Purging ${names} on ${connection.name}`, async (signal, tell) => {
-    const queues = sources.flatMap((source) =>
-      source.kind === 'queue' ? { connection, destination: source.destination } : [],
-    );
-    if (queues.length > 0) {
-      const { complete, text } = await purgeQueues(queues, {
-        signal,
-        onProgress: (_done, removed) => tell(counted(removed)),
-      });
-      report[complete ? 'info' : 'error'](text);
-    }
-    for (const source of sources.filter(({ kind }) => kind !== 'queue')) {
-      const removed = await connection.management.purge(source, { signal });
-      report.info(`Purged ${counted(removed)} from ${nameOf(source)} on ${connection.name}.`);
-    }
-  });
+  const { complete, text } = await report.progress(`Purging ${names} on ${connection.name}`, (signal, tell) =>
+    purgeSources(connection, agreed, { signal, onProgress: (removed) => tell(counted(removed)) }),
+  );
+  report[complete ? 'info' : 'error'](text);
 }
 
 export function messagesIn({ destinations, durables, scheduled }: Overview, source: MessageSource): Count {
@@ -82,9 +70,4 @@ export function describeLoss(counts: Count[]): string {
 export function listNames(names: string[], noun: string): string {
   if (names.length <= NAMED_IN_A_QUESTION) return new Intl.ListFormat('en-GB').format(names);
   return `${counted(names.length, noun)} (${names.slice(0, NAMED_IN_A_QUESTION).join(', ')}, …)`;
-}
-
-function nameOf(source: MessageSource): string {
-  if (source.kind === 'durable') return `the backlog of ${source.name}`;
-  return 'destination' in source ? source.destination.name : `the ${source.kind} messages`;
 }

@@ -1,5 +1,9 @@
+import { membersOf, sameDestination } from '../../jms/destination';
+import { JmsError } from '../../jms/errors';
 import type { Overview } from '../../jms/overview';
 import { applyChanges } from '../../jms/overview-changes';
+import { encodeMessage } from '../../wire/openwire/messages';
+import { OutdatedCountError } from '../management/counts';
 import type { Management } from '../management/management';
 import { type Control, NOT_RUNNING } from './control';
 
@@ -40,20 +44,50 @@ export function createControlManagement(control: Control): Management {
       };
     },
 
-    async createDestination(destination, options) {
-      await control.request('createDestination', { destination }, options);
-    },
-    async deleteDestination(destination, options) {
-      await control.request('deleteDestination', { destination }, { timeoutMs: PURGE_TIMEOUT_MS, ...options });
-    },
+    countMessages: (sources, options) =>
+      Promise.all(
+        sources.map(async (source) => ({
+          ...(await control.request('countMessages', { source }, options)),
+          at: Date.now(),
+        })),
+      ),
+    // A wildcard consumer just stops matching a deleted destination.
+    blocksDeletion: (consumed, destination) =>
+      membersOf(consumed).some((member) => sameDestination(member, destination)),
+
+    createDestination: (destination, options) => control.request('createDestination', { destination }, options),
+    deleteDestination: (destination, { counted, signal } = {}) =>
+      control
+        .request('deleteDestination', { destination, mark: counted?.mark }, { timeoutMs: PURGE_TIMEOUT_MS, signal })
+        .catch(rethrowOutdatedCount),
     async createDurable({ clientId, name, topic, selector }, options) {
       await control.request('createDurable', { clientId, name, topic, selector }, options);
     },
-    async removeDurable({ clientId, name }, options) {
-      await control.request('removeDurable', { clientId, name }, { timeoutMs: PURGE_TIMEOUT_MS, ...options });
+    async removeDurable({ clientId, name }, { counted, signal } = {}) {
+      await control
+        .request('removeDurable', { clientId, name, mark: counted?.mark }, { timeoutMs: PURGE_TIMEOUT_MS, signal })
+        .catch(rethrowOutdatedCount);
     },
-    purge: (source, options) => control.request('purge', { source }, { timeoutMs: PURGE_TIMEOUT_MS, ...options }),
+    purge: (source, { counted, signal } = {}) =>
+      control.request('purge', { source, mark: counted?.mark }, { timeoutMs: PURGE_TIMEOUT_MS, signal }),
     removeMessages: (source, messages, options) =>
       control.request('removeMessages', { source, keys: messages.map(({ key }) => key) }, options),
+
+    claims: {
+      claim: (source, keys) => control.request('claimMessages', { source, keys }),
+      async release(source, keys) {
+        await control.request('releaseMessages', { source, keys });
+      },
+      replace(source, moves) {
+        const encoded = moves.map(({ key, message }) => ({ key, message: encodeMessage(message).toString('base64') }));
+        return control.request('moveMessages', { source, moves: encoded });
+      },
+    },
   };
+}
+
+/** The control protocol has no error type of its own for a mark that is out of date. */
+function rethrowOutdatedCount(error: unknown): never {
+  const outdated = error instanceof JmsError && error.message.endsWith('after the count, so nothing was deleted.');
+  throw outdated ? new OutdatedCountError(error.message, { cause: error }) : error;
 }

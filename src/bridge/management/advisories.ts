@@ -54,7 +54,7 @@ export class Advisories implements OverviewSource {
     await replayed;
     signal?.throwIfAborted();
     if (state.failure) {
-      this.rest();
+      this.pause();
       if (!/not authori[sz]ed/i.test(messageOf(state.failure))) throw state.failure;
       this.whyUnavailable = `This user may not read the broker's advisory topics. To see its destinations, ${ADD_JOLOKIA}.`;
     }
@@ -62,7 +62,7 @@ export class Advisories implements OverviewSource {
     return { ...UNKNOWN_OVERVIEW, destinations: [...state.destinations.values()].map(uncounted) };
   }
 
-  rest(): void {
+  pause(): void {
     this.listening?.state.stop.abort();
     this.listening = undefined;
   }
@@ -84,7 +84,7 @@ export class Advisories implements OverviewSource {
     } while (state.heard > heard && Date.now() < deadline);
     if (state.heard > 0 || state.failure || (await this.advisesAtAll(state.stop.signal))) return;
     this.whyUnavailable = `The broker sends no advisories. To see its destinations, ${BETTER}.`;
-    this.rest();
+    this.pause();
   }
 
   /** Resolves once the broker has subscribed, and listens on. */

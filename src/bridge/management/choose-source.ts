@@ -11,7 +11,7 @@ import { openStatistics } from './statistics';
 
 /** An external broker that we are connected to. */
 export interface ReachedBroker {
-  /** Not the read-only one: a query is a send, though it changes nothing. */
+  /** Allows sends even on a read-only connection, since a query is a send that changes nothing. */
   messaging: Messaging;
   server: ServerInfo;
   jolokia: JolokiaEndpoint | undefined;
@@ -22,12 +22,13 @@ export async function openJolokia(
   endpoint: JolokiaEndpoint,
   { signal }: CallOptions,
 ): Promise<Jolokia> {
+  // The session exists only so that Jolokia can be checked to list it.
   const clientId = newConnectionId();
-  const witness = await messaging.openSession({ mode: 'auto', clientId, signal });
+  const session = await messaging.openSession({ mode: 'auto', clientId, signal });
   try {
     return await Jolokia.open(endpoint, clientId, { signal });
   } finally {
-    await witness.close();
+    await session.close();
   }
 }
 

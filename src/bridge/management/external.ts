@@ -1,18 +1,25 @@
 import type { MessageSource } from '../../jms/browsing';
-import { type Destination, isComposite, isTemporary, isWildcard } from '../../jms/destination';
+import {
+  type Destination,
+  isComposite,
+  isTemporary,
+  isWildcard,
+  matchesWildcard,
+  membersOf,
+  sameDestination,
+} from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
-import type { Count, DurableId, Overview } from '../../jms/overview';
+import { type Count, type DurableId, findDurable, type Overview } from '../../jms/overview';
 import { type CallOptions, ConnectError } from '../endpoint';
 import { type Disposable, Emitter } from '../events';
 import { anyOf } from '../messaging/waiting';
 import type { ReachedBroker } from './choose-source';
+import { countOf, type MessageCount } from './counts';
 import { Jolokia } from './jolokia/jolokia';
-import { Lookout } from './lookout';
-import type { BrowsedCount, Management, ManagementAction } from './management';
+import type { BrowsedCount, ListedMessage, Management, ManagementAction, RemovalOptions } from './management';
+import { OverviewReader } from './overview-reader';
 import { Poller } from './poller';
 import { ADD_JOLOKIA, BROWSE_CAP, OVERVIEW_TOPICS, type OverviewTopic } from './source';
-
-type Listed = { key: string; id: string }[];
 
 const isOverviewTopic = (action: string): action is OverviewTopic => OVERVIEW_TOPICS.some((topic) => topic === action);
 
@@ -22,11 +29,11 @@ export class ExternalManagement implements Management {
   /** Its source, its problem or what it can do has changed. */
   readonly onDidChange = this.changed.event;
   private readonly poller = new Poller(
-    async () => this.lookout?.look().catch(() => undefined),
-    () => this.lookout?.restIfIdle(),
+    async () => this.reader?.read().catch(() => undefined),
+    () => this.reader?.pauseIfIdle(),
   );
   private readonly counts = new Map<string, BrowsedCount>();
-  private lookout: Lookout | undefined;
+  private reader: OverviewReader | undefined;
 
   /** `reasons.readOnly` is set if the connection is. */
   constructor(private readonly reasons: { down: string; readOnly: string | undefined }) {}
@@ -35,61 +42,61 @@ export class ExternalManagement implements Management {
   async attach(broker: ReachedBroker, options: CallOptions): Promise<void> {
     this.detach();
     const onChange = (): void => this.changed.fire();
-    const lookout = (this.lookout = new Lookout(broker, { isFollowed: () => this.poller.followed, onChange }));
-    await lookout.prepare(options);
+    const reader = (this.reader = new OverviewReader(broker, { isFollowed: () => this.poller.followed, onChange }));
+    await reader.prepare(options);
     this.poller.refresh();
   }
 
   detach(): void {
-    this.lookout?.close();
-    this.lookout = undefined;
+    this.reader?.close();
+    this.reader = undefined;
     this.counts.clear();
     this.poller.forget();
   }
 
   get source(): string {
-    return this.lookout?.source?.name ?? 'none';
+    return this.reader?.source?.name ?? 'none';
   }
 
   get problem(): string | undefined {
-    return this.lookout?.problem;
+    return this.reader?.problem;
   }
 
   get jolokia(): Jolokia | undefined {
-    const source = this.lookout?.source;
+    const source = this.reader?.source;
     return source instanceof Jolokia ? source : undefined;
   }
 
   whyNot(action: ManagementAction): string | undefined {
-    const { lookout, jolokia } = this;
+    const { reader, jolokia } = this;
     if (!isOverviewTopic(action) && this.reasons.readOnly) return this.reasons.readOnly;
-    if (!lookout) return this.reasons.down;
+    if (!reader) return this.reasons.down;
     if (jolokia) return jolokia.whyNot(action);
-    if (isOverviewTopic(action)) return lookout.source ? lookout.source.whyNot(action) : lookout.problem;
-    if (lookout.broker.server.product !== 'ActiveMQ Classic') return 'This is offered for ActiveMQ Classic only.';
-    return lookout.problem ? `This needs Jolokia. ${lookout.problem}` : `To manage the broker, ${ADD_JOLOKIA}.`;
+    if (isOverviewTopic(action)) return reader.source ? reader.source.whyNot(action) : reader.problem;
+    if (reader.broker.server.product !== 'ActiveMQ Classic') return 'This is offered for ActiveMQ Classic only.';
+    return reader.problem ? `This needs Jolokia. ${reader.problem}` : `To manage the broker, ${ADD_JOLOKIA}.`;
   }
 
   async overview(options: CallOptions = {}): Promise<Overview> {
-    return this.connected().look(options);
+    return this.connected().read(options);
   }
 
   follow(listener: (overview: Overview) => void): Disposable {
     return this.poller.follow(listener);
   }
 
-  /** Undefined where it cannot be told. ActiveMQ creates whatever is browsed or listened to, so ask this first. */
+  /** Returns undefined if the broker does not tell. ActiveMQ creates whatever is browsed or listened to, so ask this first. */
   async exists(destination: Destination, options?: CallOptions): Promise<boolean | undefined> {
     if (isWildcard(destination) || isComposite(destination) || isTemporary(destination)) return undefined;
     // Artemis lists a topic only while it has a subscription.
-    if (destination.kind === 'topic' && this.lookout?.broker.server.product === 'ActiveMQ Artemis') return undefined;
-    const found = await this.connected().lookAt(destination, options);
+    if (destination.kind === 'topic' && this.reader?.broker.server.product === 'ActiveMQ Artemis') return undefined;
+    const found = await this.connected().readDestination(destination, options);
     return found === undefined ? undefined : found !== null;
   }
 
   async pending(queue: Destination, options?: CallOptions): Promise<Count> {
     if (this.whyNot('counts')) return undefined;
-    return (await this.connected().lookAt(queue, options))?.pending;
+    return (await this.connected().readDestination(queue, options))?.pending;
   }
 
   lastCount(queue: Destination): BrowsedCount | undefined {
@@ -117,11 +124,31 @@ export class ExternalManagement implements Management {
     return counted;
   }
 
-  createDestination(destination: Destination, options?: CallOptions): Promise<void> {
+  async countMessages(sources: MessageSource[], options?: CallOptions): Promise<MessageCount[]> {
+    const { destinations, durables } = await this.overview(options);
+    return sources.map((source) => {
+      const at = Date.now();
+      if (source.kind === 'durable' && durables) return { count: findDurable(durables, source)?.backlog ?? 0, at };
+      if (source.kind !== 'queue' || !destinations) return { count: undefined, at };
+      const listed = destinations.find(({ destination }) => sameDestination(destination, source.destination));
+      return listed ? countOf(listed) : { count: 0, at };
+    });
+  }
+
+  checkDeletable(target: Destination | DurableId, options?: CallOptions): Promise<void> {
+    const action = 'kind' in target ? 'deleteDestination' : 'removeDurable';
+    return this.change(action, (jolokia) => jolokia.checkDeletable(target, options));
+  }
+
+  blocksDeletion(consumed: Destination, destination: Destination): boolean {
+    return membersOf(consumed).some((member) => matchesWildcard(member, destination));
+  }
+
+  createDestination(destination: Destination, options?: CallOptions): Promise<boolean> {
     return this.change('createDestination', (jolokia) => jolokia.createDestination(destination, options));
   }
 
-  deleteDestination(destination: Destination, options?: CallOptions): Promise<void> {
+  deleteDestination(destination: Destination, options?: RemovalOptions): Promise<boolean> {
     return this.change('deleteDestination', (jolokia) => jolokia.deleteDestination(destination, options));
   }
 
@@ -132,25 +159,30 @@ export class ExternalManagement implements Management {
     return this.change('createDurable', (jolokia) => jolokia.createDurable(durable, options));
   }
 
-  removeDurable(durable: DurableId, options?: CallOptions): Promise<void> {
+  removeDurable(durable: DurableId, options?: RemovalOptions): Promise<void> {
     return this.change('removeDurable', (jolokia) => jolokia.removeDurable(durable, options));
   }
 
-  purge(source: MessageSource, options?: CallOptions): Promise<number> {
+  purge(source: MessageSource, options?: RemovalOptions): Promise<number> {
     return this.change('purge', (jolokia) => jolokia.purge(source, options));
   }
 
-  removeMessages(source: MessageSource, messages: Listed, options?: CallOptions): Promise<string[]> {
+  removeMessages(source: MessageSource, messages: ListedMessage[], options?: CallOptions): Promise<string[]> {
     return this.change('removeMessages', (jolokia) => jolokia.removeMessages(source, messages, options));
   }
 
-  moveMessages(queue: Destination, messages: Listed, target: Destination, options?: CallOptions): Promise<string[]> {
-    return this.change('removeMessages', (jolokia) => jolokia.moveMessages(queue, messages, target, options));
+  moveMessages(
+    queue: Destination,
+    messages: ListedMessage[],
+    target: Destination,
+    options?: CallOptions,
+  ): Promise<string[]> {
+    return this.change('moveMessages', (jolokia) => jolokia.moveMessages(queue, messages, target, options));
   }
 
-  private connected(): Lookout {
-    if (!this.lookout) throw new ConnectError('lost', this.reasons.down);
-    return this.lookout;
+  private connected(): OverviewReader {
+    if (!this.reader) throw new ConnectError('lost', this.reasons.down);
+    return this.reader;
   }
 
   private async change<T>(action: ManagementAction, run: (jolokia: Jolokia) => Promise<T>): Promise<T> {

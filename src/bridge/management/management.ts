@@ -1,8 +1,10 @@
 import type { MessageSource } from '../../jms/browsing';
 import type { Destination } from '../../jms/destination';
+import type { Message } from '../../jms/message';
 import type { DurableId, Overview } from '../../jms/overview';
 import type { CallOptions } from '../endpoint';
 import type { Disposable } from '../events';
+import type { MessageCount } from './counts';
 
 export type ManagementAction =
   // What an overview can tell.
@@ -17,7 +19,31 @@ export type ManagementAction =
   | 'createDurable'
   | 'removeDurable'
   | 'purge'
-  | 'removeMessages';
+  | 'removeMessages'
+  | 'moveMessages'
+  // Whether `purge` and `removeMessages` also take a source that is not a queue.
+  | 'removeFromSubscriptions';
+
+/** A row of a message list. */
+export interface ListedMessage {
+  key: string;
+  id: string;
+}
+
+export interface RemovalOptions extends CallOptions {
+  /** The count that the user agreed to. Messages that arrived after it are not deleted. */
+  counted?: MessageCount;
+}
+
+/** Takes messages of a queue out of consumers' reach without receiving them, so no delivery is counted. */
+export interface MessageClaims {
+  /** Returns the keys it claimed. It leaves out messages that have gone or are held. `removeMessages` ends a claim. */
+  claim(source: MessageSource, keys: string[]): Promise<string[]>;
+  /** Offers the messages to consumers again, in their old places. */
+  release(source: MessageSource, keys: string[]): Promise<void>;
+  /** Atomically removes claimed messages and sends the given ones under new ids. Returns the keys it removed. */
+  replace(source: MessageSource, moves: { key: string; message: Message }[]): Promise<string[]>;
+}
 
 export interface BrowsedCount {
   count: number;
@@ -30,7 +56,7 @@ export interface BrowsedCount {
 export interface Management {
   /** Where the knowledge comes from, to show a user: "Jolokia", "statistics plugin" and so on. */
   readonly source: string;
-  /** Why the latest look failed, or a better source is not in use. The connection's `onDidChange` tells of a change. */
+  /** Why the latest read failed, or a better source is not in use. The connection's `onDidChange` tells of a change. */
   readonly problem?: string;
   /** Why this is not offered here and how to enable it, or undefined if it is. */
   whyNot(action: ManagementAction): string | undefined;
@@ -41,29 +67,36 @@ export interface Management {
   /** Where the broker tells no counts: what the latest count by browsing found in this queue. */
   lastCount?(queue: Destination): BrowsedCount | undefined;
 
-  createDestination(destination: Destination, options?: CallOptions): Promise<void>;
-  deleteDestination(destination: Destination, options?: CallOptions): Promise<void>;
+  /** Counts each source's messages before the user is asked about deleting them. */
+  countMessages(sources: MessageSource[], options?: CallOptions): Promise<MessageCount[]>;
+  /** Throws what `whyNot` cannot know: that this name, or the broker's policy, rules the deletion out. */
+  checkDeletable?(target: Destination | DurableId, options?: CallOptions): Promise<void>;
+  /** Whether a consumer of `consumed`, which may be a wildcard or a list, keeps `destination` from being deleted. */
+  blocksDeletion(consumed: Destination, destination: Destination): boolean;
+
+  /** Returns false if the destination existed already. */
+  createDestination(destination: Destination, options?: CallOptions): Promise<boolean>;
+  /** Returns false if there was no such destination. Throws `OutdatedCountError` if messages have arrived. */
+  deleteDestination(destination: Destination, options?: RemovalOptions): Promise<boolean>;
   createDurable(
     durable: DurableId & { topic: Destination; selector: string | null },
     options?: CallOptions,
   ): Promise<void>;
-  removeDurable(durable: DurableId, options?: CallOptions): Promise<void>;
+  /** Throws `OutdatedCountError` if messages have arrived. */
+  removeDurable(durable: DurableId, options?: RemovalOptions): Promise<void>;
   /** Returns how many messages it removed. */
-  purge(source: MessageSource, options?: CallOptions): Promise<number>;
+  purge(source: MessageSource, options?: RemovalOptions): Promise<number>;
   /** Returns the keys of those it removed. */
-  removeMessages(
-    source: MessageSource,
-    messages: { key: string; id: string }[],
-    options?: CallOptions,
-  ): Promise<string[]>;
+  removeMessages(source: MessageSource, messages: ListedMessage[], options?: CallOptions): Promise<string[]>;
   /**
-   * Where the broker can do it itself: moves messages to another queue with their ids and types, and returns the keys
-   * of those it moved. It is offered whenever `removeMessages` is.
+   * Has the broker itself move messages to another queue, with their ids and types. Returns the keys of those it
+   * moved, which is none while a consumer holds any of the queue's messages.
    */
   moveMessages?(
     queue: Destination,
-    messages: { key: string; id: string }[],
+    messages: ListedMessage[],
     target: Destination,
     options?: CallOptions,
   ): Promise<string[]>;
+  readonly claims?: MessageClaims;
 }

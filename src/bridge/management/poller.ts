@@ -4,19 +4,19 @@ import type { Disposable } from '../events';
 
 const INTERVAL_MS = 2000;
 /** A broker that is slow to answer spends at most a fifth of its time on us. */
-const REST_FACTOR = 4;
+const PAUSE_FACTOR = 4;
 
-/** Looks again and again while somebody follows, and reports only what differs from the last look. */
+/** Reads the overview repeatedly while it has followers, and reports it only when it has changed. */
 export class Poller {
   private readonly followers = new Set<{ listener: (overview: Overview) => void; seen?: string }>();
-  private readonly look: () => Promise<Overview | undefined>;
+  private readonly read: () => Promise<Overview | undefined>;
   private readonly onIdle: () => void;
   private wake = new AbortController();
   private running = false;
 
-  /** `look` gives undefined if there is nothing to report, and never fails. */
-  constructor(look: () => Promise<Overview | undefined>, onIdle: () => void) {
-    this.look = look;
+  /** `read` gives undefined if there is nothing to report, and never fails. */
+  constructor(read: () => Promise<Overview | undefined>, onIdle: () => void) {
+    this.read = read;
     this.onIdle = onIdle;
   }
 
@@ -41,7 +41,7 @@ export class Poller {
     this.wake.abort();
   }
 
-  /** Has the next look reported even if it is the same as the last. */
+  /** Makes followers get the next overview even if it has not changed. */
   forget(): void {
     for (const follower of this.followers) follower.seen = undefined;
   }
@@ -52,10 +52,10 @@ export class Poller {
       while (this.followed) {
         this.wake = new AbortController();
         const started = Date.now();
-        const overview = await this.look();
+        const overview = await this.read();
         if (overview) this.report(overview);
-        const rest = Math.max(INTERVAL_MS, (Date.now() - started) * REST_FACTOR);
-        await delay(rest, undefined, { signal: this.wake.signal, ref: false }).catch(() => {});
+        const pause = Math.max(INTERVAL_MS, (Date.now() - started) * PAUSE_FACTOR);
+        await delay(pause, undefined, { signal: this.wake.signal, ref: false }).catch(() => {});
       }
     } finally {
       this.running = false;

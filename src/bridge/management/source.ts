@@ -12,8 +12,8 @@ export interface OverviewSource {
   overview(options: CallOptions): Promise<Overview>;
   /** Where that is cheaper than an overview: a list that has this destination in it, if it exists. */
   around?(destination: Destination, options: CallOptions): Promise<DestinationOverview[]>;
-  /** Nobody is looking any more, so stop listening until the next `overview`. */
-  rest?(): void;
+  /** Stops listening to the broker until the next `overview`. */
+  pause?(): void;
   close?(): void;
 }
 

@@ -1,4 +1,5 @@
 export { asFirstSent, originOf } from './dead-letters';
 export { copyMessages, moveMessages, resendMessages, retryMessages, whyNotTransfer } from './move';
-export { deleteMessages, purgeQueues, type PurgeReport, whyNotRemove } from './remove';
+export { countForPurge, type CountedSource, purgeSources, type PurgeReport } from './purge';
+export { deleteMessages, whyNotRemove } from './remove';
 export type { Place, Selected, Selection, TransferOptions, TransferReport } from './report';

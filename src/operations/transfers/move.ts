@@ -1,25 +1,29 @@
 import type { Connection } from '../../bridge/connection';
-import { InDoubtError, type Session } from '../../bridge/messaging/messaging';
+import type { Session } from '../../bridge/messaging/messaging';
 import type { MessageSource } from '../../jms/browsing';
 import { checkSingleDestination, type Destination, sameDestination } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
-import { isExpired, type Message } from '../../jms/message';
+import type { Message } from '../../jms/message';
 import { checkAllowed } from '../allowed';
 import { withSession } from '../with-session';
+import { moveClaimed } from './claimed';
 import { asRetried, withTimeToLiveRestarted } from './dead-letters';
 import {
   describePlace,
   type Place,
   type Selected,
   type Selection,
-  Tally,
+  Outcomes,
   type TransferOptions,
   type TransferReport,
 } from './report';
+import { outgoingFor, type Route, whereAfterFailure } from './route';
 import { takeEach } from './take';
 
-// Each of these throws if it cannot begin, and then nothing was taken. Once begun, it reports.
-// What is passed on gets a new JMSMessageID, since brokers and clients drop an id they have seen; all else is kept.
+// Each transfer throws if it cannot begin, and then no message was taken. Once it has begun, it returns a report.
+// A message that is sent again gets a new JMSMessageID, since brokers and clients drop an id that they have seen.
+
+const MOVES_PER_REQUEST = 100;
 
 const GONE = 'It is no longer there, or is out of reach.';
 
@@ -34,6 +38,7 @@ export function whyNotTransfer(
   const { messaging } = connection;
   const takes = action === 'move' || action === 'retry';
   if (takes && kind !== 'queue') return ONLY_QUEUES;
+  if (action === 'move' && movesItself(connection)) return undefined;
   const sendsHere = action === 'resend' || action === 'retry';
   return (
     messaging.whyNot('copy') ??
@@ -73,31 +78,40 @@ export async function moveMessages(
   target: Place,
   options: TransferOptions = {},
 ): Promise<TransferReport> {
-  const source = sourceQueueOf(selection);
+  const { connection } = selection;
+  const source = sourceQueueOf(selection, 'move');
   checkTarget(target);
-  if (target.connection === source.connection && sameDestination(target.destination, source.destination)) {
+  if (target.connection === connection && sameDestination(target.destination, source.destination)) {
     throw new JmsError('InvalidDestinationException', `The messages are in ${describePlace(source)} already.`);
   }
-  return move(selection, target.connection, options, {
-    route: (message) => readdressed(message, target.destination),
-    mayRefuse: target.connection.messaging.protocol === 'STOMP',
-    did: (quantity) => `Moved ${quantity} to ${describePlace(target)}`,
-  });
+  const byBroker = target.connection === connection && target.destination.kind === 'queue' && movesItself(connection);
+  if (!byBroker) checkAllowed(connection, 'copy', 'receive');
+  const outcomes = new Outcomes(selection.messages, options);
+  const route: Route = (message) => readdressed(message, target.destination);
+  // A protocol that cannot read every message faithfully cannot send every message either.
+  const mayRefuse = target.connection.messaging.whyNot('copy') !== undefined;
+  return outcomes.report(
+    (quantity) => `Moved ${quantity} to ${describePlace(target)}`,
+    async () => {
+      if (byBroker) await moveByBroker(source, target.destination, outcomes);
+      await move(source, target.connection, { route, mayRefuse }, outcomes, options);
+    },
+  );
 }
 
 /** Moves dead letters back to where each came from. One from a topic is published again, to all its subscribers. */
 export async function retryMessages(selection: Selection, options: TransferOptions = {}): Promise<TransferReport> {
-  const { connection, destination } = sourceQueueOf(selection);
-  checkAllowed(connection, 'send');
-  return move(selection, connection, options, {
-    route: (message) => asRetried(message, destination, Date.now()),
-    mayRefuse: true,
-    did: (quantity) => `Retried ${quantity} on ${connection.name}`,
-  });
+  const source = sourceQueueOf(selection, 'retry');
+  const outcomes = new Outcomes(selection.messages, options);
+  const route: Route = (message) => asRetried(message, source.destination, Date.now());
+  return outcomes.report(
+    (quantity) => `Retried ${quantity} on ${source.connection.name}`,
+    () => move(source, source.connection, { route, mayRefuse: true }, outcomes, options),
+  );
 }
 
-/** Gives the message to send, or throws the reason why there is none. */
-type Route = (message: Message) => Message;
+const movesItself = ({ management }: Connection): boolean =>
+  management.moveMessages !== undefined && !management.whyNot('moveMessages');
 
 const readdressed = (message: Message, destination: Destination): Message => ({ ...message, destination });
 
@@ -108,83 +122,102 @@ function copy(
   { route, did }: { route: Route; did(quantity: string): string },
 ): Promise<TransferReport> {
   checkAllowed(selection.connection, 'copy');
-  const tally = new Tally(selection.messages, options);
+  const outcomes = new Outcomes(selection.messages, options);
   return withSession(target, { mode: 'auto', signal: options.signal }, (session) =>
-    tally.report(did, async () => {
-      for await (const [selected, outgoing] of routable(selection, target, route, tally, options)) {
+    outcomes.report(did, async () => {
+      for await (const [selected, outgoing] of routable(selection, target, route, outcomes, options)) {
         await session.send(outgoing, { keepTimestamp: true }).catch((error) => {
-          tally.fail(selected, messageOf(error));
+          outcomes.fail(selected, messageOf(error));
           throw error;
         });
-        tally.succeed(selected);
+        outcomes.succeed(selected);
       }
     }),
   );
 }
 
-async function move(
-  selection: Selection,
-  target: Connection,
-  options: TransferOptions,
-  { route, mayRefuse, did }: { route: Route; mayRefuse: boolean; did(quantity: string): string },
-): Promise<TransferReport> {
-  const source = sourceQueueOf(selection);
-  const tally = new Tally(selection.messages, options);
-  const { signal } = options;
+/** Has the broker move messages with their ids. Those that it does not move are left without an outcome. */
+async function moveByBroker(source: Place, target: Destination, outcomes: Outcomes): Promise<void> {
+  const { connection, destination } = source;
+  const all = outcomes.remaining;
+  for (let start = 0; start < all.length && !outcomes.cancelled; start += MOVES_PER_REQUEST) {
+    const batch: Selected[] = [];
+    for (const selected of all.slice(start, start + MOVES_PER_REQUEST)) {
+      const message = await connection.browsing.load({ kind: 'queue', destination }, selected.key);
+      // The broker would overwrite a dead letter's origin. And a copy made for a virtual topic or a composite shares
+      // its id with the other copies, so one of their queues would drop it as a duplicate.
+      if (message && !message.originalDestination) batch.push(selected);
+    }
+    try {
+      for (const key of await connection.management.moveMessages!(destination, batch, target))
+        outcomes.succeed({ key });
+    } catch (error) {
+      // Jolokia's policy forbids it, so nothing has moved.
+      if (error instanceof JmsError && error.type === 'SecurityException') return;
+      for (const selected of batch) outcomes.fail(selected, `It is in the source or the target. ${messageOf(error)}`);
+      throw error;
+    }
+  }
+}
 
-  const run = (from: Session, to: Session): Promise<TransferReport> =>
-    tally.report(did, async () => {
-      // Receiving a message only to give it back would count a delivery, so find those that cannot go by looking.
-      if (mayRefuse) for await (const found of routable(selection, target, route, tally, options)) void found;
-      await takeEach(source, from, tally, async (message, selected) => {
-        let sent = false;
-        try {
-          await to.send(route(message), { keepTimestamp: true });
-          sent = true;
-          await (from === to ? from.commit() : from.acknowledge());
-        } catch (error) {
-          tally.fail(selected, `${whereAfterFailure(from === to, sent, error)} ${messageOf(error)}`);
-          throw error;
-        }
-        tally.succeed(selected);
-      });
+/** Sends each remaining message where `route` says, and removes it from the source only once the target has it. */
+async function move(
+  source: Place,
+  target: Connection,
+  { route, mayRefuse }: { route: Route; mayRefuse: boolean },
+  outcomes: Outcomes,
+  options: TransferOptions,
+): Promise<void> {
+  const { connection, destination } = source;
+  const { signal } = options;
+  if (outcomes.remaining.length === 0 || outcomes.cancelled) return;
+  const { claims } = connection.management;
+  if (claims) return moveClaimed(source, claims, target, route, outcomes, options);
+  checkAllowed(connection, 'copy', 'receive');
+  checkSingleDestination(destination);
+
+  // Receiving a message only to give it back would count a delivery, so find those that cannot go by browsing.
+  const list = { connection, source: { kind: 'queue', destination } } as const;
+  if (mayRefuse) for await (const found of routable(list, target, route, outcomes, options)) void found;
+
+  const run = (from: Session, to: Session): Promise<void> =>
+    takeEach(source, from, outcomes, async (message, selected) => {
+      let sent = false;
+      try {
+        await to.send(route(message), { keepTimestamp: true });
+        sent = true;
+        await (from === to ? from.commit() : from.acknowledge());
+      } catch (error) {
+        outcomes.fail(selected, whereAfterFailure({ atomic: from === to, sent }, error));
+        throw error;
+      }
+      outcomes.succeed(selected);
     });
 
   // On one broker a transaction makes the move atomic. Between two, the source is acknowledged last.
-  if (target === source.connection)
-    return withSession(target, { mode: 'transacted', signal }, (both) => run(both, both));
+  if (target === connection) return withSession(target, { mode: 'transacted', signal }, (both) => run(both, both));
   return withSession(target, { mode: 'auto', signal }, (to) =>
-    withSession(source.connection, { mode: 'client', signal }, (from) => run(from, to)),
+    withSession(connection, { mode: 'client', signal }, (from) => run(from, to)),
   );
-}
-
-function whereAfterFailure(atomic: boolean, sent: boolean, error: unknown): string {
-  const inDoubt = error instanceof InDoubtError;
-  if (atomic) return inDoubt ? 'It is in either the source or the target.' : 'It is still in the source.';
-  if (sent) return 'It reached the target, and may still be in the source too.';
-  return inDoubt ? 'It is still in the source, and may be in the target too.' : 'It is still in the source.';
 }
 
 /** Loads and routes each remaining message. Those that cannot go are accounted for and left out. */
 async function* routable(
-  { connection, source }: Selection,
+  { connection, source }: Omit<Selection, 'messages'>,
   target: Connection,
   route: Route,
-  tally: Tally,
+  outcomes: Outcomes,
   { signal }: TransferOptions,
 ): AsyncGenerator<[Selected, Message]> {
-  for (const selected of tally.remaining) {
-    if (tally.cancelled) return;
+  for (const selected of outcomes.remaining) {
+    if (outcomes.cancelled) return;
     const message = await connection.browsing.load(source, selected.key, { signal });
     let outgoing: Message;
     try {
       if (!message) throw new Error(GONE);
-      outgoing = route(message);
-      if (isExpired(outgoing, Date.now())) throw new Error('It has expired, so the broker would not deliver it.');
-      const loss = target.messaging.whyNotCarry(outgoing);
-      if (loss) throw new Error(loss);
+      outgoing = outgoingFor(target, route, message);
     } catch (error) {
-      tally.fail(selected, messageOf(error));
+      outcomes.fail(selected, messageOf(error));
       continue;
     }
     yield [selected, outgoing];
@@ -196,9 +229,8 @@ function checkTarget({ connection, destination }: Place): void {
   checkAllowed(connection, 'send');
 }
 
-function sourceQueueOf({ connection, source }: Selection): Place {
-  if (source.kind !== 'queue') throw new JmsError('IllegalStateException', ONLY_QUEUES);
-  checkSingleDestination(source.destination);
-  checkAllowed(connection, 'copy', 'receive');
+function sourceQueueOf({ connection, source }: Selection, action: 'move' | 'retry'): Place {
+  const reason = whyNotTransfer(connection, source.kind, action);
+  if (reason || source.kind !== 'queue') throw new JmsError('IllegalStateException', reason ?? ONLY_QUEUES);
   return { connection, destination: source.destination };
 }

@@ -39,8 +39,8 @@ export interface TransferReport {
 
 const NAMED_IDS = 3;
 
-/** Keeps account of a selection, so that each message ends up in the report exactly once. */
-export class Tally {
+/** Records what became of each selected message, so that each is in the report exactly once. */
+export class Outcomes {
   private readonly open: Map<string, Selected>;
   private readonly total: number;
   private readonly done: string[] = [];

@@ -1,34 +1,34 @@
 import type { Session } from '../../bridge/messaging/messaging';
 import { formatMessageId, type Message } from '../../jms/message';
 import { messageIdSelector } from '../../jms/selector/build';
-import type { Place, Selected, Tally } from './report';
+import type { Place, Selected, Outcomes } from './report';
 
 /** Keeps a selector well inside the 10 kB that a STOMP header may have. */
-const IDS_A_SELECTOR = 50;
+const IDS_PER_SELECTOR = 50;
 const WAIT_MS = 1500;
 
 const UNREACHABLE = 'A consumer holds it, or it lies deeper in the queue than the broker lets a selector reach.';
 const GONE = 'It has left the queue, a consumer holds it, or it lies deeper than the broker lets a browse reach.';
 
 /**
- * Receives each remaining message of the tally by its id, and hands it to `settle` while the session holds it.
+ * Receives each message that has no outcome yet by its id, and hands it to `settle` while the session holds it.
  * No other message is received or flagged.
  */
 export async function takeEach(
   source: Place,
   session: Session,
-  tally: Tally,
+  outcomes: Outcomes,
   settle: (message: Message, selected: Selected) => Promise<void>,
 ): Promise<void> {
   const { connection, destination } = source;
 
-  /** Returns those that did not come. */
+  /** Returns the messages that the broker did not deliver. */
   async function take(wanted: Selected[]): Promise<Selected[]> {
     const left = [...wanted];
-    while (left.length > 0 && !tally.cancelled) {
+    while (left.length > 0 && !outcomes.cancelled) {
       const selector = messageIdSelector(left.map(({ id }) => id));
       const consumer = await session.createConsumer({ destination, selector });
-      // A selector that still names a settled id could fetch that message's unselected twin.
+      // A selector that still names a settled id could fetch an unselected message with the same id.
       const message = await consumer.receive({ waitMs: WAIT_MS });
       await consumer.close();
       if (!message) break;
@@ -39,16 +39,16 @@ export async function takeEach(
     return left;
   }
 
-  const all = tally.remaining;
-  for (let start = 0; start < all.length && !tally.cancelled; start += IDS_A_SELECTOR) {
-    const missed = await take(all.slice(start, start + IDS_A_SELECTOR));
-    if (missed.length === 0 || tally.cancelled) continue;
+  const all = outcomes.remaining;
+  for (let start = 0; start < all.length && !outcomes.cancelled; start += IDS_PER_SELECTOR) {
+    const missed = await take(all.slice(start, start + IDS_PER_SELECTOR));
+    if (missed.length === 0 || outcomes.cancelled) continue;
     // A browse tells which are still there, and makes Classic read further into the queue than a consumer does.
     const present = new Set<string>();
     const selector = messageIdSelector(missed.map(({ id }) => id));
     for await (const { id } of connection.messaging.browse(destination, { selector })) present.add(formatMessageId(id));
-    for (const message of missed) if (!present.has(message.id)) tally.fail(message, GONE);
+    for (const message of missed) if (!present.has(message.id)) outcomes.fail(message, GONE);
     const unreachable = await take(missed.filter(({ id }) => present.has(id)));
-    if (!tally.cancelled) for (const message of unreachable) tally.fail(message, UNREACHABLE);
+    if (!outcomes.cancelled) for (const message of unreachable) outcomes.fail(message, UNREACHABLE);
   }
 }

@@ -1,9 +1,11 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { describeBrowsing } from './browsing.ts';
 import { describeConnecting } from './connecting.ts';
+import { describeDeletion } from './deletion.ts';
 import { describeExperiments } from './experiments.ts';
 import { describeForwarding } from './forwarding.ts';
 import { describeLoops } from './loops.ts';
+import { describeJolokiaAccess } from './jolokia.ts';
 import { describeManagement } from './management.ts';
 import { describeMessaging } from './messaging.ts';
 import { describeSessions } from './sessions.ts';
@@ -28,8 +30,12 @@ describe.concurrent('contract', () => {
   describeSessions(world);
   describeExperiments(world);
   describeTransfers(world);
+  describeDeletion(world);
   describeForwarding(world);
   describeLoops(world);
 });
 
-describe('management', () => describeManagement(world));
+describe('management', () => {
+  describeManagement(world);
+  describeJolokiaAccess(world);
+});

@@ -277,7 +277,7 @@ export function describeManagement(world: World) {
       const advisories = new Advisories(
         createStompMessaging({ ...parseBrokerUrl(world.servers.full.stompUrl), login: credentials }),
       );
-      onTestFinished(() => advisories.rest());
+      onTestFinished(() => advisories.pause());
       const listed = async () => namesIn(await advisories.overview({}));
       await expect.poll(listed).toEqual(expect.arrayContaining(names));
       await management.deleteDestination(queue('123'));

@@ -5,21 +5,25 @@ import { decodeProperties } from '../../../src/jms/properties.ts';
 import { int, string } from '../../../src/jms/values.ts';
 import {
   copyMessages,
+  countForPurge,
   deleteMessages,
   moveMessages,
-  purgeQueues,
+  purgeSources,
   resendMessages,
   retryMessages,
 } from '../../../src/operations/transfers/index.ts';
 import { withSession } from '../../../src/operations/with-session.ts';
+import { connectApplication } from './application.ts';
 import { isAcknowledgement, startRelay } from './relay.ts';
 import {
+  BRIEFLY,
   browse,
   contents,
   eventually,
   filled,
   having,
   list,
+  newClientId,
   newQueue,
   numbers,
   PATIENTLY,
@@ -38,6 +42,11 @@ export function describeTransfers(world: World) {
   async function rows(connection, queue, ...texts: string[]) {
     const all = await list(connection, queue);
     return { ...all, messages: all.messages.filter(({ preview }) => texts.includes(preview)) };
+  }
+
+  async function purgeQueues(connection, queues) {
+    const sources = queues.map((destination) => ({ kind: 'queue', destination }));
+    return purgeSources(connection, await countForPurge(connection, sources));
   }
 
   describe.each(OPENWIRE_TARGETS)('transfers: %s', (name) => {
@@ -87,7 +96,7 @@ export function describeTransfers(world: World) {
     const queues = [await filled(connection, numbers(4)), await filled(connection, numbers(3))];
     expect((await deleteMessages(await rows(connection, queues[0], '2', '4'))).text).toMatch(/^Deleted 2 messages/);
     expect(await contents(connection, queues[0]!)).toEqual(['1', '3']);
-    const report = await purgeQueues(queues.map((destination) => ({ connection, destination })));
+    const report = await purgeQueues(connection, queues);
     expect(report).toMatchObject({ complete: true, text: 'Purged 5 messages from 2 queues.' });
     for (const queue of queues) expect(await contents(connection, queue)).toEqual([]);
   });
@@ -127,7 +136,7 @@ export function describeTransfers(world: World) {
         expect.stringMatching(/still in the source, and may be in the target/),
         expect.stringMatching(/^Left untouched/),
       ]);
-      expect(await contents(embedded(), source)).toEqual(['second+1', 'third']);
+      expect(await contents(embedded(), source)).toEqual(['second', 'third']);
       await eventually(async () => expect(await contents(stock(), target.destination)).toEqual(['first', 'second']));
     });
 
@@ -156,9 +165,9 @@ export function describeTransfers(world: World) {
       const destination = await filled(stock(), ['old', 'old']);
       const later = text(destination, 'new', { timestamp: Date.now() + 3_600_000 });
       await withSession(stock(), { mode: 'auto' }, (session) => session.send(later, { keepTimestamp: true }));
-      expect(await purgeQueues([{ connection: stock(), destination }])).toMatchObject({
+      expect(await purgeQueues(stock(), [destination])).toMatchObject({
         complete: false,
-        queues: [{ removed: 2 }],
+        sources: [{ removed: 2 }],
       });
       expect(await contents(stock(), destination)).toEqual(['new']);
     });
@@ -211,6 +220,100 @@ export function describeTransfers(world: World) {
         expect(await browse(connection, DEAD_LETTER_QUEUE, selector)).toMatchObject([{ redeliveries: 0 }]);
       },
     );
+
+    test.each(['embedded', 'stock ActiveMQ'] as const)(
+      'a retry on %s gives an expired message its time to live afresh',
+      async (name) => {
+        const { connection } = world.targets[name];
+        const [destination, type, hour] = [newQueue(), newQueue().name, 3_600_000];
+        const selector = `JMSType = '${type}'`;
+        await withSession(connection, { mode: 'auto' }, async (session) => {
+          const expiration = Date.now() + 1000;
+          const message = text(destination, 'late', { type, timestamp: expiration - hour, expiration });
+          await session.send(message, { keepTimestamp: true });
+          await eventually(() => expect(Date.now()).toBeGreaterThan(expiration));
+          await (await session.createConsumer({ destination })).receive(BRIEFLY);
+        });
+        await eventually(async () => expect(await browse(connection, DEAD_LETTER_QUEUE, selector)).toHaveLength(1));
+        const before = Date.now();
+        expect((await retryMessages(await list(connection, DEAD_LETTER_QUEUE, { selector }))).notDone).toEqual([]);
+        const [{ timestamp, expiration }] = await browse(connection, destination);
+        expect(timestamp).toBeGreaterThanOrEqual(before);
+        expect(Number(expiration) - timestamp).toBe(hour);
+      },
+    );
+
+    describe.each(['the same broker', 'another broker'])('a move from the embedded broker to %s', (where) => {
+      const target = () => ({
+        connection: where === 'the same broker' ? embedded() : stock(),
+        destination: newQueue(),
+      });
+
+      test.each<[string, (source) => Promise<{ destroy(): void } | void>]>([
+        ['is paused', (source) => embedded().debugging.setPaused(source, true)],
+        [
+          'has an exclusive consumer',
+          (source) =>
+            connectApplication(
+              world.servers.embedded,
+              { user: '', password: '' },
+              newClientId(),
+              source,
+              "activemq.exclusive:true\nselector:kind = 'other'\n",
+            ),
+        ],
+      ])('works while the queue %s', async (_name, arrange) => {
+        const [source, to] = [await filled(embedded(), numbers(250)), target()];
+        const application = await arrange(source);
+        const all = await list(embedded(), source);
+        const report = await moveMessages({ ...all, messages: all.messages.slice(1) }, to);
+        if (application) application.destroy();
+        expect(report.notDone).toEqual([]);
+        expect(await contents(to.connection, to.destination)).toEqual(numbers(250).slice(1));
+        expect((await list(embedded(), source)).messages).toMatchObject([{ preview: '1', deliveryCount: 1 }]);
+      });
+
+      test('that is run twice at once moves each message once', async () => {
+        const [source, to] = [await filled(embedded(), numbers(150)), target()];
+        const selection = await list(embedded(), source);
+        const reports = await Promise.all([moveMessages(selection, to), moveMessages(selection, to)]);
+        expect(reports.flatMap(({ done }) => done)).toHaveLength(150);
+        expect((await contents(to.connection, to.destination)).sort()).toEqual(numbers(150).sort());
+      });
+    });
+
+    test.each(['ActiveMQ over TLS', 'ActiveMQ over STOMP'] as const)(
+      'a move on %s keeps the id, through Jolokia',
+      async (name) => {
+        const { connection } = world.targets[name];
+        const [source, destination] = [newQueue(), newQueue()];
+        await sendAll(classic(), [text(source, 'a', having({ n: int(1) })), text(source, 'b')]);
+        const selection = await rows(connection, source, 'a');
+        expect((await moveMessages(selection, { connection, destination })).complete).toBe(true);
+        expect((await list(connection, destination)).messages).toMatchObject([{ id: selection.messages[0]!.id }]);
+        expect(decodeProperties((await browse(classic(), destination))[0]!).get('n')).toEqual(int(1));
+        expect(await contents(connection, source)).toEqual(['b']);
+      },
+    );
+
+    test('a move through Jolokia loses no copy whose id the target has, and no origin', async () => {
+      const [first, second] = [newQueue(), newQueue()];
+      await withSession(classic(), { mode: 'auto' }, (session) =>
+        session.send(text(queueNamed(`${first.name},${second.name}`), 'copy')),
+      );
+      const [{ originalDestination }] = await browse(classic(), first);
+      await moveMessages(await list(classic(), first), { connection: classic(), destination: second });
+      expect(await browse(classic(), second)).toMatchObject([{ originalDestination }, { originalDestination }]);
+    });
+
+    test("a move that Jolokia's policy forbids is made by sending", async () => {
+      const { url, jolokia } = world.servers.stock;
+      const profile = { url, jolokia: { url: jolokia.url, user: jolokia.user } };
+      const connection = await world.connect(profile, { jolokiaPassword: jolokia.password });
+      const [source, destination] = [await filled(connection, ['a']), newQueue()];
+      expect((await moveMessages(await list(connection, source), { connection, destination })).complete).toBe(true);
+      expect([await contents(connection, source), await contents(connection, destination)]).toEqual([[], ['a']]);
+    });
 
     test('resends what has been consumed', async () => {
       const destination = await filled(embedded(), ['a\0b\r']);

@@ -4,11 +4,9 @@ import { queue } from '../../../src/jms/destination';
 
 test('a purge counts each selected queue once, and no queue for a selected message or transaction', async () => {
   const [orders, other] = [queue('orders'), queue('other')];
-  const destinations = [
-    { destination: orders, pending: 4 },
-    { destination: other, pending: 9 },
-  ];
-  const connection = { id: 'staging', name: 'Staging', management: { overview: async () => ({ destinations }) } };
+  const countMessages = async (sources) =>
+    sources.map(({ destination }) => ({ count: destination.name === 'orders' ? 4 : 9 }));
+  const connection = { id: 'staging', name: 'Staging', management: { whyNot: () => undefined, countMessages } };
   const confirm = vi.fn().mockRejectedValue(new Error('declined'));
   const selection = [
     { connection, source: { kind: 'queue', destination: other }, messageKey: '1' },

@@ -1,0 +1,123 @@
+import type { Connection } from '../../bridge/connection';
+import type { CallOptions } from '../../bridge/endpoint';
+import { countedMessages, type MessageCount } from '../../bridge/management/counts';
+import type { MessageSource } from '../../jms/browsing';
+import { checkSingleDestination, type Destination } from '../../jms/destination';
+import { JmsError, messageOf } from '../../jms/errors';
+import { counted } from '../../jms/wording';
+import { withSession } from '../with-session';
+import { whyNotRemove } from './remove';
+
+// A purge has two steps, with the user's question between them. It takes only the messages that the first counted.
+
+const RECEIVE_WAIT_MS = 1000;
+
+export interface CountedSource {
+  source: MessageSource;
+  counted: MessageCount;
+}
+
+export interface PurgeReport {
+  /** False if a source had a problem. Leaving messages that arrived after the count is not a problem. */
+  complete: boolean;
+  sources: { source: MessageSource; removed: number; problem?: string }[];
+  /** The whole report in a few plain sentences. */
+  text: string;
+}
+
+/** Throws the reason if one of the sources cannot be purged. */
+export async function countForPurge(connection: Connection, sources: MessageSource[]): Promise<CountedSource[]> {
+  const { management } = connection;
+  for (const source of sources) {
+    const reason = whyNotRemove(connection, source.kind, 'purge');
+    if (reason) throw new JmsError('IllegalStateException', reason);
+    // A consumer of such a name would empty other queues.
+    if (source.kind === 'queue' && management.whyNot('purge')) checkSingleDestination(source.destination);
+  }
+  const counts = await management.countMessages(sources);
+  return sources.map((source, index) => ({ source, counted: counts[index]! }));
+}
+
+/** One source's failure does not stop the others. `onProgress` gets the number of messages removed so far. */
+export async function purgeSources(
+  connection: Connection,
+  sources: CountedSource[],
+  { signal, onProgress }: { onProgress?: (removed: number) => void } & CallOptions = {},
+): Promise<PurgeReport> {
+  const results: PurgeReport['sources'] = [];
+  let total = 0;
+  for (const each of sources) {
+    const result: PurgeReport['sources'][number] = { source: each.source, removed: 0 };
+    try {
+      signal?.throwIfAborted();
+      await purge(connection, each, signal, (count) => {
+        result.removed += count;
+        total += count;
+        onProgress?.(total);
+      });
+    } catch (error) {
+      result.problem = signal?.aborted ? 'Cancelled.' : messageOf(error);
+    }
+    results.push(result);
+  }
+  const purged = results.filter(({ problem }) => !problem).map(({ source }) => source);
+  const recounted = await connection.management.countMessages(purged).catch(() => []);
+  const left = recounted.reduce((sum, { count = 0 }) => sum + count, 0);
+  const where = (source: MessageSource): string =>
+    `${source.kind === 'queue' ? 'queue ' : ''}${describeSource(source)} on ${connection.name}`;
+  const problems = results.flatMap(({ source, problem }) =>
+    problem ? `Not emptied: ${where(source)}. ${problem}` : [],
+  );
+  const noun = sources.every(({ source }) => source.kind === 'queue') ? 'queue' : 'list';
+  const from = sources.length === 1 ? where(sources[0]!.source) : counted(sources.length, noun);
+  const kept = left > 0 ? [`Left ${counted(left)}: a purge takes only what was there when it asked.`] : [];
+  const text = [`Purged ${counted(total)} from ${from}.`, ...kept, ...problems].join(' ');
+  return { complete: problems.length === 0, sources: results, text };
+}
+
+export function describeSource(source: MessageSource): string {
+  if (source.kind === 'durable') return `the backlog of ${source.name}`;
+  return 'destination' in source ? source.destination.name : `the ${source.kind} messages`;
+}
+
+async function purge(
+  connection: Connection,
+  { source, counted }: CountedSource,
+  signal: AbortSignal | undefined,
+  onRemoved: (count: number) => void,
+): Promise<void> {
+  const { management, messaging } = connection;
+  if (counted.count === 0) return;
+  if (source.kind !== 'queue') return onRemoved(await management.purge(source, { counted, signal }));
+  if (!management.whyNot('purge')) {
+    try {
+      return onRemoved(await management.purge(source, { counted, signal }));
+    } catch (error) {
+      // A Jolokia that refuses changes says so only when asked.
+      if (!management.whyNot('purge') || messaging.whyNot('receive')) throw error;
+    }
+  }
+  await consumeCounted(connection, source.destination, counted, signal, onRemoved);
+}
+
+async function consumeCounted(
+  connection: Connection,
+  destination: Destination,
+  counted: MessageCount,
+  signal: AbortSignal | undefined,
+  onRemoved: (count: number) => void,
+): Promise<void> {
+  checkSingleDestination(destination);
+  const [now] = await connection.management.countMessages([{ kind: 'queue', destination }], { signal });
+  const { selector, limit } = countedMessages(counted, now!);
+  if (limit === 0) return;
+  let removed = 0;
+  await withSession(connection, { mode: 'auto', signal }, async (session) => {
+    const consumer = await session.createConsumer({ destination, selector: selector || undefined, signal });
+    for (; removed < limit && (await consumer.receive({ waitMs: RECEIVE_WAIT_MS, signal })); removed++) onRemoved(1);
+  });
+  if (removed === limit) return;
+  for await (const message of connection.messaging.browse(destination, { signal })) {
+    if (message) throw new Error('What is left is held by consumers, or was sent after you were asked.');
+  }
+}

@@ -1,0 +1,28 @@
+import type { Connection } from '../../bridge/connection';
+import { InDoubtError } from '../../bridge/messaging/messaging';
+import { messageOf } from '../../jms/errors';
+import { isExpired, type Message } from '../../jms/message';
+
+/** Returns the message to send in place of this one, or throws the reason why there is none. */
+export type Route = (message: Message) => Message;
+
+/** Routes a message, and throws the reason if the target would drop or change it. */
+export function outgoingFor(target: Connection, route: Route, message: Message): Message {
+  const outgoing = route(message);
+  if (isExpired(outgoing, Date.now())) throw new Error('It has expired, so the broker would not deliver it.');
+  const loss = target.messaging.whyNotCarry(outgoing);
+  if (loss) throw new Error(loss);
+  return outgoing;
+}
+
+/** Says where a message is after its move failed, and why it failed. `sent` is set if the target has confirmed. */
+export function whereAfterFailure({ atomic, sent }: { atomic: boolean; sent: boolean }, error: unknown): string {
+  let where = 'It is still in the source.';
+  if (sent && !atomic) where = 'It reached the target, and may still be in the source too.';
+  else if (error instanceof InDoubtError) {
+    where = atomic
+      ? 'It is in either the source or the target.'
+      : 'It is still in the source, and may be in the target too.';
+  }
+  return `${where} ${messageOf(error)}`;
+}
