@@ -119,16 +119,19 @@ test("a workspace's broker is offered, and its settings cannot borrow a password
   const settings = () => readFileSync(path.join(workbench.workspace, '.vscode/settings.json'), 'utf8');
   expect(settings()).toContain(`"${full.url}"`);
   expect(settings()).not.toContain(password);
+  // Escape would close a notification before it closes a question.
+  await workbench.runCommand('Notifications: Clear All Notifications');
   await tree.inlineAction('Elsewhere', 'Connect');
   await expect(quickInput.message).toContainText(`The password of admin at ${full.stompUrl}`);
   // A refused password is asked for again, and is not kept for the next Connect.
   await quickInput.enter('mistyped', /The password of admin/);
   await expect(quickInput.message).toContainText('The login was refused');
   await quickInput.cancel();
+  await expect(workbench.toast('refused the login')).toBeVisible();
+  await workbench.runCommand('Notifications: Clear All Notifications');
   await tree.inlineAction('Elsewhere', 'Connect');
   await expect(quickInput.message).toContainText(`The password of admin at ${full.stompUrl}`);
   await quickInput.cancel();
-  await workbench.runCommand('Notifications: Clear All Notifications');
   await tree.inlineAction('Team', 'Connect');
   await expect(tree.row('Queues')).toBeVisible();
   await tree.inlineAction('Team', 'Disconnect');

@@ -30,10 +30,14 @@ export const connectionCommands: Handlers<typeof connections> = {
         break;
       } catch (error) {
         if (!(error instanceof ConnectError)) throw error;
-        context.report.error(`Cannot connect to ${profile.name}. ${error.message}`, edit);
-        if (!isLoginRefusal(error) || !profile.user) return;
+        const showFailure = (): void =>
+          context.report.error(`Cannot connect to ${profile.name}. ${error.message}`, edit);
+        if (!isLoginRefusal(error) || !profile.user) return showFailure();
         const prompt = `The login was refused. The password of ${profile.user} at ${profile.url}`;
-        passwords = { ...passwords, password: await askPassword('Connect', prompt) };
+        // Whoever dismisses the question may need to change the user name instead.
+        const password = await askPassword('Connect', prompt).catch(showFailure);
+        if (typeof password !== 'string') return;
+        passwords = { ...passwords, password };
       }
     }
     await saved.remember(entry.profile, true);
