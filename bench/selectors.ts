@@ -1,4 +1,5 @@
 // How long the costliest selectors hold up the broker's other clients: `npm run build`, then `node bench/selectors.ts`.
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
@@ -29,9 +30,11 @@ for (const { name, selector, properties } of COSTLY) {
       createMessage({ destination, persistent: false, properties: encodeProperties(new Map(properties())) }),
     );
     const ping = createMessage({ destination: { kind: 'topic', name: 'ping' }, persistent: false });
+    // On a busy machine the wait also counts other processes, and the main thread's CPU time does not.
+    const cpuMs = (): number => Number(readFileSync(`/proc/${broker.pid}/schedstat`, 'utf8').split(' ')[0]) / 1e6;
     /** The longest wait of another client while a consumer with this selector looks at the message. */
     const longestWait = async (text: string): Promise<string> => {
-      let [longest, done] = [0, false];
+      let [longest, mostCpu, done] = [0, 0, false];
       // AND FALSE keeps the message from being delivered, whose cost is not the selector's.
       const looking = session
         .createConsumer({
@@ -41,12 +44,13 @@ for (const { name, selector, properties } of COSTLY) {
         .then((consumer: Consumer) => consumer.receive({ waitMs: 200 }))
         .finally(() => (done = true));
       while (!done) {
-        const began = performance.now();
+        const [began, cpuBefore] = [performance.now(), cpuMs()];
         await other.send(ping);
         longest = Math.max(longest, performance.now() - began);
+        mostCpu = Math.max(mostCpu, cpuMs() - cpuBefore);
       }
       await looking;
-      return longest.toFixed(0);
+      return `${longest.toFixed(0)} (${mostCpu.toFixed(0)})`;
     };
     rows.push([name, await longestWait('FALSE'), await longestWait(selector)]);
   } finally {
@@ -55,4 +59,4 @@ for (const { name, selector, properties } of COSTLY) {
   }
 }
 console.log(`${describeMachine()}\n`);
-printTable([['Case', 'Longest wait in ms, selector FALSE', 'With the selector'], ...rows]);
+printTable([['Case', 'Longest wait (and CPU) in ms, selector FALSE', 'With the selector'], ...rows]);

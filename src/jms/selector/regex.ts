@@ -2,8 +2,8 @@ import { type Budget, spend } from './budget';
 import { type Anchor, type CharacterSet, isIn, parseRegex, type Pattern } from './regex-syntax';
 
 // Follows every way through the pattern at once, in the order Java would try them, so nothing is ever tried twice.
-// A library's matcher cannot stand in for this one: it could not be stopped when the budget is used up, and Java's $
-// needs a look-ahead, which no linear-time library has.
+// RE2 cannot stand in for this: its time grows with pattern times text, it cannot be stopped when the budget is used
+// up, and it has no look-ahead, which Java's $ needs.
 
 /** With `set` it takes a character, with `anchor` it tests a position, and with `other` it forks. The last has no `next`. */
 class State {
