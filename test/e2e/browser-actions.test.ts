@@ -188,16 +188,21 @@ test('a commit that gets no answer shows its wait, and the tab recovers with the
   const relay = await startRelay(broker.port);
   const remote = new Peer(broker.port);
   try {
-    await remote.send(['first', 'second'].map((text) => message('hung', text)));
+    await remote.send(['other', 'match 1', 'match 2'].map((text) => message('hung', text)));
     workbench.updateSettings({ 'jms.connections': [{ name: 'Staging', url: relay.url }] });
     await workbench.tree.row('Embedded Broker').locator('.monaco-tl-twistie').click();
     await expect(workbench.tree.row('Staging')).toBeVisible();
     const browser = await Browser.open(workbench, 'hung', 'JMS: Browse Messages', 'Staging');
-    await expect(browser.rows).toHaveCount(2);
+    await browser.filter('Search', 'match');
     await browser.button('Begin Transaction').click();
     await expect(browser.button('Commit')).toBeVisible();
-    await browser.button('Receive').click();
-    await expect(browser.result).toContainText('It stays on the broker until you commit');
+    await expect(browser.count).toHaveText('2 of 3 match');
+    // An external broker lists a held message like any other.
+    for (const text of ['match 1', 'match 2']) {
+      await browser.button('Receive Matching').click();
+      await expect(browser.body).toHaveText(text);
+      await expect(browser.row(text).getByRole('img')).toHaveAccessibleName(/Held by Transaction/);
+    }
 
     relay.freeze();
     await browser.button('Commit').click();
@@ -206,8 +211,8 @@ test('a commit that gets no answer shows its wait, and the tab recovers with the
     await workbench.screenshot('commit-unanswered');
     await expect(browser.result).toContainText('did not answer within 30 s', { timeout: 45_000 });
     relay.thaw();
-    await remote.send([message('hung', 'third')]);
-    await expect(browser.rows).toHaveText([/first/, /second/, /third/]);
+    await remote.send([message('hung', 'match 3')]);
+    await expect(browser.rows).toHaveText([/match 1/, /match 2/, /match 3/]);
     await expect(browser.button('Connect')).toBeHidden();
   } finally {
     await remote.messaging.close();

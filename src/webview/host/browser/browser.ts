@@ -54,10 +54,7 @@ class Browser implements vscode.Disposable {
     page.own(
       { dispose: () => keeper.release() },
       connections.onDidChange(() => this.connectionChanged()),
-      // A broker that tells no counts would not show the user's own receives and commits otherwise.
-      sessions.onDidChange(
-        () => this.following && this.connection?.management.whyNot('counts') && this.listing?.invalidate(),
-      ),
+      sessions.onDidChange(() => this.sessionsChanged()),
       page.panel.onDidChangeViewState(() => this.followWhileVisible()),
       page.onReady(() => this.stopFollowing()),
     );
@@ -105,6 +102,7 @@ class Browser implements vscode.Disposable {
     this.connection = this.services.connections.get(this.connectionId);
     this.hasChanged('status', this.connection?.state.status);
     this.listing = this.connection && this.createListing(this.connection);
+    this.hasChanged('holders', [...this.ownHolders()]);
     this.listing?.refresh();
     this.reportOffers();
     this.followWhileVisible();
@@ -133,6 +131,21 @@ class Browser implements vscode.Disposable {
     this.report.call();
   }
 
+  private sessionsChanged(): void {
+    // A broker that tells no counts would not show the user's own receives and commits otherwise.
+    const hasNoCounts = this.following && this.connection?.management.whyNot('counts');
+    if (this.hasChanged('holders', [...this.ownHolders()]) || hasNoCounts) this.listing?.invalidate();
+  }
+
+  /** A plain JMS browse does not say who holds a message. This gives the user's own sessions, by message id. */
+  private ownHolders(): Map<string, string> {
+    if (!this.connection?.browsing.loadsByBrowsing || this.listing?.status.source.kind !== 'queue') return new Map();
+    const sessions = this.services.sessions.all(this.connectionId);
+    return new Map(
+      sessions.flatMap(({ label, unacknowledged }) => unacknowledged.summaries().map(({ id }) => [id, label])),
+    );
+  }
+
   /** A hidden tab does not follow the counts, because that may mean polling an external broker. */
   private followWhileVisible(): void {
     if (!this.page.panel.visible) return this.stopFollowing();
@@ -153,7 +166,7 @@ class Browser implements vscode.Disposable {
     if (this.hasChanged('facts', overview && [factsOf(overview, this.source)]) && overview) this.listing?.invalidate();
   }
 
-  private hasChanged(what: 'counts' | 'facts' | 'status', value: unknown): boolean {
+  private hasChanged(what: 'counts' | 'facts' | 'status' | 'holders', value: unknown): boolean {
     const before = this.seen[what];
     this.seen[what] = JSON.stringify(value);
     return this.seen[what] !== before;
@@ -195,7 +208,12 @@ class Browser implements vscode.Disposable {
   private async rows(start: number, count: number, signal: AbortSignal): Promise<Row[]> {
     const rows = (await this.listing?.rows(start, count, signal)) ?? [];
     const ids = this.snapshot?.ids;
-    return ids ? rows.map((row) => ({ ...row, inSnapshot: ids.get(row.key) === row.id })) : rows;
+    const holders = this.ownHolders();
+    return rows.map((row) => ({
+      ...row,
+      heldBy: row.heldBy ?? holders.get(row.id),
+      inSnapshot: ids && ids.get(row.key) === row.id,
+    }));
   }
 
   private async rowIds(start: number, count: number, signal: AbortSignal): Promise<RowId[]> {

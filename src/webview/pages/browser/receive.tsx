@@ -34,9 +34,9 @@ export function ReceiveButton(props: ReceiveProps): VNode {
   async function receive(signal: AbortSignal): Promise<Result<'receive'>> {
     const first = query.view === 'stored' && (selected || query.search) ? await firstWaiting(list, signal) : undefined;
     const row = selected ?? first;
-    const isNext = !selected || (first && !list.stale && identityOf(first) === identityOf(selected));
-    // One consumer for the queue's next messages keeps its message groups, which a consumer for each id would not.
-    if (isNext && !query.search) {
+    // A message group stays with the consumer that got its first message, so a new consumer for the id would get none.
+    const isNextInGroup = selected && first?.groupId && !list.stale && identityOf(first) === identityOf(selected);
+    if (!query.search && (!selected || isNextInGroup)) {
       const selector = query.selector.trim() || undefined;
       return request('receive', { connectionId: connection.id, sessionId, destination: queue, selector }, signal);
     }
