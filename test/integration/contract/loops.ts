@@ -110,6 +110,17 @@ export function describeLoops(world: World) {
     );
 
     test(
+      'of two windows are recognised by the message id, which a virtual topic keeps',
+      withWindows(async (start) => {
+        const orders = newQueue();
+        await goesRoundOnce('embedded', [
+          await start(['embedded', orders], ['stock ActiveMQ', topic(`VirtualTopic.${orders.name}`)]),
+          await start(['stock ActiveMQ', queue(`Consumer.A.VirtualTopic.${orders.name}`)], ['embedded', orders]),
+        ]);
+      }),
+    );
+
+    test(
       'are not seen in a chain, whose first hop over OpenWire adds no property',
       withWindows(async (start) => {
         const [first, second, third] = [newQueue(), newQueue(), newQueue()];
