@@ -74,7 +74,9 @@ export class SavedConnections implements vscode.Disposable {
       if (edited?.change === 'reconnect') await this.remember(edited.entry.profile, false);
       await this.sync(edited && { ...edited, name: profile.name });
       if (before) await this.forget(before);
-      if (edited && passwords.jolokiaPassword !== jolokiaPassword) this.reattachManagement(edited.entry);
+      // Saving also tries a Jolokia again that had failed.
+      const retry = passwords.jolokiaPassword !== jolokiaPassword || edited?.entry.connection.management.problem;
+      if (edited && retry) this.reattachManagement(edited.entry);
       return this.all().find((entry) => entry.profile.name === profile.name)!;
     });
   }
