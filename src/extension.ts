@@ -6,6 +6,7 @@ import { reportEditorDebugging, showDebuggerStatus } from './commands/debugger/s
 import { registerMessageFiles } from './commands/files/register';
 import { PAGE_NAMES } from './commands/manifest/messages';
 import { registerCommands } from './commands/register';
+import { reportInterruptions } from './commands/sessions/interruptions';
 import { booleanSetting } from './commands/settings';
 import { showStatus } from './commands/status';
 import type { PageStates } from './webview/protocol/requests';
@@ -16,14 +17,12 @@ let active: Context | undefined;
 export function activate(extension: vscode.ExtensionContext): Context | undefined {
   const context = new Context(extension);
   extension.subscriptions.push(context);
-  const { broker, explorer, sessions, sessionsView, report } = context;
+  const { broker, explorer, sessionsView, report } = context;
 
   registerCommands(context);
   registerBrokerTask(context);
   restorePages(context);
-  context.own(
-    sessions.onDidLose(({ outcome, text }) => (outcome === 'nothing-open' ? report.log.info(text) : report.warn(text))),
-  );
+  reportInterruptions(context);
   context.onFirstUse(() => showStatus(context));
   context.onFirstUse(() => showDebuggerStatus(context));
   context.onFirstUse(() => reportEditorDebugging(context));
@@ -61,5 +60,9 @@ function restorePages(context: Context): void {
 
 /** Lets a message that is being forwarded arrive and be acknowledged, so that it is not delivered twice. */
 export async function deactivate(): Promise<void> {
-  await Promise.allSettled([active?.forwarding.removeAll(), active?.sessions.closeAll(), active?.panels?.finish()]);
+  await Promise.allSettled([
+    active?.forwarding.removeAll(),
+    active?.sessions.closeWithWindow(),
+    active?.panels?.finish(),
+  ]);
 }

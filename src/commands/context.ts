@@ -1,4 +1,6 @@
+import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
+import { messageOf } from '../jms/errors';
 import { Forwarding } from '../operations/forwarding';
 import { Sessions } from '../operations/sessions';
 import { Explorer } from '../tree/explorer';
@@ -18,19 +20,32 @@ export class Context implements vscode.Disposable {
 
   readonly report = this.own(new Report());
   readonly connections = new ConnectionList();
-  readonly sessions = new Sessions({ confirmLastDelivery: (warning) => this.report.ask(warning, 'Receive') });
+  readonly sessions: Sessions;
   readonly forwarding = new Forwarding();
   readonly broker: Broker;
   readonly explorer: Explorer;
   readonly sessionsView: SessionsView;
-  /** There from the first use on, as it is for every command. */
+  /** Set at the first use, which every command waits for. */
   panels!: Panels;
 
   constructor(readonly extension: vscode.ExtensionContext) {
-    const { connections, sessions, report } = this;
+    const { connections, report } = this;
+    const sessions = (this.sessions = new Sessions({
+      confirmLastDelivery: (warning) => report.ask(warning, 'Receive'),
+      journal: {
+        folder: journalFolder(extension),
+        onError: (error) =>
+          report.warn(`A copy of the open transaction cannot be kept, so a reload would lose it. ${messageOf(error)}`),
+      },
+    }));
     this.broker = this.own(new Broker(extension, report));
     connections.add(this.broker.connection, () => this.broker.offerToStart());
     this.explorer = this.own(new Explorer(connections));
+    this.own(
+      vscode.workspace.onDidChangeConfiguration(
+        (event) => event.affectsConfiguration('jms.broker') && this.explorer.tree.update(),
+      ),
+    );
     this.sessionsView = this.own(new SessionsView(sessions, this.forwarding));
     this.onFirstUse(async () => {
       const [{ Panels }, { promptsForPages }] = await Promise.all([
@@ -70,4 +85,11 @@ export class Context implements vscode.Disposable {
   dispose(): void {
     for (const disposable of this.owned.splice(0).reverse()) disposable.dispose();
   }
+}
+
+/** One for each workspace. `storageUri` will not do: it moves while another process has the same workspace open. */
+function journalFolder({ globalStorageUri }: vscode.ExtensionContext): string {
+  const workspace = vscode.workspace.workspaceFile ?? vscode.workspace.workspaceFolders?.[0]?.uri ?? '';
+  const name = createHash('sha256').update(workspace.toString()).digest('hex').slice(0, 16);
+  return vscode.Uri.joinPath(globalStorageUri, 'sessions', name).fsPath;
 }

@@ -19,6 +19,8 @@ export interface Row {
   /** Unique among its siblings, and the same for as long as the row means the same thing. */
   key: string;
   label: string;
+  /** What a screen reader says in place of an empty label. */
+  spokenLabel?: string;
   description?: string;
   /** Plain text. */
   tooltip?: string;
@@ -46,6 +48,8 @@ export interface RowTarget {
   source?: MessageSource;
   session?: HandSession;
   subscriber?: Subscriber;
+  /** The id of an interrupted session whose sends are kept. */
+  interruptedId?: string;
   /** Picks out a message of that session, subscriber or source. */
   messageKey?: string;
   messageId?: string;
@@ -89,6 +93,7 @@ export type RowTag =
   | 'purge'
   | 'deleteDestination'
   | 'removeDurable'
+  | 'resumable'
   // The debugger.
   | 'timeline'
   | 'history'
@@ -107,6 +112,7 @@ export type RowTag =
   | 'session'
   | 'transacted'
   | 'clientAcknowledge'
+  | 'keptSends'
   | 'subscriber'
   | 'durableSubscriber'
   | 'rule'

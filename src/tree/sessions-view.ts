@@ -3,7 +3,7 @@ import type { Forwarding } from '../operations/forwarding';
 import type { Sessions } from '../operations/sessions';
 import type { Row } from './row';
 import { ruleRow } from './rows/forwarding';
-import { sessionRow, subscriberRow } from './rows/sessions';
+import { interruptedRow, sessionRow, subscriberRow } from './rows/sessions';
 import { RowView } from './view';
 
 /** The view of what this window's user has started by hand: forwarding rules, sessions and subscribers. */
@@ -22,6 +22,7 @@ export class SessionsView implements vscode.Disposable {
     const { sessions, forwarding } = this;
     return [
       ...forwarding.all().map(ruleRow),
+      ...(sessions.interrupted?.all() ?? []).map(interruptedRow),
       ...sessions.all().map(sessionRow),
       ...sessions.subscribers().map(subscriberRow),
     ];

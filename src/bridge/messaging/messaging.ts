@@ -5,8 +5,21 @@ import type { Event } from '../events';
 
 export type SessionMode = 'transacted' | 'auto' | 'client' | 'dups-ok';
 
-/** `copy` is reading a message faithfully enough to send it on or export it. */
-export type MessagingAction = 'send' | 'browse' | 'receive' | 'receiveInTransaction' | 'subscribe' | 'durable' | 'copy';
+export type MessagingAction =
+  | 'send'
+  | 'browse'
+  | 'receive'
+  | 'receiveInTransaction'
+  | 'subscribe'
+  | 'durable'
+  /** Reading a message faithfully enough to send it on or export it. */
+  | 'copy'
+  /** Telling how often a message was delivered, and not only whether it was redelivered. */
+  | 'countDeliveries'
+  /** Telling a sender the JMSMessageID of what it has sent. */
+  | 'learnSentId'
+  /** Listing, in a browse, the messages that consumers hold. */
+  | 'browseHeld';
 
 /** Sends and receives on one broker, over one protocol. Success means that the broker confirmed. */
 export interface Messaging {

@@ -12,7 +12,7 @@ import { timeouts, within } from './waiting';
 export interface SessionConsumer<Transaction> extends Consumer {
   /** Whether it has received messages that are not settled yet. */
   readonly holdsMessages: boolean;
-  /** Closed, and gone from the broker. */
+  /** True once the consumer is closed and the broker has removed it. */
   readonly isFinished: boolean;
   attach(signal?: AbortSignal): Promise<void>;
   /** The broker takes back what it holds. */
@@ -21,7 +21,7 @@ export interface SessionConsumer<Transaction> extends Consumer {
   acknowledge(transaction?: Transaction, signal?: AbortSignal): Promise<void>;
   /** The acknowledgement has taken effect. Never fails: the messages are consumed whatever happens now. */
   settled(): Promise<void>;
-  /** May leave it detached. */
+  /** Returns the held messages to the broker. The consumer may be detached afterwards. */
   giveBack(redeliveryLimit?: number): Promise<GivenBack>;
 }
 
@@ -71,7 +71,15 @@ export abstract class LinkSession<Transaction> implements Session {
     const consumer = this.newConsumer({ ...options, selector }, this.mode === 'auto' || this.mode === 'dups-ok');
     await consumer.attach(signal);
     this.consumers = [...this.consumers.filter(({ isFinished }) => !isFinished), consumer];
-    return consumer;
+    return {
+      receive: async (request) => {
+        const message = await consumer.receive(request);
+        // As in the Java client, the first receive begins the transaction, so that the broker can list it.
+        if (message && this.mode === 'transacted' && this.sessionLink.isOpen) this.transaction ??= this.begin();
+        return message;
+      },
+      close: () => consumer.close(),
+    };
   }
 
   async acknowledge({ signal }: CallOptions = {}): Promise<void> {

@@ -50,6 +50,16 @@ export const sessions = {
       icon: 'close',
       rows: [{ on: 'session', group: '9_remove@1', inline: 9 }],
     },
+    'jms.restoreSends': {
+      title: 'Restore Sends',
+      icon: 'redo',
+      rows: [{ on: 'keptSends', group: '3_session@1', inline: 1 }],
+    },
+    'jms.discardSends': {
+      title: 'Discard Sends',
+      icon: 'trash',
+      rows: [{ on: 'keptSends', group: '9_remove@1', inline: 9 }],
+    },
     'jms.showTransactionMenu': { title: 'Show Transaction Menu', palette: false },
     'jms.openSessionMessage': { title: 'Open Message', palette: false },
 
@@ -72,7 +82,10 @@ export const sessions = {
     'jms.goOnline': {
       title: 'Bring Subscriber Online',
       icon: 'play',
-      rows: [{ on: ['subscriber', 'offline'], group: '3_session@1', inline: 1 }],
+      rows: [
+        { on: ['subscriber', 'offline'], group: '3_session@1', inline: 1 },
+        { on: 'resumable', group: '3_session@1', inline: 1 },
+      ],
     },
     'jms.closeSubscriber': {
       title: 'Close Subscriber',

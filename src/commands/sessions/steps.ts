@@ -1,5 +1,5 @@
-import type { GivenBack, SessionMode } from '../../bridge/messaging/messaging';
-import { type HandSession, MODE_NAMES } from '../../operations/sessions';
+import type { SessionMode } from '../../bridge/messaging/messaging';
+import { type HandSession, MODE_NAMES, type Returned } from '../../operations/sessions';
 import { counted } from '../../jms/wording';
 import { describeOpenWork } from '../../tree/rows/sessions';
 import { type Absent, dotted } from '../../tree/text';
@@ -58,9 +58,8 @@ export const stepCommands = {
       const detail = `Closing rolls it back, which discards ${counted(session.uncommitted.count, 'uncommitted send')}.`;
       await context.report.confirm(`Close ${nameOf(session)}?`, 'Roll Back and Close', detail);
     }
-    const held = session.unacknowledged.count;
-    await session.close();
-    context.report.done(`Closed ${nameOf(session)}${held > 0 ? `, and gave back ${counted(held)}` : ''}`);
+    const returned = await session.close();
+    context.report.done(`Closed ${nameOf(session)}${returned > 0 ? `, and gave back ${counted(returned)}` : ''}`);
   },
 
   async 'jms.showTransactionMenu'(context, target) {
@@ -99,16 +98,21 @@ async function open(context: Context, target: Target, title: string, given: stri
   return session.id;
 }
 
-function reportGivenBack({ report }: Context, { returned, rejected }: GivenBack, ...first: (string | Absent)[]): void {
+function reportGivenBack(
+  { report }: Context,
+  { returned, rejected, removed }: Returned,
+  ...first: (string | Absent)[]
+): void {
   const text = [
     ...first,
     returned.length && `${counted(returned.length)} given back to the broker.`,
+    removed && `${counted(removed)} had been purged or had expired, and will not come again.`,
     rejected.length && `${counted(rejected.length)} reached the redelivery limit and will not come again.`,
     rejected.some(({ persistent }) => persistent) && 'Look in the dead-letter queue.',
     rejected.some(({ persistent }) => !persistent) && 'A NON_PERSISTENT one is dropped, not dead-lettered.',
   ]
     .filter(Boolean)
     .join(' ');
-  if (rejected.length > 0) report.warn(text);
+  if (rejected.length + removed > 0) report.warn(text);
   else report.done(text);
 }

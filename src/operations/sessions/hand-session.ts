@@ -10,11 +10,14 @@ import {
 } from '../../bridge/messaging/messaging';
 import { formatDestination } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
-import type { Message } from '../../jms/message';
+import { formatMessageId, type Message } from '../../jms/message';
+import { Mutex } from '../../system/mutex';
 import { checkAllowed } from '../allowed';
 import { counted } from '../../jms/wording';
+import type { Journal } from './journal';
 import { type ConfirmLastDelivery, confirmIfLastDelivery, mayBeLastDelivery } from './last-delivery';
 import { BoundedMessageList } from './message-list';
+import { findRemoved, type HeldIds } from './removed';
 import { type Outgoing, sendCopies, type SendOptions, type Sent } from './send';
 
 export const MODE_NAMES: Record<SessionMode, string> = {
@@ -38,7 +41,12 @@ export interface SessionLoss {
   outcome: 'rolled-back' | 'in-doubt' | 'given-back' | 'nothing-open';
   /** Plain text, in whole sentences. */
   text: string;
+  /** The id under which `InterruptedSessions` keeps its uncommitted sends, if it had any. */
+  keptAs?: string;
 }
+
+/** `removed` counts the received messages that could not go back, because they were purged or have expired. */
+export type Returned = GivenBack & { removed: number };
 
 /** What a session needs of the registry that holds it. */
 export interface SessionOwner {
@@ -46,6 +54,8 @@ export interface SessionOwner {
   /** Ids of the messages that sessions by hand hold on this connection. */
   heldIds(connection: Connection): Set<string>;
   changed(): void;
+  /** A journal with uncommitted sends has been left in its folder. */
+  keptSends(): Promise<void>;
   ended(session: HandSession, loss?: SessionLoss): void;
 }
 
@@ -59,11 +69,15 @@ export class HandSession {
   /** Received for good. */
   readonly received = new BoundedMessageList();
 
-  private readonly attached = new Map<string, { options: ConsumerOptions; consumer: Consumer }>();
+  private readonly consumersByKey = new Map<string, { options: ConsumerOptions; consumer?: Consumer }>();
+  /** What is in `unacknowledged`, by the consumer that received it. */
+  private readonly holding = new Map<Consumer, HeldIds>();
   private readonly closing = new AbortController();
-  private lastStep: Promise<unknown> = Promise.resolve();
+  private readonly steps = new Mutex();
   private committing = false;
+  private ended = false;
   private loss: SessionLoss | undefined;
+  private lossReported: Promise<void> | undefined;
 
   constructor(
     readonly id: string,
@@ -71,6 +85,7 @@ export class HandSession {
     readonly connection: Connection,
     private readonly session: Session,
     private readonly owner: SessionOwner,
+    private readonly journal?: Journal,
   ) {
     this.mode = session.mode;
     session.onDidLose((error) => this.lose(error));
@@ -85,9 +100,9 @@ export class HandSession {
     return this.uncommitted.count + this.unacknowledged.count > 0;
   }
 
-  /** A consumer stays attached after a receive, as a program's does, but takes nothing unasked. */
+  /** What the session has tried to receive from, oldest first. */
   get consumers(): ConsumerOptions[] {
-    return Array.from(this.attached.values(), ({ options }) => options);
+    return Array.from(this.consumersByKey.values(), ({ options }) => options);
   }
 
   /** From any of the three lists. */
@@ -102,6 +117,7 @@ export class HandSession {
         const sent = await this.session.send(message, { timeToLive: options.timeToLive });
         if (this.mode === 'transacted') {
           this.uncommitted.add(sent);
+          if (!this.ended) this.journal?.addSend(sent);
           this.owner.changed();
         }
         return sent;
@@ -122,6 +138,11 @@ export class HandSession {
       const consumer = await this.consumerFor({ destination, selector, subscriptionName }, signal);
       const message = await consumer.receive({ waitMs, signal });
       if (!message) return { outcome: 'empty' };
+      if (holds) {
+        if (!this.holding.has(consumer)) this.holding.set(consumer, { destination, ids: [] });
+        this.holding.get(consumer)!.ids.push(formatMessageId(message.id));
+        if (!this.ended) this.journal?.addReceive(destination);
+      }
       const key = (holds ? this.unacknowledged : this.received).add(message);
       return { outcome: 'received', message, key, lastDelivery: holds && mayBeLastDelivery(connection, message) };
     });
@@ -134,16 +155,15 @@ export class HandSession {
       await this.session.acknowledge();
       const { count } = this.unacknowledged;
       this.unacknowledged.moveTo(this.received);
+      await this.clearOpenWork();
       return count;
     });
   }
 
-  recover(): Promise<GivenBack> {
-    return this.step(async () => {
+  recover(): Promise<Returned> {
+    return this.step(() => {
       this.checkMode('client', 'Recover');
-      const givenBack = await this.session.recover();
-      this.unacknowledged.clear();
-      return givenBack;
+      return this.giveBack(() => this.session.recover());
     });
   }
 
@@ -153,43 +173,90 @@ export class HandSession {
       this.checkMode('transacted', 'Commit');
       const done = { sent: this.uncommitted.count, received: this.unacknowledged.count };
       this.committing = true;
+      this.journal?.addCommit('commit-started');
       try {
         await this.session.commit();
         this.unacknowledged.moveTo(this.received);
         return done;
       } catch (error) {
         if (error instanceof InDoubtError) this.lose(error);
+        await this.lossReported;
         if (this.loss?.outcome === 'in-doubt') throw new InDoubtError(this.loss.text, { cause: error });
+        // A commit that the broker refuses is rolled back.
+        this.journal?.addCommit('commit-refused');
+        await this.keepSends();
         throw error;
       } finally {
-        // A commit that the broker refuses is rolled back.
         this.committing = false;
-        this.uncommitted.clear();
-        this.unacknowledged.clear();
+        await this.clearOpenWork();
       }
     });
   }
 
   /** `discarded` counts the uncommitted sends. */
-  rollBack(): Promise<GivenBack & { discarded: number }> {
+  rollBack(): Promise<Returned & { discarded: number }> {
     return this.step(async () => {
       this.checkMode('transacted', 'Roll Back');
       const discarded = this.uncommitted.count;
-      const givenBack = await this.session.rollBack();
-      this.uncommitted.clear();
-      this.unacknowledged.clear();
-      return { ...givenBack, discarded };
+      return { ...(await this.giveBack(() => this.session.rollBack())), discarded };
     });
   }
 
-  /** Rolls back an open transaction, and gives back what is unacknowledged. */
-  async close(): Promise<void> {
-    if (!this.isOpen) return;
-    this.closing.abort(new JmsError('IllegalStateException', `${this.label} is closed.`));
-    // A commit under way must be heard out. Anything else ends with the session.
-    if (this.committing) await this.lastStep;
-    await this.session.close();
+  /** Rolls back an open transaction and discards its sends. Returns how many received messages it gave back. */
+  async close(): Promise<number> {
+    const removed = this.isOpen ? await findRemoved(this.connection, [...this.holding.values()]) : undefined;
+    if (!(await this.end())) return 0;
+    await this.journal?.clear();
     this.owner.ended(this);
+    return Math.max(0, this.unacknowledged.count - (removed?.size ?? 0));
+  }
+
+  /** Closes the session because its connection is being closed. Its uncommitted sends are kept. */
+  async closeWithConnection(): Promise<void> {
+    if (!(await this.end())) return;
+    const [outcome, consequence] = this.outcomeOfLoss();
+    const text = `${this.label} was closed with its connection to ${this.connection.name}. ${consequence}`.trim();
+    const keptAs = await this.keepSends();
+    this.owner.ended(this, keptAs ? { session: this, outcome, text, keptAs } : undefined);
+  }
+
+  /** Closes the session because its window is going. The next window reports its open work. */
+  async closeWithWindow(): Promise<void> {
+    if (await this.end()) await this.journal?.keep('unreported');
+  }
+
+  /** Returns false if the session had ended already. */
+  private async end(): Promise<boolean> {
+    if (!this.isOpen) return false;
+    this.closing.abort(new JmsError('IllegalStateException', `${this.label} is closed.`));
+    // A commit under way must get its answer. Any other step ends with the session.
+    if (this.committing) await this.steps.run(() => {});
+    await this.session.close();
+    this.ended = true;
+    return true;
+  }
+
+  private async giveBack(step: () => Promise<GivenBack>): Promise<Returned> {
+    // Looking afterwards would miss a message that another consumer takes at once.
+    const removed = await findRemoved(this.connection, [...this.holding.values()]);
+    const { returned, rejected } = await step();
+    await this.clearOpenWork();
+    const exists = ({ id }: Message): boolean => !removed.has(formatMessageId(id));
+    return { returned: returned.filter(exists), rejected: rejected.filter(exists), removed: removed.size };
+  }
+
+  private async clearOpenWork(): Promise<void> {
+    this.uncommitted.clear();
+    this.unacknowledged.clear();
+    this.holding.clear();
+    await this.journal?.clear();
+  }
+
+  private async keepSends(): Promise<string | undefined> {
+    if (this.uncommitted.count === 0) return void (await this.journal?.clear());
+    const id = await this.journal?.keep('reported');
+    if (id) await this.owner.keptSends();
+    return id;
   }
 
   private async consumerFor(options: ConsumerOptions, signal: AbortSignal): Promise<Consumer> {
@@ -198,9 +265,20 @@ export class HandSession {
       options.selector || '',
       options.subscriptionName,
     ]);
-    const consumer = this.attached.get(key)?.consumer ?? (await this.session.createConsumer({ ...options, signal }));
-    this.attached.set(key, { options, consumer });
+    const consumer =
+      this.consumersByKey.get(key)?.consumer ?? (await this.session.createConsumer({ ...options, signal }));
+    this.consumersByKey.set(key, { options, consumer });
     return consumer;
+  }
+
+  /** An idle consumer would keep its queue from being deleted. One of a topic stays, or its subscription would end. */
+  private async closeIdleConsumers(): Promise<void> {
+    for (const entry of this.consumersByKey.values()) {
+      const { consumer, options } = entry;
+      if (!consumer || options.destination.kind !== 'queue' || this.holding.has(consumer)) continue;
+      entry.consumer = undefined;
+      await consumer.close();
+    }
   }
 
   private checkMode(mode: SessionMode, action: string): void {
@@ -210,16 +288,15 @@ export class HandSession {
   }
 
   private step<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.lastStep.then(async () => {
+    return this.steps.run(async () => {
       this.closing.signal.throwIfAborted();
       try {
         return await work();
       } finally {
+        if (this.isOpen) await this.closeIdleConsumers();
         this.owner.changed();
       }
     });
-    this.lastStep = result.catch(() => undefined);
-    return result;
   }
 
   private lose(error: Error): void {
@@ -228,14 +305,17 @@ export class HandSession {
     const text = `${this.label} lost its connection to ${this.connection.name}. ${consequence}${messageOf(error)}`;
     this.loss = { session: this, outcome, text };
     this.closing.abort(new JmsError('IllegalStateException', text));
+    this.ended = true;
     void this.session.close();
-    this.owner.ended(this, this.loss);
+    this.lossReported = this.keepSends().then((keptAs) =>
+      this.owner.ended(this, { session: this, outcome, text, keptAs }),
+    );
   }
 
   private outcomeOfLoss(): [SessionLoss['outcome'], string] {
     if (!this.hasOpenWork) return ['nothing-open', ''];
     if (this.mode !== 'transacted') {
-      return ['given-back', `The broker takes back ${counted(this.unacknowledged.count, 'unacknowledged message')}. `];
+      return ['given-back', `It had not acknowledged ${counted(this.unacknowledged.count)}. `];
     }
     const work = `${counted(this.uncommitted.count, 'send')}, ${counted(this.unacknowledged.count, 'receive')}`;
     return this.committing

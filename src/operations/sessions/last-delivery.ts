@@ -10,14 +10,14 @@ export type ConfirmLastDelivery = (warning: string, message: Message) => Promise
 
 /** Whether giving the message back once more could send it to the dead-letter queue. */
 export function mayBeLastDelivery(connection: Connection, { redeliveries }: Message): boolean {
-  // STOMP tells that a message was redelivered, but not how often.
-  if (connection.messaging.protocol === 'STOMP') return redeliveries > 0;
+  // Without a count, any redelivery may be the last.
+  if (connection.messaging.whyNot('countDeliveries')) return redeliveries > 0;
   return redeliveries >= (connection.redeliveryLimit ?? DEFAULT_REDELIVERY_LIMIT);
 }
 
 /**
  * We reject nothing on an external broker, but the application's own client does so, unseen, once our rollbacks
- * have used up a message's deliveries. And STOMP can consume a body that it cannot show. So look at the message
+ * have used up a message's deliveries. And some protocols consume a body that they cannot show. So look at the message
  * that is next before taking it. `holds` says whether the session can give it back.
  */
 export async function confirmIfLastDelivery(
@@ -26,13 +26,15 @@ export async function confirmIfLastDelivery(
   { holds, heldIds, confirm }: { holds: boolean; heldIds: Set<string>; confirm: ConfirmLastDelivery },
 ): Promise<boolean> {
   const { messaging, redeliveryLimit, name } = connection;
-  const overStomp = messaging.protocol === 'STOMP';
-  if (redeliveryLimit !== undefined || destination.kind !== 'queue' || !(holds || overStomp)) return true;
+  const hidesBodies = messaging.whyNot('copy') !== undefined;
+  if (redeliveryLimit !== undefined || destination.kind !== 'queue' || !(holds || hidesBodies)) return true;
   const next = await firstOf(messaging.browse(destination, { selector, signal }), heldIds);
   if (!next) return true;
   const subject = `The next message in ${destination.name} on ${name}`;
   if (holds && mayBeLastDelivery(connection, next)) {
-    const history = overStomp ? 'before, and STOMP does not tell how often' : `${next.redeliveries} times`;
+    const history = messaging.whyNot('countDeliveries')
+      ? 'before, and this connection does not tell how often'
+      : `${next.redeliveries} times`;
     return confirm(
       `${subject} has been delivered ${history}. A Java consumer gives up after ${DEFAULT_REDELIVERY_LIMIT + 1} ` +
         'deliveries by default, so if you receive it and give it back, it may go to the dead-letter queue without ' +
@@ -43,8 +45,8 @@ export async function confirmIfLastDelivery(
   const body = decodeBody(next);
   if (holds || body.type !== 'text' || body.text) return true;
   return confirm(
-    `${subject} arrives as empty text, as any map, object or stream body does over STOMP. Receiving it consumes ` +
-      'a body that you may never see. Connect over OpenWire to read it.',
+    `${subject} arrives as empty text, as any map, object or stream body does over ${messaging.protocol}. Receiving ` +
+      'it consumes a body that you may never see. Connect over OpenWire to read it.',
     next,
   );
 }

@@ -5,9 +5,17 @@ import type { SessionMode } from '../../bridge/messaging/messaging';
 import { isTopic } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import type { Message } from '../../jms/message';
-import { HandSession, type SessionLoss } from './hand-session';
+import { HandSession, type SessionLoss, type SessionOwner } from './hand-session';
+import { type InterruptedSession, InterruptedSessions } from './interrupted';
+import { Journal } from './journal';
 import type { ConfirmLastDelivery } from './last-delivery';
 import { Subscriber, type Subscription } from './subscriber';
+
+export interface SessionsOptions {
+  confirmLastDelivery: ConfirmLastDelivery;
+  /** Where open work is written down, so that it outlives the window. Without this, nothing is. */
+  journal?: { folder: string; onError: (error: unknown) => void };
+}
 
 /** The sessions and subscribers that a window's user has opened by hand. */
 export class Sessions {
@@ -22,7 +30,12 @@ export class Sessions {
   /** A session whose connection is lost has left the list by the time this fires. */
   readonly onDidLose = this.losses.event;
 
-  constructor(private readonly hooks: { confirmLastDelivery: ConfirmLastDelivery }) {}
+  readonly interrupted: InterruptedSessions | undefined;
+
+  constructor(private readonly options: SessionsOptions) {
+    this.interrupted = options.journal && new InterruptedSessions(options.journal.folder);
+    this.interrupted?.onDidChange(() => this.changes.fire());
+  }
 
   /** Oldest first; those of one connection if its id is given. */
   all(connectionId?: string): HandSession[] {
@@ -53,16 +66,26 @@ export class Sessions {
   ): Promise<HandSession> {
     const opened = await connection.messaging.openSession({ mode, clientId, signal });
     const name = this.nextName(mode === 'transacted' ? 'Transaction' : 'Session');
-    const session = new HandSession(idOf(name), label?.trim() || name, connection, opened, {
-      confirmLastDelivery: this.hooks.confirmLastDelivery,
+    const { confirmLastDelivery, journal } = this.options;
+    const header = {
+      label: label?.trim() || name,
+      connectionId: connection.id,
+      connectionName: connection.name,
+      transacted: mode === 'transacted',
+    };
+    const owner: SessionOwner = {
+      confirmLastDelivery,
       heldIds: ({ id }) => new Set(this.all(id).flatMap((each) => each.unacknowledged.summaries().map(({ id }) => id))),
       changed: () => this.changes.fire(),
+      keptSends: async () => void (await this.interrupted?.refresh().catch(journal?.onError)),
       ended: ({ id }, loss) => {
         this.sessions.delete(id);
         this.changes.fire();
         if (loss) this.losses.fire(loss);
       },
-    });
+    };
+    const ownJournal = journal && new Journal(journal.folder, header, journal.onError);
+    const session = new HandSession(idOf(name), header.label, connection, opened, owner, ownJournal);
     this.sessions.set(session.id, session);
     this.changes.fire();
     return session;
@@ -90,9 +113,40 @@ export class Sessions {
     return subscriber;
   }
 
-  /** Closes everything, or all that is on one connection. */
+  /** Sends an interrupted transaction's messages again, in a new transaction that stays open. It is all or nothing. */
+  async restore(connection: Connection, kept: InterruptedSession, { signal }: CallOptions = {}): Promise<HandSession> {
+    const interrupted = this.interrupted!;
+    const session = await this.open(connection, { mode: 'transacted', signal });
+    try {
+      for await (const message of interrupted.sendsOf(kept)) {
+        signal?.throwIfAborted();
+        const timeToLive = Number(message.expiration) - message.timestamp;
+        await session.send(message, {
+          timeToLive: timeToLive > 0 && Number.isSafeInteger(timeToLive) ? timeToLive : undefined,
+        });
+      }
+    } catch (error) {
+      await session.close();
+      throw error;
+    }
+    await interrupted.discard(kept);
+    return session;
+  }
+
+  /** Closes everything, or all that is on one connection. Uncommitted sends are kept, and `onDidLose` tells of them. */
   async closeAll(connectionId?: string): Promise<void> {
-    await Promise.all([...this.all(connectionId), ...this.subscribers(connectionId)].map((each) => each.close()));
+    await Promise.all([
+      ...this.all(connectionId).map((each) => each.closeWithConnection()),
+      ...this.subscribers(connectionId).map((each) => each.close()),
+    ]);
+  }
+
+  /** Closes everything as the window goes. The next window reports the open work. */
+  async closeWithWindow(): Promise<void> {
+    await Promise.all([
+      ...this.all().map((each) => each.closeWithWindow()),
+      ...this.subscribers().map((each) => each.close()),
+    ]);
   }
 
   private createSubscriber(connection: Connection, subscription: Subscription, label?: string): Subscriber {

@@ -1,9 +1,11 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
 import type { Consumer, Session } from '../../bridge/messaging/messaging';
 import { type Destination, sameDestination } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
 import { type DurableId, findDurable } from '../../jms/overview';
+import { Mutex } from '../../system/mutex';
 import { checkAllowed } from '../allowed';
 import { BoundedMessageList } from './message-list';
 
@@ -15,15 +17,21 @@ export interface Subscription {
 
 /** How long one request for a message stays with the broker before it is renewed. */
 const WAIT_MS = 10_000;
+/** How long a subscriber waits before it subscribes again. Each failure doubles the wait. */
+const RESUME_MS = { first: 500, longest: 30_000 };
+
+/** Our durable subscribers have client ids of their own, so that they never take over an application's subscription. */
+export const ownDurable = (name: string): DurableId => ({ clientId: `jms-workbench-${name}`, name });
 
 /** A topic subscriber whose messages arrive by themselves and are acknowledged automatically. */
 export class Subscriber {
   readonly received = new BoundedMessageList();
-  /** Why it is offline, if nobody asked for that. */
+  /** Set when the subscriber went offline without being asked to: the reason. */
   problem: string | undefined;
 
   private listening: { stop: AbortController; stopped: Promise<void> } | undefined;
-  private lastStep: Promise<unknown> = Promise.resolve();
+  private resuming: AbortController | undefined;
+  private readonly steps = new Mutex();
 
   constructor(
     readonly id: string,
@@ -37,32 +45,24 @@ export class Subscriber {
     return this.listening !== undefined;
   }
 
+  /** Whether the subscriber has lost its connection, and will come back online by itself. */
+  get willResume(): boolean {
+    return this.resuming !== undefined;
+  }
+
   /** Resolves once the broker has subscribed. */
   goOnline({ signal }: CallOptions = {}): Promise<void> {
-    return this.step(async () => {
-      if (this.listening) return;
-      const { topic, selector, durable } = this.subscription;
-      checkAllowed(this.connection, durable ? 'durable' : 'subscribe');
-      await this.checkBacklogIsSafe(signal);
-      const session = await this.openSession(signal);
-      try {
-        const options = { destination: topic, selector, subscriptionName: durable?.name, signal };
-        const consumer = await session.createConsumer(options);
-        const stop = new AbortController();
-        this.problem = undefined;
-        this.listening = { stop, stopped: this.listen(session, consumer, stop.signal) };
-      } catch (error) {
-        await session.close();
-        throw error;
-      }
-    });
+    return this.step(() => this.subscribe(signal));
   }
 
   /** A durable subscription goes on collecting messages; a plain one ends. */
   goOffline(): Promise<void> {
+    this.stopResuming();
     return this.step(async () => {
       this.listening?.stop.abort();
       await this.listening?.stopped;
+      this.stopResuming();
+      this.problem = undefined;
     });
   }
 
@@ -76,11 +76,65 @@ export class Subscriber {
   async unsubscribe({ signal }: CallOptions = {}): Promise<void> {
     await this.goOffline();
     const { durable } = this.subscription;
-    if (durable) {
+    if (durable && (await this.durableExists({ signal })) !== false) {
       const session = await this.openSession(signal);
       await session.unsubscribe(durable.name, { signal }).finally(() => session.close());
     }
     this.owner.ended(this);
+  }
+
+  /** Whether its durable subscription is on the broker. Undefined if that cannot be told now. */
+  async durableExists({ signal }: CallOptions = {}): Promise<boolean | undefined> {
+    const { durable } = this.subscription;
+    const { management } = this.connection;
+    if (!durable || management.whyNot('durables')) return undefined;
+    const { durables } = await management.overview({ signal });
+    return durables && findDurable(durables, durable) !== undefined;
+  }
+
+  private async subscribe(signal: AbortSignal | undefined): Promise<void> {
+    if (this.listening) return;
+    const { topic, selector, durable } = this.subscription;
+    checkAllowed(this.connection, durable ? 'durable' : 'subscribe');
+    await this.checkBacklogIsSafe(signal);
+    const session = await this.openSession(signal);
+    try {
+      const options = { destination: topic, selector, subscriptionName: durable?.name, signal };
+      const consumer = await session.createConsumer(options);
+      const stop = new AbortController();
+      this.problem = undefined;
+      this.stopResuming();
+      this.listening = { stop, stopped: this.listen(session, consumer, stop.signal) };
+    } catch (error) {
+      await session.close();
+      throw error;
+    }
+  }
+
+  /** Subscribes again once the broker is back. A durable subscription that was deleted meanwhile is not created anew. */
+  private async resume(): Promise<void> {
+    const { signal } = (this.resuming = new AbortController());
+    let waitMs = RESUME_MS.first;
+    while (!signal.aborted) {
+      try {
+        await delay(waitMs, undefined, { signal, ref: false });
+        if (this.connection.state.status !== 'connected') continue;
+        await this.step(async () => {
+          signal.throwIfAborted();
+          if ((await this.durableExists({ signal })) !== false) return this.subscribe(signal);
+          this.problem = 'Its durable subscription no longer exists. Bringing it online creates a new one.';
+          this.stopResuming();
+        });
+      } catch (error) {
+        if (!signal.aborted && error instanceof JmsError) this.problem = messageOf(error);
+        waitMs = Math.min(2 * waitMs, RESUME_MS.longest);
+      }
+    }
+  }
+
+  private stopResuming(): void {
+    this.resuming?.abort();
+    this.resuming = undefined;
   }
 
   /** A broker silently discards the backlog of a durable subscription that returns with another topic or selector. */
@@ -122,12 +176,11 @@ export class Subscriber {
     }
     await session.close();
     this.listening = undefined;
+    if (!signal.aborted) void this.resume();
     this.owner.changed();
   }
 
   private step(work: () => Promise<void>): Promise<void> {
-    const result = this.lastStep.then(work).finally(() => this.owner.changed());
-    this.lastStep = result.catch(() => undefined);
-    return result;
+    return this.steps.run(work).finally(() => this.owner.changed());
   }
 }

@@ -1,6 +1,7 @@
 import type { Connection } from '../../bridge/connection';
 import { formatDestination } from '../../jms/destination';
 import type { DurableOverview } from '../../jms/overview';
+import { ownDurable } from '../../operations/sessions';
 import { listRows } from '../lists';
 import type { Row, Scope } from '../row';
 import { dotted, lines } from '../text';
@@ -38,7 +39,7 @@ export function describeDurable({ online, backlog, clientId, topic, selector }: 
 }
 
 function durableRow(connection: Connection, durable: DurableOverview): Row {
-  const { management, browsing } = connection;
+  const { management, messaging, browsing } = connection;
   const { clientId, name, online, backlog } = durable;
   const browsable = !browsing.whyNot('durable');
   return {
@@ -60,6 +61,7 @@ function durableRow(connection: Connection, durable: DurableOverview): Row {
     tags: [
       browsable && 'browse',
       !management.whyNot('purge') && 'purge',
+      !online && clientId === ownDurable(name).clientId && !messaging.whyNot('durable') && 'resumable',
       !online && !management.whyNot('removeDurable') && 'removeDurable',
     ],
   };

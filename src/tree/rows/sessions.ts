@@ -1,6 +1,14 @@
 import { formatDestination } from '../../jms/destination';
 import type { MessageSummary } from '../../jms/summary';
-import { type HandSession, type MessageList, MODE_NAMES, type Subscriber } from '../../operations/sessions';
+import {
+  countSends,
+  describeWork,
+  type HandSession,
+  type InterruptedSession,
+  type MessageList,
+  MODE_NAMES,
+  type Subscriber,
+} from '../../operations/sessions';
 import { counted, formatNumber } from '../../jms/wording';
 import { problemRows, type Row, type RowTarget, WARNING } from '../row';
 import { type Absent, dotted, lines, oneLine } from '../text';
@@ -39,7 +47,7 @@ export function sessionRow(session: HandSession): Row {
       transacted && 'Nothing it sends or receives counts until you commit.',
       mode === 'client' && 'Acknowledge covers every message it has received.',
       ...session.consumers.map(({ destination, selector }) =>
-        dotted(`Consumes ${formatDestination(destination)}`, selector),
+        dotted(`Receives from ${formatDestination(destination)}`, selector),
       ),
     ),
     icon: transacted ? 'git-commit' : 'arrow-swap',
@@ -61,15 +69,42 @@ export function sessionRow(session: HandSession): Row {
   };
 }
 
+export function interruptedRow(session: InterruptedSession): Row {
+  const { id, label, connectionName, sends, inDoubt } = session;
+  const outcome = inDoubt ? 'In doubt' : 'Rolled back';
+  return {
+    key: id,
+    label: outcome,
+    description: dotted(`${counted(countSends(session), 'send')} kept`, label, connectionName),
+    tooltip: lines(
+      `${label} on ${connectionName} (${outcome.toLowerCase()})`,
+      describeWork(session),
+      'Restore Sends puts its sends into a new transaction, for you to commit.',
+    ),
+    icon: 'history',
+    color: WARNING,
+    target: { interruptedId: id },
+    tags: ['keptSends'],
+    expanded: true,
+    children: () =>
+      Array.from(sends, ([destination, count]) => ({
+        key: destination,
+        label: counted(count, 'send'),
+        description: `to ${destination}`,
+        icon: 'arrow-up',
+      })),
+  };
+}
+
 export function subscriberRow(subscriber: Subscriber): Row {
-  const { id, label, connection, online, problem, received } = subscriber;
+  const { id, label, connection, online, willResume, problem, received } = subscriber;
   const { topic, selector, durable } = subscriber.subscription;
   const target = { connection, subscriber };
   return {
     key: id,
     label,
     description: dotted(
-      online ? 'online' : 'offline',
+      online ? 'online' : willResume ? 'reconnecting…' : 'offline',
       `${formatNumber(received.count)} received`,
       durable && 'durable',
       formatDestination(topic),
@@ -81,14 +116,14 @@ export function subscriberRow(subscriber: Subscriber): Row {
       durable && `Client id: ${durable.clientId}`,
       selector && `Selector: ${selector}`,
       durable
-        ? 'What is published while it is offline waits for it.'
+        ? 'Its subscription, for as long as it exists, keeps what is published while it is offline.'
         : 'It misses what is published while it is offline.',
       problem,
     ),
     icon: online ? 'bell' : 'bell-slash',
     color: problem ? WARNING : online ? 'charts.green' : undefined,
     target,
-    tags: ['subscriber', durable && 'durableSubscriber', online ? 'online' : 'offline'],
+    tags: ['subscriber', durable && 'durableSubscriber', online || willResume ? 'online' : 'offline'],
     expanded: true,
     children: () => [...problemRows(problem), ...messageRows(received, 'mail', target)],
   };

@@ -54,7 +54,7 @@ export function describeExperiments(world: World) {
         await send(broker(), text(queue, 'a'));
         await counts(broker(), queue, { pending: 1, enqueued: 1 });
         expect(await receive(await sessions.autoSession(broker()), queue)).toEqual(['a']);
-        await counts(broker(), queue, { pending: 0, enqueued: 1, dequeued: 1, consumers: 1 });
+        await counts(broker(), queue, { pending: 0, enqueued: 1, dequeued: 1, consumers: 0 });
       }),
     );
 

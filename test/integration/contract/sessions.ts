@@ -97,6 +97,38 @@ export function describeSessions(world: World) {
       await sessions.closeAll();
     });
 
+    test.each(['embedded', 'ActiveMQ over TLS', 'ActiveMQ over STOMP'] as const)(
+      'on %s a purged message is not reported as given back',
+      async (name) => {
+        const { connection } = world.targets[name];
+        const [purged, kept] = [await filled(connection, ['a']), await filled(connection, ['b'])];
+        const session = await new Sessions({ confirmLastDelivery: async () => true }).open(connection, {
+          mode: 'transacted',
+        });
+        for (const destination of [purged, kept]) await session.receive({ destination, ...PATIENTLY });
+        await connection.management.purge({ kind: 'queue', destination: purged });
+        const { returned, removed } = await session.rollBack();
+        expect([returned.map(textOf), removed]).toEqual([['b'], 1]);
+        expect([await contents(connection, purged), await contents(connection, kept)]).toEqual([[], ['b+1']]);
+        await session.receive({ destination: kept, ...PATIENTLY });
+        expect(await session.close()).toBe(1);
+      },
+    );
+
+    test.each(['auto', 'transacted'] as const)(
+      'a %s session that holds nothing leaves its queue free to delete',
+      async (mode) => {
+        const destination = await filled(embedded(), ['a']);
+        const session = await new Sessions({ confirmLastDelivery: async () => true }).open(embedded(), { mode });
+        await session.receive({ destination, ...PATIENTLY });
+        if (mode === 'transacted') await session.commit();
+        expect(await session.receive({ destination, waitMs: 10 })).toEqual({ outcome: 'empty' });
+        const { destinations } = await embedded().management.overview();
+        expect(destinations.find((each) => each.destination.name === destination.name).consumers).toBe(0);
+        await session.close();
+      },
+    );
+
     test("another topic or selector does not discard a durable subscription's backlog", async () => {
       const sessions = new Sessions({ confirmLastDelivery: async () => true });
       const subscription = { topic: newTopic(), durable: { clientId: newClientId(), name: 'mine' } };

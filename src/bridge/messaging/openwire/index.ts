@@ -4,7 +4,7 @@ import { AckType } from '../../../wire/openwire/commands';
 import type { Endpoint } from '../../endpoint';
 import { newLifetime } from '../link';
 import { checkBrowsable, checkListenable, listingAvoidsCreation } from '../looking';
-import type { LookOptions, Messaging } from '../messaging';
+import type { LookOptions, Messaging, ServerInfo } from '../messaging';
 import { redelivered } from '../session';
 import { TIMED_OUT } from '../waiting';
 import { ackOf } from './acknowledge';
@@ -23,10 +23,11 @@ export function createOpenWireMessaging(
 ): Messaging {
   const { lifetime, close } = newLifetime();
   let maxFrameBytes = Infinity;
+  let server: ServerInfo | undefined;
 
   async function open(signal: AbortSignal | undefined, clientId?: string): Promise<OpenWireLink> {
     const link = await OpenWireLink.open(endpoint, { clientId, signal, lifetime });
-    ({ maxFrameBytes } = link);
+    ({ maxFrameBytes, server } = link);
     return link;
   }
 
@@ -71,7 +72,10 @@ export function createOpenWireMessaging(
 
   return {
     protocol: 'OpenWire',
-    whyNot: () => undefined,
+    whyNot(action) {
+      const listsHeld = server?.product === 'ActiveMQ Classic' || server?.product === 'JMS Workbench';
+      return action === 'browseHeld' && !listsHeld ? 'This server does not list what consumers hold.' : undefined;
+    },
     whyNotCarry: (message) => whyTooLarge(payloadSize(message), maxFrameBytes),
     async openSession({ mode, clientId, signal }) {
       const link = await open(signal, clientId);

@@ -18,10 +18,13 @@ export function whyNot(action: MessagingAction, server: ServerInfo | undefined):
   if (action === 'copy') {
     return `STOMP delivers map, object and stream bodies as empty text, and every property as a string. ${REMEDY}`;
   }
+  if (action === 'countDeliveries') return 'STOMP does not tell how often a message was delivered.';
+  if (action === 'learnSentId') return 'STOMP does not tell a sender the id of its message.';
   if (action === 'send' || action === 'subscribe' || !server || isLikeClassic(server)) return undefined;
   const who = server.product === 'unknown' ? 'This server, as far as is known,' : 'Artemis';
   const lack = {
     browse: 'cannot browse over STOMP: looking would consume the messages',
+    browseHeld: 'cannot browse over STOMP',
     receive: 'cannot hand out exactly one message over STOMP: others would be taken and flagged as redelivered',
     receiveInTransaction: 'cannot receive in a transaction over STOMP: a rollback would not give the message back',
     durable: "does not take ActiveMQ Classic's durable subscriptions over STOMP",
