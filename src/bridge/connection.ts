@@ -18,6 +18,10 @@ export interface Connection {
   readonly readOnly: boolean;
   /** Rolling back a message's last delivery rejects it, as in the Java client. Undefined where we never do that. */
   readonly redeliveryLimit: number | undefined;
+  /** Set if this window can start and stop the broker. */
+  readonly startable?: boolean;
+  /** Where it is known: what the broker puts around a queue's name to name that queue's dead-letter queue. */
+  readonly deadLetterNames?: { prefix: string; suffix: string };
   readonly state: ConnectionState;
   /** What an external broker says it is, while it is connected. */
   readonly server?: ServerInfo;

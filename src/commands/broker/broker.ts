@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { EmbeddedConnection, type StartOptions } from '../../bridge/embedded/connection';
+import type { StartOptions } from '../../bridge/embedded/connection';
 import { defaultDataFolder } from '../../bridge/embedded/folders';
 import { StartError } from '../../bridge/embedded/launch';
 import type { LogEntry } from '../../broker/control/protocol';
@@ -7,15 +7,18 @@ import { messageOf } from '../../jms/errors';
 import { changeSetting } from '../settings';
 import { input } from '../ui/prompts';
 import type { Actions, Report } from '../ui/report';
+import { ConfiguredConnection } from './connection';
+import { describeStop } from './losses';
 import { dataFolder, ownDataFolder, startOptions } from './options';
 
 const WAS_ATTACHED = 'jms.broker.wasAttached';
+const COUNT_TIMEOUT_MS = 5000;
 
-/** The embedded broker as a user meets it: started from the settings, with a remedy for each way that can fail. */
+/** Starts the embedded broker from the settings, offers a remedy when that fails, and asks before a stop loses work. */
 export class Broker implements vscode.Disposable {
-  readonly connection: EmbeddedConnection;
+  readonly connection: ConfiguredConnection;
   private readonly disposables: vscode.Disposable[] = [];
-  /** Why the setting that chooses the store cannot be followed. */
+  /** Set when the setting that chooses the store is invalid: the error. */
   private readonly storeProblem: unknown;
 
   constructor(
@@ -28,7 +31,10 @@ export class Broker implements vscode.Disposable {
     } catch (error) {
       this.storeProblem = error;
     }
-    this.connection = new EmbeddedConnection({ dataFolder: folder, cliPath: extension.asAbsolutePath('dist/cli.js') });
+    this.connection = new ConfiguredConnection({
+      dataFolder: folder,
+      cliPath: extension.asAbsolutePath('dist/cli.js'),
+    });
   }
 
   /** A broker exits soon after its last window has gone, so a reloaded window must find it without being asked. */
@@ -64,7 +70,25 @@ export class Broker implements vscode.Disposable {
   }
 
   restart(): Promise<boolean> {
-    return this.launch((options) => this.connection.restart(options));
+    return this.launch(async (options) => {
+      await this.confirmStop('Restart');
+      await this.connection.restart(options);
+    });
+  }
+
+  async stop(): Promise<void> {
+    await this.confirmStop('Stop');
+    await this.connection.stop();
+  }
+
+  /** What ending the broker now would lose, in whole sentences. Empty if nothing. */
+  async describeStop(): Promise<string> {
+    const { connection } = this;
+    // This waits for a start or a stop that is under way.
+    await connection.attach();
+    if (connection.phase !== 'running' && connection.phase !== 'other-version') return '';
+    const counting = connection.control.request('stopWouldLose', {}, { timeoutMs: COUNT_TIMEOUT_MS });
+    return describeStop(await counting.catch(() => undefined));
   }
 
   reset(): Promise<boolean> {
@@ -83,6 +107,12 @@ export class Broker implements vscode.Disposable {
   dispose(): void {
     for (const disposable of this.disposables) disposable.dispose();
     this.connection.dispose();
+  }
+
+  /** Asks only if there is something to lose. Ends the command quietly unless the user agrees. */
+  private async confirmStop(action: 'Stop' | 'Restart'): Promise<void> {
+    const loss = await this.describeStop();
+    if (loss) await this.report.confirm(`${action} ${this.connection.name}?`, action, loss);
   }
 
   private async launch(step: (options: StartOptions) => Promise<unknown>): Promise<boolean> {
@@ -136,6 +166,8 @@ export class Broker implements vscode.Disposable {
 
   private startFresh(): Promise<boolean> {
     return this.launch(async (options) => {
+      // The notification's button can be clicked long after the store was repaired or replaced.
+      if (await this.connection.attach()) throw new Error('The broker is running now, so its store stays as it is.');
       const kept = await this.connection.startFresh(options);
       this.report.info(
         `The broker started with an empty store. The old one is kept as ${kept}.`,

@@ -1,15 +1,12 @@
 import { mkdir } from 'node:fs/promises';
 import * as vscode from 'vscode';
-import type { Connection } from '../../bridge/connection';
-import type { Overview } from '../../jms/overview';
-import { counted } from '../../jms/wording';
 import { springProperty } from '../../tree/rows/connections';
 import { type Handlers, runCommand, type Target } from '../command';
 import type { Context } from '../context';
 import type { CommandId } from '../manifest';
 import type { broker as feature } from '../manifest/broker';
-import { integerSetting } from '../settings';
 import { type Choice, pick } from '../ui/prompts';
+import { describeReset } from './losses';
 import { askForLogin } from './options';
 
 export const brokerCommands: Handlers<typeof feature> = {
@@ -17,16 +14,16 @@ export const brokerCommands: Handlers<typeof feature> = {
   'jms.restartBroker': ({ broker }) => broker.restart(),
 
   async 'jms.stopBroker'({ broker, report }) {
-    await broker.connection.stop();
+    await broker.stop();
     report.done('The broker has stopped');
   },
 
   async 'jms.resetBroker'({ broker, report }) {
     const { connection } = broker;
-    const content = connection.identity
-      ? describeContent(await connection.management.overview())
-      : 'every stored message, destination and durable subscription (start the broker to count them)';
-    await report.confirm(`Reset ${connection.name}?`, 'Reset', `This deletes ${content}. It cannot be undone.`);
+    const loss = (await connection.attach())
+      ? describeReset(await connection.management.overview(), await connection.control.request('stopWouldLose', {}))
+      : 'This deletes every stored message, destination and durable subscription (start the broker to count them).';
+    await report.confirm(`Reset ${connection.name}?`, 'Reset', `${loss} It cannot be undone.`);
     if (await broker.reset()) report.done('The broker is empty');
   },
 
@@ -67,20 +64,9 @@ export const brokerCommands: Handlers<typeof feature> = {
   },
 };
 
-/** A stopped broker's URL is the one it will have. */
-export function urlOf({ broker }: Context, target: Target): string {
-  const connection: Connection = target.connection ?? broker.connection;
-  if (connection !== broker.connection || broker.connection.identity) return connection.url;
-  return `tcp://127.0.0.1:${integerSetting('jms.broker.openWirePort')}`;
-}
+const urlOf = ({ broker }: Context, { connection = broker.connection }: Target): string => connection.url;
 
 async function copy({ report }: Context, text: string): Promise<void> {
   await vscode.env.clipboard.writeText(text);
   report.done(`Copied ${text}`);
-}
-
-function describeContent({ destinations = [], durables = [], scheduled = 0 }: Overview): string {
-  const counts = [...destinations.map(({ pending }) => pending), ...durables.map(({ backlog }) => backlog), scheduled];
-  const messages = counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
-  return `${counted(messages)}, ${counted(destinations.length, 'destination')} and ${counted(durables.length, 'durable subscription')}`;
 }

@@ -65,7 +65,8 @@ export const faultCommands = {
   async 'jms.crashBroker'(context, target) {
     const debuggee = await pickDebuggee(context, target);
     checkCanCrash(debuggee);
-    await context.report.confirm('Crash the broker now?', 'Crash Broker', CRASH_COST);
+    const loss = (await context.broker.describeStop()) || 'No message or transaction would be lost.';
+    await context.report.confirm('Crash the broker now?', 'Crash Broker', `${loss} The broker restarts by itself.`);
     await debuggee.debugging.crash();
     context.report.done('The broker crashed, and is back');
   },

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { writeExampleProject } from '../../operations/example-project';
-import { urlOf } from '../broker/commands';
 import { runCommand } from '../command';
 import type { Context } from '../context';
-import { answered, input, required } from '../ui/prompts';
+import { answered, input, pickUnlessOne, required } from '../ui/prompts';
 
 const LAST_PROJECT = 'jms.exampleProject';
+const PRODUCER = 'src/main/java/example/Producer.java';
 const TITLE = 'New Example Project';
 
 export async function newExampleProject(context: Context): Promise<void> {
@@ -19,12 +19,12 @@ export async function newExampleProject(context: Context): Promise<void> {
     value: freeName(parent),
     parse: (text) => folderIn(parent, text),
   });
-  const url = urlOf(context, {});
+  const { url } = broker.connection;
   await writeExampleProject(extension.asAbsolutePath('examples'), folder, url);
   await extension.workspaceState.update(LAST_PROJECT, folder);
   await vscode.commands.executeCommand('setContext', 'jms.exampleWritten', true);
 
-  const producer = vscode.Uri.file(path.join(folder, 'src', 'main', 'java', 'example', 'Producer.java'));
+  const producer = vscode.Uri.file(path.join(folder, PRODUCER));
   // Beside the walkthrough, if that is where the user came from.
   const beside = vscode.window.tabGroups.activeTabGroup.activeTab && !vscode.window.activeTextEditor;
   await vscode.window.showTextDocument(producer, { viewColumn: beside ? vscode.ViewColumn.Beside : undefined });
@@ -37,16 +37,29 @@ export async function newExampleProject(context: Context): Promise<void> {
 }
 
 export async function runExample(context: Context, program: 'producer' | 'consumer'): Promise<void> {
-  const { extension, connections, broker } = context;
-  const cwd = extension.workspaceState.get<string>(LAST_PROJECT);
-  if (!cwd || !existsSync(cwd)) throw new Error('There is no example project yet. Run New Example Project first.');
+  const { connections, broker } = context;
+  const cwd = await findProject(context);
   await connections.connect(broker.connection);
   // A terminal, unlike a task, needs no open folder. It leaves the command in view, to run again.
   const name = `JMS example: ${path.basename(cwd)}`;
   const terminal =
     vscode.window.terminals.find((each) => each.name === name) ?? vscode.window.createTerminal({ name, cwd });
   terminal.show(true);
-  terminal.sendText(`mvn -q compile exec:java@${program}`);
+  // The project's sources name the port that the broker had when they were written.
+  terminal.sendText(`mvn -q compile exec:java@${program} "-Dexec.args=${broker.connection.url}"`);
+}
+
+/** The project that this workspace wrote last, or else one that lies in the workspace. */
+async function findProject({ extension }: Context): Promise<string> {
+  const isProject = (folder: string): boolean => existsSync(path.join(folder, 'pom.xml'));
+  const last = extension.workspaceState.get<string>(LAST_PROJECT);
+  if (last && isProject(last)) return last;
+  const producers = await vscode.workspace.findFiles(`**/${PRODUCER}`);
+  const folders = producers.map(({ fsPath }) => path.resolve(fsPath.slice(0, -PRODUCER.length))).filter(isProject);
+  return pickUnlessOne(
+    folders.sort().map((value) => ({ value, label: path.basename(value), description: value })),
+    { title: 'Example Project', none: 'There is no example project yet. Run New Example Project first.' },
+  );
 }
 
 async function askForParent(): Promise<string> {

@@ -1,4 +1,4 @@
-import { type Connection, EMBEDDED_CONNECTION_ID } from '../../bridge/connection';
+import type { Connection } from '../../bridge/connection';
 import { counted } from '../../jms/wording';
 import { problemRows, type Row, type Scope, WARNING } from '../row';
 import { dotted, lines } from '../text';
@@ -44,7 +44,7 @@ export function connectionRow(connection: Connection, scope: () => Scope | undef
     target: { connection },
     tags: [
       'connection',
-      id === EMBEDDED_CONNECTION_ID ? 'embedded' : 'external',
+      connection.startable ? 'embedded' : 'external',
       state.status,
       connected && !messaging.whyNot('send') && 'openSession',
     ],

@@ -1,0 +1,56 @@
+import type { StopLoss } from '../../broker/control/protocol';
+import type { Overview } from '../../jms/overview';
+import { counted } from '../../jms/wording';
+import { destinationsOf } from '../../tree/rows/destinations';
+
+// What the questions before a stop, a restart, a crash and a reset say will be lost.
+
+const list = (parts: string[]): string => new Intl.ListFormat('en-GB').format(parts);
+const sum = (counts: (number | undefined)[]): number => counts.reduce<number>((all, count) => all + (count ?? 0), 0);
+
+/** Empty if nothing would be lost. Without counts, it says what may be. */
+export function describeStop(loss: StopLoss | undefined): string {
+  if (!loss) {
+    return 'This discards any non-persistent messages and rolls back any open transactions. The broker cannot count them now.';
+  }
+  const discarded = [
+    ...(loss.nonPersistent > 0 ? [counted(loss.nonPersistent, 'non-persistent message')] : []),
+    ...describeTemporary(loss),
+  ];
+  return [...(discarded.length > 0 ? [`This discards ${list(discarded)}.`] : []), ...describeRollbacks(loss)].join(' ');
+}
+
+/** It counts the destinations that the sidebar lists. */
+export function describeReset(overview: Overview, loss: StopLoss): string {
+  const { durables = [], scheduled } = overview;
+  const destinations = destinationsOf(overview);
+  const messages = sum([
+    ...destinations.map(({ pending }) => pending),
+    ...durables.map(({ backlog }) => backlog),
+    scheduled,
+  ]);
+  const stored = [
+    counted(messages),
+    counted(destinations.length, 'destination'),
+    counted(durables.length, 'durable subscription'),
+  ];
+  return [
+    `This deletes ${list(stored)}.`,
+    ...describeTemporary(loss).map((text) => `It also discards ${text}.`),
+    ...describeRollbacks(loss),
+  ].join(' ');
+}
+
+function describeTemporary({ temporary }: StopLoss): string[] {
+  return temporary > 0 ? [`${counted(temporary)} for temporary queues or non-durable subscribers`] : [];
+}
+
+function describeRollbacks({ transactions }: StopLoss): string[] {
+  return [false, true].flatMap((byHand) => {
+    const open = transactions.filter(({ own }) => own === byHand);
+    if (open.length === 0) return [];
+    const sends = sum(open.map((each) => each.sends));
+    const subject = `${counted(open.length, 'open transaction')} of ${byHand ? 'JMS Workbench' : 'applications'}`;
+    return `${subject} will be rolled back${sends > 0 ? `, with ${counted(sends, 'uncommitted send')}` : ''}.`;
+  });
+}
