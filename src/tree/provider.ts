@@ -11,7 +11,7 @@ const TURN_MS = 250;
 export class TreeNode {
   /** Undefined while VS Code holds none. */
   children: TreeNode[] | undefined;
-  /** What VS Code was last told. */
+  /** The row's look when VS Code last fetched it. */
   drawn: string | undefined;
   refreshedAt = 0;
 
@@ -69,7 +69,9 @@ export class RowProvider implements vscode.TreeDataProvider<TreeNode>, vscode.Di
     item.iconPath =
       row.icon && new vscode.ThemeIcon(row.icon, row.color ? new vscode.ThemeColor(row.color) : undefined);
     item.contextValue = tagsOf(row);
-    item.accessibilityInformation = { label: [item.label, item.description].filter(Boolean).join(', ') };
+    item.accessibilityInformation = {
+      label: [row.spokenLabel ?? item.label, item.description].filter(Boolean).join(', '),
+    };
     // No arguments: VS Code forgets those at each refresh, and a click on a busy row would fail.
     if (row.click) item.command = { command: this.clickCommand, title: '' };
     markDrawn(node);

@@ -9,6 +9,11 @@ import { noteRow, type Row, type Scope, WARNING } from '../row';
 import { dotted, lines } from '../text';
 import { groupRow, unknownGroupRow } from './groups';
 
+/** In a longer list, a destination's second line starts collapsed. */
+const EXPANDED_ROWS = 50;
+/** At the sidebar's default width, a longer name can push the pending count out of its row. */
+const SHORT_NAME = 10;
+
 /** The Queues or the Topics of one connection. */
 export function destinationGroupRow(scope: Scope, kind: 'queue' | 'topic'): Row {
   const { connection, overview, matches } = scope;
@@ -42,13 +47,15 @@ export function destinationGroupRow(scope: Scope, kind: 'queue' | 'topic'): Row 
 
   const all = destinationsOf(overview, kind);
   const shown = all.filter(({ destination }) => matches(destination.name));
+  const { deadLetterNames } = connection;
+  const expanded = shown.length <= EXPANDED_ROWS;
   const whyNoCounts = management.whyNot('counts');
   return groupRow(group, shown.length, all.length, () => [
     ...(whyNoCounts && kind === 'queue' ? [noteRow('counts', 'Counts are unknown', whyNoCounts)] : []),
     ...listRows(
       shown,
       ({ destination }) => destination.name,
-      (counts) => destinationRow(connection, counts),
+      (counts) => ({ ...destinationRow(connection, counts, deadLetterNames), expanded }),
     ),
   ]);
 }
@@ -60,7 +67,11 @@ export function destinationsOf({ destinations = [] }: Overview, kind?: 'queue' |
   );
 }
 
-export function destinationRow(connection: Connection, counts: DestinationOverview): Row {
+function destinationRow(
+  connection: Connection,
+  counts: DestinationOverview,
+  deadLetterNames: Connection['deadLetterNames'],
+): Row {
   const { management, messaging, browsing } = connection;
   const { destination } = counts;
   const isQueue = !isTopic(destination);
@@ -68,12 +79,19 @@ export function destinationRow(connection: Connection, counts: DestinationOvervi
   const hasRecent = !browsing.whyNot('recent');
   const watchable = !browsing.whyNotWatch(destination);
   const sendable = !messaging.whyNot('send');
-  const hasDeadLetters = isDeadLetterQueue(destination) && Boolean(counts.pending);
+  const hasDeadLetters = isDeadLetterQueue(destination, deadLetterNames) && Boolean(counts.pending);
+  const tooltip = tooltipOf(connection, counts);
+  const traffic = describeTraffic(counts);
   return {
     key: formatDestination(destination),
     label: destination.name,
     description: describeCounts(counts, isQueue ? management.lastCount?.(destination) : undefined),
-    tooltip: tooltipOf(connection, counts),
+    tooltip,
+    children: traffic
+      ? () => [
+          { key: 'counts', label: '', spokenLabel: `Counts of ${destination.name}`, description: traffic, tooltip },
+        ]
+      : undefined,
     icon: hasDeadLetters ? 'warning' : iconOf(destination),
     color: hasDeadLetters ? WARNING : isQueue && counts.pending ? 'charts.blue' : undefined,
     target: { connection, destination },
@@ -99,24 +117,51 @@ export function destinationRow(connection: Connection, counts: DestinationOvervi
 
 export const iconOf = (destination: Destination): string => (isTopic(destination) ? 'broadcast' : 'inbox');
 
-const isDeadLetterQueue = ({ kind, name }: Destination): boolean => kind === 'queue' && /(^|\.)DLQ(\.|$)/i.test(name);
+function isDeadLetterQueue({ kind, name }: Destination, names: Connection['deadLetterNames']): boolean {
+  const { prefix = '', suffix = '' } = names ?? {};
+  const configured =
+    prefix + suffix !== '' && name.startsWith(prefix) && name.slice(prefix.length + 1).endsWith(suffix);
+  return kind === 'queue' && (configured || /(^|\.)DLQ(\.|$)/i.test(name));
+}
 
-/** `4 pending · 6 enqueued · 2 dequeued · 1 consumer`. What the source cannot tell never reads as 0. */
+const known = (count: Count, word: string): string | false => count !== undefined && `${formatNumber(count)} ${word}`;
+
+/** A destination's first line: `4 pending · 1 consumer`. What the source cannot tell never reads as 0. */
 export function describeCounts(counts: DestinationOverview, browsed?: BrowsedCount): string {
-  const { destination, pending, enqueued, dequeued, consumers, uncommitted } = counts;
-  const known = (count: Count, word: string): string | false => count !== undefined && `${formatNumber(count)} ${word}`;
+  const { destination, pending, consumers, uncommitted } = counts;
   const listeners = consumers !== undefined && counted(consumers, 'consumer');
-  const traffic = dotted(known(enqueued, 'enqueued'), known(dequeued, 'dequeued'), listeners);
   if (pending === undefined && browsed) {
     const time = new Date(browsed.at).toTimeString().slice(0, 8);
-    return dotted(`${formatNumber(browsed.count)}${browsed.mayBeMore ? ' or more' : ''} counted at ${time}`, traffic);
+    return dotted(`${formatNumber(browsed.count)}${browsed.mayBeMore ? ' or more' : ''} counted at ${time}`, listeners);
   }
-  if (!traffic && (isTopic(destination) || pending === undefined)) return 'counts unknown';
+  if (!listeners && !describeTraffic(counts) && (isTopic(destination) || pending === undefined))
+    return 'counts unknown';
   return dotted(
     !isTopic(destination) && (known(pending, 'pending') || 'pending unknown'),
     uncommitted && known(uncommitted, 'uncommitted'),
-    traffic,
+    listeners,
   );
+}
+
+/**
+ * A destination's second line, since a name and three counts do not fit on one at the sidebar's default width:
+ * `6 enqueued · 2 dequeued`. Below a long name it is `4 pending · 6 in · 2 out`.
+ */
+export function describeTraffic({ destination, pending, enqueued, dequeued }: DestinationOverview): string {
+  const short = (count: Count, word: string): string | false => count !== undefined && `${abbreviate(count)} ${word}`;
+  if (enqueued === undefined && dequeued === undefined) return '';
+  return isTopic(destination) || destination.name.length <= SHORT_NAME
+    ? dotted(short(enqueued, 'enqueued'), short(dequeued, 'dequeued'))
+    : dotted(short(pending, 'pending'), short(enqueued, 'in'), short(dequeued, 'out'));
+}
+
+/** At most five characters: `9,999`, `12.3k`, `123k`, `1.23M`. It never rounds up. */
+function abbreviate(count: number): string {
+  if (count < 10_000) return formatNumber(count);
+  const digits = String(count);
+  const thousands = Math.floor((digits.length - 1) / 3);
+  const value = Number(digits.slice(0, 3)) / 10 ** (3 * (thousands + 1) - digits.length);
+  return `${value}${' kMGTP'[thousands]}`;
 }
 
 export const formatCount = (count: Count): string => (count === undefined ? 'unknown' : formatNumber(count));

@@ -4,7 +4,7 @@ import { queue, topic } from '../../../src/jms/destination';
 import { filterFor, listRows } from '../../../src/tree/lists';
 import { childrenOf, type Row } from '../../../src/tree/row';
 import { connectionRow } from '../../../src/tree/rows/connections';
-import { describeCounts } from '../../../src/tree/rows/destinations';
+import { describeCounts, describeTraffic } from '../../../src/tree/rows/destinations';
 import { SETTLE_MS, SteadyClients } from '../../../src/tree/steady-clients';
 import { oneLine, plain } from '../../../src/tree/text';
 
@@ -12,7 +12,7 @@ const counts = (destination, known = {}) => ({ destination, ...known });
 const labels = (rows: Row[]) => rows.map(({ label }) => label);
 
 /** Rows know a connection only by what it says it cannot do. */
-function sections(overview, refusals = {}, filter = '') {
+function sections(overview, refusals = {}, filter = '', more = {}) {
   const whyNot = (action) => refusals[action];
   const connection = {
     id: 'staging',
@@ -21,6 +21,7 @@ function sections(overview, refusals = {}, filter = '') {
     messaging: { whyNot },
     management: { whyNot },
     browsing: { whyNot, whyNotWatch: () => undefined },
+    ...more,
   } as unknown as Connection;
   const row = connectionRow(connection, () => ({
     connection,
@@ -33,19 +34,23 @@ function sections(overview, refusals = {}, filter = '') {
 
 describe('counts', () => {
   test.each([
-    [
-      counts(queue('a'), { pending: 4, enqueued: 6, dequeued: 2, consumers: 1 }),
-      '4 pending · 6 enqueued · 2 dequeued · 1 consumer',
-    ],
-    [
-      counts(topic('a'), { pending: 0, enqueued: 1250, dequeued: 5, consumers: 5 }),
-      '1,250 enqueued · 5 dequeued · 5 consumers',
-    ],
+    [counts(queue('a'), { pending: 4, enqueued: 6, dequeued: 2, consumers: 1 }), '4 pending · 1 consumer'],
+    [counts(topic('a'), { pending: 0, enqueued: 1250, dequeued: 5, consumers: 5 }), '5 consumers'],
     [counts(queue('a'), { pending: 0, uncommitted: 2 }), '0 pending · 2 uncommitted'],
     [counts(queue('a'), { consumers: 0 }), 'pending unknown · 0 consumers'],
     [counts(queue('a')), 'counts unknown'],
     [counts(topic('a'), { pending: 0 }), 'counts unknown'],
   ])('%j reads %s', (overview, text) => expect(describeCounts(overview)).toBe(text));
+
+  test.each([
+    [counts(queue('a'), { pending: 4, enqueued: 6, dequeued: 2 }), '6 enqueued · 2 dequeued'],
+    [counts(topic('a.long.topic.name'), { enqueued: 9999, dequeued: 10_000 }), '9,999 enqueued · 10k dequeued'],
+    [
+      counts(queue('a.long.queue.name'), { pending: 12_399, enqueued: 1_239_999, dequeued: 999_999 }),
+      '12.3k pending · 1.23M in · 999k out',
+    ],
+    [counts(queue('a'), { pending: 4 }), ''],
+  ])('the second line of %j reads %s', (overview, text) => expect(describeTraffic(overview)).toBe(text));
 
   test('a count by browsing says when it was made, and whether it was cut short', () => {
     const browsed = { count: 400, mayBeMore: true, at: new Date(2026, 0, 1, 9, 30, 5).getTime() };
@@ -78,6 +83,17 @@ describe('a connection', () => {
     const readOnly = tags(Object.fromEntries(changing.map((action) => [action, 'Read-only.'])));
     expect(readOnly.filter((tag) => [...changing, 'forward'].includes(tag))).toEqual([]);
     expect(readOnly).toContain('browse');
+  });
+
+  test.each([
+    [undefined, ['ActiveMQ.DLQ']],
+    [{ prefix: '', suffix: '.failed' }, ['a.failed', 'ActiveMQ.DLQ', 'dead-a.failed']],
+    [{ prefix: 'dead-', suffix: '.failed' }, ['ActiveMQ.DLQ', 'dead-a.failed']],
+  ])('with the dead-letter names %j, warns of messages in %j', (deadLetterNames, expected) => {
+    const names = ['a', 'a.failed', '.failed', 'dead-a.failed', 'ActiveMQ.DLQ'];
+    const destinations = names.map((name) => counts(queue(name), { pending: 1 }));
+    const rows = childrenOf(sections({ destinations }, {}, '', { deadLetterNames }).Queues);
+    expect(labels(rows.filter(({ icon }) => icon === 'warning'))).toEqual(expected);
   });
 
   test('hides advisory topics, temporary destinations and repeats', () => {

@@ -40,17 +40,21 @@ export function findingRow(connection: Connection, finding: Finding): Row {
   };
 }
 
-/** Marks the row, and puts the findings first under it. */
+/** Marks the row, and puts the findings first under it, after its line of counts. */
 export function withFindings(row: Row, connection: Connection, findings: Finding[] = []): Row {
   if (findings.length === 0) return row;
   return {
     ...row,
-    // VS Code expands a row only as it first appears, so one that had no children must appear anew.
-    key: row.children ? row.key : `${row.key} with findings`,
+    // VS Code expands a row only as it first appears, so one that was not expanded must appear anew.
+    key: row.children && row.expanded ? row.key : `${row.key} with findings`,
     tooltip: lines(row.tooltip ?? row.label, `Findings: ${dotted(...findings.map(({ title }) => title))}`),
     icon: 'warning',
     color: WARNING,
     expanded: true,
-    children: () => [...findings.map((finding) => findingRow(connection, finding)), ...(row.children?.() ?? [])],
+    children() {
+      const rows = row.children?.() ?? [];
+      const place = rows[0]?.key === 'counts' ? 1 : 0;
+      return rows.toSpliced(place, 0, ...findings.map((finding) => findingRow(connection, finding)));
+    },
   };
 }

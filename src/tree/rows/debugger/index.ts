@@ -19,7 +19,7 @@ export function withDebugger(scope: Scope, sections: Row[], now = Date.now()): R
   const place = sections.findIndex(({ key }) => key === 'durables');
   return [
     ...(armed ? [armed] : []),
-    ...homeless(scope, state.findings, new Set(lasting.map(({ id }) => `transaction ${id}`))).map((finding) =>
+    ...findingsWithoutRow(scope, state.findings, new Set(lasting.map(({ id }) => `transaction ${id}`))).map((finding) =>
       findingRow(connection, finding),
     ),
     ...sections.toSpliced(place, 0, transactions).map(markerFor(scope, state)),
@@ -27,7 +27,7 @@ export function withDebugger(scope: Scope, sections: Row[], now = Date.now()): R
 }
 
 /** Findings whose rows do not exist, or lie out of sight among the clients. */
-function homeless({ overview }: Scope, findings: Finding[], rows: Set<string>): Finding[] {
+function findingsWithoutRow({ overview }: Scope, findings: Finding[], rows: Set<string>): Finding[] {
   if (findings.length === 0) return [];
   for (const { destination } of destinationsOf(overview)) rows.add(formatDestination(destination));
   for (const durable of overview.durables ?? []) rows.add(subjectKey({ kind: 'durable', ...durable }));
