@@ -1,6 +1,6 @@
 import { type Feature, inTitle } from './feature';
 
-/** A step's picture is media/walkthrough/<id>.md. */
+/** A step's picture is media/walkthrough/<id>.md. A link with `toSide:` opens its page beside the walkthrough. */
 function step(id: string, title: string, paragraphs: string[], ...completionEvents: string[]): object {
   const media = { markdown: `media/walkthrough/${id}.md` };
   return { id, title, description: paragraphs.join('\n'), media, completionEvents };
@@ -58,7 +58,7 @@ export const learning = {
             'Look at them, then receive them',
             [
               'Browsing shows every header, property and body, and consumes nothing.',
-              '[Browse Messages](command:jms.browse)',
+              '[Browse Messages](command:toSide:jms.browse)',
               'Then [run the consumer](command:jms.runExampleConsumer) and watch the queue empty.',
             ],
             'onCommand:jms.browse',
@@ -68,7 +68,7 @@ export const learning = {
             'See what happened',
             [
               'Every send, delivery, acknowledgement and commit, and the history of any message.',
-              '[Show Timeline](command:jms.showTimeline)',
+              '[Show Timeline](command:toSide:jms.showTimeline)',
             ],
             'onCommand:jms.showTimeline',
           ),
@@ -77,7 +77,7 @@ export const learning = {
             'Try the classic puzzles',
             [
               'Transactions, acknowledgements, redelivery and restarts, step by step.',
-              '[Run Experiment](command:jms.runExperiment)',
+              '[Run Experiment](command:toSide:jms.runExperiment)',
             ],
             'onCommand:jms.runExperiment',
           ),

@@ -62,6 +62,8 @@ export interface DestinationNeed {
   suggested?: Destination;
 }
 
+type DestinationItem = ChoiceItem<Destination | undefined> & { isFirst?: boolean };
+
 const lastPicked = new WeakMap<Connection, Destination>();
 
 /** Lists what the broker has, the last one picked first. Any other name can be typed. */
@@ -91,23 +93,19 @@ function checkDestination(destination: Destination, { kind, wildcards }: Omit<De
 }
 
 async function askForDestination(connection: Connection, need: DestinationNeed): Promise<Destination> {
-  const picker = vscode.window.createQuickPick<ChoiceItem<Destination | undefined>>();
+  const picker = vscode.window.createQuickPick<DestinationItem>();
   picker.ignoreFocusOut = true;
   picker.title = `${need.title} on ${connection.name}`;
   picker.placeholder = `Pick a ${need.kind ?? 'queue or topic'}, or type a name`;
   picker.value = need.suggested ? formatDestination(need.suggested) : '';
   picker.busy = true;
 
-  // VS Code reports a pick by its position, so the listed items come first and never move once they are shown.
-  let listed: ChoiceItem<Destination | undefined>[] | undefined;
-  const listedAs = (name: string): Destination[] =>
-    listed?.flatMap(({ value }) => (value?.name === name ? value : [])) ?? [];
+  // VS Code would sort the closest match first, and Enter on the new name `order` would pick `orders`.
+  Object.assign(picker, { sortByLabel: false });
+
+  let listed: DestinationItem[] | undefined;
   const draw = (): void => {
-    if (!listed) return;
-    const typed = typedChoices(picker.value, need).filter(
-      ({ value }) => !value || !listedAs(picker.value).some((each) => sameDestination(each, value)),
-    );
-    picker.items = [...listed, ...typed.map((choice) => ({ ...itemOf(choice), alwaysShow: true }))];
+    if (listed) picker.items = destinationItems(listed, picker.value, need);
   };
   const listing = new AbortController();
   void connection.management
@@ -123,12 +121,9 @@ async function askForDestination(connection: Connection, need: DestinationNeed):
   const { promise, resolve } = Promise.withResolvers<Destination | undefined>();
   picker.onDidChangeValue(draw);
   picker.onDidAccept(() => {
+    // Enter can come before the items have caught up with the text, so the first item is worked out again.
     const [item] = picker.selectedItems;
-    if (item && listed?.includes(item)) return resolve(item.value);
-    // Enter can come before the items have caught up with the text, so the text decides.
-    const typed = typedChoices(picker.value, need).map(({ value }) => value);
-    const kind = (item?.value ?? listedAs(picker.value.trim())[0])?.kind;
-    const destination = typed.find((each) => each?.kind === kind) ?? typed[0];
+    const destination = (item && !item.isFirst ? item : destinationItems(listed ?? [], picker.value, need)[0])?.value;
     if (destination) resolve(destination);
   });
   picker.onDidHide(() => resolve(undefined));
@@ -137,6 +132,28 @@ async function askForDestination(connection: Connection, need: DestinationNeed):
   listing.abort();
   picker.dispose();
   return answered(destination);
+}
+
+/**
+ * The first item is what Enter takes: exactly the typed name, or without one the first that is listed.
+ * VS Code reports a pick by its position, so all the other listed items keep theirs whatever is typed.
+ */
+function destinationItems(listed: DestinationItem[], text: string, need: DestinationNeed): DestinationItem[] {
+  const listedAs = ({ value }: Choice<Destination | undefined>): DestinationItem | undefined =>
+    value?.name === text.trim() ? listed.find((item) => sameDestination(item.value!, value)) : undefined;
+  const choices = typedChoices(text, need);
+  const existing = choices.flatMap((choice) => listedAs(choice) ?? []);
+  const [typed, ...moreTyped] = [...existing, ...choices.filter((choice) => !listedAs(choice)).map(itemOf)];
+  // An empty label matches no text, which hides an item that is shown as typed.
+  const [head, ...rest] = listed.map((item) => (existing.includes(item) ? { ...item, label: '' } : item));
+  const first = typed ?? head;
+  if (!first) return [];
+  return [
+    { ...first, alwaysShow: true, isFirst: true },
+    ...rest,
+    ...(typed && head ? [head] : []),
+    ...moreTyped.map((item) => ({ ...item, alwaysShow: true })),
+  ];
 }
 
 export function destinationChoices(
