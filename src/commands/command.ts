@@ -25,5 +25,5 @@ export type Handler = (context: Context, target: Target, call: Call) => unknown;
 export type Handlers<Feature> = Record<CommandIdOf<Feature>, Handler>;
 
 export async function runCommand(id: CommandId, target?: Target): Promise<void> {
-  await vscode.commands.executeCommand(id, target);
+  await vscode.commands.executeCommand(id, target ?? {});
 }

@@ -3,11 +3,12 @@ import { parseDestination } from '../jms/destination';
 import { TreeNode } from '../tree/provider';
 import type { Target } from './command';
 import type { Context } from './context';
-import { commandIds } from './manifest';
+import { allFeatures, type CommandId, commandIds } from './manifest';
 
 export function registerCommands(context: Context): void {
   for (const id of commandIds) {
     const run = async (args: unknown[]): Promise<unknown> => {
+      if (!checkRow(context, id, args)) return undefined;
       // Loading the handlers only now keeps activation short.
       const [{ table }] = await Promise.all([import('./table'), context.use()]);
       const target = targetOf(context, args[0]);
@@ -16,6 +17,20 @@ export function registerCommands(context: Context): void {
     };
     context.own(vscode.commands.registerCommand(id, (...args) => context.report.catching(() => run(args))));
   }
+}
+
+/**
+ * While VS Code fetches a list again, it passes `undefined` for a row of that list. Without its row, a command would
+ * guess, for example at the only open transaction, so it is refused. One in a view's title never has a row.
+ */
+function checkRow({ report }: Context, id: CommandId, args: unknown[]): boolean {
+  const [row, selection] = args;
+  if (args.length === 0 || (row !== undefined && !(row instanceof TreeNode))) return true;
+  const { title, rows, menus } = allFeatures.flatMap(({ commands }) => commands?.[id] ?? [])[0]!;
+  const lost = row ? Array.isArray(selection) && selection.includes(undefined) : rows && !menus?.['view/title'];
+  if (lost) report.warn(`The list was being redrawn, so ${title} did nothing. Choose it again.`);
+  else report.log.info(`Running ${title}${row ? ` on ${row.row.label}` : ''}`);
+  return !lost;
 }
 
 function targetOf({ connections, sessions }: Context, argument: unknown): Target {

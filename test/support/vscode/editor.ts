@@ -54,6 +54,8 @@ export class Editor {
       'security.workspace.trust.enabled': !trusted,
       'security.workspace.trust.startupPrompt': 'never',
       'workbench.reduceMotion': 'on',
+      // A webview that has just opened takes the focus late, which would close the palette.
+      'workbench.quickOpen.closeOnFocusLost': false,
       ...settings,
     });
     for (const [name, content] of Object.entries(files)) {

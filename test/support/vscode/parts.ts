@@ -6,6 +6,10 @@ export type Label = string | RegExp;
 
 const whole = (label: Label) => (typeof label === 'string' ? new RegExp(`^\\s*${RegExp.escape(label)}\\s*$`) : label);
 
+/** Time limits for one step of an action that starts over when VS Code interrupts it, and for the whole action. */
+const STEP = { timeout: 3000 };
+const ALL_STEPS = { timeout: 30_000 };
+
 /** The box at the top that serves pick lists, input boxes and the palette. */
 export class QuickInput {
   readonly widget: Locator;
@@ -52,7 +56,11 @@ export class Tree {
   readonly sideBar: Locator;
   readonly rows: Locator;
 
-  constructor(private readonly page: Page) {
+  constructor(
+    private readonly page: Page,
+    /** Reads the extension's log. */
+    private readonly log: () => string,
+  ) {
     this.sideBar = page.locator('.part.sidebar');
     this.rows = this.sideBar.getByRole('treeitem');
   }
@@ -60,6 +68,11 @@ export class Tree {
   /** The row with this label. Its text includes the description: `expect(row).toContainText('4 pending')`. */
   row(label: Label) {
     return this.rows.filter({ has: this.page.locator('.label-name', { hasText: whole(label) }) });
+  }
+
+  /** The line of counts below a destination's row. */
+  secondLine(destination: string) {
+    return this.sideBar.getByRole('treeitem', { name: new RegExp(`^Counts of ${RegExp.escape(destination)}, `) });
   }
 
   async expand(row: Label | Locator) {
@@ -70,25 +83,43 @@ export class Tree {
 
   /** Clicks one of the icons that a row shows under the pointer. */
   async inlineAction(row: Label | Locator, action: Label) {
-    await this.find(row).hover();
-    await this.find(row).getByRole('button', { name: action, exact: true }).click();
+    await this.untilCommandHasRow(async () => {
+      // A row that is redrawn between the two steps loses its icons until the pointer moves.
+      await expect(async () => {
+        await this.find(row).hover(STEP);
+        await this.find(row)
+          .getByRole('button', { name: action, exact: true })
+          .click({ ...STEP, trial: true });
+      }).toPass(ALL_STEPS);
+      await this.find(row).getByRole('button', { name: action, exact: true }).click();
+    });
   }
 
   /** Opens a row's context menu and returns its items. */
   async contextMenu(row: Label | Locator) {
-    await this.find(row).locator('.label-name').click({ button: 'right' });
     const items = this.page.locator('.monaco-menu').getByRole('menuitem');
-    await expect(items.first()).toBeVisible();
+    await expect(async () => {
+      if (await items.first().isVisible()) await this.page.keyboard.press('Escape');
+      await this.find(row)
+        .locator('.label-name')
+        .click({ ...STEP, button: 'right' });
+      await items.first().waitFor(STEP);
+    }, 'The context menu opens').toPass(ALL_STEPS);
     return items;
   }
 
   async contextAction(row: Label | Locator, action: Label) {
-    const items = await this.contextMenu(row);
-    // A menu ignores the mouse button for a moment after it opens, but never the keyboard.
-    const item = items.filter({ has: this.page.locator('.action-label', { hasText: whole(action) }) });
-    await item.hover();
-    await expect(item).toBeFocused();
-    await this.page.keyboard.press('Enter');
+    await this.untilCommandHasRow(() =>
+      // A webview that has just opened takes the focus late, which closes the menu.
+      expect(async () => {
+        const items = await this.contextMenu(row);
+        const item = items.filter({ has: this.page.locator('.action-label', { hasText: whole(action) }) });
+        await item.hover(STEP);
+        await expect(item).toBeFocused(STEP);
+        // A menu ignores the mouse button for a moment after it opens. A real key could reach the webview instead.
+        await item.dispatchEvent('keydown', { key: 'Enter', code: 'Enter', keyCode: 13 }, STEP);
+      }, `The context menu offers "${action}"`).toPass(ALL_STEPS),
+    );
   }
 
   /** Clicks an icon in a view's title, or a button of its welcome text. */
@@ -99,6 +130,16 @@ export class Tree {
       .getByRole('button', { name: action, exact: true })
       .first()
       .click();
+  }
+
+  /** VS Code loses a command's row while it fetches that list again. The extension then does nothing, and logs that. */
+  private async untilCommandHasRow(choose: () => Promise<void>) {
+    const outcomes = () => this.log().match(/\] (Running |The list was being redrawn)/g) ?? [];
+    do {
+      const before = outcomes().length;
+      await choose();
+      await expect.poll(() => outcomes().length, 'The extension gets the command').toBeGreaterThan(before);
+    } while (!outcomes().at(-1).includes('Running'));
   }
 
   private find(row: Label | Locator) {

@@ -33,7 +33,7 @@ export class Workbench {
     readonly ports: { openWire: number; stomp: number },
   ) {
     this.quickInput = new QuickInput(page);
-    this.tree = new Tree(page);
+    this.tree = new Tree(page, () => this.log());
     this.dialog = new Dialog(page);
     this.statusBar = page.locator('.part.statusbar');
     this.workspace = sandbox.workspace;
