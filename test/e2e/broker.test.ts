@@ -94,6 +94,8 @@ test('a workspace starts its own broker, which a reloaded window finds again', a
     await workbench.reload();
     await expect(workbench.statusItem('JMS needs a restart')).toBeVisible();
     await workbench.toast('Another version').getByRole('button', { name: 'Restart Broker' }).click();
+    await expect(workbench.dialog.box).toContainText('The broker cannot count them now.');
+    await workbench.dialog.choose('Restart');
     await expect(running(workbench)).toBeVisible();
   });
 });

@@ -45,7 +45,8 @@ test('a STOMP connection is added, used in a transaction, edited and removed', a
   await quickInput.pick('queue://orders');
   await quickInput.enter('first order', /outside any transaction/);
   const orders = tree.row('orders');
-  await expect(orders).toContainText('1 pending · 1 enqueued · 0 dequeued · 0 consumers');
+  await expect(orders).toContainText('1 pending · 0 consumers');
+  await expect(tree.secondLine('orders')).toHaveText('1 enqueued · 0 dequeued');
   await orders.click();
   await expect(workbench.webview().getByText('first order').first()).toBeVisible();
   await workbench.screenshot('connections-browse');
@@ -55,12 +56,14 @@ test('a STOMP connection is added, used in a transaction, edited and removed', a
   await expect(workbench.statusItem('Transaction 1: 1 received')).toBeVisible();
   await tree.inlineAction('Transaction 1', 'Roll Back');
   await expect(workbench.statusItem('Rolled back Transaction 1 on Staging')).toBeVisible();
-  await expect(orders).toContainText('1 pending · 1 enqueued · 0 dequeued');
+  await expect(orders).toContainText('1 pending');
+  await expect(tree.secondLine('orders')).toHaveText('1 enqueued · 0 dequeued');
   await tree.inlineAction(orders, 'Receive Message');
   await dialog.choose('Receive');
   await expect(workbench.statusItem('Transaction 1: 1 received')).toBeVisible();
   await tree.inlineAction('Transaction 1', 'Commit');
-  await expect(orders).toContainText('0 pending · 1 enqueued · 1 dequeued');
+  await expect(orders).toContainText('0 pending');
+  await expect(tree.secondLine('orders')).toHaveText('1 enqueued · 1 dequeued');
 
   // A new name asks nothing, and the session and the open tab go on.
   for (const [name, newName] of [

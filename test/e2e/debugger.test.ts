@@ -136,7 +136,7 @@ test('a fault fails a send whose message arrives all the same', async ({ workben
   await quickInput.pick('letters');
   await quickInput.pick('Once');
   await expect(workbench.statusItem('1 fault')).toBeVisible();
-  await expect(tree.row(/^Store a send.*queue:\/\/letters, once/)).toBeVisible();
+  await expect(tree.row(/^Lose the reply to a send.*queue:\/\/letters, once/)).toBeVisible();
 
   expect(await java.ask('unlucky send letters letter 1')).toMatch(/^failed/);
   expect(await java.ask('courier receive')).toBe('letter 1');
@@ -171,7 +171,7 @@ test('the timeline tells why a skipped message went, by keyboard, and shows text
     await expect(timeline.count).toContainText('paused');
     const before = await timeline.count.innerText();
     await java.run(`shop send picks ${markup}`);
-    await expect(workbench.tree.row('picks')).toContainText('7 enqueued');
+    await expect(workbench.tree.secondLine('picks')).toContainText('7 enqueued');
     await expect(timeline.count).toHaveText(before);
     await timeline.button('Resume').click();
     await expect(timeline.row(markup, 'sent')).toHaveCount(1);

@@ -30,7 +30,8 @@ test('a Java program sends, and a transaction by hand rolls back and commits', a
 
   await runExampleProducer(workbench.brokerUrl);
   const orders = tree.row('orders');
-  await expect(orders).toContainText('5 pending · 5 enqueued · 0 dequeued · 0 consumers');
+  await expect(orders).toContainText('5 pending · 0 consumers');
+  await expect(tree.secondLine('orders')).toHaveText('5 enqueued · 0 dequeued');
   await expect(tree.row('No application has connected yet')).toBeHidden();
 
   await orders.click();
@@ -43,7 +44,8 @@ test('a Java program sends, and a transaction by hand rolls back and commits', a
   const first = tree.row('{"id":1,"item":"tea"}');
   await expect(first).toBeVisible();
   await expect(workbench.statusItem('Transaction 1: 1 received')).toBeVisible();
-  await expect(orders).toContainText('5 pending · 5 enqueued · 0 dequeued · 1 consumer');
+  await expect(orders).toContainText('5 pending · 1 consumer');
+  await expect(tree.row('Open Transactions')).toHaveText(/^Open Transactions\s*1$/);
 
   await tree.inlineAction('Transaction 1', 'Roll Back');
   await expect(
@@ -59,7 +61,8 @@ test('a Java program sends, and a transaction by hand rolls back and commits', a
   await workbench.statusItem('Transaction 1: 1 received').click();
   await workbench.quickInput.pick('Commit');
   await expect(workbench.statusItem('Committed 1 receive in Transaction 1 on Embedded Broker')).toBeVisible();
-  await expect(orders).toContainText('4 pending · 5 enqueued · 1 dequeued · 1 consumer');
+  await expect(orders).toContainText('4 pending · 0 consumers');
+  await expect(tree.secondLine('orders')).toHaveText('5 enqueued · 1 dequeued');
   await expect(orders).toHaveAttribute('aria-selected', 'true');
 
   await tree.inlineAction('Transaction 1', 'Close Session');

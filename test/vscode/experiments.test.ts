@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { browse, eventually, jms, listed, run, shows, times, useBroker } from './support/by-hand';
+import { browse, eventually, jms, listed, restart, run, shows, times, useBroker } from './support/by-hand';
 
 const send = (destination: string, text: string, more = {}) => run('jms.sendText', { destination, text, ...more });
 const sendNumbered = (destination: string, count: number, more = {}) =>
@@ -37,9 +37,9 @@ describe('The reliability experiments, by hand', () => {
 
   it('1: a message waits in a queue until a consumer comes', async () => {
     await send('one', 'hello');
-    await shows(['Queues', 'one'], '1 pending · 1 enqueued · 0 dequeued · 0 consumers');
+    await shows(['Queues', 'one'], '1 pending · 0 consumers / 1 enqueued · 0 dequeued');
     await run('jms.receive', { destination: 'one' });
-    await shows(['Queues', 'one'], '0 pending · 1 enqueued · 1 dequeued · 1 consumer');
+    await shows(['Queues', 'one'], '0 pending · 0 consumers / 1 enqueued · 1 dequeued');
     assert.deepEqual(listed(jms().sessions.all()[0].id, 'Consumed'), ['hello']);
   });
 
@@ -47,7 +47,7 @@ describe('The reliability experiments, by hand', () => {
     const five = await Promise.all(Array.from({ length: 5 }, () => subscribe('topic://two')));
     await send('topic://two', 'news');
     await eventually(() => five.map((id) => listed(id)), Array(5).fill(['news']));
-    await shows(['Topics', 'two'], '1 enqueued · 5 dequeued · 5 consumers');
+    await shows(['Topics', 'two'], '5 consumers / 1 enqueued · 5 dequeued');
 
     const late = await subscribe('topic://two');
     await send('topic://two', 'later');
@@ -59,14 +59,14 @@ describe('The reliability experiments, by hand', () => {
     await sendNumbered('three', 4);
     assert.deepEqual(listed(session, 'Uncommitted sends'), ['m1', 'm2', 'm3', 'm4']);
     assert.deepEqual(await browse('three'), []);
-    await shows(['Queues', 'three'], '0 pending · 4 uncommitted · 0 enqueued · 0 dequeued · 0 consumers');
+    await shows(['Queues', 'three'], '0 pending · 4 uncommitted · 0 consumers / 0 enqueued · 0 dequeued');
 
     await run('jms.commit');
     await sendNumbered('three', 2);
     assert.deepEqual(listed(session, 'Uncommitted sends'), ['m1', 'm2']);
     await run('jms.rollBack');
     assert.deepEqual(listed(session, 'Uncommitted sends'), []);
-    await shows(['Queues', 'three'], '4 pending · 4 enqueued · 0 dequeued · 0 consumers');
+    await shows(['Queues', 'three'], '4 pending · 0 consumers / 4 enqueued · 0 dequeued');
     assert.deepEqual(await browse('three'), ['m1', 'm2', 'm3', 'm4']);
   });
 
@@ -78,14 +78,14 @@ describe('The reliability experiments, by hand', () => {
     await receive('four', session);
     assert.deepEqual(listed(session, 'Uncommitted receives'), ['m4']);
     await run('jms.closeSession');
-    await shows(['Queues', 'four'], '1 pending · 4 enqueued · 3 dequeued · 0 consumers');
+    await shows(['Queues', 'four'], '1 pending · 0 consumers / 4 enqueued · 3 dequeued');
     assert.deepEqual(await drain('four'), ['m4 (delivery 2)']);
   });
 
   it('5: without a commit nothing is dequeued, and the next consumer gets it all', async () => {
     await sendNumbered('five', 4);
     await receive('five', await begin(), 4);
-    await shows(['Queues', 'five'], '4 pending · 4 enqueued · 0 dequeued · 1 consumer');
+    await shows(['Queues', 'five'], '4 pending · 1 consumer / 4 enqueued · 0 dequeued');
     await run('jms.closeSession');
     assert.deepEqual(
       await drain('five'),
@@ -102,7 +102,7 @@ describe('The reliability experiments, by hand', () => {
       if (n !== 3) await run('jms.acknowledge');
     });
     await run('jms.closeSession');
-    await shows(['Queues', 'six'], '0 pending · 6 enqueued · 6 dequeued · 0 consumers');
+    await shows(['Queues', 'six'], '0 pending · 0 consumers / 6 enqueued · 6 dequeued');
   });
 
   it('7: the seventh roll back makes a dead letter', async () => {
@@ -124,13 +124,13 @@ describe('The reliability experiments, by hand', () => {
 
   it('9: but not across a restart', async () => {
     await sendMaps('nine', 'non-persistent');
-    assert.equal(await run('jms.restartBroker'), true);
+    await restart();
     assert.deepEqual(await drain('nine'), []);
   });
 
   it('10: PERSISTENT ones do survive it', async () => {
     await sendMaps('ten', 'persistent');
-    assert.equal(await run('jms.restartBroker'), true);
+    await restart();
     assert.equal((await drain('ten')).length, 21);
   });
 
@@ -156,7 +156,7 @@ describe('The reliability experiments, by hand', () => {
       await send(destination, 'persistent', { persistent: true });
       await send(destination, 'non-persistent', { persistent: false });
     }
-    assert.equal(await run('jms.restartBroker'), true);
+    await restart();
 
     for (const subscriber of both) await run('jms.goOnline', { subscriber });
     await send('topic://twelve', 'after');

@@ -3,9 +3,22 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import * as vscode from 'vscode';
 import { commandIds } from '../../src/commands/manifest';
-import { brokerRow, browse, eventually, jms, listed, nodeAt, run, shows, useBroker } from './support/by-hand';
+import {
+  answering,
+  brokerRow,
+  browse,
+  descriptionOf,
+  eventually,
+  jms,
+  listed,
+  nodeAt,
+  restart,
+  run,
+  shows,
+  useBroker,
+} from './support/by-hand';
 
-const EMPTY = '0 pending · 0 enqueued · 0 dequeued · 0 consumers';
+const EMPTY = '0 pending · 0 consumers / 0 enqueued · 0 dequeued';
 
 async function withSettings(settings: Record<string, unknown>, work: () => Promise<void>) {
   const set = async (valueOf: (value: unknown) => unknown) => {
@@ -18,7 +31,7 @@ async function withSettings(settings: Record<string, unknown>, work: () => Promi
     await work();
   } finally {
     await set(() => undefined);
-    await run('jms.restartBroker');
+    await restart();
   }
 }
 
@@ -42,7 +55,7 @@ describe('The explorer', () => {
       selector: "region = 'EU'",
     });
     await shows(['Queues', 'made'], EMPTY);
-    await shows(['Topics', 'made'], '0 enqueued · 0 dequeued · 1 consumer');
+    await shows(['Topics', 'made'], '1 consumer / 0 enqueued · 0 dequeued');
     await shows(['Durable Subscriptions', 'eu'], "offline · 0 pending · client app · topic://made · region = 'EU'");
   });
 
@@ -50,7 +63,7 @@ describe('The explorer', () => {
     await run('jms.createQueue', { destination: 'still' });
     await run('jms.createQueue', { destination: 'busy' });
     await eventually(
-      () => ['still', 'busy'].map((name) => nodeAt('Embedded Broker', 'Queues', name)?.row.description),
+      () => ['still', 'busy'].map((name) => descriptionOf(nodeAt('Embedded Broker', 'Queues', name)?.row)),
       [EMPTY, EMPTY],
     );
 
@@ -78,10 +91,10 @@ describe('The explorer', () => {
     });
     await run('jms.sendText', { destination: 'hidden', text: 'x' });
     await eventually(() => pending, 1).finally(() => following.dispose());
-    assert.equal(brokerRow('Queues', 'hidden').description, EMPTY);
+    assert.equal(descriptionOf(brokerRow('Queues', 'hidden')), EMPTY);
 
     await vscode.commands.executeCommand('jms.explorer.focus');
-    await shows(['Queues', 'hidden'], '1 pending · 1 enqueued · 0 dequeued · 0 consumers');
+    await shows(['Queues', 'hidden'], '1 pending · 0 consumers / 1 enqueued · 0 dequeued');
   });
 
   it('counts scheduled messages', async () => {
@@ -96,7 +109,7 @@ describe('The explorer', () => {
 
   it('offers the URL until an application has connected', async () => {
     const url = `tcp://127.0.0.1:${vscode.workspace.getConfiguration().get('jms.broker.openWirePort')}`;
-    await run('jms.restartBroker');
+    await restart();
     assert.equal(brokerRow().description, url);
     await eventually(() => brokerRow('No application has connected yet', 'Copy URL')?.description, url);
   });
@@ -149,6 +162,13 @@ describe('Sessions by hand', () => {
       () => brokerRow()?.children()[0]?.label.startsWith('The embedded broker ended unexpectedly'),
       true,
     );
+    assert.deepEqual(
+      jms()
+        .sessionsView.rows()
+        .map(({ label }) => label),
+      ['Rolled back'],
+    );
+    await answering(true, () => run('jms.discardSends'));
     assert.deepEqual(jms().sessionsView.rows(), []);
 
     assert.equal(await run('jms.startBroker'), true);
@@ -170,7 +190,7 @@ describe('The task "jms: start broker"', function () {
   after(() => vscode.commands.executeCommand('workbench.action.closePanel'));
 
   it('fails while the port is taken, and otherwise ends once the broker listens', async () => {
-    await run('jms.stopBroker');
+    await answering(true, () => run('jms.stopBroker'));
     const squatter = createServer().listen(
       vscode.workspace.getConfiguration().get('jms.broker.openWirePort'),
       '127.0.0.1',
@@ -188,7 +208,7 @@ describe('Broker settings', () => {
 
   it('give each queue its own dead-letter queue, and turn STOMP off', () =>
     withSettings({ 'jms.broker.deadLetterPrefix': 'DLQ.', 'jms.broker.stompEnabled': false }, async () => {
-      assert.equal(await run('jms.restartBroker'), true);
+      await restart();
       assert.equal(jms().broker.connection.identity.stompUrl, null);
       await run('jms.sendText', { destination: 'own', text: 'poison' });
       await run('jms.beginTransaction');
@@ -197,6 +217,18 @@ describe('Broker settings', () => {
         await run('jms.rollBack');
       }
       await eventually(() => browse('DLQ.own'), ['poison']);
+    }));
+
+  it("give a stopped broker's row its next port, and a dead-letter queue of any name its icon", () =>
+    withSettings({ 'jms.broker.deadLetterSuffix': '.failed' }, async () => {
+      await restart();
+      await run('jms.sendText', { destination: 'own.failed', text: 'poison' });
+      await eventually(() => brokerRow('Queues', 'own.failed')?.icon, 'warning');
+
+      await run('jms.stopBroker');
+      await withSettings({ 'jms.broker.openWirePort': 12_345 }, async () =>
+        assert.equal(jms().broker.connection.url, 'tcp://127.0.0.1:12345'),
+      );
     }));
 
   it('limit the disk', () =>

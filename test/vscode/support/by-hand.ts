@@ -25,10 +25,33 @@ export function useBroker() {
   });
   afterEach(async function () {
     this.timeout(160_000);
+    for (const session of jms().sessions.all()) await session.close();
     await jms().sessions.closeAll();
     await vscode.commands.executeCommand('workbench.action.closeAllEditors');
   });
 }
+
+/** VS Code refuses modal dialogs in this mode, so this answers them. Returns the questions, each with its detail. */
+export async function answering(agree: boolean, work: () => Promise<unknown>) {
+  const { report } = jms();
+  const questions: string[] = [];
+  report.ask = async (question, _action, detail) => (questions.push(`${question} ${detail}`), agree);
+  await work().finally(() => delete report.ask);
+  return questions;
+}
+
+/** What the user is told during the work, in notifications and in the status bar. */
+export async function told(work: () => Promise<unknown>) {
+  const { report } = jms();
+  const texts: string[] = [];
+  const ways = ['done', 'info', 'warn', 'error'] as const;
+  for (const way of ways) report[way] = (text: string) => void texts.push(text);
+  await work().finally(() => ways.forEach((way) => delete report[way]));
+  return texts;
+}
+
+/** Restarts the broker, whatever that loses. */
+export const restart = () => answering(true, async () => assert.equal(await run('jms.restartBroker'), true));
 
 export async function eventually(read: () => unknown, expected: unknown) {
   for (const deadline = Date.now() + 60_000; ; await delay(20)) {
@@ -55,8 +78,14 @@ export const nodeAt = (...path: string[]) =>
     jms().explorer.tree.provider.root,
   );
 
+/** A row's description. A destination's second line follows after ` / `. */
+export function descriptionOf(row: Row | undefined) {
+  const secondLine = row?.children?.().find(({ key }) => key === 'counts');
+  return secondLine ? `${row.description} / ${secondLine.description}` : row?.description;
+}
+
 export const shows = (path: string[], description: string | undefined) =>
-  eventually(() => brokerRow(...path)?.description, description);
+  eventually(() => descriptionOf(brokerRow(...path)), description);
 
 /** The messages listed under a session's heading, or under a subscriber: `text` or `text (delivery 2)`. */
 export function listed(id: string, ...heading: string[]) {
