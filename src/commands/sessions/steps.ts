@@ -54,11 +54,12 @@ export const stepCommands = {
 
   async 'jms.closeSession'(context, target) {
     const session = await pickSession(context, target, { title: 'Close Session' });
+    const returned = await session.countHeld();
     if (session.uncommitted.count > 0) {
       const detail = `Closing rolls it back, which discards ${counted(session.uncommitted.count, 'uncommitted send')}.`;
       await context.report.confirm(`Close ${nameOf(session)}?`, 'Roll Back and Close', detail);
     }
-    const returned = await session.close();
+    await session.close();
     context.report.done(`Closed ${nameOf(session)}${returned > 0 ? `, and gave back ${counted(returned)}` : ''}`);
   },
 

@@ -105,6 +105,11 @@ export class HandSession {
     return Array.from(this.consumersByKey.values(), ({ options }) => options);
   }
 
+  /** Those of `consumers` that are on the broker now. A queue's consumer stays only while it holds a message. */
+  get attachedConsumers(): ConsumerOptions[] {
+    return [...this.consumersByKey.values()].flatMap(({ options, consumer }) => (consumer ? options : []));
+  }
+
   /** From any of the three lists. */
   load(key: string): Message | undefined {
     return this.uncommitted.load(key) ?? this.unacknowledged.load(key) ?? this.received.load(key);
@@ -202,13 +207,17 @@ export class HandSession {
     });
   }
 
-  /** Rolls back an open transaction and discards its sends. Returns how many received messages it gave back. */
-  async close(): Promise<number> {
-    const removed = this.isOpen ? await findRemoved(this.connection, [...this.holding.values()]) : undefined;
-    if (!(await this.end())) return 0;
+  /** How many of its unacknowledged messages the broker still has, and so would get back. */
+  async countHeld(): Promise<number> {
+    const removed = await findRemoved(this.connection, [...this.holding.values()]);
+    return Math.max(0, this.unacknowledged.count - removed.size);
+  }
+
+  /** Rolls back an open transaction, discards its sends, and gives back what is unacknowledged. */
+  async close(): Promise<void> {
+    if (!(await this.end())) return;
     await this.journal?.clear();
     this.owner.ended(this);
-    return Math.max(0, this.unacknowledged.count - (removed?.size ?? 0));
   }
 
   /** Closes the session because its connection is being closed. Its uncommitted sends are kept. */

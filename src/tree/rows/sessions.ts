@@ -46,8 +46,8 @@ export function sessionRow(session: HandSession): Row {
       `${label} on ${connection.name} (${MODE_NAMES[mode]})`,
       transacted && 'Nothing it sends or receives counts until you commit.',
       mode === 'client' && 'Acknowledge covers every message it has received.',
-      ...session.consumers.map(({ destination, selector }) =>
-        dotted(`Receives from ${formatDestination(destination)}`, selector),
+      ...session.attachedConsumers.map(({ destination, selector }) =>
+        dotted(`Consumes ${formatDestination(destination)}`, selector),
       ),
     ),
     icon: transacted ? 'git-commit' : 'arrow-swap',

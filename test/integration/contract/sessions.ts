@@ -111,7 +111,8 @@ export function describeSessions(world: World) {
         expect([returned.map(textOf), removed]).toEqual([['b'], 1]);
         expect([await contents(connection, purged), await contents(connection, kept)]).toEqual([[], ['b+1']]);
         await session.receive({ destination: kept, ...PATIENTLY });
-        expect(await session.close()).toBe(1);
+        expect(await session.countHeld()).toBe(1);
+        await session.close();
       },
     );
 
