@@ -80,8 +80,7 @@ test("Clients lists an application's consumer until it goes", async ({ workbench
     await workbench.screenshot('explorer-clients');
 
     await tree.contextAction('work', 'Delete Destination');
-    await workbench.dialog.choose('Delete');
-    await expect(workbench.toast(/work.*has a consumer/)).toBeVisible();
+    await expect(workbench.toast('queue://work is in use by the application')).toBeVisible();
   } finally {
     await consumer.kill();
   }

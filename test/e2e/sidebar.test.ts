@@ -33,21 +33,21 @@ const isReadable = (row: Locator, text: string) =>
     range.setEnd(description.firstChild, description.textContent.indexOf(text) + text.length);
     const { right } = description.closest('.monaco-icon-label-container').getBoundingClientRect();
     const isLast = description.textContent.endsWith(text);
-    return range.getBoundingClientRect().right <= right + 1 - (isLast ? 0 : 10);
+    return range.getBoundingClientRect().right <= right - (isLast ? -1 : 12);
   }, text);
 
 test('all three counts are readable at the default width, also on the selected row', async ({ workbench }) => {
   const { tree } = workbench;
-  const long = 'shop.orders.priority.europe.incoming';
-  await runExampleProducer(workbench.brokerUrl, 'shipments', 1250);
+  const long = 'shop.returns.priority.europe.incoming';
+  await runExampleProducer(workbench.brokerUrl, 'payments', 1250);
   await runExampleProducer(workbench.brokerUrl, long, 1250);
-  await tree.row('shipments').click();
-  await expect(workbench.tab('shipments')).toBeVisible();
-  await expect(tree.secondLine('shipments')).toHaveText('1,250 enqueued · 0 dequeued');
+  await tree.row('payments').click();
+  await expect(workbench.tab('payments')).toBeVisible();
+  await expect(tree.secondLine('payments')).toHaveText('1,250 enqueued · 0 dequeued');
   await expect(tree.secondLine(long)).toHaveText('1,250 pending · 1,250 in · 0 out');
   await workbench.screenshot('sidebar-counts');
-  expect(await isReadable(tree.row('shipments'), '1,250 pending')).toBe(true);
-  expect(await isReadable(tree.secondLine('shipments'), '0 dequeued')).toBe(true);
+  expect(await isReadable(tree.row('payments'), '1,250')).toBe(true);
+  expect(await isReadable(tree.secondLine('payments'), '0 dequeued')).toBe(true);
   expect(await isReadable(tree.secondLine(long), '0 out')).toBe(true);
 });
 
@@ -62,7 +62,7 @@ test('Enter takes the name that was typed, and a click the one that is listed', 
   await workbench.runCommand('JMS: Send Text');
   await expect(quickInput.row('orders')).toBeVisible();
   await quickInput.input.fill('order');
-  await expect(quickInput.rows).toHaveText([/^order1 pending|^order\s*queue/, /^orders/, /^topic:\/\/order/]);
+  await expect(quickInput.rows).toHaveText([/^order\s*queue/, /^orders/, /^topic:\/\/order/]);
   await quickInput.input.fill('orde');
   await expect(quickInput.rows.first()).toContainText('queue://orde');
   await workbench.screenshot('sidebar-typed-name');
@@ -109,6 +109,7 @@ test("the walkthrough's browser opens beside its next link", async ({ workbench,
   await workbench.quickInput.enter('orders', /Pick a queue/);
   await expect(workbench.tab('orders')).toBeVisible();
   await expect(page.getByText('run the consumer')).toBeInViewport();
+  await expect(page.locator('.getting-started-step.expanded .codicon.complete')).toBeVisible();
   await workbench.screenshot('sidebar-walkthrough');
 });
 

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { Handlers } from '../command';
+import { type Handlers, runCommand } from '../command';
+import { commandIds } from '../manifest';
 import type { learning as feature } from '../manifest/learning';
 import { newExampleProject, runExample } from './example';
 import { runExperiment } from './experiment';
@@ -11,4 +12,12 @@ export const learningCommands: Handlers<typeof feature> = {
   'jms.newExampleProject': newExampleProject,
   'jms.runExampleProducer': (context) => runExample(context, 'producer'),
   'jms.runExampleConsumer': (context) => runExample(context, 'consumer'),
+
+  async 'jms.runBeside'(_context, _target, { args }) {
+    const id = commandIds.find((each) => each === args[0]);
+    if (!id) throw new Error(`There is no command "${String(args[0])}".`);
+    const alone = vscode.window.tabGroups.all.length === 1;
+    await vscode.commands.executeCommand(alone ? 'workbench.action.newGroupRight' : 'workbench.action.focusNextGroup');
+    await runCommand(id);
+  },
 };

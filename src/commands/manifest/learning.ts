@@ -1,6 +1,9 @@
 import { type Feature, inTitle } from './feature';
 
-/** A step's picture is media/walkthrough/<id>.md. A link with `toSide:` opens its page beside the walkthrough. */
+/** A link to a command whose page opens beside the walkthrough. VS Code ignores its own `toSide:` in a narrow window. */
+const beside = (command: string): string => `command:jms.runBeside?${encodeURIComponent(JSON.stringify([command]))}`;
+
+/** A step's picture is media/walkthrough/<id>.md. */
 function step(id: string, title: string, paragraphs: string[], ...completionEvents: string[]): object {
   const media = { markdown: `media/walkthrough/${id}.md` };
   return { id, title, description: paragraphs.join('\n'), media, completionEvents };
@@ -16,6 +19,7 @@ export const learning = {
     'jms.runExperiment': { title: 'Run Experiment', menus: inTitle('jms.explorer', '8_learn@3') },
     'jms.runExampleProducer': { title: 'Run Example Producer' },
     'jms.runExampleConsumer': { title: 'Run Example Consumer' },
+    'jms.runBeside': { title: 'Run Beside the Walkthrough', palette: false },
   },
   contributes: {
     walkthroughs: [
@@ -58,28 +62,31 @@ export const learning = {
             'Look at them, then receive them',
             [
               'Browsing shows every header, property and body, and consumes nothing.',
-              '[Browse Messages](command:toSide:jms.browse)',
+              `[Browse Messages](${beside('jms.browse')})`,
               'Then [run the consumer](command:jms.runExampleConsumer) and watch the queue empty.',
             ],
             'onCommand:jms.browse',
+            `onLink:${beside('jms.browse')}`,
           ),
           step(
             'timeline',
             'See what happened',
             [
               'Every send, delivery, acknowledgement and commit, and the history of any message.',
-              '[Show Timeline](command:toSide:jms.showTimeline)',
+              `[Show Timeline](${beside('jms.showTimeline')})`,
             ],
             'onCommand:jms.showTimeline',
+            `onLink:${beside('jms.showTimeline')}`,
           ),
           step(
             'experiments',
             'Try the classic puzzles',
             [
               'Transactions, acknowledgements, redelivery and restarts, step by step.',
-              '[Run Experiment](command:toSide:jms.runExperiment)',
+              `[Run Experiment](${beside('jms.runExperiment')})`,
             ],
             'onCommand:jms.runExperiment',
+            `onLink:${beside('jms.runExperiment')}`,
           ),
         ],
       },

@@ -12,7 +12,7 @@ import { groupRow, unknownGroupRow } from './groups';
 /** In a longer list, a destination's second line starts collapsed. */
 const EXPANDED_ROWS = 50;
 /** At the sidebar's default width, a longer name can push the pending count out of its row. */
-const SHORT_NAME = 10;
+const SHORT_NAME = 8;
 
 /** The Queues or the Topics of one connection. */
 export function destinationGroupRow(scope: Scope, kind: 'queue' | 'topic'): Row {
