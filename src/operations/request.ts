@@ -47,8 +47,8 @@ export async function request(
     const replyTo = named ?? (await session.createTemporaryQueue({ signal }));
     // A named queue keeps the reply until we know the id to select it by. Anything else must be listened to first.
     const early = !named || isTopic(named) ? await session.createConsumer({ destination: replyTo, signal }) : undefined;
-    // Over STOMP a sender does not learn its message's id.
-    const needsOwnId = named && connection.messaging.protocol === 'STOMP';
+    // A sender that does not learn its message's id needs another one to recognise the reply by.
+    const needsOwnId = named && connection.messaging.whyNot('learnSentId') !== undefined;
     const correlationId = message.correlationId ?? (needsOwnId ? randomUUID() : null);
     signal?.throwIfAborted();
     const start = performance.now();

@@ -95,7 +95,7 @@ export function hostEditor(page: Page, services: Services, initial: EditorState)
       const held = session?.mode === 'transacted' ? ` in ${session.label}. Nobody sees it until you commit` : '';
       const sent = `${counted(count)} to ${where}${held}.`;
       if (count < copies) return { level: 'warning', text: `Cancelled after sending ${sent}` };
-      const knowsId = count === 1 && last && connection.messaging.protocol !== 'STOMP';
+      const knowsId = count === 1 && last && !connection.messaging.whyNot('learnSentId');
       return { level: 'info', text: `Sent ${sent}`, details: knowsId ? [formatMessageId(last.id)] : [] };
     },
 
