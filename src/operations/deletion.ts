@@ -177,7 +177,7 @@ function ownClientsOf(
     clients.push({ effect, consumers: Number(consumes), close: () => forwarding.stop(id) });
   }
   for (const session of sessions.all(connection.id)) {
-    const consumers = session.consumers.filter(({ destination }) => blocks(destination)).length;
+    const consumers = session.attachedConsumers.filter(({ destination }) => blocks(destination)).length;
     if (consumers === 0) continue;
     const sends = session.uncommitted.count;
     const discards = sends > 0 ? ` (discarding ${counted(sends, 'uncommitted send')})` : '';

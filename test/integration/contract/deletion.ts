@@ -232,6 +232,17 @@ export function describeDeletion(world: World) {
       expect(await countsOf(connection, rule.rule.to.destination)).toBeUndefined();
     });
 
+    test('leaves open a session that only received from the queue earlier', async () => {
+      const [connection, window] = [target(), windowWith()];
+      const destination = await filled(connection, ['a']);
+      const session = await window.sessions.autoSession(connection);
+      await session.receive({ destination, ...PATIENTLY });
+      await deleteAfterAsking(window.context, connection, [destination]);
+      expect(window.said).toEqual([`Deleted queue://${destination.name} on ${connection.name}`]);
+      expect(session.isOpen).toBe(true);
+      await session.close();
+    });
+
     test('names the application that consumes, and asks only about the rest', async () => {
       const [connection, used, unused] = [target(), newQueue(), await filled(target(), ['a'])];
       const { full, embedded } = world.servers;
