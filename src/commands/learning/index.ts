@@ -18,6 +18,8 @@ export const learningCommands: Handlers<typeof feature> = {
     if (!id) throw new Error(`There is no command "${String(args[0])}".`);
     const alone = vscode.window.tabGroups.all.length === 1;
     await vscode.commands.executeCommand(alone ? 'workbench.action.newGroupRight' : 'workbench.action.focusNextGroup');
+    // The walkthrough does not hear of a command that the extension runs itself, so this ticks the step.
+    await vscode.commands.executeCommand('setContext', 'jms.ranBeside', id);
     await runCommand(id);
   },
 };

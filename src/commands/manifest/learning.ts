@@ -66,7 +66,7 @@ export const learning = {
               'Then [run the consumer](command:jms.runExampleConsumer) and watch the queue empty.',
             ],
             'onCommand:jms.browse',
-            `onLink:${beside('jms.browse')}`,
+            "onContext:jms.ranBeside == 'jms.browse'",
           ),
           step(
             'timeline',
@@ -76,7 +76,7 @@ export const learning = {
               `[Show Timeline](${beside('jms.showTimeline')})`,
             ],
             'onCommand:jms.showTimeline',
-            `onLink:${beside('jms.showTimeline')}`,
+            "onContext:jms.ranBeside == 'jms.showTimeline'",
           ),
           step(
             'experiments',
@@ -86,7 +86,7 @@ export const learning = {
               `[Run Experiment](${beside('jms.runExperiment')})`,
             ],
             'onCommand:jms.runExperiment',
-            `onLink:${beside('jms.runExperiment')}`,
+            "onContext:jms.ranBeside == 'jms.runExperiment'",
           ),
         ],
       },
