@@ -16,7 +16,7 @@ export interface Target extends RowTarget {
 export interface Call {
   /** Every selected row, or just the target. */
   selection: Target[];
-  /** As VS Code passed them. */
+  /** The command's arguments as VS Code passed them. */
   args: unknown[];
 }
 

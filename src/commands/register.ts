@@ -29,7 +29,7 @@ function checkRow({ report }: Context, id: CommandId, args: unknown[]): boolean 
   const { title, rows, menus } = allFeatures.flatMap(({ commands }) => commands?.[id] ?? [])[0]!;
   const lost = row ? Array.isArray(selection) && selection.includes(undefined) : rows && !menus?.['view/title'];
   if (lost) report.warn(`The list was being redrawn, so ${title} did nothing. Choose it again.`);
-  else report.log.info(`Running ${title}${row ? ` on ${row.row.label}` : ''}`);
+  else report.log.info(`Running ${title}`);
   return !lost;
 }
 

@@ -3,7 +3,7 @@ import { type Disposable, Emitter } from '../bridge/events';
 import type { DebugState, OpenTransaction } from '../jms/debugging';
 import type { MessageSummary } from '../jms/summary';
 
-/** The browser shows the rest. */
+/** How many of a transaction's sends the tree lists. The message browser shows them all. */
 const SHOWN_SENDS = 20;
 
 interface Followed {

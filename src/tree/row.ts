@@ -36,7 +36,7 @@ export interface Row {
   click?: string;
   /** Called only while the row is expanded. */
   children?: () => Row[];
-  /** How it first appears. */
+  /** Whether the row is expanded when it first appears. */
   expanded?: boolean;
 }
 
@@ -129,7 +129,7 @@ export interface Scope {
   matches: (name: string) => boolean;
 }
 
-/** Something to tell. It is often too long for a row, so the tooltip repeats it. */
+/** A row that holds a note. The text is often too long for a row, so the tooltip repeats it. */
 export function noteRow(key: string, label: string, text: string): Row {
   return { key, label, description: text, tooltip: text, icon: 'info' };
 }

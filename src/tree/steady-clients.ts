@@ -1,6 +1,6 @@
 import type { ClientOverview } from '../jms/overview';
 
-/** What has not lasted this long is not listed yet. */
+/** How long a client, consumer, producer or transaction must last before the tree lists it. */
 export const SETTLE_MS = 1000;
 const CHURN_MEMORY_MS = 15_000;
 const CHURN_CONNECTIONS = 3;
@@ -44,9 +44,9 @@ interface Known {
   since: number;
   /** When each of its consumers and producers was first seen. */
   parts: Map<string, number>;
-  /** With only the parts that have lasted. */
+  /** The client with only those consumers and producers that have lasted long enough. */
   shown: ClientOverview;
-  /** It and all its parts have. */
+  /** True once the client and all its consumers and producers have lasted long enough to be listed. */
   settled: boolean;
 }
 

@@ -32,7 +32,7 @@ export interface Messaging {
   openSession(options: { mode: SessionMode; clientId?: string } & CallOptions): Promise<Session>;
   /** Lists a queue without consuming or flagging anything. An external broker may stop early without saying so. */
   browse(queue: Destination, options?: LookOptions): AsyncIterable<Message>;
-  /** Listens to a topic without a trace, until the signal aborts. `onReady` is called once the broker has subscribed. */
+  /** Subscribes to a topic, not durably, until the signal aborts. `onReady` is called once the broker has subscribed. */
   listen(topic: Destination, options: LookOptions & { onReady?: () => void }): AsyncIterable<Message>;
 
   /** Sessions that are still open are lost. */
@@ -103,7 +103,7 @@ export interface Consumer {
 
 export interface GivenBack {
   returned: Message[];
-  /** Those that had used up their deliveries. */
+  /** The messages that had reached the redelivery limit, and go to the dead-letter queue. */
   rejected: Message[];
 }
 

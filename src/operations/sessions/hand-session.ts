@@ -66,7 +66,7 @@ export class HandSession {
   readonly uncommitted = new BoundedMessageList();
   /** Received, and neither acknowledged nor committed yet. */
   readonly unacknowledged = new BoundedMessageList();
-  /** Received for good. */
+  /** Received and acknowledged or committed, so no longer on the broker. */
   readonly received = new BoundedMessageList();
 
   private readonly consumersByKey = new Map<string, { options: ConsumerOptions; consumer?: Consumer }>();

@@ -22,7 +22,7 @@ export interface SendOptions extends CallOptions {
 export interface Sent {
   /** Fewer than the copies asked for only if it was cancelled. */
   count: number;
-  /** With its id and timestamp. */
+  /** The last copy as it was sent, with its id and timestamp. */
   last: Message | undefined;
 }
 

@@ -34,7 +34,7 @@ function findingsWithoutRow({ overview }: Scope, findings: Finding[], rows: Set<
   return findings.filter(({ subjects }) => !subjects.some((subject) => rows.has(subjectKey(subject))));
 }
 
-/** Knows a row by what its commands act on. */
+/** Returns a function that adds the debugger's marks to a row, which it identifies by the row's target. */
 function markerFor({ connection }: Scope, state: DebugState): (row: Row) => Row {
   const findings = findingsBySubject(state.findings);
   const paused = new Set(state.paused.map(formatDestination));

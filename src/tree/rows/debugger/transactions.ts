@@ -11,7 +11,7 @@ import { dotted, lines } from '../../text';
 import { groupRow } from '../groups';
 import { messageRow } from '../sessions';
 
-/** The oldest are the ones worth a look. */
+/** How many open transactions the tree lists, oldest first. */
 const SHOWN_TRANSACTIONS = 100;
 
 type FirstSends = (transaction: OpenTransaction) => MessageSummary[];
