@@ -2,14 +2,15 @@
 // microseconds of CPU that each took. With no socket and no client, nothing dilutes the debugger's share.
 import { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
+import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { createBroker } from '../src/broker/core/broker.ts';
-import { Debugger } from '../src/broker/debug/debugger.ts';
+import { classicPolicies, openBroker } from '../src/broker/core/index.ts';
 import { Log } from '../src/broker/log.ts';
 import { serveOpenWire } from '../src/broker/servers/openwire/connection.ts';
 import { Recent } from '../src/broker/services/recent.ts';
 import { openStore } from '../src/broker/store/open.ts';
 import { systemClock } from '../src/broker/system-clock.ts';
+import { Debugger } from '../src/debugger/debugger.ts';
 import { encodeBody } from '../src/jms/body.ts';
 import { queue } from '../src/jms/destination.ts';
 import { createMessage, type MessageId } from '../src/jms/message.ts';
@@ -23,9 +24,24 @@ const WARM_UP = 800;
 const BATCHES = persistent ? 1600 : 4000;
 
 const log = new Log();
-const broker = createBroker({ id: 'ID:bench', clock: systemClock(), store: openStore(dataFolder), policy: {} });
+const broker = openBroker({
+  id: 'ID:bench',
+  clock: systemClock(),
+  store: openStore(dataFolder),
+  policyFor: classicPolicies({}),
+  onFault: console.error,
+});
 const recent = new Recent(broker);
-if (debug === 'on') new Debugger({ broker, recent, log, dataFolder }).started();
+if (debug === 'on') {
+  const lost = { exact: true, losses: [] };
+  new Debugger({
+    broker,
+    recent: (name) => recent.of(name),
+    warn: console.error,
+    savedFile: join(dataFolder, 'saved.json'),
+    lost,
+  });
+}
 
 const write = (_bytes: Buffer, written: () => void): void => written();
 const socket = Object.assign(new EventEmitter(), { remoteAddress: '127.0.0.1', writableLength: 0, write });
@@ -71,7 +87,7 @@ for (const [batch, acknowledgement] of acknowledgements.entries()) {
   await nextTurn();
 }
 const { user, system } = process.cpuUsage(start);
-const { dequeued } = broker.destinations.queue.get(destination.name)!.counters;
+const { dequeued } = broker.inspect.destination(destination)!.counters;
 if (dequeued !== BATCHES * BATCH) throw new Error(`Only ${dequeued} messages were consumed.`);
 console.log((user + system) / ((BATCHES - WARM_UP) * BATCH));
 process.exit();

@@ -58,8 +58,8 @@ async function start(options: BrokerOptions, log: Log, succession: Succession | 
   for (;;) {
     try {
       return await runBroker(options, log, true, {
-        inherited: succession?.inherited,
-        crash: (inherited, identity) => crashInto({ options, inherited }, identity),
+        crashed: succession?.crashed,
+        crash: (crashed, identity) => crashInto({ options, crashed }, identity),
       });
     } catch (error) {
       const inUse = error instanceof StartError && ['store-in-use', 'port-taken'].includes(error.problem.kind);

@@ -1,23 +1,24 @@
 import { randomBytes } from 'node:crypto';
-import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { type CrashReport, Debugger } from '../debugger/debugger';
+import type { Crash } from '../debugger/faults';
 import { messageOf } from '../jms/errors';
-import type { BrokerIdentity, BrokerOptions } from './control/protocol';
+import { BREAKPOINTS_FILE, type BrokerIdentity, type BrokerOptions } from './control/protocol';
 import { type ControlServer, startControlServer } from './control/server';
-import { createBroker } from './core/broker';
-import type { Broker } from './core/model';
-import { Debugger, type Inheritance } from './debug/debugger';
-import type { Crash } from './debug/faults';
+import { type Broker, classicPolicies, openBroker } from './core';
 import type { Log } from './log';
-import { isLoopback, listen, type Listener } from './servers/listen';
-import { serveOpenWire } from './servers/openwire/connection';
-import { serveStomp } from './servers/stomp/connection';
+import { type Listener, type ListenerRow, startListener } from './servers/listeners';
+import { isLoopback } from './servers/tcp';
 import { startAdvisories } from './services/advisories';
-import { stayAwakeInConversations } from './services/conversations';
 import { logEvents } from './services/event-log';
+import { NonPersistentCounts } from './services/non-persistent-counts';
+import { startOverview } from './services/overview';
 import { Recent } from './services/recent';
+import { startSchedulerRequests } from './services/scheduler-requests';
 import { startStatistics } from './services/statistics';
 import { StartError } from './start-error';
-import { damaged, openStore } from './store/open';
+import { isDiskFull } from './store/disk-space';
+import { damaged, diskFull, openStore } from './store/open';
 import { systemClock } from './system-clock';
 
 export interface RunningBroker {
@@ -32,8 +33,9 @@ export interface RunningBroker {
 export interface Surroundings {
   clock?: ReturnType<typeof systemClock>;
   /** Ends this process and starts another. Without it, the debugger refuses to crash the broker. */
-  crash?(inherited: Inheritance, identity: BrokerIdentity): void;
-  inherited?: Inheritance | undefined;
+  crash?(report: CrashReport, identity: BrokerIdentity): void;
+  /** Set if the debugger crashed the broker before this one. */
+  crashed?: CrashReport | undefined;
 }
 
 /** Puts a broker together: store, core, services and listeners. Throws a StartError. */
@@ -43,17 +45,17 @@ export async function runBroker(
   managed: boolean,
   surroundings: Surroundings = {},
 ): Promise<RunningBroker> {
-  const { dataFolder, host, deadLetterPrefix, deadLetterSuffix } = options;
+  const { dataFolder, deadLetterPrefix, deadLetterSuffix } = options;
   const login = loginFor(options);
   if (/[,*>?]/.test(`${deadLetterPrefix ?? ''}${deadLetterSuffix ?? ''}`)) {
     throw new StartError('other', 'A dead-letter prefix or suffix cannot contain , * > or ?.');
   }
   // The store comes first: its lock decides which of two brokers gets the folder.
   const store = openStore(dataFolder, options.diskLimitMiB);
-  const { clock = systemClock(), inherited } = surroundings;
+  const { clock = systemClock(), crashed } = surroundings;
   const listeners: Listener[] = [];
   let broker: Broker | undefined;
-  let debug: Debugger | undefined;
+  let nonPersistent: NonPersistentCounts | undefined;
   let control: ControlServer | undefined;
 
   const stopped = Promise.withResolvers<void>();
@@ -61,15 +63,10 @@ export async function runBroker(
   const stop = (): void => {
     if (stopping) return;
     stopping = true;
-    broker?.journal.flush();
-    broker?.longWrites.finish();
-    // Answers to what was just stored leave in this tick.
+    // The turn that is already requested stores what has arrived, and its answers leave before this runs.
     setImmediate(() => {
-      broker?.journal.flush();
-      broker?.longWrites.finish();
-      broker?.listeners.clear();
-      broker?.clients.clear();
-      debug?.close();
+      broker?.close();
+      nonPersistent?.close();
       clock.stop();
       for (const listener of listeners) listener.close();
       control?.withdraw();
@@ -81,62 +78,89 @@ export async function runBroker(
 
   try {
     const id = `ID:jms-broker-${Date.now()}-${randomBytes(4).toString('hex')}`;
+    const onFault = (error: Error): void => log.write('error', `The broker failed: ${error.stack}`);
     try {
-      const onFault = (error: Error): void => log.write('error', `The broker failed: ${error.stack}`);
-      broker = createBroker({ id, clock, store, onFault, policy: { deadLetterPrefix, deadLetterSuffix, login } });
+      broker = openBroker({ id, clock, store, onFault, login, policyFor: classicPolicies(options) });
     } catch (error) {
-      throw damaged(dataFolder, error);
+      throw isDiskFull(error, dataFolder) ? error : damaged(dataFolder, error);
     }
     const core = broker;
     const recent = new Recent(core);
+    const overview = startOverview(core);
+    const counts = (nonPersistent = new NonPersistentCounts(core, dataFolder));
     logEvents(core, log);
     const crash: Crash = (cause, faults) => {
+      counts.write(true);
       log.write('warn', `The debugger crashes the broker: ${cause}.`);
       control?.announceSuccessor();
       surroundings.crash?.({ cause, faults }, identity);
     };
-    debug = new Debugger({ broker: core, recent, log, dataFolder, inherited, crash: surroundings.crash && crash });
+    const debug = new Debugger({
+      broker: core,
+      recent: (destination) => recent.of(destination),
+      warn: (text) => log.write('warn', text),
+      savedFile: join(dataFolder, BREAKPOINTS_FILE),
+      lost: counts.lost,
+      crashed,
+      crash: surroundings.crash && crash,
+    });
 
-    const openWire = await listen('OpenWire', host, options.openWirePort, (socket) => serveOpenWire(core, log, socket));
-    listeners.push(openWire);
     const identity: BrokerIdentity = {
       pid: process.pid,
       startedAt: Date.now(),
       dataFolder,
-      openWireUrl: `tcp://${openWire.address}`,
+      openWireUrl: '',
       stompUrl: null,
       stompProblem: null,
       managed,
       login,
     };
-    startAdvisories(core, identity.openWireUrl);
+    startAdvisories(core, identity);
     startStatistics(core, identity);
-    // On a single core, polling would take the time that the client needs to answer.
-    if (availableParallelism() > 1) stayAwakeInConversations(core, () => performance.now());
-
-    if (options.stompPort !== null) {
+    startSchedulerRequests(core);
+    for (const { row, urlField } of listenersOf(options)) {
       try {
-        const stomp = await listen('STOMP', host, options.stompPort, (socket) => serveStomp(core, log, socket));
-        listeners.push(stomp);
-        identity.stompUrl = `stomp://${stomp.address}`;
+        listeners.push(await startListener(core, log, row));
+        identity[urlField] = listeners.at(-1)!.url;
       } catch (error) {
-        // Most users need only OpenWire, so this does not stop the broker.
+        if (!row.optional) throw error;
         identity.stompProblem = messageOf(error);
-        log.write('warn', `${identity.stompProblem} The broker runs without STOMP.`);
+        log.write('warn', `${messageOf(error)} The broker runs without ${row.protocol}.`);
       }
     }
 
-    const started = (control = await startControlServer({ broker: core, recent, log, debug, identity, stop }));
-    debug.started();
-    const inUse = (): boolean => started.attached > 0 || core.clients.size > 0;
+    const started = (control = await startControlServer({
+      broker: core,
+      recent,
+      log,
+      debug,
+      identity,
+      overview,
+      stop,
+    }));
+    // Only now, so that a broker that fails to start leaves the last run's losses for the next one to report.
+    counts.write(false);
+    const inUse = (): boolean => started.attached > 0 || core.inspect.connections().length > 0;
     return { identity, inUse, stop, stopped: stopped.promise };
   } catch (error) {
     stop();
     await stopped.promise;
-    throw error instanceof StartError
-      ? error
-      : new StartError('other', `The broker did not start: ${messageOf(error)}.`);
+    if (error instanceof StartError) throw error;
+    if (isDiskFull(error, dataFolder)) throw diskFull(dataFolder);
+    throw new StartError('other', `The broker did not start: ${messageOf(error)}.`);
   }
+}
+
+/** The listeners that the options ask for, each with the field of the broker's identity that tells its URL. */
+function listenersOf(options: BrokerOptions): { row: ListenerRow; urlField: 'openWireUrl' | 'stompUrl' }[] {
+  // Most users need only OpenWire, so a taken STOMP port does not stop the broker.
+  const table = [
+    { protocol: 'OpenWire', transport: 'tcp', port: options.openWirePort, optional: false, urlField: 'openWireUrl' },
+    { protocol: 'STOMP', transport: 'tcp', port: options.stompPort, optional: true, urlField: 'stompUrl' },
+  ] as const;
+  return table.flatMap(({ urlField, port, ...row }) =>
+    port === null ? [] : { row: { ...row, host: options.host, port }, urlField },
+  );
 }
 
 /** On loopback any login is accepted, as on a stock ActiveMQ. Beyond it, one is required. */

@@ -1,4 +1,4 @@
-import type { Clock } from './core/clock';
+import type { Clock } from '../jms/clock';
 
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;

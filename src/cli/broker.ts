@@ -23,8 +23,6 @@ export interface BrokerFlags {
 
 /** Runs until it is told to stop, by a signal or from a window. */
 export async function broker(flags: BrokerFlags): Promise<void> {
-  // Not before the start is over, which changing V8's flags would slow.
-  setTimeout(() => void import('../broker/v8').then(({ tuneV8 }) => tuneV8()), 200).unref();
   if (flags.managed) {
     await runManaged();
     // The IPC channel would keep the process alive.

@@ -131,6 +131,7 @@ export type FindingKind =
   | 'idle-transaction'
   | 'closed-without-commit'
   | 'never-acknowledges'
+  | 'unacknowledged-limit'
   | 'prefetch-starvation'
   | 'unheard-topic'
   | 'queue-topic-mismatch'
@@ -216,6 +217,9 @@ export const FAULTS: Record<FaultKind, Partial<Record<FaultMoment, string>>> = {
     delivery: 'Crash the broker after a delivery',
   },
 };
+
+export const CANNOT_CRASH =
+  'This broker was started from a command line, which a crash would end and nothing would start again. Stop it, and start the broker from the editor.';
 
 export const LONGEST_DELAY_MS = 600_000;
 

@@ -1,4 +1,5 @@
-import { type BrokerIdentity, CANNOT_CRASH } from '../../broker/control/protocol';
+import type { BrokerIdentity } from '../../broker/control/protocol';
+import { CANNOT_CRASH } from '../../jms/debugging';
 import { type DebugState, EMPTY_DEBUG_STATE, type TimelineFilter, type TimelinePage } from '../../jms/debugging';
 import { encodeMessage } from '../../wire/openwire/messages';
 import type { Debugging } from '../debugging';

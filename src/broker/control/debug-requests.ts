@@ -1,22 +1,17 @@
+import type { Debugger } from '../../debugger/debugger';
 import { decodeMessage } from '../../wire/openwire/messages';
-import type { Broker } from '../core/model';
-import type { Debugger } from '../debug/debugger';
-import { readMessageHistory } from '../debug/history/message-history';
-import { readTimeline } from '../debug/history/timeline';
-import { rollBackFromOutside } from '../debug/transactions';
-import type { Recent } from '../services/recent';
+import type { Handlers } from './handlers';
 import type { DebugRequests } from './protocol';
-import type { Handlers } from './requests';
 
 type Method = Exclude<keyof DebugRequests, 'followDebugState' | 'followTimeline'>;
 
-/** `window` stands for whoever asks, since each says for itself whether it is debugging. */
-export function debugHandlers(broker: Broker, recent: Recent, debug: Debugger, window: object): Handlers<Method> {
-  const { history, board, breakpoints, pauses, faults } = debug;
+/** `window` identifies the editor window that asks, since each one says whether it has a debug session. */
+export function debugHandlers(debug: Debugger, window: object): Handlers<Method> {
+  const { findings, breakpoints, pauses, faults } = debug;
   const changing = <T>(change: () => T): T => {
     const result = change();
     debug.changed();
-    board.reviewSoon();
+    findings.reviewSoon();
     return result;
   };
   const saving = <T>(change: () => T): T => {
@@ -27,23 +22,17 @@ export function debugHandlers(broker: Broker, recent: Recent, debug: Debugger, w
 
   return {
     debugState: () => debug.state(),
-    setEditorDebugging: ({ on }) => board.setDebugging(window, on),
-    dismissFinding: ({ id }) => changing(() => board.dismiss(id)),
-    rollBackTransaction: ({ id }) => rollBackFromOutside(broker, id),
+    setEditorDebugging: ({ on }) => findings.setDebugging(window, on),
+    dismissFinding: ({ id }) => changing(() => findings.dismiss(id)),
+    rollBackTransaction: ({ id }) => debug.rollBack(id),
 
-    timeline(request) {
-      broker.journal.flush();
-      return readTimeline(history, recent, broker.id, request);
-    },
-    messageHistory({ messageId }) {
-      broker.journal.flush();
-      return readMessageHistory(history, recent, messageId.trim());
-    },
+    timeline: (request) => debug.timeline(request),
+    messageHistory: ({ messageId }) => debug.messageHistory(messageId.trim()),
 
     addBreakpoint: (settings) => saving(() => breakpoints.add(settings)),
     removeBreakpoint: ({ id }) => saving(() => breakpoints.remove(String(id))),
-    editHeld: ({ id, message }) => changing(() => breakpoints.edit(id, decodeMessage(Buffer.from(message, 'base64')))),
-    resolveHeld: ({ id, action }) => changing(() => breakpoints.resolve(id, action)).then(() => null),
+    editHeld: ({ id, message }) => saving(() => breakpoints.edit(id, decodeMessage(Buffer.from(message, 'base64')))),
+    resolveHeld: ({ id, action }) => changing(() => breakpoints.resolve(id, action)),
     setPaused: ({ queue, paused }) => saving(() => pauses.set(queue, paused)),
 
     addFault: (settings) => changing(() => faults.add(settings)),

@@ -1,16 +1,11 @@
+import { publicKey } from '../../jms/public-keys';
 import { type Destination, formatDestination } from '../../jms/destination';
 import type { Overview } from '../../jms/overview';
 import { changesOf } from '../../jms/overview-changes';
 import { summarize } from '../../jms/summary';
-import { covers } from '../core/destinations';
-import type { Broker } from '../core/model';
-import { overviewOf } from '../core/overview';
-import type { Debugger } from '../debug/debugger';
-import type { Log } from '../log';
-import type { Recent, RecentMessage } from '../services/recent';
-import { publicKey } from './keys';
+import type { RecentMessage } from '../services/recent';
 import type { ControlNotifications, LogEntry } from './protocol';
-import type { Handlers } from './requests';
+import type { ControlParts, Handlers } from './handlers';
 
 const PUSH_EVERY_MS = 250;
 const TRAFFIC_PER_PUSH = 200;
@@ -27,7 +22,7 @@ export interface Feeds {
 }
 
 /** What one window has asked to be told, coalesced into a few pushes a second. */
-export function createFeeds(broker: Broker, recent: Recent, log: Log, debug: Debugger, notify: Notify): Feeds {
+export function createFeeds({ broker, recent, log, debug, overview }: ControlParts, notify: Notify): Feeds {
   let followsOverview = false;
   let followsDebugState = false;
   let followsTimeline = false;
@@ -62,7 +57,7 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, debug: Deb
     entries = [];
     for (const watch of watches.values()) {
       if (watch.messages.length === 0) continue;
-      const messages = watch.messages.map(({ key, message }) => summarize(message, publicKey(broker, undefined, key)));
+      const messages = watch.messages.map(({ key, message }) => summarize(message, publicKey(broker.id, key)));
       writes.push(notify('traffic', { ...watch, messages }));
       Object.assign(watch, { messages: [], dropped: 0 });
     }
@@ -74,7 +69,7 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, debug: Deb
 
   const pushOverview = (): Promise<void> => {
     const before = lastOverview;
-    lastOverview = overviewOf(broker);
+    lastOverview = overview();
     return notify('overviewChanges', changesOf(lastOverview, before));
   };
   const pushDebugState = async (): Promise<void> => {
@@ -96,7 +91,7 @@ export function createFeeds(broker: Broker, recent: Recent, log: Log, debug: Deb
   };
   const onTraffic = (arrived: RecentMessage): void => {
     for (const watch of watches.values()) {
-      if (!covers(watch.destination, arrived.message.destination)) continue;
+      if (!broker.inspect.covers(watch.destination, arrived.message.destination)) continue;
       // The newest are kept, since those can still be loaded.
       if (watch.messages.push(arrived) > TRAFFIC_PER_PUSH) {
         watch.messages.shift();

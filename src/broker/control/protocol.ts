@@ -35,9 +35,6 @@ export const BREAKPOINTS_FILE = 'breakpoints.json';
 /** In the data folder: how many non-persistent messages wait where, so that the next broker can say what was lost. */
 export const VOLATILE_FILE = 'non-persistent.json';
 
-export const CANNOT_CRASH =
-  'This broker was started from a command line, which a crash would end and nothing would start again. Stop it, and start the broker from the editor.';
-
 export interface ControlFile {
   version: number;
   pid: number;

@@ -1,108 +1,76 @@
+import type { BacklogId } from '../../jms/broker-state';
 import { checkSingleDestination, formatDestination, isAdvisory, isTemporary } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
+import { privateKey, publicKey } from '../../jms/public-keys';
 import { encodeMessage } from '../../wire/openwire/messages';
-import type { Backlog } from '../core/backlog';
-import { Cursor } from '../core/cursor';
-import { deleteDestination, ensureDestination, findDestination, purge } from '../core/destinations';
-import type { Broker } from '../core/model';
-import { overviewOf, stopWouldLose } from '../core/overview';
-import { durableKey, ensureDurable, findDurable, removeDurable } from '../core/subscriptions';
-import type { Recent } from '../services/recent';
-import { backlogOf, browse, changeableBacklog, loadMessage } from './browse';
-import { privateKey, publicKey } from './keys';
-import type { ControlRequests } from './protocol';
-
-export type Handlers<Method extends keyof ControlRequests> = {
-  [M in Method]: (
-    params: Parameters<ControlRequests[M]>[0],
-  ) => NonNullable<ReturnType<ControlRequests[M]>> | Promise<ReturnType<ControlRequests[M]>> | undefined | void;
-};
+import type { Broker } from '../core';
+import { stopWouldLose } from '../services/overview';
+import { browse, changeable, loadMessage, sizeOf } from './browse';
+import type { ControlParts, Handlers } from './handlers';
 
 type Method =
   | 'overview'
+  | 'stopWouldLose'
   | 'createDestination'
   | 'deleteDestination'
   | 'createDurable'
   | 'removeDurable'
   | 'browse'
   | 'load'
-  | 'stopWouldLose'
   | 'countMessages'
   | 'purge';
 
 /** The requests that look at or change what the broker holds. */
-export function managementHandlers(broker: Broker, recent: Recent): Handlers<Method> {
+export function managementHandlers({ broker, recent, overview }: ControlParts): Handlers<Method> {
+  const { admin } = broker;
   return {
-    overview() {
-      broker.journal.flush();
-      return overviewOf(broker);
-    },
+    overview,
+    stopWouldLose: () => stopWouldLose(broker.inspect),
     createDestination({ destination }) {
       checkSingleDestination(destination);
-      if (isTemporary(destination)) {
-        throw new JmsError(
-          'InvalidDestinationException',
-          `Only a connection can make ${formatDestination(destination)}.`,
-        );
-      }
+      const name = formatDestination(destination);
+      if (isTemporary(destination))
+        throw new JmsError('InvalidDestinationException', `Only a connection can make ${name}.`);
       if (isAdvisory(destination)) {
-        const message = `${formatDestination(destination)} is an advisory topic. The broker makes those itself, while they have a subscriber.`;
+        const message = `${name} is an advisory topic. The broker makes those itself, while they have a subscriber.`;
         throw new JmsError('InvalidDestinationException', message);
       }
-      const existed = findDestination(broker, destination) !== undefined;
-      ensureDestination(broker, destination);
-      return !existed;
+      return admin.createDestination(destination);
     },
     deleteDestination({ destination, mark }) {
-      const state = findDestination(broker, destination);
-      refuseIfGrown(broker, state?.backlog, mark, formatDestination(destination));
-      deleteDestination(broker, destination);
-      return state !== undefined;
+      refuseIfGrown(broker, { kind: 'queue', destination }, mark, formatDestination(destination));
+      return admin.deleteDestination(destination);
     },
     createDurable({ clientId, name, topic, selector }) {
-      // Redefining one would discard its backlog.
-      if (broker.durables.has(durableKey({ clientId, name }))) {
-        throw new JmsError(
-          'JMSException',
-          `Client id "${clientId}" already has a durable subscription named "${name}".`,
-        );
-      }
-      ensureDurable(broker, { clientId, name, topic, selector, noLocal: false });
+      if (admin.createDurable({ clientId, name, topic, selector, noLocal: false })) return;
+      throw new JmsError('JMSException', `Client id "${clientId}" already has a durable subscription named "${name}".`);
     },
     removeDurable({ clientId, name, mark }) {
-      refuseIfGrown(broker, findDurable(broker, { clientId, name }).backlog, mark, `the durable subscription ${name}`);
-      removeDurable(broker, { clientId, name });
-    },
-    stopWouldLose() {
-      broker.journal.flush();
-      return stopWouldLose(broker);
+      refuseIfGrown(broker, { kind: 'durable', clientId, name }, mark, `the durable subscription ${name}`);
+      admin.removeDurable({ clientId, name });
     },
     browse: (request) => browse(broker, recent, request),
     load({ source, key }) {
       const message = loadMessage(broker, recent, source, key);
       return message && encodeMessage(message).toString('base64');
     },
-    countMessages({ source }) {
-      broker.journal.flush();
-      return { count: backlogOf(broker, source)?.size ?? 0, mark: publicKey(broker, undefined, broker.lastKey) };
-    },
-    purge({ source, mark }) {
-      const backlog = changeableBacklog(broker, source);
-      return backlog ? purge(broker, backlog, keyOfMark(broker, mark)) : 0;
-    },
+    countMessages: ({ source }) => ({
+      count: source.kind === 'recent' ? 0 : sizeOf(broker, source),
+      mark: publicKey(broker.id, admin.lastKey()),
+    }),
+    purge: ({ source, mark }) => admin.purge(changeable(broker, source), keyOfMark(broker, mark)),
   };
 }
 
 /** Keys rise across all backlogs, so the last key at the time of a count tells later messages from earlier ones. */
 function keyOfMark(broker: Broker, mark: string | undefined): number {
-  const key = mark === undefined ? Infinity : privateKey(broker, undefined, mark);
+  const key = mark === undefined ? Infinity : privateKey(broker.id, mark);
   if (key !== undefined) return key;
   throw new JmsError('IllegalStateException', 'The broker was restarted after the count, so nothing was deleted.');
 }
 
-function refuseIfGrown(broker: Broker, backlog: Backlog | undefined, mark: string | undefined, name: string): void {
-  broker.journal.flush();
-  const after = keyOfMark(broker, mark);
-  if (!backlog || new Cursor(backlog, after).next() === undefined) return;
-  throw new JmsError('IllegalStateException', `Messages arrived in ${name} after the count, so nothing was deleted.`);
+function refuseIfGrown(broker: Broker, backlog: BacklogId, mark: string | undefined, name: string): void {
+  const [later] = broker.inspect.messages(backlog, { after: keyOfMark(broker, mark) });
+  if (later)
+    throw new JmsError('IllegalStateException', `Messages arrived in ${name} after the count, so nothing was deleted.`);
 }

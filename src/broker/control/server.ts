@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { messageOf } from '../../jms/errors';
 import { REMOVE_WITH_RETRIES, writePrivateFileSync } from '../../system/files';
 import { CONTROL_FILE, CONTROL_VERSION, type ControlFile } from './protocol';
-import type { ControlParts } from './session';
+import type { ControlParts } from './handlers';
 
 /** macOS allows a socket's path 104 bytes. */
 const LONGEST_SOCKET_PATH = 100;

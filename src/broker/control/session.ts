@@ -8,33 +8,18 @@ import {
   SocketMessageWriter,
 } from 'vscode-jsonrpc/node';
 import { JmsError, messageOf } from '../../jms/errors';
-import type { Broker } from '../core/model';
-import type { Debugger } from '../debug/debugger';
-import type { Log } from '../log';
-import type { Recent } from '../services/recent';
 import { createClaims } from './claims';
 import { debugHandlers } from './debug-requests';
 import { createFeeds } from './feeds';
-import type { BrokerIdentity, ControlErrorData, ControlRequests } from './protocol';
-import { type Handlers, managementHandlers } from './requests';
-
-export interface ControlParts {
-  broker: Broker;
-  recent: Recent;
-  log: Log;
-  debug: Debugger;
-  identity: BrokerIdentity;
-  stop(): void;
-}
+import type { ControlParts, Handlers } from './handlers';
+import type { ControlErrorData, ControlRequests } from './protocol';
+import { managementHandlers } from './requests';
 
 /** JSON-RPC with one window or command, which must first show the token. */
-export function serveControl(
-  { broker, recent, log, debug, identity, stop }: ControlParts,
-  token: string,
-  socket: Socket,
-): void {
+export function serveControl(parts: ControlParts, token: string, socket: Socket): void {
+  const { broker, debug, identity, stop } = parts;
   const rpc = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
-  const feeds = createFeeds(broker, recent, log, debug, async (name, params) => rpc.sendNotification(name, params));
+  const feeds = createFeeds(parts, async (name, params) => rpc.sendNotification(name, params));
   const claims = createClaims(broker);
   let admitted = false;
 
@@ -47,8 +32,8 @@ export function serveControl(
     },
     // The pause lets the answer out first.
     stop: () => void setTimeout(stop, 10),
-    ...managementHandlers(broker, recent),
-    ...debugHandlers(broker, recent, debug, socket),
+    ...managementHandlers(parts),
+    ...debugHandlers(debug, socket),
     ...claims.handlers,
     ...feeds.handlers,
   };
@@ -69,7 +54,7 @@ export function serveControl(
   socket.once('close', () => {
     feeds.dispose();
     claims.dispose();
-    debug.board.setDebugging(socket, false);
+    debug.findings.setDebugging(socket, false);
     rpc.dispose();
   });
   rpc.listen();

@@ -1,47 +1,75 @@
+import { type Gate, Listeners } from '../../jms/broker-events';
+import type { Inspection } from '../../jms/broker-state';
+import type { Clock } from '../../jms/clock';
 import { MiB } from '../../jms/limits';
-import { Backlog } from './backlog';
-import type { Clock } from './clock';
-import { SLICE } from './cursor';
+import { Administration } from './administration';
+import { connect, type Connection, type Credentials } from './connection';
 import { dispatchTurn } from './dispatch';
-import { Listeners } from './events';
 import { startExpirySweep } from './expiry';
-import { openGates } from './gates';
+import { createInspection } from './inspection';
 import { Journal } from './journal';
-import { LongWrites } from './long-writes';
 import { Memory } from './memory';
-import type { Broker, Policy, Portions } from './model';
+import { Backlog, type BrokerParts, type BrokerState, type Limits, type Service, type Transport } from './model';
 import { recover } from './recovery';
 import { startScheduler } from './scheduler';
-import type { Store } from './store';
+import { XaResource } from './xa';
 
-/** For the messages of all backlogs and transactions together. The rest are read from disk. */
-const MEMORY_BUDGET_BYTES = 24 * MiB;
-
-/** Writing `atOnce` keeps other clients waiting for up to a tenth of a second. In slices, each send is written twice. */
-const PORTIONS: Portions = {
-  atOnce: { messages: 5 * SLICE, bytes: 32 * MiB },
-  slice: SLICE,
-  bundle: { shortest: 8, longest: 1024 },
+/** docs/broker.md states these. The last three bound the memory and the time that one commit takes. */
+const LIMITS: Limits = {
+  memoryBytes: 24 * MiB,
+  transactionMessages: 100_000,
+  transactionBytes: 512 * MiB,
+  unacknowledged: 100_000,
 };
 
-export interface BrokerParts {
-  id: string;
-  clock: Clock;
-  store: Store;
-  policy: Policy;
-  onFault: Broker['onFault'];
-  memoryBudget?: number;
-  portions?: Portions;
+export interface Broker {
+  readonly id: string;
+  readonly clock: Clock;
+  readonly needsLogin: boolean;
+  /** Throws if the login or the client id is refused. */
+  connect(credentials: Credentials, transport: Transport): Connection;
+  readonly xa: XaResource;
+  readonly admin: Administration;
+  readonly inspect: Inspection;
+  readonly listeners: Pick<Listeners, 'add'>;
+  /** Add to these two lists, and take out what you added. */
+  readonly gates: Gate[];
+  readonly services: Service[];
+  /** Stores what has arrived, and tells listeners nothing more. The caller then stops the clock and closes the store. */
+  close(): void;
 }
 
-/** A broker with all that the store holds. */
-export function createBroker(parts: BrokerParts): Broker {
-  const { id, clock, store, policy, onFault, memoryBudget = MEMORY_BUDGET_BYTES, portions = PORTIONS } = parts;
+/** Opens a broker with all that the store holds. */
+export function openBroker(parts: BrokerParts, limits: Partial<Limits> = {}): Broker {
+  const state = createState(parts, { ...LIMITS, ...limits });
+  const { id, clock, login, listeners, gates, services } = state;
+  return {
+    id,
+    clock,
+    needsLogin: login !== undefined,
+    connect: (credentials, transport) => connect(state, credentials, transport),
+    xa: new XaResource(state),
+    admin: new Administration(state),
+    inspect: createInspection(state),
+    listeners,
+    gates,
+    services,
+    close() {
+      state.journal.flush();
+      listeners.clear();
+      // The sockets that close next must not write to the store.
+      state.connections.clear();
+    },
+  };
+}
+
+function createState(parts: BrokerParts, limits: Limits): BrokerState {
+  const { clock, store } = parts;
   const stored = store.recover();
-  const memory = new Memory(memoryBudget);
+  const memory = new Memory(limits.memoryBytes);
   const scheduler = stored.backlogs.find(({ definition }) => definition.kind === 'scheduler')!;
 
-  // A turn writes all that has arrived in one commit, and then dispatches.
+  // A turn writes all that has arrived in one commit of the store, and then dispatches.
   let turnRequested = false;
   const requestTurn = (): void => {
     if (turnRequested) return;
@@ -54,34 +82,28 @@ export function createBroker(parts: BrokerParts): Broker {
     dispatchTurn(broker);
   };
 
-  const broker: Broker = {
-    id,
-    clock,
-    store,
-    policy,
-    portions,
+  const broker: BrokerState = {
+    ...parts,
+    limits,
     memory,
     journal: new Journal(store, requestTurn),
-    longWrites: new LongWrites(clock),
-    gates: openGates,
+    gates: [],
     listeners: new Listeners(),
-    onFault,
     services: [],
     destinations: { queue: new Map(), topic: new Map(), 'temp-queue': new Map(), 'temp-topic': new Map() },
-    virtualQueues: new Map(),
+    consumerQueues: new Set(),
     wildcardConsumers: new Set(),
     wildcardSubscriptions: new Set(),
     durables: new Map(),
-    scheduled: new Backlog(scheduler.id, { kind: 'scheduler' }, true, store, memory),
-    clients: new Map(),
+    scheduled: new Backlog({ kind: 'scheduled' }, scheduler.id, true, store, memory),
+    connections: new Map(),
     transactions: new Map(),
-    awake: new Set(),
-    finishing: new Set(),
+    toDispatch: new Set(),
+    ending: new Set(),
     requestTurn,
     lastKey: stored.lastKey,
+    lastSequence: stored.lastSequence,
     lastBacklogId: stored.lastId,
-    lastOwnSequence: 0,
-    everConnected: false,
   };
   recover(broker, stored);
   startExpirySweep(broker);

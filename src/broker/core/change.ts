@@ -1,129 +1,213 @@
-import { isTopic } from '../../jms/destination';
+import type { Arrival, Failure, Outcome } from '../../jms/broker-events';
+import { isAdvisory } from '../../jms/destination';
 import { type Message, type MessageId, payloadSize } from '../../jms/message';
 import { decodeProperties, mayHaveProperty, withProperties } from '../../jms/properties';
 import { boolean, formatValue } from '../../jms/values';
-import { isPurged } from './bundles';
-import { emit, type Origin, type Outcome } from './events';
-import { leaveConsumer, wake } from './holds';
+import { emit, emitStoreFailure } from './events';
+import { infosOf, isPurged, leaveConsumer, requestDispatch } from './in-flight';
 import type { Done } from './journal';
-import type { Broker, Client, Delivery, DestinationState, Transaction } from './model';
-import { type Placement, route } from './routing';
+import type { Backlog, BrokerState, ConnectionState, Delivery, DestinationState, TransactionState } from './model';
+import { queuesFedBy, type Route, routesOf } from './routing';
+
+// Messages enter and leave backlogs only through the functions of this file. Lint holds that.
 
 /** Messages to add and to remove, all or nothing. Nobody sees any of it before it is on disk. */
 export interface Change {
-  sends?: Message[];
-  /** Messages whose place is already decided. */
-  placements?: Placement[];
-  /** These must be held, and none a bundle. */
+  /** Read twice, to store and then to enqueue, so that they need not all be in memory at once. */
+  sends?: Iterable<Message>;
+  /** Replaces the usual routing. */
+  route?: (message: Message) => Route[];
+  origin?: Arrival['origin'];
+  /** Whether the disk limit applies. It does not to what the broker has already accepted once. */
+  limited?: boolean;
+  /** These must be in flight. */
   removals?: Delivery[];
-  outcome?: Outcome;
-  /** Whatever else belongs in the same commit. It comes first, so that room it frees is used at once. */
+  outcome?: Outcome | Failure;
+  /** Further writes that belong in the same commit of the store. */
   write?: (() => void) | undefined;
-  client?: Client | undefined;
-  transaction?: Transaction;
+  connection?: ConnectionState | undefined;
+  transaction?: TransactionState;
 }
 
-/** The one way that messages enter and leave backlogs. */
-export function submit(broker: Broker, change: Change, done: Done): void {
+/** Writes the change with all others of this turn, and then applies it in memory in one step. */
+export function submit(broker: BrokerState, change: Change, done: Done = () => {}): void {
   const { store } = broker;
-  const { sends = [], removals = [] } = change;
-  let firstKey = 0;
-  let placements: Placement[] = [];
+  const { sends = [], removals = [], limited = false } = change;
+  let routes: Route[][] = [];
+  let key = 0;
 
   broker.journal.submit({
     write() {
-      const now = broker.clock.now();
-      placements =
-        sends.length === 1 ? route(broker, sends[0]!, now) : sends.flatMap((sent) => route(broker, sent, now));
-      if (change.placements) placements = placements.concat(change.placements);
-      change.write?.();
-      firstKey = broker.lastKey + 1;
-      for (const { message, backlogs, due } of placements) {
-        for (const backlog of backlogs) {
-          const key = ++broker.lastKey;
-          if (backlog.stores(message)) store.insert(backlog.id, key, due ?? Number(message.expiration), message);
+      routes = [];
+      key = broker.lastKey + 1;
+      for (const sent of sends) {
+        routes.push(change.route?.(sent) ?? routesOf(broker, sent));
+        for (const { backlogs, copy, due } of routes.at(-1)!) {
+          const message = copy ? copy(sent) : sent;
+          const deadline = due ?? Number(message.expiration);
+          for (const backlog of backlogs) {
+            broker.lastKey++;
+            if (backlog.stores(message)) store.insert(backlog.number, broker.lastKey, deadline, message, limited);
+          }
         }
       }
-      for (const delivery of removals) if (delivery.stored && !isPurged(delivery)) store.remove(delivery.key);
+      for (const delivery of removals) {
+        const { backlog, info, stored } = delivery;
+        if (stored && !isPurged(delivery)) store.remove(backlog.number, info.key, info.messageId.brokerSequence);
+      }
+      change.write?.();
     },
 
     done(error) {
       if (error) {
-        emit(broker, { type: 'store-failed', error });
+        emitStoreFailure(broker, error);
         return done(error);
       }
-      if (removals.length > 0) remove(broker, removals, change.outcome ?? 'acknowledged', change.transaction);
-      const origin = { client: change.client, transaction: change.transaction };
-      let key = firstKey;
-      for (const placement of placements) {
-        arrive(broker, placement, key, origin);
-        key += placement.backlogs.length;
+      if (removals.length > 0) applyRemovals(broker, change);
+      let place = 0;
+      for (const sent of sends) {
+        for (const route of routes[place++]!) {
+          enqueue(broker, route.copy ? route.copy(sent) : sent, route, key, change);
+          key += route.backlogs.length;
+        }
       }
       done();
     },
   });
 }
 
-/** In memory only: whatever is `stored` must already be out of the store. */
-export function remove(broker: Broker, deliveries: Delivery[], outcome: Outcome, transaction?: Transaction): void {
-  for (const delivery of deliveries) {
+/** Like `submit`, but returns when the change is applied, and throws if the store fails. Not for listeners and gates. */
+export function submitNow(broker: BrokerState, change: Change): void {
+  let failure: Error | undefined = new Error('A change cannot wait for the store in the middle of another.');
+  submit(broker, change, (error) => (failure = error));
+  broker.journal.flush();
+  if (failure) throw failure;
+}
+
+/** Removes messages that are in flight. If none is in the store, that happens at once. */
+export function remove(broker: BrokerState, removals: Delivery[], done: Done): void {
+  if (!removals.some(({ stored }) => stored)) {
+    applyRemovals(broker, { removals });
+    return done();
+  }
+  for (const delivery of removals) leaveConsumer(broker, delivery);
+  submit(broker, { removals }, done);
+}
+
+function applyRemovals(broker: BrokerState, { removals = [], outcome = 'acknowledged', transaction }: Change): void {
+  const how = typeof outcome === 'string' ? outcome : outcome.outcome;
+  for (const delivery of removals) {
     leaveConsumer(broker, delivery);
     const { backlog, counters, consumer } = delivery;
-    if (consumer && outcome === 'acknowledged') consumer.acknowledged++;
-    const ofQueue = backlog.owner.kind === 'queue';
-    if (!isPurged(delivery)) backlog.remove(delivery);
+    if (consumer && how === 'acknowledged') consumer.acknowledged++;
+    const ofQueue = backlog.id.kind === 'queue';
+    backlog.inFlight.delete(delivery.info.key);
+    if (!isPurged(delivery)) backlog.removeMessage(delivery.info, delivery.stored);
     // A purge has already counted a queue's message.
     else if (ofQueue) continue;
     if (!counters) continue;
-    if (outcome === 'expired') counters.expired++;
-    if (ofQueue || outcome === 'acknowledged' || outcome === 'rejected') counters.dequeued++;
+    if (how === 'expired') counters.expired++;
+    if (ofQueue || how === 'acknowledged' || how === 'rejected') counters.dequeued++;
   }
-  emit(broker, { type: 'settled', deliveries, outcome, transaction });
+  if (typeof outcome !== 'string') emit(broker, { type: 'undeliverable', delivery: removals[0]!.info, ...outcome });
+  else emit(broker, { type: 'removed', deliveries: infosOf(removals), outcome, transactionId: transaction?.id });
 }
 
-function arrive(broker: Broker, placement: Placement, key: number, { client, transaction }: Origin): void {
-  const { message, state, backlogs, due } = placement;
+function enqueue(broker: BrokerState, message: Message, route: Route, key: number, change: Change): void {
+  const { state, backlogs, due } = route;
+  const connection = change.connection?.info;
+  const transactionId = change.transaction?.id;
+  let offline = 0;
   for (let i = 0; i < backlogs.length; i++) {
-    backlogs[i]!.append(key + i, message);
-    wake(broker, backlogs[i]!);
+    const backlog = backlogs[i]!;
+    backlog.appendMessage(key + i, message, backlog.readers.length > 0);
+    if (backlog.readers.length === 0) offline++;
+    else requestDispatch(broker, backlog);
   }
-  if (due !== undefined) return emit(broker, { type: 'scheduled', message, due, client, transaction });
+  if (due !== undefined) {
+    return emit(broker, { type: 'scheduled', message, connection, transactionId, backlog: broker.scheduled.id, due });
+  }
+  const advisory = isAdvisory(message.destination);
+  if (!state && backlogs.length === 0 && !advisory) {
+    const cause = 'its destination no longer existed';
+    return emit(broker, { type: 'dropped', message, connection, transactionId, cause });
+  }
   if (state) {
     state.counters.enqueued++;
     state.counters.enqueuedBytes += payloadSize(message);
-    if (!state.backlog && mayHaveProperty(message, RETAIN_BYTES)) retain(state, message);
-  } else if (!isTopic(message.destination) || message.destination.kind === 'temp-topic') {
-    return emit(broker, { type: 'dropped', message, cause: 'its destination no longer existed', client, transaction });
   }
-  emit(broker, { type: 'enqueued', message, backlogs, key, replayed: !state, client, transaction });
+  const retained = state !== undefined && !state.backlog && retain(state, message);
+  emit(broker, {
+    type: 'enqueued',
+    message,
+    connection,
+    transactionId,
+    backlogs: backlogs.map(({ id }) => id),
+    key,
+    origin: change.origin ?? 'send',
+    offline,
+    passedOver: Math.max(0, (state?.subscriptions.length ?? 0) - backlogs.length),
+    unheard: backlogs.length === 0 && !advisory && !retained && queuesFedBy(broker, state).length === 0,
+  });
 }
 
 const RETAIN = 'ActiveMQ.Retain';
 const RETAIN_BYTES = Buffer.from(RETAIN);
 
-function retain(state: DestinationState, message: Message): void {
-  const asked = decodeProperties(message).get(RETAIN);
-  if (!asked || formatValue(asked).toLowerCase() !== 'true') return;
+/** Keeps the message for retroactive consumers if it asks for that, and returns whether it did. An empty one clears. */
+function retain(topic: DestinationState, message: Message): boolean {
+  const asked = mayHaveProperty(message, RETAIN_BYTES) && decodeProperties(message).get(RETAIN);
+  if (!asked || formatValue(asked).toLowerCase() !== 'true') return false;
   const changes = { [RETAIN]: undefined, 'ActiveMQ.Retained': boolean(true) };
-  state.retained = message.content?.length ? withProperties(message, changes) : undefined;
+  topic.retained = message.content?.length ? withProperties(message, changes) : undefined;
+  return topic.retained !== undefined;
 }
 
-/** An id for a message that the broker makes itself. */
-export function ownMessageId(broker: Broker): MessageId {
+/** An uncommitted send is not in the store, since a crash rolls its transaction back. */
+export function addUncommitted(broker: BrokerState, transaction: TransactionState, message: Message): void {
+  const { id: transactionId, sends, connection } = transaction;
+  sends.appendMessage(++broker.lastKey, message, false);
+  emit(broker, { type: 'sent', message, connection: connection?.info, transactionId, backlog: sends.id });
+}
+
+export function discardUncommitted({ sends }: TransactionState): void {
+  sends.removeMessagesUpTo(Infinity);
+}
+
+/** Removes the messages up to a key in one step, and returns their number. The store must already have discarded them. */
+export function clear(broker: BrokerState, backlog: Backlog, upTo: number, cause: string): number {
+  const before = backlog.size;
+  backlog.removeMessagesUpTo(upTo);
+  backlog.inFlight.deleteUpTo(upTo);
+  const count = before - backlog.size;
+  if (count > 0) emit(broker, { type: 'cleared', backlog: backlog.id, upTo, count, cause });
+  return count;
+}
+
+/** Changes messages that are in flight, and leaves each in its place. In the store it is all or none. */
+export function edit(broker: BrokerState, deliveries: Delivery[], changes: Partial<Omit<Message, 'id'>>): void {
+  const { store } = broker;
+  const newSequence = 'content' in changes ? ++broker.lastSequence : undefined;
+  const edits = deliveries.map((delivery) => {
+    const old = delivery.backlog.load(delivery.info.key)!;
+    const id = { ...old.id, brokerSequence: newSequence ?? old.id.brokerSequence };
+    return { delivery, message: { ...old, ...changes, id } };
+  });
+  store.atomically(() => {
+    for (const { delivery, message } of edits) {
+      if (delivery.stored) store.replace(delivery.backlog.number, delivery.info.key, message);
+    }
+  });
+  for (const { delivery, message } of edits) {
+    delivery.backlog.replaceMessage(delivery.info.key, message);
+    delivery.info = { ...delivery.info, messageId: message.id };
+    emit(broker, { type: 'edited', delivery: delivery.info });
+  }
+}
+
+/** An id for a message that the broker makes itself. `text` is shown as its JMSMessageID in place of the new id. */
+export function newMessageId(broker: BrokerState, text: string | null = null): MessageId {
   const producerId = { connectionId: broker.id, sessionId: 0, value: 0 };
-  return { producerId, sequence: ++broker.lastOwnSequence, brokerSequence: 0, text: null };
-}
-
-/** Sends a non-persistent message in the broker's own name, to a destination that exists. */
-export function announce(broker: Broker, message: Message): void {
-  const timestamp = broker.clock.now();
-  const own = {
-    ...message,
-    id: ownMessageId(broker),
-    type: 'Advisory',
-    persistent: false,
-    timestamp,
-    brokerInTime: timestamp,
-  };
-  submit(broker, { sends: [own] }, () => {});
+  const sequence = ++broker.lastSequence;
+  return { producerId, sequence, brokerSequence: sequence, text };
 }

@@ -1,99 +1,130 @@
+import { costOf, SLICE_MESSAGES, SLICE_MS } from '../../jms/clock';
 import { isAdvisory } from '../../jms/destination';
 import { isExpired, type Message, payloadSize } from '../../jms/message';
-import type { Backlog } from './backlog';
-import { costOf, SLICE } from './cursor';
 import { placeReader } from './destinations';
-import { emit } from './events';
-import { asRedelivered, hold, offerAgain, wake } from './holds';
-import type { Broker, Consumer, Counters, Reader } from './model';
-import { expire } from './settle';
+import { emit, emitStoreFailure, passesGates } from './events';
+import { assignGroup, belongsToAnother } from './groups';
+import { markInFlight, offerAgain, requestDispatch } from './in-flight';
+import type { Backlog, BrokerState, ConsumerState, Reader } from './model';
+import { deadLetter } from './removal';
 import { RETRY_AFTER_MS } from './store';
 
 // Each consumer walks the backlog with a cursor of its own, so a selector finds its match at any
-// depth, and one that finds nothing holds nobody up.
+// depth, and a consumer that finds nothing does not block the others.
 
-/** ActiveMQ remembers 1024. */
-const MAX_GROUPS = 10_000;
-
-/** Hands out what can be handed out, a slice per backlog. */
-export function dispatchTurn(broker: Broker): void {
-  const backlogs = broker.awake;
-  if (backlogs.size > 0) broker.awake = new Set();
-  for (const backlog of backlogs) dispatchOrRetry(broker, backlog);
-  for (const consumer of broker.finishing) if (hasSeenAll(broker, consumer)) finish(broker, consumer);
+/** Dispatches from each backlog that asked for it, until the turn's time is used up. */
+export function dispatchTurn(broker: BrokerState): void {
+  const backlogs = broker.toDispatch;
+  const endsAt = broker.clock.now() + SLICE_MS;
+  if (backlogs.size > 0) broker.toDispatch = new Set();
+  let late: Backlog[] | undefined;
+  for (const backlog of backlogs) {
+    if (late) late.push(backlog);
+    else if (!dispatchOrRetry(broker, backlog, endsAt)) late = [];
+  }
+  if (late?.length) {
+    // These go first in the next turn.
+    broker.toDispatch = new Set([...late, ...broker.toDispatch]);
+    for (const backlog of late) postpone(broker, backlog);
+  }
+  for (const consumer of broker.ending) if (hasSeenAll(broker, consumer)) end(broker, consumer);
 }
 
 /** A Java client must have heard of a temporary destination before any message tells it to reply there. */
-export function deliverAdvisories(broker: Broker): void {
+export function dispatchAdvisories(broker: BrokerState): void {
   broker.journal.flush();
-  for (const backlog of broker.awake) {
-    if (backlog.readers.some(({ consumer }) => isAdvisory(consumer.destination))) dispatchOrRetry(broker, backlog);
+  for (const backlog of broker.toDispatch) {
+    const advisory = backlog.readers.some(({ consumer }) => isAdvisory(consumer.info.destination));
+    if (advisory) dispatchOrRetry(broker, backlog, Infinity);
   }
 }
 
-function dispatchOrRetry(broker: Broker, backlog: Backlog): void {
+/** Returns whether the turn has time left. */
+function dispatchOrRetry(broker: BrokerState, backlog: Backlog, endsAt: number): boolean {
   try {
-    dispatch(broker, backlog);
+    dispatch(broker, backlog, endsAt);
   } catch (error) {
-    emit(broker, { type: 'store-failed', error: error as Error });
+    emitStoreFailure(broker, error);
     broker.clock.after(RETRY_AFTER_MS, () => offerAgain(broker, backlog, 0));
   }
+  return broker.clock.now() <= endsAt;
 }
 
-function dispatch(broker: Broker, backlog: Backlog): void {
+function postpone(broker: BrokerState, backlog: Backlog): void {
+  for (const reader of backlog.readers) reader.allowance = 0;
+  requestDispatch(broker, backlog);
+}
+
+function dispatch(broker: BrokerState, backlog: Backlog, endsAt: number): void {
   const { readers } = backlog;
-  const allowance = Math.max(50, Math.floor(SLICE / readers.length));
+  const allowance = Math.max(50, Math.floor(SLICE_MESSAGES / readers.length));
   let exclusive: Reader | undefined;
   for (const reader of readers) {
     reader.allowance = allowance;
-    if (reader.consumer.browser) browse(broker, reader);
-    else if (reader.consumer.exclusive) exclusive ??= reader;
+    if (reader.consumer.info.browser) browse(broker, reader, endsAt);
+    else if (reader.consumer.info.exclusive) exclusive ??= reader;
   }
 
-  for (let turn = 0; turn < readers.length && backlog.size > backlog.held.size;) {
+  for (let turn = 0; turn < readers.length && backlog.size > backlog.inFlight.size;) {
     const reader = readers[turn]!;
-    const eligible = !reader.consumer.browser && (!exclusive || reader === exclusive);
-    if (!eligible || !deliverNext(broker, reader)) {
-      turn++;
-      if (eligible && reader.allowance <= 0) holdBackLower(readers, reader);
-    } else if (!exclusive && readers.length > 1) {
+    const { browser, priority } = reader.consumer.info;
+    const eligible = !browser && (!exclusive || reader === exclusive);
+    const delivered = eligible && deliverNext(broker, reader, endsAt);
+    const outOfTime = eligible && reader.allowance === OUT_OF_TIME;
+    if ((delivered || outOfTime) && !exclusive && readers.length > 1) {
       // The readers before this one have nothing to take, so the search need not begin again.
       readers.splice(turn, 1);
       turn = Math.min(turn, placeReader(reader));
     }
+    if (outOfTime) return postpone(broker, backlog);
+    if (delivered) continue;
+    turn++;
+    // A reader whose allowance has run out is not full, so those of lower priority wait for its next turn.
+    if (!eligible || reader.allowance > 0) continue;
+    for (const other of readers) if (other.consumer.info.priority < priority) other.allowance = 0;
   }
-  if (readers.some((reader) => reader.allowance <= 0)) wake(broker, backlog);
+  if (readers.some((reader) => reader.allowance <= 0)) requestDispatch(broker, backlog);
 }
 
-/** A reader whose slice has run out is not full, so those of lower priority wait for its next. */
-function holdBackLower(readers: Reader[], { consumer }: Reader): void {
-  for (const other of readers) if (other.consumer.priority < consumer.priority) other.allowance = 0;
+/** The allowance of a reader whose selector has used up the turn's time. */
+const OUT_OF_TIME = -Infinity;
+
+function hasRoom({ limits }: BrokerState, consumer: ConsumerState): boolean {
+  if (consumer.stopped || consumer.connection.transport.congested) return false;
+  return (consumer.credit > 0 || consumer.pull !== undefined) && consumer.deliveries.size < limits.unacknowledged;
 }
 
-function hasRoom(consumer: Consumer): boolean {
-  if (consumer.client.link.congested) return false;
-  return consumer.prefetch > 0 ? consumer.buffered < consumer.prefetch : consumer.pull !== undefined;
+/** Whether the consumer's selector takes the message. That of a subscriber was applied when the message was published. */
+export function selects({ selector, subscription }: ConsumerState, message: Message): boolean {
+  return !selector || subscription !== undefined || selector.matches(message);
 }
 
-function deliverNext(broker: Broker, reader: Reader): boolean {
+function selectsInTime(broker: BrokerState, reader: Reader, message: Message, endsAt: number): boolean {
+  const selected = selects(reader.consumer, message);
+  if (broker.clock.now() > endsAt) reader.allowance = OUT_OF_TIME;
+  return selected;
+}
+
+function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boolean {
   const { consumer, backlog, cursor } = reader;
-  // A topic's subscriber had its selector applied when the message was published.
-  const selector = consumer.subscription ? undefined : consumer.selector;
-  while (hasRoom(consumer) && reader.allowance > 0) {
+  const selecting = consumer.selector !== undefined && !consumer.subscription;
+  while (hasRoom(broker, consumer) && reader.allowance > 0) {
     const key = cursor.next();
     if (key === undefined) return false;
+    // Passing over a key costs far less than reading its message.
     reader.allowance -= 0.125;
-    if (backlog.held.has(key)) continue;
+    if (backlog.inFlight.has(key)) continue;
 
-    const seen = selector ? backlog.loadHead(key)?.message : backlog.load(key);
-    if (!seen) continue;
-    reader.allowance -= costOf(payloadSize(seen));
-    if (expireIfDue(broker, backlog, key, seen)) continue;
-    if (selector && !selector.matches(asRedelivered(backlog, key, seen))) continue;
-    if (belongsToAnother(reader, seen)) continue;
+    const head = selecting ? backlog.loadHead(key)?.message : backlog.load(key);
+    if (!head) continue;
+    reader.allowance -= costOf(payloadSize(head));
+    if (expireIfDue(broker, reader, key, head)) continue;
+    if (selecting && !selectsInTime(broker, reader, backlog.asRedelivered(key, head), endsAt)) continue;
+    if (belongsToAnother(reader, head)) continue;
 
-    const message = selector ? backlog.load(key)! : seen;
-    if (!broker.gates.dispatch(reader, key, message)) {
+    const message = selecting ? backlog.load(key)! : head;
+    const ref = { backlog: backlog.id, key };
+    if (!passesGates(broker, (gate) => gate.dispatch?.(consumer.info, ref, message))) {
       cursor.rewindTo(key);
       return false;
     }
@@ -103,97 +134,75 @@ function deliverNext(broker: Broker, reader: Reader): boolean {
   return false;
 }
 
-function expireIfDue(broker: Broker, backlog: Backlog, key: number, message: Message): boolean {
+/** What it costs to write a dead letter, in small messages read. */
+export const EXPIRY_COST = 4;
+
+function expireIfDue(broker: BrokerState, reader: Reader, key: number, message: Message): boolean {
   if (message.expiration === 0 || !isExpired(message, broker.clock.now())) return false;
-  if (!backlog.held.has(key)) expire(broker, hold(broker, backlog, key, message));
+  reader.allowance -= EXPIRY_COST;
+  if (!reader.backlog.inFlight.has(key)) deadLetter(broker, markInFlight(broker, reader.backlog, key, message));
   return true;
 }
 
-function deliver(broker: Broker, reader: Reader, key: number, message: Message): void {
+function deliver(broker: BrokerState, reader: Reader, key: number, message: Message): void {
   const { consumer, backlog } = reader;
-  const opensGroup = message.groupId !== null && !consumer.subscription && claimGroup(broker, reader, key, message);
-  const { portions } = broker;
-  if (consumer.dispatched % (2 * portions.bundle.longest) === 0)
-    consumer.deliveries.compact(consumer.buffered, portions);
-  const delivery = hold(broker, backlog, key, message, consumer);
-  const { redeliveries } = asRedelivered(backlog, key, message);
+  const opensGroup = message.groupId !== null && !consumer.subscription && assignGroup(broker, reader, key, message);
+  const { info, counters } = markInFlight(broker, backlog, key, message, consumer);
+  const redeliveries = message.redeliveries + info.requeues;
   consumer.dispatched++;
-  if (delivery.counters) countDispatch(delivery.counters, delivery.since - message.brokerInTime);
-  if (consumer.pull) endPull(broker, consumer);
-  consumer.outlet.deliver(message, key, redeliveries, opensGroup);
-  emit(broker, { type: 'dispatched', delivery, message, redeliveries });
-}
-
-function countDispatch(counters: Counters, waitedMs: number): void {
-  const { waited } = counters;
-  counters.dispatched++;
-  waited.total += waitedMs;
-  waited.min = Math.min(waited.min, waitedMs);
-  waited.max = Math.max(waited.max, waitedMs);
-}
-
-/** As in ActiveMQ, JMSXGroupSeq 1 starts a group afresh, for whoever's turn it is. */
-function belongsToAnother(reader: Reader, { groupId, groupSequence }: Message): boolean {
-  if (groupId === null || groupSequence === 1) return false;
-  return (reader.backlog.groups?.get(groupId) ?? reader) !== reader;
-}
-
-/** Returns whether the group is new to this reader. */
-function claimGroup(broker: Broker, reader: Reader, key: number, { groupId, groupSequence }: Message): boolean {
-  const { backlog } = reader;
-  const groups = (backlog.groups ??= new Map<string, Reader>());
-  const owner = groups.get(groupId!);
-  // Deleting first keeps the map in order of last use.
-  const forget = (id: string): void => {
-    const former = groups.get(id);
-    if (former) former.groups--;
-    groups.delete(id);
-  };
-  forget(groupId!);
-  if (groupSequence < 0) {
-    offerAgain(broker, backlog, key + 1);
-  } else {
-    groups.set(groupId!, reader);
-    reader.groups++;
+  if (counters) {
+    const waited = info.since - message.brokerInTime;
+    counters.dispatched++;
+    counters.totalWait += waited;
+    counters.shortestWait = Math.min(counters.shortestWait, waited);
+    counters.longestWait = Math.max(counters.longestWait, waited);
   }
-
-  const forgetting = groups.size > MAX_GROUPS;
-  if (forgetting) for (const id of [...groups.keys()].slice(0, MAX_GROUPS / 2)) forget(id);
-  // Readers have passed over messages that may now be theirs.
-  if (forgetting || (owner && owner !== reader)) offerAgain(broker, backlog, 0);
-  return owner !== reader || groupSequence === 1;
+  handOver(broker, consumer, message, key, redeliveries, opensGroup);
+  emit(broker, { type: 'dispatched', delivery: info, message, redeliveries });
 }
 
-/** As in ActiveMQ, a browser lists what consumers hold, but not what an open transaction has acknowledged. */
-function browse(broker: Broker, reader: Reader): void {
+function handOver(
+  broker: BrokerState,
+  consumer: ConsumerState,
+  message: Message,
+  key: number,
+  redeliveries: number,
+  opensGroup: boolean,
+): void {
+  if (consumer.pull) cancelPull(broker, consumer);
+  const bytes = consumer.listener.onMessage(message, key, redeliveries, opensGroup);
+  consumer.credit -= consumer.prefetch === undefined ? (bytes ?? 0) : 1;
+}
+
+/** As in ActiveMQ, a browser lists messages that are in flight, but not those that an open transaction has acknowledged. */
+function browse(broker: BrokerState, reader: Reader, endsAt: number): void {
   const { consumer, backlog, cursor } = reader;
-  while (hasRoom(consumer) && reader.allowance > 0 && cursor.after < reader.upTo) {
+  while (hasRoom(broker, consumer) && reader.allowance > 0 && cursor.after < reader.upTo) {
     const key = cursor.next();
     if (key === undefined || key > reader.upTo) return;
-    const stored = backlog.held.get(key)?.transaction ? undefined : backlog.load(key);
+    const stored = backlog.inFlight.get(key)?.transaction ? undefined : backlog.load(key);
     reader.allowance -= costOf(stored ? payloadSize(stored) : 0);
-    if (!stored || expireIfDue(broker, backlog, key, stored)) continue;
-    const message = asRedelivered(backlog, key, stored);
-    if (consumer.selector && !consumer.selector.matches(message)) continue;
-    consumer.buffered++;
-    if (consumer.pull) endPull(broker, consumer);
-    consumer.outlet.deliver(message, key, message.redeliveries, false);
+    if (!stored || expireIfDue(broker, reader, key, stored)) continue;
+    const message = backlog.asRedelivered(key, stored);
+    if (consumer.selector && !selectsInTime(broker, reader, message, endsAt)) continue;
+    handOver(broker, consumer, message, key, message.redeliveries, false);
   }
 }
 
-function hasSeenAll(broker: Broker, consumer: Consumer): boolean {
-  if (consumer.client.link.congested) return false;
-  if (consumer.browser) return consumer.readers.every(({ cursor, upTo }) => cursor.after >= upTo);
-  return consumer.readers.every(({ backlog, allowance }) => allowance > 0 || !broker.awake.has(backlog));
+function hasSeenAll(broker: BrokerState, { connection, info, readers }: ConsumerState): boolean {
+  if (connection.transport.congested) return false;
+  if (info.browser) return readers.every(({ cursor, upTo }) => cursor.after >= upTo);
+  return readers.every(({ backlog, allowance }) => allowance > 0 || !broker.toDispatch.has(backlog));
 }
 
-export function finish(broker: Broker, consumer: Consumer): void {
-  endPull(broker, consumer);
-  consumer.outlet.finish();
+/** Tells the consumer that its browse is complete, or that its pull found nothing. */
+export function end(broker: BrokerState, consumer: ConsumerState): void {
+  cancelPull(broker, consumer);
+  consumer.listener.onEnd();
 }
 
-export function endPull(broker: Broker, consumer: Consumer): void {
+export function cancelPull(broker: BrokerState, consumer: ConsumerState): void {
   consumer.pull?.cancelTimer?.();
   consumer.pull = undefined;
-  broker.finishing.delete(consumer);
+  broker.ending.delete(consumer);
 }

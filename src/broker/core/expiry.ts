@@ -1,54 +1,75 @@
-import type { Backlog } from './backlog';
-import type { Cancel } from './clock';
-import { costOf, SLICE } from './cursor';
-import { allDestinations } from './destinations';
-import { emit } from './events';
-import { hold } from './holds';
-import type { Broker } from './model';
-import { expire } from './settle';
+import { Slice, SLICE_MESSAGES } from '../../jms/clock';
+import { EXPIRY_COST } from './dispatch';
+import { emitStoreFailure } from './events';
+import { markInFlight } from './in-flight';
+import { allDestinations } from './lookup';
+import type { Backlog, BrokerState } from './model';
+import { deadLetter } from './removal';
 import type { Deadline } from './store';
 
 /** ActiveMQ's `expireMessagesPeriod`. A message that is dispatched or browsed expires without waiting for it. */
 const SWEEP_EVERY_MS = 30_000;
-const START: Deadline = { key: 0, deadline: 0 };
+const PER_SLICE = SLICE_MESSAGES / EXPIRY_COST;
 
 /** Expires messages that nobody is looking at. No timer runs while no message has a time to live. */
-export function startExpirySweep(broker: Broker): void {
-  let cancel: Cancel | undefined;
+export function startExpirySweep(broker: BrokerState): void {
+  let busy = false;
   const arm = (): void => {
-    cancel ??= broker.clock.after(SWEEP_EVERY_MS, () => {
-      cancel = undefined;
-      const backlogs = allDestinations(broker).flatMap(
-        ({ backlog, subscriptions }) => backlog ?? subscriptions.map((subscription) => subscription.backlog),
-      );
-      const expiring = [...new Set(backlogs)].filter((backlog) => backlog.mayExpire);
-      for (const backlog of expiring) sweep(broker, backlog);
-      if (expiring.some((backlog) => backlog.mayExpire)) arm();
-    });
+    if (busy) return;
+    busy = true;
+    broker.clock.after(SWEEP_EVERY_MS, () =>
+      sweep(broker, expiring(broker), () => {
+        busy = false;
+        if (expiring(broker).length > 0) arm();
+      }),
+    );
   };
-  broker.listeners.add(['enqueued'], ({ message }) => {
-    if (message.expiration > 0) arm();
+  broker.listeners.add(['enqueued', 'edited'], (event) => {
+    if (event.type === 'edited' || event.message.expiration > 0) arm();
   });
   arm();
 }
 
-/** Starts to expire what is overdue in one backlog. The first slice is done when this returns. */
-export function sweep(broker: Broker, backlog: Backlog, after = START): void {
-  if (!backlog.mayExpire) return;
-  try {
-    broker.journal.flush();
-    const now = broker.clock.now();
-    const rows = backlog.deadlines(after, SLICE / 4);
-    if (after === START && rows.length === 0) backlog.mayExpire = false;
-    let allowance = SLICE / 4;
-    for (const row of rows) {
-      if (row.deadline >= now) return;
-      const head = backlog.held.has(row.key) ? undefined : backlog.loadHead(row.key);
-      if (head) expire(broker, hold(broker, backlog, row.key, head.message));
-      allowance -= costOf(head?.bodyBytes ?? 0);
-      if (allowance <= 0) return broker.clock.soon(() => sweep(broker, backlog, row));
+function expiring(broker: BrokerState): Backlog[] {
+  const backlogs = allDestinations(broker).flatMap(
+    ({ backlog, subscriptions }) => backlog ?? subscriptions.map((subscription) => subscription.backlog),
+  );
+  return [...new Set(backlogs)].filter(({ mayExpire }) => mayExpire);
+}
+
+/** Expires what is overdue in these backlogs, one slice a turn for all of them together. The first is done at once. */
+export function sweep(broker: BrokerState, backlogs: Backlog[], finished: () => void = () => {}): void {
+  const steps = expireOverdue(broker, backlogs);
+  const runSlice = (): void => {
+    try {
+      broker.journal.flush();
+      const slice = new Slice(broker.clock, PER_SLICE);
+      for (let step = steps.next(); !step.done; step = steps.next()) {
+        if (slice.spend(step.value)) return broker.clock.soon(runSlice);
+      }
+    } catch (error) {
+      emitStoreFailure(broker, error);
     }
-  } catch (error) {
-    emit(broker, { type: 'store-failed', error: error as Error });
+    finished();
+  };
+  runSlice();
+}
+
+/** Yields the bytes that each step has read. */
+function* expireOverdue(broker: BrokerState, backlogs: Backlog[]): Generator<number> {
+  const now = broker.clock.now();
+  for (const backlog of backlogs) {
+    let rows: Deadline[] = backlog.mayExpire ? backlog.deadlines({ key: 0, deadline: 0 }, PER_SLICE) : [];
+    if (rows.length === 0) backlog.mayExpire = false;
+    yield 0;
+    for (; rows.length > 0 && rows[0]!.deadline < now; rows = backlog.deadlines(rows.at(-1)!, PER_SLICE)) {
+      for (const { key } of rows) {
+        // The row may be from an earlier turn, so the message may have gone or been edited since.
+        const head = backlog.inFlight.has(key) ? undefined : backlog.loadHead(key);
+        const overdue = head && head.deadline > 0 && head.deadline < now;
+        if (overdue) deadLetter(broker, markInFlight(broker, backlog, key, head.message));
+        yield head?.bodyBytes ?? 0;
+      }
+    }
   }
 }

@@ -11,8 +11,9 @@ export interface Job {
 
 /** Group commit: all jobs that arrive together share one sync, and finish in the order they came. */
 export class Journal {
+  /** While this is above 0, a change is under way and `flush` does nothing. */
+  suspensions = 0;
   private jobs: Job[] = [];
-  private flushing = false;
   private readonly store: Store;
   private readonly requestFlush: () => void;
 
@@ -28,12 +29,11 @@ export class Journal {
 
   /**
    * Finishes every job now. Whatever changes where messages go (a new consumer, a purge) calls this
-   * first, so that it never meets a send or an acknowledgement that is half done. It does nothing
-   * when called by a job.
+   * first, so that it never meets a send or an acknowledgement that is half done.
    */
   flush(): void {
-    if (this.flushing) return;
-    this.flushing = true;
+    if (this.suspensions > 0) return;
+    this.suspensions++;
     try {
       while (this.jobs.length > 0) {
         const jobs = this.jobs;
@@ -41,7 +41,7 @@ export class Journal {
         this.run(jobs);
       }
     } finally {
-      this.flushing = false;
+      this.suspensions--;
     }
   }
 

@@ -46,14 +46,8 @@ export class KeyMap<Value> {
     if (--this.size * 64 < keys.length && keys.length > 8 * SMALLEST) this.resize(keys.length / 8);
   }
 
-  all(): Value[] {
-    return this.values.filter((value) => value !== undefined);
-  }
-
-  clear(): void {
-    this.keys = [];
-    this.size = 0;
-    this.resize(SMALLEST);
+  deleteUpTo(upTo: number): void {
+    if (this.size > 0) for (const key of this.keys.filter((each) => each !== EMPTY && each <= upTo)) this.delete(key);
   }
 
   /** Where the key is, or would go. */

@@ -1,14 +1,19 @@
 import { JmsError, messageOf } from '../../jms/errors';
 import type { Message } from '../../jms/message';
-import type { Backlog } from './backlog';
-import { PinnedBytes } from './pinned';
+import { PinnedBytes } from '../../jms/pinned-bytes';
+
+/** What `Memory` needs of a backlog. */
+interface Evictable {
+  readonly bytesInMemory: number;
+  evict(bytes: number): void;
+}
 
 /** Keeps the messages of all backlogs within one budget, by moving the oldest of the largest to disk. */
 export class Memory {
   readonly budget: number;
   private readonly pinned = new PinnedBytes();
-  private readonly backlogs = new Set<Backlog>();
-  /** Why the last eviction failed. The messages stayed in memory. */
+  private readonly backlogs = new Set<Evictable>();
+  /** Set while messages cannot be moved to disk: the error of the last attempt. */
   private failure: unknown;
 
   constructor(budget: number) {
@@ -19,13 +24,13 @@ export class Memory {
     return this.pinned.total;
   }
 
-  add(backlog: Backlog, message: Message): void {
+  add(backlog: Evictable, message: Message): void {
     this.pinned.add(message);
     this.backlogs.add(backlog);
     if (this.used > this.budget && this.failure === undefined) this.trim();
   }
 
-  remove(backlog: Backlog, message: Message): void {
+  remove(backlog: Evictable, message: Message): void {
     this.pinned.remove(message);
     if (backlog.bytesInMemory === 0) this.backlogs.delete(backlog);
   }

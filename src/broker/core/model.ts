@@ -1,120 +1,106 @@
+import type { Gate, Listeners } from '../../jms/broker-events';
+import type { ConnectionInfo, ConsumerInfo, Counters, DeliveryInfo, ProducerInfo } from '../../jms/broker-state';
+import type { Cancel, Clock } from '../../jms/clock';
 import type { Destination, DestinationKind } from '../../jms/destination';
-import type { Message, MessageId } from '../../jms/message';
+import type { Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
 import type { Selector } from '../../jms/selector';
-import type { Backlog } from './backlog';
-import type { Bundle } from './bundles';
-import type { Cancel, Clock } from './clock';
-import type { Cursor } from './cursor';
 import type { Deliveries } from './deliveries';
-import type { Listeners } from './events';
-import type { Gates } from './gates';
 import type { Journal } from './journal';
-import type { LongWrites } from './long-writes';
+import { KeyMap } from './key-map';
 import type { Memory } from './memory';
+import { type Cursor, MessageList } from './message-list';
+import type { DestinationPolicy, PolicyFor } from './policy';
 import type { Store, Xid } from './store';
 
-// The broker's state as plain data. The other files of the core are the functions that change it.
+// The broker's state. Only the core sees it: the other files here are the functions that change it.
 
-export interface Broker {
-  readonly clock: Clock;
-  readonly store: Store;
-  readonly policy: Policy;
-  readonly portions: Portions;
-  readonly journal: Journal;
-  readonly longWrites: LongWrites;
-  readonly memory: Memory;
+export interface BrokerParts {
   /** The connection id in messages that the broker makes itself. */
   readonly id: string;
-  gates: Gates;
-  readonly listeners: Listeners;
-  /** Told of what a listener throws. */
+  readonly clock: Clock;
+  readonly store: Store;
+  readonly policyFor: PolicyFor;
+  /** What every client must log in with. Without it any login is accepted. */
+  readonly login?: { userName: string; password: string } | undefined;
+  /** Gets what a listener throws. */
   readonly onFault: (error: Error) => void;
-  /** Each may answer a message in place of a destination, and then returns true. */
-  readonly services: ((client: Client, message: Message) => boolean)[];
+}
+
+export interface Limits {
+  /** For the messages of all backlogs together. The rest are read from disk. */
+  memoryBytes: number;
+  /** A transaction may send this many messages, and acknowledge as many. */
+  transactionMessages: number;
+  /** For the bodies and properties that a transaction sends. */
+  transactionBytes: number;
+  /** A consumer with this many unacknowledged messages gets no more. */
+  unacknowledged: number;
+}
+
+/** Answers a message in place of its destination: returns the replies, or undefined if the message is not for it. */
+export type Service = (request: Message) => Iterable<Message> | undefined;
+
+export interface BrokerState extends BrokerParts {
+  readonly limits: Limits;
+  readonly journal: Journal;
+  readonly memory: Memory;
+  readonly gates: Gate[];
+  readonly listeners: Listeners;
+  readonly services: Service[];
 
   readonly destinations: Record<DestinationKind, Map<string, DestinationState>>;
-  /** Queues named `Consumer.<name>.VirtualTopic.…`, with the topic or wildcard that feeds each. */
-  readonly virtualQueues: Map<DestinationState, Destination>;
-  /** Those with a wildcard, which take in destinations made later. */
-  readonly wildcardConsumers: Set<Consumer>;
+  /** The queues that virtual topics feed. */
+  readonly consumerQueues: Set<DestinationState>;
+  /** Those with a wildcard, which also cover destinations that are made later. */
+  readonly wildcardConsumers: Set<ConsumerState>;
   readonly wildcardSubscriptions: Set<Subscription>;
   /** By `durableKey`. */
   readonly durables: Map<string, Durable>;
   readonly scheduled: Backlog;
   /** By connection id. */
-  readonly clients: Map<string, Client>;
+  readonly connections: Map<string, ConnectionState>;
   /** Open and prepared, by id. */
-  readonly transactions: Map<string, Transaction>;
+  readonly transactions: Map<string, TransactionState>;
 
   /** Backlogs that may have something to dispatch in the next turn. */
-  awake: Set<Backlog>;
-  /** Browsers and pulls that end as soon as nothing is left to look at. */
-  readonly finishing: Set<Consumer>;
+  toDispatch: Set<Backlog>;
+  /** Browsers and pulls that end as soon as no message is left to look at. */
+  readonly ending: Set<ConsumerState>;
   requestTurn(): void;
   lastKey: number;
+  /** The last `brokerSequence` given to a message. */
+  lastSequence: number;
   lastBacklogId: number;
-  lastOwnSequence: number;
-  /** Whether an application has connected since the start. */
-  everConnected: boolean;
 }
 
-export interface Policy {
-  /** With either set, each queue has a dead-letter queue of its own. */
-  deadLetterPrefix?: string | undefined;
-  deadLetterSuffix?: string | undefined;
-  /** What every client must log in with. Without it any login is accepted. */
-  login?: { userName: string; password: string } | undefined;
-}
-
-/** How huge transactions are cut up. */
-export interface Portions {
-  /** A transaction within both is written in one commit of the store. */
-  atOnce: { messages: number; bytes: number };
-  /** What a larger one writes in a turn, in small messages. */
-  slice: number;
-  /** How many holds make a bundle. */
-  bundle: { shortest: number; longest: number };
+/** A queue, a subscription, a transaction's sends or the scheduler: messages, and who reads them. */
+export class Backlog extends MessageList {
+  /** Messages that a consumer, a transaction, a user or a removal under way has taken. */
+  readonly inFlight = new KeyMap<Delivery>();
+  /** Its consumers, in the order of their next turn. */
+  readers: Reader[] = [];
+  /** The reader that owns each JMSXGroupID. */
+  groups: Map<string, Reader> | undefined;
 }
 
 export interface DestinationState {
   readonly destination: Destination;
-  /** Its id in the store, unless it is temporary or an advisory topic. */
+  readonly policy: DestinationPolicy;
+  /** Its id in the store. A temporary destination and an advisory topic have none. */
   readonly storedAs: number | undefined;
-  /** The connection that a temporary destination dies with. */
-  readonly owner: Client | undefined;
+  /** The connection that a temporary destination ends with. */
+  readonly owner: ConnectionState | undefined;
   /** A queue's messages. */
   readonly backlog: Backlog | undefined;
-  /** A topic's subscribers, each with a backlog of its own. */
+  /** A topic's subscriptions, each with a backlog of its own. */
   subscriptions: Subscription[];
   /** The last message published with `ActiveMQ.Retain`, for retroactive consumers. */
   retained: Message | undefined;
   producers: number;
-  counters: Counters;
+  readonly counters: Counters;
 }
 
-/** Since the broker started. See docs/broker.md for what counts as what. */
-export interface Counters {
-  enqueued: number;
-  dequeued: number;
-  dispatched: number;
-  expired: number;
-  enqueuedBytes: number;
-  /** Milliseconds from arrival to dispatch. */
-  waited: { total: number; min: number; max: number };
-  /** Now. */
-  held: number;
-  uncommitted: number;
-}
-
-export type BacklogOwner =
-  | { kind: 'queue'; destination: Destination }
-  | ({ kind: 'durable' } & DurableId)
-  | { kind: 'subscriber'; consumerId: string }
-  | { kind: 'transaction'; id: string }
-  | { kind: 'scheduler' };
-
-/** An interest in a topic. */
 export interface Subscription {
   /** May be a wildcard or a composite. */
   readonly topic: Destination;
@@ -123,141 +109,126 @@ export interface Subscription {
   readonly noLocal: boolean;
   /** The connection whose messages `noLocal` leaves out. */
   connectionId: string | undefined;
+  /** The existing topics that `topic` covers. */
   topics: DestinationState[];
 }
 
-export interface Durable extends Subscription, DurableId {
-  consumer: Consumer | undefined;
-}
+export interface Durable extends Subscription, DurableId {}
 
-/** The server's side of a client. */
-export interface Link {
-  readonly protocol: 'OpenWire' | 'STOMP';
+/** What the core needs of a client's socket. A server provides it. */
+export interface Transport {
+  readonly protocol: string;
   readonly address: string;
-  /** Too much is waiting to be written. The server calls `resumeClient` when that ends. */
+  /** Too much is waiting to be written. The server calls `Connection.resume` when that ends. */
   readonly congested: boolean;
-  /** Drops the socket without a goodbye. The server then calls `disconnect`, in a later turn. */
+  /** Drops the socket at once. The server then closes the `Connection`, in a later turn. */
   cut(cause: string): void;
 }
 
-export interface Client {
-  readonly connectionId: string;
-  readonly clientId: string;
-  readonly userName: string | null;
-  /** A `failover:` client, which repeats unanswered sends when it reconnects. */
-  readonly faultTolerant: boolean;
-  readonly connectedAt: number;
-  readonly link: Link;
-  readonly consumers: Map<string, Consumer>;
-  readonly producers: Map<string, Producer>;
+export interface ConnectionState {
+  readonly info: ConnectionInfo;
+  readonly transport: Transport;
+  readonly consumers: Map<string, ConsumerState>;
+  readonly producers: Map<string, ProducerState>;
   readonly temporaries: Set<DestinationState>;
-  /** By producer id, the last sequence stored before this socket was opened. */
+  /** For a failover client: by producer id, the last sequence that was stored before this socket was opened. */
   readonly storedBefore: Map<string, number> | undefined;
 }
 
-export interface Producer {
-  /** `connectionId:session:number`, as are consumers' ids. */
-  readonly id: string;
-  readonly client: Client;
-  readonly destination: Destination | null;
+export interface ProducerState {
+  readonly info: ProducerInfo;
+  readonly sessionId: number;
+  /** The destinations whose producer count includes it. */
   readonly countedIn: DestinationState[];
 }
 
-export interface ConsumerSettings {
-  id: string;
-  destination: Destination;
-  selector: string | null;
-  subscriptionName: string | null;
-  /** With 0 it gets one message per pull. */
-  prefetch: number;
-  browser: boolean;
-  exclusive: boolean;
-  noLocal: boolean;
-  retroactive: boolean;
-  priority: number;
+export interface ConsumerSettings extends Omit<ConsumerInfo, 'connection' | 'openedAt'> {
+  /**
+   * With `prefetch`, a message uses one credit until the application takes it, and 0 means one message per `pull`.
+   * With `bytes`, a message uses what `onMessage` returns, and only `addCredit` brings credit back.
+   */
+  credit: { prefetch: number } | { bytes: number };
+  /** Who delivers a message again after a rollback: the client from its own buffer, or the broker. */
+  redelivery: 'client' | 'broker';
 }
 
-/** Where a server takes a consumer's messages. Neither call may throw or call back into the core. */
-export interface Outlet {
-  /** The key names the message in its acknowledgement. */
-  deliver(message: Message, key: number, redeliveries: number, opensGroup: boolean): void;
-  /** A browse is complete, or a pull found nothing. */
-  finish(): void;
+/** Where a server takes a consumer's messages. Neither method may throw or call back into the core. */
+export interface MessageListener {
+  /** The key names the message in its acknowledgement. Returns the bytes to charge, if credit is in bytes. */
+  onMessage(message: Message, key: number, redeliveries: number, opensGroup: boolean): number | void;
+  /** A browse is complete, or a pull has found nothing. */
+  onEnd(): void;
 }
 
-export interface Consumer extends Readonly<Omit<ConsumerSettings, 'selector' | 'prefetch'>> {
-  readonly client: Client;
+export interface ConsumerState {
+  readonly info: ConsumerInfo;
+  readonly connection: ConnectionState;
+  readonly sessionId: number;
   readonly selector: Selector | undefined;
-  readonly outlet: Outlet;
-  readonly openedAt: number;
-  prefetch: number;
+  readonly listener: MessageListener;
+  readonly redelivery: ConsumerSettings['redelivery'];
+  /** Undefined if its credit is in bytes. */
+  prefetch: number | undefined;
+  /** The consumer gets messages while this is above 0, or while a pull is open. */
+  credit: number;
+  pull: { cancelTimer: Cancel | undefined } | undefined;
+  stopped: boolean;
   readers: Reader[];
   subscription: Subscription | undefined;
-  readonly deliveries: Deliveries;
-  /** Dispatched messages that, for all we know, still lie in the client's prefetch buffer. */
-  buffered: number;
+  /** Its unacknowledged messages. */
+  readonly deliveries: Deliveries<Delivery>;
   /** Totals since it opened. */
   dispatched: number;
   acknowledged: number;
-  pull: { cancelTimer: Cancel | undefined } | undefined;
 }
 
-/** A consumer's place in one backlog. A wildcard consumer has one in each queue that it matches. */
+/** A consumer's place in one backlog. A wildcard consumer has one in each queue that it covers. */
 export interface Reader {
-  readonly consumer: Consumer;
+  readonly consumer: ConsumerState;
   readonly backlog: Backlog;
   readonly cursor: Cursor;
   /** A browser stops at the last message that was there when it began. */
   readonly upTo: number;
   /** How many of the backlog's message groups it owns. */
   groups: number;
-  /** What is left of its slice in this turn. */
+  /** How many more small messages it may look at in this turn. */
   allowance: number;
 }
 
-/** A hold on one message. It carries no body: the message stays in its backlog. */
+/** Marks a message as in flight, so that no other consumer gets it. The message stays in its backlog. */
 export interface Delivery {
+  info: DeliveryInfo;
   readonly backlog: Backlog;
-  readonly key: number;
-  readonly messageId: MessageId;
-  readonly destination: Destination;
-  /** Where it is counted. */
+  /** The counters of the message's destination. */
   readonly counters: Counters | undefined;
-  readonly persistent: boolean;
+  /** Whether the message is in the store. */
   readonly stored: boolean;
-  readonly since: number;
   /** Whom it was dispatched to. Still set once that consumer has closed or acknowledged. */
-  readonly consumer: Consumer | undefined;
-  /** Whether it is in that consumer's `deliveries`. */
-  listed: boolean;
-  buffered: boolean;
+  readonly consumer: ConsumerState | undefined;
+  /** `buffered` and `taken` ones are in their consumer's `deliveries`. A `claimed` one was taken by a user. */
+  phase: 'buffered' | 'taken' | 'detached' | 'claimed';
   /** The open transaction that has acknowledged it. */
-  transaction: Transaction | undefined;
-  /** If set, it stands for all of these messages, and its own key and id are those of the first. */
-  readonly bundle: Bundle | undefined;
+  transaction: TransactionState | undefined;
   previous: Delivery | undefined;
   next: Delivery | undefined;
 }
 
-export interface Transaction {
+export interface TransactionState {
   readonly id: string;
   readonly xid: Xid | undefined;
-  /** Undefined for one that was recovered from the store. */
-  readonly client: Client | undefined;
+  /** Undefined for a transaction that was recovered from the store. */
+  readonly connection: ConnectionState | undefined;
   readonly begunAt: number;
   lastActiveAt: number;
   readonly sends: Backlog;
   sentBytes: number;
-  /** Where the sends go, by `formatDestination`, so that each can show what is uncommitted. */
+  /** Where the sends go, by `formatDestination`, so that each destination can show what is uncommitted. */
   readonly targets: Map<string, { destination: Destination; counters: Counters | undefined; count: number }>;
-  /** Some may be bundles. */
-  readonly acks: Set<Delivery>;
-  /** How many messages those are. */
-  acknowledged: number;
-  /** Its id in the store, once prepared. */
+  acks: Delivery[];
+  /** Its id in the store, once it is prepared. */
   preparedAs: number | undefined;
-  /** A write for it is under way. */
-  busy: boolean;
-  /** Why it can only roll back. */
-  doomed: string | undefined;
+  /** Its commit or prepare is in the journal. */
+  completing: boolean;
+  /** Set when the transaction is rollback-only: the reason. */
+  rollbackOnly: string | undefined;
 }

@@ -2,85 +2,112 @@ import { type Destination, formatDestination, isAdvisory, membersOf } from '../.
 import { JmsError } from '../../jms/errors';
 import { formatProducerId, type Message, payloadSize } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
-import { submit } from './change';
-import { ensureTarget, findDestination, isPattern } from './destinations';
-import { emit } from './events';
+import { firstDue, requestedSchedule } from '../../jms/schedule';
+import { newMessageId, submit, submitNow } from './change';
+import { ensureTarget } from './destinations';
+import { emit, passesGates, replyThroughGates } from './events';
 import type { Done } from './journal';
-import type { Broker, Client, Producer, Transaction } from './model';
-import { firstDue, requestedSchedule } from './schedule';
+import { findDestination, hasPattern, isPattern } from './lookup';
+import type { BrokerState, ConnectionState, ProducerState, TransactionState } from './model';
+import { routesOf } from './routing';
 import { addSend } from './transactions';
 
-/** Names that the broker answers to, which are not worth a row in the tree. */
+/** Names that services answer to. A producer on one does not create a destination. */
 const SERVICE_NAME = /^ActiveMQ\.(Statistics\.|Scheduler\.Management)/;
 
-export function openProducer(broker: Broker, client: Client, id: string, destination: Destination | null): void {
-  if (client.producers.has(id)) return;
+export function openProducer(
+  broker: BrokerState,
+  connection: ConnectionState,
+  sessionId: number,
+  id: string,
+  destination: Destination | null,
+): ProducerState {
   const countedIn = (destination ? membersOf(destination) : [])
-    .filter((member) => !isPattern(member) && !isAdvisory(member) && !SERVICE_NAME.test(member.name))
-    .map((member) => ensureTarget(broker, member, client));
+    .filter((member) => !isPattern(broker, member) && !isAdvisory(member) && !SERVICE_NAME.test(member.name))
+    .map((member) => ensureTarget(broker, member, connection));
   for (const state of countedIn) state.producers++;
-  const producer: Producer = { id, client, destination, countedIn };
-  client.producers.set(id, producer);
-  emit(broker, { type: 'producer-opened', producer });
+  const producer = { info: { id, connection: connection.info, destination }, sessionId, countedIn };
+  connection.producers.set(id, producer);
+  emit(broker, { type: 'producer-opened', producer: producer.info });
+  return producer;
 }
 
-export function closeProducer(broker: Broker, producer: Producer): void {
-  producer.client.producers.delete(producer.id);
+export function closeProducer(broker: BrokerState, connection: ConnectionState, producer: ProducerState): void {
+  if (!connection.producers.delete(producer.info.id)) return;
   for (const state of producer.countedIn) state.producers--;
-  emit(broker, { type: 'producer-closed', producer });
+  emit(broker, { type: 'producer-closed', producer: producer.info });
 }
 
-/** Throws if it refuses the message outright; later failures go to `done`. */
 export function send(
-  broker: Broker,
-  client: Client,
+  broker: BrokerState,
+  connection: ConnectionState,
   message: Message,
-  transaction: Transaction | undefined,
+  transaction: TransactionState | undefined,
   done: Done,
 ): void {
-  if (message.destination.name.startsWith('ActiveMQ.') && broker.services.some((serve) => serve(client, message))) {
-    return done();
-  }
-  admit(broker, client, message);
+  if (message.destination.name.startsWith('ActiveMQ.') && serve(broker, connection, message)) return done();
+  admit(broker, message, connection);
+  const { info } = connection;
+  passesGates(broker, (gate) => gate.send?.(info, message));
   if (transaction) {
-    addSend(broker, transaction, client, message);
+    addSend(broker, transaction, message);
     return done();
   }
 
   let write: (() => void) | undefined;
-  if (client.faultTolerant && message.persistent) {
+  if (info.faultTolerant && message.persistent) {
     const producerId = formatProducerId(message.id.producerId);
-    if (message.id.sequence <= (client.storedBefore?.get(producerId) ?? -Infinity)) {
+    if (message.id.sequence <= (connection.storedBefore?.get(producerId) ?? -Infinity)) {
       const cause = 'it was already stored before its failover client reconnected and sent it again';
-      emit(broker, { type: 'dropped', message, cause, client, transaction });
+      emit(broker, { type: 'dropped', message, connection: info, transactionId: undefined, cause });
       return done();
     }
-    write = () => broker.store.markProducer(client.connectionId, producerId, message.id.sequence);
+    write = () => broker.store.markProducer(info.connectionId, producerId, message.id.sequence);
   }
-  submit(broker, { sends: [message], write, client }, (error) => {
+  // Routing now makes the time that subscribers' selectors take count against this client's share of the turn.
+  const routes = routesOf(broker, message);
+  submit(broker, { sends: [message], route: () => routes, limited: true, write, connection }, (error) => {
     if (error) done(error);
-    else broker.gates.reply(client, message, done);
+    else replyThroughGates(broker.gates, info, message, done);
   });
 }
 
-/** Everything that could make a message fail later is checked now, while its sender is listening. */
-export function admit(broker: Broker, client: Client | undefined, message: Message): void {
+/** Returns whether a service has answered the request. */
+function serve(broker: BrokerState, connection: ConnectionState, request: Message): boolean {
+  for (const service of broker.services) {
+    const replies = service(request);
+    if (!replies) continue;
+    for (const reply of replies) {
+      const own = { id: newMessageId(broker), type: 'Advisory', persistent: false, timestamp: broker.clock.now() };
+      const message = { ...reply, ...own };
+      admit(broker, message, connection);
+      // Once in its backlog a reply can move to disk, so the replies need not all fit in memory.
+      submitNow(broker, { sends: [message] });
+    }
+    return true;
+  }
+  return false;
+}
+
+/** Checks all that could make the message fail later, while its sender is listening. Then stamps it, in place. */
+export function admit(broker: BrokerState, message: Message, by?: ConnectionState): void {
+  const { destination } = message;
+  const now = broker.clock.now();
   if (message.properties) {
     decodeProperties(message);
     const schedule = requestedSchedule(message);
-    if (schedule) firstDue(schedule, broker.clock.now());
+    if (schedule) firstDue(schedule, now);
   }
   broker.memory.checkRoom();
   broker.store.checkRoom(payloadSize(message));
-  if (!findDestination(broker, message.destination)) ensureTargets(broker, message.destination, client);
-  if (client) broker.gates.enqueue(client, message);
-}
-
-export function ensureTargets(broker: Broker, name: Destination, client?: Client): void {
-  const members = membersOf(name);
-  if (members.length === 0 || members.some(isPattern)) {
-    const message = `Sending to a wildcard or an empty list is not supported: ${formatDestination(name)}.`;
-    throw new JmsError('InvalidDestinationException', message);
+  if (!findDestination(broker, destination)) {
+    const members = membersOf(destination);
+    if (members.length === 0 || hasPattern(broker, destination)) {
+      const refusal = `Sending to a wildcard or an empty list is not supported: ${formatDestination(destination)}.`;
+      throw new JmsError('InvalidDestinationException', refusal);
+    }
+    for (const member of members) if (!isAdvisory(member)) ensureTarget(broker, member, by);
   }
-  for (const member of members) if (!isAdvisory(member)) ensureTarget(broker, member, client);
+  (message as { brokerInTime: number }).brokerInTime = now;
+  (message.id as { brokerSequence: number }).brokerSequence = ++broker.lastSequence;
 }

@@ -1,55 +1,65 @@
 import { type Destination, isComposite, isTopic, matchesWildcard, membersOf } from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
 import { withProperties } from '../../jms/properties';
+import { firstDue, JOB_ID, requestedSchedule } from '../../jms/schedule';
 import { string } from '../../jms/values';
-import type { Backlog } from './backlog';
-import { findDestination, subscriptionsOf } from './destinations';
-import type { Broker, DestinationState } from './model';
-import { firstDue, JOB_ID, requestedSchedule } from './schedule';
+import { findDestination, subscriptionsOf } from './lookup';
+import type { Backlog, BrokerState, DestinationState } from './model';
 
-/** One message arriving at one destination. */
-export interface Placement {
-  readonly message: Message;
+/** One destination that a message arrives at. It does not keep the message, so a large commit need not keep them all. */
+export interface Route {
   /** Undefined for the scheduler, for most advisory topics, and for a temporary destination that has gone. */
   readonly state: DestinationState | undefined;
   readonly backlogs: Backlog[];
+  /** Makes the message that arrives here from the one that was sent, if the two differ. */
+  readonly copy?: ((sent: Message) => Message) | undefined;
   /** When a scheduled message is due. */
   readonly due?: number;
 }
 
-/** Where a message goes, as things stand. Changes nothing. */
-export function route(broker: Broker, message: Message, now: number): Placement[] {
+/** Where a message goes at this moment. Changes nothing. */
+export function routesOf(broker: BrokerState, message: Message): Route[] {
   const schedule = requestedSchedule(message);
-  if (schedule) {
-    const job = withProperties({ ...message, transactionId: null }, { [JOB_ID]: string(formatMessageId(message.id)) });
-    return [scheduledPlacement(broker, job, firstDue(schedule, now))];
-  }
-  if (!isComposite(message.destination)) return routeToOne(broker, message);
-  return membersOf(message.destination).flatMap((member) => routeToOne(broker, redirect(message, member)));
+  if (schedule) return [{ ...toScheduler(broker, firstDue(schedule, broker.clock.now())), copy: asJob }];
+  if (!isComposite(message.destination)) return routesTo(broker, message, undefined);
+  return membersOf(message.destination).flatMap((member) =>
+    routesTo(broker, redirect(message, member), redirection(member, undefined)),
+  );
 }
 
-export function scheduledPlacement(broker: Broker, job: Message, due: number): Placement {
-  return { message: job, state: undefined, backlogs: [broker.scheduled], due };
+export function toScheduler(broker: BrokerState, due: number): Route {
+  return { state: undefined, backlogs: [broker.scheduled], due };
 }
 
-function routeToOne(broker: Broker, message: Message): Placement[] {
+function asJob(sent: Message): Message {
+  return withProperties({ ...sent, transactionId: null }, { [JOB_ID]: string(formatMessageId(sent.id)) });
+}
+
+function routesTo(broker: BrokerState, message: Message, copy: Route['copy']): Route[] {
   const { destination } = message;
   const state = findDestination(broker, destination);
-  if (!isTopic(destination)) return [{ message, state, backlogs: state?.backlog ? [state.backlog] : [] }];
+  if (!isTopic(destination)) return [{ state, backlogs: state?.backlog ? [state.backlog] : [], copy }];
 
   const backlogs: Backlog[] = [];
   for (const { noLocal, connectionId, selector, backlog } of subscriptionsOf(broker, destination, state)) {
     if (noLocal && connectionId === message.id.producerId.connectionId) continue;
     if (!selector || selector.matches(message)) backlogs.push(backlog);
   }
-  const placements: Placement[] = [{ message, state, backlogs }];
-  if (destination.name.startsWith('VirtualTopic.')) {
-    for (const [queue, feeder] of broker.virtualQueues) {
-      if (!matchesWildcard(feeder, destination)) continue;
-      placements.push({ message: redirect(message, queue.destination), state: queue, backlogs: [queue.backlog!] });
-    }
+  const routes: Route[] = [{ state, backlogs, copy }];
+  for (const queue of queuesFedBy(broker, state)) {
+    routes.push({ state: queue, backlogs: [queue.backlog!], copy: redirection(queue.destination, copy) });
   }
-  return placements;
+  return routes;
+}
+
+export function queuesFedBy(broker: BrokerState, topic: DestinationState | undefined): DestinationState[] {
+  if (!topic?.policy.virtual) return [];
+  return [...broker.consumerQueues].filter(({ policy }) => matchesWildcard(policy.fedBy!, topic.destination));
+}
+
+/** A function of its own, so that the closure cannot keep a message alive. */
+function redirection(to: Destination, before: Route['copy']): Route['copy'] {
+  return (sent) => redirect(before ? before(sent) : sent, to);
 }
 
 export function redirect(message: Message, destination: Destination): Message {

@@ -1,30 +1,22 @@
-import { type Destination, formatDestination, isAdvisory, isTopic, membersOf } from '../../jms/destination';
+import { formatDestination, isAdvisory, isTopic, membersOf } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
+import { isExpired, type Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
 import { compileSelector } from '../../jms/selector';
-import {
-  attachSubscription,
-  closeBacklog,
-  ensureDestination,
-  isPattern,
-  matchingDestinations,
-  newBacklog,
-} from './destinations';
+import { clear, submitNow } from './change';
+import { attachSubscription, ensureNamed, newBacklog } from './destinations';
 import { emit } from './events';
-import type { Broker, Client, Durable, Subscription } from './model';
+import { covers, durableKey, hasPattern, matchingDestinations } from './lookup';
+import type { BrokerState, Durable, Subscription } from './model';
+import { durableSnapshot } from './snapshots';
 import type { DurableDefinition } from './store';
 
-/** Creates the destinations that a consumer names outright. */
-export function ensureNamed(broker: Broker, name: Destination, client?: Client): void {
-  for (const member of membersOf(name)) if (!isPattern(member)) ensureDestination(broker, member, client);
-}
-
-export function subscribe(broker: Broker, subscription: Subscription): void {
+export function subscribe(broker: BrokerState, subscription: Subscription): void {
   for (const state of matchingDestinations(broker, subscription.topic)) attachSubscription(subscription, state);
-  if (membersOf(subscription.topic).some(isPattern)) broker.wildcardSubscriptions.add(subscription);
+  if (hasPattern(broker, subscription.topic)) broker.wildcardSubscriptions.add(subscription);
 }
 
-export function unsubscribe(broker: Broker, subscription: Subscription, cause: string): void {
+export function unsubscribe(broker: BrokerState, subscription: Subscription, cause: string): void {
   broker.wildcardSubscriptions.delete(subscription);
   for (const state of subscription.topics) {
     state.subscriptions = state.subscriptions.filter((other) => other !== subscription);
@@ -33,21 +25,36 @@ export function unsubscribe(broker: Broker, subscription: Subscription, cause: s
       broker.destinations.topic.delete(state.destination.name);
     }
   }
-  closeBacklog(broker, subscription.backlog, cause);
+  clear(broker, subscription.backlog, Infinity, cause);
 }
 
-export function durableKey({ clientId, name }: DurableId): string {
-  return JSON.stringify([clientId, name]);
-}
-
-export function findDurable(broker: Broker, id: DurableId): Durable {
-  const durable = broker.durables.get(durableKey(id));
-  if (durable) return durable;
-  throw new JmsError('InvalidDestinationException', `No durable subscription exists for ${describe(id)}.`);
+/**
+ * Gives a retroactive subscriber the retained message of each of its topics. As in ActiveMQ, a durable subscription
+ * that `isNew` first gets the persistent messages that other durable subscriptions still have.
+ */
+export function replay(broker: BrokerState, subscription: Subscription, isNew: boolean): void {
+  const { topic, topics, selector, backlog } = subscription;
+  const others = isNew && backlog.durable ? topics.flatMap((state) => state.subscriptions) : [];
+  const sources = [...new Set(others)].filter((other) => other.backlog.durable);
+  const copies = broker.store.distinct(sources.map((other) => other.backlog));
+  const retained = topics.flatMap((state) => state.retained ?? []);
+  const extra = retained.filter(({ id }) => !copies.some(({ sequence }) => sequence === id.brokerSequence));
+  function* earlier(): Generator<Message> {
+    for (const copy of copies) yield broker.store.load(copy.backlog, copy.key)!;
+    yield* extra;
+  }
+  const now = broker.clock.now();
+  const isWanted = (message: Message): boolean =>
+    covers(broker, topic, message.destination) && !isExpired(message, now) && (selector?.matches(message) ?? true);
+  submitNow(broker, {
+    sends: { [Symbol.iterator]: earlier },
+    route: (message) => (isWanted(message) ? [{ state: undefined, backlogs: [backlog] }] : []),
+    origin: 'replay',
+  });
 }
 
 /** Finds or makes the subscription. As JMS demands, another topic or selector discards the old one's backlog. */
-export function ensureDurable(broker: Broker, definition: DurableDefinition): Durable {
+export function ensureDurable(broker: BrokerState, definition: DurableDefinition): Durable {
   const { topic, noLocal } = definition;
   if (!membersOf(topic).every((member) => member.kind === 'topic')) {
     const what = isTopic(topic) ? 'a temporary topic' : formatDestination(topic);
@@ -66,51 +73,50 @@ export function ensureDurable(broker: Broker, definition: DurableDefinition): Du
   ensureNamed(broker, topic);
   const id = ++broker.lastBacklogId;
   broker.store.atomically(() => {
-    if (old) broker.store.undefine(old.backlog.id);
+    if (old) broker.store.undefine(old.backlog.number);
     broker.store.define(id, { kind: 'durable', ...definition, selector });
   });
   if (old) dropDurable(broker, old, `${formatDestination(topic)}${selector ? ` with selector ${selector}` : ''}`);
   const durable = addDurable(broker, id, { ...definition, selector });
-  emit(broker, { type: 'durable-added', durable });
+  emit(broker, { type: 'durable-added', durable: durableSnapshot(durable) });
   return durable;
 }
 
-export function addDurable(broker: Broker, storedAs: number, definition: DurableDefinition): Durable {
+/** Adds the subscription in memory only. */
+export function addDurable(broker: BrokerState, storedAs: number, definition: DurableDefinition): Durable {
   const { clientId, name, topic, noLocal } = definition;
-  const durable: Durable = {
-    clientId,
-    name,
-    topic,
-    noLocal,
-    selector: compileSelector(definition.selector ?? ''),
-    backlog: newBacklog(broker, { kind: 'durable', clientId, name }, storedAs),
-    connectionId: undefined,
-    topics: [],
-    consumer: undefined,
-  };
+  const selector = compileSelector(definition.selector ?? '');
+  const backlog = newBacklog(broker, { kind: 'durable', clientId, name }, storedAs);
+  const durable: Durable = { clientId, name, topic, noLocal, selector, backlog, connectionId: undefined, topics: [] };
   broker.durables.set(durableKey(durable), durable);
   subscribe(broker, durable);
   return durable;
 }
 
-export function removeDurable(broker: Broker, id: DurableId): void {
+export function removeDurable(broker: BrokerState, id: DurableId): void {
   broker.journal.flush();
-  const durable = findDurable(broker, id);
+  const durable = broker.durables.get(durableKey(id));
+  if (!durable) throw noSuchDurable(id);
   refuseIfOnline(durable);
-  broker.store.atomically(() => broker.store.undefine(durable.backlog.id));
+  broker.store.atomically(() => broker.store.undefine(durable.backlog.number));
   dropDurable(broker, durable, undefined);
 }
 
-function dropDurable(broker: Broker, durable: Durable, replacedBy: string | undefined): void {
-  const discarded = durable.backlog.size;
+function dropDurable(broker: BrokerState, durable: Durable, replacedBy: string | undefined): void {
+  const before = durableSnapshot(durable);
   broker.durables.delete(durableKey(durable));
   const cause = replacedBy ? `its subscription was changed to ${replacedBy}` : 'its subscription was removed';
   unsubscribe(broker, durable, cause);
-  emit(broker, { type: 'durable-removed', durable, discarded, replacedBy });
+  emit(broker, { type: 'durable-removed', durable: before, replacedBy });
 }
 
 function refuseIfOnline(durable: Durable): void {
-  if (durable.consumer) throw new JmsError('JMSException', `Durable consumer is in use for ${describe(durable)}.`);
+  if (durable.backlog.readers.length === 0) return;
+  throw new JmsError('JMSException', `Durable consumer is in use for ${describe(durable)}.`);
+}
+
+export function noSuchDurable(id: DurableId): JmsError {
+  return new JmsError('InvalidDestinationException', `No durable subscription exists for ${describe(id)}.`);
 }
 
 function describe({ clientId, name }: DurableId): string {

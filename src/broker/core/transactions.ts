@@ -1,185 +1,208 @@
+import { formatDestination, isTemporary, membersOf } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
-import type { Message } from '../../jms/message';
-import { unbundle } from './bundles';
-import { submit } from './change';
-import { messagesOf } from './cursor';
-import { newBacklog } from './destinations';
-import { emit } from './events';
-import { giveBack } from './holds';
+import { MiB } from '../../jms/limits';
+import { type Message, payloadSize } from '../../jms/message';
+import { counted } from '../../jms/wording';
+import { addUncommitted, discardUncommitted, submit } from './change';
+import { ensureDestination, newBacklog } from './destinations';
+import { emit, passesGates, replyThroughGates } from './events';
+import { infosOf, leaveBuffer } from './in-flight';
 import type { Done } from './journal';
-import type { Slices } from './long-writes';
-import type { Broker, Client, Transaction } from './model';
-import { carryOut, ensureTargetsOf, isLarge, stage, submitNow } from './staging';
+import { findDestination } from './lookup';
+import type { BrokerState, ConnectionState, Delivery, TransactionState } from './model';
+import { redeliver } from './removal';
+import { transactionSnapshot } from './snapshots';
 import type { Xid } from './store';
-import { countUncommitted } from './uncommitted';
 
-export function newTransaction(
-  broker: Broker,
+export function addTransaction(
+  broker: BrokerState,
   id: string,
-  from: { client?: Client; xid?: Xid | undefined; storedAs?: number },
-): Transaction {
+  from: { connection?: ConnectionState; xid?: Xid | undefined; preparedAs?: number },
+): TransactionState {
   const now = broker.clock.now();
-  const transaction: Transaction = {
+  const transaction: TransactionState = {
     id,
     xid: from.xid,
-    client: from.client,
+    connection: from.connection,
     begunAt: now,
     lastActiveAt: now,
-    sends: newBacklog(broker, { kind: 'transaction', id }, from.storedAs),
+    sends: newBacklog(broker, { kind: 'transaction', id }, from.preparedAs),
     sentBytes: 0,
     targets: new Map(),
-    acks: new Set(),
-    acknowledged: 0,
-    preparedAs: undefined,
-    busy: false,
-    doomed: undefined,
+    acks: [],
+    preparedAs: from.preparedAs,
+    completing: false,
+    rollbackOnly: undefined,
   };
   broker.transactions.set(id, transaction);
   return transaction;
 }
 
-/** The id is unique across the broker. Beginning again joins, as XA and failover clients expect. */
-export function begin(broker: Broker, client: Client, id: string, xid?: Xid): Transaction {
-  const existing = broker.transactions.get(id);
-  if (existing) return existing;
-  const transaction = newTransaction(broker, id, { client, xid });
-  emit(broker, { type: 'begun', transaction });
-  return transaction;
+/** If the transaction's commit or prepare is in the journal, that is finished first. */
+export function findTransaction(broker: BrokerState, id: string): TransactionState | undefined {
+  if (broker.transactions.get(id)?.completing) broker.journal.flush();
+  return broker.transactions.get(id);
 }
 
-/** One that can still take work. */
-export function openTransaction(broker: Broker, id: string): Transaction {
+/** Throws unless the transaction can still take work. */
+export function activeTransaction(broker: BrokerState, id: string): TransactionState {
   const transaction = broker.transactions.get(id);
   if (!transaction) throw new JmsError('JMSException', `Transaction '${id}' has not been started.`);
-  if (transaction.busy || transaction.preparedAs !== undefined) {
+  if (transaction.completing || transaction.preparedAs !== undefined) {
     throw new JmsError('IllegalStateException', `Transaction '${id}' is already being completed.`);
   }
   return transaction;
 }
 
-export function addSend(broker: Broker, transaction: Transaction, client: Client, message: Message): void {
+export function addSend(broker: BrokerState, transaction: TransactionState, message: Message): void {
   transaction.lastActiveAt = broker.clock.now();
-  // One that can only roll back need not keep anything.
-  if (transaction.doomed !== undefined) return;
-  transaction.sends.append(++broker.lastKey, message);
-  countUncommitted(broker, transaction, message, 1);
-  emit(broker, { type: 'sent', message, client, transaction });
+  // A transaction that is rollback-only need not keep anything.
+  if (transaction.rollbackOnly !== undefined) return;
+  const { transactionMessages, transactionBytes } = broker.limits;
+  if (transaction.sends.size >= transactionMessages)
+    exceed(broker, transaction, `send ${counted(transactionMessages)}`);
+  if (transaction.sentBytes + payloadSize(message) > transactionBytes) {
+    exceed(broker, transaction, `send ${transactionBytes / MiB} MiB`);
+  }
+  countSend(broker, transaction, message);
+  addUncommitted(broker, transaction, message);
 }
 
-/** If it fails, the transaction is rolled back, unless it was prepared. */
-export function commit(broker: Broker, transaction: Transaction, done: Done): void {
-  const { client, preparedAs } = transaction;
+/** Counts a send in its transaction and as uncommitted in each of its destinations. */
+export function countSend(broker: BrokerState, transaction: TransactionState, message: Message): void {
+  const { targets } = transaction;
+  transaction.sentBytes += payloadSize(message);
+  for (const destination of membersOf(message.destination)) {
+    const name = formatDestination(destination);
+    let target = targets.get(name);
+    if (!target)
+      targets.set(name, (target = { destination, counters: findDestination(broker, destination)?.counters, count: 0 }));
+    target.count++;
+    if (target.counters) target.counters.uncommitted++;
+  }
+}
+
+/** The messages stay in flight until the transaction commits. */
+export function addAcks(broker: BrokerState, transaction: TransactionState, deliveries: Delivery[]): void {
+  const { transactionMessages } = broker.limits;
+  if (transaction.acks.length + deliveries.length > transactionMessages) {
+    exceed(broker, transaction, `acknowledge ${counted(transactionMessages)}`);
+  }
+  for (const delivery of deliveries) {
+    leaveBuffer(broker, delivery);
+    delivery.transaction = transaction;
+    transaction.acks.push(delivery);
+  }
+  transaction.lastActiveAt = broker.clock.now();
+  emit(broker, { type: 'acknowledged-in-transaction', deliveries: infosOf(deliveries), transactionId: transaction.id });
+}
+
+function exceed(broker: BrokerState, transaction: TransactionState, limit: string): never {
+  const cause = `A transaction can ${limit} at most, and this one has passed that limit. Commit more often.`;
+  abort(broker, transaction, cause);
+  throw new JmsError('ResourceAllocationException', cause);
+}
+
+/** One write, which takes effect in one step. If it fails, the transaction is rolled back, unless it was prepared. */
+export function commit(broker: BrokerState, transaction: TransactionState, done: Done): void {
+  const { connection, preparedAs, sends, acks, targets } = transaction;
+  const snapshot = transactionSnapshot(transaction);
   const fail = (error: unknown): void => {
-    transaction.busy = false;
+    transaction.completing = false;
     if (preparedAs !== undefined) return done(error as Error);
-    discard(broker, transaction, messageOf(error));
+    rollBack(broker, transaction, messageOf(error));
     const message = `The transaction was rolled back. ${messageOf(error)}`;
     done(new JmsError('TransactionRolledBackException', message, { cause: error }));
   };
-  let sends: Message[] | undefined;
   try {
-    if (transaction.doomed !== undefined) throw new Error(transaction.doomed);
-    broker.gates.commit(transaction);
-    ensureTargetsOf(broker, transaction);
-    if (!isLarge(broker, transaction)) sends = [...messagesOf(transaction.sends)];
+    if (transaction.rollbackOnly !== undefined) throw new Error(transaction.rollbackOnly);
+    passesGates(broker, (gate) => gate.commit?.(snapshot));
+    // A destination may have been deleted since the send.
+    for (const { destination } of targets.values()) {
+      if (!isTemporary(destination)) ensureDestination(broker, destination, connection);
+    }
   } catch (error) {
     return fail(error);
   }
 
-  const succeed = (): void => {
-    forget(broker, transaction);
-    if (client) broker.gates.reply(client, transaction, done);
-    else done();
-  };
-  transaction.busy = true;
-  if (!sends) {
-    return broker.longWrites.start(transaction, commitLarge(broker, transaction), (error) =>
-      error ? fail(error) : succeed(),
-    );
-  }
-
-  const removals = [...transaction.acks].flatMap(unbundle);
+  transaction.completing = true;
   const write = preparedAs === undefined ? undefined : () => broker.store.undefine(preparedAs);
-  submit(broker, { sends, removals, write, client, transaction }, (error) => {
+  const change = { sends, removals: acks, limited: preparedAs === undefined, write, connection, transaction };
+  submit(broker, change, (error) => {
     if (error) return fail(error);
-    emit(broker, { type: 'committed', transaction });
-    succeed();
+    broker.transactions.delete(transaction.id);
+    releaseSends(transaction);
+    emit(broker, { type: 'committed', transaction: snapshot });
+    if (connection) replyThroughGates(broker.gates, connection.info, snapshot, done);
+    else done();
   });
 }
 
-function* commitLarge(broker: Broker, transaction: Transaction): Slices {
-  const { preparedAs } = transaction;
-  const decide = (id: number): void => broker.store.define(id, { kind: 'commit' });
-  if (preparedAs !== undefined) submitNow(broker, { write: () => decide(preparedAs) });
-  const id = preparedAs ?? (yield* stage(broker, transaction, decide));
-  emit(broker, { type: 'committed', transaction });
-  yield* carryOut(broker, transaction, id);
-}
-
-/** Carries out the rest of a commit that was decided before the broker stopped. */
-export function resumeCommit(broker: Broker, transaction: Transaction): void {
-  transaction.busy = true;
-  const slices = carryOut(broker, transaction, transaction.sends.id);
-  broker.longWrites.start(transaction, slices, () => forget(broker, transaction));
-}
-
-/** Lets a commit or a prepare that is under way finish first. Throws if it cannot. */
-export function finishWriting(broker: Broker, id: string): void {
-  broker.journal.flush();
-  const transaction = broker.transactions.get(id);
-  broker.longWrites.finish((other) => other === transaction);
-  if (transaction && broker.longWrites.has(transaction)) {
-    throw new JmsError(
-      'IllegalStateException',
-      `Transaction '${id}' is committed, and waits for the disk to work again.`,
-    );
-  }
-}
-
-function forget(broker: Broker, transaction: Transaction): void {
-  broker.transactions.delete(transaction.id);
-  releaseSends(transaction);
-}
-
-/** `cause` says why, if it was not the client's wish. */
-export function rollBack(broker: Broker, transaction: Transaction, cause?: string): void {
+/** `cause` says why, if the client did not ask for the rollback. */
+export function rollBack(broker: BrokerState, transaction: TransactionState, cause?: string): void {
   const { preparedAs } = transaction;
   if (preparedAs !== undefined) broker.store.atomically(() => broker.store.undefine(preparedAs));
-  discard(broker, transaction, cause);
+  undo(broker, transaction, cause);
+  broker.transactions.delete(transaction.id);
 }
 
 /**
- * Rolls back without the client's knowing. The transaction stays, empty and doomed, so that what the
- * client still adds is undone too and its commit fails.
+ * Rolls back without the client's asking. The transaction stays, empty and rollback-only, so that
+ * what the client still adds is undone too and its commit fails.
  */
-export function abort(broker: Broker, transaction: Transaction, cause: string): void {
+export function abort(broker: BrokerState, transaction: TransactionState, cause: string): void {
   if (transaction.preparedAs !== undefined) return rollBack(broker, transaction, cause);
-  transaction.doomed = cause;
+  transaction.rollbackOnly = cause;
   undo(broker, transaction, cause);
 }
 
-function discard(broker: Broker, transaction: Transaction, cause: string | undefined): void {
-  undo(broker, transaction, cause);
-  broker.transactions.delete(transaction.id);
-}
-
-function undo(broker: Broker, transaction: Transaction, cause: string | undefined): void {
-  emit(broker, { type: 'rolled-back', transaction, cause });
+function undo(broker: BrokerState, transaction: TransactionState, cause: string | undefined): void {
+  const { acks } = transaction;
+  emit(broker, {
+    type: 'rolled-back',
+    transaction: transactionSnapshot(transaction),
+    deliveries: infosOf(acks),
+    cause,
+  });
   releaseSends(transaction);
-  const acks = [...transaction.acks];
-  transaction.acks.clear();
-  transaction.acknowledged = 0;
+  transaction.acks = [];
   for (const delivery of acks) {
     delivery.transaction = undefined;
-    // A consumer that is still open keeps its messages: the client redelivers them itself.
-    if (!delivery.listed) giveBack(broker, delivery, true, 'its transaction was rolled back');
+    // A client that redelivers by itself keeps the messages of its open consumers.
+    if (delivery.phase === 'taken' && delivery.consumer!.redelivery === 'client')
+      delivery.consumer!.deliveries.noteRollback();
+    else redeliver(broker, delivery, true, 'its transaction was rolled back');
   }
 }
 
-function releaseSends(transaction: Transaction): void {
-  const { sends, targets } = transaction;
+function releaseSends(transaction: TransactionState): void {
+  discardUncommitted(transaction);
   transaction.sentBytes = 0;
-  sends.clear(Infinity);
-  for (const { counters, count } of targets.values()) if (counters) counters.uncommitted -= count;
-  targets.clear();
+  for (const { counters, count } of transaction.targets.values()) if (counters) counters.uncommitted -= count;
+  transaction.targets.clear();
+}
+
+/** A transaction as a server sees it. `commit` and `rollback` throw if it has ended. */
+export class Transaction {
+  readonly id: string;
+  readonly #broker: BrokerState;
+
+  constructor(broker: BrokerState, id: string) {
+    this.#broker = broker;
+    this.id = id;
+  }
+
+  commit(done: Done): void {
+    commit(this.#broker, activeTransaction(this.#broker, this.id), done);
+  }
+
+  rollback(): void {
+    rollBack(this.#broker, activeTransaction(this.#broker, this.id));
+  }
+
+  /** Makes the commit fail with this reason, after a failure that the client was not waiting to hear of. */
+  setRollbackOnly(reason: string): void {
+    const transaction = this.#broker.transactions.get(this.id);
+    if (transaction && transaction.preparedAs === undefined) transaction.rollbackOnly ??= reason;
+  }
 }

@@ -1,88 +1,95 @@
 import { JmsError, messageOf } from '../../jms/errors';
 import { submit } from './change';
-import { Cursor } from './cursor';
 import { emit } from './events';
+import { isPurged } from './in-flight';
 import type { Done } from './journal';
-import type { Slices } from './long-writes';
-import type { Broker, Transaction } from './model';
-import { isLarge, nextSends, stage, writeWork } from './staging';
+import type { BrokerState, TransactionState } from './model';
+import { transactionSnapshot } from './snapshots';
 import type { Xid } from './store';
-import { commit, finishWriting, rollBack } from './transactions';
+import { commit, findTransaction, rollBack } from './transactions';
 
-export const XA_ERROR = { rolledBack: 100, resourceFailed: -7, unknownBranch: -4, protocol: -6 } as const;
+const XA_ERROR = { rolledBack: 100, resourceFailed: -7, unknownBranch: -4, protocol: -6 } as const;
 
 /** The Java client reads the code from the end of the text, so a long text must not push it off the wire. */
-export function xaError(text: string, code: number): JmsError {
+function xaError(text: string, code: number): JmsError {
   return new JmsError('XAException', `${text.slice(0, 2000)} xaErrorCode:${code}`);
 }
 
+/** The id of an XA branch's transaction. */
 export function branchId({ formatId, globalId, branchQualifier }: Xid): string {
   return `XID:${formatId}:${globalId}:${branchQualifier}`;
 }
 
-export function findBranch(broker: Broker, xid: Xid): Transaction {
-  try {
-    finishWriting(broker, branchId(xid));
-  } catch (error) {
-    throw xaError(messageOf(error), XA_ERROR.resourceFailed);
-  }
-  const transaction = broker.transactions.get(branchId(xid));
-  if (!transaction) throw xaError(`Transaction '${branchId(xid)}' has not been started.`, XA_ERROR.unknownBranch);
-  return transaction;
-}
+/** Completes XA branches. Any connection may do that, since a prepared branch outlives the one that began it. */
+export class XaResource {
+  readonly #broker: BrokerState;
 
-export function preparedBranches(broker: Broker): Xid[] {
-  broker.journal.flush();
-  broker.longWrites.finish(({ xid }) => xid !== undefined);
-  return [...broker.transactions.values()].flatMap(({ xid, preparedAs }) => (xid && preparedAs ? xid : []));
-}
-
-export type Vote = 'ok' | 'read-only';
-
-/** Puts the branch's work on disk, where it outlives its connection and the broker. */
-export function prepare(broker: Broker, xid: Xid, done: (result: Vote | Error) => void): void {
-  const transaction = findBranch(broker, xid);
-  const fail = (cause: string): void => {
-    rollBack(broker, transaction, cause);
-    done(xaError(`The transaction was rolled back. ${cause}`, XA_ERROR.rolledBack));
-  };
-  if (transaction.preparedAs !== undefined) return done('ok');
-  if (transaction.doomed !== undefined) return fail(transaction.doomed);
-  if (transaction.sends.size === 0 && transaction.acknowledged === 0) {
-    return commit(broker, transaction, (error) => done(error ?? 'read-only'));
+  constructor(broker: BrokerState) {
+    this.#broker = broker;
   }
 
-  const { store } = broker;
-  const define = (id: number): void => store.define(id, { kind: 'branch', xid });
-  let id: number;
-  const written: Done = (error) => {
-    transaction.busy = false;
-    if (error) return fail(error.message);
-    transaction.preparedAs = id;
-    emit(broker, { type: 'prepared', transaction });
-    done('ok');
-  };
-  function* prepareLarge(): Slices {
-    id = yield* stage(broker, transaction, define);
+  /** Throws XAER_NOTA unless the broker has this branch. */
+  check(xid: Xid): void {
+    this.#find(xid);
   }
-  transaction.busy = true;
-  if (isLarge(broker, transaction)) return broker.longWrites.start(transaction, prepareLarge(), written);
 
-  id = ++broker.lastBacklogId;
-  const write = (): void => {
-    define(id);
-    writeWork(store, id, nextSends(transaction, new Cursor(transaction.sends), Infinity), [...transaction.acks]);
-  };
-  submit(broker, { write }, written);
-}
-
-export function commitBranch(broker: Broker, xid: Xid, onePhase: boolean, done: (error?: Error) => void): void {
-  const transaction = findBranch(broker, xid);
-  const prepared = transaction.preparedAs !== undefined;
-  if (!onePhase && !prepared) {
-    throw xaError('Cannot do 2 phase commit if the transaction has not been prepared.', XA_ERROR.protocol);
+  recover(): Xid[] {
+    this.#broker.journal.flush();
+    return [...this.#broker.transactions.values()].flatMap(({ xid, preparedAs }) => (xid && preparedAs ? xid : []));
   }
-  commit(broker, transaction, (error) =>
-    done(error && xaError(messageOf(error), prepared ? XA_ERROR.resourceFailed : XA_ERROR.rolledBack)),
-  );
+
+  /** Writes the branch's persistent work to the store, where it outlives its connection and the broker. */
+  prepare(xid: Xid, done: (vote: 'ok' | 'read-only' | Error) => void): void {
+    const broker = this.#broker;
+    const transaction = this.#find(xid);
+    const { sends, acks, rollbackOnly } = transaction;
+    const fail = (cause: string): void => {
+      rollBack(broker, transaction, cause);
+      done(xaError(`The transaction was rolled back. ${cause}`, XA_ERROR.rolledBack));
+    };
+    if (transaction.preparedAs !== undefined) return done('ok');
+    if (rollbackOnly !== undefined) return fail(rollbackOnly);
+    if (sends.size + acks.length === 0) return commit(broker, transaction, (error) => done(error ?? 'read-only'));
+
+    const { store } = broker;
+    const id = ++broker.lastBacklogId;
+    const write = (): void => {
+      store.define(id, { kind: 'branch', xid });
+      for (const key of sends.keysAfter()) {
+        const message = sends.load(key)!;
+        if (message.persistent) store.insert(id, key, 0, message, true);
+      }
+      for (const ack of acks)
+        if (ack.stored && !isPurged(ack)) store.addBranchAck(id, ack.backlog.number, ack.info.key);
+    };
+    transaction.completing = true;
+    submit(broker, { write }, (error) => {
+      transaction.completing = false;
+      if (error) return fail(error.message);
+      transaction.preparedAs = id;
+      emit(broker, { type: 'prepared', transaction: transactionSnapshot(transaction) });
+      done('ok');
+    });
+  }
+
+  commit(xid: Xid, onePhase: boolean, done: Done): void {
+    const transaction = this.#find(xid);
+    const prepared = transaction.preparedAs !== undefined;
+    if (!onePhase && !prepared) {
+      throw xaError('Cannot do 2 phase commit if the transaction has not been prepared.', XA_ERROR.protocol);
+    }
+    commit(this.#broker, transaction, (error) =>
+      done(error && xaError(messageOf(error), prepared ? XA_ERROR.resourceFailed : XA_ERROR.rolledBack)),
+    );
+  }
+
+  rollback(xid: Xid): void {
+    rollBack(this.#broker, this.#find(xid));
+  }
+
+  #find(xid: Xid): TransactionState {
+    const transaction = findTransaction(this.#broker, branchId(xid));
+    if (!transaction) throw xaError(`Transaction '${branchId(xid)}' has not been started.`, XA_ERROR.unknownBranch);
+    return transaction;
+  }
 }

@@ -1,16 +1,16 @@
 import type { Socket } from 'node:net';
 import { ByteWriter } from '../../jms/bytes';
+import { SLICE_MS } from '../../jms/clock';
 import { JmsError, messageOf } from '../../jms/errors';
 import { MiB } from '../../jms/limits';
-import { disconnect, resumeClient } from '../core/clients';
-import type { Broker, Client, Link } from '../core/model';
+import type { Connection, Transport } from '../core';
 import type { Log } from '../log';
-import { isLoopback } from './listen';
+import { isLoopback } from './tcp';
 
 const HANDSHAKE_MS = 10_000;
 /** With this much unsent, a client's consumers get nothing more. */
 const CONGESTED_BYTES = MiB;
-/** Beyond that only answers pile up, which happens when a client keeps asking and never reads. */
+/** A congested client still gets answers. If this many pile up, it keeps asking and never reads, and is cut off. */
 const UNREAD_ANSWER_BYTES = 8 * MiB;
 const STALL_WARNING_MS = 10_000;
 const GOODBYE_MS = 2000;
@@ -27,20 +27,21 @@ function keepForReuse(writer: ByteWriter): void {
 
 /** What one protocol does with a connection. */
 export interface Protocol {
-  /** Throwing ends the connection, and only that. */
-  receive(chunk: Buffer): void;
+  /** If one of these two throws, that ends the connection and nothing else. */
+  push(chunk: Buffer): void;
+  /** Handles one frame. Returns false if no whole frame has arrived. */
+  handleNext(): boolean;
   /** Whether part of a frame is waiting for its rest. */
   readonly midFrame: boolean;
 }
 
 /** One client's socket, whatever it speaks: buffered writing, time-outs, and an end that is logged with its cause. */
-export class Peer implements Link {
-  readonly protocol: Link['protocol'];
+export class Peer implements Transport {
+  readonly protocol: string;
   readonly address: string;
   /** Set by the protocol once the core has accepted the client. */
-  client: Client | undefined;
+  connection: Connection | undefined;
 
-  private readonly broker: Broker;
   private readonly log: Log;
   private readonly socket: Socket;
   private pending: ByteWriter | undefined;
@@ -53,8 +54,7 @@ export class Peer implements Link {
   private ending = false;
   private cause: string | undefined;
 
-  constructor(broker: Broker, log: Log, socket: Socket, protocol: Link['protocol']) {
-    this.broker = broker;
+  constructor(log: Log, socket: Socket, protocol: string) {
     this.log = log;
     this.socket = socket;
     this.protocol = protocol;
@@ -69,21 +69,42 @@ export class Peer implements Link {
     );
     socket.on('data', (chunk: Buffer) => {
       this.heard = true;
-      try {
-        if (!this.ending) protocol.receive(chunk);
-      } catch (error) {
-        this.logIfFault(error as Error);
-        this.cut(messageOf(error));
-      }
+      this.guarded(() => protocol.push(chunk));
+      this.handleFrames(protocol, SLICE_MS);
     });
     socket.on('error', (error) => (this.cause ??= messageOf(error)));
     socket.on('close', () => {
+      // A client may close right after its last frames, while they still wait for their turn.
+      this.handleFrames(protocol, Infinity);
       if (protocol.midFrame && !this.ending) this.warn('was lost in the middle of a frame');
       this.ending = true;
       for (const timer of [...this.timers, this.handshake, this.stall?.warning]) clearTimeout(timer);
-      if (this.client)
-        disconnect(this.broker, this.client, 'unknown', this.cause ?? 'its socket closed without a goodbye');
+      this.connection?.close('unknown', this.cause ?? 'its socket closed without a goodbye');
     });
+  }
+
+  /** Stops reading when the time is used up, and goes on after the other clients have had their turn. */
+  private handleFrames(protocol: Protocol, forMs: number): void {
+    const endsAt = Date.now() + forMs;
+    this.guarded(() => {
+      while (!this.ending && protocol.handleNext()) {
+        if (Date.now() <= endsAt) continue;
+        this.socket.pause();
+        return void setImmediate(() => {
+          this.socket.resume();
+          this.handleFrames(protocol, forMs);
+        });
+      }
+    });
+  }
+
+  private guarded(work: () => void): void {
+    try {
+      if (!this.ending) work();
+    } catch (error) {
+      this.logIfFault(error as Error);
+      this.cut(messageOf(error));
+    }
   }
 
   /** No more input will be handled. */
@@ -155,7 +176,7 @@ export class Peer implements Link {
 
   /** Logs a sentence about this connection. `what` continues "The STOMP connection from … ". */
   warn(what: string): void {
-    const who = this.client ? `${this.client.clientId} at ${this.address}` : this.address;
+    const who = this.connection ? `${this.connection.info.clientId} at ${this.address}` : this.address;
     this.log.write('warn', `The ${this.protocol} connection from ${who} ${what.replace(/\.$/, '')}.`);
   }
 
@@ -168,7 +189,7 @@ export class Peer implements Link {
     this.pending = undefined;
     if (!pending || this.ending) return;
     this.wrote = true;
-    const held = pending.length > CONGESTED_BYTES;
+    const wasCongested = pending.length > CONGESTED_BYTES;
     socket.write(pending.finish(), (error) => error || keepForReuse(pending));
     const unsent = socket.writableLength;
     if (this.stall) {
@@ -177,7 +198,7 @@ export class Peer implements Link {
       const warning = setTimeout(() => this.warn('is not reading; its messages wait for it'), STALL_WARNING_MS);
       this.stall = { bytes: unsent, warning };
       socket.once('drain', () => this.resume());
-    } else if (held) {
+    } else if (wasCongested) {
       this.resume();
     }
   };
@@ -185,7 +206,7 @@ export class Peer implements Link {
   private resume(): void {
     clearTimeout(this.stall?.warning);
     this.stall = undefined;
-    if (this.client) resumeClient(this.broker, this.client);
+    this.connection?.resume();
   }
 }
 

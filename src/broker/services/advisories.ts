@@ -1,23 +1,17 @@
+import type { BrokerEvent } from '../../jms/broker-events';
+import type { ConnectionInfo, ConsumerSnapshot, ProducerInfo } from '../../jms/broker-state';
 import { modifiedUtf8Length } from '../../jms/bytes';
-import { ADVISORY_PREFIX, type Destination, isAdvisory, isTopic, topic } from '../../jms/destination';
+import { ADVISORY_PREFIX, type Destination, isAdvisory, isTemporary, isTopic, topic } from '../../jms/destination';
 import { limits } from '../../jms/limits';
 import { createMessage, formatMessageId, type Message, type ProducerId } from '../../jms/message';
 import { encodeProperties } from '../../jms/properties';
+import { compileSelector } from '../../jms/selector';
 import { int, string, type TypedValue } from '../../jms/values';
 import { DestinationOp, LastDelivered, type ObjectId } from '../../wire/openwire/commands';
 import type { RegularCommand } from '../../wire/openwire/layouts';
 import { encodeDataStructure, encodeMessage } from '../../wire/openwire/messages';
-import { ownMessageId, submit } from '../core/change';
-import {
-  allDestinations,
-  consumerCount,
-  covers,
-  findDestination,
-  matchingDestinations,
-  subscriptionsOf,
-} from '../core/destinations';
-import type { BrokerEvent } from '../core/events';
-import type { Broker, Client, Consumer, Producer, Subscription } from '../core/model';
+import type { BrokerIdentity } from '../control/protocol';
+import type { Broker } from '../core';
 
 // The advisories that ActiveMQ sends by default. The Java client needs those of temporary
 // destinations: it refuses to send to one that it has not heard of.
@@ -38,19 +32,18 @@ const ADVISED: BrokerEvent['type'][] = [
   'destination-added',
   'destination-removed',
   'durable-removed',
-  'dead',
+  'undeliverable',
 ];
 
-export function startAdvisories(broker: Broker, brokerUrl: string): void {
+export function startAdvisories(broker: Broker, identity: BrokerIdentity): void {
   const asMessage = ({ topic: destination, build }: Advisory): Message => {
     const { subject, properties } = build();
     const origin = {
       originBrokerName: string('localhost'),
       originBrokerId: string(broker.id),
-      originBrokerURL: string(brokerUrl),
+      originBrokerURL: string(identity.openWireUrl),
     };
     return createMessage({
-      id: ownMessageId(broker),
       destination,
       persistent: false,
       priority: 0,
@@ -62,47 +55,57 @@ export function startAdvisories(broker: Broker, brokerUrl: string): void {
   };
 
   const publish = (advisory: Advisory | undefined): void => {
-    if (!advisory || subscriptionsOf(broker, advisory.topic, findDestination(broker, advisory.topic)).length === 0)
-      return;
-    submit(broker, { sends: [asMessage(advisory)] }, () => {});
+    if (advisory && broker.admin.hasSubscribers(advisory.topic)) broker.admin.publish(asMessage(advisory));
   };
 
+  /** Every Java connection asks for these, so finding them must not cost a walk of all destinations. */
+  const temporaries = new Map<Destination, ConnectionInfo | undefined>();
+
   broker.listeners.add(ADVISED, (event) => {
-    if (event.type === 'consumer-opened' && isAdvisory(event.consumer.destination)) {
-      return replay(broker, event.consumer.subscription!, asMessage);
+    if (event.type === 'destination-added' && isTemporary(event.destination))
+      temporaries.set(event.destination, event.by);
+    if (event.type === 'destination-removed') temporaries.delete(event.destination);
+    if (event.type === 'consumer-opened' && isAdvisory(event.consumer.info.destination)) {
+      // A new listener first hears of what already exists.
+      const { info, subscription } = event.consumer;
+      const selector = compileSelector(info.selector ?? '');
+      for (const advisory of whatExists(broker, info.destination, temporaries)) {
+        const message = advisory && broker.inspect.covers(info.destination, advisory.topic) && asMessage(advisory);
+        if (!message || selector?.matches(message) === false) continue;
+        broker.admin.publish(message, { backlog: subscription!, origin: 'replay' });
+      }
+    } else if (event.type === 'undeliverable') {
+      if (event.outcome === 'expired') publish(aboutDeadMessage('Expired', event.message));
+      if (event.movedTo) publish(aboutDeadMessage('MessageDLQd', event.message));
+    } else {
+      publish(advisoryOf(broker, event));
     }
-    if (event.type !== 'dead') return publish(advisoryOf(broker, event));
-    if (event.outcome === 'expired') publish(aboutDeadMessage('Expired', event.message));
-    if (event.movedTo) publish(aboutDeadMessage('MessageDLQd', event.message));
   });
 }
 
-/** A new listener first hears of what already exists. */
-function replay(broker: Broker, subscription: Subscription, asMessage: (advisory: Advisory) => Message): void {
-  const wants = (prefix: string): boolean => subscription.topic.name.includes(ADVISORY_PREFIX + prefix);
-  const clients = wants('Connection') || wants('Consumer.') || wants('Producer.') ? [...broker.clients.values()] : [];
-  const { 'temp-queue': queues, 'temp-topic': topics } = broker.destinations;
-  // Every Java connection asks for the temporary ones, so that must not cost a walk of all the others.
-  const states = wants('Queue') || wants('Topic') ? allDestinations(broker) : [...queues.values(), ...topics.values()];
-  const placements = [
-    ...states.map(({ destination, owner }) => aboutDestination(destination, DestinationOp.add, owner)),
-    ...clients.flatMap((client) => [
-      aboutClient(client, true),
-      ...Array.from(client.consumers.values(), (consumer) => aboutConsumer(broker, consumer, true)),
-      ...Array.from(client.producers.values(), (producer) => aboutProducer(broker, producer, true)),
-    ]),
-  ]
-    .flatMap((advisory) => (advisory && covers(subscription.topic, advisory.topic) ? asMessage(advisory) : []))
-    .filter((message) => subscription.selector?.matches(message) ?? true)
-    .map((message) => ({ message, state: undefined, backlogs: [subscription.backlog] }));
-  if (placements.length > 0) submit(broker, { placements }, () => {});
+function* whatExists(
+  broker: Broker,
+  { name }: Destination,
+  temporaries: Map<Destination, ConnectionInfo | undefined>,
+): Generator<Advisory | undefined> {
+  const wants = (...prefixes: string[]): boolean => prefixes.some((prefix) => name.includes(ADVISORY_PREFIX + prefix));
+  for (const { destination } of wants('Queue', 'Topic') ? broker.inspect.destinations() : []) {
+    if (!isTemporary(destination)) yield aboutDestination(destination, DestinationOp.add, undefined);
+  }
+  for (const [destination, owner] of temporaries) yield aboutDestination(destination, DestinationOp.add, owner);
+  const connections = wants('Connection', 'Consumer.', 'Producer.') ? broker.inspect.connections() : [];
+  for (const { info, consumers, producers } of connections) {
+    yield aboutConnection(info, true);
+    for (const consumer of consumers) yield aboutConsumer(broker, consumer, true);
+    for (const producer of producers) yield aboutProducer(broker, producer, true);
+  }
 }
 
 function advisoryOf(broker: Broker, event: BrokerEvent): Advisory | undefined {
   switch (event.type) {
     case 'connected':
     case 'disconnected':
-      return aboutClient(event.client, event.type === 'connected');
+      return aboutConnection(event.connection, event.type === 'connected');
     case 'consumer-opened':
     case 'consumer-closed':
       return aboutConsumer(broker, event.consumer, event.type === 'consumer-opened');
@@ -110,15 +113,15 @@ function advisoryOf(broker: Broker, event: BrokerEvent): Advisory | undefined {
     case 'producer-closed':
       return aboutProducer(broker, event.producer, event.type === 'producer-opened');
     case 'destination-added':
-      return aboutDestination(event.destination, DestinationOp.add, event.client);
+      return aboutDestination(event.destination, DestinationOp.add, event.by);
     case 'destination-removed':
-      return aboutDestination(event.destination, DestinationOp.remove, event.client);
+      return aboutDestination(event.destination, DestinationOp.remove, event.by);
     case 'durable-removed': {
       const { topic: name, clientId, name: subscriptionName } = event.durable;
       if (event.replacedBy) return undefined;
       return about('Consumer', name, () => ({
         subject: encodeDataStructure({ command: 'RemoveSubscriptionInfo', clientId, subscriptionName }),
-        properties: { consumerCount: countIn(broker, name, consumerCount) },
+        properties: { consumerCount: countIn(broker, name, 'consumers') },
       }));
     }
     default:
@@ -137,17 +140,20 @@ function about(subject: string, destination: Destination, build: Advisory['build
 
 const DESTINATION_TOPICS = { queue: 'Queue', topic: 'Topic', 'temp-queue': 'TempQueue', 'temp-topic': 'TempTopic' };
 
-function aboutDestination(destination: Destination, op: number, client: Client | undefined): Advisory | undefined {
+function aboutDestination(destination: Destination, op: number, by: ConnectionInfo | undefined): Advisory | undefined {
   if (isAdvisory(destination)) return undefined;
-  const command: RegularCommand = { command: 'DestinationInfo', connectionId: client?.connectionId, destination, op };
+  const command: RegularCommand = { command: 'DestinationInfo', connectionId: by?.connectionId, destination, op };
   return {
     topic: topic(ADVISORY_PREFIX + DESTINATION_TOPICS[destination.kind]),
     build: () => ({ subject: encodeDataStructure(command) }),
   };
 }
 
-function aboutClient({ connectionId, clientId, userName, faultTolerant, link }: Client, open: boolean): Advisory {
-  const info = { connectionId, clientId, userName, faultTolerant, password: '', clientIp: link.address };
+function aboutConnection(
+  { connectionId, clientId, userName, faultTolerant, address }: ConnectionInfo,
+  open: boolean,
+): Advisory {
+  const info = { connectionId, clientId, userName, faultTolerant, password: '', clientIp: address };
   return {
     topic: topic(`${ADVISORY_PREFIX}Connection`),
     build: () => ({
@@ -158,32 +164,35 @@ function aboutClient({ connectionId, clientId, userName, faultTolerant, link }: 
   };
 }
 
-function aboutConsumer(broker: Broker, consumer: Consumer, open: boolean): Advisory | undefined {
+function aboutConsumer(
+  broker: Broker,
+  { info: consumer, prefetch }: ConsumerSnapshot,
+  open: boolean,
+): Advisory | undefined {
   return about('Consumer', consumer.destination, () => {
     const consumerId = partsOf(consumer.id);
-    const selector = consumer.selector?.text ?? null;
     return {
       subject: open
         ? encodeDataStructure({
             ...consumer,
             command: 'ConsumerInfo',
             consumerId,
-            selector,
-            clientId: consumer.client.clientId,
+            prefetch,
+            clientId: consumer.connection.clientId,
           })
         : removal({ kind: 'consumer', id: consumerId }),
-      properties: { consumerCount: countIn(broker, consumer.destination, consumerCount) },
+      properties: { consumerCount: countIn(broker, consumer.destination, 'consumers') },
     };
   });
 }
 
-function aboutProducer(broker: Broker, { id, destination }: Producer, open: boolean): Advisory | undefined {
+function aboutProducer(broker: Broker, { id, destination }: ProducerInfo, open: boolean): Advisory | undefined {
   if (!destination) return undefined;
   return about('Producer', destination, () => ({
     subject: open
       ? encodeDataStructure({ command: 'ProducerInfo', producerId: partsOf(id), destination })
       : removal({ kind: 'producer', id: partsOf(id) }),
-    properties: { producerCount: countIn(broker, destination, (state) => state.producers) },
+    properties: { producerCount: countIn(broker, destination, 'producers') },
   }));
 }
 
@@ -195,8 +204,8 @@ function aboutDeadMessage(subject: 'Expired' | 'MessageDLQd', message: Message):
   }));
 }
 
-function countIn(broker: Broker, name: Destination, count: typeof consumerCount): TypedValue {
-  return int(matchingDestinations(broker, name).reduce((sum, state) => sum + count(state), 0));
+function countIn(broker: Broker, name: Destination, count: 'consumers' | 'producers'): TypedValue {
+  return int(broker.inspect.destinations(name).reduce((sum, destination) => sum + destination[count], 0));
 }
 
 function removal(objectId: ObjectId): Uint8Array {

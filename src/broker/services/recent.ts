@@ -1,16 +1,12 @@
-import { type Destination, isAdvisory } from '../../jms/destination';
+import { type Destination, type DestinationKind, isAdvisory } from '../../jms/destination';
 import { MiB } from '../../jms/limits';
 import { type Message, payloadSize } from '../../jms/message';
-import { Cursor } from '../core/cursor';
-import { findDestination } from '../core/destinations';
-import type { Broker, DestinationState } from '../core/model';
-import { MESSAGE_OVERHEAD_BYTES, PinnedBytes } from '../core/pinned';
-import type { Head } from '../core/store';
+import { MESSAGE_OVERHEAD_BYTES, PinnedBytes } from '../../jms/pinned-bytes';
+import type { Broker } from '../core';
 
 const PER_DESTINATION = 500;
-const PER_TRANSACTION = 100;
 const BUDGET_BYTES = 32 * MiB;
-/** One message may not push out everybody else's. */
+/** A larger message is not kept, since it would push out all others. */
 const LARGEST_BYTES = 24 * MiB;
 
 export interface RecentMessage {
@@ -18,79 +14,75 @@ export interface RecentMessage {
   message: Message;
 }
 
+interface List {
+  destination: Destination;
+  messages: RecentMessage[];
+  bytes: number;
+}
+
 /** The last messages that arrived at each destination, whether or not they have been consumed since. */
 export class Recent {
   readonly listeners = new Set<(recent: RecentMessage) => void>();
-  private readonly broker: Broker;
-  private readonly lists = new Map<DestinationState, { messages: RecentMessage[]; bytes: number }>();
+  /** By kind and name of their destination. */
+  private readonly lists: Record<DestinationKind, Map<string, List>> = {
+    queue: new Map(),
+    topic: new Map(),
+    'temp-queue': new Map(),
+    'temp-topic': new Map(),
+  };
   private readonly pinned = new PinnedBytes();
   private lastKey = 0;
 
   constructor(broker: Broker) {
-    this.broker = broker;
-    broker.listeners.add(['enqueued'], ({ message, replayed }) => replayed || this.add(message));
-    broker.listeners.add(['destination-removed'], (event) => {
-      for (const [state, { messages }] of this.lists) {
-        if (state.destination === event.destination) this.drop(state, messages.length);
-      }
+    broker.listeners.add(['enqueued'], ({ message, origin }) => origin === 'replay' || this.add(message));
+    broker.listeners.add(['destination-removed'], ({ destination: { kind, name } }) => {
+      const list = this.lists[kind].get(name);
+      if (list) this.drop(list, list.messages.length);
     });
   }
 
   /** Oldest first. */
-  of(destination: Destination): RecentMessage[] {
-    const state = findDestination(this.broker, destination);
-    return (state && this.lists.get(state)?.messages) ?? [];
-  }
-
-  /** The first sends of an open transaction, which have not arrived anywhere yet. */
-  uncommittedIn(transactionId: string): Head[] {
-    const sends = this.broker.transactions.get(transactionId)?.sends;
-    if (!sends) return [];
-    const cursor = new Cursor(sends);
-    const heads: Head[] = [];
-    for (let key = cursor.next(); key !== undefined && heads.length < PER_TRANSACTION; key = cursor.next()) {
-      const head = sends.loadHead(key);
-      if (head) heads.push(head);
-    }
-    return heads;
+  of({ kind, name }: Destination): RecentMessage[] {
+    return this.lists[kind].get(name)?.messages ?? [];
   }
 
   private add(message: Message): void {
-    const state = findDestination(this.broker, message.destination);
-    if (!state || isAdvisory(state.destination)) return;
+    const { destination } = message;
+    if (isAdvisory(destination)) return;
     const recent = { key: ++this.lastKey, message };
     for (const listener of this.listeners) listener(recent);
     if (payloadSize(message) > LARGEST_BYTES) return;
 
-    let list = this.lists.get(state);
-    if (!list) this.lists.set(state, (list = { messages: [], bytes: 0 }));
+    const lists = this.lists[destination.kind];
+    let list = lists.get(destination.name);
+    if (!list) lists.set(destination.name, (list = { destination, messages: [], bytes: 0 }));
     list.bytes += sizeOf(message);
     this.pinned.add(message);
-    if (list.messages.push(recent) > PER_DESTINATION) this.drop(state, 1);
+    if (list.messages.push(recent) > PER_DESTINATION) this.drop(list, 1);
     if (this.pinned.total > BUDGET_BYTES) this.trim();
   }
 
-  /** The largest lists pay, so that a busy queue does not erase a quiet one's past. */
+  /** Drops from the largest lists, so that a busy queue does not erase a quiet one's past. */
   private trim(): void {
     const target = BUDGET_BYTES * 0.9;
     while (this.pinned.total > target) {
-      const largestFirst = [...this.lists].sort(([, a], [, b]) => b.bytes - a.bytes);
-      const threshold = largestFirst[0]![1].bytes / 2;
-      for (const [state, { messages, bytes }] of largestFirst) {
-        if (bytes < threshold || this.pinned.total <= target) break;
-        this.drop(state, Math.ceil(messages.length / 4));
+      const all = Object.values(this.lists).flatMap((lists) => [...lists.values()]);
+      const largestFirst = all.sort((a, b) => b.bytes - a.bytes);
+      const threshold = largestFirst[0]!.bytes / 2;
+      for (const list of largestFirst) {
+        if (list.bytes < threshold || this.pinned.total <= target) break;
+        this.drop(list, Math.ceil(list.messages.length / 4));
       }
     }
   }
 
-  private drop(state: DestinationState, count: number): void {
-    const list = this.lists.get(state)!;
+  private drop(list: List, count: number): void {
     for (; count > 0; count--) {
       const { message } = list.messages.shift()!;
       list.bytes -= sizeOf(message);
       this.pinned.remove(message);
     }
-    if (list.messages.length === 0) this.lists.delete(state);
+    if (list.messages.length === 0) this.lists[list.destination.kind].delete(list.destination.name);
   }
 }
 

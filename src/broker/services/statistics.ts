@@ -1,14 +1,11 @@
 import { encodeBody } from '../../jms/body';
+import type { ConsumerSnapshot, DestinationSnapshot } from '../../jms/broker-state';
 import { type Destination, formatDestination } from '../../jms/destination';
 import { createMessage, type Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { boolean, int, long, string, type TypedValue } from '../../jms/values';
 import type { BrokerIdentity } from '../control/protocol';
-import { announce } from '../core/change';
-import { messagesOf } from '../core/cursor';
-import { allDestinations, consumerCount, matchingDestinations, newCounters } from '../core/destinations';
-import type { Broker, Consumer, DestinationState } from '../core/model';
-import { ensureTargets } from '../core/producers';
+import type { Broker } from '../core';
 
 // Answers the queries of ActiveMQ's statistics plugin, each with map messages to its JMSReplyTo.
 
@@ -22,18 +19,15 @@ const MINIMUM_MESSAGE_SIZE = 1024;
 type Answer = Record<string, TypedValue>;
 
 export function startStatistics(broker: Broker, identity: BrokerIdentity): void {
-  broker.services.push((client, query) => {
+  broker.services.push((query) => {
     const { replyTo, correlationId } = query;
     if (!replyTo || !/^ActiveMQ\.Statistics\.(Destination|Broker|Subscription)/.test(query.destination.name))
-      return false;
-    ensureTargets(broker, replyTo, client);
-    broker.journal.flush();
-    for (const answer of answersTo(broker, identity, query)) {
+      return undefined;
+    return answersTo(broker, identity, query).map((answer) => {
       const named = answer && { brokerName: string('localhost'), brokerId: string(broker.id), ...answer };
       const body = encodeBody({ type: 'map', entries: new Map(Object.entries(named ?? {})) });
-      announce(broker, createMessage({ destination: replyTo, correlationId, ...body }));
-    }
-    return true;
+      return createMessage({ destination: replyTo, correlationId, ...body });
+    });
   });
 }
 
@@ -43,37 +37,34 @@ function answersTo(broker: Broker, identity: BrokerIdentity, query: Message): (A
   const properties = decodeProperties(query);
   if (name.startsWith(`${PREFIX}Broker`)) return [aboutBroker(broker, identity, properties.has(RESET))];
   if (name.startsWith(`${PREFIX}Subscription`)) {
-    return [...broker.clients.values()].flatMap((client) => Array.from(client.consumers.values(), aboutConsumer));
+    return broker.inspect.consumers().map(aboutConsumer);
   }
   const asked = name.slice(`${PREFIX}Destination`.length).replace(/^\./, '');
   const wanted: Destination = { kind, name: asked.replace(END_WITH_NULL, '') };
-  const answers = matchingDestinations(broker, wanted).map((state) =>
-    aboutDestination(broker, state, properties.has(FIRST_TIMESTAMP)),
-  );
+  const answers = broker.inspect
+    .destinations(wanted)
+    .map((state) => aboutDestination(broker, state, properties.has(FIRST_TIMESTAMP)));
   return asked !== wanted.name || properties.has(END_WITH_NULL) ? [...answers, undefined] : answers;
 }
 
-function aboutDestination(broker: Broker, state: DestinationState, withFirst: boolean): Answer {
-  const [first] = withFirst && state.backlog ? messagesOf(state.backlog) : [];
+function aboutDestination(broker: Broker, state: DestinationSnapshot, withFirst: boolean): Answer {
+  const [first] = withFirst && state.backlog ? broker.inspect.messages(state.backlog.id) : [];
   return {
     destinationName: string(formatDestination(state.destination)),
     ...totalsOf([state]),
-    ...usage('memory', state.backlog?.bytesInMemory ?? 0, broker.memory.budget),
-    ...(first && { firstMessageTimestamp: long(first.brokerInTime) }),
+    ...usage('memory', { ...broker.admin.usage().memory, used: state.backlog?.inMemory.bytes ?? 0 }),
+    ...(first && { firstMessageTimestamp: long(first.head.brokerInTime) }),
   };
 }
 
 function aboutBroker(broker: Broker, identity: BrokerIdentity, reset: boolean): Answer {
-  const states = allDestinations(broker);
-  for (const { counters } of reset ? states : []) {
-    Object.assign(counters, { ...newCounters(), held: counters.held, uncommitted: counters.uncommitted });
-  }
-  const { stored, spilled, limit } = broker.store.usage();
+  if (reset) broker.admin.resetCounters();
+  const { memory, store, spill } = broker.admin.usage();
   return {
-    ...totalsOf(states),
-    ...usage('memory', broker.memory.used, broker.memory.budget),
-    ...usage('store', stored, limit),
-    ...usage('temp', spilled, limit),
+    ...totalsOf(broker.inspect.destinations()),
+    ...usage('memory', memory),
+    ...usage('store', store),
+    ...usage('temp', spill),
     openwire: string(identity.openWireUrl),
     stomp: string(identity.stompUrl ?? ''),
     ssl: string(''),
@@ -83,12 +74,11 @@ function aboutBroker(broker: Broker, identity: BrokerIdentity, reset: boolean): 
   };
 }
 
-function totalsOf(states: DestinationState[]): Answer {
-  const sum = (of: (state: DestinationState) => number): number =>
+function totalsOf(states: DestinationSnapshot[]): Answer {
+  const sum = (of: (state: DestinationSnapshot) => number): number =>
     states.reduce((total, state) => total + of(state), 0);
   const enqueued = sum(({ counters }) => counters.enqueued);
   const dispatched = sum(({ counters }) => counters.dispatched);
-  const waits = states.map(({ counters }) => counters.waited);
   const double = (value: number): TypedValue => ({ type: 'double', value: dispatched > 0 ? value : 0 });
   return {
     size: long(sum(({ backlog }) => backlog?.size ?? 0)),
@@ -96,20 +86,20 @@ function totalsOf(states: DestinationState[]): Answer {
     dequeueCount: long(sum(({ counters }) => counters.dequeued)),
     dispatchCount: long(dispatched),
     expiredCount: long(sum(({ counters }) => counters.expired)),
-    inflightCount: long(sum(({ counters }) => counters.held)),
-    messagesCached: long(sum(({ backlog }) => backlog?.countInMemory ?? 0)),
+    inflightCount: long(sum(({ counters }) => counters.inFlight)),
+    messagesCached: long(sum(({ backlog }) => backlog?.inMemory.messages ?? 0)),
     averageMessageSize: long(
       enqueued && Math.floor(sum(({ counters }) => counters.enqueuedBytes) / enqueued) + MINIMUM_MESSAGE_SIZE,
     ),
-    averageEnqueueTime: double(sum(({ counters }) => counters.waited.total) / dispatched),
-    minEnqueueTime: double(waits.reduce((least, { min }) => Math.min(least, min), Infinity)),
-    maxEnqueueTime: double(waits.reduce((most, { max }) => Math.max(most, max), 0)),
-    consumerCount: long(sum(consumerCount)),
+    averageEnqueueTime: double(sum(({ counters }) => counters.totalWait) / dispatched),
+    minEnqueueTime: double(states.reduce((least, { counters }) => Math.min(least, counters.shortestWait), Infinity)),
+    maxEnqueueTime: double(states.reduce((most, { counters }) => Math.max(most, counters.longestWait), 0)),
+    consumerCount: long(sum(({ consumers }) => consumers)),
     producerCount: long(sum(({ producers }) => producers)),
   };
 }
 
-function usage(of: string, used: number, limit: number): Answer {
+function usage(of: string, { used, limit }: { used: number; limit: number }): Answer {
   return {
     [`${of}Usage`]: long(used),
     [`${of}Limit`]: long(Math.round(limit)),
@@ -117,21 +107,20 @@ function usage(of: string, used: number, limit: number): Answer {
   };
 }
 
-function aboutConsumer(consumer: Consumer): Answer {
-  const { client, selector, deliveries, dispatched, acknowledged } = consumer;
-  const waiting = consumer.subscription ? consumer.subscription.backlog.size - deliveries.size : 0;
+function aboutConsumer(consumer: ConsumerSnapshot): Answer {
+  const { info, subscription, pending, prefetch, unacknowledged, dispatched, acknowledged } = consumer;
   return {
-    destinationName: string(consumer.destination.name),
-    clientId: string(client.clientId),
-    connectionId: string(client.connectionId),
-    sessionId: long(Number(consumer.id.split(':').at(-2))),
-    selector: selector ? string(selector.text) : { type: 'null' },
-    enqueueCounter: long(dispatched + Math.max(0, waiting)),
+    destinationName: string(info.destination.name),
+    clientId: string(info.connection.clientId),
+    connectionId: string(info.connection.connectionId),
+    sessionId: long(Number(info.id.split(':').at(-2))),
+    selector: info.selector === null ? { type: 'null' } : string(info.selector),
+    enqueueCounter: long(dispatched + (subscription ? pending : 0)),
     dequeueCounter: long(acknowledged),
     dispatchedCounter: long(dispatched),
-    dispatchedQueueSize: long(deliveries.size),
-    prefetchSize: int(consumer.prefetch),
-    exclusive: boolean(consumer.exclusive),
-    retroactive: boolean(consumer.retroactive),
+    dispatchedQueueSize: long(unacknowledged),
+    prefetchSize: int(prefetch),
+    exclusive: boolean(info.exclusive),
+    retroactive: boolean(info.retroactive),
   };
 }

@@ -1,6 +1,7 @@
 import { chmodSync, closeSync, existsSync, openSync } from 'node:fs';
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { JmsError, messageOf } from '../../jms/errors';
+import { PAGE_BYTES } from './schema';
 
 export type Sqlite = typeof import('node:sqlite');
 
@@ -23,6 +24,8 @@ export class Database {
   private readonly db: DatabaseSync;
   private readonly statements = new Map<string, StatementSync>();
   private writing = false;
+  /** Called when a transaction has committed or rolled back. */
+  onEnd: (() => void) | undefined;
 
   constructor(sqlite: Sqlite, path: string, options: { readOnly?: boolean } = {}) {
     this.path = path;
@@ -49,13 +52,22 @@ export class Database {
     return (row && (Object.values(row)[0] as number | null)) ?? undefined;
   }
 
+  /** In bytes, including what is still in the log. */
+  size(): { used: number; free: number } {
+    const free = this.number('PRAGMA freelist_count')! * PAGE_BYTES;
+    return { used: this.number('PRAGMA page_count')! * PAGE_BYTES - free, free };
+  }
+
   /** A statement to run inside `atomically`. */
   writer(sql: string): StatementSync {
-    if (!this.writing) {
-      this.statement('BEGIN').run();
-      this.writing = true;
-    }
-    return this.statement(sql);
+    return this.begin().statement(sql);
+  }
+
+  /** Begins the transaction of `atomically`, unless that has happened. */
+  begin(): this {
+    if (!this.writing) this.statement('BEGIN').run();
+    this.writing = true;
+    return this;
   }
 
   /** `last` runs just before the commit, if there is anything to commit. */
@@ -72,6 +84,7 @@ export class Database {
       throw new JmsError('ResourceAllocationException', message, { cause: error });
     } finally {
       this.writing = false;
+      this.onEnd?.();
     }
   }
 

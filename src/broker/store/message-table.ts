@@ -1,133 +1,135 @@
 import type { Message } from '../../jms/message';
 import { PREVIEW_BYTES } from '../../jms/summary';
-import { decodeMessage, encodeMessage } from '../../wire/openwire/messages';
-import type { Deadline, Head, MessageRows } from '../core/store';
+import type { Deadline, Head, MessageRows } from '../core';
 import type { Database } from './database';
-import { PAGE_BYTES } from './schema';
+import { type DiskSpace, ROW_BYTES } from './disk-space';
+import { Housekeeping } from './housekeeping';
+import { correlationOf, differences, encodeHead, toMessage } from './rows';
+import { OPENWIRE_FORMAT } from './schema';
 
-/** Each keeps one step of housekeeping to some 15 ms. */
-const DELETE_ROWS_PER_STEP = 2000;
-const DELETE_BYTES_PER_STEP = 16 * 1024 * 1024;
-const VACUUM_PAGES_PER_STEP = 128;
-/** Free pages worth keeping for the next messages. */
-const SPARE_PAGES = 256;
-const CHECK_EVERY_MS = 1000;
+const COPY = `SELECT message, destination, coalesce(entry.head, message.head) AS head`;
+const FROM_ENTRY = 'FROM entry JOIN message ON id = message WHERE backlog = ? AND key = ?';
+const LOAD = `${COPY}, content ${FROM_ENTRY}`;
+const LOAD_HEAD = `${COPY}, substr(content, 1, ${PREVIEW_BYTES}) AS content, length(content) AS bytes, deadline ${FROM_ENTRY}`;
 
-/** The `message` table, which the store and the spill file both have, and its housekeeping. */
+/** The message tables, which the store and the spill file both have. */
 export class MessageTable implements MessageRows {
   protected readonly db: Database;
-  private freePages = 0;
-  private stopHousekeeping: (() => void) | undefined;
+  protected readonly space: DiskSpace;
+  protected readonly housekeeping: Housekeeping;
+  /** No row of `message`, and none of `shared`, has a higher id than these. That spares most look-ups. */
+  protected lastMessage: number;
+  private lastShared: number;
+  /** How often `insert` was called. */
+  protected inserts = 0;
+  /** These two hold for the current transaction: the latest message inserted, and how many were deleted. */
+  private latest: Message | undefined;
+  private deletions = 0;
 
-  constructor(db: Database) {
+  constructor(db: Database, space: DiskSpace) {
     this.db = db;
+    this.space = space;
+    this.housekeeping = new Housekeeping(db, space.logPages, (backlog, key, id) => this.remove(backlog, key, id));
+    this.lastMessage = db.number('SELECT max(id) FROM message') ?? 0;
+    this.lastShared = db.number('SELECT max(message) FROM shared') ?? 0;
+    space.databases.add(db);
+    db.onEnd = () => {
+      this.latest = undefined;
+      this.deletions = 0;
+    };
   }
 
   keys(backlog: number, after: number, upTo: number, limit: number): number[] {
-    const sql = 'SELECT key FROM message WHERE backlog = ? AND key > ? AND key <= ? ORDER BY key LIMIT ?';
+    const sql = 'SELECT key FROM entry WHERE backlog = ? AND key > ? AND key <= ? ORDER BY key LIMIT ?';
     const rows = this.db.statement(sql).all(backlog, after, upTo, limit);
     return rows.map((row) => row.key as number);
   }
 
   count(backlog: number, after: number, upTo: number): number {
-    const sql = 'SELECT count(*) FROM message WHERE backlog = ? AND key > ? AND key <= ?';
+    const sql = 'SELECT count(*) FROM entry WHERE backlog = ? AND key > ? AND key <= ?';
     return this.db.number(sql, backlog, after, upTo)!;
   }
 
   keyAt(backlog: number, after: number, count: number): number | undefined {
-    const sql = 'SELECT key FROM message WHERE backlog = ? AND key > ? ORDER BY key LIMIT 1 OFFSET ?';
+    const sql = 'SELECT key FROM entry WHERE backlog = ? AND key > ? ORDER BY key LIMIT 1 OFFSET ?';
     return this.db.number(sql, backlog, after, count - 1);
   }
 
-  deadlines(backlog: number, floor: number, after: Deadline, limit: number): Deadline[] {
-    const sql = `SELECT key, deadline FROM message INDEXED BY message_deadline
+  deadlines(backlog: number, purgedUpTo: number, after: Deadline, limit: number): Deadline[] {
+    const sql = `SELECT key, deadline FROM entry INDEXED BY entry_deadline
       WHERE backlog = ? AND deadline > 0 AND (deadline, key) > (?, ?) AND key > ? ORDER BY deadline, key LIMIT ?`;
-    return this.db.statement(sql).all(backlog, after.deadline, after.key, floor, limit) as unknown as Deadline[];
+    return this.db.statement(sql).all(backlog, after.deadline, after.key, purgedUpTo, limit) as unknown as Deadline[];
   }
 
-  load(key: number): Message | undefined {
-    const row = this.db.statement('SELECT head, content FROM message WHERE key = ?').get(key);
+  load(backlog: number, key: number): Message | undefined {
+    const row = this.db.statement(LOAD).get(backlog, key);
     return row && toMessage(row);
   }
 
-  loadHead(key: number): Head | undefined {
-    const sql = `SELECT head, substr(content, 1, ${PREVIEW_BYTES}) AS content, length(content) AS bytes, deadline
-      FROM message WHERE key = ?`;
-    const row = this.db.statement(sql).get(key);
+  loadHead(backlog: number, key: number): Head | undefined {
+    const row = this.db.statement(LOAD_HEAD).get(backlog, key);
     return row && { message: toMessage(row), bodyBytes: Number(row.bytes), deadline: row.deadline as number };
   }
 
-  insert(backlog: number, key: number, deadline: number, message: Message): void {
-    const head = encodeMessage({ ...message, content: null });
-    const content = message.content?.length ? message.content : null;
-    this.db.writer('INSERT INTO message VALUES (?, ?, ?, ?, ?)').run(key, backlog, deadline, head, content);
+  insert(backlog: number, key: number, deadline: number, message: Message, limited: boolean): void {
+    const { db } = this;
+    const id = message.id.brokerSequence;
+    this.inserts++;
+    const stored = id > this.lastMessage ? undefined : this.storedAs(id);
+    const [destination, ownHead] = stored ? differences(message, stored) : [null, null];
+    if (stored) {
+      this.space.take(ROW_BYTES + (ownHead?.length ?? destination?.length ?? 0), limited);
+      db.writer('INSERT INTO shared VALUES (?, 2) ON CONFLICT DO UPDATE SET entries = entries + 1').run(id);
+      this.lastShared = Math.max(this.lastShared, id);
+    } else {
+      const head = encodeHead(message);
+      const content = message.content?.length ? message.content : null;
+      this.space.take(ROW_BYTES + head.length + (content?.length ?? 0), limited);
+      db.writer(`INSERT INTO message VALUES (?, ${OPENWIRE_FORMAT}, ?, ?)`).run(id, head, content);
+      this.lastMessage = Math.max(this.lastMessage, id);
+    }
+    this.latest = stored ?? message;
+    const sql = 'INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
+    db.writer(sql).run(backlog, key, id, deadline, message.priority, correlationOf(message), destination, ownHead);
   }
 
-  remove(key: number): void {
-    this.db.writer('DELETE FROM message WHERE key = ?').run(key);
-    if (!this.stopHousekeeping) this.keepHouse(CHECK_EVERY_MS);
+  /** The message as its `message` row has it, perhaps without its body. */
+  private storedAs(id: number): Message | undefined {
+    if (this.latest?.id.brokerSequence === id) return this.latest;
+    const row = this.db.statement('SELECT id AS message, head FROM message WHERE id = ?').get(id);
+    return row && toMessage(row);
+  }
+
+  remove(backlog: number, key: number, id: number): void {
+    const { db } = this;
+    if (db.writer('DELETE FROM entry WHERE backlog = ? AND key = ?').run(backlog, key).changes === 0) return;
+    this.housekeeping.soon();
+    const entries = id > this.lastShared ? undefined : db.number('SELECT entries FROM shared WHERE message = ?', id);
+    // Each deleted message can put a page in the log. A large removal leaves the rest to housekeeping, so that it fits the reserve.
+    if ((entries ?? 1) > 1 || this.deletions++ >= this.space.logPages) {
+      db.writer('INSERT INTO shared VALUES (?, 0) ON CONFLICT DO UPDATE SET entries = entries - 1').run(id);
+      this.lastShared = Math.max(this.lastShared, id);
+      return;
+    }
+    this.latest = undefined;
+    db.writer('DELETE FROM message WHERE id = ?').run(id);
+    if (entries !== undefined) db.writer('DELETE FROM shared WHERE message = ?').run(id);
+  }
+
+  replace(backlog: number, key: number, message: Message): void {
+    const id = this.db.number('SELECT message FROM entry WHERE backlog = ? AND key = ?', backlog, key)!;
+    this.remove(backlog, key, id);
+    this.insert(backlog, key, Number(message.expiration), message, false);
   }
 
   discard(backlog: number, upTo: number): void {
     this.db.writer('INSERT OR REPLACE INTO garbage VALUES (?, ?)').run(backlog, upTo);
-    this.keepHouse(0);
-  }
-
-  usedBytes(): number {
-    return (this.db.number('PRAGMA page_count')! - this.db.number('PRAGMA freelist_count')!) * PAGE_BYTES;
+    this.housekeeping.after(0);
   }
 
   close(): void {
-    this.stopHousekeeping?.();
+    this.housekeeping.stop();
+    this.space.databases.delete(this.db);
     this.db.close();
   }
-
-  /** Deletes purged rows and then shrinks the file, a step at a time. */
-  protected keepHouse(delayMs: number): void {
-    this.stopHousekeeping?.();
-    const timer = setTimeout(() => {
-      this.stopHousekeeping = undefined;
-      try {
-        this.houseKeepingStep();
-      } catch {
-        // The disk is failing, which senders are told. The next removal starts this again.
-      }
-    }, delayMs).unref();
-    this.stopHousekeeping = () => clearTimeout(timer);
-  }
-
-  protected houseKeepingStep(): void {
-    if (this.deleteGarbage()) return this.keepHouse(0);
-    const before = this.freePages;
-    this.freePages = this.db.number('PRAGMA freelist_count')!;
-    if (this.freePages <= SPARE_PAGES) return;
-    // While a backlog drains, shrinking would move rows that are about to be deleted.
-    if (this.freePages > before + SPARE_PAGES / 4) return this.keepHouse(CHECK_EVERY_MS);
-    this.db.exec(`PRAGMA incremental_vacuum(${VACUUM_PAGES_PER_STEP})`);
-    this.freePages -= VACUUM_PAGES_PER_STEP;
-    // The file shrinks only at a checkpoint, and cutting hundreds of megabytes off at once blocks for long.
-    const finished = this.freePages <= SPARE_PAGES;
-    this.db.exec(`PRAGMA wal_checkpoint(${finished ? 'TRUNCATE' : 'PASSIVE'})`);
-    if (!finished) this.keepHouse(0);
-  }
-
-  private deleteGarbage(): boolean {
-    const { db } = this;
-    const garbage = db.statement('SELECT backlog, up_to FROM garbage LIMIT 1').get();
-    if (!garbage) return false;
-    const backlog = garbage.backlog as number;
-    const sql = 'SELECT key, length(content) AS bytes FROM message WHERE backlog = ? AND key <= ? ORDER BY key LIMIT ?';
-    const rows = db.statement(sql).all(backlog, garbage.up_to as number, DELETE_ROWS_PER_STEP);
-    let bytes = 0;
-    const last = rows.find((row) => (bytes += Number(row.bytes)) > DELETE_BYTES_PER_STEP) ?? rows.at(-1);
-    db.atomically(() => {
-      if (last) db.writer('DELETE FROM message WHERE backlog = ? AND key <= ?').run(backlog, last.key as number);
-      else db.writer('DELETE FROM garbage WHERE backlog = ?').run(backlog);
-    });
-    return true;
-  }
-}
-
-function toMessage(row: Record<string, unknown>): Message {
-  return { ...decodeMessage(row.head as Uint8Array), content: row.content as Uint8Array | null };
 }

@@ -5,7 +5,9 @@ import { MiB } from '../../jms/limits';
 import { STORE_FILE } from '../control/protocol';
 import { StartError } from '../start-error';
 import { Database, keepPrivate, type Sqlite } from './database';
-import { APPLICATION_ID, LAYOUT, STORE_TABLES, STORE_VERSION } from './schema';
+import { DiskSpace, isDiskFull } from './disk-space';
+import { migrate } from './migration';
+import { APPLICATION_ID, LAYOUT, PAGE_BYTES, STORE_TABLES, STORE_VERSION } from './schema';
 import { SpillFile } from './spill';
 import { SqliteStore } from './store';
 
@@ -37,15 +39,25 @@ export function openStore(folder: string, diskLimitMiB = DEFAULT_DISK_LIMIT_MIB)
     if (!crashed) checkContent(db);
     db.exec('COMMIT; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;');
     rmSync(`${path}-shm`, { force: true });
-    db.exec(`PRAGMA journal_size_limit = ${32 * MiB}; PRAGMA cache_size = -8192;`);
-    return new SqliteStore(db, new SpillFile(sqlite, join(folder, SPILL_FILE)), diskLimitMiB * MiB);
+    const space = new DiskSpace(folder, diskLimitMiB * MiB);
+    db.exec(`PRAGMA wal_autocheckpoint = ${space.logPages}; PRAGMA cache_size = -8192;`);
+    db.exec(`PRAGMA journal_size_limit = ${Math.ceil(1.5 * space.logPages) * PAGE_BYTES}`);
+    // This also deletes the spill file of the last run, whose room a migration may need.
+    const spill = new SpillFile(sqlite, join(folder, SPILL_FILE), space);
+    migrate(db, space.logPages);
+    return new SqliteStore(db, spill, space);
   } catch (error) {
     db?.close();
     throw explain(error, path, folder);
   }
 }
 
-/** Why a store that opened could not be read after all. */
+export function diskFull(folder: string): StartError {
+  const message = `The broker did not start, because the disk is full. Free some space on the disk of ${folder}. No message was lost.`;
+  return new StartError('other', message);
+}
+
+/** For a store that opened, but could not be read after all. */
 export function damaged(folder: string, error: unknown): StartError {
   return refused(join(folder, STORE_FILE), `is damaged (${messageOf(error)})`);
 }
@@ -94,6 +106,7 @@ function checkFormat(path: string, applicationId: number, version: number): void
 
 function explain(error: unknown, path: string, folder: string): StartError {
   if (error instanceof StartError) return error;
+  if (isDiskFull(error, folder)) return diskFull(folder);
   const code = ((error as { errcode?: number }).errcode ?? 0) & 0xff;
   if (code === SQLITE_BUSY) return new StartError('store-in-use', `Another broker is using the data folder ${folder}.`);
   if (code === SQLITE_CORRUPT || code === SQLITE_NOTADB) return damaged(folder, error);

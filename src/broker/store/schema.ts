@@ -1,6 +1,6 @@
 // The store's format. Changing it means a new version, and a migration tested on a file of the old one.
 
-export const STORE_VERSION = 1;
+export const STORE_VERSION = 2;
 /** "JMSW", so that another program's database is never taken for a store. */
 export const APPLICATION_ID = 0x4a4d5357;
 
@@ -10,17 +10,30 @@ export const PAGE_BYTES = 16_384;
 /** These take effect only before the first table exists. */
 export const LAYOUT = `PRAGMA page_size = ${PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL;`;
 
+/** Values of `message.format`. This one is OpenWire 12's loose encoding. */
+export const OPENWIRE_FORMAT = 1;
+
 /**
- * `head` is the message without its body, in OpenWire 12's loose encoding; `content` is the body.
- * `garbage` marks a backlog's rows up to a key as purged, until they have been deleted.
+ * `message` has each message once, under its `brokerSequence`: `head` is all but the body, and `content` is the body.
+ *
+ * `entry` has a message's place in each backlog. If that copy differs from the `message` row, `destination` or `head`
+ * says how. `priority` and `correlation`, a CRC-32 of the correlation id, are there so that an index on them needs no
+ * new format.
+ *
+ * `shared` counts the entries of a message that has not exactly one. With 0, the message waits to be deleted.
+ *
+ * `garbage` marks a backlog's entries up to a key as purged, until they have been deleted.
  */
 export const MESSAGE_TABLES = `
-  CREATE TABLE message (
-    key INTEGER PRIMARY KEY, backlog INTEGER NOT NULL, deadline REAL NOT NULL, head BLOB NOT NULL, content BLOB
-  );
-  CREATE INDEX message_order ON message (backlog, key);
-  CREATE INDEX message_deadline ON message (backlog, deadline, key) WHERE deadline > 0;
-  CREATE TABLE garbage (backlog INTEGER PRIMARY KEY, up_to INTEGER NOT NULL);`;
+  CREATE TABLE message (id INTEGER PRIMARY KEY, format INTEGER NOT NULL, head BLOB NOT NULL, content BLOB);
+  CREATE TABLE entry (
+    backlog INTEGER NOT NULL, key INTEGER NOT NULL, message INTEGER NOT NULL, deadline REAL NOT NULL,
+    priority INTEGER NOT NULL, correlation INTEGER, destination TEXT, head BLOB, PRIMARY KEY (backlog, key)
+  ) WITHOUT ROWID;
+  CREATE INDEX entry_deadline ON entry (backlog, deadline, key) WHERE deadline > 0;
+  CREATE TABLE shared (message INTEGER PRIMARY KEY, entries INTEGER NOT NULL);
+  CREATE INDEX shared_unused ON shared (message) WHERE entries = 0;
+  CREATE TABLE IF NOT EXISTS garbage (backlog INTEGER PRIMARY KEY, up_to INTEGER NOT NULL);`;
 
 /** `definition` is the JSON of a `Definition`. */
 export const STORE_TABLES = `

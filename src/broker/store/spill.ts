@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import type { Message } from '../../jms/message';
-import type { Deadline, Head, Spill } from '../core/store';
+import type { Deadline, Head, Spill } from '../core';
 import { Database, keepPrivate, type Sqlite } from './database';
+import type { DiskSpace } from './disk-space';
 import { MessageTable } from './message-table';
 import { LAYOUT, MESSAGE_TABLES } from './schema';
 
@@ -11,13 +12,15 @@ const REMOVALS_PER_COMMIT = 1000;
 export class SpillFile implements Spill {
   private readonly sqlite: Sqlite;
   private readonly path: string;
+  private readonly space: DiskSpace;
   private opened: { db: Database; table: MessageTable } | undefined;
-  /** Removed, but not yet deleted: a commit for each would cost more than the delivery did. */
-  private readonly removed = new Set<number>();
+  /** By key, messages that are removed but not yet deleted: a commit for each would cost more than its delivery did. */
+  private readonly removed = new Map<number, [backlog: number, brokerSequence: number]>();
   private readonly discarded = new Map<number, number>();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(sqlite: Sqlite, path: string) {
+  constructor(sqlite: Sqlite, path: string, space: DiskSpace) {
+    this.space = space;
     this.sqlite = sqlite;
     this.path = path;
     this.deleteFiles();
@@ -26,8 +29,13 @@ export class SpillFile implements Spill {
   insertAll(backlog: number, messages: [key: number, message: Message][]): void {
     const { db, table } = (this.opened ??= this.open());
     db.atomically(() => {
-      for (const [key, message] of messages) table.insert(backlog, key, Number(message.expiration), message);
+      for (const [key, message] of messages) table.insert(backlog, key, Number(message.expiration), message, true);
     });
+  }
+
+  replace(backlog: number, key: number, message: Message): void {
+    const { db, table } = this.opened!;
+    db.atomically(() => table.replace(backlog, key, message));
   }
 
   keys(backlog: number, after: number, upTo: number, limit: number): number[] {
@@ -44,20 +52,20 @@ export class SpillFile implements Spill {
     return this.opened?.table.keyAt(backlog, after, count);
   }
 
-  deadlines(backlog: number, floor: number, after: Deadline, limit: number): Deadline[] {
-    return this.opened?.table.deadlines(backlog, floor, after, limit) ?? [];
+  deadlines(backlog: number, purgedUpTo: number, after: Deadline, limit: number): Deadline[] {
+    return this.opened?.table.deadlines(backlog, purgedUpTo, after, limit) ?? [];
   }
 
-  load(key: number): Message | undefined {
-    return this.removed.has(key) ? undefined : this.opened?.table.load(key);
+  load(backlog: number, key: number): Message | undefined {
+    return this.removed.has(key) ? undefined : this.opened?.table.load(backlog, key);
   }
 
-  loadHead(key: number): Head | undefined {
-    return this.removed.has(key) ? undefined : this.opened?.table.loadHead(key);
+  loadHead(backlog: number, key: number): Head | undefined {
+    return this.removed.has(key) ? undefined : this.opened?.table.loadHead(backlog, key);
   }
 
-  remove(key: number): void {
-    this.removed.add(key);
+  remove(backlog: number, key: number, brokerSequence: number): void {
+    this.removed.set(key, [backlog, brokerSequence]);
     if (this.removed.size % REMOVALS_PER_COMMIT === 0) this.catchUp();
     else this.timer ??= setTimeout(() => this.catchUp(), 1000).unref();
   }
@@ -68,7 +76,7 @@ export class SpillFile implements Spill {
   }
 
   usedBytes(): number {
-    return this.opened?.table.usedBytes() ?? 0;
+    return this.opened?.db.size().used ?? 0;
   }
 
   close(): void {
@@ -84,7 +92,7 @@ export class SpillFile implements Spill {
     const { db, table } = this.opened;
     try {
       db.atomically(() => {
-        for (const key of this.removed) table.remove(key);
+        for (const [key, [backlog, sequence]] of this.removed) table.remove(backlog, key, sequence);
         for (const [backlog, upTo] of this.discarded) table.discard(backlog, upTo);
       });
       this.removed.clear();
@@ -105,7 +113,7 @@ export class SpillFile implements Spill {
       db.close();
       throw error;
     }
-    return { db, table: new MessageTable(db) };
+    return { db, table: new MessageTable(db, this.space) };
   }
 
   private deleteFiles(): void {

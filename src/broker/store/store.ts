@@ -1,11 +1,7 @@
-import { statfsSync } from 'node:fs';
-import { JmsError } from '../../jms/errors';
-import { MiB } from '../../jms/limits';
-import type { Message } from '../../jms/message';
-import { type Definition, ROW_OVERHEAD_BYTES, type Store, type StoredState } from '../core/store';
+import type { Definition, Store, StoredState } from '../core';
 import type { Database } from './database';
+import { type DiskSpace, ROW_BYTES } from './disk-space';
 import { MessageTable } from './message-table';
-import { PAGE_BYTES } from './schema';
 import type { SpillFile } from './spill';
 
 /** A failover client that has not come back in a week will not repeat its last send. */
@@ -13,55 +9,56 @@ const MARKS_LAST_MS = 7 * 24 * 3600 * 1000;
 
 export class SqliteStore extends MessageTable implements Store {
   readonly spill: SpillFile;
-  private readonly limitBytes: number;
-  /** Never too low: it only grows between measurements. */
-  private estimatedBytes = Infinity;
   private forgotten: [connectionId: string, producerId: string | null][] = [];
   private marksPruned = false;
 
-  constructor(db: Database, spill: SpillFile, limitBytes: number) {
-    super(db);
+  constructor(db: Database, spill: SpillFile, space: DiskSpace) {
+    super(db, space);
     this.spill = spill;
-    this.limitBytes = limitBytes;
   }
 
   recover(): StoredState {
     const { db } = this;
-    const count = 'SELECT count(*) FROM message WHERE backlog = ? AND key > ?';
     const backlogs = db
       .statement('SELECT id, definition, up_to FROM backlog LEFT JOIN garbage ON backlog = id ORDER BY id')
       .all()
       .map((row) => {
-        const id = row.id as number;
-        const floor = Number(row.up_to);
-        return {
-          id,
-          floor,
-          size: db.number(count, id, floor)!,
-          definition: JSON.parse(row.definition as string) as Definition,
-        };
+        const [id, purgedUpTo] = [Number(row.id), Number(row.up_to)];
+        const definition = JSON.parse(row.definition as string) as Definition;
+        return { id, definition, purgedUpTo, size: this.count(id, purgedUpTo, Infinity) };
       });
     const highest = (...queries: string[]): number => Math.max(...queries.map((sql) => db.number(sql) ?? 0));
-    this.keepHouse(0);
+    this.housekeeping.after(0);
     return {
       backlogs,
       lastId: highest('SELECT max(id) FROM backlog', 'SELECT max(backlog) FROM garbage'),
       lastKey: highest(
-        'SELECT max(key) FROM message',
+        'SELECT max((SELECT max(key) FROM entry WHERE backlog = id)) FROM backlog',
         'SELECT max(up_to) FROM garbage',
         'SELECT max(key) FROM branch_ack',
       ),
+      lastSequence: this.lastMessage,
     };
   }
 
   atomically(write: () => void): void {
-    this.db.atomically(write, this.pruneMarks);
+    const insertsBefore = this.inserts;
+    try {
+      this.db.atomically(write, this.pruneMarks);
+    } catch (error) {
+      if (this.inserts !== insertsBefore) throw error;
+      // After a checkpoint the log is reused from its start, so a removal may fit on a disk that others have filled.
+      this.db.atomically(() => this.db.exec('PRAGMA wal_checkpoint(RESTART)'));
+      this.db.atomically(write, this.pruneMarks);
+    }
   }
 
-  override insert(backlog: number, key: number, deadline: number, message: Message): void {
-    super.insert(backlog, key, deadline, message);
-    // Counts the copies that one admitted message can turn into.
-    this.estimatedBytes += message.content?.length ?? 0;
+  distinct(backlogs: { number: number; purgedUpTo: number }[]): { backlog: number; key: number; sequence: number }[] {
+    const sql = `SELECT backlog, min(key) AS key, message AS sequence
+      FROM (SELECT value ->> 0 AS id, value ->> 1 AS up_to FROM json_each(?)) CROSS JOIN entry
+      WHERE backlog = id AND key > up_to GROUP BY message, destination ORDER BY 2`;
+    const sources = JSON.stringify(backlogs.map(({ number, purgedUpTo }) => [number, purgedUpTo]));
+    return this.db.statement(sql).all(sources) as ReturnType<Store['distinct']>;
   }
 
   define(id: number, definition: Definition): void {
@@ -71,21 +68,17 @@ export class SqliteStore extends MessageTable implements Store {
   undefine(id: number): void {
     this.db.writer('DELETE FROM backlog WHERE id = ?').run(id);
     this.db.writer('DELETE FROM branch_ack WHERE branch = ?').run(id);
-    const lastKey = this.db.number('SELECT max(key) FROM message WHERE backlog = ?', id);
+    const lastKey = this.db.number('SELECT max(key) FROM entry WHERE backlog = ?', id);
     if (lastKey !== undefined) this.discard(id, lastKey);
   }
 
-  branchAcks(branch: number, after: number, limit: number): { backlog: number; key: number }[] {
-    const sql = 'SELECT backlog, key FROM branch_ack WHERE branch = ? AND key > ? ORDER BY key LIMIT ?';
-    return this.db.statement(sql).all(branch, after, limit) as { backlog: number; key: number }[];
+  branchAcks(branch: number): { backlog: number; key: number }[] {
+    const sql = 'SELECT backlog, key FROM branch_ack WHERE branch = ? ORDER BY key';
+    return this.db.statement(sql).all(branch) as { backlog: number; key: number }[];
   }
 
   addBranchAck(branch: number, backlog: number, key: number): void {
     this.db.writer('INSERT INTO branch_ack VALUES (?, ?, ?)').run(branch, backlog, key);
-  }
-
-  removeBranchAck(branch: number, key: number): void {
-    this.db.writer('DELETE FROM branch_ack WHERE branch = ? AND key = ?').run(branch, key);
   }
 
   producerMarks(connectionId: string): Map<string, number> {
@@ -101,7 +94,7 @@ export class SqliteStore extends MessageTable implements Store {
   }
 
   forgetProducers(connectionId: string, producerId?: string): void {
-    // Without commits to ride on, the list must not grow for ever. Age removes what is missed.
+    // The list must stay bounded while nothing is committed. A mark that is missed here is deleted when it is old.
     if (this.forgotten.length < 10_000) this.forgotten.push([connectionId, producerId ?? null]);
   }
 
@@ -115,28 +108,11 @@ export class SqliteStore extends MessageTable implements Store {
   };
 
   checkRoom(bytes: number): void {
-    const needed = bytes + ROW_OVERHEAD_BYTES;
-    if (this.estimatedBytes + needed > this.limitBytes) {
-      const { stored, spilled } = this.usage();
-      this.estimatedBytes = stored + spilled;
-    }
-    if (this.estimatedBytes + needed > this.limitBytes) {
-      const message = `The broker has reached its disk limit of ${this.limitBytes / MiB} MiB. Consume or purge messages, or raise the limit.`;
-      throw new JmsError('ResourceAllocationException', message);
-    }
-    this.estimatedBytes += needed;
-  }
-
-  checkFreeSpace(bytes: number): void {
-    const { bavail, bsize } = statfsSync(this.db.path);
-    const free = bavail * bsize + this.db.number('PRAGMA freelist_count')! * PAGE_BYTES;
-    if (bytes <= free) return;
-    const message = `The disk of ${this.db.path} has ${Math.floor(free / MiB)} MiB free, and ${Math.ceil(bytes / MiB)} MiB are needed.`;
-    throw new JmsError('ResourceAllocationException', message);
+    this.space.check(bytes + ROW_BYTES, true);
   }
 
   usage(): { stored: number; spilled: number; limit: number } {
-    return { stored: this.usedBytes(), spilled: this.spill.usedBytes(), limit: this.limitBytes };
+    return { stored: this.db.size().used, spilled: this.spill.usedBytes(), limit: this.space.limit };
   }
 
   override close(): void {

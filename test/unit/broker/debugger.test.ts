@@ -1,8 +1,6 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { findDestination } from '../../../src/broker/core/destinations.ts';
-import { send } from '../../../src/broker/core/producers.ts';
-import { Debugger } from '../../../src/broker/debug/debugger.ts';
-import { Log } from '../../../src/broker/log.ts';
+import path from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Debugger } from '../../../src/debugger/debugger.ts';
 import { Recent } from '../../../src/broker/services/recent.ts';
 import { queue } from '../../../src/jms/destination.ts';
 import { OWN_CONNECTION_PREFIX } from '../../../src/jms/overview.ts';
@@ -10,21 +8,30 @@ import { Rig } from './rig.ts';
 
 const Q = queue('q');
 
-function debugged() {
-  const rig = new Rig();
-  const { broker, folder } = rig;
-  const debug = new Debugger({ broker, recent: new Recent(broker), log: new Log(), dataFolder: folder });
-  onTestFinished(() => {
-    debug.close();
-    rig.dispose();
+function attach({ broker, folder }) {
+  const recent = new Recent(broker);
+  const warn = (text) => expect(text).toContain('still holds messages back');
+  const lost = { exact: true, losses: [] };
+  return new Debugger({
+    broker,
+    recent: (name) => recent.of(name),
+    warn,
+    savedFile: path.join(folder, 'saved.json'),
+    lost,
   });
+}
+
+function debugged(parts?) {
+  const rig = new Rig(parts);
+  const debug = attach(rig);
+  onTestFinished(() => rig.dispose());
   const app = rig.connect('app');
   /** As one burst, with no turn in between. */
   const sendMany = (count: number, fields = {}) => {
     for (let n = 0; n < count; n++) {
-      send(broker, app, rig.message(Q, 'x', { brokerInTime: rig.now, ...fields }), undefined, () => {});
+      app.send(rig.message(Q, 'x', { brokerInTime: rig.now, ...fields }), undefined, () => {});
     }
-    broker.journal.flush();
+    app.whenDone(() => {});
   };
   const kindsAfter = (ms: number) => {
     rig.advance(ms);
@@ -42,7 +49,7 @@ test.each([
   const scope = { destination: null, clientId: null };
   const { id } = debug.faults.add({ kind: 'delay', on: 'send', delayMs: 600_000, once, ...scope });
   const answered = vi.fn();
-  send(rig.broker, app, rig.message(Q, 'x'), undefined, answered);
+  app.send(rig.message(Q, 'x'), undefined, answered);
   rig.settle();
   debug.faults.remove('another');
   expect(answered).toHaveBeenCalledTimes(0);
@@ -57,7 +64,7 @@ test("a burst of sends does not hurry a breakpoint's search through a deep queue
   sendMany(3000);
   sendMany(1, { type: 'wanted' });
   debug.breakpoints.add({ destination: Q, selector: "JMSType = 'wanted'" });
-  const reads = vi.spyOn(findDestination(rig.broker, Q)!.backlog!, 'loadHead');
+  const reads = vi.spyOn(rig.broker.inspect, 'waiting');
   sendMany(10);
   expect(reads).toHaveBeenCalledTimes(0);
   rig.settle();
@@ -67,8 +74,10 @@ test("a burst of sends does not hurry a breakpoint's search through a deep queue
 test('a selector is not blamed for leaving messages to a consumer that is busy', () => {
   const { rig, app, sendMany, kindsAfter } = debugged();
   rig.consume(app, Q, { selector: "JMSType = 'rare'" });
-  const { consumer } = rig.consume(app, Q, { selector: "JMSType = 'slow'", prefetch: 1 });
-  consumer.acknowledged = 1;
+  const slow = rig.consume(app, Q, { selector: "JMSType = 'slow'", prefetch: 1 });
+  sendMany(1, { type: 'slow' });
+  rig.settle();
+  slow.acknowledge();
   sendMany(3, { type: 'slow' });
   expect(kindsAfter(60_000)).toEqual([]);
   sendMany(1, { type: 'misspelt' });
@@ -97,4 +106,59 @@ test.each([
   sendMany(1, { type: 'wanted' });
   const { received } = rig.consume(rig.connect('taker', { connectionId }), Q, { selector: "JMSType = 'wanted'" });
   expect([kindsAfter(1000), received.length]).toEqual([kinds, 1]);
+});
+
+test('a consumer at the limit on unacknowledged messages has a finding until it acknowledges', () => {
+  const { rig, debug, app, sendMany, kindsAfter } = debugged({ limits: { unacknowledged: 5 } });
+  const reader = rig.consume(app, Q);
+  sendMany(5);
+  expect(kindsAfter(1000)).toEqual([]);
+  sendMany(1);
+  expect(kindsAfter(1000)).toEqual(['unacknowledged-limit']);
+  expect(debug.state().findings[0].happened).toContain(
+    "5 unacknowledged messages from queue://q, which is the broker's limit",
+  );
+  reader.acknowledge();
+  expect([kindsAfter(1000), reader.received.length]).toEqual([[], 6]);
+});
+
+describe("a held message's time to live", () => {
+  async function holding() {
+    const scene = debugged();
+    scene.debug.breakpoints.add({ destination: Q, selector: null });
+    scene.debug.save();
+    scene.sendMany(1, { expiration: scene.rig.now + 5000 });
+    // The debugger saves in a microtask.
+    await Promise.resolve();
+    scene.rig.advance(60_000);
+    return scene;
+  }
+  const leftAfterRelease = (rig, debug) => {
+    debug.breakpoints.resolve(debug.state().held[0].id, 'release');
+    return rig.messages({ kind: 'queue', destination: Q })[0].expiration - rig.now;
+  };
+
+  test('stands still across restarts', async () => {
+    const { rig } = await holding();
+    let debug;
+    for (let restarts = 0; restarts < 2; restarts++) {
+      rig.restart();
+      rig.now += 60_000;
+      debug = attach(rig);
+      await Promise.resolve();
+      rig.advance(60_000);
+    }
+    expect(leftAfterRelease(rig, debug)).toBe(5000);
+  });
+
+  test.each([
+    ['is not stretched if an edit sets a new one', (rig) => ({ expiration: rig.now + 2000 }), 2000],
+    ['stays as it was if an edit leaves it alone', () => ({ type: 'edited' }), 5000],
+  ])('%s', async (_, changes, left) => {
+    const { rig, debug } = await holding();
+    const [message] = rig.messages({ kind: 'queue', destination: Q });
+    debug.breakpoints.edit(debug.state().held[0].id, { ...message, ...changes(rig) });
+    rig.advance(10_000);
+    expect(leftAfterRelease(rig, debug)).toBe(left);
+  });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { acknowledge } from '../../../src/broker/core/acknowledgements.ts';
-import { nextCronTime } from '../../../src/broker/core/cron.ts';
+import { startSchedulerRequests } from '../../../src/broker/services/scheduler-requests.ts';
+import { nextCronTime } from '../../../src/jms/cron.ts';
 import { DEAD_LETTER_QUEUE, queue, topic } from '../../../src/jms/destination.ts';
 import { JmsError } from '../../../src/jms/errors.ts';
 import { int, long, string } from '../../../src/jms/values.ts';
@@ -56,7 +56,7 @@ test('a closed group goes to the next consumer, in order', () => {
     rig.send(client, rig.message(Q, text, { groupId: 'g', groupSequence }));
   }
   expect([texts(first), texts(second)]).toEqual([['a'], []]);
-  acknowledge(rig.broker, first.consumer.deliveries.all(), undefined, () => {});
+  first.acknowledge();
   rig.settle();
   expect([texts(first), texts(second)]).toEqual([
     ['a', 'last'],
@@ -69,7 +69,7 @@ test('a wildcard consumer does not let one queue starve another', () => {
   for (const name of ['a', 'a', 'a', 'b']) rig.send(client, rig.message(queue(`jobs.${name}`), name));
   const reader = rig.consume(client, queue('jobs.*'), { prefetch: 1 });
   rig.settle();
-  acknowledge(rig.broker, reader.consumer.deliveries.all(), undefined, () => {});
+  reader.acknowledge();
   rig.settle();
   expect(texts(reader)).toEqual(['a', 'b']);
 });
@@ -94,7 +94,7 @@ test('an acknowledgement that cannot be stored brings the message back', () => {
     throw new Error('disk I/O error');
   };
   let failure;
-  acknowledge(rig.broker, reader.consumer.deliveries.all(), undefined, (error) => (failure = error));
+  reader.acknowledge(undefined, (error) => (failure = error));
   rig.advance(1000);
   expect(failure.message).toContain('disk I/O error');
   expect(reader.received.map(({ redeliveries }) => redeliveries)).toEqual([0, 1]);
@@ -116,7 +116,7 @@ test('a repeating message goes on across a restart, with a new id each time', ()
   const { received } = rig.consume(rig.connect(), Q);
   rig.settle();
   expect(new Set(received.map(({ message }) => JSON.stringify(message.id))).size).toBe(3);
-  expect([received.length, rig.broker.scheduled.size]).toEqual([3, 0]);
+  expect([received.length, rig.messages({ kind: 'scheduled' }).length]).toEqual([3, 0]);
 });
 
 test('a job that repeats for ever waits at the disk limit, and goes on when there is room', () => {
@@ -136,6 +136,7 @@ test('a job that repeats for ever waits at the disk limit, and goes on when ther
 
 test.each(['', 'PAUSE', 'BROWSE', 'REMOVE'])('the scheduler refuses the incomplete request "%s"', (action) => {
   const [rig, client] = rigged();
+  startSchedulerRequests(rig.broker);
   const properties = { AMQ_SCHEDULER_ACTION: string(action) };
   const request = rig.message(topic('ActiveMQ.Scheduler.Management'), '', { properties });
   expect(() => rig.send(client, request)).toThrow(`AMQ_SCHEDULER_ACTION "${action}" must be`);
@@ -150,7 +151,7 @@ test('cron with repeat starts a series each time it comes round', () => {
   };
   rig.send(client, rig.message(Q, 'tick', { properties }));
   rig.advance(150_000);
-  expect([rig.texts(Q).length, rig.broker.scheduled.size]).toEqual([6, 1]);
+  expect([rig.texts(Q).length, rig.messages({ kind: 'scheduled' }).length]).toEqual([6, 1]);
 });
 
 test.each([

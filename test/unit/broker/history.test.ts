@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest';
-import { History } from '../../../src/broker/debug/history/history.ts';
-import { readMessageHistory } from '../../../src/broker/debug/history/message-history.ts';
-import { DISPATCHED, QUEUED } from '../../../src/broker/debug/history/steps.ts';
-import { readTimeline } from '../../../src/broker/debug/history/timeline.ts';
-import { plainCause } from '../../../src/broker/debug/words.ts';
-import { queue } from '../../../src/jms/destination.ts';
+import { History } from '../../../src/debugger/history/history.ts';
+import { readMessageHistory } from '../../../src/debugger/history/message-history.ts';
+import { DISPATCHED, QUEUED } from '../../../src/debugger/history/steps.ts';
+import { readTimeline } from '../../../src/debugger/history/timeline.ts';
+import { plainCause } from '../../../src/debugger/words.ts';
+import { matchesWildcard, queue } from '../../../src/jms/destination.ts';
 
-const nothingRecent = { of: () => [] } as never;
+const noPreview = () => null;
+const source = { run: 'run', covers: matchesWildcard, previewOf: noPreview };
 const idOf = (sequence: number, text: string | null = null) => ({
   producerId: { connectionId: `ID:c${sequence % 2}`, sessionId: 1, value: 1 },
   sequence,
@@ -46,7 +47,7 @@ test.each([
   [{ limit: 10, filter: { messageId: 'ID:c1:1:1:7' } }, { sequences: [7] }],
   [{ limit: 10, filter: { clientId: 'other' } }, { sequences: [] }],
 ])('the timeline answers %j and says what it left out', (request, expected) => {
-  const page = readTimeline(overflowed(), nothingRecent, 'run', request);
+  const page = readTimeline(overflowed(), source, request);
   expect({ ...page, sequences: page.events.map(({ sequence }) => sequence) }).toMatchObject(expected);
 });
 
@@ -54,17 +55,17 @@ test('a history whose beginning was forgotten says so', () => {
   const history = overflowed();
   const destination = queue('odd');
   history.add(DISPATCHED, 'app', destination, idOf(1), undefined, { kind: 'queue', destination }, 1, undefined);
-  expect(readMessageHistory(history, nothingRecent, 'ID:c1:1:1:1')).toMatchObject({
+  expect(readMessageHistory(history, noPreview, 'ID:c1:1:1:1')).toMatchObject({
     steps: [{ kind: 'dispatched' }],
     incomplete: expect.stringContaining('only the latest events'),
   });
-  expect(readMessageHistory(history, nothingRecent, 'ID:c1:1:1:7').incomplete).toBeNull();
+  expect(readMessageHistory(history, noPreview, 'ID:c1:1:1:7').incomplete).toBeNull();
 });
 
 test('a message is found by an id that another protocol chose', () => {
   const history = overflowed();
   history.note('sent', 'sent', { messageId: idOf(9, 'ID:order-a') });
-  expect(readMessageHistory(history, nothingRecent, 'ID:order-a').steps).toHaveLength(1);
+  expect(readMessageHistory(history, noPreview, 'ID:order-a').steps).toHaveLength(1);
 });
 
 test("a cause that is not the Java client's own is quoted, and cut short", () => {

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { KeyMap } from '../../../src/broker/core/key-map.ts';
-import { Tally } from '../../../src/broker/core/tally.ts';
 
 test('a KeyMap agrees with a Map while it grows and shrinks', () => {
   const run = fc.record({
@@ -24,19 +23,4 @@ test('a KeyMap agrees with a Map while it grows and shrinks', () => {
     }
   });
   fc.assert(property, { seed: 1, numRuns: 100 });
-});
-
-test('a Tally counts each key by itself, however high its neighbours go', () => {
-  const keys = [1, 9, 10, 11, 18, 19, 20, 2 ** 40 + 3, 2 ** 40 + 4];
-  const step = fc.record({ key: fc.constantFrom(...keys), times: fc.nat(12) });
-  const property = fc.property(fc.array(step, { size: 'medium' }), (steps) => {
-    const [tally, model] = [new Tally(), new Map(keys.map((key) => [key, 0]))];
-    for (const { key, times } of steps) {
-      if (times === 0) tally.delete(key);
-      for (let time = 0; time < times; time++) tally.raise(key);
-      model.set(key, times && model.get(key) + times);
-      expect(keys.map((each) => tally.get(each))).toEqual([...model.values()]);
-    }
-  });
-  fc.assert(property, { seed: 1, numRuns: 200 });
 });

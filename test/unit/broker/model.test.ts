@@ -1,18 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { acknowledge, noteTaken, rejectAll } from '../../../src/broker/core/acknowledgements.ts';
-import { isBundle, singlesOf } from '../../../src/broker/core/bundles.ts';
-import { closeConsumer } from '../../../src/broker/core/consumers.ts';
-import { messagesOf } from '../../../src/broker/core/cursor.ts';
-import { ensureDestination, findDestination, purge } from '../../../src/broker/core/destinations.ts';
-import { sweep } from '../../../src/broker/core/expiry.ts';
-import { send } from '../../../src/broker/core/producers.ts';
-import { ensureDurable, findDurable } from '../../../src/broker/core/subscriptions.ts';
-import { begin, commit, rollBack } from '../../../src/broker/core/transactions.ts';
-import { branchId, prepare } from '../../../src/broker/core/xa.ts';
+import { branchId } from '../../../src/broker/core/index.ts';
 import { DEAD_LETTER_QUEUE, queue, topic } from '../../../src/jms/destination.ts';
 import { string } from '../../../src/jms/values.ts';
-import { Rig, textOf, TINY_PORTIONS } from './rig.ts';
+import { Rig, textOf } from './rig.ts';
 
 // Random operations on the core, beside a model made of arrays. The model does not say which of
 // several consumers gets a message. It says that each gets the oldest one it may have, and that
@@ -30,13 +21,12 @@ class World {
   transactions = [];
   sent = 0;
 
-  constructor(portions, met) {
-    this.met = met;
+  constructor() {
     // Room for about five messages, so that most of a backlog is in the store or the spill file.
-    this.rig = new Rig({ memoryBudget: 20_000, portions });
-    ensureDestination(this.rig.broker, QUEUE);
+    this.rig = new Rig({ limits: { memoryBytes: 20_000 } });
+    this.rig.broker.admin.createDestination(QUEUE);
     for (const [name, selector] of Object.entries(DURABLES)) {
-      ensureDurable(this.rig.broker, { clientId: 'app', name, topic: TOPIC, selector, noLocal: false });
+      this.rig.broker.admin.createDurable({ clientId: 'app', name, topic: TOPIC, selector, noLocal: false });
     }
     this.started();
   }
@@ -49,10 +39,7 @@ class World {
   }
 
   backlog(list) {
-    const { broker } = this.rig;
-    return list === 'q'
-      ? findDestination(broker, QUEUE).backlog
-      : findDurable(broker, { clientId: 'app', name: list }).backlog;
+    return list === 'q' ? { kind: 'queue', destination: QUEUE } : { kind: 'durable', clientId: 'app', name: list };
   }
 
   arrive(sent) {
@@ -90,7 +77,7 @@ class World {
       });
       const fields = { ...sent, properties: { colour: string(sent.colour) } };
       const message = this.rig.message(sent.to === 'q' ? QUEUE : TOPIC, sent.text, fields);
-      send(this.rig.broker, this.client, message, transaction?.real, (error) => expect(error).toBeUndefined());
+      this.client.send(message, transaction?.real, (error) => expect(error).toBeUndefined());
       if (transaction) transaction.sends.push(sent);
       else this.arrive(sent);
     }
@@ -126,13 +113,10 @@ class World {
     const consumer = pick(this.consumers, n);
     const entries = consumer?.held.slice(0, pick([1, 2, 3, 7, 99], n >> 3)) ?? [];
     if (n & 1024) entries.splice(0, entries.length >> 1);
-    if (entries.length === 0) return { entries, deliveries: [] };
-    const { deliveries } = consumer.real;
-    const first = n & 2048 ? deliveries.get(entries[0].key) : undefined;
-    const range = deliveries.range(first, deliveries.get(entries.at(-1).key), entries.length);
-    expect(range.flatMap(singlesOf).map(({ key }) => key)).toEqual(entries.map(({ key }) => key));
-    this.met.bundles += range.filter(isBundle).length;
-    return { entries, deliveries: range };
+    if (entries.length === 0) return { entries };
+    const { keys } = consumer.real.range(n & 2048 ? entries[0].key : undefined, entries.at(-1).key, entries.length);
+    expect(keys).toEqual(entries.filter(({ transaction }) => !transaction).map(({ key }) => key));
+    return { consumer, entries, keys };
   }
 
   /** The application takes what is in its buffer, a few times over. */
@@ -140,7 +124,7 @@ class World {
     const consumer = pick(this.consumers, n);
     for (let times = n % 7; consumer && times >= 0; times--) {
       for (const entry of consumer.held.filter(({ buffered }) => buffered)) {
-        noteTaken(this.rig.broker, consumer.real.deliveries.get(entry.key));
+        consumer.real.noteTaken(entry.key);
         entry.buffered = false;
       }
       this.compare();
@@ -148,9 +132,9 @@ class World {
   }
 
   acknowledge({ n, flag }) {
-    const { entries, deliveries } = this.someHeld(n);
+    const { consumer, entries, keys } = this.someHeld(n);
     const transaction = flag ? this.transactions.find((open) => !open.prepared) : undefined;
-    acknowledge(this.rig.broker, deliveries, transaction?.real, () => {});
+    consumer?.real.acknowledge(keys, transaction?.real, () => {});
     for (const entry of entries.filter((held) => !held.transaction)) {
       if (transaction) transaction.acks.push(Object.assign(entry, { transaction, buffered: false }));
       else this.leave(entry, 'acknowledged');
@@ -158,8 +142,8 @@ class World {
   }
 
   reject({ n }) {
-    const { entries, deliveries } = this.someHeld(n);
-    rejectAll(this.rig.broker, deliveries, 'poison', () => {});
+    const { consumer, entries, keys } = this.someHeld(n);
+    consumer?.real.reject(keys, 'poison', () => {});
     for (const entry of entries.filter((held) => !held.transaction)) this.leave(entry, 'rejected');
   }
 
@@ -171,19 +155,19 @@ class World {
       entry.holder = undefined;
       if (flag && !entry.transaction) entry.redeliveries++;
     }
-    closeConsumer(this.rig.broker, consumer.real, flag ? 'unknown' : 'none', 'closed');
+    consumer.real.close(flag ? 'unknown' : 'none', 'closed');
   }
 
   begin({ n }) {
     const xid = { formatId: 1, globalId: (++this.sent).toString(16).padStart(8, '0'), branchQualifier: '' };
-    const transaction = { xid, sends: [], acks: [], real: begin(this.rig.broker, this.client, branchId(xid), xid) };
+    const transaction = { xid, sends: [], acks: [], real: this.client.begin(branchId(xid), xid) };
     this.transactions.splice(n % 2, 0, transaction);
   }
 
   prepare({ n }) {
     const transaction = pick(this.transactions, n);
     if (!transaction?.sends.length) return;
-    prepare(this.rig.broker, transaction.xid, (vote) => expect(vote).toBe('ok'));
+    this.rig.broker.xa.prepare(transaction.xid, (vote) => expect(vote).toBe('ok'));
     transaction.prepared = true;
   }
 
@@ -192,8 +176,7 @@ class World {
     if (!transaction) return;
     this.transactions = this.transactions.filter((other) => other !== transaction);
     if (flag) {
-      commit(this.rig.broker, transaction.real, (error) => expect(error).toBeUndefined());
-      if (this.rig.broker.longWrites.has(transaction.real)) this.met.slicedCommits++;
+      this.rig.broker.xa.commit(transaction.xid, !transaction.prepared, (error) => expect(error).toBeUndefined());
       for (const entry of transaction.acks) this.leave(entry, 'acknowledged');
       for (const sent of transaction.sends) this.arrive(sent);
       return;
@@ -202,14 +185,18 @@ class World {
       entry.transaction = undefined;
       if (!entry.holder) entry.redeliveries++;
     }
-    rollBack(this.rig.broker, transaction.real);
+    this.rig.broker.xa.rollback(transaction.xid);
   }
 
-  purge({ n }) {
+  /** With the flag, only the older half. */
+  purge({ n, flag }) {
     const list = pick(Object.keys(this.lists), n);
-    expect(purge(this.rig.broker, this.backlog(list))).toBe(this.lists[list].length);
-    if (list === 'q') this.counters.q.dequeued += this.lists.q.length;
-    this.lists[list] = [];
+    const { admin, inspect } = this.rig.broker;
+    const count = flag ? this.lists[list].length >> 1 : this.lists[list].length;
+    const upTo = flag ? ([...inspect.messages(this.backlog(list))][count - 1]?.key ?? 0) : undefined;
+    expect(admin.purge(this.backlog(list), upTo)).toBe(count);
+    if (list === 'q') this.counters.q.dequeued += count;
+    this.lists[list] = this.lists[list].slice(count);
   }
 
   wait() {
@@ -242,7 +229,6 @@ class World {
       }
     }
     for (const transaction of this.transactions) {
-      transaction.real = this.rig.broker.transactions.get(branchId(transaction.xid));
       transaction.sends = transaction.sends.filter((sent) => sent.persistent);
       transaction.acks = transaction.acks.filter((entry) => this.lists[entry.list].includes(entry));
     }
@@ -250,9 +236,10 @@ class World {
 
   compare() {
     const { rig } = this;
+    const { inspect } = rig.broker;
     rig.settle();
     for (const [name, list] of Object.entries(this.lists)) {
-      sweep(rig.broker, this.backlog(name));
+      rig.broker.admin.expireOverdue(this.backlog(name));
       const overdue = list.filter(
         (entry) => entry.expiration && entry.expiration < rig.now && !entry.holder && !entry.transaction,
       );
@@ -264,25 +251,38 @@ class World {
     for (const [name, list] of Object.entries(this.lists)) {
       const backlog = this.backlog(name);
       const texts = list.map((entry) => entry.text);
-      expect(backlog.held.size).toBe(list.filter((entry) => entry.holder || entry.transaction).length);
-      expect([backlog.size, ...[...messagesOf(backlog)].map(textOf)]).toEqual([list.length, ...texts]);
-      expect(texts.map((_, place) => textOf(backlog.load(backlog.keyAt(place + 1))))).toEqual(texts);
+      expect(inspect.backlog(backlog).inFlight).toBe(list.filter((entry) => entry.holder || entry.transaction).length);
+      expect([inspect.backlog(backlog).size, ...rig.messages(backlog).map(textOf)]).toEqual([list.length, ...texts]);
+      expect(texts.map((_, place) => textOf(inspect.messages(backlog, { skip: place }).next().value.head))).toEqual(
+        texts,
+      );
     }
     expect(rig.texts(DEAD_LETTER_QUEUE).sort()).toEqual(this.dead.toSorted());
     for (const consumer of this.consumers) {
-      expect(consumer.real.deliveries.size).toBe(consumer.held.length);
+      expect(inspect.consumer(consumer.real.info).unacknowledged).toBe(consumer.held.length);
       const room = consumer.held.filter((entry) => entry.buffered).length < consumer.prefetch;
       if (room) expect(this.nextFor(consumer)?.text).toBeUndefined();
     }
     for (const destination of [QUEUE, TOPIC]) {
       const here = (entries) => entries.filter((entry) => entry.to === destination.name).length;
-      expect(findDestination(rig.broker, destination).counters).toMatchObject({
+      expect(inspect.destination(destination).counters).toMatchObject({
         ...this.counters[destination.name],
-        held: here(this.consumers.flatMap((consumer) => consumer.held)),
+        inFlight: here(this.consumers.flatMap((consumer) => consumer.held)),
         uncommitted: here(this.transactions.flatMap((transaction) => transaction.sends)),
       });
     }
-    expect(rig.broker.memory.used).toBeLessThanOrEqual(rig.broker.memory.budget);
+    const { used, limit } = rig.broker.admin.usage().memory;
+    expect(used).toBeLessThanOrEqual(limit);
+    this.checkStoredOnce();
+  }
+
+  /** Every stored message has as many entries as the store has counted, and every entry has its message. */
+  checkStoredOnce() {
+    const miscounted = `SELECT count(*) FROM message LEFT JOIN shared ON shared.message = id
+      WHERE coalesce(entries, 1) != (SELECT count(*) FROM entry WHERE entry.message = id)`;
+    const dangling = 'SELECT count(*) FROM entry WHERE message NOT IN (SELECT id FROM message)';
+    for (const db of this.rig.store.space.databases)
+      expect([db.number(miscounted), db.number(dangling)]).toEqual([0, 0]);
   }
 }
 
@@ -292,11 +292,9 @@ const names = Object.entries({ ...WEIGHTS, purge: 1, wait: 1, failingDisk: 1, re
 );
 const step = fc.record({ name: fc.constantFrom(...names), n: fc.noBias(fc.nat(1 << 16)), flag: fc.boolean() });
 
-/** Returns how often the runs met what only large transactions have. */
-function check(portions) {
-  const met = { bundles: 0, slicedCommits: 0 };
+test('the core agrees with a simple model, counters included', () => {
   const property = fc.property(fc.array(step, { maxLength: 120, size: 'max' }), (steps) => {
-    const world = new World(portions, met);
+    const world = new World();
     try {
       for (const { name, ...choice } of steps) {
         world[name](choice);
@@ -306,15 +304,5 @@ function check(portions) {
       world.rig.dispose();
     }
   });
-  fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 80) });
-  return met;
-}
-
-test('the core agrees with a simple model, counters included', () => {
-  expect(check(undefined)).toEqual({ bundles: 0, slicedCommits: 0 });
-}, 600_000);
-
-test('it also does when a few messages already make a bundle, or a commit in slices', () => {
-  const { bundles, slicedCommits } = check(TINY_PORTIONS);
-  expect(Math.min(bundles, slicedCommits)).toBeGreaterThan(5);
+  fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 120) });
 }, 600_000);

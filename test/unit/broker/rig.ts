@@ -2,25 +2,13 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { createBroker } from '../../../src/broker/core/broker.ts';
-import { connect } from '../../../src/broker/core/clients.ts';
-import { openConsumer } from '../../../src/broker/core/consumers.ts';
-import { messagesOf } from '../../../src/broker/core/cursor.ts';
-import { findDestination } from '../../../src/broker/core/destinations.ts';
-import { send } from '../../../src/broker/core/producers.ts';
+import { classicPolicies, openBroker } from '../../../src/broker/core/index.ts';
 import { openStore } from '../../../src/broker/store/open.ts';
 import { decodeBody, encodeBody } from '../../../src/jms/body.ts';
 import { createMessage } from '../../../src/jms/message.ts';
 import { encodeProperties } from '../../../src/jms/properties.ts';
 
 export const textOf = (message) => decodeBody(message).text;
-
-/** Makes a handful of messages a large transaction. */
-export const TINY_PORTIONS = {
-  atOnce: { messages: 2, bytes: Infinity },
-  slice: 2,
-  bundle: { shortest: 2, longest: 2 },
-};
 
 /** A rig that ends with the test, and a client connected to it. */
 export function rigged(parts) {
@@ -52,18 +40,16 @@ export class Rig {
         return () => this.timers.delete(timer);
       },
     };
-    this.store = openStore(this.folder);
+    const { limits, diskLimitMiB, ...parts } = this.parts;
+    this.store = openStore(this.folder, diskLimitMiB);
     const onFault = (error) => {
       throw error;
     };
-    this.broker = createBroker({
-      id: `ID:rig-${++this.counter}`,
-      clock,
-      store: this.store,
-      policy: {},
-      onFault,
-      ...this.parts,
-    });
+    const id = `ID:rig-${++this.counter}`;
+    this.broker = openBroker(
+      { id, clock, store: this.store, policyFor: classicPolicies({}), onFault, ...parts },
+      limits,
+    );
   }
 
   /** As after a crash: whatever was not written is lost. */
@@ -97,9 +83,9 @@ export class Rig {
   }
 
   connect(clientId = `client-${++this.counter}`, more = {}) {
-    const link = { protocol: 'OpenWire', address: 'test', congested: false, cut() {} };
+    const transport = { protocol: 'OpenWire', address: 'test', congested: false, cut() {} };
     const login = { userName: null, password: null, faultTolerant: false };
-    return connect(this.broker, { connectionId: `ID:${clientId}`, clientId, ...login, ...more }, link);
+    return this.broker.connect({ connectionId: `ID:${clientId}`, clientId, ...login, ...more }, transport);
   }
 
   message(destination, text, { properties = {}, ...fields } = {}) {
@@ -117,31 +103,45 @@ export class Rig {
   /** Sends and waits for the answer; throws if that is a refusal. */
   send(client, message, transaction) {
     let answer = new Error('The send was never answered.');
-    send(this.broker, client, message, transaction, (error) => (answer = error));
+    client.send(message, transaction, (error) => (answer = error));
     this.settle();
     if (answer) throw answer;
   }
 
-  consume(client, destination, settings = {}, onDeliver = () => {}) {
+  consume(client, destination, { prefetch = 1000, ...settings } = {}, onDeliver = () => {}) {
     const received = [];
-    const usual = { selector: null, subscriptionName: null, prefetch: 1000, priority: 0 };
+    const usual = { selector: null, subscriptionName: null, priority: 0, redelivery: 'client' };
     const flags = { browser: false, exclusive: false, noLocal: false, retroactive: false };
-    const outlet = {
-      deliver(message, key, redeliveries) {
+    const listener = {
+      onMessage(message, key, redeliveries) {
         received.push({ text: textOf(message), message, key, redeliveries });
-        onDeliver(received.at(-1));
+        return onDeliver(received.at(-1));
       },
-      finish() {},
+      onEnd() {},
     };
-    const id = `${client.connectionId}:1:${++this.counter}`;
+    const id = `${client.info.connectionId}:1:${++this.counter}`;
+    const consumer = client
+      .session(1)
+      .createConsumer({ id, destination, credit: { prefetch }, ...usual, ...flags, ...settings }, listener);
     return {
-      consumer: openConsumer(this.broker, client, { id, destination, ...usual, ...flags, ...settings }, outlet),
+      consumer,
       received,
+      /** Acknowledges all that it has received. */
+      acknowledge: (transaction?, done = () => {}) =>
+        consumer.acknowledge(
+          received.map(({ key }) => key),
+          transaction,
+          done,
+        ),
     };
   }
 
+  messages(backlog) {
+    const { inspect } = this.broker;
+    return Array.from(inspect.messages(backlog), ({ key }) => inspect.load({ backlog, key }));
+  }
+
   texts(destination) {
-    const backlog = findDestination(this.broker, destination)?.backlog;
-    return backlog ? [...messagesOf(backlog)].map(textOf) : [];
+    return this.messages({ kind: 'queue', destination }).map(textOf);
   }
 }

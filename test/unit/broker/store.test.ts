@@ -2,18 +2,10 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, trunc
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
-import { acknowledge } from '../../../src/broker/core/acknowledgements.ts';
-import { messagesOf } from '../../../src/broker/core/cursor.ts';
-import { findDestination, purge } from '../../../src/broker/core/destinations.ts';
-import { findDurable } from '../../../src/broker/core/subscriptions.ts';
-import { begin, commit } from '../../../src/broker/core/transactions.ts';
-import { preparedBranches } from '../../../src/broker/core/xa.ts';
 import { openStore } from '../../../src/broker/store/open.ts';
 import { queue } from '../../../src/jms/destination.ts';
-import { decodeProperties } from '../../../src/jms/properties.ts';
-import { Rig, textOf } from './rig.ts';
+import { Rig } from './rig.ts';
 
 function rigged(parts) {
   const rig = new Rig(parts);
@@ -74,28 +66,6 @@ test("another program's database is refused", () => {
   expect(() => openStore(path.dirname(file))).toThrow("is another program's database");
 });
 
-test('a store of format 1 opens whole', () => {
-  const rig = rigged();
-  rig.store.close();
-  const fixture = path.join(import.meta.dirname, '../../fixtures/store-format-1.db.gz');
-  writeFileSync(path.join(rig.folder, 'store.db'), gunzipSync(readFileSync(fixture)));
-  rig.open();
-  const { broker } = rig;
-
-  expect(rig.texts(queue('orders'))).toEqual(['acknowledged by the branch', 'café 队列']);
-  expect(rig.texts(queue('purged'))).toEqual([]);
-  const [, order] = messagesOf(findDestination(broker, queue('orders')).backlog);
-  expect(order).toMatchObject({ correlationId: 'c7', priority: 7, replyTo: queue('replies') });
-  expect(decodeProperties(order).get('big')).toEqual({ type: 'long', value: 2n ** 63n - 1n });
-  const durable = findDurable(broker, { clientId: 'app', name: 'prices' });
-  expect([durable.selector.text, ...[...messagesOf(durable.backlog)].map(textOf)]).toEqual(['big > 0', 'price']);
-
-  expect(preparedBranches(broker)).toEqual([{ formatId: 7, globalId: 'aa', branchQualifier: 'bb' }]);
-  commit(broker, [...broker.transactions.values()][0], () => {});
-  rig.advance(60_000);
-  expect(rig.texts(queue('orders'))).toEqual(['café 队列', 'sent by the branch', 'scheduled']);
-});
-
 test('a purge gives its disk space back, though another queue stays busy', async () => {
   const rig = rigged();
   const client = rig.connect();
@@ -103,11 +73,11 @@ test('a purge gives its disk space back, though another queue stays busy', async
   const bytes = () =>
     readdirSync(rig.folder).reduce((sum, name) => sum + statSync(path.join(rig.folder, name)).size, 0);
   expect(bytes()).toBeGreaterThan(20e6);
-  expect(purge(rig.broker, findDestination(rig.broker, queue('q')).backlog)).toBe(40);
-  const { consumer } = rig.consume(client, queue('busy'));
+  expect(rig.broker.admin.purge({ kind: 'queue', destination: queue('q') })).toBe(40);
+  const busy = rig.consume(client, queue('busy'));
   const whileBusy = () => {
     rig.send(client, rig.message(queue('busy'), 'x'));
-    acknowledge(rig.broker, consumer.deliveries.all(), undefined, () => {});
+    busy.acknowledge();
     rig.settle();
     return bytes();
   };
@@ -115,15 +85,15 @@ test('a purge gives its disk space back, though another queue stays busy', async
 });
 
 test('a transaction larger than memory commits whole and in order', () => {
-  const rig = rigged({ memoryBudget: 100_000 });
+  const rig = rigged({ limits: { memoryBytes: 100_000 } });
   const client = rig.connect();
-  const transaction = begin(rig.broker, client, 'huge');
+  const transaction = client.begin('huge');
   const texts = Array.from({ length: 3000 }, (_, i) => `m${i}`);
   for (const [i, text] of texts.entries())
     rig.send(client, rig.message(queue('q'), text, { persistent: i % 3 > 0 }), transaction);
-  commit(rig.broker, transaction, () => {});
+  transaction.commit(() => {});
   rig.settle();
-  expect(rig.broker.memory.used).toBeLessThanOrEqual(100_000);
+  expect(rig.broker.admin.usage().memory.used).toBeLessThanOrEqual(100_000);
   expect(rig.texts(queue('q'))).toEqual(texts);
   rig.restart();
   expect(rig.texts(queue('q'))).toEqual(texts.filter((_, i) => i % 3 > 0));

@@ -8,7 +8,7 @@ import { decodeCommand, greeting, MAGIC, writeCommand } from '../../../wire/open
 import { type Command, OPENWIRE_VERSION, type OutgoingCommand, type Throwable } from '../../../wire/openwire/commands';
 import { DISPATCH_BYTES, FrameSplitter, FrameTooLarge } from '../../../wire/openwire/frames';
 import { isMessageType, type MessageStart, readMessageStart } from '../../../wire/openwire/messages';
-import type { Broker } from '../../core/model';
+import type { Broker, Consumer, Producer } from '../../core';
 import type { Log } from '../../log';
 import { Peer, type Protocol, recognise } from '../peer';
 import type { Conversation } from './conversation';
@@ -31,7 +31,7 @@ const FOREIGN_PACKAGES: Partial<Record<JmsErrorType, string>> = {
 };
 
 export function serveOpenWire(broker: Broker, log: Log, socket: Socket): void {
-  const peer = new Peer(broker, log, socket, 'OpenWire');
+  const peer = new Peer(log, socket, 'OpenWire');
   peer.start(new OpenWireConnection(broker, peer, `tcp://${socket.localAddress}:${socket.localPort}`));
 }
 
@@ -39,6 +39,8 @@ export function serveOpenWire(broker: Broker, log: Log, socket: Socket): void {
 class OpenWireConnection implements Protocol, Conversation {
   readonly broker: Broker;
   readonly peer: Peer;
+  readonly consumers = new Map<string, Consumer>();
+  readonly producers = new Map<string, Producer>();
   readonly windowed = new Set<string>();
   private readonly brokerUrl: string;
   private readonly frames = new FrameSplitter();
@@ -62,23 +64,26 @@ class OpenWireConnection implements Protocol, Conversation {
     writeCommand(this.peer.writer, command);
   }
 
-  receive(chunk: Buffer): void {
+  push(chunk: Buffer): void {
     this.frames.push(chunk);
-    if (this.start && !this.checkStart(Buffer.concat([this.start, chunk.subarray(0, 16)]))) return;
-    for (let frame; !this.peer.ended && (frame = this.nextFrame());) {
-      const command = decodeCommand(frame);
-      if (command?.command === 'WireFormatInfo') this.negotiate(command);
-      else if (command) this.serve(command);
-    }
+    if (this.start) this.checkStart(Buffer.concat([this.start, chunk.subarray(0, 16)]));
+  }
+
+  handleNext(): boolean {
+    const frame = this.start ? undefined : this.nextFrame();
+    const command = frame && decodeCommand(frame);
+    if (command?.command === 'WireFormatInfo') this.negotiate(command);
+    else if (command) this.serve(command);
+    return frame !== undefined;
   }
 
   private nextFrame(): Buffer | undefined {
-    const { client } = this.peer;
-    this.frames.maxBytes = client || !this.broker.policy.login ? limits.frameBytes : BEFORE_LOGIN_BYTES;
+    const { connection } = this.peer;
+    this.frames.maxBytes = connection || !this.broker.needsLogin ? limits.frameBytes : BEFORE_LOGIN_BYTES;
     try {
       return this.frames.next();
     } catch (error) {
-      if (!client || !(error instanceof FrameTooLarge)) throw error;
+      if (!connection || !(error instanceof FrameTooLarge)) throw error;
       const send = startOfSend(error);
       if (!send) return undefined;
       this.frames.skip(error);
@@ -94,12 +99,12 @@ class OpenWireConnection implements Protocol, Conversation {
       this.write({ command: 'ProducerAck', producerId, size: error.size + 1024 });
     }
     const refuse = (): void => this.refuse({ ...send, command: 'Message' }, error);
-    withinTransaction(this.broker, send, refuse, () => {
+    withinTransaction(this, send, refuse, () => {
       throw error;
     });
   }
 
-  private checkStart(start: Buffer): boolean {
+  private checkStart(start: Buffer): void {
     this.start = start;
     const other = recognise(start);
     if (other && other !== 'OpenWire') throw malformed(`it sent ${other}, and this port speaks OpenWire`);
@@ -108,12 +113,11 @@ class OpenWireConnection implements Protocol, Conversation {
         `it did not begin with an OpenWire greeting, but announced a frame of ${start.readUInt32BE(0)} bytes`,
       );
     }
-    if (start.length < GREETING_START_BYTES) return false;
+    if (start.length < GREETING_START_BYTES) return;
     if (start[4] !== 1 || !start.subarray(5, GREETING_START_BYTES).equals(MAGIC)) {
       throw malformed('it did not begin with an OpenWire greeting');
     }
     this.start = undefined;
-    return true;
   }
 
   private negotiate({ version, options }: Command<'WireFormatInfo'>): void {

@@ -1,12 +1,15 @@
 import { JmsError } from '../../../jms/errors';
 import type { OutgoingCommand } from '../../../wire/openwire/commands';
-import type { Broker, Client } from '../../core/model';
+import type { Broker, Connection, Consumer, Producer } from '../../core';
 import type { Peer } from '../peer';
 
-/** What the handlers know of their connection. */
+/** What the handlers know of one OpenWire socket. */
 export interface Conversation {
   readonly broker: Broker;
   readonly peer: Peer;
+  /** These two are by id. */
+  readonly consumers: Map<string, Consumer>;
+  readonly producers: Map<string, Producer>;
   /** The ids of producers that wait for a ProducerAck before they send more. */
   readonly windowed: Set<string>;
   write(command: OutgoingCommand): void;
@@ -15,7 +18,7 @@ export interface Conversation {
 /** Called exactly once per command. Whether anything is written depends on whether the client asked for it. */
 export type Reply = (result?: Error | OutgoingCommand<'IntegerResponse' | 'DataArrayResponse'>) => void;
 
-export function clientOf({ peer }: Conversation): Client {
-  if (peer.client) return peer.client;
+export function connectionOf({ peer }: Conversation): Connection {
+  if (peer.connection) return peer.connection;
   throw new JmsError('IllegalStateException', 'A connection must begin with a ConnectionInfo.');
 }

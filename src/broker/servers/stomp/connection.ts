@@ -3,8 +3,7 @@ import type { Socket } from 'node:net';
 import { malformed } from '../../../jms/bytes';
 import { JmsError, messageOf } from '../../../jms/errors';
 import { encodeFrame, type Frame, FrameParser, type StompVersion } from '../../../wire/stomp/frames';
-import { connect, disconnect } from '../../core/clients';
-import type { Broker } from '../../core/model';
+import type { Broker } from '../../core';
 import type { Log } from '../../log';
 import { Peer, type Protocol, recognise } from '../peer';
 import { fitting, Names } from './names';
@@ -18,7 +17,7 @@ const CONNECT_BYTES = 128 * 1024;
 const NO_BODY = Buffer.alloc(0);
 
 export function serveStomp(broker: Broker, log: Log, socket: Socket): void {
-  const peer = new Peer(broker, log, socket, 'STOMP');
+  const peer = new Peer(log, socket, 'STOMP');
   peer.start(new StompConnection(broker, peer));
 }
 
@@ -39,24 +38,33 @@ class StompConnection implements Protocol {
     return this.parser.midFrame;
   }
 
-  receive(chunk: Buffer): void {
+  push(chunk: Buffer): void {
+    const other = this.bytesBeforeConnect === 0 ? recognise(chunk) : undefined;
+    if (other && other !== 'STOMP')
+      return this.fail(malformed(`The client sent ${other}, and this port speaks STOMP.`));
+    if (!this.session) this.bytesBeforeConnect += chunk.length;
+    this.parser.push(chunk);
+  }
+
+  handleNext(): boolean {
     let frame: Frame | undefined;
     try {
-      const other = this.bytesBeforeConnect === 0 ? recognise(chunk) : undefined;
-      if (other && other !== 'STOMP') throw malformed(`The client sent ${other}, and this port speaks STOMP.`);
-      if (!this.session) this.bytesBeforeConnect += chunk.length;
-      this.parser.push(chunk);
-      while (!this.peer.ended && (frame = this.parser.next())) {
-        if (this.session) this.serve(this.session, frame);
-        else this.connect(frame);
-        frame = undefined;
-      }
-      if (!this.session && this.bytesBeforeConnect > CONNECT_BYTES) throw malformed('The CONNECT frame is too long.');
+      frame = this.parser.next();
+      if (frame && this.session) this.serve(this.session, frame);
+      else if (frame) this.connect(frame);
+      else if (!this.session && this.bytesBeforeConnect > CONNECT_BYTES)
+        throw malformed('The CONNECT frame is too long.');
     } catch (error) {
       if (!(error instanceof JmsError)) throw error;
-      this.writeError(error, frame);
-      this.peer.end(error.message);
+      this.fail(error, frame);
     }
+    return frame !== undefined;
+  }
+
+  /** Answers with an ERROR, and closes the connection. */
+  private fail(error: JmsError, frame?: Frame): void {
+    this.writeError(error, frame);
+    this.peer.end(error.message);
   }
 
   private connect({ command, headers }: Frame): void {
@@ -76,7 +84,10 @@ class StompConnection implements Protocol {
       userName: fitting('login', headers.get('login')) ?? null,
       password: headers.get('passcode') ?? null,
     };
-    const client = (peer.client = connect(broker, { connectionId, clientId, ...login, faultTolerant: false }, peer));
+    const connection = (peer.connection = broker.connect(
+      { connectionId, clientId, ...login, faultTolerant: false },
+      peer,
+    ));
     peer.handshakeDone();
     if (wantsEvery > 0) peer.keepAlive(wantsEvery / 2, () => peer.writer.byte(0x0a));
     if (sendsEvery > 0) peer.expectInput(sendsEvery * 2);
@@ -94,27 +105,26 @@ class StompConnection implements Protocol {
     this.session = new Session({
       broker,
       peer,
-      client,
+      connection,
       version,
-      names: new Names(broker, client, (what) => peer.warn(what)),
+      names: new Names(broker, connection, (what) => peer.warn(what)),
       write: (frame) => this.write(frame),
       fail: (error) => this.refuse(error, undefined),
     });
   }
 
   private serve(session: Session, frame: Frame): void {
+    const connection = this.peer.connection!;
     const receipt = frame.headers.get('receipt');
     const done = (error?: Error): void => {
       if (error) return this.refuse(error, frame);
       if (receipt === undefined) return;
       // A receipt also vouches for the frames before it.
-      this.broker.journal.flush();
-      this.answer('RECEIPT', { 'receipt-id': receipt });
+      connection.whenDone(() => this.answer('RECEIPT', { 'receipt-id': receipt }));
     };
     try {
-      session.finishCommit();
       if (frame.command !== 'DISCONNECT') return session.handle(frame, done);
-      disconnect(this.broker, this.peer.client!, 'unknown', undefined);
+      connection.close('unknown');
       done();
       this.peer.end();
     } catch (error) {

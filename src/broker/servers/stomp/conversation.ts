@@ -1,5 +1,5 @@
 import type { Frame, StompVersion } from '../../../wire/stomp/frames';
-import type { Broker, Client } from '../../core/model';
+import type { Broker, Connection } from '../../core';
 import type { Peer } from '../peer';
 import type { Names } from './names';
 
@@ -7,7 +7,7 @@ import type { Names } from './names';
 export interface Conversation {
   readonly broker: Broker;
   readonly peer: Peer;
-  readonly client: Client;
+  readonly connection: Connection;
   readonly version: StompVersion;
   readonly names: Names;
   write(frame: Frame): void;

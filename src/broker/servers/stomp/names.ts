@@ -1,9 +1,7 @@
 import { malformed, modifiedUtf8Length } from '../../../jms/bytes';
 import { type Destination, type DestinationKind, formatDestination, membersOf } from '../../../jms/destination';
 import { limits } from '../../../jms/limits';
-import { ensureDestination, findDestination } from '../../core/destinations';
-import { deliverAdvisories } from '../../core/dispatch';
-import type { Broker, Client } from '../../core/model';
+import type { Broker, Connection } from '../../core';
 
 const PREFIXES: Record<DestinationKind, string> = {
   queue: '/queue/',
@@ -15,7 +13,7 @@ const KINDS = Object.keys(PREFIXES) as DestinationKind[];
 /** A prefix of another protocol, or one of STOMP's that is mistyped. */
 const LOOKS_PREFIXED = /^\/?(temp-)?(queue|topic)s?[:/]/i;
 
-/** A longer one could be neither stored nor sent to an OpenWire consumer. */
+/** Refuses a header that is too long: it could be neither stored nor sent to an OpenWire consumer. */
 export function fitting<Value extends string | undefined>(header: string, value: Value): Value {
   if (value === undefined || modifiedUtf8Length(value) <= limits.stringBytes) return value;
   throw malformed(`The ${header} header is longer than ${limits.stringBytes} bytes.`);
@@ -24,17 +22,17 @@ export function fitting<Value extends string | undefined>(header: string, value:
 /** One connection's names for destinations. `/temp-queue/x` makes a temporary queue that only it calls `x`. */
 export class Names {
   private readonly broker: Broker;
-  private readonly client: Client;
+  private readonly connection: Connection;
   private readonly temporaries = new Map<string, Destination>();
   private readonly aliases = new Map<string, string>();
   private readonly warn: (what: string) => void;
   /** The name of the latest warning, so that a producer's loop is logged once. */
   private warned: string | undefined;
 
-  constructor(broker: Broker, client: Client, warn: (what: string) => void) {
+  constructor(broker: Broker, connection: Connection, warn: (what: string) => void) {
     this.warn = warn;
     this.broker = broker;
-    this.client = client;
+    this.connection = connection;
   }
 
   /** A name without a known prefix is a queue, as in ActiveMQ. */
@@ -76,14 +74,11 @@ export class Names {
   private temporary(kind: DestinationKind, alias: string): Destination {
     let destination = this.temporaries.get(alias);
     if (!destination) {
-      destination = { kind, name: `${this.client.connectionId}:${this.temporaries.size + 1}` };
+      destination = { kind, name: `${this.connection.info.connectionId}:${this.temporaries.size + 1}` };
       this.temporaries.set(alias, destination);
       this.aliases.set(formatDestination(destination), alias);
     }
-    if (!findDestination(this.broker, destination)) {
-      ensureDestination(this.broker, destination, this.client);
-      deliverAdvisories(this.broker);
-    }
+    if (!this.broker.inspect.destination(destination)) this.connection.createDestination(destination);
     return destination;
   }
 }

@@ -2,25 +2,20 @@ import { malformed } from '../../../jms/bytes';
 import { sameDestination } from '../../../jms/destination';
 import { JmsError, messageOf } from '../../../jms/errors';
 import type { Frame } from '../../../wire/stomp/frames';
-import type { Done } from '../../core/journal';
-import type { Transaction } from '../../core/model';
-import { send } from '../../core/producers';
-import { removeDurable } from '../../core/subscriptions';
-import { begin, commit, finishWriting, openTransaction, rollBack } from '../../core/transactions';
+import type { Done, Transaction } from '../../core';
 import type { Conversation } from './conversation';
 import { toMessage } from './messages';
-import { type Named, Subscription, warnOfIgnoredHeaders } from './subscription';
+import { type Named, SESSION_ID, Subscription, warnOfIgnoredHeaders } from './subscription';
 
 /** What the frames between CONNECT and DISCONNECT do. Refusals use ActiveMQ's words, which clients match on. */
 export class Session {
   private readonly conversation: Conversation;
   private readonly subscriptions = new Set<Subscription>();
-  private committing: Transaction | undefined;
   private lastConsumer = 0;
   private lastMessage = 0;
   private lastTransaction = 0;
-  /** ActiveMQ numbers a connection's transactions, and JMSXProducerTXID shows that number. */
-  private readonly numbers = new WeakMap<Transaction, number>();
+  /** By the client's name for it, the number of each open transaction. As in ActiveMQ, JMSXProducerTXID shows that. */
+  private readonly numbers = new Map<string, number>();
 
   constructor(conversation: Conversation) {
     this.conversation = conversation;
@@ -28,7 +23,6 @@ export class Session {
 
   /** Calls `done` exactly once, now or later, unless it throws. */
   handle(frame: Frame, done: Done): void {
-    const { broker, client } = this.conversation;
     switch (frame.command) {
       case 'SEND':
         return this.send(frame, done);
@@ -36,16 +30,16 @@ export class Session {
       case 'NACK':
         return this.acknowledge(frame, done);
       case 'COMMIT':
-        return this.commit(frame, done);
+        return this.endTransaction(frame).commit(done);
       case 'ABORT':
-        rollBack(broker, this.requiredTransaction(frame));
+        this.endTransaction(frame).rollback();
         break;
       case 'BEGIN': {
         const name = frame.headers.get('transaction');
         if (name === undefined) throw malformed('Must specify the transaction you are beginning');
-        if (this.isOpen(name)) throw malformed(`The transaction was already started: ${name}`);
-        const transaction = begin(broker, client, this.transactionId(name));
-        this.numbers.set(transaction, ++this.lastTransaction);
+        if (this.numbers.has(name)) throw malformed(`The transaction was already started: ${name}`);
+        this.conversation.connection.begin(this.transactionId(name));
+        this.numbers.set(name, ++this.lastTransaction);
         break;
       }
       case 'SUBSCRIBE':
@@ -60,36 +54,19 @@ export class Session {
     done();
   }
 
-  /** A client need not wait for the receipt of a large COMMIT, and its next frame must not overtake that. */
-  finishCommit(): void {
-    const { broker } = this.conversation;
-    if (this.committing && broker.longWrites.has(this.committing)) finishWriting(broker, this.committing.id);
-    this.committing = undefined;
-  }
-
-  private commit(frame: Frame, done: Done): void {
-    const { broker } = this.conversation;
-    const transaction = (this.committing = this.requiredTransaction(frame));
-    commit(broker, transaction, done);
-    // Without a receipt the client takes it as done already, and may go on from another connection.
-    if (!frame.headers.has('receipt')) broker.longWrites.finish((other) => other === transaction);
-  }
-
   private send(frame: Frame, done: Done): void {
-    const { broker, client, names } = this.conversation;
+    const { broker, connection, names } = this.conversation;
+    const { connectionId } = connection.info;
     const transaction = this.transaction(frame);
-    const producerId = { connectionId: client.connectionId, sessionId: -1, value: 1 };
+    const value = transaction && this.numbers.get(frame.headers.get('transaction')!);
+    const transactionId = value ? { kind: 'local' as const, connectionId, value } : null;
+    const producerId = { connectionId, sessionId: SESSION_ID, value: 1 };
     const id = { producerId, sequence: ++this.lastMessage, brokerSequence: 0, text: null };
     try {
-      const { connectionId } = client;
-      const transactionId = transaction
-        ? { kind: 'local' as const, connectionId, value: this.numbers.get(transaction)! }
-        : null;
-      const message = { ...toMessage(frame, id, names, broker.clock.now()), transactionId };
-      send(broker, client, message, transaction, done);
+      connection.send({ ...toMessage(frame, id, names, broker.clock.now()), transactionId }, transaction, done);
     } catch (error) {
       // A client that asked for no receipt may commit before it sees the ERROR.
-      if (transaction && !frame.headers.has('receipt')) transaction.doomed ??= messageOf(error);
+      if (!frame.headers.has('receipt')) transaction?.setRollbackOnly(messageOf(error));
       throw error;
     }
   }
@@ -117,17 +94,21 @@ export class Session {
   }
 
   private subscribe(frame: Frame): void {
-    const { client, version } = this.conversation;
+    const { connection, version } = this.conversation;
     const id = frame.headers.get('id');
     if (id === undefined && version !== '1.0') throw malformed('SUBSCRIBE received without a subscription id!');
     // ActiveMQ lets an id be used twice, and UNSUBSCRIBE then ends the later one.
     this.subscriptions.add(
-      new Subscription(this.conversation, `${client.connectionId}:-1:${++this.lastConsumer}`, frame),
+      new Subscription(
+        this.conversation,
+        `${connection.info.connectionId}:${SESSION_ID}:${++this.lastConsumer}`,
+        frame,
+      ),
     );
   }
 
   private unsubscribe({ headers }: Frame): void {
-    const { broker, client, names, version } = this.conversation;
+    const { connection, names, version } = this.conversation;
     const id = headers.get('id');
     const destination = headers.get('destination');
     if (id === undefined && version !== '1.0') throw malformed('UNSUBSCRIBE received without a subscription id!');
@@ -138,10 +119,10 @@ export class Session {
     const name = headers.get('activemq.subscriptionName');
     // In STOMP 1.0, ActiveMQ takes the subscription's name for its client id too.
     if (name !== undefined)
-      return removeDurable(broker, { clientId: version === '1.0' ? name : client.clientId, name });
+      return connection.unsubscribe({ clientId: version === '1.0' ? name : connection.info.clientId, name });
     const subscription = [...this.subscriptions].findLast((candidate) =>
       id === undefined
-        ? destination !== undefined && sameDestination(candidate.consumer.destination, names.read(destination))
+        ? destination !== undefined && sameDestination(candidate.consumer.info.destination, names.read(destination))
         : candidate.id === id,
     );
     if (!subscription) throw malformed('No subscription matched.');
@@ -150,26 +131,22 @@ export class Session {
   }
 
   private transactionId(name: string): string {
-    return `TX:${this.conversation.client.connectionId}:${name}`;
-  }
-
-  /** A client may use a name again without waiting for the receipt of its COMMIT. */
-  private isOpen(name: string): boolean {
-    const { transactions, journal } = this.conversation.broker;
-    if (transactions.get(this.transactionId(name))?.busy) journal.flush();
-    return transactions.has(this.transactionId(name));
+    return `TX:${this.conversation.connection.info.connectionId}:${name}`;
   }
 
   private transaction({ headers }: Frame): Transaction | undefined {
     const name = headers.get('transaction');
     if (name === undefined) return undefined;
-    if (!this.isOpen(name)) throw malformed(`Invalid transaction id: ${name}`);
-    return openTransaction(this.conversation.broker, this.transactionId(name));
+    const transaction = this.conversation.connection.transaction(this.transactionId(name));
+    if (!transaction) throw malformed(`Invalid transaction id: ${name}`);
+    return transaction;
   }
 
-  private requiredTransaction(frame: Frame): Transaction {
+  /** The client may use the transaction's name again at once, without waiting for a receipt. */
+  private endTransaction(frame: Frame): Transaction {
     const transaction = this.transaction(frame);
     if (!transaction) throw malformed(`${frame.command} must name its transaction.`);
+    this.numbers.delete(frame.headers.get('transaction')!);
     return transaction;
   }
 }

@@ -4,20 +4,20 @@ import { JmsError, messageOf } from '../../../jms/errors';
 import { formatMessageId, type Message } from '../../../jms/message';
 import { CONVERT_STRINGS_PREFIX } from '../../../jms/selector';
 import type { Frame } from '../../../wire/stomp/frames';
-import { acknowledge, noteBrowsed, rejectAll } from '../../core/acknowledgements';
-import { closeConsumer, openConsumer } from '../../core/consumers';
-import type { Done } from '../../core/journal';
-import type { Consumer, ConsumerSettings, Delivery, Outlet, Transaction } from '../../core/model';
+import type { Consumer, ConsumerSettings, Done, MessageListener, Transaction } from '../../core';
 import type { Peer } from '../peer';
 import type { Conversation } from './conversation';
 import { numberHeader, toFrame } from './messages';
 import { checkTransformation } from './transformations';
 
+/** A STOMP connection has one session, which ActiveMQ numbers so. */
+export const SESSION_ID = -1;
+
 /** Which message an ACK or a NACK means: by the `ack` header of STOMP 1.2, or by its id. */
 export type Named = { ack: string } | { messageId: string };
 
 /** One SUBSCRIBE: a consumer of the core, and the way its messages are acknowledged. */
-export class Subscription implements Outlet {
+export class Subscription implements MessageListener {
   readonly id: string | undefined;
   readonly consumer: Consumer;
   private readonly conversation: Conversation;
@@ -29,7 +29,7 @@ export class Subscription implements Outlet {
   private readonly browsed: { key: number; messageId: string }[] = [];
 
   constructor(conversation: Conversation, consumerId: string, { headers }: Frame) {
-    const { broker, client, names, version } = conversation;
+    const { connection, names, version } = conversation;
     this.conversation = conversation;
     this.id = headers.get('id');
     const ack = headers.get('ack');
@@ -43,10 +43,10 @@ export class Subscription implements Outlet {
     const settings = settingsOf(consumerId, names.read(name), headers);
     if (settings.browser && version === '1.0')
       throw malformed('Queue Browser feature only valid for Stomp v1.1+ clients!');
-    this.consumer = openConsumer(broker, client, settings, this);
+    this.consumer = connection.session(SESSION_ID).createConsumer(settings, this);
   }
 
-  deliver(message: Message, key: number, redeliveries: number): void {
+  onMessage(message: Message, key: number, redeliveries: number): void {
     const { names, version } = this.conversation;
     let frame: Frame;
     try {
@@ -58,17 +58,17 @@ export class Subscription implements Outlet {
     if (this.mode === 'auto') {
       if (this.written.push(key) === 1) queueMicrotask(() => this.acknowledgeWritten());
     } else {
-      if (version === '1.2') frame.headers.set('ack', `${this.consumer.id}:${key}`);
-      if (this.consumer.browser) this.browsed.push({ key, messageId: formatMessageId(message.id) });
+      if (version === '1.2') frame.headers.set('ack', `${this.consumer.info.id}:${key}`);
+      if (this.consumer.info.browser) this.browsed.push({ key, messageId: formatMessageId(message.id) });
     }
     this.conversation.write(frame);
   }
 
-  finish(): void {
+  onEnd(): void {
     const headers = new Map([
       ['subscription', this.id ?? ''],
       ['browser', 'end'],
-      ['destination', this.conversation.names.write(this.consumer.destination)],
+      ['destination', this.conversation.names.write(this.consumer.info.destination)],
       ['message-id', '0'],
     ]);
     this.conversation.write({ command: 'MESSAGE', headers, body: Buffer.alloc(0) });
@@ -76,73 +76,61 @@ export class Subscription implements Outlet {
 
   /** False if this subscription does not hold the message. */
   ack(named: Named, transaction: Transaction | undefined, done: Done): boolean {
-    const { broker } = this.conversation;
-    if (this.consumer.browser) {
+    if (this.consumer.info.browser) {
       const place = this.browsed.findIndex(({ key, messageId }) =>
         'ack' in named ? key === this.keyIn(named.ack) : messageId === named.messageId,
       );
       if (place < 0) return false;
       const covered = this.mode === 'client' ? this.browsed.splice(0, place + 1) : this.browsed.splice(place, 1);
-      noteBrowsed(broker, this.consumer, covered.length);
+      this.consumer.addCredit(covered.length);
       done();
       return true;
     }
-    const last = this.held(named);
+    const last = this.keyOf(named);
     if (!last) return false;
-    acknowledge(
-      broker,
-      this.consumer.deliveries.range(undefined, last, this.mode === 'client' ? Infinity : 1),
-      transaction,
-      done,
-    );
+    const keys = this.mode === 'client' ? this.consumer.range(undefined, last, Infinity).keys : [last];
+    this.consumer.acknowledge(keys, transaction, done);
     return true;
   }
 
   /** As in ActiveMQ, the message goes straight to the dead-letter queue. */
   nack(named: Named, done: Done): boolean {
-    const delivery = this.held(named);
-    if (delivery)
-      rejectAll(this.conversation.broker, [delivery], 'java.lang.Throwable: NACK from a STOMP client', done);
-    return delivery !== undefined;
+    const key = this.keyOf(named);
+    if (key) this.consumer.reject([key], 'java.lang.Throwable: NACK from a STOMP client', done);
+    return key !== undefined;
   }
 
   /** A STOMP client cannot say what it has read, so all that it held counts as seen. */
   close(): void {
-    closeConsumer(this.conversation.broker, this.consumer, 'unknown', 'its subscription ended');
+    this.consumer.close('unknown', 'its subscription ended');
   }
 
-  private held(named: Named): Delivery | undefined {
-    const { deliveries } = this.consumer;
+  /** Undefined unless the message is waiting for this subscription's acknowledgement. */
+  private keyOf(named: Named): number | undefined {
     if (this.mode === 'auto') return undefined;
-    const delivery = 'ack' in named ? deliveries.get(this.keyIn(named.ack)) : deliveries.withId(named.messageId);
-    return delivery?.transaction ? undefined : delivery;
+    return 'ack' in named
+      ? this.consumer.range(undefined, this.keyIn(named.ack), 1).keys[0]
+      : this.consumer.keyOf(named.messageId);
   }
 
   private keyIn(ack: string): number {
-    return ack.startsWith(`${this.consumer.id}:`) ? Number(ack.slice(this.consumer.id.length + 1)) : NaN;
+    return ack.startsWith(`${this.consumer.info.id}:`) ? Number(ack.slice(this.consumer.info.id.length + 1)) : NaN;
   }
 
   private acknowledgeWritten(): void {
-    const { broker, peer } = this.conversation;
+    const { peer } = this.conversation;
     const keys = this.written;
     this.written = [];
-    // What never left must go back to its queue.
+    // These never reached the client, and are requeued when its connection closes.
     if (peer.ended) return;
-    if (this.consumer.browser) return noteBrowsed(broker, this.consumer, keys.length);
-    acknowledge(
-      broker,
-      keys.flatMap((key) => this.consumer.deliveries.get(key) ?? []),
-      undefined,
-      () => {},
-    );
+    if (this.consumer.info.browser) return this.consumer.addCredit(keys.length);
+    this.consumer.acknowledge(keys, undefined, () => {});
   }
 
   /** A cumulative ACK must not take a message that the client never got, so it goes to the dead-letter queue. */
   private undeliverable(message: Message, key: number, error: unknown): void {
-    const { broker } = this.conversation;
-    const delivery = this.consumer.deliveries.get(key);
-    if (delivery) rejectAll(broker, [delivery], `java.lang.Throwable: ${messageOf(error)}`, () => {});
-    else if (this.consumer.browser) noteBrowsed(broker, this.consumer, 1);
+    if (this.consumer.info.browser) this.consumer.addCredit(1);
+    else this.consumer.reject([key], `java.lang.Throwable: ${messageOf(error)}`, () => {});
     this.conversation.fail(
       new JmsError('JMSException', `${formatMessageId(message.id)} cannot be delivered: ${messageOf(error)}`),
     );
@@ -182,7 +170,9 @@ function settingsOf(id: string, destination: Destination, headers: Frame['header
     subscriptionName,
     browser,
     selector: headers.get('activemq.selector') ?? selector,
-    prefetch,
+    credit: { prefetch },
+    // As in ActiveMQ, an ABORT leaves the messages with the subscription, which can acknowledge them again.
+    redelivery: 'client',
     priority: numberHeader(headers, 'activemq.priority', 2) ?? 0,
     exclusive: flag('activemq.exclusive'),
     noLocal: flag('activemq.noLocal'),

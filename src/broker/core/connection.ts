@@ -1,0 +1,188 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { ConnectionInfo } from '../../jms/broker-state';
+import { type Destination, membersOf } from '../../jms/destination';
+import { JmsError } from '../../jms/errors';
+import type { Message } from '../../jms/message';
+import { type DurableId, OWN_CONNECTION_PREFIX } from '../../jms/overview';
+import { Consumer } from './consumer';
+import { closeConsumer, type LastSeen, openConsumer } from './consumer-lifecycle';
+import { deleteDestination, dropDestination, ensureNamed } from './destinations';
+import { dispatchAdvisories } from './dispatch';
+import { emit } from './events';
+import { requestDispatchTo } from './in-flight';
+import type { Done } from './journal';
+import type {
+  BrokerState,
+  ConnectionState,
+  ConsumerSettings,
+  MessageListener,
+  ProducerState,
+  Transport,
+} from './model';
+import { closeProducer, openProducer, send } from './producers';
+import { transactionSnapshot } from './snapshots';
+import type { Xid } from './store';
+import { removeDurable } from './subscriptions';
+import { activeTransaction, addTransaction, findTransaction, rollBack, Transaction } from './transactions';
+
+export interface Credentials extends Pick<ConnectionInfo, 'connectionId' | 'clientId' | 'userName' | 'faultTolerant'> {
+  password: string | null;
+}
+
+export function connect(broker: BrokerState, credentials: Credentials, transport: Transport): Connection {
+  const { connectionId, clientId, userName, faultTolerant } = credentials;
+  checkLogin(broker, credentials);
+
+  // A failover client can be back before we have noticed that its old socket is dead.
+  const former = broker.connections.get(connectionId);
+  if (former) {
+    const cause = 'it reconnected on another socket';
+    disconnect(broker, former, 'unknown', cause);
+    former.transport.cut(cause);
+  }
+  for (const { info } of broker.connections.values()) {
+    if (info.clientId !== clientId) continue;
+    const message = `Broker: localhost - Client: ${clientId} already connected from ${info.address}`;
+    throw new JmsError('InvalidClientIDException', message);
+  }
+
+  const { protocol, address } = transport;
+  const own = connectionId.startsWith(OWN_CONNECTION_PREFIX);
+  const state: ConnectionState = {
+    info: { connectionId, clientId, userName, faultTolerant, own, protocol, address, connectedAt: broker.clock.now() },
+    transport,
+    consumers: new Map(),
+    producers: new Map(),
+    temporaries: new Set(),
+    storedBefore: faultTolerant ? broker.store.producerMarks(connectionId) : undefined,
+  };
+  broker.connections.set(connectionId, state);
+  emit(broker, { type: 'connected', connection: state.info });
+  return new Connection(broker, state);
+}
+
+function checkLogin({ login }: BrokerState, { userName, password }: Credentials): void {
+  if (!login) return;
+  const digest = (...parts: (string | null)[]): Buffer => createHash('sha256').update(JSON.stringify(parts)).digest();
+  if (timingSafeEqual(digest(userName, password), digest(login.userName, login.password))) return;
+  throw new JmsError('SecurityException', `User name [${userName}] or password is invalid.`);
+}
+
+function disconnect(broker: BrokerState, state: ConnectionState, lastSeen: LastSeen, cause: string | undefined): void {
+  const { info } = state;
+  if (broker.connections.get(info.connectionId) !== state) return;
+  broker.journal.flush();
+  const how = cause === undefined ? 'its connection was closed' : `its connection was lost: ${cause}`;
+  for (const transaction of [...broker.transactions.values()]) {
+    if (transaction.connection === state && transaction.preparedAs === undefined) rollBack(broker, transaction, how);
+  }
+  for (const consumer of [...state.consumers.values()]) closeConsumer(broker, consumer, lastSeen, how);
+  for (const producer of [...state.producers.values()]) closeProducer(broker, state, producer);
+  for (const temporary of [...state.temporaries]) {
+    dropDestination(broker, temporary, 'its temporary queue ended with the connection that made it', state);
+  }
+  if (info.faultTolerant && cause === undefined) broker.store.forgetProducers(info.connectionId);
+  broker.connections.delete(info.connectionId);
+  emit(broker, { type: 'disconnected', connection: info, cause });
+}
+
+export interface Producer {
+  close(): void;
+}
+
+export interface Session {
+  createConsumer(settings: ConsumerSettings, listener: MessageListener): Consumer;
+  createProducer(id: string, destination: Destination | null): Producer;
+  /** Also closes the session's consumers and producers. */
+  close(lastSeen: LastSeen): void;
+}
+
+/** A client's connection as a server sees it. */
+export class Connection {
+  readonly info: ConnectionInfo;
+  readonly #broker: BrokerState;
+  readonly #state: ConnectionState;
+
+  constructor(broker: BrokerState, state: ConnectionState) {
+    this.#broker = broker;
+    this.#state = state;
+    this.info = state.info;
+  }
+
+  /** The server numbers a connection's sessions. */
+  session(sessionId: number): Session {
+    const [broker, state] = [this.#broker, this.#state];
+    const close = (producer: ProducerState): void => {
+      if (state.info.faultTolerant) broker.store.forgetProducers(state.info.connectionId, producer.info.id);
+      closeProducer(broker, state, producer);
+    };
+    const inSession = <T extends { sessionId: number }>(all: Map<string, T>): T[] =>
+      [...all.values()].filter((each) => each.sessionId === sessionId);
+    return {
+      createConsumer: (settings, listener) =>
+        new Consumer(broker, openConsumer(broker, state, sessionId, settings, listener)),
+      createProducer(id, destination) {
+        const producer = openProducer(broker, state, sessionId, id, destination);
+        return { close: () => close(producer) };
+      },
+      close(lastSeen) {
+        for (const consumer of inSession(state.consumers))
+          closeConsumer(broker, consumer, lastSeen, 'its session was closed');
+        inSession(state.producers).forEach(close);
+        emit(broker, { type: 'session-closed', connection: state.info });
+      },
+    };
+  }
+
+  /** The broker keeps and stamps the message object. Throws if it refuses at once; later failures go to `done`. */
+  send(message: Message, transaction: Transaction | undefined, done: Done): void {
+    send(this.#broker, this.#state, message, transaction && activeTransaction(this.#broker, transaction.id), done);
+  }
+
+  /** The id must be unique in the broker. Beginning a transaction again joins it, as XA and failover clients expect. */
+  begin(id: string, xid?: Xid): Transaction {
+    const broker = this.#broker;
+    if (!findTransaction(broker, id)) {
+      const transaction = transactionSnapshot(addTransaction(broker, id, { connection: this.#state, xid }));
+      emit(broker, { type: 'begun', transaction });
+    }
+    return new Transaction(broker, id);
+  }
+
+  /** Undefined if the transaction was never begun, or has ended. */
+  transaction(id: string): Transaction | undefined {
+    return findTransaction(this.#broker, id) && new Transaction(this.#broker, id);
+  }
+
+  /** A temporary destination then belongs to this connection. */
+  createDestination(name: Destination): void {
+    ensureNamed(this.#broker, name, this.#state);
+    dispatchAdvisories(this.#broker);
+  }
+
+  deleteDestination(name: Destination): void {
+    for (const member of membersOf(name)) deleteDestination(this.#broker, member, this.#state);
+    dispatchAdvisories(this.#broker);
+  }
+
+  unsubscribe(durable: DurableId): void {
+    removeDurable(this.#broker, durable);
+  }
+
+  /** Calls back once everything that this connection has asked for so far is stored or refused. */
+  whenDone(callback: () => void): void {
+    this.#broker.journal.flush();
+    callback();
+  }
+
+  /** The transport is no longer congested. */
+  resume(): void {
+    for (const consumer of this.#state.consumers.values()) requestDispatchTo(this.#broker, consumer);
+    this.#broker.requestTurn();
+  }
+
+  /** `cause` says how the connection was lost, unless the client closed it. Closing again does nothing. */
+  close(lastSeen: LastSeen, cause?: string): void {
+    disconnect(this.#broker, this.#state, lastSeen, cause);
+  }
+}

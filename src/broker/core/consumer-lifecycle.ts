@@ -1,0 +1,138 @@
+import { formatDestination, isAdvisory, isTemporary, isTopic, membersOf } from '../../jms/destination';
+import { JmsError } from '../../jms/errors';
+import { compileSelector } from '../../jms/selector';
+import { Deliveries } from './deliveries';
+import { attachReader, ensureNamed, newBacklog } from './destinations';
+import { cancelPull, dispatchAdvisories } from './dispatch';
+import { emit } from './events';
+import { releaseGroups } from './groups';
+import { leaveConsumer, requestDispatch } from './in-flight';
+import { findDestination, hasPattern, matchingDestinations } from './lookup';
+import type {
+  BrokerState,
+  ConnectionState,
+  ConsumerSettings,
+  ConsumerState,
+  MessageListener,
+  Subscription,
+} from './model';
+import { redeliver } from './removal';
+import { consumerSnapshot } from './snapshots';
+import { ensureDurable, replay, subscribe, unsubscribe } from './subscriptions';
+
+export function openConsumer(
+  broker: BrokerState,
+  connection: ConnectionState,
+  sessionId: number,
+  { credit, redelivery, ...settings }: ConsumerSettings,
+  listener: MessageListener,
+): ConsumerState {
+  const { destination, browser } = settings;
+  const selector = compileSelector(settings.selector ?? '');
+  const prefetch = 'prefetch' in credit ? credit.prefetch : undefined;
+  if (prefetch !== undefined && prefetch < 0)
+    throw new JmsError('JMSException', `The prefetch size cannot be ${prefetch}.`);
+  checkDestination(broker, connection, settings);
+  broker.journal.flush();
+
+  const consumer: ConsumerState = {
+    info: { ...settings, selector: selector?.text ?? null, connection: connection.info, openedAt: broker.clock.now() },
+    connection,
+    sessionId,
+    selector,
+    listener,
+    redelivery,
+    prefetch,
+    credit: 'prefetch' in credit ? credit.prefetch : credit.bytes,
+    pull: undefined,
+    stopped: false,
+    readers: [],
+    subscription: undefined,
+    deliveries: new Deliveries(),
+    dispatched: 0,
+    acknowledged: 0,
+  };
+  ensureNamed(broker, destination, connection);
+  if (isTopic(destination)) {
+    consumer.subscription = subscriptionFor(broker, consumer);
+    attachReader(broker, consumer, consumer.subscription.backlog);
+  } else {
+    for (const { backlog } of matchingDestinations(broker, destination)) attachReader(broker, consumer, backlog!);
+    if (!browser && hasPattern(broker, destination)) broker.wildcardConsumers.add(consumer);
+  }
+  if (browser && prefetch !== 0) broker.ending.add(consumer);
+  broker.requestTurn();
+  connection.consumers.set(settings.id, consumer);
+  emit(broker, { type: 'consumer-opened', consumer: consumerSnapshot(broker, consumer) });
+  if (isAdvisory(destination)) dispatchAdvisories(broker);
+  return consumer;
+}
+
+function checkDestination(
+  broker: BrokerState,
+  connection: ConnectionState,
+  { destination, browser }: Pick<ConsumerSettings, 'destination' | 'browser'>,
+): void {
+  const name = formatDestination(destination);
+  const invalid = (message: string): JmsError => new JmsError('InvalidDestinationException', message);
+  if (browser && isTopic(destination)) throw invalid(`Only a queue can be browsed, not ${name}.`);
+  for (const member of membersOf(destination)) {
+    if (isTopic(member) !== isTopic(destination)) throw invalid(`One consumer cannot read queues and topics: ${name}.`);
+    const owner = isTemporary(member) && !browser ? findDestination(broker, member)?.owner : undefined;
+    if (owner && owner !== connection) throw invalid(`Only the connection that created ${name} can consume from it.`);
+  }
+}
+
+function subscriptionFor(broker: BrokerState, { info, selector }: ConsumerState): Subscription {
+  const { id: consumerId, destination: topic, noLocal, subscriptionName: name } = info;
+  const { clientId, connectionId } = info.connection;
+  const newestBacklog = broker.lastBacklogId;
+  let subscription: Subscription;
+  if (name === null) {
+    const backlog = newBacklog(broker, { kind: 'subscriber', connectionId, consumerId });
+    subscribe(broker, (subscription = { topic, selector, noLocal, connectionId, backlog, topics: [] }));
+  } else {
+    subscription = ensureDurable(broker, { clientId, name, topic, selector: info.selector, noLocal });
+    subscription.connectionId = connectionId;
+  }
+  if (info.retroactive) replay(broker, subscription, subscription.backlog.number > newestBacklog);
+  return subscription;
+}
+
+/** The key of the last message that the application was given, as far as its client says. */
+export type LastSeen = number | 'none' | 'unknown';
+
+/** Does nothing to a consumer that has already closed. */
+export function closeConsumer(broker: BrokerState, consumer: ConsumerState, lastSeen: LastSeen, cause: string): void {
+  const { connection, subscription, info } = consumer;
+  if (connection.consumers.get(info.id) !== consumer) return;
+  broker.journal.flush();
+  connection.consumers.delete(info.id);
+  broker.wildcardConsumers.delete(consumer);
+  cancelPull(broker, consumer);
+  for (const reader of consumer.readers.splice(0)) {
+    const { backlog } = reader;
+    backlog.readers = backlog.readers.filter((other) => other !== reader);
+    releaseGroups(broker, reader);
+    // An exclusive consumer's successor can begin now.
+    requestDispatch(broker, backlog);
+  }
+  if (subscription && !subscription.backlog.durable) {
+    unsubscribe(broker, subscription, 'its subscriber left, and was not durable');
+  }
+  requeueAll(broker, consumer, lastSeen, cause);
+  for (const delivery of consumer.deliveries.all()) leaveConsumer(broker, delivery);
+  emit(broker, { type: 'consumer-closed', consumer: consumerSnapshot(broker, consumer) });
+}
+
+/** Requeues the consumer's messages, apart from those that wait for the end of the transaction that acknowledged them. */
+export function requeueAll(broker: BrokerState, consumer: ConsumerState, lastSeen: LastSeen, cause: string): void {
+  const deliveries = consumer.deliveries.all();
+  // As ActiveMQ does: the key must match exactly on a queue, and is compared by order on a topic.
+  const isSeen = (key: number): boolean =>
+    typeof lastSeen === 'string' ? lastSeen === 'unknown' : consumer.subscription ? key <= lastSeen : key === lastSeen;
+  const last = deliveries.findLastIndex(({ info }) => isSeen(info.key));
+  for (const [place, delivery] of deliveries.entries()) {
+    if (!delivery.transaction) redeliver(broker, delivery, place <= last, cause);
+  }
+}

@@ -1,0 +1,49 @@
+import type { Message } from '../../jms/message';
+import { offerAgain } from './in-flight';
+import type { BrokerState, Reader } from './model';
+
+// All messages with one JMSXGroupID go to the consumer that got the first of them.
+
+/** ActiveMQ remembers 1024. */
+const MAX_GROUPS = 10_000;
+
+/** As in ActiveMQ, JMSXGroupSeq 1 starts a group afresh, for whichever consumer is next. */
+export function belongsToAnother(reader: Reader, { groupId, groupSequence }: Message): boolean {
+  if (groupId === null || groupSequence === 1) return false;
+  return (reader.backlog.groups?.get(groupId) ?? reader) !== reader;
+}
+
+/** Returns whether the group is new to this reader. A negative JMSXGroupSeq ends the group. */
+export function assignGroup(broker: BrokerState, reader: Reader, key: number, message: Message): boolean {
+  const { backlog } = reader;
+  const groupId = message.groupId!;
+  const groups = (backlog.groups ??= new Map<string, Reader>());
+  const owner = groups.get(groupId);
+  const forget = (id: string): void => {
+    const former = groups.get(id);
+    if (former) former.groups--;
+    groups.delete(id);
+  };
+  // Deleting first keeps the map in order of last use.
+  forget(groupId);
+  if (message.groupSequence < 0) {
+    offerAgain(broker, backlog, key + 1);
+  } else {
+    groups.set(groupId, reader);
+    reader.groups++;
+  }
+
+  const tooMany = groups.size > MAX_GROUPS;
+  if (tooMany) [...groups.keys()].slice(0, MAX_GROUPS / 2).forEach(forget);
+  // Other readers have passed over messages that may now be theirs.
+  if (tooMany || (owner && owner !== reader)) offerAgain(broker, backlog, 0);
+  return owner !== reader || message.groupSequence === 1;
+}
+
+/** The reader's consumer has closed, so its groups pass to the others. */
+export function releaseGroups(broker: BrokerState, reader: Reader): void {
+  const { backlog } = reader;
+  if (reader.groups === 0) return;
+  for (const [groupId, owner] of backlog.groups!) if (owner === reader) backlog.groups!.delete(groupId);
+  offerAgain(broker, backlog, 0);
+}

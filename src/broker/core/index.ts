@@ -1,0 +1,13 @@
+// The core's one door: code outside this folder imports nothing else from it. Lint holds that.
+
+export { type Broker, openBroker } from './broker';
+export type { Connection, Producer, Session } from './connection';
+export type { Consumer } from './consumer';
+export type { LastSeen } from './consumer-lifecycle';
+export type { Done } from './journal';
+export type { ConsumerSettings, MessageListener, Transport } from './model';
+export { classicPolicies, type DestinationPolicy, type PolicyFor } from './policy';
+export type { Deadline, Definition, Head, MessageRows, Spill, Store, StoredState, Xid } from './store';
+export { noSuchDurable } from './subscriptions';
+export type { Transaction } from './transactions';
+export { branchId } from './xa';

@@ -1,0 +1,294 @@
+import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
+import { type Message, payloadSize } from '../../jms/message';
+import { MESSAGE_OVERHEAD_BYTES } from '../../jms/pinned-bytes';
+import { KeyMap } from './key-map';
+import type { Memory } from './memory';
+import type { Deadline, Head, MessageRows, Store } from './store';
+
+/**
+ * The messages of one backlog, in order of arrival.
+ *
+ * Only the newest are in memory: those with a key above `evictedUpTo`. Older ones are in the store
+ * if they are persistent, and in the spill file if not. Only `change.ts` adds and removes messages.
+ */
+export class MessageList {
+  readonly id: BacklogId;
+  /** Its id in the store and the spill file. */
+  readonly number: number;
+  /** Whether its persistent messages survive a restart. */
+  readonly durable: boolean;
+
+  /** Includes the messages in flight. */
+  size = 0;
+  /** How many of them a restart would lose. */
+  unstored = 0;
+  lastKey = 0;
+  /** Messages up to this key were purged. */
+  purgedUpTo = 0;
+  evictedUpTo = 0;
+  /** A rough measure, to choose which backlog gives up memory first. */
+  bytesInMemory = 0;
+  /** False if no message here has a time to live. */
+  mayExpire = false;
+
+  /** How often each message was requeued after its consumer had seen it. As in ActiveMQ, a restart forgets this. */
+  readonly redeliveries = new KeyMap<number>();
+
+  private readonly store: Store;
+  private readonly memory: Memory;
+  private readonly inMemory = new KeyMap<Message>();
+  /** The keys of `inMemory` in order, with some that have since been removed. */
+  private order: number[] = [];
+  private spilled = 0;
+
+  constructor(id: BacklogId, number: number, durable: boolean, store: Store, memory: Memory) {
+    this.id = id;
+    this.number = number;
+    this.durable = durable;
+    this.store = store;
+    this.memory = memory;
+  }
+
+  get countInMemory(): number {
+    return this.inMemory.size;
+  }
+
+  /** Whether this message has, or would have, a row in the store. */
+  stores(message: Message): boolean {
+    // ActiveMQ's scheduler keeps non-persistent messages too.
+    return this.durable && (message.persistent || this.id.kind === 'scheduled');
+  }
+
+  /** A message that `stores` must already be in the store. It stays in memory too if it is `awaited` by a consumer. */
+  appendMessage(key: number, message: Message, awaited: boolean): void {
+    if (key <= this.purgedUpTo) return;
+    this.size++;
+    if (!this.stores(message)) this.unstored++;
+    this.lastKey = key;
+    if (message.expiration > 0) this.mayExpire = true;
+    if (!awaited && this.inMemory.size === 0 && this.stores(message)) {
+      this.evictedUpTo = key;
+      return;
+    }
+    this.inMemory.set(key, message);
+    this.order.push(key);
+    this.bytesInMemory += payloadSize(message) + MESSAGE_OVERHEAD_BYTES;
+    this.memory.add(this, message);
+  }
+
+  /** A `stored` message must already be out of the store. */
+  removeMessage({ key, messageId }: DeliveryInfo, stored: boolean): void {
+    this.size--;
+    if (!stored) this.unstored--;
+    if (this.redeliveries.size > 0) this.redeliveries.delete(key);
+    if (key > this.evictedUpTo) {
+      this.release(key);
+    } else if (!stored) {
+      this.spilled--;
+      this.store.spill.remove(this.number, key, messageId.brokerSequence);
+    }
+  }
+
+  /** Puts another message in one's place. A message that `stores` must already be replaced in the store. */
+  replaceMessage(key: number, message: Message): void {
+    if (message.expiration > 0) this.mayExpire = true;
+    if (key > this.evictedUpTo) {
+      const old = this.inMemory.get(key)!;
+      this.inMemory.set(key, message);
+      this.bytesInMemory += payloadSize(message) - payloadSize(old);
+      this.memory.remove(this, old);
+      this.memory.add(this, message);
+    } else if (!this.stores(message)) {
+      this.store.spill.replace(this.number, key, message);
+    }
+  }
+
+  /** Forgets every message up to a key. The caller removes them from the store. */
+  removeMessagesUpTo(upTo: number): void {
+    const { number, store } = this;
+    const last = Math.min(upTo, this.lastKey);
+    if (this.spilled > 0) store.spill.discard(number, last);
+    for (const key of this.keysInMemory()) if (key <= upTo) this.release(key);
+    this.redeliveries.deleteUpTo(upTo);
+    this.spilled = this.countIn(store.spill, upTo);
+    this.unstored = this.spilled + this.keysInMemory().filter((key) => !this.stores(this.inMemory.get(key)!)).length;
+    this.size = this.countAfter(upTo);
+    this.purgedUpTo = upTo;
+    this.evictedUpTo = Math.max(this.evictedUpTo, last);
+  }
+
+  countAfter(after: number): number {
+    const inMemory = this.keysInMemory().filter((key) => key > after).length;
+    return this.files.reduce((sum, rows) => sum + this.countIn(rows, after), inMemory);
+  }
+
+  private countIn(rows: MessageRows, after: number): number {
+    return after < this.evictedUpTo ? rows.count(this.number, after, this.evictedUpTo) : 0;
+  }
+
+  /** Moves the oldest messages out of memory, about so many bytes of them. */
+  evict(bytes: number): void {
+    const leaving: [number, Message][] = [];
+    for (const key of this.order) {
+      const message = this.inMemory.get(key);
+      if (!message) continue;
+      leaving.push([key, message]);
+      bytes -= payloadSize(message) + MESSAGE_OVERHEAD_BYTES;
+      if (bytes <= 0) break;
+    }
+    const spilling = leaving.filter(([, message]) => !this.stores(message));
+    if (spilling.length > 0) this.store.spill.insertAll(this.number, spilling);
+    this.spilled += spilling.length;
+    for (const [key] of leaving) {
+      this.release(key);
+      this.evictedUpTo = key;
+    }
+  }
+
+  private release(key: number): void {
+    const message = this.inMemory.get(key)!;
+    this.inMemory.delete(key);
+    this.bytesInMemory -= payloadSize(message) + MESSAGE_OVERHEAD_BYTES;
+    this.memory.remove(this, message);
+    if (this.order.length > 2 * this.inMemory.size + 32) this.order = this.keysInMemory();
+  }
+
+  private keysInMemory(): number[] {
+    return this.order.filter((key) => this.inMemory.has(key));
+  }
+
+  /** Undefined if the message has gone. */
+  load(key: number): Message | undefined {
+    if (key > this.evictedUpTo) return this.inMemory.get(key);
+    return this.fromDisk(key, (rows) => rows.load(this.number, key));
+  }
+
+  loadHead(key: number): Head | undefined {
+    if (key <= this.evictedUpTo) return this.fromDisk(key, (rows) => rows.loadHead(this.number, key));
+    const message = this.inMemory.get(key);
+    return message && { message, bodyBytes: message.content?.length ?? 0, deadline: Number(message.expiration) };
+  }
+
+  private fromDisk<T>(key: number, read: (rows: MessageRows) => T | undefined): T | undefined {
+    if (key <= this.purgedUpTo) return undefined;
+    return (this.durable ? read(this.store) : undefined) ?? (this.spilled > 0 ? read(this.store.spill) : undefined);
+  }
+
+  private get files(): MessageRows[] {
+    return [...(this.durable ? [this.store] : []), ...(this.spilled > 0 ? [this.store.spill] : [])];
+  }
+
+  /** The first keys after this one among those no longer in memory. */
+  keysOnDisk(after: number, limit: number): number[] {
+    const keys = this.files.flatMap((rows) => rows.keys(this.number, after, this.evictedUpTo, limit));
+    return keys.sort((a, b) => a - b).slice(0, limit);
+  }
+
+  /** The message with the delivery count that it would next arrive with. */
+  asRedelivered(key: number, message: Message): Message {
+    const times = this.redeliveries.size > 0 && this.redeliveries.get(key);
+    return times ? { ...message, redeliveries: message.redeliveries + times } : message;
+  }
+
+  *keysAfter(after = 0): Generator<number> {
+    const cursor = new Cursor(this, after);
+    for (let key = cursor.next(); key !== undefined; key = cursor.next()) yield key;
+  }
+
+  /** Loads one message at a time, so a backlog of any size can be read in bounded memory. */
+  *[Symbol.iterator](): Generator<Message> {
+    for (const key of this.keysAfter()) {
+      const message = this.load(key);
+      if (message) yield message;
+    }
+  }
+
+  keyInMemory(after: number): number | undefined {
+    const { order } = this;
+    let low = 0;
+    for (let high = order.length; low < high;) {
+      const middle = (low + high) >> 1;
+      if (order[middle]! > after) high = middle;
+      else low = middle + 1;
+    }
+    while (low < order.length && !this.inMemory.has(order[low]!)) low++;
+    return order[low];
+  }
+
+  /** The key of the message in this place, counting from 1, or `lastKey` if there are fewer. */
+  keyAt(place: number): number {
+    const onDisk = this.size - this.inMemory.size;
+    if (place > onDisk) return this.keysInMemory()[place - onDisk - 1] ?? this.lastKey;
+    const files = onDisk === this.spilled ? [this.store.spill] : this.files;
+    // Stepping half the way in each of two files cannot overshoot, whichever is denser.
+    let after = this.purgedUpTo;
+    let left = place;
+    const reached = files.map(() => this.purgedUpTo);
+    while (left > 0) {
+      const step = files.length === 1 ? left : Math.max(1, left >> 1);
+      const keys = files.map((rows, i) => rows.keyAt(this.number, reached[i]!, step) ?? Infinity);
+      const nearest = Math.min(...keys);
+      if (nearest === Infinity) return this.lastKey;
+      reached[keys.indexOf(nearest)] = nearest;
+      after = Math.max(after, nearest);
+      left -= step;
+    }
+    return after;
+  }
+
+  /** Messages with a deadline, soonest first, starting behind `after`. */
+  deadlines(after: Deadline, limit: number): Deadline[] {
+    const found = new Map<number, Deadline>();
+    for (const rows of this.files) {
+      for (const row of rows.deadlines(this.number, this.purgedUpTo, after, limit)) found.set(row.key, row);
+    }
+    for (const key of this.order) {
+      const expiration = this.inMemory.get(key)?.expiration ?? 0;
+      const row = { key, deadline: Number(expiration) };
+      if (expiration > 0 && byDeadline(row, after) > 0) found.set(key, row);
+    }
+    return [...found.values()].sort(byDeadline).slice(0, limit);
+  }
+}
+
+function byDeadline(a: Deadline, b: Deadline): number {
+  return a.deadline - b.deadline || a.key - b.key;
+}
+
+const READ_AHEAD_KEYS = 128;
+
+/** A place in a list of messages. It can hand out the key of a message that has just gone, which then does not load. */
+export class Cursor {
+  /** The last key handed out. */
+  after: number;
+  private readonly list: MessageList;
+  /** Keys read from disk and not yet handed out, the next one last. */
+  private ahead: number[] = [];
+
+  constructor(list: MessageList, after = 0) {
+    this.list = list;
+    this.after = after;
+  }
+
+  next(): number | undefined {
+    const { list } = this;
+    if (this.after < list.purgedUpTo) this.moveTo(list.purgedUpTo);
+    if (this.after >= list.lastKey) return undefined;
+    if (this.ahead.length === 0 && this.after < list.evictedUpTo) {
+      this.ahead = list.keysOnDisk(this.after, READ_AHEAD_KEYS).reverse();
+    }
+    const key = this.ahead.pop() ?? list.keyInMemory(this.after);
+    this.after = key ?? list.lastKey;
+    return key;
+  }
+
+  /** Makes `next` hand out this key again. */
+  rewindTo(key: number): void {
+    if (key <= this.after) this.moveTo(key - 1);
+  }
+
+  private moveTo(after: number): void {
+    this.after = after;
+    this.ahead = [];
+  }
+}

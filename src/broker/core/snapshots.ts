@@ -1,0 +1,105 @@
+import type {
+  BacklogSnapshot,
+  ConnectionSnapshot,
+  ConsumerSnapshot,
+  DestinationCount,
+  DestinationSnapshot,
+  DurableSnapshot,
+  TransactionSnapshot,
+} from '../../jms/broker-state';
+import { formatDestination, sameDestination } from '../../jms/destination';
+import type {
+  Backlog,
+  BrokerState,
+  ConnectionState,
+  ConsumerState,
+  DestinationState,
+  Durable,
+  TransactionState,
+} from './model';
+import { queuesFedBy } from './routing';
+
+// Copies of the core's state as plain values, for events and for answers to questions.
+
+export function backlogSnapshot(backlog: Backlog): BacklogSnapshot {
+  const { id, size, inFlight, unstored, lastKey, groups } = backlog;
+  const inMemory = { messages: backlog.countInMemory, bytes: backlog.bytesInMemory };
+  return { id, size, inFlight: inFlight.size, unstored, lastKey, hasGroups: !!groups?.size, inMemory };
+}
+
+export function destinationSnapshot(broker: BrokerState, state: DestinationState): DestinationSnapshot {
+  const { destination, owner, backlog, subscriptions, producers, counters, policy } = state;
+  return {
+    destination,
+    owner: owner?.info,
+    backlog: backlog && backlogSnapshot(backlog),
+    subscriptions: subscriptions.map((subscription) => subscription.backlog.id),
+    consumers: backlog?.readers.length ?? subscriptions.length,
+    producers,
+    counters: { ...counters },
+    feedsQueues: queuesFedBy(broker, state).length > 0,
+    takesDeadLetters: policy.takesDeadLetters,
+  };
+}
+
+export function durableSnapshot({ clientId, name, topic, selector, backlog }: Durable): DurableSnapshot {
+  const online = backlog.readers.length > 0;
+  return { clientId, name, topic, selector: selector?.text ?? null, online, backlog: backlogSnapshot(backlog) };
+}
+
+export function consumerSnapshot({ limits }: BrokerState, consumer: ConsumerState): ConsumerSnapshot {
+  const { info, subscription, prefetch = 0, deliveries, readers, dispatched, acknowledged } = consumer;
+  const pending = readers.reduce((sum, { backlog }) => sum + backlog.size - backlog.inFlight.size, 0);
+  return {
+    info,
+    subscription: subscription?.backlog.id,
+    pending,
+    prefetch,
+    pulling: consumer.pull !== undefined,
+    unacknowledged: deliveries.size,
+    oldest: deliveries.oldest?.info.messageId,
+    stoppedAtLimit: pending > 0 && deliveries.size >= limits.unacknowledged ? limits.unacknowledged : undefined,
+    buffered: consumer.prefetch === undefined ? deliveries.size : prefetch - consumer.credit,
+    dispatched,
+    acknowledged,
+    hasLooked: readers.some(({ cursor }) => cursor.after > 0),
+  };
+}
+
+export function connectionSnapshot(
+  broker: BrokerState,
+  { info, consumers, producers }: ConnectionState,
+): ConnectionSnapshot {
+  return {
+    info,
+    consumers: Array.from(consumers.values(), (consumer) => consumerSnapshot(broker, consumer)),
+    producers: Array.from(producers.values(), (producer) => producer.info),
+  };
+}
+
+export function transactionSnapshot(transaction: TransactionState): TransactionSnapshot {
+  const { id, connection, xid, preparedAs, begunAt, lastActiveAt, sends, targets, acks, rollbackOnly } = transaction;
+  const sources = new Map<string, DestinationCount>();
+  let source: DestinationCount | undefined;
+  for (const { destination } of acks.map(({ info }) => info)) {
+    if (!source || !sameDestination(source.destination, destination)) {
+      const name = formatDestination(destination);
+      sources.set(name, (source = sources.get(name) ?? { destination, count: 0 }));
+    }
+    source.count++;
+  }
+  return {
+    id,
+    backlog: sends.id,
+    connection: connection?.info,
+    xa: xid !== undefined,
+    prepared: preparedAs !== undefined,
+    begunAt,
+    lastActiveAt,
+    sent: sends.size,
+    acknowledged: acks.length,
+    sentTo: Array.from(targets.values(), ({ destination, count }) => ({ destination, count })),
+    acknowledgedFrom: [...sources.values()],
+    rollbackOnly,
+  };
+}

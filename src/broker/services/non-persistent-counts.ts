@@ -1,0 +1,96 @@
+import { closeSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Losses } from '../../debugger/ports';
+import type { BrokerEvent } from '../../jms/broker-events';
+import type { BacklogId } from '../../jms/broker-state';
+import { isTemporary } from '../../jms/destination';
+import { VOLATILE_FILE } from '../control/protocol';
+import type { Broker } from '../core';
+
+const WRITE_EVERY_MS = 100;
+
+/**
+ * Keeps a count on disk of what a restart would lose, for the next broker to report. The file is
+ * never synced: what a process has written outlives its kill, and after a power cut nothing is reported.
+ */
+export class NonPersistentCounts {
+  /** What the broker before this one left. */
+  readonly lost: Losses;
+  private readonly broker: Broker;
+  private readonly path: string;
+  private readonly backlogs = new Set<BacklogId>();
+  private file: number | undefined;
+  private written = '';
+  private longest = 0;
+  private writing = false;
+  private stale = false;
+
+  constructor(broker: Broker, dataFolder: string) {
+    this.broker = broker;
+    this.path = join(dataFolder, VOLATILE_FILE);
+    this.lost = read(this.path);
+    broker.listeners.add('all', (event) => this.onEvent(event));
+  }
+
+  private onEvent(event: BrokerEvent): void {
+    if (event.type === 'enqueued' && !event.message.persistent) {
+      for (const backlog of event.backlogs) if (outlivesBroker(backlog)) this.backlogs.add(backlog);
+    }
+    if (this.stale || this.backlogs.size === 0) return;
+    this.stale = true;
+    if (this.writing) return;
+    // The first change after a quiet spell is written at once, so that no loss goes unreported.
+    this.writing = true;
+    this.broker.clock.soon(this.writeIfStale);
+  }
+
+  /** `last` says that nothing will change any more. */
+  write(last: boolean): void {
+    const losses = [];
+    for (const owner of this.backlogs) {
+      const backlog = this.broker.inspect.backlog(owner);
+      if (backlog?.id === owner && backlog.unstored > 0) losses.push({ owner, count: backlog.unstored });
+      else this.backlogs.delete(owner);
+    }
+    const text = JSON.stringify({ exact: last, losses });
+    if (text === this.written) return;
+    try {
+      this.file ??= openSync(this.path, 'w', 0o600);
+      // Padded in place: truncating or renaming makes some file systems flush.
+      this.longest = Math.max(this.longest, Buffer.byteLength(text));
+      const bytes = Buffer.alloc(this.longest, ' ');
+      bytes.write(text);
+      writeSync(this.file, bytes, 0, bytes.length, 0);
+      this.written = text;
+    } catch {
+      // On a full disk the next broker reports no loss. Senders hear of that disk from the store.
+    }
+  }
+
+  close(): void {
+    if (this.file === undefined) return;
+    this.write(true);
+    closeSync(this.file);
+  }
+
+  private readonly writeIfStale = (): void => {
+    this.writing = this.stale;
+    if (!this.stale) return;
+    this.stale = false;
+    this.write(false);
+    this.broker.clock.after(WRITE_EVERY_MS, this.writeIfStale);
+  };
+}
+
+function outlivesBroker(backlog: BacklogId): boolean {
+  return backlog.kind === 'durable' || (backlog.kind === 'queue' && !isTemporary(backlog.destination));
+}
+
+function read(path: string): Losses {
+  try {
+    const { exact, losses } = JSON.parse(readFileSync(path, 'utf8')) as Losses;
+    return { exact, losses: losses.filter(({ owner, count }) => owner.kind && count > 0) };
+  } catch {
+    return { exact: true, losses: [] };
+  }
+}

@@ -1,0 +1,84 @@
+import type { ConnectionSnapshot, DestinationSnapshot, Inspection } from '../../jms/broker-state';
+import { isAdvisory, isTemporary } from '../../jms/destination';
+import type { ClientOverview, DestinationOverview, Overview, StopLoss } from '../../jms/overview';
+import type { Broker } from '../core';
+
+/** Returns what tells the broker's present overview. */
+export function startOverview({ inspect, listeners }: Broker): () => Overview {
+  let everConnected = false;
+  listeners.add(['connected'], ({ connection }) => (everConnected ||= !connection.own));
+  return () => ({
+    destinations: inspect
+      .destinations()
+      .filter(({ destination }) => !isAdvisory(destination))
+      .map(destinationOverview),
+    durables: inspect.durables().map((durable) => ({ ...durable, backlog: durable.backlog.size })),
+    clients: inspect.connections().map(clientOverview),
+    scheduled: inspect.backlog({ kind: 'scheduled' })!.size,
+    everConnected,
+  });
+}
+
+function destinationOverview({
+  destination,
+  backlog,
+  consumers,
+  producers,
+  counters,
+}: DestinationSnapshot): DestinationOverview {
+  const { enqueued, dequeued, inFlight: held, expired, uncommitted } = counters;
+  return {
+    destination,
+    pending: backlog?.size ?? 0,
+    enqueued,
+    dequeued,
+    held,
+    expired,
+    consumers,
+    producers,
+    uncommitted,
+  };
+}
+
+function clientOverview({ info, consumers, producers }: ConnectionSnapshot): ClientOverview {
+  const { connectionId, clientId, userName, connectedAt, protocol, address, own } = info;
+  return {
+    connectionId,
+    clientId,
+    userName,
+    connectedAt,
+    protocol,
+    address,
+    own,
+    consumers: consumers
+      .filter((consumer) => !isAdvisory(consumer.info.destination))
+      .map(({ info: { id, destination, selector, subscriptionName, browser }, prefetch, unacknowledged }) => ({
+        id,
+        destination,
+        selector,
+        subscriptionName,
+        browser,
+        prefetch,
+        held: unacknowledged,
+      })),
+    producers: producers.map(({ id, destination }) => ({ id, destination })),
+  };
+}
+
+export function stopWouldLose(inspect: Inspection): StopLoss {
+  const loss: StopLoss = { nonPersistent: 0, temporary: 0, transactions: [] };
+  for (const { destination, backlog } of inspect.destinations()) {
+    loss[isTemporary(destination) ? 'temporary' : 'nonPersistent'] += backlog?.unstored ?? 0;
+  }
+  for (const { backlog } of inspect.durables()) loss.nonPersistent += backlog.unstored;
+  for (const { info, subscription, pending } of inspect.consumers()) {
+    if (subscription?.kind !== 'subscriber' || isAdvisory(info.destination)) continue;
+    // What was dispatched has reached the subscriber, which may acknowledge it much later.
+    loss.temporary += pending;
+  }
+  for (const { connection, sent, prepared, rollbackOnly } of inspect.transactions()) {
+    if (connection && !prepared && rollbackOnly === undefined)
+      loss.transactions.push({ own: connection.own, sends: sent });
+  }
+  return loss;
+}

@@ -1,0 +1,176 @@
+import type { BrokerEvent } from '../jms/broker-events';
+import type { BacklogId } from '../jms/broker-state';
+import type { DebugState, FaultSettings, MessageHistory, TimelinePage, TimelineRequest } from '../jms/debugging';
+import { formatDestination, isTemporary } from '../jms/destination';
+import { messageOf } from '../jms/errors';
+import { Breakpoints } from './breakpoints';
+import { type Crash, Faults } from './faults';
+import { Findings } from './findings/findings';
+import { createDetectors } from './findings/index';
+import { describeLoss } from './findings/losses';
+import { History } from './history/history';
+import { readMessageHistory } from './history/message-history';
+import { previewer } from './history/previews';
+import { Recorder } from './history/recorder';
+import { readTimeline } from './history/timeline';
+import { Pauses } from './pauses';
+import type { DebuggedBroker, Losses, RecentMessages } from './ports';
+import { readSaved, writeSaved } from './saved';
+import { describeTransaction, openTransactions, ROLLED_BACK_FROM_OUTSIDE } from './transactions';
+import { nameOf } from './words';
+
+export interface DebuggerParts {
+  broker: DebuggedBroker;
+  recent: RecentMessages;
+  /** Writes a warning to the broker's log. */
+  warn(text: string): void;
+  /** Where breakpoints and pauses are kept across restarts. */
+  savedFile: string;
+  lost: Losses;
+  /** Undefined where nothing would start the broker again. */
+  crash?: Crash | undefined;
+  /** Set if the debugger crashed the broker before this one. */
+  crashed?: CrashReport | undefined;
+}
+
+/** Why the debugger crashed a broker, and the faults that the next one takes over. */
+export interface CrashReport {
+  cause: string;
+  faults: FaultSettings[];
+}
+
+/** The message debugger. It listens to a broker's events, and has a gate in its list. */
+export class Debugger {
+  readonly history: History;
+  readonly findings: Findings;
+  readonly breakpoints: Breakpoints;
+  readonly pauses: Pauses;
+  readonly faults: Faults;
+  /** Called after changes in the debugger that come with no event of the broker. */
+  readonly listeners = new Set<() => void>();
+  private readonly parts: DebuggerParts;
+  private readonly recorder: Recorder;
+  private savePending = false;
+
+  constructor(parts: DebuggerParts) {
+    const { broker, recent, lost, crash } = parts;
+    this.parts = parts;
+    this.history = new History(broker.clock);
+    this.recorder = new Recorder(broker.clock, this.history);
+    this.findings = new Findings(broker, this.changed);
+    this.breakpoints = new Breakpoints(broker, this.history, (save) => (save ? this.saveSoon() : this.changed()));
+    this.pauses = new Pauses(broker, this.history);
+    this.faults = new Faults(broker, this.history, this.changed, crash);
+
+    const { findings, breakpoints, pauses, faults } = this;
+    const isStopped = (backlog: BacklogId): boolean => pauses.has(backlog) || breakpoints.holdsIn(backlog);
+    findings.use(createDetectors({ inspect: broker.inspect, clock: broker.clock, findings, recent, isStopped }, lost));
+    broker.listeners.add('all', (event) => this.onEvent(event));
+    broker.gates.push({
+      send: (connection, message) => void (faults.any && faults.beforeSend(connection, message)),
+      commit: (transaction) => void (faults.any && faults.beforeCommit(transaction)),
+      // Breakpoints come last, because letting a released message through uses up its release.
+      dispatch: (consumer, ref, message) =>
+        !pauses.has(ref.backlog) &&
+        (!faults.any || faults.lets(consumer, ref, message)) &&
+        breakpoints.lets(ref, message),
+      reply: (connection, to, answer) => (faults.any ? faults.reply(connection, to, answer) : answer()),
+    });
+    this.restore();
+  }
+
+  state(): DebugState {
+    const { inspect } = this.parts.broker;
+    return {
+      transactions: openTransactions(inspect).map((transaction) => describeTransaction(inspect, transaction)),
+      findings: this.findings.review(),
+      breakpoints: this.breakpoints.list(),
+      held: this.breakpoints.held(),
+      paused: this.pauses.list(),
+      faults: this.faults.list(),
+    };
+  }
+
+  timeline(request: TimelineRequest): TimelinePage {
+    const { broker, recent } = this.parts;
+    const { covers } = broker.inspect;
+    return readTimeline(
+      this.history,
+      { run: broker.id, covers, previewOf: previewer(broker.inspect, recent) },
+      request,
+    );
+  }
+
+  messageHistory(messageId: string): MessageHistory {
+    const { broker, recent } = this.parts;
+    return readMessageHistory(this.history, previewer(broker.inspect, recent), messageId);
+  }
+
+  rollBack(transactionId: string): void {
+    this.parts.broker.admin.rollBack(transactionId, ROLLED_BACK_FROM_OUTSIDE);
+  }
+
+  /** Call it after a change to breakpoints or pauses. */
+  save(): void {
+    writeSaved(this.parts.savedFile, {
+      breakpoints: this.breakpoints
+        .list()
+        .flatMap(({ destination, selector }) => (isTemporary(destination) ? [] : { destination, selector })),
+      paused: this.pauses.list().filter((queue) => !isTemporary(queue)),
+      stoppedClocks: this.breakpoints.stoppedClocks(),
+    });
+  }
+
+  readonly changed = (): void => {
+    for (const listener of this.listeners) listener();
+  };
+
+  /** Saves once for all the copies of a publication, and before any window or client hears of them. */
+  private saveSoon(): void {
+    this.changed();
+    if (this.savePending) return;
+    this.savePending = true;
+    queueMicrotask(() => {
+      this.savePending = false;
+      try {
+        this.save();
+      } catch (error) {
+        this.parts.warn(`The time to live of a held message could not be saved: ${messageOf(error)}`);
+      }
+    });
+  }
+
+  private onEvent(event: BrokerEvent): void {
+    this.recorder.record(event);
+    this.breakpoints.onEvent(event);
+    if (this.faults.any) this.faults.onEvent(event);
+    this.findings.onEvent(event);
+  }
+
+  /** Takes over what the broker's last run left. */
+  private restore(): void {
+    const { history, breakpoints, pauses, faults } = this;
+    const { savedFile, warn, crashed, lost } = this.parts;
+    if (crashed) history.note('fault', `the broker was crashed and has started again: ${crashed.cause}`);
+    else history.note('connection', 'the broker started');
+    for (const { owner, count } of lost.losses) {
+      const about = owner.kind === 'queue' ? { destination: owner.destination } : { clientId: owner.clientId };
+      history.note('dropped', `lost in the restart: ${describeLoss(count, lost.exact)} in ${nameOf(owner)}`, about);
+    }
+    for (const fault of crashed?.faults ?? []) faults.add(fault);
+    try {
+      const saved = readSaved(savedFile);
+      for (const queue of saved.paused) pauses.set(queue, true);
+      try {
+        breakpoints.resumeClocks(saved.stoppedClocks ?? []);
+      } finally {
+        for (const breakpoint of saved.breakpoints) breakpoints.add(breakpoint);
+      }
+    } catch (error) {
+      warn(`The breakpoints in ${savedFile} could not be restored: ${messageOf(error)}`);
+    }
+    const stopped = [...breakpoints.list().map(({ destination }) => destination), ...pauses.list()];
+    if (stopped.length > 0)
+      warn(`A breakpoint or pause still holds messages back on ${stopped.map(formatDestination).join(', ')}.`);
+  }
+}

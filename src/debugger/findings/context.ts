@@ -1,0 +1,46 @@
+import type { BacklogId, ConsumerInfo, Inspection } from '../../jms/broker-state';
+import type { Clock } from '../../jms/clock';
+import type { FindingSubject } from '../../jms/debugging';
+import { type Destination, isAdvisory } from '../../jms/destination';
+import type { Message } from '../../jms/message';
+import type { RecentMessages } from '../ports';
+import type { Findings } from './findings';
+
+/** How long something may stand still before it is a finding. */
+export const PATIENCE_MS = 10_000;
+
+/** What detectors work with. */
+export interface Context {
+  inspect: Inspection;
+  clock: Clock;
+  findings: Findings;
+  recent: RecentMessages;
+  /** Whether a pause or a breakpoint has stopped this backlog, which is nobody's mistake. */
+  isStopped(backlog: BacklogId): boolean;
+}
+
+/** False for a browser, and for the advisory consumer that every Java connection has. */
+export function consumesMessages({ browser, destination }: ConsumerInfo): boolean {
+  return !browser && !isAdvisory(destination);
+}
+
+export function onDestination(destination: Destination): FindingSubject {
+  return { kind: 'destination', destination };
+}
+
+/** The consumer's row while it is open, and the rows of the first few destinations that it reads. */
+export function onConsumer(inspect: Inspection, consumer: ConsumerInfo): FindingSubject[] {
+  const { id, connection, destination } = consumer;
+  const read = inspect.destinations(destination).slice(0, 5);
+  const rows = (read.length > 0 ? read : [{ destination }]).map((each) => onDestination(each.destination));
+  return inspect.consumer(consumer)
+    ? [{ kind: 'consumer', connectionId: connection.connectionId, consumerId: id }, ...rows]
+    : rows;
+}
+
+/** The first messages that are not in flight, without their bodies. */
+export function firstWaiting(inspect: Inspection, backlog: BacklogId, limit: number): Message[] {
+  const messages: Message[] = [];
+  for (const { head } of inspect.waiting(backlog)) if (messages.push(head) === limit) break;
+  return messages;
+}

@@ -1,0 +1,63 @@
+import type { BacklogId } from '../../jms/broker-state';
+import { formatDestination } from '../../jms/destination';
+import type { Losses } from '../ports';
+import { counted } from '../../jms/wording';
+import { nameOf, shorten } from '../words';
+import type { Candidate, Detector } from './findings';
+import { type Context, onDestination } from './context';
+
+export function discardedBacklogs({ inspect, findings }: Context): Detector {
+  return {
+    events: ['durable-removed'],
+    onEvent(event) {
+      if (event.type !== 'durable-removed' || !event.replacedBy || event.durable.backlog.size === 0) return;
+      const { clientId, name, topic, selector } = event.durable;
+      const key = JSON.stringify([clientId, name]);
+      const before = `${formatDestination(topic)}${selector ? ` with selector ${selector}` : ''}`;
+      const finding: Candidate = {
+        id: `durable-backlog-discarded ${key}`,
+        kind: 'durable-backlog-discarded',
+        subjects: [{ kind: 'durable', clientId, name }, onDestination(topic)],
+        title: 'Durable backlog discarded',
+        happened: `The durable subscription "${name}" of ${clientId} was changed from ${shorten(before)} to ${shorten(event.replacedBy)}. JMS makes that a new subscription, which discarded the ${counted(event.durable.backlog.size, 'message')} kept for the old one.`,
+        change: 'Drain the subscription with its old settings first, or give the new one another name.',
+      };
+      findings.remember(finding.kind, finding.id, () =>
+        inspect.backlog(event.durable.backlog.id) ? finding : undefined,
+      );
+    },
+  };
+}
+
+export function describeLoss(messages: number, exact: boolean): string {
+  return `${exact ? '' : 'about '}${counted(messages, 'non-persistent message')}`;
+}
+
+/** Each finding stands until a persistent message arrives in the same backlog, which shows that the sender has changed. */
+export function lostInRestart({ inspect, findings }: Context, { losses, exact }: Losses): Detector {
+  const standing = new Map<BacklogId, string>();
+  for (const { owner, count: lost } of losses) {
+    const find = (): BacklogId | undefined => inspect.backlog(owner)?.id;
+    const finding: Candidate = {
+      id: `lost-in-restart ${nameOf(owner)}`,
+      kind: 'lost-in-restart',
+      subjects: [owner.kind === 'queue' ? onDestination(owner.destination) : owner],
+      title: 'Non-persistent messages lost in a restart',
+      happened: `When the broker ${exact ? 'stopped' : 'was killed'}, ${nameOf(owner)} had ${describeLoss(lost, exact)}. Only persistent messages survive a restart.`,
+      change: 'If they must survive, send them with DeliveryMode.PERSISTENT, which is the default.',
+    };
+    const backlog = find();
+    if (backlog) standing.set(backlog, finding.id);
+    findings.remember(finding.kind, finding.id, () => (find() ? finding : undefined));
+  }
+  return {
+    events: standing.size > 0 ? ['enqueued'] : [],
+    onEvent(event) {
+      if (event.type !== 'enqueued' || !event.message.persistent) return;
+      for (const backlog of event.backlogs) {
+        const id = standing.get(backlog);
+        if (id !== undefined && standing.delete(backlog)) findings.forget(id);
+      }
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import type { ConsumerInfo, Inspection, MessageRef } from '../../jms/broker-state';
+import { formatDestination, membersOf } from '../../jms/destination';
+import { formatMessageId } from '../../jms/message';
+import { shorten } from '../words';
+import type { Candidate, Detector } from './findings';
+import { type Context, onDestination } from './context';
+
+// What works here and would not on an ActiveMQ with its default settings.
+
+/** ActiveMQ's `maxPageSize`. */
+const PAGE = 200;
+
+export function needsScheduler({ findings }: Context): Detector {
+  return {
+    events: ['scheduled'],
+    onEvent(event) {
+      // Without a connection it is a repeating job, which the broker puts back itself.
+      if (event.type !== 'scheduled' || !event.connection) return;
+      const { destination } = event.message;
+      const name = formatDestination(destination);
+      const finding: Candidate = {
+        id: `needs-scheduler ${name}`,
+        kind: 'needs-scheduler',
+        subjects: membersOf(destination).map(onDestination),
+        title: 'Scheduled delivery is off on a stock ActiveMQ',
+        happened: `${event.connection.clientId} scheduled a message for ${name}. That works here, but an ActiveMQ with its default settings ignores the schedule and delivers at once.`,
+        change: 'Set schedulerSupport="true" on the broker element of the activemq.xml that you deploy to.',
+        messageId: formatMessageId(event.message.id),
+      };
+      findings.remember(finding.kind, finding.id, () => finding);
+    },
+  };
+}
+
+export function deepSelectors({ inspect, findings }: Context): Detector {
+  /** Keys only rise, so the gaps between a consumer's say how many messages it can at most have passed over. */
+  const gaps = new WeakMap<ConsumerInfo, { key: number; passed: number }>();
+
+  return {
+    events: ['dispatched'],
+    onEvent(event) {
+      if (event.type !== 'dispatched') return;
+      const { delivery } = event;
+      const { consumer, backlog, key, destination, messageId } = delivery;
+      if (!consumer?.selector || backlog.kind !== 'queue') return;
+      // Move and Retry take their messages by selector, which says nothing about the application.
+      if (consumer.connection.own) return;
+      const gap = gaps.get(consumer) ?? { key: 0, passed: 0 };
+      gaps.set(consumer, gap);
+      gap.passed += Math.max(0, key - gap.key - 1);
+      gap.key = key;
+      if (gap.passed < PAGE) return;
+      const ahead = unwantedAhead(inspect, delivery);
+      gap.passed = ahead % PAGE;
+      if (ahead < PAGE) return;
+
+      const name = formatDestination(destination);
+      const finding: Candidate = {
+        id: `deep-selector ${name}`,
+        kind: 'deep-selector',
+        subjects: [onDestination(destination)],
+        title: 'Selector would stall on a stock ActiveMQ',
+        happened: `The selector ${shorten(consumer.selector)} of ${consumer.connection.clientId} matched a message on ${name} behind ${PAGE} or more that nobody takes. That works here, but an ActiveMQ with its default settings looks only at the first ${PAGE}, and would not deliver it.`,
+        change:
+          "Consume or expire the other messages, give each kind a queue of its own, or raise maxPageSize in ActiveMQ's policy for this queue.",
+        messageId: formatMessageId(messageId),
+      };
+      findings.remember(finding.kind, finding.id, () =>
+        (inspect.backlog(backlog)?.size ?? 0) >= PAGE ? finding : undefined,
+      );
+    },
+  };
+}
+
+/** How many messages wait before this one, up to a page. None if another consumer will take the first of them. */
+function unwantedAhead(inspect: Inspection, { backlog, key: own }: MessageRef): number {
+  const { size, inFlight } = inspect.backlog(backlog)!;
+  if (size - inFlight < PAGE) return 0;
+  let ahead = 0;
+  for (const { key, head } of inspect.waiting(backlog)) {
+    if (key > own || ahead === PAGE) break;
+    if (ahead++ === 0 && inspect.isWanted(backlog, head)) return 0;
+  }
+  return ahead;
+}

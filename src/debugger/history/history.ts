@@ -1,0 +1,134 @@
+import type { BacklogId } from '../../jms/broker-state';
+import type { Clock } from '../../jms/clock';
+import type { TimelineKind } from '../../jms/debugging';
+import { type Destination, sameDestination } from '../../jms/destination';
+import { type MessageId, type ProducerId, sameProducer } from '../../jms/message';
+
+/** A message that is sent and consumed takes three. */
+const KEPT_EVENTS = 100_000;
+
+/** A kind of thing that happens, and how to say it. Nothing is put into words until somebody reads. */
+export interface Step<Detail = never> {
+  kind: TimelineKind;
+  words(entry: Entry<Detail>): string;
+  /** What the message then is in the entry's backlog, to follow "It is". Null if it has left that backlog. */
+  state?: ((entry: Entry<Detail>) => string) | null;
+  /** Backlogs other than the entry's that the message comes to wait in. */
+  reaches?(entry: Entry<Detail>): readonly BacklogId[];
+  /** For a step that names no message and ends all that were in its backlog: the words for one of them. */
+  wordsForEach?(entry: Entry<Detail>): string;
+  /** The first step that a message takes. */
+  origin?: boolean;
+}
+
+export interface Entry<Detail = never> {
+  sequence: number;
+  time: number;
+  step: Step<Detail>;
+  clientId: string | undefined;
+  destination: Destination | undefined;
+  messageId: MessageId | undefined;
+  transactionId: string | undefined;
+  backlog: BacklogId | undefined;
+  /** The step says what these two mean. */
+  number: number;
+  detail: Detail;
+}
+
+/** Who and what a note concerns. */
+export type About = Partial<Pick<Entry, 'clientId' | 'destination' | 'messageId' | 'transactionId' | 'backlog'>>;
+
+const REFERENCES = 7;
+const NUMBERS = 3;
+
+/**
+ * The latest events, in a ring. Adding one makes no object and keeps none that came with the
+ * message: whatever outlives a young-generation collection is what would make history costly.
+ */
+export class History {
+  /** The sequence of the newest event. */
+  last = 0;
+  private readonly clock: Clock;
+  private readonly capacity: number;
+  private readonly references: unknown[] = [];
+  private readonly numbers: Float64Array;
+  private producer: ProducerId | undefined;
+  private destination: Destination | undefined;
+
+  constructor(clock: Clock, capacity = KEPT_EVENTS) {
+    this.clock = clock;
+    this.capacity = capacity;
+    this.numbers = new Float64Array(capacity * NUMBERS);
+  }
+
+  /** The sequence of the oldest event that is still kept. */
+  get first(): number {
+    return Math.max(1, this.last - this.capacity + 1);
+  }
+
+  add<Detail>(
+    step: Step<Detail>,
+    clientId: string | undefined,
+    destination: Destination | undefined,
+    messageId: MessageId | undefined,
+    transactionId: string | undefined,
+    backlog: BacklogId | undefined,
+    number: number,
+    detail: Detail,
+    time = this.clock.now(),
+  ): void {
+    const { references, numbers } = this;
+    const slot = this.last++ % this.capacity;
+    let at = slot * REFERENCES;
+    references[at++] = step;
+    references[at++] = clientId;
+    references[at++] = destination && this.sharedDestination(destination);
+    references[at++] = messageId && (messageId.text === null ? this.sharedProducer(messageId.producerId) : messageId);
+    references[at++] = transactionId;
+    references[at++] = backlog;
+    references[at] = detail;
+    at = slot * NUMBERS;
+    numbers[at++] = time;
+    numbers[at++] = messageId ? messageId.sequence : 0;
+    numbers[at] = number;
+  }
+
+  /** Adds an event that is rare enough to be put into words at once. */
+  note(kind: TimelineKind, words: string, about: About = {}, state?: string | null): void {
+    const { clientId, destination, messageId, transactionId, backlog } = about;
+    const step: Step<undefined> = { kind, words: () => words, state: typeof state === 'string' ? () => state : state };
+    this.add(step, clientId, destination, messageId, transactionId, backlog, 0, undefined);
+  }
+
+  read(sequence: number): Entry {
+    const { references, numbers } = this;
+    const slot = (sequence - 1) % this.capacity;
+    const at = slot * REFERENCES;
+    const id = references[at + 3] as MessageId | ProducerId | undefined;
+    const whole = !id || 'text' in id;
+    return {
+      sequence,
+      time: numbers[slot * NUMBERS]!,
+      step: references[at] as Step,
+      clientId: references[at + 1] as string | undefined,
+      destination: references[at + 2] as Destination | undefined,
+      messageId: whole ? id : { producerId: id, sequence: numbers[slot * NUMBERS + 1]!, brokerSequence: 0, text: null },
+      transactionId: references[at + 4] as string | undefined,
+      backlog: references[at + 5] as BacklogId | undefined,
+      number: numbers[slot * NUMBERS + 2]!,
+      detail: references[at + 6] as never,
+    };
+  }
+
+  // Each message brings its own copy of its producer and destination, and most repeat the last one's.
+
+  private sharedProducer(producer: ProducerId): ProducerId {
+    const last = this.producer;
+    return last && sameProducer(last, producer) ? last : (this.producer = producer);
+  }
+
+  private sharedDestination(destination: Destination): Destination {
+    const last = this.destination;
+    return last && sameDestination(last, destination) ? last : (this.destination = destination);
+  }
+}

@@ -1,0 +1,247 @@
+import type { BrokerEvent, EventOf, Send } from '../../jms/broker-events';
+import type { BacklogId, ConsumerInfo, ConsumerSnapshot, DeliveryInfo } from '../../jms/broker-state';
+import type { Clock } from '../../jms/clock';
+import { formatDestination, isAdvisory, isTopic } from '../../jms/destination';
+import type { MessageId } from '../../jms/message';
+import { counted } from '../../jms/wording';
+import { plainCause, shorten } from '../words';
+import type { History, Step } from './history';
+import * as steps from './steps';
+
+const NAMED_SUBSCRIBERS = 16;
+const NO_RECIPIENTS: steps.Recipients = { size: 0, backlogs: [], durable: 0, offline: 0, passedOver: 0 };
+
+/** Writes the broker's events into the history. For the events that come with every message, it builds no text. */
+export class Recorder {
+  private readonly clock: Clock;
+  private readonly history: History;
+  /** By the first of them. A topic's publications mostly reach the same subscriptions, and then share one record. */
+  private readonly recipients = new WeakMap<BacklogId, steps.Recipients>();
+  /** The subscribers that are not durable, so that the history can name one whose backlog is cleared. */
+  private readonly subscribers = new WeakMap<BacklogId, ConsumerInfo>();
+
+  constructor(clock: Clock, history: History) {
+    this.clock = clock;
+    this.history = history;
+  }
+
+  record(event: BrokerEvent): void {
+    switch (event.type) {
+      case 'enqueued':
+        return this.enqueued(event);
+      case 'dispatched': {
+        const { delivery, redeliveries } = event;
+        const step = redeliveries > 0 ? steps.REDISPATCHED : steps.DISPATCHED;
+        return this.ofDelivery(step, delivery, undefined, redeliveries + 1, undefined, delivery.since);
+      }
+      case 'removed':
+        return this.removed(event);
+      case 'sent':
+        return this.ofSend(steps.UNCOMMITTED, event, event.backlog, 0, undefined, event.message.brokerInTime);
+      case 'acknowledged-in-transaction':
+        return this.acknowledged(steps.ACKNOWLEDGED_IN_TRANSACTION, event.deliveries, event.transactionId);
+      case 'committed': {
+        const { connection, id, sent, acknowledged } = event.transaction;
+        return this.history.add(
+          steps.COMMITTED,
+          connection?.clientId,
+          undefined,
+          undefined,
+          id,
+          undefined,
+          sent,
+          acknowledged,
+        );
+      }
+      case 'rolled-back':
+        return this.rolledBack(event);
+      case 'redelivering':
+        for (const delivery of event.deliveries) this.ofDelivery(steps.REDELIVERING, delivery, undefined, 0, undefined);
+        return;
+      case 'requeued':
+        return this.ofDelivery(steps.REQUEUED, event.delivery, undefined, Number(event.seen), event.cause);
+      case 'undeliverable':
+        return this.undeliverable(event);
+      case 'scheduled':
+        return this.ofSend(steps.SCHEDULED, event, event.backlog, event.due, undefined);
+      case 'dropped':
+        return this.ofSend(steps.DROPPED, event, undefined, 0, event.cause);
+      case 'cleared':
+        return this.cleared(event);
+      default:
+        return this.ofConnection(event);
+    }
+  }
+
+  private ofDelivery<Detail>(
+    step: Step<Detail>,
+    { consumer, destination, messageId, backlog }: DeliveryInfo,
+    transactionId: string | undefined,
+    number: number,
+    detail: Detail,
+    time?: number,
+  ): void {
+    if (isAdvisory(destination)) return;
+    this.history.add(
+      step,
+      consumer?.connection.clientId,
+      destination,
+      messageId,
+      transactionId,
+      backlog,
+      number,
+      detail,
+      time,
+    );
+  }
+
+  private ofSend<Detail>(
+    step: Step<Detail>,
+    { connection, message: { destination, id }, transactionId }: Send,
+    backlog: BacklogId | undefined,
+    number: number,
+    detail: Detail,
+    time?: number,
+  ): void {
+    this.history.add(step, connection?.clientId, destination, id, transactionId, backlog, number, detail, time);
+  }
+
+  private enqueued(event: EventOf<'enqueued'>): void {
+    const { message, backlogs, transactionId } = event;
+    if (isAdvisory(message.destination)) return;
+    if (event.origin === 'dead-letter')
+      return this.ofSend(steps.STORED_AS_DEAD_LETTER, event, backlogs[0], 0, undefined);
+    const mode = message.persistent ? steps.PERSISTENT : steps.NON_PERSISTENT;
+    if (!isTopic(message.destination)) {
+      return this.ofSend(transactionId ? steps.COMMITTED_TO_QUEUE : steps.QUEUED, event, backlogs[0], mode, undefined);
+    }
+    const recipients = this.recipientsOf(event);
+    this.ofSend(transactionId ? steps.COMMITTED_TO_TOPIC : steps.PUBLISHED, event, undefined, mode, recipients);
+    if (event.unheard) this.ofSend(steps.UNHEARD, event, undefined, 0, recipients);
+  }
+
+  private recipientsOf({ backlogs, offline, passedOver }: EventOf<'enqueued'>): steps.Recipients {
+    const size = backlogs.length;
+    if (size === 0) return passedOver === 0 ? NO_RECIPIENTS : { ...NO_RECIPIENTS, passedOver };
+    const last = this.recipients.get(backlogs[0]!);
+    let durable = 0;
+    let same = last?.size === size && last.passedOver === passedOver && last.offline === offline;
+    for (let i = 0; i < size; i++) {
+      if (backlogs[i]!.kind === 'durable') durable++;
+      same &&= i >= NAMED_SUBSCRIBERS || last!.backlogs[i] === backlogs[i];
+    }
+    if (same && last?.durable === durable) return last;
+    const recipients = { size, backlogs: backlogs.slice(0, NAMED_SUBSCRIBERS), durable, offline, passedOver };
+    this.recipients.set(backlogs[0]!, recipients);
+    return recipients;
+  }
+
+  private removed({ deliveries, outcome, transactionId }: EventOf<'removed'>): void {
+    if (outcome !== 'acknowledged') {
+      const cause = outcome === 'moved' ? 'it was moved by hand, and sent on under a new id' : 'it was deleted';
+      for (const delivery of deliveries) this.ofDelivery(steps.DROPPED, delivery, undefined, 0, cause);
+    } else if (transactionId || deliveries[0]?.backlog.kind === 'scheduled') {
+      const step = transactionId ? steps.CONSUMED : steps.FELL_DUE;
+      const now = this.clock.now();
+      for (const delivery of deliveries) this.ofDelivery(step, delivery, transactionId, 0, undefined, now);
+    } else {
+      this.acknowledged(steps.ACKNOWLEDGED, deliveries, undefined);
+    }
+  }
+
+  private acknowledged(
+    step: Step<MessageId | undefined>,
+    deliveries: DeliveryInfo[],
+    transactionId: string | undefined,
+  ): void {
+    const last = deliveries[deliveries.length - 1];
+    const now = this.clock.now();
+    for (const delivery of deliveries) {
+      this.ofDelivery(
+        step,
+        delivery,
+        transactionId,
+        deliveries.length - 1,
+        delivery === last ? undefined : last!.messageId,
+        now,
+      );
+    }
+  }
+
+  private rolledBack({ transaction, deliveries, cause }: EventOf<'rolled-back'>): void {
+    const { connection, id, backlog, sentTo } = transaction;
+    const clientId = connection?.clientId;
+    for (const { destination, count } of sentTo) {
+      this.history.add(steps.SENDS_ROLLED_BACK, clientId, destination, undefined, id, backlog, count, cause);
+    }
+    for (const delivery of deliveries) this.ofDelivery(steps.RECEIPT_ROLLED_BACK, delivery, id, 0, cause);
+    if (sentTo.length === 0)
+      this.history.add(steps.ROLLED_BACK, clientId, undefined, undefined, id, undefined, 0, cause);
+  }
+
+  private undeliverable({ delivery, outcome, cause, movedTo }: EventOf<'undeliverable'>): void {
+    if (outcome === 'expired') this.ofDelivery(steps.EXPIRED, delivery, undefined, 0, undefined);
+    if (!movedTo) {
+      return this.ofDelivery(
+        steps.DROPPED,
+        delivery,
+        undefined,
+        0,
+        `${plainCause(cause)}, and ${whyNoDeadLetter(delivery)}`,
+      );
+    }
+    this.ofDelivery(steps.DEAD_LETTERED, delivery, undefined, 0, {
+      cause: plainCause(cause),
+      to: formatDestination(movedTo),
+    });
+  }
+
+  private cleared({ backlog, count, cause }: EventOf<'cleared'>): void {
+    const consumer = this.subscribers.get(backlog);
+    if (backlog.kind === 'subscriber' && !consumer) return;
+    const destination = backlog.kind === 'queue' ? backlog.destination : consumer?.destination;
+    const clientId = backlog.kind === 'durable' ? backlog.clientId : consumer?.connection.clientId;
+    this.history.add(steps.CLEARED, clientId, destination, undefined, undefined, backlog, count, shorten(cause));
+  }
+
+  private ofConnection(event: BrokerEvent): void {
+    const { history } = this;
+    if (event.type === 'connected') {
+      const { clientId, protocol, address } = event.connection;
+      history.note('connection', `connected over ${protocol} from ${address}`, { clientId });
+    } else if (event.type === 'disconnected') {
+      const words = event.cause ? `lost its connection: ${shorten(event.cause)}` : 'closed its connection';
+      history.note('connection', words, { clientId: event.connection.clientId });
+    } else if (event.type === 'prepared') {
+      const { connection, id } = event.transaction;
+      const words = 'prepared: its work is on disk and waits for the decision to commit or roll back';
+      history.note('committed', words, { clientId: connection?.clientId, transactionId: id });
+    } else if (event.type === 'consumer-opened' || event.type === 'consumer-closed') {
+      const { info, subscription } = event.consumer;
+      const { connection, destination } = info;
+      if (info.browser || isAdvisory(destination)) return;
+      if (subscription?.kind === 'subscriber') this.subscribers.set(subscription, info);
+      const words = event.type === 'consumer-opened' ? opening(event.consumer) : closing(event.consumer);
+      history.note('connection', words, { clientId: connection.clientId, destination });
+    }
+  }
+}
+
+function whyNoDeadLetter({ persistent, backlog }: DeliveryInfo): string {
+  if (!persistent) return 'a non-persistent message does not go to the dead-letter queue';
+  if (backlog.kind === 'queue') return 'it was already in the dead-letter queue';
+  return 'a subscription that is not durable has no dead-letter queue';
+}
+
+function opening({ info: { subscriptionName, selector }, subscription, prefetch, pending }: ConsumerSnapshot): string {
+  const selecting = selector ? ` with the selector ${shorten(selector)}` : '';
+  if (!subscription) return `opened a consumer${selecting}, with a prefetch of ${prefetch}`;
+  if (subscriptionName === null) return `subscribed${selecting}; it gets only what is published from now on`;
+  return `attached to the durable subscription "${subscriptionName}"${selecting}, which had kept ${counted(pending, 'message')}`;
+}
+
+function closing({ info: { subscriptionName }, subscription }: ConsumerSnapshot): string {
+  if (!subscription) return 'closed a consumer';
+  if (subscriptionName === null) return 'stopped subscribing; it was not durable, so nothing is kept for it';
+  return `left the durable subscription "${subscriptionName}", which keeps what is published meanwhile`;
+}

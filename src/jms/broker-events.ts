@@ -1,0 +1,131 @@
+import type {
+  BacklogId,
+  ConnectionInfo,
+  ConsumerInfo,
+  ConsumerSnapshot,
+  DeliveryInfo,
+  DurableSnapshot,
+  MessageRef,
+  ProducerInfo,
+  TransactionSnapshot,
+} from './broker-state';
+import type { Destination } from './destination';
+import type { Message } from './message';
+
+/** Each change in a broker emits one of these, after it has happened. They are plain values, so a listener may keep them. */
+export type BrokerEvent =
+  | { type: 'connected'; connection: ConnectionInfo }
+  /** `cause` is undefined if the client closed the connection in good order. */
+  | { type: 'disconnected'; connection: ConnectionInfo; cause: string | undefined }
+  /** Follows the closing of the session's consumers and producers. */
+  | { type: 'session-closed'; connection: ConnectionInfo }
+  | { type: 'producer-opened' | 'producer-closed'; producer: ProducerInfo }
+  | { type: 'consumer-opened' | 'consumer-closed'; consumer: ConsumerSnapshot }
+  | { type: 'destination-added' | 'destination-removed'; destination: Destination; by: ConnectionInfo | undefined }
+  | { type: 'durable-added'; durable: DurableSnapshot }
+  /** With `replacedBy`, the subscriber came back with another topic or selector. The snapshot is from before. */
+  | { type: 'durable-removed'; durable: DurableSnapshot; replacedBy: string | undefined }
+  | { type: 'counters-reset' }
+  | { type: 'begun' | 'prepared' | 'committed'; transaction: TransactionSnapshot }
+  /** `cause` is undefined if the client asked for the rollback. The snapshot shows the work that is being undone. */
+  | { type: 'rolled-back'; transaction: TransactionSnapshot; deliveries: DeliveryInfo[]; cause: string | undefined }
+  /** Sent into a transaction. The message is `enqueued` at the commit. */
+  | ({ type: 'sent'; backlog: BacklogId } & Send)
+  | ({ type: 'enqueued' } & Send & Arrival)
+  | ({ type: 'scheduled'; backlog: BacklogId; due: number } & Send)
+  | ({ type: 'dropped'; cause: string } & Send)
+  | { type: 'dispatched'; delivery: DeliveryInfo; message: Message; redeliveries: number }
+  /** The client says that it will deliver these again from its own buffer. */
+  | { type: 'redelivering'; deliveries: DeliveryInfo[] }
+  /** The message waits in its backlog again. `seen`: the application may have had it, so its delivery count went up. */
+  | { type: 'requeued'; delivery: DeliveryInfo; seen: boolean; cause: string }
+  /** One acknowledgement covers all of `deliveries`, and names the last. */
+  | { type: 'acknowledged-in-transaction'; deliveries: DeliveryInfo[]; transactionId: string }
+  /** `deleted` and `moved` were done by hand. */
+  | { type: 'removed'; deliveries: DeliveryInfo[]; outcome: Outcome; transactionId: string | undefined }
+  | ({ type: 'undeliverable'; delivery: DeliveryInfo } & Failure)
+  /** A user has taken the message out of consumers' reach, has let it go again, or has edited it. */
+  | { type: 'claimed' | 'released' | 'edited'; delivery: DeliveryInfo }
+  /** The messages up to a key were purged, or went with their destination or subscription. */
+  | { type: 'cleared'; backlog: BacklogId; upTo: number; count: number; cause: string }
+  | { type: 'store-failed'; cause: string };
+
+export type EventOf<Type extends BrokerEvent['type']> = BrokerEvent & { type: Type };
+
+export type Outcome = 'acknowledged' | 'deleted' | 'moved';
+
+export interface Send {
+  message: Message;
+  /** Undefined if the broker itself sent it: a dead letter, an advisory, a scheduled message that fell due. */
+  connection: ConnectionInfo | undefined;
+  transactionId: string | undefined;
+}
+
+export interface Arrival {
+  /** A queue's backlog, or those of the subscriptions that match. The keys of their copies count up from `key`. */
+  backlogs: BacklogId[];
+  key: number;
+  /** `replay`: the message was published earlier, and this is a copy for a subscriber that came later. */
+  origin: 'send' | 'dead-letter' | 'replay';
+  /** How many of those backlogs have no consumer just now. */
+  offline: number;
+  /** Subscriptions that got no copy, because of their selector or `noLocal`. */
+  passedOver: number;
+  /** A publication that went nowhere: to no subscription, to no virtual topic's queue, and not into retention. */
+  unheard: boolean;
+}
+
+/** A message has left its backlog because it expired or its consumer rejected it. */
+export interface Failure {
+  message: Message;
+  outcome: 'expired' | 'rejected';
+  cause: string;
+  /** The dead-letter queue where it is `enqueued` next. Without one the message is gone. */
+  movedTo: Destination | undefined;
+}
+
+/** The places where an operation can be failed or held up from outside. A broker asks its gates in the order of its list. */
+export interface Gate {
+  /** Throw to refuse the send. */
+  send?(connection: ConnectionInfo, message: Message): void;
+  /** Throw to roll the transaction back. */
+  commit?(transaction: TransactionSnapshot): void;
+  /** Return false to make the consumer wait at this message until `dispatchAgain` is called. */
+  dispatch?(consumer: ConsumerInfo, ref: MessageRef, message: Message): boolean;
+  /** The send or commit is stored. Call `answer` now, later or never. */
+  reply?(connection: ConnectionInfo, to: Message | TransactionSnapshot, answer: () => void): void;
+}
+
+interface Listener {
+  /** Undefined for all types. */
+  readonly types: BrokerEvent['type'][] | undefined;
+  onEvent(event: BrokerEvent): void;
+}
+
+/** Listeners by type of event, in the order they were added. */
+export class Listeners {
+  private all: Listener[] = [];
+  private readonly byType = new Map<BrokerEvent['type'], Listener[]>();
+
+  /** Returns a function that removes the listener. */
+  add<Type extends BrokerEvent['type']>(types: Type[] | 'all', onEvent: (event: EventOf<Type>) => void): () => void {
+    const listener = { types: types === 'all' ? undefined : types, onEvent } as Listener;
+    this.replace([...this.all, listener]);
+    return () => this.replace(this.all.filter((other) => other !== listener));
+  }
+
+  clear(): void {
+    this.replace([]);
+  }
+
+  of(type: BrokerEvent['type']): Listener[] {
+    let listeners = this.byType.get(type);
+    if (!listeners) this.byType.set(type, (listeners = this.all.filter(({ types }) => types?.includes(type) ?? true)));
+    return listeners;
+  }
+
+  private replace(all: Listener[]): void {
+    this.all = all;
+    this.byType.clear();
+  }
+}

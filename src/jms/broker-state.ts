@@ -1,0 +1,213 @@
+import type { MessageSource } from './browsing';
+import type { Destination } from './destination';
+import type { Message, MessageId } from './message';
+import type { DurableId } from './overview';
+
+// What a running broker tells of its state. These are plain values that never change after they are handed out.
+// An `…Info` and a `BacklogId` are the same object for as long as their subject exists, so they can be keys of a map.
+
+/** Names a backlog: the messages of one queue, subscription or transaction, or those of the scheduler. */
+export type BacklogId = Exclude<MessageSource, { kind: 'recent' }>;
+
+/** One copy of a message. Keys are unique in a run of the broker, and rise in the order of arrival. */
+export interface MessageRef {
+  readonly backlog: BacklogId;
+  readonly key: number;
+}
+
+export interface ConnectionInfo {
+  readonly connectionId: string;
+  readonly clientId: string;
+  readonly userName: string | null;
+  /** A `failover:` client, which repeats unanswered sends when it reconnects. */
+  readonly faultTolerant: boolean;
+  /** A connection of JMS Workbench itself, not of an application. */
+  readonly own: boolean;
+  readonly protocol: string;
+  readonly address: string;
+  readonly connectedAt: number;
+}
+
+export interface ProducerInfo {
+  /** `connectionId:session:number`, as are consumers' ids. */
+  readonly id: string;
+  readonly connection: ConnectionInfo;
+  /** Null for an anonymous producer. */
+  readonly destination: Destination | null;
+}
+
+export interface ConsumerInfo {
+  readonly id: string;
+  readonly connection: ConnectionInfo;
+  readonly destination: Destination;
+  readonly selector: string | null;
+  readonly subscriptionName: string | null;
+  readonly browser: boolean;
+  readonly exclusive: boolean;
+  readonly noLocal: boolean;
+  readonly retroactive: boolean;
+  readonly priority: number;
+  readonly openedAt: number;
+}
+
+/** A message that is in flight. It has no body, since the message stays in its backlog until it is acknowledged. */
+export interface DeliveryInfo extends MessageRef {
+  readonly messageId: MessageId;
+  readonly destination: Destination;
+  readonly persistent: boolean;
+  readonly since: number;
+  /** How often the message was requeued before, after a consumer had seen it. */
+  readonly requeues: number;
+  /** Undefined if the broker itself or a user has taken the message. */
+  readonly consumer: ConsumerInfo | undefined;
+}
+
+export interface ConsumerSnapshot {
+  info: ConsumerInfo;
+  /** The backlog of a topic's subscriber. */
+  subscription: BacklogId | undefined;
+  /** The messages in its backlogs that are not in flight. */
+  pending: number;
+  /** With 0 the consumer gets one message per pull. */
+  prefetch: number;
+  /** A pull is waiting for a message. */
+  pulling: boolean;
+  /** Messages that were dispatched and are not yet acknowledged, and the id of the oldest. */
+  unacknowledged: number;
+  oldest: MessageId | undefined;
+  /** Set if dispatch to this consumer waits because it has reached the limit on unacknowledged messages: that limit. */
+  stoppedAtLimit: number | undefined;
+  /** Unacknowledged messages that the application has not taken from the client's prefetch buffer, as far as we know. */
+  buffered: number;
+  /** Totals since the consumer opened. */
+  dispatched: number;
+  acknowledged: number;
+  /** Whether the dispatcher has tried any message on this consumer. */
+  hasLooked: boolean;
+}
+
+export interface ConnectionSnapshot {
+  info: ConnectionInfo;
+  consumers: ConsumerSnapshot[];
+  producers: ProducerInfo[];
+}
+
+export interface BacklogSnapshot {
+  id: BacklogId;
+  /** Includes the messages in flight. */
+  size: number;
+  inFlight: number;
+  /** How many of its messages are not in the store, so that a restart would lose them. */
+  unstored: number;
+  lastKey: number;
+  hasGroups: boolean;
+  inMemory: { messages: number; bytes: number };
+}
+
+/** Totals since the broker started. docs/broker.md says what counts as what. */
+export interface Counters {
+  enqueued: number;
+  dequeued: number;
+  dispatched: number;
+  expired: number;
+  enqueuedBytes: number;
+  /** Milliseconds from arrival to dispatch. */
+  totalWait: number;
+  shortestWait: number;
+  longestWait: number;
+  /** These two are present values, not totals. */
+  inFlight: number;
+  uncommitted: number;
+}
+
+export interface DestinationSnapshot {
+  /** The same object for as long as the destination exists. */
+  destination: Destination;
+  /** The connection that a temporary destination ends with. */
+  owner: ConnectionInfo | undefined;
+  /** A queue's messages. */
+  backlog: BacklogSnapshot | undefined;
+  /** A topic's subscriptions, including durable ones that are offline. */
+  subscriptions: BacklogId[];
+  consumers: number;
+  producers: number;
+  counters: Counters;
+  /** A virtual topic with at least one consumer queue. */
+  feedsQueues: boolean;
+  takesDeadLetters: boolean;
+}
+
+export interface DurableSnapshot extends DurableId {
+  topic: Destination;
+  selector: string | null;
+  online: boolean;
+  backlog: BacklogSnapshot;
+}
+
+export interface DestinationCount {
+  destination: Destination;
+  count: number;
+}
+
+export interface TransactionSnapshot {
+  id: string;
+  /** Its uncommitted sends. */
+  backlog: BacklogId;
+  /** Undefined for an XA branch that was recovered from the store. */
+  connection: ConnectionInfo | undefined;
+  xa: boolean;
+  prepared: boolean;
+  begunAt: number;
+  lastActiveAt: number;
+  sent: number;
+  acknowledged: number;
+  sentTo: DestinationCount[];
+  acknowledgedFrom: DestinationCount[];
+  /** Set when the transaction is rollback-only: the reason. */
+  rollbackOnly: string | undefined;
+}
+
+/** A message as it lies in a backlog, with enough of it for a selector or a summary. */
+export interface ListedMessage {
+  key: number;
+  /** The message with its next delivery count, and perhaps with only the start of its body. */
+  head: Message;
+  bodyBytes: number;
+  /** When the message expires or, in the scheduler, is due. 0 for never. */
+  deadline: number;
+  stored: boolean;
+  /** The client id of the consumer that it is in flight to, or the id of the transaction that has acknowledged it. */
+  heldBy: string | undefined;
+}
+
+/** Questions to a running broker. None changes anything, and each answer includes every send that came before it. */
+export interface Inspection {
+  connections(): ConnectionSnapshot[];
+  connection(connectionId: string): ConnectionSnapshot | undefined;
+  /** All consumers, or those of one backlog. */
+  consumers(backlog?: BacklogId): ConsumerSnapshot[];
+  /** Undefined once the consumer has closed. */
+  consumer(info: ConsumerInfo): ConsumerSnapshot | undefined;
+  /** All destinations, or those that a name covers. */
+  destinations(name?: Destination): DestinationSnapshot[];
+  destination(destination: Destination): DestinationSnapshot | undefined;
+  durables(): DurableSnapshot[];
+  /** Those that are open or prepared. */
+  transactions(): TransactionSnapshot[];
+  backlog(id: BacklogId): BacklogSnapshot | undefined;
+
+  /** Oldest first, starting after a key or after skipping so many. Finish reading before the turn ends. */
+  messages(id: BacklogId, from?: { after?: number; skip?: number }): Iterable<ListedMessage>;
+  /** Like `messages`, without those in flight. */
+  waiting(id: BacklogId, after?: number): Iterable<ListedMessage>;
+  /** How many messages of the backlog lie behind this one. */
+  countAfter(ref: MessageRef): number;
+  /** These two return undefined if the message has gone. */
+  peek(ref: MessageRef): ListedMessage | undefined;
+  load(ref: MessageRef): Message | undefined;
+
+  /** Whether a name, which may be a wildcard or a composite, includes this destination. */
+  covers(name: Destination, destination: Destination): boolean;
+  /** Whether the dispatcher would give this message to any of the backlog's consumers, once that one has room. */
+  isWanted(id: BacklogId, message: Message): boolean;
+}

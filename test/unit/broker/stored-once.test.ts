@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { DEAD_LETTER_QUEUE, queue, topic } from '../../../src/jms/destination.ts';
+import { MiB } from '../../../src/jms/limits.ts';
+import { rigged, textOf } from './rig.ts';
+
+const T = topic('t');
+const durable = (n) => ({ kind: 'durable', clientId: 'app', name: `s${n}` });
+const usedMiB = ({ broker }) => (broker.admin.usage().store.used + broker.admin.usage().spill.used) / MiB;
+
+function subscribed(count, parts?) {
+  const [rig, client] = rigged(parts);
+  for (let n = 0; n < count; n++)
+    rig.broker.admin.createDurable({ ...durable(n), topic: T, selector: null, noLocal: false });
+  return [rig, client];
+}
+
+test.each([true, false])('a body is on disk once for 50 subscriptions, with persistent %s', (persistent) => {
+  const [rig, client] = subscribed(50, { limits: { memoryBytes: MiB } });
+  const text = 'x'.repeat(2 * MiB);
+  rig.send(client, rig.message(T, text, { persistent }));
+  expect(Math.floor(usedMiB(rig))).toBe(2);
+  expect([0, 49].map((n) => textOf(rig.messages(durable(n))[0]) === text)).toEqual([true, true]);
+});
+
+test('its dead letters share it too, and it goes with the last of them', async () => {
+  const [rig, client] = subscribed(50);
+  rig.send(client, rig.message(T, 'x'.repeat(2 * MiB), { expiration: rig.now + 1 }));
+  rig.restart();
+  rig.advance(30_000);
+  const dead = rig.messages({ kind: 'queue', destination: DEAD_LETTER_QUEUE });
+  expect(dead.map((message) => [message.originalDestination, textOf(message).length])).toEqual(
+    Array(50).fill([T, 2 * MiB]),
+  );
+  expect(Math.floor(usedMiB(rig))).toBe(2);
+  rig.broker.admin.purge({ kind: 'queue', destination: DEAD_LETTER_QUEUE });
+  await expect.poll(() => Math.floor(usedMiB(rig))).toBe(0);
+});
+
+test.each([true, false])("a composite's long name is on disk once, with persistent %s", (persistent) => {
+  const [rig, client] = rigged({ limits: { memoryBytes: 10_000 } });
+  const names = Array.from({ length: 500 }, (_, n) => `a.long.name.for.a.queue.number.${n}`);
+  const all = queue(names.join(','));
+  rig.send(client, rig.message(all, 'x', { persistent }));
+  expect(usedMiB(rig)).toBeLessThan(1);
+  for (const destination of [queue(names[0]), queue(names[499])]) {
+    expect(rig.messages({ kind: 'queue', destination })).toMatchObject([{ destination, originalDestination: all }]);
+  }
+});
+
+test('no send passes the disk limit, however many copies it makes', () => {
+  const [rig, client] = subscribed(300, { diskLimitMiB: 1 });
+  let sent = 0;
+  expect(() => {
+    for (; ; sent++) rig.send(client, rig.message(T, 'x'));
+  }).toThrow('disk limit of 1 MiB');
+  expect(usedMiB(rig)).toBeLessThanOrEqual(1);
+  expect([0, 299].map((n) => rig.messages(durable(n)).length)).toEqual([sent, sent]);
+});
+
+test('the sweep expires one slice a turn, however many subscriptions there are', () => {
+  const [rig, client] = subscribed(100);
+  for (let n = 0; n < 20; n++) rig.send(client, rig.message(T, 'x', { expiration: rig.now + 1 }));
+  const dead = () => rig.broker.inspect.destination(DEAD_LETTER_QUEUE).backlog.size;
+  rig.now += 30_000;
+  for (const timer of [...rig.timers]) timer.run();
+  expect(dead()).toBeLessThanOrEqual(250);
+  rig.settle();
+  expect(dead()).toBe(2000);
+});
