@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { type Applications, skipOneAcknowledgement, startApplications, Timeline } from '../support/debugger.ts';
+import { skipOneAcknowledgement, Timeline } from '../support/debugger.ts';
+import { type JavaClients, startJavaClients } from '../support/java-clients.ts';
 import { compile, startJvm } from '../support/java.ts';
 import { jarsOf } from '../support/maven.ts';
 import { Editor, message, prepare, Viewer } from '../support/pages.ts';
@@ -9,13 +10,13 @@ import { expect, test } from '../support/vscode/index.ts';
 test.use({ shareWindow: true });
 test.describe.configure({ timeout: 240_000 });
 
-let java: Applications;
+let java: JavaClients;
 let prepared: Awaited<ReturnType<typeof prepare>>;
 
 test.beforeEach(async ({ workbench, page }) => {
   await page.setViewportSize({ width: 1440, height: 900 });
   prepared = await prepare(workbench);
-  java ??= await startApplications(workbench);
+  java ??= await startJavaClients();
 });
 test.afterEach(() => expect(prepared?.violations).toEqual([]));
 test.afterAll(() => java?.stop());
@@ -48,9 +49,10 @@ test('the walkthrough writes a project that reaches this broker, and overwrites 
 test("a Java client's open transaction is shown, and rolled back from outside", async ({ workbench }) => {
   const { tree, dialog } = workbench;
   await prepared.peer.send([message('orders', 'tea')]);
-  await java.run('billing connect transacted', 'billing consume orders');
-  expect(await java.ask('billing receive')).toContain('tea');
-  await java.run('billing send invoices invoice 1', 'billing send invoices invoice 2');
+  const billing = await java.connect(workbench.brokerUrl, 'billing', 'SESSION_TRANSACTED');
+  await billing.consume('orders');
+  expect((await billing.receive())?.text).toContain('tea');
+  for (const text of ['invoice 1', 'invoice 2']) await billing.send('invoices', text);
   await expect(tree.row('invoices')).toContainText('0 pending · 2 uncommitted');
   await expect(tree.row('billing')).toContainText(/open <?\d+ (s|min) · 2 uncommitted · holds \d/);
   await expect(tree.row(/^Holds \d message/)).toContainText('of orders');
@@ -63,13 +65,14 @@ test("a Java client's open transaction is shown, and rolled back from outside", 
   await dialog.choose('Roll Back');
   await expect(tree.row('invoices')).not.toContainText('uncommitted');
   await expect(tree.row('billing')).toBeHidden();
-  expect(await java.ask('billing commit')).toMatch(/^failed: .*TransactionRolledBackException/);
-  await java.run('billing close');
+  await expect(billing.call('commit')).rejects.toThrow(/^TransactionRolledBackException/);
+  await billing.call('close');
 });
 
 test('a finding stands on its row, is no pop-up, and says what to change', async ({ workbench, page }) => {
   const { tree } = workbench;
-  await java.run('- connect auto', '- send topic://prices 4.50');
+  const nameless = await java.connect(workbench.brokerUrl, '');
+  await nameless.send('topic://prices', '4.50');
   const finding = tree.rows.filter({ has: page.locator('.codicon-lightbulb') }).filter({ hasText: 'prices' });
   await finding.click();
   await expect(tree.row('prices').locator('.codicon-warning')).toBeVisible();
@@ -87,12 +90,14 @@ test('a finding stands on its row, is no pop-up, and says what to change', async
 
 test('a breakpoint holds a message to edit, step past, drop and release', async ({ workbench }) => {
   const { tree, quickInput, dialog } = workbench;
-  await java.run('sorter connect auto', 'packer connect auto', 'packer consume parcels');
+  const sorter = await java.connect(workbench.brokerUrl, 'sorter');
+  const packer = await java.connect(workbench.brokerUrl, 'packer');
+  await packer.consume('parcels');
   await workbench.runCommand('JMS: Add Breakpoint');
   await quickInput.pick('parcels');
   await quickInput.enter('', /A JMS selector/);
   await expect(workbench.statusItem('1 breakpoint')).toBeVisible();
-  await java.run(...[1, 2, 3, 4].map((number) => `sorter send parcels parcel ${number}`));
+  for (const number of [1, 2, 3, 4]) await sorter.send('parcels', `parcel ${number}`);
   await expect(tree.row('parcel 1')).toContainText('held in parcels · 3 behind it');
   await expect(workbench.statusItem('1 held · 1 breakpoint')).toBeVisible();
 
@@ -101,11 +106,11 @@ test('a breakpoint holds a message to edit, step past, drop and release', async 
   await editor.field('Body').fill('parcel 1, repacked');
   await workbench.screenshot('debugger-breakpoint');
   await editor.button('Apply and Release').click();
-  expect(await java.ask('packer receive')).toBe('parcel 1, repacked');
+  expect((await packer.receive())?.text).toBe('parcel 1, repacked');
   await expect(workbench.tab('Held in parcels')).toBeHidden();
 
   await tree.inlineAction('parcel 2', 'Step to Next Message');
-  expect(await java.ask('packer receive')).toBe('parcel 2');
+  expect((await packer.receive())?.text).toBe('parcel 2');
   await tree.inlineAction('parcel 3', 'Drop Held Message');
   await expect(dialog.box).toContainText('Drop 1 message from queue://parcels?');
   await dialog.choose('Drop');
@@ -119,7 +124,7 @@ test('a breakpoint holds a message to edit, step past, drop and release', async 
     await expect(quickInput.row('Resume: queue://parcels')).toBeVisible();
     await workbench.screenshot('debugger-menu');
     await quickInput.pick('Clear Breakpoints and Faults');
-    expect(await java.ask('packer receive')).toBe('parcel 4');
+    expect((await packer.receive())?.text).toBe('parcel 4');
     await expect(workbench.statusItem('1 breakpoint')).toBeHidden();
     await expect(tree.row('Breakpoints and Faults')).toBeHidden();
   });
@@ -127,7 +132,9 @@ test('a breakpoint holds a message to edit, step past, drop and release', async 
 
 test('a fault fails a send whose message arrives all the same', async ({ workbench }) => {
   const { tree, quickInput } = workbench;
-  await java.run('unlucky connect auto', 'courier connect auto', 'courier consume letters');
+  const unlucky = await java.connect(workbench.brokerUrl, 'unlucky');
+  const courier = await java.connect(workbench.brokerUrl, 'courier');
+  await courier.consume('letters');
   await workbench.runCommand('JMS: Inject Fault');
   await expect(quickInput.row('Fail a send')).toBeVisible();
   await workbench.screenshot('debugger-faults');
@@ -138,8 +145,8 @@ test('a fault fails a send whose message arrives all the same', async ({ workben
   await expect(workbench.statusItem('1 fault')).toBeVisible();
   await expect(tree.row(/^Lose the reply to a send.*queue:\/\/letters, once/)).toBeVisible();
 
-  expect(await java.ask('unlucky send letters letter 1')).toMatch(/^failed/);
-  expect(await java.ask('courier receive')).toBe('letter 1');
+  await expect(unlucky.send('letters', 'letter 1')).rejects.toThrow(/^\w+Exception: /);
+  expect((await courier.receive())?.text).toBe('letter 1');
   await expect(workbench.statusItem('1 fault')).toBeHidden();
 });
 
@@ -147,7 +154,7 @@ test('the timeline tells why a skipped message went, by keyboard, and shows text
   workbench,
   page,
 }) => {
-  const skipped = await skipOneAcknowledgement(java, 'picks');
+  const { shop, skipped } = await skipOneAcknowledgement(java, workbench.brokerUrl, 'picks');
   await workbench.runCommand('JMS: Show Message History');
   await workbench.quickInput.enter(skipped, /The JMSMessageID/);
   const timeline = await new Timeline(workbench).loaded();
@@ -156,6 +163,7 @@ test('the timeline tells why a skipped message went, by keyboard, and shows text
   await workbench.screenshot('debugger-timeline');
 
   await timeline.field('Filter').fill('picks');
+  await expect(timeline.row('the broker started')).toHaveCount(0);
   await expect(timeline.lanes).toHaveText(['shop', 'picks', 'warehouse']);
   await timeline.tabTo(timeline.grid);
   await page.keyboard.press('ArrowLeft');
@@ -170,7 +178,7 @@ test('the timeline tells why a skipped message went, by keyboard, and shows text
     await timeline.button('Pause').click();
     await expect(timeline.count).toContainText('paused');
     const before = await timeline.count.innerText();
-    await java.run(`shop send picks ${markup}`);
+    await shop.send('picks', markup);
     await expect(workbench.tree.secondLine('picks')).toContainText('7 enqueued');
     await expect(timeline.count).toHaveText(before);
     await timeline.button('Resume').click();

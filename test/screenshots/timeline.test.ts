@@ -1,7 +1,8 @@
 // The timeline answering "why did the one I skipped go?" for a real Java client. The dark one goes to the docs.
 import { copyFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { skipOneAcknowledgement, startApplications, Timeline } from '../support/debugger.ts';
+import { skipOneAcknowledgement, Timeline } from '../support/debugger.ts';
+import { startJavaClients } from '../support/java-clients.ts';
 import { prepare } from '../support/pages.ts';
 import { expect, test, themes } from '../support/vscode/index.ts';
 
@@ -10,8 +11,8 @@ const IMAGES = path.join(import.meta.dirname, '../../docs/images');
 test('the timeline in every theme', async ({ workbench, page }) => {
   await page.setViewportSize({ width: 1440, height: 900 });
   await prepare(workbench);
-  const java = await startApplications(workbench);
-  await skipOneAcknowledgement(java, 'orders');
+  const java = await startJavaClients();
+  await skipOneAcknowledgement(java, workbench.brokerUrl, 'orders');
   await expect(workbench.tree.row('orders')).toContainText('6 dequeued');
 
   await workbench.runCommand('JMS: Show Timeline');

@@ -1,8 +1,7 @@
-// Page objects for the timeline and the experiments, and Java applications to drive line by line.
+// Page objects for the timeline and the experiments, and a scene for the timeline to show.
 import { expect } from '@playwright/test';
-import { startJava } from './java.ts';
+import type { JavaClients } from './java-clients.ts';
 import { Viewer } from './pages.ts';
-import type { Workbench } from './vscode/index.ts';
 
 export class Timeline extends Viewer {
   readonly grid = this.frame.getByRole('grid', { name: 'Events' });
@@ -24,30 +23,19 @@ export class Timeline extends Viewer {
   }
 }
 
-export type Applications = Awaited<ReturnType<typeof startApplications>>;
-
-/** See programs.Puppet for the lines. */
-export async function startApplications({ brokerUrl }: Workbench) {
-  const java = await startJava('programs.Puppet', [brokerUrl]);
-  return {
-    ask: (line: string) => java.ask(line),
-    async run(...lines: string[]) {
-      for (const line of lines) expect(await java.ask(line), line).toBe('ok');
-    },
-    stop: () => java.kill(),
-  };
-}
-
-/** Receives six orders in CLIENT_ACKNOWLEDGE mode, and acknowledges all but the third. Returns the third's id. */
-export async function skipOneAcknowledgement(java: Applications, queue: string) {
+/** Receives six orders in CLIENT_ACKNOWLEDGE mode, and acknowledges all but the third, whose id is `skipped`. */
+export async function skipOneAcknowledgement(java: JavaClients, url: string, queue: string) {
   const numbers = [1, 2, 3, 4, 5, 6];
-  await java.run('shop connect auto', ...numbers.map((number) => `shop send ${queue} order ${number}`));
-  await java.run('warehouse connect client', `warehouse consume ${queue}`);
+  const shop = await java.connect(url, 'shop');
+  for (const number of numbers) await shop.send(queue, `order ${number}`);
+  const warehouse = await java.connect(url, 'warehouse', 'CLIENT_ACKNOWLEDGE');
+  await warehouse.consume(queue);
   let skipped = '';
   for (const number of numbers) {
-    expect(await java.ask('warehouse receive')).toBe(`order ${number}`);
-    if (number === 3) skipped = await java.ask('warehouse id');
-    else await java.run('warehouse acknowledge');
+    const received = await warehouse.receive();
+    expect(received?.text).toBe(`order ${number}`);
+    if (number === 3) skipped = received!.id;
+    else await warehouse.call('acknowledge');
   }
-  return skipped;
+  return { shop, skipped };
 }

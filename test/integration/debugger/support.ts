@@ -8,58 +8,23 @@ import { runBroker } from '../../../src/broker/run.ts';
 import { systemClock } from '../../../src/broker/system-clock.ts';
 import type { FindingKind } from '../../../src/jms/debugging.ts';
 import { cliPath } from '../../support/broker.ts';
-import { startJava } from '../../support/java.ts';
-import type { Program } from '../../support/program.ts';
+import { type JavaClients, type Mode, startJavaClients } from '../../support/java-clients.ts';
 
-type Mode = 'AUTO_ACKNOWLEDGE' | 'CLIENT_ACKNOWLEDGE' | 'DUPS_OK_ACKNOWLEDGE' | 'SESSION_TRANSACTED';
-
-let jvm: Program;
+let java: JavaClients;
 
 /** One JVM for all the clients of a test file. */
 export function useJava() {
   beforeAll(async () => {
-    const properties = { 'org.slf4j.simpleLogger.defaultLogLevel': 'off' };
-    jvm = await startJava('puppet.Clients', [], { properties });
+    java = await startJavaClients();
   });
-  afterAll(() => jvm?.kill());
+  afterAll(() => java?.stop());
 }
 
-/** A real Java client, whose name is its client id. What it throws is thrown here, as "Class: message". */
-export async function javaClient(url: string, name: string, mode: Mode = 'AUTO_ACKNOWLEDGE', start = true) {
-  const call = async (...words: (string | number)[]) => {
-    const answer = await jvm.ask([name, ...words].join('\t'));
-    if (answer.startsWith('thrown ')) throw new Error(answer.slice(7));
-    return answer.slice(3);
-  };
-  await call('connect', url, mode);
-  onTestFinished(() => call('close').then(ignore, ignore));
-  if (start) await call('start');
-
-  const receive = async (waitMs = 20_000) => {
-    const answer = await call('receive', waitMs);
-    const [text, id, redelivered] = answer.split('\t');
-    return answer === 'null' ? null : { text: text!, id: id!, redelivered: redelivered === 'true' };
-  };
-  const send = (to: string, text: string, ...options: string[]) => call('send', to, text, ...options);
-  return {
-    call,
-    send,
-    receive,
-    /** Sends "m1", "m2" and so on, and returns their ids. */
-    async sendMany(to: string, count: number, ...options: string[]) {
-      const ids = [];
-      for (let number = 1; number <= count; number++) ids.push(await send(to, `m${number}`, ...options));
-      return ids;
-    },
-    consume: (from: string, selector = '', durable = '') => call('consume', from, selector, durable),
-    async texts(count: number) {
-      const texts = [];
-      while (texts.length < count) texts.push((await receive())?.text);
-      return texts;
-    },
-    /** What a short wait brings, where nothing is expected. */
-    more: () => receive(150),
-  };
+/** A real Java client that is closed when the test ends. */
+export async function javaClient(url: string, name: string, mode?: Mode, start?: boolean) {
+  const client = await java.connect(url, name, mode, start);
+  onTestFinished(() => client.call('close').then(ignore, ignore));
+  return client;
 }
 
 function ignore() {}

@@ -43,7 +43,7 @@ public class Clients {
         switch (command) {
             case "connect" -> {
                 connection = new ActiveMQConnectionFactory(words.pop()).createConnection();
-                connection.setClientID(name);
+                if (!name.isEmpty()) connection.setClientID(name);
                 connection.setExceptionListener(reported::add);
                 int mode = Session.class.getField(words.pop()).getInt(null);
                 session = connection.createSession(mode == Session.SESSION_TRANSACTED, mode);
