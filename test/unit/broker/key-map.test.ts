@@ -4,7 +4,7 @@ import { KeyMap } from '../../../src/broker/core/key-map.ts';
 
 test('a KeyMap agrees with a Map while it grows and shrinks', () => {
   const run = fc.record({
-    action: fc.constantFrom('set', 'set', 'delete', 'delete', 'delete', 'clear'),
+    action: fc.constantFrom('set', 'set', 'delete', 'delete', 'delete', 'deleteUpTo'),
     // Keys that differ by 2 ** 32 hash alike.
     first: fc.tuple(fc.constantFrom(1, 2 ** 32 + 1, 2 ** 52), fc.nat(50)).map(([base, more]) => base + more),
     step: fc.constantFrom(1, 1, 5, 1024),
@@ -12,6 +12,7 @@ test('a KeyMap agrees with a Map while it grows and shrinks', () => {
   });
   const property = fc.property(fc.array(run, { maxLength: 20, size: 'max' }), (runs) => {
     const [ours, model] = [new KeyMap(), new Map()];
+    model.deleteUpTo = (upTo) => [...model.keys()].forEach((key) => key <= upTo && model.delete(key));
     const touched = new Set([0, NaN, -1]);
     for (const [place, { action, first, step, count }] of runs.entries()) {
       for (let key = first; key < first + count * step; key += step) {
