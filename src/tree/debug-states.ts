@@ -6,10 +6,10 @@ import type { MessageSummary } from '../jms/summary';
 /** How many of a transaction's sends the tree lists. The message browser shows them all. */
 const SHOWN_SENDS = 20;
 
-interface Followed {
-  following?: Disposable;
+interface BrokerEntry {
+  subscription?: Disposable;
   state?: DebugState;
-  /** By transaction, with how many sends it had when they were asked for. */
+  /** Each transaction's first sends, by its id. `count` is how many there were when they were requested. */
   sends: Map<string, { count: number; messages: MessageSummary[] }>;
 }
 
@@ -19,33 +19,35 @@ export const sendCountOf = ({ sends }: OpenTransaction): number => sends.reduce(
 export class DebugStates implements Disposable {
   private readonly changed = new Emitter();
   readonly onDidChange = this.changed.event;
-  private readonly followed = new Map<Connection, Followed>();
-  private ageing: NodeJS.Timeout | undefined;
+  private readonly entries = new Map<Connection, BrokerEntry>();
+  private ageTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly connections: Connections) {}
 
   start(): void {
     for (const connection of this.connections.all()) {
       if (!connection.debugging) continue;
-      const entry: Followed = { sends: new Map() };
-      this.followed.set(connection, entry);
-      entry.following = connection.debugging.follow((state) => {
+      const entry: BrokerEntry = { sends: new Map() };
+      this.entries.set(connection, entry);
+      entry.subscription = connection.debugging.follow((state) => {
         entry.state = state;
         const open = new Set(state.transactions.map(({ id }) => id));
         for (const id of entry.sends.keys()) if (!open.has(id)) entry.sends.delete(id);
-        this.report();
+        this.fireChange();
       });
     }
   }
 
   get(connection: Connection): DebugState | undefined {
-    return this.followed.get(connection)?.state;
+    return this.entries.get(connection)?.state;
   }
 
-  /** Its first uncommitted sends, as far as they are known. Asking fetches them, and a change is reported. */
+  /**
+   * A transaction's first uncommitted sends, from the cache. Missing ones are fetched, and `onDidChange` then fires.
+   */
   firstSends(connection: Connection, transaction: OpenTransaction): MessageSummary[] {
     const { id } = transaction;
-    const { sends } = this.followed.get(connection)!;
+    const { sends } = this.entries.get(connection)!;
     const count = Math.min(sendCountOf(transaction), SHOWN_SENDS);
     const known = sends.get(id) ?? { count: 0, messages: [] };
     if (known.count === count) return known.messages;
@@ -56,22 +58,22 @@ export class DebugStates implements Disposable {
         asked.messages = messages;
         this.changed.fire();
       },
-      // It has ended meanwhile, and its row goes with it.
+      // The transaction has ended meanwhile, so its row is about to be removed.
       () => {},
     );
     return asked.messages;
   }
 
   dispose(): void {
-    clearTimeout(this.ageing);
-    for (const { following } of this.followed.values()) following?.dispose();
+    clearTimeout(this.ageTimer);
+    for (const { subscription } of this.entries.values()) subscription?.dispose();
   }
 
-  /** An open transaction grows older without any news from the broker. */
-  private report(): void {
-    clearTimeout(this.ageing);
-    const anyOpen = [...this.followed.values()].some(({ state }) => state?.transactions.length);
-    if (anyOpen) this.ageing = setTimeout(() => this.report(), 1000);
+  /** Fires `onDidChange`, and again each second while a transaction is open, because its row shows its age. */
+  private fireChange(): void {
+    clearTimeout(this.ageTimer);
+    const anyOpen = [...this.entries.values()].some(({ state }) => state?.transactions.length);
+    if (anyOpen) this.ageTimer = setTimeout(() => this.fireChange(), 1000);
     this.changed.fire();
   }
 }

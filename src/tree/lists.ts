@@ -5,7 +5,7 @@ import { oneLine } from './text';
 /** VS Code redraws all of a row's children when one is added, so a longer list is split into ranges. */
 const RANGE_SIZE = 500;
 
-/** Rows for `items` in the order of their names. Those inside a collapsed range cost nothing. */
+/** Rows for `items`, sorted by name. Rows inside a collapsed range are not built. */
 export function listRows<T>(items: readonly T[], nameOf: (item: T) => string, rowOf: (item: T) => Row): Row[] {
   const sorted = sortByName(items, nameOf);
   if (sorted.length <= RANGE_SIZE) return sorted.map(rowOf);
@@ -26,7 +26,7 @@ export function sortByName<T>(items: readonly T[], nameOf: (item: T) => string):
   return orderOf(items.map(nameOf)).map((place) => items[place]!);
 }
 
-/** A long list is sorted again for every change of its counts, mostly with the same names. */
+/** Caches the order of long lists, which are sorted again whenever a count changes, mostly with the same names. */
 const longLists: { names: string[]; order: number[] }[] = [];
 const REMEMBERED_LISTS = 8;
 

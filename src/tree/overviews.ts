@@ -7,7 +7,7 @@ interface Followed {
   overview: Overview | undefined;
 }
 
-/** The latest overview of each connected broker. It follows them only while somebody is looking. */
+/** The latest overview of each connected broker. Overviews are updated only while the view is visible. */
 export class Overviews implements Disposable {
   private readonly changed = new Emitter<Connection>();
   readonly onDidChange = this.changed.event;

@@ -9,9 +9,9 @@ const TURN_MS = 250;
 
 /** A row that VS Code knows of. Its id is the path of keys, by which VS Code keeps selection and expansion. */
 export class TreeNode {
-  /** Undefined while VS Code holds none. */
+  /** Undefined while VS Code has not fetched this row's children. */
   children: TreeNode[] | undefined;
-  /** The row's look when VS Code last fetched it. */
+  /** The row's appearance when VS Code last fetched it. */
   drawn: string | undefined;
   refreshedAt = 0;
 
@@ -38,7 +38,7 @@ export class RowProvider implements vscode.TreeDataProvider<TreeNode>, vscode.Di
     this.root = new TreeNode('', { key: '', label: '', children: rows }, undefined);
   }
 
-  /** Cheap to call often. */
+  /** Schedules a refresh of the rows that have changed. It is cheap to call often. */
   update(): void {
     this.nextTurn ??= setTimeout(() => this.turn(), Math.max(0, this.lastTurn + TURN_MS - performance.now()));
   }
@@ -99,7 +99,7 @@ export class RowProvider implements vscode.TreeDataProvider<TreeNode>, vscode.Di
       rows += sizeOf(node);
       if (rows > ROWS_PER_TURN && batch.length > 0) break;
       node.refreshedAt = this.lastTurn;
-      // Asking only once matters: a busy window queues the requests, and each takes the rows below away for a moment.
+      // Refresh a row only once: a busy window queues the refreshes, and each hides the row's children for a moment.
       markDrawn(node);
       batch.push(node);
     }

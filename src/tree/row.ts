@@ -28,7 +28,7 @@ export interface Row {
   icon?: string;
   /** A theme colour's id, for the icon. */
   color?: string;
-  /** Decide its menus: each command in the manifest names the tag it appears on. */
+  /** The tags decide the row's menus: each command in the manifest names the tag it appears on. */
   tags?: (RowTag | Absent)[];
   /** What a command run on this row acts on. */
   target?: RowTarget;
@@ -50,7 +50,7 @@ export interface RowTarget {
   subscriber?: Subscriber;
   /** The id of an interrupted session whose sends are kept. */
   interruptedId?: string;
-  /** Picks out a message of that session, subscriber or source. */
+  /** The key of one message in that session, subscriber or source. */
   messageKey?: string;
   messageId?: string;
   rule?: RuleState;
@@ -108,7 +108,7 @@ export type RowTag =
   | 'fault'
   | 'cuttable'
   | 'armed'
-  // What was started by hand.
+  // The Sessions view.
   | 'session'
   | 'transacted'
   | 'clientAcknowledge'
@@ -119,7 +119,7 @@ export type RowTag =
   | 'online'
   | 'offline';
 
-/** All that the rows under a connected broker are drawn from. */
+/** The data from which the rows under a connected broker are built. */
 export interface Scope {
   connection: Connection;
   overview: Overview;

@@ -6,7 +6,7 @@ import { ruleRow } from './rows/forwarding';
 import { interruptedRow, sessionRow, subscriberRow } from './rows/sessions';
 import { RowView } from './view';
 
-/** The view of what this window's user has started by hand: forwarding rules, sessions and subscribers. */
+/** The Sessions view: the forwarding rules, sessions and subscribers that the user started in this window. */
 export class SessionsView implements vscode.Disposable {
   readonly tree = new RowView('jms.sessions', () => this.rows());
   private readonly disposables: vscode.Disposable[];

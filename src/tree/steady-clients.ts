@@ -6,61 +6,67 @@ const CHURN_MEMORY_MS = 15_000;
 const CHURN_CONNECTIONS = 3;
 
 export interface SettledClients {
-  steady: ClientOverview[];
-  /** Several connections lately closed before they could be listed. */
-  comingAndGoing: boolean;
-  /** The answer will change with time, even if the broker reports nothing new. */
+  listed: ClientOverview[];
+  /** True if several connections recently closed before they were old enough to be listed. */
+  hasShortLived: boolean;
+  /** True if the result will change as time passes, even if the broker reports nothing new. */
   unsettled: boolean;
 }
 
 /**
- * Keeps the list of clients calm. A framework without a cache opens a connection, a consumer or a producer for each
- * message; listing those would make the tree flicker, so each must last a moment first.
+ * Hides short-lived clients. A framework without a cache opens a connection, a consumer or a producer for each message.
+ * Listing those would make the tree flicker, so each is listed only after `SETTLE_MS`.
  */
 export class SteadyClients {
-  private known = new Map<string, Known>();
-  private briefAt: number[] = [];
+  private tracked = new Map<string, TrackedClient>();
+  private shortLivedClosedAt: number[] = [];
 
   settle(clients: ClientOverview[], now: number): SettledClients {
-    const known = new Map<string, Known>();
+    const tracked = new Map<string, TrackedClient>();
     for (const client of clients.filter(({ own }) => !own)) {
-      const before = this.known.get(client.connectionId);
-      known.set(client.connectionId, before?.client === client && before.settled ? before : look(client, before, now));
+      const before = this.tracked.get(client.connectionId);
+      tracked.set(
+        client.connectionId,
+        before?.client === client && before.settled ? before : track(client, before, now),
+      );
     }
 
-    for (const [id, { since }] of this.known) if (!known.has(id) && now - since < SETTLE_MS) this.briefAt.push(now);
-    this.briefAt = this.briefAt.filter((time) => time + CHURN_MEMORY_MS > now).slice(-CHURN_CONNECTIONS);
-    const comingAndGoing = this.briefAt.length === CHURN_CONNECTIONS;
+    for (const [id, { since }] of this.tracked)
+      if (!tracked.has(id) && now - since < SETTLE_MS) this.shortLivedClosedAt.push(now);
+    this.shortLivedClosedAt = this.shortLivedClosedAt
+      .filter((time) => time + CHURN_MEMORY_MS > now)
+      .slice(-CHURN_CONNECTIONS);
+    const hasShortLived = this.shortLivedClosedAt.length === CHURN_CONNECTIONS;
 
-    this.known = known;
-    const all = [...known.values()];
-    const steady = all.filter(({ since }) => since + SETTLE_MS <= now).map(({ shown }) => shown);
-    return { steady, comingAndGoing, unsettled: comingAndGoing || all.some(({ settled }) => !settled) };
+    this.tracked = tracked;
+    const all = [...tracked.values()];
+    const listed = all.filter(({ since }) => since + SETTLE_MS <= now).map(({ shown }) => shown);
+    return { listed, hasShortLived, unsettled: hasShortLived || all.some(({ settled }) => !settled) };
   }
 }
 
-interface Known {
+interface TrackedClient {
   client: ClientOverview;
   since: number;
-  /** When each of its consumers and producers was first seen. */
-  parts: Map<string, number>;
+  /** When each of the client's consumers and producers was first seen. */
+  firstSeen: Map<string, number>;
   /** The client with only those consumers and producers that have lasted long enough. */
   shown: ClientOverview;
   /** True once the client and all its consumers and producers have lasted long enough to be listed. */
   settled: boolean;
 }
 
-function look(client: ClientOverview, before: Known | undefined, now: number): Known {
+function track(client: ClientOverview, before: TrackedClient | undefined, now: number): TrackedClient {
   const since = before?.since ?? now;
-  const parts = new Map<string, number>();
+  const firstSeen = new Map<string, number>();
   let settled = since + SETTLE_MS <= now;
   const lasted = (id: string): boolean => {
-    const seen = before?.parts.get(id) ?? now;
-    parts.set(id, seen);
+    const seen = before?.firstSeen.get(id) ?? now;
+    firstSeen.set(id, seen);
     settled &&= seen + SETTLE_MS <= now;
     return seen + SETTLE_MS <= now;
   };
   const consumers = client.consumers.filter(({ id }) => lasted(`consumer ${id}`));
   const producers = client.producers.filter(({ id }) => lasted(`producer ${id}`));
-  return { client, since, parts, shown: { ...client, consumers, producers }, settled };
+  return { client, since, firstSeen, shown: { ...client, consumers, producers }, settled };
 }

@@ -16,7 +16,7 @@ export function oneLine(text: string, length = 200): string {
   return cut.replace(/[\0-\x1f]/g, (control) => String.fromCharCode(CONTROL_PICTURES + control.charCodeAt(0)));
 }
 
-/** What `&&` leaves behind where a part does not apply. */
+/** The falsy value of `condition && part` when the part does not apply. */
 export type Absent = false | 0 | '' | null | undefined;
 
 export const dotted = (...parts: (string | Absent)[]): string => parts.filter(Boolean).join(' · ');

@@ -5,11 +5,11 @@ import type { messageDebugger as feature } from '../manifest/debugger';
 import { type Choice, pick } from '../ui/prompts';
 import { breakpointCommands } from './breakpoints';
 import { faultCommands } from './faults';
-import { lookingCommands } from './looking';
+import { inspectionCommands } from './inspection';
 import { pickDebuggee } from './pick';
 
 export const debuggerCommands: Handlers<typeof feature> = {
-  ...lookingCommands,
+  ...inspectionCommands,
   ...breakpointCommands,
   ...faultCommands,
 

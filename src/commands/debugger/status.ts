@@ -30,7 +30,9 @@ export function showDebuggerStatus(context: Context): void {
   explorer.debugStates.start();
 }
 
-/** An application that is stopped in a debugger looks idle to the broker, and has made no mistake. */
+/**
+ * Tells the broker when VS Code is debugging, so that an application stopped at a breakpoint is not reported as idle.
+ */
 export function reportEditorDebugging(context: Context): void {
   const { debugging } = context.broker.connection;
   const running = new Set<string>();

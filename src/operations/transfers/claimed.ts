@@ -10,8 +10,8 @@ import { withSession } from '../with-session';
 import type { Outcomes, Place, Selected } from './report';
 import { outgoingFor, type Route, whereAfterFailure } from './route';
 
-// A move needs no consumer where the broker lets messages be claimed. It then works on a paused queue, beside an
-// exclusive consumer and at any depth, and counts no delivery.
+// To claim a message is to reserve it on the broker, so that no consumer gets it. A move by claims needs no consumer,
+// so it works on a paused queue, beside an exclusive consumer and at any depth, and counts no delivery.
 
 const MESSAGES_PER_CLAIM = 100;
 const BYTES_PER_WRITE = 8 * MiB;
@@ -32,7 +32,7 @@ export async function moveClaimed(
 ): Promise<void> {
   const source = { kind: 'queue', destination } as const;
 
-  /** Yields the messages that can go, a few at a time. They stay claimed until the caller asks for more, or stops. */
+  /** Yields the movable messages in batches. A batch stays claimed until the caller asks for the next, or stops. */
   async function* claimedMoves(): AsyncGenerator<Move[]> {
     const all = outcomes.remaining;
     for (let start = 0; start < all.length && !outcomes.cancelled; start += MESSAGES_PER_CLAIM) {
@@ -57,7 +57,7 @@ export async function moveClaimed(
         }
         if (moves.length > 0) yield moves;
       } finally {
-        // If this fails the broker has gone, and the claims with it.
+        // A release fails only if the broker has stopped, which ends its claims too.
         await claims.release(source, claimed).catch(() => {});
       }
     }

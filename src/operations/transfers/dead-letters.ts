@@ -14,7 +14,7 @@ import { formatValue, type TypedMap } from '../../jms/values';
 const DEAD_LETTER_PROPERTY =
   /^(dlqDeliveryFailureCause|original(Expiration|DeliveryMode)|_AMQ_ORIG_\w+|_AMQ_ACTUAL_EXPIRY)$/;
 
-/** Where a dead letter came from, if it says. */
+/** The destination that a dead letter came from, if the message records it. */
 export function originOf(message: Message): Destination | undefined {
   if (message.originalDestination) return message.originalDestination;
   const properties = decodeProperties(message);
@@ -43,7 +43,10 @@ export function asFirstSent(message: Message): Message {
   };
 }
 
-/** Returns 0 if the broker kept none. A dead letter's own expiration is the dead-letter queue's, not the producer's. */
+/**
+ * The expiration from before the message was dead-lettered, or 0 if the broker kept none. A dead letter's own
+ * expiration is the dead-letter queue's, not the producer's.
+ */
 function originalExpirationOf(properties: TypedMap): Long {
   // Artemis keeps only the time at which it found the message expired.
   const kept = properties.get('originalExpiration') ?? properties.get('_AMQ_ACTUAL_EXPIRY');

@@ -25,25 +25,25 @@ import { takeEach } from './take';
 
 const MOVES_PER_REQUEST = 100;
 
-const GONE = 'It is no longer there, or is out of reach.';
+const MESSAGE_NOT_FOUND = 'It is no longer there, or is out of reach.';
 
 const ONLY_QUEUES = "Only a queue's pending messages can be moved. Copy these instead.";
 
-/** Why messages of such a source cannot be transferred so, whatever the target. */
+/** The reason why `action` is impossible for this kind of source, whatever the target. Undefined if it is possible. */
 export function whyNotTransfer(
   connection: Connection,
   kind: MessageSource['kind'],
   action: 'copy' | 'resend' | 'move' | 'retry',
 ): string | undefined {
   const { messaging } = connection;
-  const takes = action === 'move' || action === 'retry';
-  if (takes && kind !== 'queue') return ONLY_QUEUES;
-  if (action === 'move' && movesItself(connection)) return undefined;
-  const sendsHere = action === 'resend' || action === 'retry';
+  const consumes = action === 'move' || action === 'retry';
+  if (consumes && kind !== 'queue') return ONLY_QUEUES;
+  if (action === 'move' && brokerCanMove(connection)) return undefined;
+  const sendsOnSource = action === 'resend' || action === 'retry';
   return (
     messaging.whyNot('copy') ??
-    (takes ? messaging.whyNot('receive') : undefined) ??
-    (sendsHere ? messaging.whyNot('send') : undefined)
+    (consumes ? messaging.whyNot('receive') : undefined) ??
+    (sendsOnSource ? messaging.whyNot('send') : undefined)
   );
 }
 
@@ -55,7 +55,7 @@ export async function copyMessages(
   checkTarget(target);
   return copy(selection, target.connection, options, {
     route: (message) => readdressed(message, target.destination),
-    did: (quantity) => `Copied ${quantity} to ${describePlace(target)}`,
+    describeDone: (quantity) => `Copied ${quantity} to ${describePlace(target)}`,
   });
 }
 
@@ -69,7 +69,7 @@ export async function resendMessages(selection: Selection, options: TransferOpti
       const now = Date.now();
       return { ...withTimeToLiveRestarted(message, now), timestamp: now };
     },
-    did: (quantity) => `Resent ${quantity} on ${connection.name}`,
+    describeDone: (quantity) => `Resent ${quantity} on ${connection.name}`,
   });
 }
 
@@ -84,17 +84,17 @@ export async function moveMessages(
   if (target.connection === connection && sameDestination(target.destination, source.destination)) {
     throw new JmsError('InvalidDestinationException', `The messages are in ${describePlace(source)} already.`);
   }
-  const byBroker = target.connection === connection && target.destination.kind === 'queue' && movesItself(connection);
+  const byBroker = target.connection === connection && target.destination.kind === 'queue' && brokerCanMove(connection);
   if (!byBroker) checkAllowed(connection, 'copy', 'receive');
   const outcomes = new Outcomes(selection.messages, options);
   const route: Route = (message) => readdressed(message, target.destination);
   // A protocol that cannot read every message faithfully cannot send every message either.
-  const mayRefuse = target.connection.messaging.whyNot('copy') !== undefined;
+  const checkFirst = target.connection.messaging.whyNot('copy') !== undefined;
   return outcomes.report(
     (quantity) => `Moved ${quantity} to ${describePlace(target)}`,
     async () => {
       if (byBroker) await moveByBroker(source, target.destination, outcomes);
-      await move(source, target.connection, { route, mayRefuse }, outcomes, options);
+      await move(source, target.connection, { route, checkFirst }, outcomes, options);
     },
   );
 }
@@ -106,11 +106,11 @@ export async function retryMessages(selection: Selection, options: TransferOptio
   const route: Route = (message) => asRetried(message, source.destination, Date.now());
   return outcomes.report(
     (quantity) => `Retried ${quantity} on ${source.connection.name}`,
-    () => move(source, source.connection, { route, mayRefuse: true }, outcomes, options),
+    () => move(source, source.connection, { route, checkFirst: true }, outcomes, options),
   );
 }
 
-const movesItself = ({ management }: Connection): boolean =>
+const brokerCanMove = ({ management }: Connection): boolean =>
   management.moveMessages !== undefined && !management.whyNot('moveMessages');
 
 const readdressed = (message: Message, destination: Destination): Message => ({ ...message, destination });
@@ -119,12 +119,12 @@ function copy(
   selection: Selection,
   target: Connection,
   options: TransferOptions,
-  { route, did }: { route: Route; did(quantity: string): string },
+  { route, describeDone }: { route: Route; describeDone(quantity: string): string },
 ): Promise<TransferReport> {
   checkAllowed(selection.connection, 'copy');
   const outcomes = new Outcomes(selection.messages, options);
   return withSession(target, { mode: 'auto', signal: options.signal }, (session) =>
-    outcomes.report(did, async () => {
+    outcomes.report(describeDone, async () => {
       for await (const [selected, outgoing] of routable(selection, target, route, outcomes, options)) {
         await session.send(outgoing, { keepTimestamp: true }).catch((error) => {
           outcomes.fail(selected, messageOf(error));
@@ -136,7 +136,7 @@ function copy(
   );
 }
 
-/** Has the broker move messages with their ids. Those that it does not move are left without an outcome. */
+/** Asks the broker to move the messages, which keeps their ids. Those that it does not move get no outcome yet. */
 async function moveByBroker(source: Place, target: Destination, outcomes: Outcomes): Promise<void> {
   const { connection, destination } = source;
   const all = outcomes.remaining;
@@ -152,7 +152,7 @@ async function moveByBroker(source: Place, target: Destination, outcomes: Outcom
       for (const key of await connection.management.moveMessages!(destination, batch, target))
         outcomes.succeed({ key });
     } catch (error) {
-      // Jolokia's policy forbids it, so nothing has moved.
+      // Jolokia's policy forbids the move, so nothing has moved.
       if (error instanceof JmsError && error.type === 'SecurityException') return;
       for (const selected of batch) outcomes.fail(selected, `It is in the source or the target. ${messageOf(error)}`);
       throw error;
@@ -164,7 +164,7 @@ async function moveByBroker(source: Place, target: Destination, outcomes: Outcom
 async function move(
   source: Place,
   target: Connection,
-  { route, mayRefuse }: { route: Route; mayRefuse: boolean },
+  { route, checkFirst }: { route: Route; checkFirst: boolean },
   outcomes: Outcomes,
   options: TransferOptions,
 ): Promise<void> {
@@ -176,9 +176,9 @@ async function move(
   checkAllowed(connection, 'copy', 'receive');
   checkSingleDestination(destination);
 
-  // Receiving a message only to give it back would count a delivery, so find those that cannot go by browsing.
+  // Receiving a message and returning it would count a delivery, so browse first to find those that cannot be sent.
   const list = { connection, source: { kind: 'queue', destination } } as const;
-  if (mayRefuse) for await (const found of routable(list, target, route, outcomes, options)) void found;
+  if (checkFirst) for await (const found of routable(list, target, route, outcomes, options)) void found;
 
   const run = (from: Session, to: Session): Promise<void> =>
     takeEach(source, from, outcomes, async (message, selected) => {
@@ -201,7 +201,7 @@ async function move(
   );
 }
 
-/** Loads and routes each remaining message. Those that cannot go are accounted for and left out. */
+/** Loads and routes each remaining message. One that cannot be sent is recorded as failed, and skipped. */
 async function* routable(
   { connection, source }: Omit<Selection, 'messages'>,
   target: Connection,
@@ -214,7 +214,7 @@ async function* routable(
     const message = await connection.browsing.load(source, selected.key, { signal });
     let outgoing: Message;
     try {
-      if (!message) throw new Error(GONE);
+      if (!message) throw new Error(MESSAGE_NOT_FOUND);
       outgoing = outgoingFor(target, route, message);
     } catch (error) {
       outcomes.fail(selected, messageOf(error));

@@ -8,7 +8,7 @@ import { counted } from '../../jms/wording';
 import { withSession } from '../with-session';
 import { whyNotRemove } from './remove';
 
-// A purge has two steps, with the user's question between them. It takes only the messages that the first counted.
+// A purge has two steps: count, then remove. The user confirms in between, and only the counted messages are removed.
 
 const RECEIVE_WAIT_MS = 1000;
 
@@ -31,7 +31,7 @@ export async function countForPurge(connection: Connection, sources: MessageSour
   for (const source of sources) {
     const reason = whyNotRemove(connection, source.kind, 'purge');
     if (reason) throw new JmsError('IllegalStateException', reason);
-    // A consumer of such a name would empty other queues.
+    // Purging by consuming from a wildcard or composite name would empty other queues.
     if (source.kind === 'queue' && management.whyNot('purge')) checkSingleDestination(source.destination);
   }
   const counts = await management.countMessages(sources);
@@ -93,7 +93,7 @@ async function purge(
     try {
       return onRemoved(await management.purge(source, { counted, signal }));
     } catch (error) {
-      // A Jolokia that refuses changes says so only when asked.
+      // A read-only Jolokia is discovered only when it refuses a change. The queue is then purged by consuming.
       if (!management.whyNot('purge') || messaging.whyNot('receive')) throw error;
     }
   }

@@ -6,11 +6,12 @@ import { withSession } from '../with-session';
 import { type Place, type Selection, Outcomes, type TransferOptions, type TransferReport } from './report';
 import { takeEach } from './take';
 
-// Management removes messages where it may. Elsewhere, as on a stock ActiveMQ, a queue's messages are consumed.
+// Messages are removed through management where that is allowed. Elsewhere, as on a stock ActiveMQ, a queue's messages
+// are consumed.
 
 const BATCH = 200;
 
-/** Why messages cannot be deleted from such a source, or it purged, by either means. */
+/** The reason why neither management nor a consumer can delete or purge messages of this kind of source. */
 export function whyNotRemove(
   connection: Connection,
   kind: MessageSource['kind'],
@@ -42,7 +43,7 @@ async function removeSelected({ connection, source }: Selection, outcomes: Outco
     try {
       for (const key of await connection.management.removeMessages(source, batch)) outcomes.succeed({ key });
     } catch (error) {
-      // A Jolokia that refuses changes says so only when asked.
+      // A read-only Jolokia is discovered only when it refuses a change. The messages are then consumed.
       if (
         source.kind === 'queue' &&
         connection.management.whyNot('removeMessages') &&

@@ -8,7 +8,7 @@ import { counted, formatNumber } from '../../jms/wording';
 
 export type Selected = Pick<MessageSummary, 'key' | 'id'>;
 
-/** Rows of one message list. */
+/** The messages that the user selected in one message list. */
 export interface Selection {
   connection: Connection;
   source: MessageSource;
@@ -21,7 +21,7 @@ export interface Place {
   destination: Destination;
 }
 
-/** Cancelling takes effect between messages, and gives a report like any other end. */
+/** Cancelling takes effect between messages, and the transfer still returns a report. */
 export interface TransferOptions extends CallOptions {
   onProgress?: (done: number, total: number) => void;
 }
@@ -29,9 +29,9 @@ export interface TransferOptions extends CallOptions {
 export interface TransferReport {
   complete: boolean;
   cancelled: boolean;
-  /** The keys of the messages that were dealt with. */
+  /** The keys of the messages that were transferred or deleted. */
   done: string[];
-  /** Every other selected message, with a sentence on why. */
+  /** Every other selected message, with the reason. */
   notDone: (Selected & { reason: string })[];
   /** The whole report in a few plain sentences. */
   text: string;
@@ -71,8 +71,8 @@ export class Outcomes {
     if (this.open.delete(message.key)) this.notDone.push({ ...message, reason });
   }
 
-  /** Runs the work and reports, whatever becomes of it. `did` gives "Moved 3 messages to …" for a quantity. */
-  async report(did: (quantity: string) => string, work: () => Promise<void>): Promise<TransferReport> {
+  /** Runs `work` and returns a report, even if it fails. `describeDone` turns "3 messages" into "Moved 3 messages to …". */
+  async report(describeDone: (quantity: string) => string, work: () => Promise<void>): Promise<TransferReport> {
     let reason = 'Cancelled before its turn.';
     try {
       await work();
@@ -88,7 +88,13 @@ export class Outcomes {
       Map.groupBy(notDone, (each) => each.reason),
       ([why, messages]) => `${named(messages)}: ${why}`,
     );
-    return { complete, cancelled, done, notDone, text: [`${did(quantity)}.`, ...causes.slice(0, 5)].join(' ') };
+    return {
+      complete,
+      cancelled,
+      done,
+      notDone,
+      text: [`${describeDone(quantity)}.`, ...causes.slice(0, 5)].join(' '),
+    };
   }
 }
 

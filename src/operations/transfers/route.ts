@@ -3,7 +3,7 @@ import { InDoubtError } from '../../bridge/messaging/messaging';
 import { messageOf } from '../../jms/errors';
 import { isExpired, type Message } from '../../jms/message';
 
-/** Returns the message to send in place of this one, or throws the reason why there is none. */
+/** Returns the message to send in place of this one. Throws if the message cannot be sent. */
 export type Route = (message: Message) => Message;
 
 /** Routes a message, and throws the reason if the target would drop or change it. */

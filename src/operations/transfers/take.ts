@@ -28,7 +28,7 @@ export async function takeEach(
     while (left.length > 0 && !outcomes.cancelled) {
       const selector = messageIdSelector(left.map(({ id }) => id));
       const consumer = await session.createConsumer({ destination, selector });
-      // A selector that still names a settled id could fetch an unselected message with the same id.
+      // A selector that still names the id of a handled message could fetch an unselected message with the same id.
       const message = await consumer.receive({ waitMs: WAIT_MS });
       await consumer.close();
       if (!message) break;
@@ -43,7 +43,8 @@ export async function takeEach(
   for (let start = 0; start < all.length && !outcomes.cancelled; start += IDS_PER_SELECTOR) {
     const missed = await take(all.slice(start, start + IDS_PER_SELECTOR));
     if (missed.length === 0 || outcomes.cancelled) continue;
-    // A browse tells which are still there, and makes Classic read further into the queue than a consumer does.
+    // A browse shows which messages are still there, and makes ActiveMQ Classic read further into the queue than a
+    // consumer does.
     const present = new Set<string>();
     const selector = messageIdSelector(missed.map(({ id }) => id));
     for await (const { id } of connection.messaging.browse(destination, { selector })) present.add(formatMessageId(id));

@@ -10,17 +10,17 @@ import { groupRow, unknownGroupRow } from './groups';
 export function clientGroupRow({ connection, clients, matches }: Scope): Row {
   const group: Row = { key: 'clients', label: 'Clients', icon: 'organization', target: { connection } };
   if (!clients) return unknownGroupRow(group, connection.management.whyNot('clients'));
-  const { steady, comingAndGoing } = clients;
-  // The label is part of the search text, and decides at once while there is no filter.
-  const shown = steady.filter((client) => matches(labelOf(client)) || matches(searchTextOf(client)));
-  const row = groupRow(group, shown.length, steady.length, () => [
+  const { listed, hasShortLived } = clients;
+  // The label is tested first: with no filter it always matches, so the longer search text is never built.
+  const shown = listed.filter((client) => matches(labelOf(client)) || matches(searchTextOf(client)));
+  const row = groupRow(group, shown.length, listed.length, () => [
     ...listRows(shown, labelOf, clientRow),
-    ...(comingAndGoing ? [CHURN_ROW] : []),
+    ...(hasShortLived ? [SHORT_LIVED_ROW] : []),
   ]);
-  return comingAndGoing ? { ...row, description: dotted(row.description, 'others come and go') } : row;
+  return hasShortLived ? { ...row, description: dotted(row.description, 'others come and go') } : row;
 }
 
-const CHURN_ROW: Row = {
+const SHORT_LIVED_ROW: Row = {
   key: 'short-lived',
   label: 'Short-lived connections',
   description: 'opened and closed within seconds',
@@ -33,7 +33,7 @@ function searchTextOf({ clientId, address, consumers, producers }: ClientOvervie
   return [clientId, address, ...[...consumers, ...producers].map(({ destination }) => destination?.name)].join(' ');
 }
 
-/** A client id that the client library made up is long and says nothing. */
+/** A client's label. A client id that the client library generated is long and meaningless, so it is not used. */
 const labelOf = ({ clientId, address }: ClientOverview): string =>
   !clientId || clientId.startsWith('ID:') ? address : clientId;
 

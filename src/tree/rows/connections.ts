@@ -7,7 +7,7 @@ import { withDebugger } from './debugger';
 import { destinationGroupRow } from './destinations';
 import { durableGroupRow } from './durables';
 
-/** What stands under a connected broker, top to bottom. */
+/** The sections under a connected broker, top to bottom. */
 const SECTIONS: ((scope: Scope) => Row | undefined)[] = [
   noClientRow,
   (scope) => destinationGroupRow(scope, 'queue'),

@@ -60,7 +60,10 @@ export function destinationGroupRow(scope: Scope, kind: 'queue' | 'topic'): Row 
   ]);
 }
 
-/** Temporary ones are left out: request/reply makes and drops them all the time. They show under their client. */
+/**
+ * Temporary destinations are left out, since request/reply creates and deletes them all the time. They are shown under
+ * their client.
+ */
 export function destinationsOf({ destinations = [] }: Overview, kind?: 'queue' | 'topic'): DestinationOverview[] {
   return destinations.filter(
     ({ destination }) => !isTemporary(destination) && !isAdvisory(destination) && (!kind || destination.kind === kind),
@@ -126,7 +129,9 @@ function isDeadLetterQueue({ kind, name }: Destination, names: Connection['deadL
 
 const known = (count: Count, word: string): string | false => count !== undefined && `${formatNumber(count)} ${word}`;
 
-/** A destination's first line: `4 pending · 1 consumer`. What the source cannot tell never reads as 0. */
+/**
+ * A destination's first line: `4 pending · 1 consumer`. A count that the broker does not report is never shown as 0.
+ */
 export function describeCounts(counts: DestinationOverview, browsed?: BrowsedCount): string {
   const { destination, pending, consumers, uncommitted } = counts;
   const listeners = consumers !== undefined && counted(consumers, 'consumer');

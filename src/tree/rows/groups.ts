@@ -8,7 +8,7 @@ export function groupRow(group: Row, shown: number, total: number, children: () 
   return { ...group, description, children };
 }
 
-/** A heading for a list that this connection cannot tell, with how to enable it. */
+/** A heading for a list that this connection cannot provide, with how to enable it. */
 export function unknownGroupRow(group: Row, why: string | undefined, more: Row[] = []): Row {
   const reason = why ?? 'The broker did not answer.';
   return {

@@ -16,7 +16,7 @@ import { type Absent, dotted, lines, oneLine } from '../text';
 /** A subscriber on a busy topic redraws its list all the time, so the list is short. */
 const SHOWN_MESSAGES = 100;
 
-/** `2 sent · 1 received`, or nothing if the session has no open work. */
+/** `2 sent · 1 received`, or nothing if the session has nothing uncommitted or unacknowledged. */
 export function describeOpenWork({ mode, uncommitted, unacknowledged }: HandSession): string {
   return dotted(
     uncommitted.count && `${formatNumber(uncommitted.count)} sent`,

@@ -138,19 +138,19 @@ describe('clients', () => {
       const listener = client('listener', { consumers: [{ id: 'stays' }, { id: `poll ${tick}` }] });
       return clients.settle([listener, client(`send ${tick}`), client('ours', { own: true })], tick * 250);
     });
-    for (const { steady, comingAndGoing } of seen.slice(SETTLE_MS / 250)) {
-      expect(steady).toMatchObject([{ connectionId: 'listener', consumers: [{ id: 'stays' }] }]);
-      expect(comingAndGoing).toBe(true);
+    for (const { listed, hasShortLived } of seen.slice(SETTLE_MS / 250)) {
+      expect(listed).toMatchObject([{ connectionId: 'listener', consumers: [{ id: 'stays' }] }]);
+      expect(hasShortLived).toBe(true);
     }
     clients.settle([], 10_000);
-    expect(clients.settle([], 60_000)).toEqual({ steady: [], comingAndGoing: false, unsettled: false });
+    expect(clients.settle([], 60_000)).toEqual({ listed: [], hasShortLived: false, unsettled: false });
   });
 
   test('a new one asks for another look, and then shows', () => {
     const clients = new SteadyClients();
-    expect(clients.settle([client('a')], 0)).toMatchObject({ steady: [], unsettled: true });
+    expect(clients.settle([client('a')], 0)).toMatchObject({ listed: [], unsettled: true });
     expect(clients.settle([client('a')], SETTLE_MS)).toMatchObject({
-      steady: [{ connectionId: 'a' }],
+      listed: [{ connectionId: 'a' }],
       unsettled: false,
     });
   });

@@ -6,7 +6,7 @@ import { type Row, WARNING } from '../../row';
 import { dotted, lines } from '../../text';
 import { messageRow } from '../sessions';
 
-/** `1 held · 2 breakpoints · 1 fault`, or nothing if the debugger leaves the broker alone. */
+/** `1 held · 2 breakpoints · 1 fault`, or nothing if there are no held messages, breakpoints, pauses or faults. */
 export function describeArmed({ held, breakpoints, paused, faults }: DebugState): string {
   return dotted(
     held.length && `${formatNumber(held.length)} held`,
@@ -16,7 +16,7 @@ export function describeArmed({ held, breakpoints, paused, faults }: DebugState)
   );
 }
 
-/** All that changes how the broker behaves. */
+/** A row for each held message, breakpoint, paused queue and fault. */
 export function armedRows(connection: Connection, { held, breakpoints, paused, faults }: DebugState): Row[] {
   return [
     ...held.map((each) => heldRow(connection, each)),
@@ -78,7 +78,7 @@ export function pausedRow(connection: Connection, destination: Destination): Row
     key: `paused ${destination.name}`,
     label: formatDestination(destination),
     description: 'paused',
-    tooltip: 'It takes messages and delivers none.',
+    tooltip: 'The queue accepts messages but delivers none.',
     icon: 'debug-pause',
     color: WARNING,
     target: { connection, destination },

@@ -40,12 +40,12 @@ export function findingRow(connection: Connection, finding: Finding): Row {
   };
 }
 
-/** Marks the row, and puts the findings first under it, after its line of counts. */
+/** Marks a row that has findings, and lists them as its first children, after its line of counts. */
 export function withFindings(row: Row, connection: Connection, findings: Finding[] = []): Row {
   if (findings.length === 0) return row;
   return {
     ...row,
-    // VS Code expands a row only as it first appears, so one that was not expanded must appear anew.
+    // VS Code expands a row only when it first appears, so a collapsed row gets a new key to make it expand.
     key: row.children && row.expanded ? row.key : `${row.key} with findings`,
     tooltip: lines(row.tooltip ?? row.label, `Findings: ${dotted(...findings.map(({ title }) => title))}`),
     icon: 'warning',

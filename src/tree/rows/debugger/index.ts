@@ -26,7 +26,7 @@ export function withDebugger(scope: Scope, sections: Row[], now = Date.now()): R
   ];
 }
 
-/** Findings whose rows do not exist, or lie out of sight among the clients. */
+/** The findings whose subject has no row, or only one that is hidden among the clients. */
 function findingsWithoutRow({ overview }: Scope, findings: Finding[], rows: Set<string>): Finding[] {
   if (findings.length === 0) return [];
   for (const { destination } of destinationsOf(overview)) rows.add(formatDestination(destination));

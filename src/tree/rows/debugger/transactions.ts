@@ -16,7 +16,7 @@ const SHOWN_TRANSACTIONS = 100;
 
 type FirstSends = (transaction: OpenTransaction) => MessageSummary[];
 
-/** A healthy application commits within moments, and listing those would make the tree flicker. */
+/** The transactions old enough to list. Most commit within moments, and listing those would make the tree flicker. */
 export function lastingTransactions(transactions: OpenTransaction[], now: number): OpenTransaction[] {
   return transactions.filter(({ begunAt }) => now - begunAt >= SETTLE_MS).sort((a, b) => a.begunAt - b.begunAt);
 }
@@ -32,7 +32,7 @@ export function transactionGroupRow(
     key: 'transactions',
     label: 'Open Transactions',
     icon: 'git-pull-request-draft',
-    tooltip: 'Of every client, once they have lasted a second.',
+    tooltip: 'Transactions of any client that have been open for at least a second.',
     expanded: true,
     target: { connection },
   };
@@ -59,7 +59,7 @@ export function describeTransaction(transaction: OpenTransaction, now: number): 
   );
 }
 
-/** Coarse, since each change redraws the row under the pointer. */
+/** The age is coarse, since each change of text redraws the row, even under the pointer. */
 export function formatAge(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   if (seconds < 60) return seconds < 5 ? '<5 s' : `${seconds - (seconds % 5)} s`;

@@ -13,7 +13,7 @@ import { connectionOf, type Services } from '../services';
 import { problemOf } from '../status';
 import { throttle } from '../throttle';
 import { bulkOffers, runBulk } from './bulk';
-import { factsOf, sampleOf } from './counts';
+import { changeIndicatorsOf, sampleOf } from './counts';
 import type { Listing, ListingStatus } from './listing';
 import { LiveListing } from './live-listing';
 import { receiveRow } from './receive-row';
@@ -132,12 +132,12 @@ class Browser implements vscode.Disposable {
   }
 
   private sessionsChanged(): void {
-    // A broker that tells no counts would not show the user's own receives and commits otherwise.
+    // If the broker reports no counts, nothing else would update the list after the user's own receives and commits.
     const hasNoCounts = this.following && this.connection?.management.whyNot('counts');
     if (this.hasChanged('holders', [...this.ownHolders()]) || hasNoCounts) this.listing?.invalidate();
   }
 
-  /** A plain JMS browse does not say who holds a message. This gives the user's own sessions, by message id. */
+  /** Which of the user's own sessions holds each message, by message id. A plain JMS browse does not report that. */
   private ownHolders(): Map<string, string> {
     if (!this.connection?.browsing.loadsByBrowsing || this.listing?.status.source.kind !== 'queue') return new Map();
     const sessions = this.services.sessions.all(this.connectionId);
@@ -163,7 +163,8 @@ class Browser implements vscode.Disposable {
   private receive(overview: Overview | undefined): void {
     const sample = sampleOf(overview, this.source, !this.connection?.management.whyNot('counts'));
     if (this.hasChanged('counts', sample)) this.page.emit('sample', { ...sample, time: Date.now() });
-    if (this.hasChanged('facts', overview && [factsOf(overview, this.source)]) && overview) this.listing?.invalidate();
+    if (this.hasChanged('facts', overview && [changeIndicatorsOf(overview, this.source)]) && overview)
+      this.listing?.invalidate();
   }
 
   private hasChanged(what: 'counts' | 'facts' | 'status' | 'holders', value: unknown): boolean {

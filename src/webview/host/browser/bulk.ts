@@ -30,7 +30,10 @@ export interface Bulk {
   signal: AbortSignal;
 }
 
-/** An action that makes no sense for the source is left out. One that this connection cannot do has its reason. */
+/**
+ * The bulk actions to offer. One that makes no sense for the source is left out, and one that this connection cannot do
+ * comes with the reason.
+ */
 export function bulkOffers(connection: Connection, source: MessageSource): BrowserOffers['actions'] {
   const { kind } = source;
   const transfer = (action: 'copy' | 'resend' | 'move' | 'retry'): string | null =>
@@ -42,7 +45,7 @@ export function bulkOffers(connection: Connection, source: MessageSource): Brows
   return kind === 'queue' ? { ...removing, move: transfer('move'), retry: transfer('retry') } : removing;
 }
 
-/** Null if the user cancelled, or if a command has taken over and reports for itself. */
+/** Returns null if the user cancelled, or if the action ran a command that shows its own report. */
 export async function runBulk(bulk: Bulk, action: BulkAction, messages: Selected[]): Promise<Report | null> {
   const { page, connection, listing, signal } = bulk;
   const { source, rows, incomplete } = listing.status;

@@ -4,9 +4,12 @@ import { findDurable, type Overview } from '../../../jms/overview';
 import type { Sample } from '../../protocol/listing';
 import { destinationOf } from '../../protocol/sources';
 
-/** What an overview says of a source. Its list is looked at again whenever this changes. */
-export function factsOf({ destinations, durables, scheduled, clients }: Overview, source: MessageSource): unknown {
-  // Not the number of consumers: on an external broker our own browse is one, and would set off the next.
+/** The parts of an overview that concern a source. The source is browsed again whenever they change. */
+export function changeIndicatorsOf(
+  { destinations, durables, scheduled, clients }: Overview,
+  source: MessageSource,
+): unknown {
+  // The consumer count is left out: on an external broker our own browse is a consumer, and would trigger another.
   const trafficOf = (wanted: Destination): unknown => {
     const counts = destinations?.find(({ destination }) => sameDestination(destination, wanted));
     return counts && [counts.pending, counts.enqueued, counts.dequeued, counts.held];
@@ -17,7 +20,7 @@ export function factsOf({ destinations, durables, scheduled, clients }: Overview
       return trafficOf(source.destination);
     case 'durable': {
       const durable = findDurable(durables, source);
-      // A backlog can turn over and keep its size.
+      // A backlog's messages can change while its size stays the same, so the topic's counts are included.
       const topic = durable && trafficOf(durable.topic);
       return [durable, topic, clients?.find(({ clientId }) => clientId === source.clientId)?.consumers];
     }
@@ -30,7 +33,7 @@ export function factsOf({ destinations, durables, scheduled, clients }: Overview
   }
 }
 
-/** Without an overview, it marks a gap. `counted` says that the overview's source gives counts at all. */
+/** One sample for the chart, which is a gap if there is no overview. `counted` is true if the broker reports counts. */
 export function sampleOf(
   overview: Overview | undefined,
   source: MessageSource,
@@ -39,7 +42,7 @@ export function sampleOf(
   const wanted = destinationOf(source);
   const listed = wanted && !isWildcard(wanted) ? overview?.destinations : undefined;
   const counts = listed?.find(({ destination }) => sameDestination(destination, wanted!));
-  // A destination comes to exist with its first messages, and those belong in the rate.
+  // A destination that does not exist yet counts as zero, so that the messages that create it show in the rate.
   if (listed && !counts && counted) return { pending: 0, enqueued: 0, dequeued: 0, consumers: 0 };
   const { pending, enqueued, dequeued, consumers } = counts ?? {};
   return { pending, enqueued, dequeued, consumers };

@@ -9,9 +9,9 @@ export interface Listing {
   rows(start: number, count: number, signal?: AbortSignal): Promise<MessageSummary[]>;
   /** Reads the rows again from the first, a batch at a time. It also finds those that have arrived since. */
   all(signal?: AbortSignal): AsyncIterable<MessageSummary[]> | Iterable<MessageSummary[]>;
-  /** Looks again, because the user asked. */
+  /** Reloads the list at the user's request. */
   refresh(): void;
-  /** The source has changed. */
+  /** Tells the listing that its source has changed. */
   invalidate(): void;
 
   dispose(): void;

@@ -11,10 +11,10 @@ import { type Listing, type ListingStatus, nextVersion } from './listing';
 
 export const LIVE_CAPACITY = 2000;
 
-/** What is sent to a destination while somebody watches: the latest messages, newest first. */
+/** The latest messages sent to a destination since the Live view was opened, newest first. */
 export class LiveListing implements Listing {
   private buffer: MessageSummary[] = [];
-  /** What is on show during a pause. The buffer goes on filling behind it. */
+  /** The rows shown while the view is paused. New messages are still buffered. */
   private frozen: MessageSummary[] | undefined;
   private waiting = 0;
   private dropped = 0;
@@ -24,7 +24,7 @@ export class LiveListing implements Listing {
   private subscribed = false;
   private readonly closing = new AbortController();
   private readonly tests: ((message: Message) => boolean)[] = [];
-  /** A filter needs whole messages, which load one at a time. */
+  /** Messages not yet tested against the filter. The test needs whole messages, which load one at a time. */
   private readonly untested: MessageSummary[] = [];
 
   constructor(
@@ -59,7 +59,7 @@ export class LiveListing implements Listing {
     return [this.shown];
   }
 
-  /** Begins to watch, unless it is watching. */
+  /** Starts watching the destination, unless that has already started. */
   refresh(): void {
     const { signal } = this.closing;
     this.watch ??= this.browsing

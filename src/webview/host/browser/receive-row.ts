@@ -39,7 +39,10 @@ export async function receiveRow(
   });
 }
 
-/** Why a selector on the id would not get this message. Dead letters from one topic, for example, share an id. */
+/**
+ * The reason why a selector on the id would get another message or none. Dead letters from one topic, for example,
+ * share an id.
+ */
 export async function whyNotReceiveById(
   browsing: Browsing,
   queue: Destination,

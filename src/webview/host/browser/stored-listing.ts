@@ -8,29 +8,32 @@ import { type Listing, type ListingStatus, nextVersion } from './listing';
 
 const PAGE_ROWS = 200;
 const CACHED_PAGES = 10;
-/** Many an ActiveMQ ends a browse here. Reading past it lets the list say so at once, and not only when scrolled. */
-const USUAL_CAP = 400;
-/** A look that took longer than this is not repeated unasked. */
-const CHEAP_LOOK_MS = 1500;
-const LEAST_REST_MS = 250;
-const REST_AFTER_FAILURE_MS = 2000;
+/**
+ * ActiveMQ often ends a browse at this many messages. Reading past it lets the list report the limit at once, and not
+ * only when it is scrolled.
+ */
+const USUAL_BROWSE_LIMIT = 400;
+/** A scan that took longer than this is repeated only when the user asks. */
+const CHEAP_SCAN_MS = 1500;
+const MIN_PAUSE_MS = 250;
+const PAUSE_AFTER_FAILURE_MS = 2000;
 
 export type Query = Pick<BrowseRequest, 'source' | 'selector' | 'search'>;
 
-/** One look at the source. It remembers where each page of matches starts, and holds the rows of only a few. */
-interface Look {
-  marks: { start: number; count: number; cursor: string | undefined }[];
+/** The result of one scan of the source: where each page of matches starts, and the rows of a few pages. */
+interface ScanResult {
+  pageStarts: { start: number; count: number; cursor: string | undefined }[];
   cache: Map<number, MessageSummary[]>;
   /** Without a filter, any row can be reached by skipping, so there is no need to scan. */
-  skips: boolean;
+  canSkip: boolean;
 }
 
 /** The messages of a source that match a query, with random access in bounded memory. */
 export class StoredListing implements Listing {
   status: ListingStatus;
-  private look: Look = { marks: [], cache: new Map(), skips: false };
+  private result: ScanResult = { pageStarts: [], cache: new Map(), canSkip: false };
   private running: AbortController | undefined;
-  private resting: NodeJS.Timeout | undefined;
+  private pauseTimer: NodeJS.Timeout | undefined;
   private changed = false;
   private costly = false;
   private disposed = false;
@@ -44,17 +47,17 @@ export class StoredListing implements Listing {
   }
 
   refresh(): void {
-    void this.takeLook(true);
+    void this.rescan(true);
   }
 
   invalidate(): void {
     this.changed = true;
-    if (this.running || this.resting || this.disposed) return;
+    if (this.running || this.pauseTimer || this.disposed) return;
     if (this.costly) this.update({ stale: true });
-    else void this.takeLook(false);
+    else void this.rescan(false);
   }
 
-  /** Ends a search where it has got to. */
+  /** Stops a running search, and keeps the rows found so far. */
   stop(): void {
     const { scanning } = this.status;
     if (!this.running || scanning === undefined) return;
@@ -65,18 +68,18 @@ export class StoredListing implements Listing {
   }
 
   async rows(start: number, count: number, signal?: AbortSignal): Promise<MessageSummary[]> {
-    const { look } = this;
+    const { result } = this;
     const end = Math.min(start + count, this.status.rows);
     const rows: MessageSummary[] = [];
     while (start + rows.length < end) {
       const index = start + rows.length;
-      const mark = look.skips
+      const pageStart = result.canSkip
         ? { start: index - (index % PAGE_ROWS), count: PAGE_ROWS, cursor: undefined }
-        : look.marks.findLast((each) => each.start <= index);
-      if (!mark) break;
-      const page = look.cache.get(mark.start) ?? (await this.reread(look, mark, signal));
-      remember(look, mark.start, page);
-      const wanted = page.slice(index - mark.start, end - mark.start);
+        : result.pageStarts.findLast((each) => each.start <= index);
+      if (!pageStart) break;
+      const page = result.cache.get(pageStart.start) ?? (await this.reread(result, pageStart, signal));
+      cachePage(result, pageStart.start, page);
+      const wanted = page.slice(index - pageStart.start, end - pageStart.start);
       if (wanted.length === 0) break;
       rows.push(...wanted);
     }
@@ -93,24 +96,24 @@ export class StoredListing implements Listing {
   dispose(): void {
     this.disposed = true;
     this.running?.abort();
-    clearTimeout(this.resting);
+    clearTimeout(this.pauseTimer);
   }
 
   private get filtered(): boolean {
     return Boolean(this.query.selector || this.query.search);
   }
 
-  /** A look that nobody asked for stays out of sight until it is complete, so that the table does not flicker. */
-  private async takeLook(asked: boolean): Promise<void> {
+  /** An automatic scan is shown only once it is complete, so that the table does not flicker. */
+  private async rescan(byUser: boolean): Promise<void> {
     this.running?.abort();
-    clearTimeout(this.resting);
-    this.resting = undefined;
+    clearTimeout(this.pauseTimer);
+    this.pauseTimer = undefined;
     this.changed = false;
     const { signal } = (this.running = new AbortController());
     const began = performance.now();
-    if (asked) this.update({ scanning: 0, problem: undefined, stale: false });
+    if (byUser) this.update({ scanning: 0, problem: undefined, stale: false });
     try {
-      await this.scan(asked, signal);
+      await this.scan(byUser, signal);
     } catch (error) {
       if (signal.aborted) return;
       this.status = { source: this.query.source, version: nextVersion(), rows: 0, total: undefined };
@@ -121,40 +124,40 @@ export class StoredListing implements Listing {
     const took = performance.now() - began;
 
     this.running = undefined;
-    this.costly = took > CHEAP_LOOK_MS * (this.filtered ? 1 : 4) && !this.status.problem;
-    // Resting longer than it worked keeps an open browser from being a load on the broker.
-    // The time that a failure took was spent waiting, so it does not count.
-    const usualRest = this.costly ? 0 : Math.max(LEAST_REST_MS, 3 * took);
-    const rest = this.status.problem ? REST_AFTER_FAILURE_MS : usualRest;
-    this.resting = setTimeout(() => {
-      this.resting = undefined;
+    this.costly = took > CHEAP_SCAN_MS * (this.filtered ? 1 : 4) && !this.status.problem;
+    // Pausing for longer than the scan took keeps an open browser from loading the broker. A failed scan spent its time
+    // waiting, so its duration is ignored.
+    const usualPauseMs = this.costly ? 0 : Math.max(MIN_PAUSE_MS, 3 * took);
+    const pauseMs = this.status.problem ? PAUSE_AFTER_FAILURE_MS : usualPauseMs;
+    this.pauseTimer = setTimeout(() => {
+      this.pauseTimer = undefined;
       if (this.changed) this.invalidate();
-    }, rest);
+    }, pauseMs);
   }
 
   private async scan(visibly: boolean, signal: AbortSignal): Promise<void> {
     const { source } = this.query;
-    const look: Look = { marks: [], cache: new Map(), skips: false };
+    const result: ScanResult = { pageStarts: [], cache: new Map(), canSkip: false };
     let [rows, scanned, cursor] = [0, 0, undefined as string | undefined];
     const onProgress = (more: number): void => {
       if (visibly && !signal.aborted) this.update({ scanning: scanned + more });
     };
     for await (const { messages, next, total, incomplete, ...page } of this.pages({}, { signal, onProgress })) {
       signal.throwIfAborted();
-      if (messages.length > 0) look.marks.push({ start: rows, count: messages.length, cursor });
-      if (messages.length > 0 && rows < PAGE_ROWS) look.cache.set(rows, messages);
+      if (messages.length > 0) result.pageStarts.push({ start: rows, count: messages.length, cursor });
+      if (messages.length > 0 && rows < PAGE_ROWS) result.cache.set(rows, messages);
       rows += messages.length;
       scanned += page.scanned;
       cursor = next;
-      const farEnough = rows > USUAL_CAP || (!visibly && this.look.skips);
+      const farEnough = rows > USUAL_BROWSE_LIMIT || (!visibly && this.result.canSkip);
       if (next !== undefined && !this.filtered && total !== undefined && farEnough) {
-        look.skips = true;
-        if (look.marks[0]?.count !== PAGE_ROWS) look.cache.clear();
+        result.canSkip = true;
+        if (result.pageStarts[0]?.count !== PAGE_ROWS) result.cache.clear();
         rows = total;
       }
-      const done = look.skips || next === undefined;
+      const done = result.canSkip || next === undefined;
       if (done || visibly) {
-        this.look = look;
+        this.result = result;
         this.status = { source, version: nextVersion(), rows, total, incomplete, scanning: done ? undefined : scanned };
         this.onChange();
       }
@@ -162,18 +165,26 @@ export class StoredListing implements Listing {
     }
   }
 
-  private async reread(look: Look, mark: Look['marks'][number], signal?: AbortSignal): Promise<MessageSummary[]> {
+  private async reread(
+    result: ScanResult,
+    pageStart: ScanResult['pageStarts'][number],
+    signal?: AbortSignal,
+  ): Promise<MessageSummary[]> {
     const rows: MessageSummary[] = [];
-    const from = this.filtered ? { cursor: mark.cursor } : { skip: mark.start };
-    for await (const { messages, next, incomplete } of this.pages({ ...from, limit: mark.count }, { signal })) {
+    const from = this.filtered ? { cursor: pageStart.cursor } : { skip: pageStart.start };
+    for await (const { messages, next, incomplete } of this.pages({ ...from, limit: pageStart.count }, { signal })) {
       rows.push(...messages);
       // An external broker may count more messages than it lets anybody browse.
-      if (incomplete && next === undefined && look.skips && look === this.look) {
-        this.update({ incomplete, rows: Math.min(this.status.rows, mark.start + rows.length), version: nextVersion() });
+      if (incomplete && next === undefined && result.canSkip && result === this.result) {
+        this.update({
+          incomplete,
+          rows: Math.min(this.status.rows, pageStart.start + rows.length),
+          version: nextVersion(),
+        });
       }
-      if (rows.length >= mark.count) break;
+      if (rows.length >= pageStart.count) break;
     }
-    return rows.slice(0, mark.count);
+    return rows.slice(0, pageStart.count);
   }
 
   private async *pages(
@@ -193,7 +204,7 @@ export class StoredListing implements Listing {
   }
 }
 
-function remember({ cache }: Look, start: number, rows: MessageSummary[]): void {
+function cachePage({ cache }: ScanResult, start: number, rows: MessageSummary[]): void {
   cache.delete(start);
   cache.set(start, rows);
   for (const oldest of cache.keys()) if (cache.size > CACHED_PAGES) cache.delete(oldest);

@@ -12,14 +12,14 @@ export interface Column {
   grows?: boolean;
   look?: 'code' | 'number';
   text(row: MessageSummary): string;
-  /** Selects the messages that have this row's value. */
+  /** A selector clause that matches the messages with this row's value. */
   clause?(row: MessageSummary): string | undefined;
 }
 
 /** Artemis tells where a dead letter came from, but not why. */
 const ARTEMIS_ORIGIN = '_AMQ_ORIG_ADDRESS';
 
-/** Undefined unless it is a dead letter. */
+/** The reason why the message was dead-lettered. Undefined for any other message. */
 export function causeOf({ properties }: MessageSummary): string | undefined {
   const textOf = (wanted: string): string | undefined => properties.find(({ name }) => name === wanted)?.text;
   return textOf(FAILURE_CAUSE) ?? (textOf(ARTEMIS_ORIGIN) && '');
@@ -48,7 +48,7 @@ function header(
   };
 }
 
-/** In the order they are shown. Property columns go before the last, the body. */
+/** The built-in columns, in the order they are shown. Property columns go before the last one, the body. */
 export const BUILT_IN: Column[] = [
   { id: 'due', label: 'Due', width: 140, text: ({ due }) => shortTime(due) },
   { id: 'timestamp', label: 'Sent', width: 104, text: ({ timestamp }) => shortTime(timestamp) },

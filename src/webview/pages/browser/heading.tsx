@@ -22,7 +22,7 @@ interface HeadingProps {
   view: BrowserView;
   sample: Sample | undefined;
   onView(view: BrowserView): void;
-  /** The buttons at its end. */
+  /** The buttons at the end of the heading. */
   children: ComponentChildren;
 }
 
@@ -49,7 +49,7 @@ export function Heading({ source, connectionName, views, view, sample, onView, c
   );
 }
 
-/** Why a table has no rows. */
+/** Shown in place of an empty table, to explain why it has no rows. */
 export function EmptyList({ list, connection }: { list: ListStatus; connection: ConnectionView | undefined }): VNode {
   const { query } = list;
   const filtered = isFiltered(query);

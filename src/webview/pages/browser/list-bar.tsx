@@ -16,7 +16,7 @@ const ACTIONS: { action: BulkAction; label: string; icon: string; title: string 
 
 interface ListBarProps {
   list: ListStatus;
-  /** Set when the rows are not those of the selector and search in the boxes: why nothing can act on them. */
+  /** Set when the rows do not match the selector and search in the boxes: the reason shown on the disabled actions. */
   whyOutdated: string | undefined;
   selected: number;
   actions: BrowserOffers['actions'];

@@ -48,7 +48,7 @@ function Browser(): VNode | null {
   const filters = useFilters(query, changeQuery);
   useEvent('showView', (view) => changeQuery({ view }));
   useEvent('sample', (sample) => setSamples((old) => withSample(old, sample)));
-  // A layout effect would ask before the page has announced that it is ready, and the host resets at that.
+  // Not a layout effect: that would send the query before the page's ready message, which resets the host.
   useEffect(() => void request('query', query), [queryKey(query)]);
   useLayoutEffect(() => selection.active && setReceived(undefined), [selection.active?.row.key]);
   useFirstFocus(list !== undefined && offers !== undefined, '.table');

@@ -20,7 +20,7 @@ interface TableProps {
   selection: Selection;
   /** Set when the rows are not those of the selector and search in the boxes. */
   outdated: boolean;
-  /** A row's number, from 1, to bring into view. A new object asks again. */
+  /** The number, from 1, of a row to scroll to. Pass a new object to scroll to the same row again. */
   goTo: { row: number } | undefined;
   onRows(rows: MessageSummary[]): void;
   onResize(id: string, width: number): void;

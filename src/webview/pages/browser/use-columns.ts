@@ -12,7 +12,7 @@ export interface Columns {
   shown: Column[];
   /** Whether any row seen so far is a dead letter. */
   deadLetters: boolean;
-  /** Takes note of what these rows have to show. */
+  /** Records which columns these rows have values for. */
   notice(rows: MessageSummary[]): void;
   addProperty(name: string): void;
   choose(): Promise<void>;

@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Row } from '../../protocol/listing';
 import { request } from '../shared/host';
 
-/** Rows are asked for in steps of this, so that a little scrolling asks for none. */
+/** Rows are requested in multiples of this, so that a little scrolling needs no request. */
 const STEP = 50;
 
 /** The only rows that the page holds. */

@@ -21,7 +21,7 @@ export interface Selection {
   /** Selects the rows listed now, and none that arrives or is found later. */
   selectAll(): void;
   clear(): void;
-  /** Follows the rows as the list changes under them. */
+  /** Updates the selection and the cursor after the list has changed. */
   reconcile(window: RowWindow, total: number): void;
 }
 
@@ -34,7 +34,7 @@ interface State {
   snapshot?: { size: number; except: Marks };
 }
 
-/** A restarted broker may give a key to another message. */
+/** Includes the message id, because a restarted broker may give the same key to another message. */
 export const identityOf = ({ key, id }: RowId): string => `${key} ${id}`;
 
 const marksOf = (rows: RowId[]): Marks => new Map(rows.map((row) => [identityOf(row), rowIdOf(row)]));
@@ -52,7 +52,7 @@ function toggled(marks: Marks, row: RowId): Marks {
 export function useSelection(list: ListStatus | undefined): Selection {
   const task = useTask();
   const [{ active, marked, snapshot }, setState] = useState(NOTHING);
-  // Each gesture takes a turn, so that a late answer from the host cannot undo a newer gesture.
+  // `turn` numbers the gestures, so that a late answer from the host cannot undo a newer one.
   const place = useRef({ cursor: -1, anchor: 0, turn: 0 }).current;
   useLayoutEffect(clear, [list && queryKey(list.query)]);
 
@@ -109,7 +109,7 @@ export function useSelection(list: ListStatus | undefined): Selection {
       return;
     }
     task.run('Selecting…', async (signal) => {
-      // The host is about to replace the snapshot that the present selection may stand on.
+      // The host is about to replace its snapshot, which the current selection may refer to.
       select(NOTHING);
       const size = await request('takeSnapshot', { query, count }, signal);
       select({ ...NOTHING, snapshot: { size, except: new Map() } });

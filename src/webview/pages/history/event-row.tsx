@@ -5,11 +5,11 @@ import { clientLane, destinationLane, type Lane } from '../../protocol/lanes';
 import { type Previews, withShortIds } from '../../protocol/names';
 import { visible } from '../../protocol/visible-text';
 import { classes, Icon } from '../shared/controls';
-import { LOOKS } from './kinds';
+import { EVENT_STYLES } from './kinds';
 
 export const timeOf = ({ time }: TimelineEvent): string => formatTime(time).slice(11);
 
-/** The rest of a common sentence would be the same on row after row. The history has it. */
+/** Shortens the text of common events, whose ending would repeat on every row. The history shows the whole text. */
 function headlineOf({ kind, text }: TimelineEvent): string {
   return kind === 'sent' || kind === 'committed' || kind === 'dispatched' ? text.split(/; |, which /)[0]! : text;
 }
@@ -24,7 +24,7 @@ export function EventCells({
   previews: Previews;
 }): VNode {
   const preview = previews.get(event.messageId);
-  const { icon, tone } = LOOKS[event.kind];
+  const { icon, tone } = EVENT_STYLES[event.kind];
   return (
     <>
       <div class="cell event-time" role="gridcell">
@@ -47,7 +47,7 @@ export function EventCells({
 /** An arrow between the lanes of the event's client and its destination, or a dot on the one it has. */
 function Track({ event, lanes }: { event: TimelineEvent; lanes: Lane[] }): VNode {
   const { kind, clientId, destination, transactionId } = event;
-  const { tone, to } = LOOKS[kind];
+  const { tone, to } = EVENT_STYLES[kind];
   const ends = [clientId !== null && clientLane(clientId), destination && destinationLane(destination)].filter(
     (lane) => !!lane,
   );

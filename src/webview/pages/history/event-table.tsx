@@ -16,13 +16,13 @@ import { ROW_HEIGHT, useVirtualRows } from '../shared/use-virtual-rows';
 import { EventCells } from './event-row';
 
 const LANE_WIDTH = { least: 72, most: 120 };
-/** Of the table's width. The rest is for the words. */
+/** The lanes' share of the table's width. The rest is for the events' text. */
 const LANE_SHARE = { usual: 0.36, most: 0.56 };
 
 interface EventTableProps {
   timeline: TimelineRows;
   selected: EventRow | undefined;
-  /** Its events stand out. */
+  /** The message whose events are highlighted. */
   messageId: string | undefined;
   onSelect(row: EventRow | undefined): void;
   onLane?(lane: Lane): void;
@@ -30,7 +30,9 @@ interface EventTableProps {
   children?: ComponentChildren;
 }
 
-/** Events from top to bottom, as arrows between lanes. It stays at the newest unless the reader is elsewhere. */
+/**
+ * Events from top to bottom, as arrows between lanes. The table follows the newest unless the user has scrolled away.
+ */
 export function EventTable({ timeline, selected, messageId, onSelect, onLane, children }: EventTableProps): VNode {
   const { rows, shift } = timeline;
   const id = useId();
@@ -49,7 +51,7 @@ export function EventTable({ timeline, selected, messageId, onSelect, onLane, ch
   const place = useRef({ atEnd: true, shift, top: 0 }).current;
   const onScroll = (): void => {
     const { scrollTop, scrollHeight, clientHeight } = scroller.current!;
-    // Rows may have arrived since the move that is reported here.
+    // More rows may have arrived since the scroll that this event reports.
     if (scrollTop !== place.top) place.atEnd = scrollTop + clientHeight > scrollHeight - ROW_HEIGHT;
     place.top = scrollTop;
   };
@@ -62,7 +64,7 @@ export function EventTable({ timeline, selected, messageId, onSelect, onLane, ch
   }, [rows, size.height]);
   useLayoutEffect(() => {
     if (active < 0) return;
-    // With its neighbours, which often hold the cause.
+    // Reveal the neighbouring events too, since they often show the cause.
     for (const index of [active - 2, active + 2, active]) reveal(Math.min(Math.max(index, 0), rows.length - 1));
   }, [selected?.key, active < 0, size.height]);
 
@@ -118,7 +120,7 @@ export function EventTable({ timeline, selected, messageId, onSelect, onLane, ch
   );
 }
 
-/** Left and right follow one message. Null if the key means nothing here. */
+/** The row that a key press moves to, or null for other keys. Left and Right step through one message's events. */
 function rowFor(
   key: string,
   rows: TimelineRow[],

@@ -7,7 +7,7 @@ import { visible } from '../../protocol/visible-text';
 import { Button, classes, Icon, Notice } from '../shared/controls';
 import { request } from '../shared/host';
 import { timeOf } from './event-row';
-import { LOOKS } from './kinds';
+import { EVENT_STYLES } from './kinds';
 
 interface HistoryProps {
   /** Undefined for an event that is about no one message. */
@@ -19,16 +19,16 @@ interface HistoryProps {
   onClose(): void;
 }
 
-/** One message's life in plain words, or else the selected event in full. */
+/** One message's history in plain words, or else the selected event in full. */
 export function History({ messageId, history, problem, timeline, selected, onClose }: HistoryProps): VNode {
   const previews = useMemo(() => previewsOf(eventRowsOf(timeline.rows)), [timeline]);
   const seen = eventRowsOf(timeline.rows).filter(({ event }) => event.messageId === messageId);
-  // A broker remembers nothing from before its start, but the page may.
+  // A broker has no events from before its last start, but the page may still have them.
   const earlier = seen.filter(({ run }) => run !== timeline.place?.run).map(({ event }) => event);
   const known = history?.steps.filter((step) => !earlier.some((event) => isSame(event, step))) ?? [];
   const steps = messageId === undefined ? (selected ? [selected.event] : []) : [...earlier, ...known];
   const preview = previews.get(messageId ?? null) ?? steps.find((step) => step.preview)?.preview;
-  // What the broker said before it restarted is no longer so.
+  // The state that the broker reported before it restarted is out of date.
   const now = earlier.length > 0 && known.length === 0 ? 'The broker has restarted since.' : history?.now;
 
   const list = useRef<HTMLOListElement>(null);
@@ -74,7 +74,7 @@ export function History({ messageId, history, problem, timeline, selected, onClo
 const isSame = (a: TimelineEvent, b: TimelineEvent): boolean => a.sequence === b.sequence && a.time === b.time;
 
 function Step({ step, previews, current }: { step: TimelineEvent; previews: Previews; current: boolean }): VNode {
-  const { icon, tone } = LOOKS[step.kind];
+  const { icon, tone } = EVENT_STYLES[step.kind];
   const sentence = visible(withShortIds(step.text, previews));
   const names = [step.clientId !== null && shortClientId(step.clientId), step.destination?.name];
   const unnamed = names.filter((name) => name && !sentence.includes(name));

@@ -2,14 +2,14 @@ import type { TimelineKind } from '../../../jms/debugging';
 
 export type Tone = 'send' | 'deliver' | 'done' | 'again' | 'lost' | 'debugger' | 'quiet';
 
-interface Look {
+interface EventStyle {
   icon: string;
   tone: Tone;
-  /** Where its arrow points, if it joins a client and a destination. */
+  /** Where the event's arrow points, if it joins a client and a destination. */
   to: 'client' | 'destination';
 }
 
-export const LOOKS: Record<TimelineKind, Look> = {
+export const EVENT_STYLES: Record<TimelineKind, EventStyle> = {
   sent: { icon: 'send', tone: 'send', to: 'destination' },
   scheduled: { icon: 'watch', tone: 'send', to: 'destination' },
   committed: { icon: 'git-commit', tone: 'done', to: 'destination' },
@@ -26,7 +26,7 @@ export const LOOKS: Record<TimelineKind, Look> = {
   connection: { icon: 'plug', tone: 'quiet', to: 'destination' },
 };
 
-/** What the filter offers. Each looks like its first kind. */
+/** The groups of event kinds that the filter offers. Each is drawn in the style of its first kind. */
 export const KIND_GROUPS: { label: string; kinds: [TimelineKind, ...TimelineKind[]] }[] = [
   { label: 'Sent', kinds: ['sent', 'scheduled'] },
   { label: 'Dispatched', kinds: ['dispatched'] },

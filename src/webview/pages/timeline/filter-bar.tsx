@@ -3,7 +3,7 @@ import { TIMELINE_KINDS, type TimelineFilter, type TimelineKind } from '../../..
 import { formatDestination } from '../../../jms/destination';
 import { shortClientId } from '../../protocol/names';
 import { visible } from '../../protocol/visible-text';
-import { KIND_GROUPS, LOOKS } from '../history/kinds';
+import { KIND_GROUPS, EVENT_STYLES } from '../history/kinds';
 import { Icon } from '../shared/controls';
 import { FilterBox, useFilterText } from '../shared/filter-box';
 
@@ -59,7 +59,7 @@ export function KindToggles({ filter, onChange }: FilterBarProps): VNode {
     <div class="bar kinds" role="group" aria-label="Kinds of event">
       {KIND_GROUPS.map(({ label, kinds }) => {
         const on = shown.includes(kinds[0]);
-        const { icon, tone } = LOOKS[kinds[0]];
+        const { icon, tone } = EVENT_STYLES[kinds[0]];
         return (
           <button
             key={label}

@@ -13,7 +13,7 @@ interface FindingsProps {
   onOpen(finding: Finding | undefined): void;
 }
 
-/** A line each, and one of them in full. */
+/** Lists the findings one to a line, and shows the open one in full. */
 export function Findings({ findings, openId, onOpen }: FindingsProps): VNode | null {
   const task = useTask();
   useLayoutEffect(

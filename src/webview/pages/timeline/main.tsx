@@ -19,7 +19,7 @@ import { FilterBar, KindToggles } from './filter-bar';
 import { Findings } from './findings';
 import { useTimeline } from './use-timeline';
 
-/** Holding an arrow key should not ask for every history on the way. */
+/** The delay before a history is requested, so that holding an arrow key does not request one for every row. */
 const SETTLE_MS = 40;
 
 function Timeline(): VNode {
@@ -110,7 +110,7 @@ function Timeline(): VNode {
   );
 }
 
-/** Asks again whenever the timeline has moved on. */
+/** A message's history, requested again whenever the timeline has new events. */
 function LiveHistory(props: Omit<Parameters<typeof History>[0], 'history'> & { messageId: string }): VNode {
   const { messageId, timeline } = props;
   const { value, error, pending } = useAnswer('history', { messageId }, [messageId, timeline.place], SETTLE_MS);

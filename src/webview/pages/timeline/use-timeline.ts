@@ -10,7 +10,7 @@ export interface LiveTimeline {
   clear(): void;
 }
 
-/** Follows the broker's events. While paused it takes only the one page that a new filter needs. */
+/** Follows the broker's events. While paused, it fetches one page when the filter changes, and nothing else. */
 export function useTimeline(filter: TimelineFilter, paused: boolean): LiveTimeline {
   const [timeline, setTimeline] = useState(NO_ROWS);
   const ticket = useRef(0);

@@ -6,7 +6,7 @@ import type { Handler, Target } from '../command';
 import { input, required } from '../ui/prompts';
 import { pickAsRows, pickDebuggee } from './pick';
 
-export const lookingCommands = {
+export const inspectionCommands = {
   async 'jms.showTimeline'(context, target) {
     const { connection } = await pickDebuggee(context, target);
     context.panels.openTimeline({ connectionId: connection.id, filter: filterFor(target) });
@@ -18,7 +18,7 @@ export const lookingCommands = {
       target.messageId ??
       (await input({
         title: 'Show Message History',
-        prompt: 'The JMSMessageID, also of a message that has gone',
+        prompt: 'The JMSMessageID. The message need not be on the broker any more',
         placeholder: 'ID:host-41234-1700000000000-1:1:1:1:4',
         parse: required('a message id'),
       }));
@@ -36,7 +36,7 @@ export const lookingCommands = {
     if (!connection || !finding) return;
     const destination = finding.subjects.find((subject) => subject.kind === 'destination')?.destination;
     const messageId = finding.messageId ?? undefined;
-    // A message's story may lead through several destinations.
+    // A message's history may pass through several destinations, so no destination is filtered for.
     const filter = messageId ? {} : { destination };
     panels.openTimeline({ connectionId: connection.id, filter, messageId, findingId: finding.id });
   },
