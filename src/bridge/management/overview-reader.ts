@@ -1,6 +1,7 @@
 import { type Destination, sameDestination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
 import type { DestinationOverview, Overview } from '../../jms/overview';
+import { Mutex } from '../../system/mutex';
 import { type CallOptions, ConnectError } from '../endpoint';
 import { within } from '../messaging/waiting';
 import { openBrokerSource, openJolokia, type ReachedBroker } from './choose-source';
@@ -19,7 +20,7 @@ export class OverviewReader {
   private jolokiaProblem: string | undefined;
   private readProblem: string | undefined;
   private retryJolokiaAt = 0;
-  private lastStep: Promise<unknown> = Promise.resolve();
+  private readonly steps = new Mutex();
   private waiting = 0;
   /** The read that has not begun yet. All callers share it until it begins. */
   private next: Promise<Overview> | undefined;
@@ -88,12 +89,17 @@ export class OverviewReader {
 
   private enqueue<T>(step: () => Promise<T>): Promise<T> {
     this.waiting++;
-    const result = this.lastStep.then(step);
-    this.lastStep = result.then(
-      () => this.finish(undefined),
-      (error: unknown) => this.finish(messageOf(error)),
-    );
-    return this.lastStep.then(() => result);
+    return this.steps.run(async () => {
+      let problem: string | undefined;
+      try {
+        return await step();
+      } catch (error) {
+        problem = messageOf(error);
+        throw error;
+      } finally {
+        this.finish(problem);
+      }
+    });
   }
 
   private finish(problem: string | undefined): void {

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { ExternalConnection } from '../../bridge/external/connection';
 import type { Passwords, Profile } from '../../bridge/external/profile';
 import { counted } from '../../jms/wording';
+import { Mutex } from '../../system/mutex';
 import { runCommand } from '../command';
 import type { Context } from '../context';
 import { type Change, changeBetween, describeEffects, effectsOf } from './changes';
@@ -34,7 +35,7 @@ export class SavedConnections implements vscode.Disposable {
   private readonly secrets: vscode.SecretStorage;
   private readonly ids: ConnectionIds;
   private reportedProblems = new Set<string>();
-  private turns: Promise<unknown> = Promise.resolve();
+  private readonly mutex = new Mutex();
 
   constructor(private readonly context: Context) {
     this.secrets = context.extension.secrets;
@@ -60,12 +61,12 @@ export class SavedConnections implements vscode.Disposable {
 
   /** Reads the settings, and connects again what the user left connected in this workspace. */
   load(): Promise<void> {
-    return this.inTurn(() => this.sync());
+    return this.mutex.run(() => this.sync());
   }
 
   /** Adds a connection to the user's settings, or changes one where it stands. */
   save(profile: Profile, passwords: Passwords, edited?: Confirmed): Promise<Saved> {
-    return this.inTurn(async () => {
+    return this.mutex.run(async () => {
       const before = edited?.entry.profile;
       const { jolokiaPassword } = await this.passwordsOf(profile);
       await storePasswords(this.secrets, withFullPaths(profile), passwords);
@@ -91,7 +92,7 @@ export class SavedConnections implements vscode.Disposable {
   }
 
   remove(entry: Saved): Promise<void> {
-    return this.inTurn(async () => {
+    return this.mutex.run(async () => {
       const { profile, scope } = entry;
       await this.remember(profile, false);
       await writeStored(scope, profile.name);
@@ -112,12 +113,6 @@ export class SavedConnections implements vscode.Disposable {
   dispose(): void {
     for (const listener of this.listeners) listener.dispose();
     for (const { connection } of this.all()) void connection.dispose();
-  }
-
-  private inTurn<T>(step: () => Promise<T>): Promise<T> {
-    const result = this.turns.then(step);
-    this.turns = result.catch(() => {});
-    return result;
   }
 
   private async sync(confirmed?: Confirmed): Promise<void> {
@@ -231,7 +226,7 @@ export class SavedConnections implements vscode.Disposable {
       if (this.postponed.get(entry) !== change) return;
       // More may have been opened while the notification waited.
       if (effects() !== told) await report.confirm(`Apply the settings of ${entry.profile.name}?`, 'Apply', effects());
-      await this.inTurn(() => this.sync({ entry, change }));
+      await this.mutex.run(() => this.sync({ entry, change }));
     };
     const what = change === 'remove' ? 'is no longer in the settings' : 'has new settings';
     const text = `${entry.profile.name} ${what}. The change waits while it is in use. Apply it now? ${told}`;

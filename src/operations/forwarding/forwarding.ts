@@ -4,6 +4,7 @@ import { Emitter } from '../../bridge/events';
 import { checkSingleDestination, isTopic, membersOf } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import { compileSelector } from '../../jms/selector';
+import { Mutex } from '../../system/mutex';
 import { checkAllowed } from '../allowed';
 import { describePlace, type Place } from '../transfers/report';
 import { Forwarder } from './forwarder';
@@ -20,7 +21,7 @@ export class Forwarding {
   private readonly changes = new Emitter();
   private readonly forwarders = new Map<string, Forwarder>();
   private lastId = 0;
-  private lastStart: Promise<unknown> = Promise.resolve();
+  private readonly starts = new Mutex();
 
   /** Fires for every message too, so whoever draws should coalesce. */
   readonly onDidChange = this.changes.event;
@@ -104,7 +105,7 @@ export class Forwarding {
 
   /** One at a time, or two rules that form a loop could each pass the check. */
   private launch(forwarder: Forwarder, { signal }: CallOptions): Promise<void> {
-    const launched = this.lastStart.then(async () => {
+    return this.starts.run(async () => {
       await this.check(forwarder.rule, { signal });
       signal?.throwIfAborted();
       this.forwarders.set(forwarder.id, forwarder);
@@ -112,7 +113,5 @@ export class Forwarding {
       signal?.addEventListener('abort', cancel);
       await forwarder.start().finally(() => signal?.removeEventListener('abort', cancel));
     });
-    this.lastStart = launched.catch(() => {});
-    return launched;
   }
 }

@@ -3,6 +3,7 @@ import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/p
 import path from 'node:path';
 import type { Connections } from '../../../bridge/connection';
 import { formatMessageId, type Message } from '../../../jms/message';
+import { Mutex } from '../../../system/mutex';
 import { decodeMessage, encodeMessage } from '../../../wire/openwire/messages';
 import type { MessageRef } from '../../protocol/message';
 import { connectionOf } from '../services';
@@ -18,7 +19,7 @@ export interface Keeper {
 /** Finds the message that a page names. Those it keeps are also on disk, so that a reload of the window loses none. */
 export class MessageLoader {
   private readonly kept = new Map<string, Message>();
-  private lastWrite: Promise<unknown> = Promise.resolve();
+  private readonly writes = new Mutex();
 
   constructor(
     private readonly connections: Connections,
@@ -85,7 +86,7 @@ export class MessageLoader {
   }
 
   private write(change: () => Promise<void>): void {
-    // The message is still in memory. After a reload, its page says that it has gone.
-    this.lastWrite = this.lastWrite.then(change).catch(() => undefined);
+    // If the write fails, the message is still in memory. After a reload, its page says that it has gone.
+    this.writes.run(change).catch(() => {});
   }
 }
