@@ -12,6 +12,7 @@ import {
 import type { ControlErrorData, ControlRequests } from '../../broker/control/protocol';
 import { JmsError } from '../../jms/errors';
 import { type CallOptions, ConnectError } from '../endpoint';
+import { OutdatedCountError } from '../management/counts';
 
 export type ControlMethod = keyof ControlRequests;
 export type ParamsOf<M extends ControlMethod> = Parameters<ControlRequests[M]>[0];
@@ -80,7 +81,8 @@ export class ControlSocket {
       if (this.socket.destroyed || !(cause instanceof ResponseError)) {
         throw new ConnectError('lost', 'The embedded broker stopped before it answered.', { cause });
       }
-      throw new JmsError((cause.data as ControlErrorData | undefined)?.type ?? 'JMSException', cause.message);
+      const type = (cause.data as ControlErrorData | undefined)?.type ?? 'JMSException';
+      throw type === 'OutdatedMark' ? new OutdatedCountError(cause.message) : new JmsError(type, cause.message);
     }
   }
 

@@ -1,9 +1,7 @@
 import { membersOf, sameDestination } from '../../jms/destination';
-import { JmsError } from '../../jms/errors';
 import type { Overview } from '../../jms/overview';
 import { applyChanges } from '../../jms/overview-changes';
 import { encodeMessage } from '../../wire/openwire/messages';
-import { OutdatedCountError } from '../management/counts';
 import type { Management } from '../management/management';
 import { type Control, NOT_RUNNING } from './control';
 
@@ -57,16 +55,20 @@ export function createControlManagement(control: Control): Management {
 
     createDestination: (destination, options) => control.request('createDestination', { destination }, options),
     deleteDestination: (destination, { counted, signal } = {}) =>
-      control
-        .request('deleteDestination', { destination, mark: counted?.mark }, { timeoutMs: PURGE_TIMEOUT_MS, signal })
-        .catch(rethrowOutdatedCount),
+      control.request(
+        'deleteDestination',
+        { destination, mark: counted?.mark },
+        { timeoutMs: PURGE_TIMEOUT_MS, signal },
+      ),
     async createDurable({ clientId, name, topic, selector }, options) {
       await control.request('createDurable', { clientId, name, topic, selector }, options);
     },
     async removeDurable({ clientId, name }, { counted, signal } = {}) {
-      await control
-        .request('removeDurable', { clientId, name, mark: counted?.mark }, { timeoutMs: PURGE_TIMEOUT_MS, signal })
-        .catch(rethrowOutdatedCount);
+      await control.request(
+        'removeDurable',
+        { clientId, name, mark: counted?.mark },
+        { timeoutMs: PURGE_TIMEOUT_MS, signal },
+      );
     },
     purge: (source, { counted, signal } = {}) =>
       control.request('purge', { source, mark: counted?.mark }, { timeoutMs: PURGE_TIMEOUT_MS, signal }),
@@ -84,10 +86,4 @@ export function createControlManagement(control: Control): Management {
       },
     },
   };
-}
-
-/** The control protocol has no error type of its own for a mark that is out of date. */
-function rethrowOutdatedCount(error: unknown): never {
-  const outdated = error instanceof JmsError && error.message.endsWith('after the count, so nothing was deleted.');
-  throw outdated ? new OutdatedCountError(error.message, { cause: error }) : error;
 }

@@ -16,8 +16,6 @@ import type { DurableId, Overview, StopLoss } from '../../jms/overview';
 import type { OverviewChanges } from '../../jms/overview-changes';
 import type { MessageSummary } from '../../jms/summary';
 
-export type { StopLoss };
-
 // JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
 
 /** Raise it whenever this file changes in a way an older window or broker would misread. */
@@ -187,6 +185,9 @@ export interface ControlNotifications {
   traffic: { destination: Destination; messages: MessageSummary[]; dropped: number };
 }
 
+/** Refuses a request whose `mark` is out of date: messages have arrived since, or the broker was restarted. */
+export class OutdatedMarkError extends Error {}
+
 export interface ControlErrorData {
-  type: JmsErrorType;
+  type: JmsErrorType | 'OutdatedMark';
 }

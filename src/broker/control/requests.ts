@@ -7,6 +7,7 @@ import type { Broker } from '../core';
 import { stopWouldLose } from '../services/overview';
 import { browse, changeable, loadMessage, sizeOf } from './browse';
 import type { ControlParts, Handlers } from './handlers';
+import { OutdatedMarkError } from './protocol';
 
 type Method =
   | 'overview'
@@ -66,11 +67,10 @@ export function managementHandlers({ broker, recent, overview }: ControlParts): 
 function keyOfMark(broker: Broker, mark: string | undefined): number {
   const key = mark === undefined ? Infinity : privateKey(broker.id, mark);
   if (key !== undefined) return key;
-  throw new JmsError('IllegalStateException', 'The broker was restarted after the count, so nothing was deleted.');
+  throw new OutdatedMarkError('The broker was restarted after the count, so nothing was deleted.');
 }
 
 function refuseIfGrown(broker: Broker, backlog: BacklogId, mark: string | undefined, name: string): void {
   const [later] = broker.inspect.messages(backlog, { after: keyOfMark(broker, mark) });
-  if (later)
-    throw new JmsError('IllegalStateException', `Messages arrived in ${name} after the count, so nothing was deleted.`);
+  if (later) throw new OutdatedMarkError(`Messages arrived in ${name} after the count, so nothing was deleted.`);
 }

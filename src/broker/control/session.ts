@@ -12,7 +12,7 @@ import { createClaims } from './claims';
 import { debugHandlers } from './debug-requests';
 import { createFeeds } from './feeds';
 import type { ControlParts, Handlers } from './handlers';
-import type { ControlErrorData, ControlRequests } from './protocol';
+import { type ControlErrorData, type ControlRequests, OutdatedMarkError } from './protocol';
 import { managementHandlers } from './requests';
 
 /** JSON-RPC with one window or command, which must first show the token. */
@@ -46,7 +46,7 @@ export function serveControl(parts: ControlParts, token: string, socket: Socket)
       const handler = handlers[method as keyof ControlRequests] as (params: unknown) => unknown;
       return (await handler(params ?? {})) ?? null;
     } catch (error) {
-      const data: ControlErrorData = { type: error instanceof JmsError ? error.type : 'JMSException' };
+      const data: ControlErrorData = { type: typeOf(error) };
       return new ResponseError(ErrorCodes.InvalidRequest, messageOf(error), data);
     }
   });
@@ -58,4 +58,9 @@ export function serveControl(parts: ControlParts, token: string, socket: Socket)
     rpc.dispose();
   });
   rpc.listen();
+}
+
+function typeOf(error: unknown): ControlErrorData['type'] {
+  if (error instanceof OutdatedMarkError) return 'OutdatedMark';
+  return error instanceof JmsError ? error.type : 'JMSException';
 }

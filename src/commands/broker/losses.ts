@@ -1,5 +1,4 @@
-import type { StopLoss } from '../../broker/control/protocol';
-import type { Overview } from '../../jms/overview';
+import type { Overview, StopLoss } from '../../jms/overview';
 import { counted } from '../../jms/wording';
 import { destinationsOf } from '../../tree/rows/destinations';
 
