@@ -34,7 +34,7 @@ export function forwardedBy(message: Message): string[] {
 /** The message as this run sends it to `target`. */
 export function markedAsForwarded(message: Message, runId: string, target: Messaging): Message {
   const earlier = forwardedBy(message);
-  // A protocol that cannot copy messages faithfully also lets the broker choose their ids.
-  const idSaysAll = earlier.length === 0 && !target.whyNot('copy');
+  // Where the sender does not learn a message's id, the broker has chosen it, so the id cannot name this run.
+  const idSaysAll = earlier.length === 0 && !target.whyNot('learnSentId');
   return idSaysAll ? message : withProperties(message, { [FORWARDED_BY]: string([...earlier, runId].join(',')) });
 }

@@ -2,6 +2,7 @@ import type { Connection } from '../../bridge/connection';
 import { formatDestination } from '../../jms/destination';
 import type { DurableOverview } from '../../jms/overview';
 import { ownDurable } from '../../operations/sessions';
+import { whyNotRemove } from '../../operations/transfers/remove';
 import { listRows } from '../lists';
 import type { Row, Scope } from '../row';
 import { dotted, lines } from '../text';
@@ -60,7 +61,7 @@ function durableRow(connection: Connection, durable: DurableOverview): Row {
     click: browsable ? 'jms.browse' : undefined,
     tags: [
       browsable && 'browse',
-      !management.whyNot('purge') && 'purge',
+      !whyNotRemove(connection, 'durable', 'purge') && 'purge',
       !online && clientId === ownDurable(name).clientId && !messaging.whyNot('durable') && 'resumable',
       !online && !management.whyNot('removeDurable') && 'removeDurable',
     ],
