@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { formatTime } from '../webview/protocol/format';
+import { formatTime } from '../jms/display';
 import type { Handlers } from './command';
 import { type FileTarget, messageIndexOf } from './files/lens-target';
 import type { messageEditor as feature } from './manifest/message-editor';

@@ -8,6 +8,7 @@ import {
   LOG_FILE,
   type LogEntry,
 } from '../../broker/control/protocol';
+import { StartError } from '../../broker/start-error';
 import { messageOf } from '../../jms/errors';
 import { Mutex } from '../../system/mutex';
 import { parseBrokerUrl } from '../broker-url';
@@ -22,7 +23,7 @@ import { Control, NOT_RUNNING } from './control';
 import type { ControlSocket } from './control-socket';
 import { deleteStore, readControlFile, setStoreAside, watchControlFile } from './data-folder';
 import { createControlDebugging } from './debugging';
-import { launchBroker, StartError } from './launch';
+import { launchBroker } from './launch';
 import { createControlManagement } from './management';
 
 export interface EmbeddedOptions {

@@ -5,8 +5,6 @@ import path from 'node:path';
 import { type BrokerOptions, LOG_FILE, type StartResult } from '../../broker/control/protocol';
 import { messageOf } from '../../jms/errors';
 
-export { StartError } from '../../broker/start-error';
-
 /** Long enough to recover a large store on a slow disk. */
 const START_TIMEOUT_MS = 120_000;
 

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { StartOptions } from '../../bridge/embedded/connection';
 import { defaultDataFolder } from '../../bridge/embedded/folders';
-import { StartError } from '../../bridge/embedded/launch';
 import type { LogEntry } from '../../broker/control/protocol';
+import { StartError } from '../../broker/start-error';
 import { messageOf } from '../../jms/errors';
 import { changeSetting } from '../settings';
 import { input } from '../ui/prompts';

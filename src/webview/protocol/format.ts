@@ -1,5 +1,4 @@
 import { messageOf } from '../../jms/errors';
-import type { BodyType } from '../../jms/message';
 
 // Turning content into text to read. The pages and the host's read-only documents share it.
 
@@ -105,20 +104,4 @@ export function hexDump(bytes: Uint8Array): string {
     const ascii = line.map((byte) => (byte >= 32 && byte < 127 ? String.fromCharCode(byte) : '.')).join('');
     return `${offset.toString(16).padStart(8, '0')}  ${line.map(hexOf).join(' ').padEnd(47)}  ${ascii}`;
   });
-}
-
-export function formatSize(bytes: number): string {
-  if (bytes < 1024) return `${bytes} B`;
-  return bytes < 1024 * 1024 ? `${(bytes / 1024).toFixed(1)} KB` : `${(bytes / 1024 / 1024).toFixed(1)} MB`;
-}
-
-/** A text is stored behind four bytes that give its length, which nobody thinks of as part of it. */
-export function formatBodySize({ bodyType, bodyBytes }: { bodyType: BodyType; bodyBytes: number }): string {
-  return formatSize(bodyType === 'text' ? Math.max(bodyBytes - 4, 0) : bodyBytes);
-}
-
-/** Local time, as 2025-03-01 14:05:09.120. */
-export function formatTime(epochMs: number): string {
-  const local = new Date(epochMs - new Date(epochMs).getTimezoneOffset() * 60_000);
-  return Number.isNaN(local.getTime()) ? String(epochMs) : local.toISOString().slice(0, -1).replace('T', ' ');
 }

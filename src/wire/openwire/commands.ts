@@ -5,8 +5,6 @@ import type { TypedMap } from '../../jms/values';
 // OpenWire version 12 as plain objects. Fields that only networks of brokers use are left out;
 // `layouts.ts` steps over them.
 
-export type { TransactionId };
-
 export const OPENWIRE_VERSION = 12;
 
 export interface SessionId {

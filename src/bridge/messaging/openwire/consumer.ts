@@ -1,8 +1,8 @@
 import { isTemporary } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
 import { MiB } from '../../../jms/limits';
-import { isExpired, type Message, payloadSize } from '../../../jms/message';
-import { AckType, type TransactionId } from '../../../wire/openwire/commands';
+import { isExpired, type Message, payloadSize, type TransactionId } from '../../../jms/message';
+import { AckType } from '../../../wire/openwire/commands';
 import type { CallOptions } from '../../endpoint';
 import type { ConsumerOptions, GivenBack } from '../messaging';
 import { acknowledgeAtOnce, redelivered, type SessionConsumer } from '../session';

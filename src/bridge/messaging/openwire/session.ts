@@ -1,6 +1,6 @@
 import type { Destination } from '../../../jms/destination';
-import type { Message } from '../../../jms/message';
-import { DestinationOp, type TransactionId, TransactionOp } from '../../../wire/openwire/commands';
+import type { Message, TransactionId } from '../../../jms/message';
+import { DestinationOp, TransactionOp } from '../../../wire/openwire/commands';
 import type { CallOptions } from '../../endpoint';
 import type { ConsumerOptions, SendOptions, ServerInfo, SessionMode } from '../messaging';
 import { LinkSession } from '../session';

@@ -1,11 +1,12 @@
 import { type FieldBody, type FieldEntry, type FieldValue, type MessageFields, toFields } from '../../../files';
 import { readBase64, readPersistent } from '../../../files/scalars';
 import { decodeBody } from '../../../jms/body';
+import { formatSize } from '../../../jms/display';
 import { messageOf } from '../../../jms/errors';
 import { MiB } from '../../../jms/limits';
 import type { Message } from '../../../jms/message';
 import { type Draft, type DraftBody, type DraftRow, EMPTY_BODY, emptyDraft } from '../../protocol/draft';
-import { formatSize, hexPairs } from '../../protocol/format';
+import { hexPairs } from '../../protocol/format';
 import { entriesOf } from '../message/entries';
 import { FORM_HEADERS, GROUP_PROPERTIES } from './fields-of';
 
