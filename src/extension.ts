@@ -19,6 +19,7 @@ export function activate(extension: vscode.ExtensionContext): Context | undefine
   extension.subscriptions.push(context);
   const { broker, explorer, sessionsView, report } = context;
 
+  context.onFirstUse(() => createPanels(context));
   registerCommands(context);
   registerBrokerTask(context);
   restorePages(context);
@@ -43,6 +44,17 @@ export function activate(extension: vscode.ExtensionContext): Context | undefine
 
   active = context;
   return extension.extensionMode === vscode.ExtensionMode.Production ? undefined : context;
+}
+
+async function createPanels(context: Context): Promise<void> {
+  const [{ Panels }, { promptsForPages }] = await Promise.all([
+    import('./webview/host/panels'),
+    import('./commands/page-prompts'),
+  ]);
+  const { extension, connections, sessions } = context;
+  context.panels = context.own(
+    new Panels({ context: extension, connections, sessions, prompts: promptsForPages(context) }),
+  );
 }
 
 function restorePages(context: Context): void {

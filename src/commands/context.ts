@@ -47,13 +47,6 @@ export class Context implements vscode.Disposable {
       ),
     );
     this.sessionsView = this.own(new SessionsView(sessions, this.forwarding));
-    this.onFirstUse(async () => {
-      const [{ Panels }, { promptsForPages }] = await Promise.all([
-        import('../webview/host/panels'),
-        import('./page-prompts'),
-      ]);
-      this.panels = this.own(new Panels({ context: extension, connections, sessions, prompts: promptsForPages(this) }));
-    });
   }
 
   /** The external connections of the settings. Their code is loaded when they are first asked for. */

@@ -1,7 +1,7 @@
 import type { Passwords, Profile } from '../../bridge/external/profile';
 import { counted } from '../../jms/wording';
-import { isActive, type RuleState, writesTo } from '../../operations/forwarding';
-import type { Context } from '../context';
+import { type Forwarding, isActive, type RuleState, writesTo } from '../../operations/forwarding';
+import type { Sessions } from '../../operations/sessions';
 
 /**
  * What is done to an external connection. `update` changes its name or Jolokia, or allows writing, and disturbs nothing.
@@ -35,7 +35,11 @@ export interface Effects {
   removedRules: RuleState[];
 }
 
-export function effectsOf({ sessions, forwarding }: Context, connectionId: string, change: Change): Effects {
+export function effectsOf(
+  { sessions, forwarding }: { sessions: Sessions; forwarding: Forwarding },
+  connectionId: string,
+  change: Change,
+): Effects {
   const closes = change !== 'none' && change !== 'update';
   const rules = forwarding.all(connectionId);
   const stops = ({ rule }: RuleState): boolean =>

@@ -2,9 +2,13 @@ import * as vscode from 'vscode';
 import { ExternalConnection } from '../../bridge/external/connection';
 import type { Passwords, Profile } from '../../bridge/external/profile';
 import { counted } from '../../jms/wording';
+import type { Forwarding } from '../../operations/forwarding';
+import type { Sessions } from '../../operations/sessions';
 import { Mutex } from '../../system/mutex';
-import { runCommand } from '../command';
-import type { Context } from '../context';
+import type { SessionsView } from '../../tree/sessions-view';
+import type { ConnectionList } from '../connection-list';
+import type { CommandId } from '../manifest';
+import type { Report } from '../ui/report';
 import { type Change, changeBetween, describeEffects, effectsOf } from './changes';
 import { ConnectionIds } from './ids';
 import { forgetPasswords, forgetRefusedPassword, readPasswords, storePasswords } from './passwords';
@@ -26,6 +30,16 @@ interface Confirmed {
   name?: string;
 }
 
+/** The parts of the window's `Context` that a change of connections touches. */
+interface WindowParts {
+  extension: vscode.ExtensionContext;
+  report: Report;
+  connections: ConnectionList;
+  sessions: Sessions;
+  sessionsView: SessionsView;
+  forwarding: Forwarding;
+}
+
 /** Keeps the window's external connections in step with the settings. */
 export class SavedConnections implements vscode.Disposable {
   private readonly entries = new Set<Saved>();
@@ -37,7 +51,7 @@ export class SavedConnections implements vscode.Disposable {
   private reportedProblems = new Set<string>();
   private readonly mutex = new Mutex();
 
-  constructor(private readonly context: Context) {
+  constructor(private readonly context: WindowParts) {
     this.secrets = context.extension.secrets;
     const load = (): unknown => context.report.catching(() => this.load());
     const loadIfFree = (): unknown =>
@@ -248,7 +262,7 @@ export class SavedConnections implements vscode.Disposable {
   /** Lists a new connection in the window, and connects it if it was left connected. */
   private async offer({ profile, connection }: Saved): Promise<void> {
     this.context.connections.add(connection, async () => {
-      await runCommand('jms.connect', { connection });
+      await vscode.commands.executeCommand('jms.connect' satisfies CommandId, { connection });
       // The user has been told why.
       if (connection.state.status !== 'connected') throw new vscode.CancellationError();
     });

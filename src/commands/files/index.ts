@@ -10,7 +10,7 @@ import { nameOf } from './documents';
 import { sendOncePerClick } from './double-click';
 import { exportCommand } from './export';
 import { type FileTarget, messageIndexOf } from './lens-target';
-import { isMessageFile } from './register';
+import { isMessageFile } from './message-files';
 import { askWhereToSave, startFolder } from './save-dialog';
 import { inputOf, sendFile } from './send';
 

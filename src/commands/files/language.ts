@@ -10,7 +10,7 @@ import { connectionFor, onDidChooseConnection } from './chosen-connection';
 import { completionsAt } from './completions';
 import { editorRange, folderOf, nameOf } from './documents';
 import { recordEdits } from './lens-target';
-import { isMessageFile, MESSAGE_FILES } from './register';
+import { isMessageFile, MESSAGE_FILES } from './message-files';
 
 /** A larger text, or more messages, would slow typing. Sending still checks all of it. */
 const SUPPORTED = { characters: 2 * MiB, messages: 1000 };

@@ -1,10 +1,6 @@
 import * as vscode from 'vscode';
 import type { Context } from '../context';
-
-export const MESSAGE_FILES: vscode.DocumentSelector = { pattern: '**/*.jms.{yaml,yml}' };
-
-export const isMessageFile = (document: vscode.TextDocument): boolean =>
-  vscode.languages.match(MESSAGE_FILES, document) > 0;
+import { isMessageFile } from './message-files';
 
 /** Loads the editor's support for message files when the first one is opened. */
 export function registerMessageFiles(context: Context): void {

@@ -7,7 +7,7 @@ import { counted, formatNumber } from '../../jms/wording';
 import type { Context } from '../context';
 import { pickDestination } from '../ui/pickers';
 import { editorRange, folderOf, nameOf } from './documents';
-import { isMessageFile } from './register';
+import { isMessageFile } from './message-files';
 
 export interface Sending {
   uri: vscode.Uri;
