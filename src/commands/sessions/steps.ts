@@ -22,7 +22,7 @@ export const stepCommands = {
 
   async 'jms.commit'(context, target) {
     const session = await pickSession(context, target, { title: 'Commit', mode: 'transacted' });
-    const { sent, received } = await session.commit();
+    const { sent, received } = await waitFor(context, `Committing ${nameOf(session)}`, () => session.commit());
     const work = [sent && counted(sent, 'send'), received && counted(received, 'receive')]
       .filter(Boolean)
       .join(' and ');
@@ -31,7 +31,9 @@ export const stepCommands = {
 
   async 'jms.rollBack'(context, target) {
     const session = await pickSession(context, target, { title: 'Roll Back', mode: 'transacted' });
-    const { discarded, ...givenBack } = await session.rollBack();
+    const { discarded, ...givenBack } = await waitFor(context, `Rolling back ${nameOf(session)}`, () =>
+      session.rollBack(),
+    );
     reportGivenBack(
       context,
       givenBack,
@@ -42,24 +44,25 @@ export const stepCommands = {
 
   async 'jms.acknowledge'(context, target) {
     const session = await pickSession(context, target, { title: 'Acknowledge', mode: 'client' });
-    const count = await session.acknowledge();
+    const count = await waitFor(context, `Acknowledging in ${nameOf(session)}`, () => session.acknowledge());
     const why = count > 1 ? ': an acknowledgement covers all that the session has received' : '';
     context.report.done(`Acknowledged ${counted(count)} in ${nameOf(session)}${why}`);
   },
 
   async 'jms.recover'(context, target) {
     const session = await pickSession(context, target, { title: 'Recover', mode: 'client' });
-    reportGivenBack(context, await session.recover(), `Recovered ${nameOf(session)}.`);
+    const givenBack = await waitFor(context, `Recovering ${nameOf(session)}`, () => session.recover());
+    reportGivenBack(context, givenBack, `Recovered ${nameOf(session)}.`);
   },
 
   async 'jms.closeSession'(context, target) {
     const session = await pickSession(context, target, { title: 'Close Session' });
-    const returned = await session.countHeld();
+    const returned = await waitFor(context, `Checking what ${nameOf(session)} holds`, () => session.countHeld());
     if (session.uncommitted.count > 0) {
       const detail = `Closing rolls it back, which discards ${counted(session.uncommitted.count, 'uncommitted send')}.`;
       await context.report.confirm(`Close ${nameOf(session)}?`, 'Roll Back and Close', detail);
     }
-    await session.close();
+    await waitFor(context, `Closing ${nameOf(session)}`, () => session.close());
     context.report.done(`Closed ${nameOf(session)}${returned > 0 ? `, and gave back ${counted(returned)}` : ''}`);
   },
 
@@ -77,6 +80,11 @@ export const stepCommands = {
 } satisfies Partial<Record<CommandId, Handler>>;
 
 const nameOf = ({ label, connection }: HandSession): string => `${label} on ${connection.name}`;
+
+/** Shows a slow step's progress. It has no Cancel button, since a step cannot be taken back once the broker is asked. */
+function waitFor<T>({ report }: Context, title: string, step: () => Promise<T>): Promise<T> {
+  return report.progress(title, step, { cancellable: false });
+}
 
 /** Returns the session's id, which other commands take as `session`. */
 async function open(context: Context, target: Target, title: string, given: string | undefined): Promise<string> {

@@ -62,16 +62,17 @@ export class Report implements vscode.Disposable {
     if (!(await this.ask(question, action, detail))) throw new vscode.CancellationError();
   }
 
-  /** Shows progress with a Cancel button, but only once the work has proved slow. */
+  /** Shows progress, but only once the work has proved slow. */
   async progress<T>(
     title: string,
     work: (signal: AbortSignal, tell: (text: string) => void) => Promise<T>,
+    { cancellable = true } = {},
   ): Promise<T> {
     const cancelling = new AbortController();
     let shown: vscode.Progress<{ message: string }> | undefined;
     const result = work(cancelling.signal, (text) => shown?.report({ message: plain(text) }));
     const timer = setTimeout(() => {
-      const options = { location: vscode.ProgressLocation.Notification, title: plain(title), cancellable: true };
+      const options = { location: vscode.ProgressLocation.Notification, title: plain(title), cancellable };
       void vscode.window.withProgress(options, (progress, token) => {
         shown = progress;
         token.onCancellationRequested(() => cancelling.abort(new vscode.CancellationError()));
