@@ -118,7 +118,9 @@ export class Page implements vscode.Disposable {
       if (!handler) throw new Error(`This page cannot ask for ${name}.`);
       reply = { kind: 'reply', id, result: await handler(params as never, controller.signal) };
     } catch (error) {
-      reply = { kind: 'failure', id, message: messageOf(error) };
+      // Any other error is shown, even after a cancel: it may say that the outcome is in doubt.
+      const cancelled = controller.signal.aborted && error instanceof Error && error.name === 'AbortError';
+      reply = cancelled ? { kind: 'cancelled', id } : { kind: 'failure', id, message: messageOf(error) };
     }
     // After a reload the id may belong to a newer request.
     if (this.running.get(id) !== controller) return;

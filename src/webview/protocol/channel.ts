@@ -15,4 +15,6 @@ export type ToHost =
 export type ToPage =
   | { kind: 'reply'; id: number; result: unknown }
   | { kind: 'failure'; id: number; message: string }
+  /** The request stopped because the page cancelled it, and has nothing else to report. */
+  | { kind: 'cancelled'; id: number }
   | { kind: 'event'; name: keyof Events; data: unknown };

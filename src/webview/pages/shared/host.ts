@@ -10,6 +10,9 @@ declare function acquireVsCodeApi(): {
   setState(state: unknown): void;
 };
 
+/** The host stopped a request because the page cancelled it. */
+export class CancelledError extends Error {}
+
 const vscode = acquireVsCodeApi();
 const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
 const listeners = new Set<(name: keyof Events, data: unknown) => void>();
@@ -19,6 +22,7 @@ window.addEventListener('message', ({ data: message }: MessageEvent<ToPage>) => 
   if (message.kind === 'event') return listeners.forEach((listener) => listener(message.name, message.data));
   if (message.kind === 'reply') waiting.get(message.id)?.resolve(message.result);
   if (message.kind === 'failure') waiting.get(message.id)?.reject(new Error(message.message));
+  if (message.kind === 'cancelled') waiting.get(message.id)?.reject(new CancelledError('Cancelled.'));
   waiting.delete(message.id);
 });
 

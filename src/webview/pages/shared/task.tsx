@@ -2,7 +2,7 @@ import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useContext, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../../../jms/errors';
 import type { Report } from '../../protocol/status';
-import { useEvent } from './host';
+import { CancelledError, useEvent } from './host';
 
 /** What the user has set going on a page, one thing at a time, and how the last thing ended. */
 export interface Task {
@@ -35,8 +35,7 @@ export function Tasks({ children }: { children: ComponentChildren }): VNode {
       say(outcome ?? undefined);
     };
     work(signal).then(finish, (error: unknown) => {
-      const cancelled = signal.aborted && /abort|cancel/i.test(messageOf(error));
-      finish(cancelled ? { level: 'info', text: 'Cancelled.' } : { level: 'error', text: messageOf(error) });
+      finish({ level: error instanceof CancelledError ? 'info' : 'error', text: messageOf(error) });
     });
   };
   const task = { progress, report, run, say, cancel: () => running.current?.abort() };
