@@ -2,7 +2,7 @@ import type { Browsing } from './browsing/browsing';
 import type { Debugging } from './debugging';
 import type { Event } from './events';
 import type { Management } from './management/management';
-import type { Messaging, ServerInfo } from './messaging/messaging';
+import type { Messaging } from './messaging/messaging';
 
 export type ConnectionState =
   { status: 'disconnected'; problem?: string } | { status: 'connecting'; problem?: string } | { status: 'connected' };
@@ -23,8 +23,8 @@ export interface Connection {
   /** Where it is known: what the broker puts around a queue's name to name that queue's dead-letter queue. */
   readonly deadLetterNames?: { prefix: string; suffix: string };
   readonly state: ConnectionState;
-  /** What an external broker says it is, while it is connected. */
-  readonly server?: ServerInfo;
+  /** Set if the broker is known to send no advisories. Listening for them would create an ordinary topic there. */
+  readonly lacksAdvisories?: boolean;
   /** Its state, or what its parts can do, has changed. */
   readonly onDidChange: Event<void>;
   readonly messaging: Messaging;

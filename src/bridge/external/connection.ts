@@ -99,6 +99,10 @@ export class ExternalConnection implements Connection {
     return this.run?.probe?.server;
   }
 
+  get lacksAdvisories(): boolean {
+    return this.server?.product === 'ActiveMQ Artemis';
+  }
+
   /**
    * Fails with a `ConnectError` if the first attempt does, and then stays disconnected unless told to `keepTrying`.
    * Once it has connected, it reconnects by itself. No session or transaction is carried across that.

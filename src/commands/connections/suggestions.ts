@@ -32,7 +32,8 @@ export async function findSuggestions(context: Context, cancelled: AbortSignal):
   // Cancelling ends only the search: a URL can still be entered.
   const signal = AbortSignal.any([cancelled, AbortSignal.timeout(SEARCH_MS)]);
   const found = (await Promise.all([onOurPort(context, signal), inSpringFiles(context, signal)])).flat();
-  const known = context.connections.all().filter(({ id, state }) => id !== 'embedded' || state.status === 'connected');
+  // A broker that this window has not started leaves its address free for another.
+  const known = context.connections.all().filter(({ startable, state }) => !startable || state.status === 'connected');
   const seen = new Set(known.map(({ url }) => sameHost(url)));
   return found.filter(({ url }) => !seen.has(sameHost(url)) && seen.add(sameHost(url)));
 }

@@ -26,7 +26,7 @@ export const fileCommands: Handlers<typeof feature> = {
       const named = target.connection ?? connectionFor(context, uri);
       const connection = await pickConnection(context, { connection: named }, { title: 'Send Message File', whyNot });
       // A lens has named the connection. A menu or the palette has not, which matters once it is a real server.
-      const askFirst = !target.connection && connection !== context.broker.connection;
+      const askFirst = !target.connection && !connection.startable;
       await sendFile(context, connection, { uri, input, to: target.destination, askFirst });
     };
     const isClick = target.lens !== undefined || args[0] instanceof vscode.Uri;

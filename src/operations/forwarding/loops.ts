@@ -64,8 +64,7 @@ function sharesTemporaryQueue(source: Connection, target: Connection, signal?: A
 
 /** A broker's connection advisories list its clients: is one that the other connection opens among them? */
 async function seesClientOf(source: Connection, target: Connection, signal?: AbortSignal): Promise<boolean> {
-  // Artemis sends no advisories, and would create the topic.
-  if (source.server?.product === 'ActiveMQ Artemis') return false;
+  if (source.lacksAdvisories) return false;
   const clientId = newConnectionId();
   return withSession(target, { mode: 'auto', clientId, signal }, async () => {
     const timeUp = new AbortController();
