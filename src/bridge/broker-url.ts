@@ -5,7 +5,7 @@ export interface BrokerUrl
   extends Pick<Endpoint, 'protocol' | 'addresses'>, Pick<Security, 'tlsSettings' | 'storePasswords'> {
   /** The URL in its plain form, without login or options, which may be stored and shown. */
   url: string;
-  /** What was written inside the URL, to be kept elsewhere. */
+  /** The login that was written inside the URL, which is stored separately. */
   userName?: string;
   password?: string;
 }
@@ -22,7 +22,7 @@ interface Member extends Pick<BrokerUrl, 'userName' | 'password'> {
 
 interface Transport {
   protocol: Endpoint['protocol'];
-  /** The scheme of the same transport over TLS, which may be its own. */
+  /** The scheme of the same transport over TLS. A TLS scheme names itself. */
   withTls: string;
   port: number;
 }
@@ -39,7 +39,7 @@ const TRANSPORTS = new Map<string, Transport>([
 const USE = 'Use tcp://, ssl://, stomp://, stomp+ssl://, ws://, wss:// or failover:(…).';
 const MAX_LENGTH = 4096;
 const HOST_AND_REST = /^(\[[\da-f:.]+\]|[\p{L}\d._-]+)\s*(?::\s*(\d+))?\s*(\/[^?;#@\s]*)?\s*(?:[?;#](.*))?$/iu;
-/** Of the options, only these may have an @ in their value. */
+/** The only options that may have an @ in their value. */
 const FREE_TEXT_OPTION = /(user(name)?|password|clientID|store(path)?)=[^&]*/gi;
 
 /** Reads a URL as it stands in Java code, in activemq.xml or in a properties file. No error repeats a password. */
@@ -107,7 +107,7 @@ function parseMember(text: string): Member {
 
   const port = Number(writtenPort ?? portOf(scheme));
   if (port < 1 || port > 65_535) throw new Error('A port is a number from 1 to 65535.');
-  // activemq.xml names the addresses a broker listens on; of those, a client here can count on loopback.
+  // activemq.xml names the wildcard address that a broker listens on. A local client reaches that through loopback.
   const host = writtenHost
     .toLowerCase()
     .replace(/^0\.0\.0\.0$/, '127.0.0.1')

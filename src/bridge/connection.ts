@@ -10,7 +10,7 @@ export type ConnectionState =
 /** One broker, embedded or external. The object outlives restarts and reconnects; its parts refuse while it is down. */
 export interface Connection {
   readonly id: string;
-  /** What every send and confirmation calls it. */
+  /** The name that send buttons and confirmations show. */
   readonly name: string;
   /** Never holds a password. */
   readonly url: string;
@@ -20,17 +20,17 @@ export interface Connection {
   readonly redeliveryLimit: number | undefined;
   /** Set if this window can start and stop the broker. */
   readonly startable?: boolean;
-  /** Where it is known: what the broker puts around a queue's name to name that queue's dead-letter queue. */
+  /** The prefix and suffix that turn a queue's name into that of its dead-letter queue, if they are known. */
   readonly deadLetterNames?: { prefix: string; suffix: string };
   readonly state: ConnectionState;
   /** Set if the broker is known to send no advisories. Listening for them would create an ordinary topic there. */
   readonly lacksAdvisories?: boolean;
-  /** Its state, or what its parts can do, has changed. */
+  /** Fires when the connection's state, or what its parts can do, has changed. */
   readonly onDidChange: Event<void>;
   readonly messaging: Messaging;
   readonly management: Management;
   readonly browsing: Browsing;
-  /** Only a broker of our own can be looked into. */
+  /** Only the embedded broker has a debugger. */
   readonly debugging?: Debugging;
 }
 
@@ -38,7 +38,7 @@ export interface Connection {
 export interface Connections {
   all(): Connection[];
   get(id: string): Connection | undefined;
-  /** One was added or removed, or changed. */
+  /** Fires when a connection is added, removed or changed. */
   readonly onDidChange: Event<void>;
 }
 

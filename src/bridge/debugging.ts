@@ -16,41 +16,44 @@ import type { Disposable } from './events';
 
 /** The message debugger of a broker that has one. It outlives restarts, and refuses while the broker is down. */
 export interface Debugging {
-  /** A sentence, if it cannot be used now. */
+  /** Set when the debugger cannot be used now: the reason. */
   whyNot(): string | undefined;
   whyNotCrash(): string | undefined;
 
   state(): Promise<DebugState>;
   /** Reports the state now and after each change, a few times a second at most. It is empty while the broker is down. */
   follow(listener: (state: DebugState) => void): Disposable;
-  /** While this is on, findings that are based on time wait. It may be set while the broker is down. */
+  /**
+   * Set while VS Code is debugging an application, which suspends time-based findings. It may be set while the broker
+   * is down.
+   */
   setEditorDebugging(on: boolean): void;
   /** Hides a finding until it has cleared and arisen again. */
   dismissFinding(id: string): Promise<void>;
 
-  /** Discards its sends now. Its client's commit then fails. */
+  /** Rolls back a client's transaction and discards its sends. The client's commit then fails. */
   rollBack(transactionId: string): Promise<void>;
 
   timeline(request: TimelineRequest): Promise<TimelinePage>;
   /** Reports the newest `limit` events, and then only what is new. After a restart it begins again, with another `run`. */
   followTimeline(filter: TimelineFilter, limit: number, listener: (page: TimelinePage) => void): Disposable;
-  /** Also for a message that is gone. */
+  /** A message's history, even if the message has left the broker. */
   history(messageId: string): Promise<MessageHistory>;
 
   addBreakpoint(settings: BreakpointSettings): Promise<Breakpoint>;
-  /** Releases what it holds. */
+  /** Also releases the messages that the breakpoint holds. */
   removeBreakpoint(id: string): Promise<void>;
   /** Replaces a held message, which stays held. It keeps its id; another destination or delivery mode is refused. */
   editHeld(id: string, message: Message): Promise<void>;
   resolveHeld(id: string, action: HeldAction): Promise<void>;
-  /** A paused queue takes messages and delivers none. */
+  /** A paused queue accepts messages but delivers none. */
   setPaused(queue: Destination, paused: boolean): Promise<void>;
 
   addFault(settings: FaultSettings): Promise<Fault>;
   removeFault(id: string): Promise<void>;
   /** Kills the broker's process now. Resolves once another has taken its place, on the same ports. */
   crash(): Promise<void>;
-  /** Drops a client's socket now, without a goodbye. */
+  /** Closes a client's socket at once, as a network failure would. */
   cutConnection(connectionId: string): Promise<void>;
 
   /** Removes every breakpoint and fault, resumes every queue and releases what is held. */

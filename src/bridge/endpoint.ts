@@ -25,7 +25,7 @@ export interface CallOptions {
 
 export type ConnectStep = 'host' | 'refused' | 'timeout' | 'protocol' | 'certificate' | 'login' | 'lost';
 
-/** Its message names the address, the step that failed and the remedy. */
+/** A failure to connect. Its message names the address, the step that failed and the remedy. */
 export class ConnectError extends Error {
   readonly step: ConnectStep;
 

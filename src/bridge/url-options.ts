@@ -16,7 +16,7 @@ export interface Security {
 const TLS_SWITCH = /(^|\.)((use|enable|require|force|start)?(ssl|tls)(\.?(enabled?|required|mode))?|secure|encrypt)$/;
 const ABOUT_SECURITY =
   /(^|\.)(ssl|tls|sni|crl|sasl)|(ssl|tls)(context|parameters)?$|(trust|key)\.?(store|manager)|cipher|certificate|clientauth|verifyhost|enabledprotocols|socksenabled/;
-/** Every TLS connection of ours does what these ask, or more. A store's type is read from its content. */
+/** Options that all our TLS connections already satisfy. A store's type is read from its content. */
 const MET_BY_ANY_TLS =
   /(^|\.)(verifyhost(name)?|(need|want)clientauth|(trust|key)store\.?(type|provider)|ssl(provider|autoreload)|forcesslparameters|usedefaultsslcontext)$/;
 const SETTINGS: [keyof TlsSettings, RegExp][] = [
@@ -83,7 +83,9 @@ export function loginIn(options: string): { userName?: string; password?: string
   return { userName: option('user(?:name)?'), password: option('password') };
 }
 
-/** For showing a URL that cannot be parsed. Its other options stay, since one of them may ask for TLS. */
+/**
+ * Removes the passwords from a URL that cannot be parsed, for display. Other options stay, since one may ask for TLS.
+ */
 export function withoutPasswords(url: string): string {
   return url
     .replace(new RegExp(String.raw`(?<=[?&;#])\s*[\w.-]*(password|passcode|secret|token)\s*=${VALUE}[&;#]?`, 'gis'), '')
@@ -91,7 +93,7 @@ export function withoutPasswords(url: string): string {
     .replace(/[?&;#]$/, '');
 }
 
-/** A percent sign that starts no escape is meant as it stands. */
+/** A percent sign that starts no valid escape is kept as it is. */
 export function percentDecoded(text: string): string {
   try {
     return decodeURIComponent(text);

@@ -21,7 +21,7 @@ export interface BrokerFlags {
   managed?: boolean;
 }
 
-/** Runs until it is told to stop, by a signal or from a window. */
+/** Runs the broker until a signal or a VS Code window stops it. */
 export async function broker(flags: BrokerFlags): Promise<void> {
   if (flags.managed) {
     await runManaged();

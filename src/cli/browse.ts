@@ -17,13 +17,13 @@ export interface BrowseFlags extends ConnectOptions {
   json?: boolean;
 }
 
-/** Exits with 1 if what it printed is not all there is. */
+/** Prints a queue's messages. Exits with 1 if the output is incomplete. */
 export async function browse(text: string, { selector, json, ...flags }: BrowseFlags): Promise<void> {
   const destination = parseDestination(text);
   const name = formatDestination(destination);
   if (isTopic(destination)) throw new Error(`${name} keeps no messages to browse. Name a queue.`);
   checkSingleDestination(destination);
-  // A broker merely echoes a bad selector.
+  // Check the selector here for a precise error. A broker's error only repeats the selector.
   compileSelector(selector ?? '');
 
   await withConnection(flags, async (connection) => {
@@ -95,7 +95,7 @@ const typesOf = (map: TypedMap): object => Object.fromEntries(Array.from(map, ([
 const plainMap = (map: TypedMap): object =>
   Object.fromEntries(Array.from(map, ([name, value]) => [name, plainValue(value)]));
 
-/** Bytes are base64. A number that JSON's readers would change is text. */
+/** A value for JSON output. Bytes are base64, and a number that a JSON parser would change is written as a string. */
 function plainValue(typed: TypedValue): unknown {
   switch (typed.type) {
     case 'null':

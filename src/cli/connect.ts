@@ -10,7 +10,7 @@ const PASSWORD_VARIABLES: [keyof Passwords, string][] = [
   ['keyStorePassword', 'JMS_KEY_STORE_PASSWORD'],
 ];
 
-/** Connects, does the work and lets go. It never starts a broker. */
+/** Connects, runs `work` and disconnects. It never starts a broker. */
 export async function withConnection<T>(
   options: ConnectOptions,
   work: (connection: Connection) => Promise<T>,

@@ -1,4 +1,4 @@
-/** Of `send` and `export`. Any other failure is 1, and then nothing was sent or written. */
+/** The exit codes of `send` and `export`. Any other failure is 1, and then nothing was sent or written. */
 export const EXIT = {
   /** The file has errors, and nothing was sent. */
   badFile: 2,

@@ -1,6 +1,6 @@
 import { STOP_SIGNALS } from '../system/signals';
 
-/** Runs work that Ctrl+C, or closing the terminal, cancels in good order. A second Ctrl+C ends the process at once. */
+/** Runs work that Ctrl+C, or closing the terminal, cancels cleanly. A second Ctrl+C ends the process at once. */
 export async function untilInterrupted<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const cancelling = new AbortController();
   const cancel = (): void => cancelling.abort(new Error('Cancelled.'));

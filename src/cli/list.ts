@@ -2,7 +2,7 @@ import { formatDestination, isTemporary, isTopic } from '../jms/destination';
 import type { Count, DestinationOverview, DurableOverview } from '../jms/overview';
 import { withConnection } from './connect';
 import type { ConnectOptions } from './connect-options';
-import { fail, harmless, note, print } from './terminal';
+import { fail, escapeForTerminal, note, print } from './terminal';
 
 export interface ListFlags extends ConnectOptions {
   json?: boolean;
@@ -22,7 +22,7 @@ export function list(flags: ListFlags): Promise<void> {
 
     if (destinations.length === 0 && !flags.json) note('The broker has no queues or topics.');
     if (management.whyNot('counts')) note('Counts are unknown. They need --jolokia, or the statistics plugin.');
-    // The list lacks what was asked for.
+    // Fail, because the list lacks the counts that the user asked for.
     if (management.problem) fail(management.problem);
   });
 }
@@ -65,7 +65,7 @@ function tablesOf(destinations: DestinationOverview[], durables: DurableOverview
 
 function table(heading: string[], body: string[][]): string[] {
   if (body.length === 0) return [];
-  const rows = [heading, ...body].map((row) => row.map(harmless));
+  const rows = [heading, ...body].map((row) => row.map(escapeForTerminal));
   const widths = heading.map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column]!.length), 0));
   return rows.map((row) =>
     row

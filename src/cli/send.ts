@@ -17,7 +17,7 @@ export interface SendFlags extends ConnectOptions {
 export async function send(file: string, { to: toText, check, ...flags }: SendFlags): Promise<void> {
   const to = toText === undefined ? undefined : readDestination(toText);
 
-  /** Without a connection it only checks. */
+  /** Sends the file's messages or, without a connection, only checks the file. */
   async function run(connection: Connection | undefined, signal: AbortSignal): Promise<void> {
     const plan = await withProgress((tell) =>
       planImport(fileInput(file), { to, connection, signal, onProgress: (count) => tell(`Checked ${counted(count)}`) }),

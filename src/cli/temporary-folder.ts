@@ -17,7 +17,7 @@ export function createTemporaryFolder(): string {
     stdio: ['pipe', 'ignore', 'ignore'],
     windowsHide: true,
   });
-  // The broker is of use without the child process, so a failure to start that is ignored.
+  // The broker works without the cleaner process, so a failure to start it is ignored.
   cleaner.on('error', () => {}).unref();
   process.once('exit', () => {
     rmSync(folder, REMOVE_WITH_RETRIES);

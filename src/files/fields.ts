@@ -1,6 +1,7 @@
 import type { ScalarType } from '../jms/values';
 
-// A message as a file spells it: all text, with its placeholders still in it. Every format is read into this.
+// A message as it is written in a file: all values are text, and placeholders are not filled in yet. Every file format
+// is read into this form.
 
 export const HEADER_KEYS = [
   'to',
@@ -51,7 +52,7 @@ export interface MessageFields {
   headers: Partial<Record<HeaderKey, string>>;
   properties: FieldEntry[];
   body: FieldBody | undefined;
-  /** Nothing in it is a placeholder, and no property stands for a header. */
+  /** If true, placeholders are not filled in, and no property is treated as a header. */
   literal: boolean;
 }
 
@@ -70,7 +71,7 @@ export interface Range {
 }
 
 export interface Problem {
-  /** An error stops the whole file. A loss is something that cannot be carried over, and a note is only news. */
+  /** An `error` stops the whole file, a `loss` is data that cannot be imported, and a `note` is only information. */
   severity: 'error' | 'loss' | 'note';
   message: string;
   range?: Range;
@@ -78,22 +79,22 @@ export interface Problem {
 
 /** One message of a file. */
 export interface MessageDocument {
-  /** Among the file's messages, from 0. */
+  /** The message's position in the file, from 0. */
   index: number;
-  /** From its first key to its last line. Other tools' files have no places. */
+  /** From the message's first key to its last line. Undefined for other tools' files. */
   range?: Range;
   places?: Map<FieldPath, Range>;
-  /** Undefined if `problems` say why there is no message. */
+  /** Undefined if the message could not be read; `problems` then has the reason. */
   fields: MessageFields | undefined;
   problems: Problem[];
 }
 
-/** As compilers write it, so that terminals link to the place: `orders.jms.yaml:3:11: …`. */
+/** Formats a problem as compilers do, so that terminals link to the place: `orders.jms.yaml:3:11: …`. */
 export function formatProblem(fileName: string, { message, range }: Problem): string {
   return `${fileName}${range ? `:${range.start.line + 1}:${range.start.column + 1}` : ''}: ${message}`;
 }
 
-/** A user's text inside an error message. */
-export function cited(text: string): string {
+/** Quotes a user's text for an error message. */
+export function quoteForError(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 }

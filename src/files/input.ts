@@ -7,9 +7,9 @@ import { splitDocuments } from './yaml/split';
 
 /** Messages that can be read twice: once to check them, and once to send them. */
 export interface MessageInput {
-  /** What problems call it. */
+  /** The name that error messages use for this input. */
   name: string;
-  /** Where its body files are. */
+  /** The folder that holds the input's body files. */
   folder: string | undefined;
   documents(): AsyncIterable<MessageDocument> | Iterable<MessageDocument>;
 }
@@ -22,7 +22,7 @@ export function fileInput(file: string, name = file): MessageInput {
     documents() {
       const found = statSync(file, { throwIfNoEntry: false });
       if (!found) throw new Error(`There is no file ${file}.`);
-      // A pipe could be read only once.
+      // The input is read twice, which a pipe does not allow.
       if (!found.isFile()) throw new Error(`${file} is not a file.`);
       const version = `${found.size} ${found.mtimeMs}`;
       if ((checked ??= version) !== version) throw new Error(`${name} has changed since it was checked.`);

@@ -9,7 +9,7 @@ import { type FileMessage, toMessage } from './to-message';
 
 const MAX_COPIES = 1_000_000;
 
-export interface Surroundings {
+export interface MessageContext {
   /** Where body files are; undefined for a text that was never saved. */
   folder: string | undefined;
   to?: Destination;
@@ -18,8 +18,8 @@ export interface Surroundings {
 }
 
 /** Each copy that a document asks for, with its placeholders filled in. It ends at the first copy with an error. */
-export async function* messagesOf(document: MessageDocument, surroundings: Surroundings): AsyncGenerator<FileMessage> {
-  const { folder, to, placeholders, onProblem } = surroundings;
+export async function* messagesOf(document: MessageDocument, context: MessageContext): AsyncGenerator<FileMessage> {
+  const { folder, to, placeholders, onProblem } = context;
   const { fields } = document;
   document.problems.forEach((problem) => onProblem(problem));
   if (!fields) return;
@@ -46,14 +46,16 @@ export async function* messagesOf(document: MessageDocument, surroundings: Surro
   }
 }
 
-/** An error in one field: at its place, or under the message's number where the format has no places. */
+/** An error in one field: at the field's position or, if the format has no positions, under the message's number. */
 export function problemAt({ index, range, places }: MessageDocument, path: FieldPath, message: string): Problem {
   if (!range) return { severity: 'error', message: `Message ${index + 1}: ${message}` };
   const firstLine = { start: range.start, end: { line: range.start.line + 1, column: 0 } };
   return { severity: 'error', message, range: places?.get(path) ?? firstLine };
 }
 
-/** What is wrong with a document, as an editor shows it while the user types. Only its first copy is made. */
+/**
+ * A document's problems, for the editor to show while the user types. Only the first copy of the message is checked.
+ */
 export async function problemsOf(document: MessageDocument, folder: string | undefined): Promise<Problem[]> {
   const problems: Problem[] = [];
   const onProblem = (problem: Problem): void => void problems.push(problem);

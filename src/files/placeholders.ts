@@ -1,5 +1,5 @@
 import { randomInt, randomUUID } from 'node:crypto';
-import { cited } from './fields';
+import { quoteForError } from './fields';
 
 export const PLACEHOLDERS = {
   uuid: 'A new UUID. With a name, as in ${uuid order}, the same one throughout a message.',
@@ -14,7 +14,7 @@ const PLACEHOLDER = /\$\$\{|\$\{([^{}\n]*)(\}?)/g;
 
 export const hasPlaceholders = (text: string): boolean => text.includes('${');
 
-/** The type of a value that is nothing but a placeholder for a number. */
+/** The type of a value that consists of one numeric placeholder. Undefined for any other value. */
 export function numberTypeOf(text: string): 'int' | 'long' | undefined {
   const [, name, rest = ''] = /^\$\{\s*(timestamp|counter|random)\b([^{}]*)\}$/i.exec(text) ?? [];
   if (!name) return undefined;
@@ -24,7 +24,7 @@ export function numberTypeOf(text: string): 'int' | 'long' | undefined {
 /** The choices of a `${pick}`. It throws where quotes or commas could be meant either as syntax or as text. */
 function choicesOf(placeholder: string, list: string): string[] {
   const refuse = (cause: string): never => {
-    throw new Error(`${cited(placeholder)} is ambiguous. ${cause}`);
+    throw new Error(`${quoteForError(placeholder)} is ambiguous. ${cause}`);
   };
   const matches = [...list.matchAll(/(["'])((?:(?!\1).)*)\1(?!\S)|\S+/g)];
   const quoted = matches.flatMap(([, , text]) => text ?? []);
@@ -70,12 +70,13 @@ export class Placeholders {
       if (!close || !Object.hasOwn(PLACEHOLDERS, known)) {
         const names = Object.keys(PLACEHOLDERS).join(', ');
         throw new Error(
-          `${cited(whole)} is no placeholder; there are ${names}. ` +
+          `${quoteForError(whole)} is no placeholder; there are ${names}. ` +
             'To send it as it is, write $${ for ${, or add "literal: true".',
         );
       }
       const value = this.valueOf(known, known === 'pick' ? choicesOf(whole, inside.trim().slice(name.length)) : words);
-      if (value === undefined) throw new Error(`${cited(whole)} does not fit \${${known}}. ${PLACEHOLDERS[known]}`);
+      if (value === undefined)
+        throw new Error(`${quoteForError(whole)} does not fit \${${known}}. ${PLACEHOLDERS[known]}`);
       return String(value);
     });
   }

@@ -10,13 +10,16 @@ import { DocumentSplitter } from './yaml/split';
 /** Other tools' files are read whole. A message file has no limit, since it is read one message at a time. */
 const MAX_OTHER_FILE_BYTES = 256 * MiB;
 
-/** By its first character, since `a` gives its dumps no particular ending. A message file starts with neither. */
+/**
+ * Other tools' formats, by a file's first character, since the tool `a` gives its dumps no particular ending. A message
+ * file starts with neither character.
+ */
 const OTHER_TOOLS: Record<string, (text: string) => Iterable<MessageDocument>> = {
   '[': readADump,
   '<': readJmsToolBoxTemplate,
 };
 
-/** The messages of a message file, a JMSToolBox template or an `a` dump. What is wrong in it comes as problems. */
+/** The messages of a message file, a JMSToolBox template or an `a` dump. Errors are reported in `problems`. */
 export async function* readMessageFile(file: string, size: number): AsyncGenerator<MessageDocument> {
   const splitter = new DocumentSplitter();
   let first: string | undefined;
@@ -32,7 +35,7 @@ export async function* readMessageFile(file: string, size: number): AsyncGenerat
         throw new Error(`Another tool's file may take at most ${MAX_OTHER_FILE_BYTES / MiB} MiB.`);
       }
     }
-    // Even the export of an empty queue has a comment, so this is what a failed download or copy leaves.
+    // An empty file points to a failed download or copy: even the export of an empty queue has a comment.
     if (first === undefined) throw new Error('The file is empty.');
     const readOther = OTHER_TOOLS[first ?? ''];
     yield* readOther ? readOther(whole) : [...splitter.end()].map(parseMessage);
@@ -44,7 +47,7 @@ export async function* readMessageFile(file: string, size: number): AsyncGenerat
 }
 
 class NotUtf8 extends Error {
-  /** Whole lines between the last text that was read and the fault. */
+  /** The number of whole lines between the last text that was read and the invalid bytes. */
   readonly linesAhead: number;
 
   constructor(chunk: Buffer) {

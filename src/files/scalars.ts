@@ -2,13 +2,13 @@ import { modifiedUtf8Length } from '../jms/bytes';
 import { type Destination, parseDestination } from '../jms/destination';
 import { limits } from '../jms/limits';
 import type { Long } from '../jms/message';
-import { cited } from './fields';
+import { quoteForError } from './fields';
 
-// How a file spells headers and bytes. Each reader throws an error that says what would be right.
+// How headers and bytes are written in a file. Each reader's error says what a valid value looks like.
 
 export function shortString(text: string): string {
   if (modifiedUtf8Length(text) <= limits.stringBytes) return text;
-  throw new Error(`${cited(text)} is too long: a name or header takes at most ${limits.stringBytes} bytes.`);
+  throw new Error(`${quoteForError(text)} is too long: a name or header takes at most ${limits.stringBytes} bytes.`);
 }
 
 export function readDestination(text: string): Destination {
@@ -18,14 +18,14 @@ export function readDestination(text: string): Destination {
 export function readWholeNumber(key: string, text: string, least: number, most: number): number {
   const value = /^\s*[+-]?\d+(\.0+)?\s*$/.test(text) && !/\.000\s*$/.test(text) ? Number(text) : NaN;
   if (value >= least && value <= most) return value;
-  throw new Error(`${key} is a whole number from ${least} to ${most}, not ${cited(text)}.`);
+  throw new Error(`${key} is a whole number from ${least} to ${most}, not ${quoteForError(text)}.`);
 }
 
 export function readPersistent(text: string): boolean {
   const word = text.toLowerCase().replace(/[\s_-]/g, '');
   if (word === 'persistent' || word === '2') return true;
   if (word === 'nonpersistent' || word === '1') return false;
-  throw new Error(`deliveryMode is persistent or non-persistent, not ${cited(text)}.`);
+  throw new Error(`deliveryMode is persistent or non-persistent, not ${quoteForError(text)}.`);
 }
 
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -34,7 +34,9 @@ export function readDuration(text: string): number {
   const [, count, unit = 'ms'] = /^(\d+)\s*(ms|s|m|h|d)?$/.exec(text.trim().toLowerCase()) ?? [];
   const millis = Number(count) * UNITS[unit]!;
   if (Number.isSafeInteger(millis + Date.now())) return millis;
-  throw new Error(`timeToLive is a whole number of milliseconds, or of s, m, h or d as in 30s, not ${cited(text)}.`);
+  throw new Error(
+    `timeToLive is a whole number of milliseconds, or of s, m, h or d as in 30s, not ${quoteForError(text)}.`,
+  );
 }
 
 export function readTime(key: string, text: string): Long {
@@ -46,7 +48,9 @@ export function readTime(key: string, text: string): Long {
   const day = /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)$/i.exec(word)?.[1];
   const time = Date.parse(word);
   if (day && !Number.isNaN(time) && new Date(day).toISOString().startsWith(day)) return time;
-  throw new Error(`${key} is a time with a zone, as in 2030-01-31T12:00:00Z, or milliseconds, not ${cited(text)}.`);
+  throw new Error(
+    `${key} is a time with a zone, as in 2030-01-31T12:00:00Z, or milliseconds, not ${quoteForError(text)}.`,
+  );
 }
 
 const YEAR_10000 = 253_402_300_800_000;
@@ -55,11 +59,11 @@ export function formatTime(time: Long): string {
   return time > 0 && time < YEAR_10000 ? new Date(Number(time)).toISOString() : String(time);
 }
 
-/** Node's own decoder passes over what it does not know, and stops at the first `=`. */
+/** Decodes strictly. Node's own decoder skips invalid characters, and stops at the first `=`. */
 export function readBase64(text: string): Buffer {
   const digits = text.replace(/\s+/g, '').replace(/==?$/, '');
   const stray = /[^\w+/-]/.exec(digits)?.[0];
-  if (stray) throw new Error(`This is not base64: it holds ${cited(stray)}.`);
+  if (stray) throw new Error(`This is not base64: it holds ${quoteForError(stray)}.`);
   if (digits.length % 4 === 1) throw new Error('This is not base64: a character is missing or left over.');
   return Buffer.from(digits, 'base64');
 }

@@ -52,7 +52,7 @@ export function fieldValueOf(typed: TypedValue): FieldValue {
   if (typed.type === 'list') return { type: 'list', values: typed.value.map(fieldValueOf) };
   if (typed.type === 'bytes') return { type: 'bytes', text: asBuffer(typed.value).toString('hex') };
   const text = formatValue(typed);
-  // With its point, a whole double needs no type beside it.
+  // A whole double gets a decimal point, so that it reads back as a double without an explicit type.
   return { type: typed.type, text: typed.type === 'double' && /^-?\d+$/.test(text) ? `${text}.0` : text };
 }
 

@@ -22,15 +22,15 @@ export interface FileMessage {
   message: Message;
   timeToLive: number | undefined;
   keepTimestamp: boolean;
-  /** The file's expiration had passed, so the message gets its time to live afresh. */
+  /** True if the file's expiration had passed, so the message's time to live is counted from now. */
   renewed: boolean;
 }
 
-export interface Rendering {
+export interface ToMessageOptions {
   placeholders: Placeholders;
   /** Replaces the file's own destination. */
   to: Destination | undefined;
-  /** What `loadBodyFile` gave. */
+  /** The result of `loadBodyFile`. */
   fileBody: Body | undefined;
   onError(path: FieldPath, message: string): void;
 }
@@ -49,21 +49,21 @@ export const HEADER_PROPERTIES: ReadonlyMap<string, HeaderKey> = new Map([
 ]);
 
 /** Stands in where a file names no destination; such a message is checked but never sent. */
-const NOWHERE = queue('');
+const NO_DESTINATION = queue('');
 
 /** Makes one copy of the message, reporting every field that is wrong. */
-export function toMessage(fields: MessageFields, rendering: Rendering): FileMessage | undefined {
+export function toMessage(fields: MessageFields, options: ToMessageOptions): FileMessage | undefined {
   let failed = false;
   const attempt = <T>(path: FieldPath, read: () => T): T | undefined => {
     try {
       return read();
     } catch (error) {
       failed = true;
-      rendering.onError(path, messageOf(error));
+      options.onError(path, messageOf(error));
       return undefined;
     }
   };
-  const fill = (text: string): string => (fields.literal ? text : rendering.placeholders.fill(text));
+  const fill = (text: string): string => (fields.literal ? text : options.placeholders.fill(text));
   const values = new Values(fill, attempt);
 
   const properties = values.map(fields.properties, 'properties');
@@ -88,7 +88,7 @@ export function toMessage(fields: MessageFields, rendering: Rendering): FileMess
   const timestamp = header('timestamp', (text) => Number(readTime('timestamp', text)));
   const timeToLive = header('timeToLive', readDuration);
   const message = createMessage({
-    destination: rendering.to ?? header('to', readSingleDestination) ?? NOWHERE,
+    destination: options.to ?? header('to', readSingleDestination) ?? NO_DESTINATION,
     persistent: header('deliveryMode', readPersistent),
     priority: header('priority', (text) => readWholeNumber('priority', text, 0, 9)),
     correlationId: header('correlationId', shortString),
@@ -106,7 +106,7 @@ export function toMessage(fields: MessageFields, rendering: Rendering): FileMess
       throw new Error('This expiration has passed, so nobody would get the message. Remove it, or use timeToLive.');
     }),
     properties: encodeProperties(properties),
-    ...attempt('body', () => (rendering.fileBody ? encodeBody(rendering.fileBody) : values.body(fields.body))),
+    ...attempt('body', () => (options.fileBody ? encodeBody(options.fileBody) : values.body(fields.body))),
   });
   attempt('body', () => {
     if (payloadSize(message) > limits.frameBytes)
@@ -167,7 +167,7 @@ class Values {
       case 'blob':
         return { bodyType: 'blob', blob: blobOf(this.map(body.entries, 'body')) };
       default:
-        // The caller could not load the file, and has said why.
+        // The caller could not load the body file, and has already reported that.
         return {};
     }
   }

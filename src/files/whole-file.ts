@@ -5,7 +5,7 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { REMOVE_WITH_RETRIES, renameFile } from '../system/files';
 
-/** Writes beside the file and renames at the end, so that the name holds all of the text or what it held before. */
+/** Writes a temporary file and renames it at the end, so that `file` is either complete or unchanged. */
 export async function writeWholeFile(
   file: string,
   text: AsyncIterable<string>,

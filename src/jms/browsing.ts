@@ -2,14 +2,14 @@ import type { Destination } from './destination';
 import type { Count, DurableId } from './overview';
 import type { MessageSummary } from './summary';
 
-/** A list of messages that can be looked at. */
+/** A list of messages that can be browsed. */
 export type MessageSource =
   | { kind: 'queue'; destination: Destination }
   | ({ kind: 'durable' } & DurableId)
-  /** What waits for a topic's subscriber that is not durable. */
+  /** The messages pending for a non-durable subscriber. */
   | { kind: 'subscriber'; connectionId: string; consumerId: string }
   | { kind: 'scheduled' }
-  /** What lately passed through a queue or topic, consumed or not. */
+  /** The messages recently sent to a queue or topic, consumed or not. */
   | { kind: 'recent'; destination: Destination }
   /** The uncommitted sends of an open transaction. */
   | { kind: 'transaction'; id: string };
@@ -21,19 +21,19 @@ export interface BrowseRequest {
   search?: string;
   /** The previous page's `next`. */
   cursor?: string;
-  /** Messages to pass over first, so that a table can jump to any row. Not with a selector or a search. */
+  /** How many messages to skip, so that a table can jump to any row. Not allowed with a selector or a search. */
   skip?: number;
   limit: number;
 }
 
 export interface BrowsePage {
-  /** A scan hands back what it has every so often, so a page may be short or empty and still have a `next`. */
+  /** A long scan returns partial results, so a page may be short or empty and still have a `next`. */
   messages: MessageSummary[];
   next: string | undefined;
-  /** Messages looked at for this page, matching or not. */
+  /** How many messages were examined for this page, matching or not. */
   scanned: number;
-  /** Messages in the source, matching or not. */
+  /** How many messages the source has, matching or not. */
   total: Count;
-  /** On the last page, if the broker showed only part of the source: what was out of reach, and why. */
+  /** Set on the last page if the broker showed only part of the source: what is missing, and why. */
   incomplete?: string;
 }

@@ -14,10 +14,10 @@ export function malformed(cause: string): JmsError {
 }
 
 const TWO_32 = 2 ** 32;
-/** The high half of a long that a double still holds exactly. */
+/** The bound on a long's high 32 bits below which a double holds the long exactly. */
 const SAFE_HIGH = 2 ** 21;
 
-/** Buffer's own readers check their arguments again, which shows in a profile. */
+/** Reads a 32-bit integer. Buffer's own readers check their arguments again, which is measurably slower. */
 function intAt(buffer: Buffer, at: number): number {
   return (buffer[at]! << 24) | (buffer[at + 1]! << 16) | (buffer[at + 2]! << 8) | buffer[at + 3]!;
 }
@@ -218,7 +218,7 @@ export class ByteWriter {
     this.intAt(at, this.utf(text));
   }
 
-  /** A copy of what was written from there on. */
+  /** A copy of the bytes written from `start` on. */
   copyFrom(start: number): Uint8Array {
     return new Uint8Array(this.buffer.subarray(start, this.length));
   }
@@ -237,10 +237,13 @@ export function modifiedUtf8Length(text: string): number {
   return count;
 }
 
-/** Ids and names repeat in every message. Sharing one string spares making it, hashing it and keeping it. */
+/**
+ * A cache of decoded strings. Ids and names repeat in every message, and sharing one string saves creating, hashing and
+ * storing it again.
+ */
 const memo: string[] = new Array<string>(256).fill('');
 const MEMO_BYTES = 100;
-/** The bytes of each, which compare faster than its characters. */
+/** The bytes of each cached string, which compare faster than its characters. */
 const memoBytes = new Uint8Array(memo.length * MEMO_BYTES);
 
 /** Also reads standard UTF-8's four-byte form, which properties and non-Java clients use. */

@@ -10,7 +10,7 @@ export interface Clock {
 
 /** One thread serves all clients, so long work stops after this many small messages and goes on in a later turn. */
 export const SLICE_MESSAGES = 1000;
-/** The same bound in time, for work whose cost the size of a message does not tell, such as a selector's. */
+/** The same limit as a time, for work whose cost does not follow from a message's size, such as a selector's. */
 export const SLICE_MS = 10;
 
 /** How many small messages cost as much to read as this many bytes. */
@@ -18,7 +18,7 @@ export function costOf(bytes: number): number {
   return 1 + (bytes >> 13);
 }
 
-/** What is left of one turn's share of a long scan. */
+/** The work that a long scan may still do before it must yield to the event loop. */
 export class Slice {
   private readonly clock: Clock;
   private readonly endsAt: number;

@@ -13,7 +13,7 @@ export function nextCronTime(entry: string, now: number): number {
   const tokens = entry.trim().split(/\s+/);
   if (tokens.length !== FIELDS.length) throw invalid(entry, `it has ${tokens.length} fields, not 5`);
   const [minutes, hours, days, months, weekdays] = FIELDS.map((field, i) => valuesOf(entry, tokens[i]!, field));
-  // With both kinds of day restricted, either will do.
+  // If both the day of the month and the weekday are restricted, a day need only match one of them.
   const either = days!.size < 31 && weekdays!.size < 7;
   const dayMatches = (at: Date): boolean => {
     const matches = [days!.has(at.getDate()), weekdays!.has(at.getDay())];

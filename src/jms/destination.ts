@@ -27,7 +27,7 @@ export function formatDestination({ kind, name }: Destination): string {
 
 const PREFIX = /^(queue|topic|temp-queue|temp-topic):\/\//;
 
-/** How STOMP and Camel name a destination, and a mistyped prefix. As a bare name, each would make a queue of it. */
+/** The prefixes that STOMP and Camel use, and mistyped ones. Read as a bare name, each would create a wrong queue. */
 const OTHER_SPELLING = /^(?:\/|(?:activemq|jms):)?(queue|topic)(?:\s*:(?!\/\/)\s*\/*|\s+:\/\/|\/+)\s*(.+)$/i;
 
 /** Reads what a person typed: `queue://orders`, `topic://prices`, or a bare name, which is a queue. */
@@ -56,7 +56,7 @@ export function checkSingleDestination(destination: Destination): void {
   if (name.includes('?')) throw invalid(`"${name}" has a question mark, where clients cut a name to read options.`);
 }
 
-/** The members of `a,b,topic://c`. One without a prefix is of the whole name's kind. */
+/** The members of a composite such as `a,b,topic://c`. A member without a prefix has the composite's own kind. */
 export function membersOf(destination: Destination): Destination[] {
   if (!isComposite(destination)) return [destination];
   const names = new Set(destination.name.split(',').map((name) => name.trim()));

@@ -7,7 +7,7 @@ export function formatSize(bytes: number): string {
   return bytes < 1024 * 1024 ? `${(bytes / 1024).toFixed(1)} KB` : `${(bytes / 1024 / 1024).toFixed(1)} MB`;
 }
 
-/** A text is stored behind four bytes that give its length, which nobody thinks of as part of it. */
+/** A body's size for display. It leaves out the four length bytes that are stored in front of a text. */
 export function formatBodySize({ bodyType, bodyBytes }: { bodyType: BodyType; bodyBytes: number }): string {
   return formatSize(bodyType === 'text' ? Math.max(bodyBytes - 4, 0) : bodyBytes);
 }

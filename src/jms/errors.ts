@@ -12,7 +12,7 @@ export type JmsErrorType =
   | 'SecurityException'
   | 'XAException';
 
-/** A refusal whose message is fit to show a user. */
+/** An error whose message can be shown to a user. */
 export class JmsError extends Error {
   readonly type: JmsErrorType;
 

@@ -1,6 +1,6 @@
 export const MiB = 1024 * 1024;
 
-/** What any parser of ours accepts. Input beyond a limit is refused before it is allocated. */
+/** The limits of all our parsers. Input beyond a limit is refused before memory is allocated for it. */
 export const limits = {
   /** One OpenWire or STOMP frame; ActiveMQ's traditional maximum. */
   frameBytes: 100 * MiB,

@@ -17,13 +17,13 @@ function countsOf(d: DestinationOverview): Counts {
 }
 
 /**
- * An overview in terms of the one before it. With thousands of destinations a whole one is megabytes of JSON,
- * most of it names that the reader already has.
+ * The differences between an overview and the previous one. With thousands of destinations a whole overview is
+ * megabytes of JSON, most of it names that the reader already has.
  */
 export interface OverviewChanges extends Omit<Overview, 'destinations' | 'clients'> {
-  /** Refers to no overview before it. */
+  /** True if this is a complete overview, which needs no previous one. */
   whole: boolean;
-  /** A number is a place in the list before. With counts behind it, those replace its own. */
+  /** A number is an index into the previous list. Counts that follow an index replace that destination's counts. */
   destinations: (DestinationOverview | number | [place: number, ...counts: Counts])[];
   clients: (ClientOverview | number)[];
 }
@@ -47,7 +47,7 @@ export function changesOf(now: Overview, before: Overview | undefined): Overview
   };
 }
 
-/** Finds an item's place in a list. It is mostly the hinted one, which spares an index. */
+/** Returns a function that finds an item's index in a list. The hint is usually right, which saves building a map. */
 function finder<T>(list: T[] = [], keyOf: (item: T) => string): (item: T, hint: number) => number | undefined {
   let places: Map<string, number> | undefined;
   return (item, hint) => {
@@ -57,7 +57,7 @@ function finder<T>(list: T[] = [], keyOf: (item: T) => string): (item: T, hint: 
   };
 }
 
-/** What is unchanged stays the same object. Undefined if the changes need an overview before them, and there is none. */
+/** Applies changes to the previous overview, keeping unchanged objects. Undefined if that is needed and missing. */
 export function applyChanges(changes: OverviewChanges, before: Overview | undefined): Overview | undefined {
   const { whole, destinations, clients, ...rest } = changes;
   if (!whole && !before) return undefined;

@@ -10,7 +10,7 @@ export const MESSAGE_OVERHEAD_BYTES = 600;
 export class PinnedBytes {
   total = 0;
   private readonly users = new Map<ArrayBufferLike, Use>();
-  /** Messages come and go in the order of their chunks. */
+  /** The chunk used last, cached because messages are mostly added and removed in the order of their chunks. */
   private last: Use | undefined;
 
   add(message: Message): void {

@@ -82,7 +82,7 @@ export function skipValue(reader: ByteReader, onValue: () => void, depth = 0): v
       skipValue(reader, onValue, depth + 1);
     }
   } else {
-    // What is left is a few bytes long, or is refused.
+    // Any other type is a few bytes long or invalid, so it is simply decoded.
     reader.offset--;
     readValue(reader, depth);
   }

@@ -39,7 +39,7 @@ export function withProperties(message: Message, changes: Record<string, TypedVa
   return { ...message, properties: count > 0 ? writer.finish() : null };
 }
 
-/** A quick look at the bytes, to spare decoding them: false means that no name contains `part`. */
+/** Searches the encoded properties, to save decoding them. False means that no name contains `part`. */
 export function mayHaveProperty({ properties }: Message, part: Buffer): boolean {
   return properties !== null && asBuffer(properties).includes(part);
 }

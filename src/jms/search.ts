@@ -9,23 +9,25 @@ import { decodeProperties } from './properties';
 import { type MessageSummary, summarize } from './summary';
 import { formatValue, type TypedMap, type TypedValue } from './values';
 
-/** What the table shows of a message beside its own content. */
-export type Standing = Pick<MessageSummary, 'heldBy' | 'due'>;
+/** The columns of the message table that do not come from the message itself. */
+export type DeliveryStatus = Pick<MessageSummary, 'heldBy' | 'due'>;
 
 /** The text searched for, as a test for each kind of value. */
 interface Finder {
   inText: (text: string | null | undefined) => boolean;
-  /** For a word that most messages have, such as `false` or `text`: a part of it would match them all. */
+  /**
+   * Matches only the whole of a word that most messages have, such as `false` or `text`. A part would match them all.
+   */
   isWord(word: string): boolean;
   inTime(epochMs: number | bigint | undefined): boolean;
   inBytes(bytes: Uint8Array): boolean;
 }
 
-/** A longer text is found only with its own white space. */
+/** A longer search text must match white space exactly. */
 const MAX_LOOSE_CHARS = 1000;
 
 /** A test for whether a message has the text, in any letter case, in a value as the browser shows it. */
-export function searchFor(text: string): (message: Message, standing?: Standing) => boolean {
+export function searchFor(text: string): (message: Message, status?: DeliveryStatus) => boolean {
   const finder = finderFor(text);
   return (message, { heldBy, due } = {}) => {
     if (inHeaders(finder, message) || finder.inText(heldBy) || finder.inTime(due)) return true;

@@ -8,7 +8,7 @@ import { formatValue, type TypedValue, type ValueType } from './values';
 
 /** One row of a message list: small, and safe to pass as JSON. */
 export interface MessageSummary {
-  /** Picks out this message in the list it came from, where ids may repeat. */
+  /** Identifies this message in the list it came from, where message ids may repeat. */
   key: string;
   id: string;
   destination: Destination;
@@ -21,13 +21,13 @@ export interface MessageSummary {
   type: string | null;
   groupId: string | null;
   deliveryCount: number;
-  /** Long values are cut short, and say so. */
+  /** A long value is truncated, and then `cut` is true. */
   properties: { name: string; type: ValueType; text: string; cut: boolean }[];
   bodyType: BodyType;
   bodyBytes: number;
   /** The start of the body as text. */
   preview: string;
-  /** Whether it would survive a crash. Undefined where the broker does not tell. */
+  /** Whether the message would survive a crash. Undefined if the broker does not report that. */
   onDisk?: boolean;
   /** The client id of the consumer it was dispatched to, which has not acknowledged it yet. */
   heldBy?: string;

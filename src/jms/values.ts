@@ -47,7 +47,7 @@ export function formatValue(typed: TypedValue): string {
 
 const HEX_DIGITS = new TextEncoder().encode('0123456789abcdef');
 
-/** A string for each byte would take gigabytes for the largest value. */
+/** Formats bytes as hex without making a string for each byte, which would take gigabytes for the largest value. */
 function formatHex(bytes: Uint8Array): string {
   const digits = new Uint8Array(bytes.length * 2);
   for (let i = 0; i < bytes.length; i++) {

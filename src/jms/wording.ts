@@ -1,4 +1,4 @@
-/** `1,250`. Without Intl, whose first use loads a locale, and each later one costs several times this. */
+/** `1,250`. It avoids Intl, which loads a locale on first use and is several times slower on each later call. */
 export function formatNumber(value: number): string {
   if (Math.abs(value) < 1000) return `${value}`;
   return `${value}`.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));

@@ -5,15 +5,17 @@ import type { MessageSummary } from '../../jms/summary';
 import type { CallOptions } from '../endpoint';
 import type { Disposable } from '../events';
 
-/** Looks at messages and never consumes one: pages of summaries by cursor, and bodies by key. */
+/** Reads messages and never consumes one: pages of summaries by cursor, and bodies by key. */
 export interface Browsing {
   /** Why such a source cannot be browsed here, or undefined if it can. */
   whyNot(source: MessageSource['kind']): string | undefined;
-  /** A request with neither cursor nor skip takes a fresh look. */
+  /** A request with neither `cursor` nor `skip` starts a new browse. */
   page(request: BrowseRequest, options?: { onProgress?: (scanned: number) => void } & CallOptions): Promise<BrowsePage>;
   /** Undefined if the message has gone. */
   load(source: MessageSource, key: string, options?: CallOptions): Promise<Message | undefined>;
-  /** A `load` from a queue can cost a browse of its own, so a whole queue is better read with `scanQueue`. */
+  /**
+   * True if each `load` from a queue may need a browse of its own. A whole queue is then better read with `scanQueue`.
+   */
   readonly loadsByBrowsing: boolean;
 
   whyNotWatch(destination: Destination): string | undefined;
@@ -23,8 +25,8 @@ export interface Browsing {
 
 export interface Traffic {
   messages: MessageSummary[];
-  /** Came too fast to report. */
+  /** How many messages arrived too fast to be reported. */
   dropped: number;
-  /** Why the watch is over, if it is. */
+  /** Set when the watch has ended: the reason. */
   ended?: string;
 }

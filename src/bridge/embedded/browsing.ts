@@ -37,7 +37,7 @@ export function createControlBrowsing(control: Control): Browsing {
         traffic.dispose();
         detachment.dispose();
         if ([...watches].some((other) => sameDestination(other.destination, destination))) return;
-        // A broker that has gone needs no telling.
+        // A failure is ignored: a broker that has stopped sends no more notifications.
         control.request('followTraffic', { destination, on: false }).catch(() => {});
       };
       try {

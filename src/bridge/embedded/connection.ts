@@ -103,7 +103,10 @@ export class EmbeddedConnection implements Connection {
     return this.lastUrl;
   }
 
-  /** Attaches if a broker is running, and says whether it is usable. From now on one that starts is noticed. */
+  /**
+   * Attaches (connects to the control socket) if a broker is running, and returns whether it is usable. A broker that
+   * starts later is attached to as well.
+   */
   attach(): Promise<boolean> {
     return this.mutex.run(async () => {
       await this.find();
@@ -157,7 +160,7 @@ export class EmbeddedConnection implements Connection {
     return { dispose: () => parts.forEach((part) => part.dispose()) };
   }
 
-  /** Lets go of the broker and leaves it running. */
+  /** Detaches from the broker and leaves it running. */
   dispose(): void {
     this.disposed = true;
     this.detach();
@@ -187,7 +190,7 @@ export class EmbeddedConnection implements Connection {
     // Loading these only now keeps them out of the extension's activation.
     const { ControlSocket } = await import('./control-socket');
     const openWire = await import('../messaging/openwire');
-    // A file whose socket takes no connection was left by a crash.
+    // A control file whose socket refuses connections was left by a crash.
     const socket = await ControlSocket.open(file.socket, this.control.deliver).catch(() => undefined);
     if (!socket) return;
     try {
@@ -246,7 +249,7 @@ export class EmbeddedConnection implements Connection {
     await this.find();
   }
 
-  /** A broker that the debugger crashed has started another. */
+  /** Waits for the replacement that a broker starts when the debugger crashes it. */
   private async findSuccessor(): Promise<boolean> {
     this.enter('starting');
     for (const deadline = Date.now() + SUCCESSOR_WAIT_MS; !this.attachment && !this.disposed; await this.find()) {
@@ -292,7 +295,7 @@ export class EmbeddedConnection implements Connection {
     const { attachment } = this;
     if (attachment) {
       this.enter('stopping');
-      // The store survives a kill, so a broker that will not stop gets one.
+      // The store survives a kill, so a broker that does not stop in time is killed.
       const timer = setTimeout(() => kill(attachment), STOP_TIMEOUT_MS);
       // The broker may exit before it replies, so wait for its socket to close instead.
       attachment.socket.request('stop', {}).catch(() => {});

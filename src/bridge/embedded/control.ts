@@ -10,7 +10,7 @@ export class Control {
   private socket: ControlSocket | undefined;
   private readonly notified = new Emitter<{ method: string; params: unknown }>();
   private readonly changed = new Emitter();
-  /** It has attached or detached. */
+  /** Fires on attaching to a broker, and on detaching from it. */
   readonly onDidChange = this.changed.event;
 
   get attached(): boolean {
@@ -33,8 +33,8 @@ export class Control {
   }
 
   /**
-   * Runs `setUp` now, if attached, and after every later attachment, since a new broker remembers no follower.
-   * A broker that goes away meanwhile makes it fail, which the connection's state already tells.
+   * Runs `setUp` now, if attached, and after every later attach, since a new broker has no listeners registered. If the
+   * broker stops meanwhile `setUp` fails, which is ignored because the connection's state shows it.
    */
   onEveryAttachment(setUp: () => Promise<unknown>): Disposable {
     const run = (): void => {
@@ -44,13 +44,13 @@ export class Control {
     return this.onDidChange(run);
   }
 
-  /** For the connection that owns this. */
+  /** Sets the current socket. Only the `EmbeddedConnection` that owns this object calls it. */
   use(socket: ControlSocket | undefined): void {
     if (socket === this.socket) return;
     this.socket = socket;
     this.changed.fire();
   }
 
-  /** For the connection that owns this. */
+  /** Passes a notification to the listeners. Only the `EmbeddedConnection` that owns this object uses it. */
   readonly deliver = (method: string, params: unknown): void => this.notified.fire({ method, params });
 }

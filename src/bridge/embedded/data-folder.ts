@@ -11,7 +11,7 @@ import {
 import { REMOVE_WITH_RETRIES, renameFile } from '../../system/files';
 import type { Disposable } from '../events';
 
-/** SQLite finds its companions by the store's name, so they move and go together. */
+/** SQLite finds its auxiliary files by the store's name, so they are moved and deleted together with it. */
 const STORE_SUFFIXES = ['-wal', '-shm', '-journal', ''];
 const POLL_INTERVAL_MS = 250;
 

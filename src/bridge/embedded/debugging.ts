@@ -65,11 +65,11 @@ function together(...parts: Disposable[]): Disposable {
   return { dispose: () => parts.splice(0).forEach((part) => part.dispose()) };
 }
 
-/** Keeps a notification on, across restarts, for as long as anybody follows it. */
+/** Keeps a notification turned on, across restarts, for as long as it has a listener. */
 function following(control: Control, method: 'followDebugState' | 'followTimeline'): () => Disposable {
   let followers = 0;
   const leave = (): void => {
-    // A broker that has gone needs no telling.
+    // A failure is ignored: a broker that has stopped sends no more notifications.
     if (--followers === 0) control.request(method, { on: false }).catch(() => {});
   };
   return () => {
@@ -81,7 +81,7 @@ function following(control: Control, method: 'followDebugState' | 'followTimelin
   };
 }
 
-/** Reads on from where it was whenever the timeline has grown, one request at a time. */
+/** Reads the new events whenever the timeline has grown, one request at a time. */
 function readTimeline(
   control: Control,
   filter: TimelineFilter,
@@ -99,7 +99,7 @@ function readTimeline(
     while (behind && active) {
       behind = false;
       const from = place;
-      // A broker that has gone is followed by another attachment, which reads again.
+      // A failure is ignored: if the broker has stopped, the timeline is read again on attaching to the next one.
       const page = await control.request('timeline', { filter, limit, ...from }).catch(() => undefined);
       if (!page || from !== place || !active) continue;
       place = { after: page.last };
@@ -117,10 +117,10 @@ function readTimeline(
   );
 }
 
-/** The broker starts its own successor, which the connection notices as it would any other. */
+/** Crashes the broker. It starts its own replacement, which the connection finds as it would any new broker. */
 async function crash(control: Control): Promise<void> {
   const back = Promise.withResolvers<void>();
-  // It may time out while the request is still awaited.
+  // The wait may time out while the request is still awaited, which must not be an unhandled rejection.
   back.promise.catch(() => {});
   const attachments = control.onDidChange(() => control.attached && back.resolve());
   const problem = `The broker was not back ${RESTART_TIMEOUT_MS / 1000} s after its crash. See its log.`;
@@ -128,7 +128,7 @@ async function crash(control: Control): Promise<void> {
   try {
     const { attached } = control;
     await control.request('crash', {}).catch((error: unknown) => {
-      // The crash can overtake its own answer.
+      // The broker may die before its reply arrives.
       if (!(attached && error instanceof ConnectError && error.step === 'lost')) throw error;
     });
     await back.promise;

@@ -44,7 +44,7 @@ export async function launchBroker(cliPath: string, options: BrokerOptions): Pro
   child.once('close', (code, signal) => {
     resolve(failed(`its process ended with ${signal ?? `exit code ${code}`}. See ${logFile}.`));
   });
-  // If this cannot be sent the process has ended, which says more.
+  // A send fails only if the process has ended, and its exit gives the better error.
   child.send(options, () => {});
 
   const result = await promise;

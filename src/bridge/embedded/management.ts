@@ -5,7 +5,7 @@ import { encodeMessage } from '../../wire/openwire/messages';
 import type { Management } from '../management/management';
 import { type Control, NOT_RUNNING } from './control';
 
-/** A purge takes as long as its backlog is deep. */
+/** A purge of a long backlog can take minutes. */
 const PURGE_TIMEOUT_MS = 600_000;
 
 export function createControlManagement(control: Control): Management {
@@ -36,7 +36,7 @@ export function createControlManagement(control: Control): Management {
           following = false;
           pushed.dispose();
           attachments.dispose();
-          // A broker that has gone needs no telling.
+          // A failure is ignored: a broker that has stopped sends no more notifications.
           if (--followers === 0) control.request('followOverview', { on: false }).catch(() => {});
         },
       };

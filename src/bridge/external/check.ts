@@ -6,15 +6,15 @@ export interface CheckResult {
   /** Such as "ActiveMQ Classic 6.2.8". */
   server: string;
   protocol: string;
-  /** Where its counts come from. */
+  /** Where the broker's counts come from. */
   source: string;
-  /** Something that was set up does not work, though messaging does. */
+  /** Set if messaging works but something else that was configured does not. */
   problem: string | undefined;
   /** What is missing, and how to get it. */
   hint: string | undefined;
 }
 
-/** Connects apart from any open connection, looks once, and leaves. It fails as `connect` does. */
+/** Tests a profile on a separate connection, reads one overview and disconnects. It fails as `connect` does. */
 export async function checkConnection(
   profile: Profile,
   passwords: Passwords,
@@ -24,7 +24,7 @@ export async function checkConnection(
   try {
     await connection.connect(options);
     const { server, messaging, management } = connection;
-    // A failure becomes the problem.
+    // A failure here is reported through `management.problem`.
     await management.overview(options).catch(() => options.signal?.throwIfAborted());
     return {
       server: server && server.product !== 'unknown' ? `${server.product} ${server.version ?? ''}`.trim() : 'a server',

@@ -23,16 +23,16 @@ const LONGEST_RETRY_MS = 30_000;
 /** The state of a connection from a connect to its disconnect, across any reconnects. */
 interface Run {
   ending: AbortController;
-  /** The first attempt. */
+  /** Settles when the first attempt to connect does. */
   connected: Promise<void>;
-  /** An idle socket, whose end tells that the broker has gone. */
+  /** An idle socket, kept open to detect that the broker has gone. */
   probe?: Probe;
-  /** One for each time it connected. Sessions have sockets of their own, which may outlive the probe's. */
+  /** One for each connect or reconnect. Sessions have sockets of their own, which may outlive the probe's. */
   messagings: Messaging[];
 }
 
 export interface ExternalOptions {
-  /** By default it is made from the name. */
+  /** By default the id is derived from the name. */
   id?: string;
   /** Awaited when the broker has refused the login, before the failure is reported. */
   onLoginRefused?: (passwords: Passwords) => Promise<void>;
@@ -42,7 +42,7 @@ export interface ExternalOptions {
 export class ExternalConnection implements Connection {
   readonly id: string;
   readonly url: string;
-  /** A message that an external broker holds is never dead-lettered by us. */
+  /** We never dead-letter a message on an external broker. */
   readonly redeliveryLimit = undefined;
   readonly messaging: Messaging;
   readonly management: ExternalManagement;
@@ -94,7 +94,7 @@ export class ExternalConnection implements Connection {
     return this.current;
   }
 
-  /** Known while it is connected. */
+  /** The broker's product and version, while it is connected. */
   get server(): ServerInfo | undefined {
     return this.run?.probe?.server;
   }
@@ -109,7 +109,7 @@ export class ExternalConnection implements Connection {
    */
   async connect({ signal, keepTrying = false }: { keepTrying?: boolean } & CallOptions = {}): Promise<void> {
     if (this.current.status === 'connected') return;
-    // Asking during a back-off means "try now", and goes on trying as before.
+    // A call during a back-off retries at once, and keeps retrying afterwards.
     const retrying = this.current.status === 'connecting' && this.current.problem !== undefined;
     if (retrying) void this.end({ status: 'connecting' });
     const run = this.run ?? this.begin(keepTrying || retrying);
@@ -121,7 +121,7 @@ export class ExternalConnection implements Connection {
     }
   }
 
-  /** Changes what does not decide which broker is reached, or as whom. Sessions and listeners go on. */
+  /** Changes the settings that affect neither the address nor the login, so sessions and listeners stay open. */
   update({ name, readOnly, jolokia }: Pick<Profile, 'name' | 'readOnly' | 'jolokia'>): void {
     this.currentProfile = { ...this.profile, name, readOnly, jolokia };
     Object.assign(this.reasons, reasonsFor(this.profile));
@@ -171,7 +171,7 @@ export class ExternalConnection implements Connection {
     try {
       signal.throwIfAborted();
       const { server, address } = opened;
-      // Of a failover URL's brokers, counts and messages must come from the same one.
+      // A failover URL has several brokers, and counts and messages must come from the same one.
       const pinned = { ...endpoint, addresses: [address] };
       const messaging =
         endpoint.protocol === 'stomp' ? createStompMessaging(pinned, server) : createOpenWireMessaging(pinned);
@@ -193,7 +193,7 @@ export class ExternalConnection implements Connection {
   private async recover(run: Run, failure: unknown, keepTrying: boolean): Promise<void> {
     for (let wait = FIRST_RETRY_MS; this.run === run; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
       const problem = messageOf(failure);
-      if (!keepTrying || !mayPass(failure)) return this.end({ status: 'disconnected', problem });
+      if (!keepTrying || !isRetryable(failure)) return this.end({ status: 'disconnected', problem });
       run.probe = undefined;
       this.management.detach();
       this.enter({ status: 'connecting', problem });
@@ -221,7 +221,7 @@ export class ExternalConnection implements Connection {
   }
 }
 
-/** What the parts answer when they refuse. */
+/** The reasons that the connection's parts give when they refuse a call. */
 function reasonsFor({ name, readOnly }: Profile): { down: string; readOnly: string | undefined } {
   return {
     down: `${name} is not connected.`,
@@ -229,7 +229,7 @@ function reasonsFor({ name, readOnly }: Profile): { down: string; readOnly: stri
   };
 }
 
-/** Waiting mends neither a login nor a certificate, and repeating a login could lock the account. */
-function mayPass(error: unknown): boolean {
+/** Waiting fixes neither a login nor a certificate, and repeating a login could lock the account. */
+function isRetryable(error: unknown): boolean {
   return !(error instanceof ConnectError) || (error.step !== 'login' && error.step !== 'certificate');
 }

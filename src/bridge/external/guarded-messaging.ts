@@ -10,8 +10,8 @@ export interface Guards {
 }
 
 /**
- * What an external connection lets others use. Only sessions send or consume, so a read-only one opens none.
- * Looking at a destination that does not exist is refused, since the broker would create it.
+ * Wraps an external connection's messaging in its safety checks. Only sessions send or consume, so a read-only
+ * connection opens none. Browsing or watching a missing destination is refused, since the broker would create it.
  */
 export function guarded(messaging: Messaging, { readOnly, exists }: Guards): Messaging {
   const checkExists = async (destination: Destination, { signal }: CallOptions = {}): Promise<void> => {

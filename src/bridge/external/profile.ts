@@ -64,7 +64,7 @@ export async function endpointsOf(profile: Profile, passwords: Passwords): Promi
   if (!jolokia) return { endpoint, jolokia };
 
   const { url } = parseJolokiaUrl(jolokia.url);
-  // The expected name stands for the broker's host, and says nothing about another.
+  // The expected server name is that of the broker's host, so it does not apply to a Jolokia on another host.
   const sameHost = addresses.some(({ host }) => new URL(url).hostname.replace(/^\[|\]$/g, '') === host);
   const settings = { ...tls, serverName: sameHost ? tls.serverName : undefined };
   return {

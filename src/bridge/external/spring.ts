@@ -4,7 +4,7 @@ import { isSecurityOption } from '../url-options';
 
 /** A broker that a Spring Boot application is set up for. */
 export interface SpringBroker {
-  /** As written, with what could be resolved of its placeholders. It may hold a password. */
+  /** The URL as written, with its placeholders resolved where possible. It may hold a password. */
   url: string;
   userName?: string;
   password?: string;
@@ -24,7 +24,7 @@ interface Document {
 }
 
 const PREFIXES = ['spring.activemq', 'spring.artemis'];
-/** These bound placeholders that refer to each other. */
+/** Limits for placeholders that refer to each other. */
 const MAX_SUBSTITUTIONS = 100;
 const MAX_VALUE_LENGTH = 4096;
 
@@ -52,7 +52,7 @@ export function findSpringBrokers(files: SpringFile[]): SpringBroker[] {
   return [...brokers.values()];
 }
 
-/** Why a file that names a broker may not have been understood. */
+/** Describes a syntax error that may have hidden a broker that the file names. */
 export function problemIn({ name, text }: SpringFile): string | undefined {
   if (isProperties(name) || !/broker[-_]?url/i.test(text)) return undefined;
   // Maven replaces @placeholders@ before Spring reads the file.
@@ -95,7 +95,7 @@ function readProperties(text: string): Entries[] {
     .map((document) => parseLines(document).filter((line): line is [string, string] => Array.isArray(line)));
 }
 
-/** Evens out line ends, and the no-break spaces that text copied from a web page has around its keys. */
+/** Normalizes line ends, and the no-break spaces that text copied from a web page has around its keys. */
 function tidied(text: string): string {
   return text
     .replace(/\r\n?/g, '\n')
@@ -109,13 +109,13 @@ function parseYaml(text: string): YamlDocument[] {
   return parseAllDocuments(tidied(text), { schema: 'failsafe', merge: true, uniqueKeys: false });
 }
 
-/** What parses of a faulty file is still used. */
+/** If the file has errors, the part that parses is still used. */
 function readYaml(text: string): Entries[] {
   return parseYaml(text).map((document) => {
     try {
       return flatten(document.toJS(), []);
     } catch {
-      // An alias that leads nowhere, or to itself.
+      // The document has a YAML alias that is undefined or circular.
       return [];
     }
   });

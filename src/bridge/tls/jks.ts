@@ -39,7 +39,7 @@ export function readJks(bytes: Buffer, password: string | undefined): KeyStore {
   return store;
 }
 
-/** A salt, the key masked by a chain of hashes, and a checksum, in the octet string that ends the entry. */
+/** Decrypts a key. The entry ends in an octet string of a salt, the key masked by a chain of hashes, and a checksum. */
 function recoverKey(entry: Buffer, secret: Buffer): KeyObject {
   const tag = entry.indexOf(0x04, entry.indexOf(PROTECTION) + PROTECTION.length);
   const lengthByte = entry[tag + 1]!;

@@ -3,7 +3,8 @@ import forge from 'node-forge';
 import { messageOf } from '../../jms/errors';
 import { type KeyStore, StorePasswordError } from './store-contents';
 
-// Node itself reads a PKCS#12 file only if it holds a key, which a trust store does not, and not the RC2 of Java 8.
+// Node.js cannot replace forge here: it reads a PKCS#12 file only if that holds a key, which a trust store does not,
+// and it cannot read the RC2 encryption of Java 8.
 
 const { asn1, pki, pkcs12, util } = forge;
 /** The object id of PBES2, in DER. */

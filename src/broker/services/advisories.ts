@@ -8,7 +8,7 @@ import { encodeProperties } from '../../jms/properties';
 import { compileSelector } from '../../jms/selector';
 import { int, string, type TypedValue } from '../../jms/values';
 import { DestinationOp, LastDelivered, type ObjectId } from '../../wire/openwire/commands';
-import type { RegularCommand } from '../../wire/openwire/layouts';
+import type { LayoutCommand } from '../../wire/openwire/layouts';
 import { encodeDataStructure, encodeMessage } from '../../wire/openwire/messages';
 import type { BrokerIdentity } from '../control/protocol';
 import type { Broker } from '../core';
@@ -142,7 +142,7 @@ const DESTINATION_TOPICS = { queue: 'Queue', topic: 'Topic', 'temp-queue': 'Temp
 
 function aboutDestination(destination: Destination, op: number, by: ConnectionInfo | undefined): Advisory | undefined {
   if (isAdvisory(destination)) return undefined;
-  const command: RegularCommand = { command: 'DestinationInfo', connectionId: by?.connectionId, destination, op };
+  const command: LayoutCommand = { command: 'DestinationInfo', connectionId: by?.connectionId, destination, op };
   return {
     topic: topic(ADVISORY_PREFIX + DESTINATION_TOPICS[destination.kind]),
     build: () => ({ subject: encodeDataStructure(command) }),

@@ -3,7 +3,7 @@ import { unbox } from '../../jms/java/library';
 import { ObjectStream } from '../../jms/java/stream';
 import type { ScalarType } from '../../jms/values';
 import {
-  cited,
+  quoteForError,
   type FieldBody,
   type HeaderKey,
   type MessageDocument,
@@ -76,12 +76,12 @@ function fieldsOf(item: unknown, onLoss: (message: string) => undefined): Messag
     else if (value === null || key === 'jmsmessageid' || key === 'jmsredelivered') continue;
     else if (header) fields.headers[header] = textOf(value, name);
     else if (listed) entriesOf(value, name).forEach((entry) => addProperty(fields, listed, entry, onLoss));
-    else onLoss(`${cited(name)} is not a field that we know, and is left out.`);
+    else onLoss(`${quoteForError(name)} is not a field that we know, and is left out.`);
   }
   if (body.type === undefined) throw new Error('It has no "type", so this is no dump of the tool "a".');
   if (!body.type) return onLoss('It is left out: "a" saved no body, as it does for map and stream messages.');
   const key = BODIES.get(body.type.trim().toLowerCase() as 'textmessage');
-  if (!key) return onLoss(`It is left out: the type ${cited(body.type)} is not one that "a" saves.`);
+  if (!key) return onLoss(`It is left out: the type ${quoteForError(body.type)} is not one that "a" saves.`);
   const content: FieldBody = key === 'text' ? { key, text: body.body ?? null } : { key, text: body.body ?? '' };
   return { ...fields, body: content };
 }
@@ -93,7 +93,8 @@ function addProperty(
   onLoss: (message: string) => void,
 ): void {
   if (name === 'JMSXDeliveryCount') return;
-  if (properties.some(([other]) => other === name)) throw new Error(`The property ${cited(name)} is given twice.`);
+  if (properties.some(([other]) => other === name))
+    throw new Error(`The property ${quoteForError(name)} is given twice.`);
   if (value === null) return void properties.push([name, { type: 'null', text: '' }]);
   const text = textOf(value, name);
   const header = JMSX_HEADERS.get(name);
@@ -101,7 +102,7 @@ function addProperty(
   if (type !== 'object') return void properties.push([name, { type, text }]);
   const typed = unbox(new ObjectStream(readBase64(text)).read());
   if (typed) properties.push([name, fieldValueOf(typed)]);
-  else onLoss(`The property ${cited(name)} is a Java object, and is left out.`);
+  else onLoss(`The property ${quoteForError(name)} is a Java object, and is left out.`);
 }
 
 function entriesOf(value: unknown, what: string): [string, unknown][] {
@@ -111,5 +112,5 @@ function entriesOf(value: unknown, what: string): [string, unknown][] {
 
 function textOf(value: unknown, name: string): string {
   if (typeof value === 'string' || typeof value === 'boolean') return String(value);
-  throw new Error(`${cited(name)} has to be a single value.`);
+  throw new Error(`${quoteForError(name)} has to be a single value.`);
 }

@@ -4,7 +4,7 @@ import { collectionOf, unbox } from '../../jms/java/library';
 import { ObjectStream } from '../../jms/java/stream';
 import { PROPERTY_TYPES } from '../../jms/values';
 import {
-  cited,
+  quoteForError,
   type FieldBody,
   type FieldEntry,
   type HeaderKey,
@@ -63,7 +63,7 @@ function fieldsOf(root: XmlElement, report: Report): MessageFields | undefined {
   const properties = new Map<string, FieldEntry[1]>();
   const seen = new Set<string>();
   const add = (name: string, value: FieldEntry[1] & { text: string }): void => {
-    if (properties.has(name)) throw new Error(`The property ${cited(name)} is given twice.`);
+    if (properties.has(name)) throw new Error(`The property ${quoteForError(name)} is given twice.`);
     const header = JMSX_HEADERS.get(name);
     if (header) headers[header] = value.text;
     else properties.set(name, value);
@@ -113,10 +113,10 @@ function typedProperty(element: XmlElement): [string, FieldEntry[1] & { text: st
   if (!name) throw new Error('A property has no name.');
   const kind = textOf(element, 'kind')?.trim() ?? 'STRING';
   const type = PROPERTY_TYPES.find((each) => each === kind.toLowerCase());
-  if (!type) throw new Error(`The property ${cited(name)} is of the unknown kind ${cited(kind)}.`);
+  if (!type) throw new Error(`The property ${quoteForError(name)} is of the unknown kind ${quoteForError(kind)}.`);
   const value = textOf(element, 'value');
   if (value === undefined) return [name, { type: 'null', text: '' }];
-  return [name, { type, text: decoded(value, `The property ${cited(name)}`) }];
+  return [name, { type, text: decoded(value, `The property ${quoteForError(name)}`) }];
 }
 
 /** JMSToolBox writes in its JVM's default character set, which the file does not name. */
@@ -150,7 +150,7 @@ function mapOf(serialized: Uint8Array, report: Report): FieldEntry[] {
     const [key, value] = [map.items[i]!, unbox(map.items[i + 1]!)];
     if (key.type !== 'string') throw new Error('<payloadMap> has a key that is no string.');
     if (value) entries.push([key.value, fieldValueOf(value)]);
-    else report('loss', `The map entry ${cited(key.value)} is a Java object, and is left out.`);
+    else report('loss', `The map entry ${quoteForError(key.value)} is a Java object, and is left out.`);
   }
   return entries;
 }

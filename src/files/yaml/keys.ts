@@ -8,16 +8,16 @@ export const KEYS = ['version', ...HEADER_KEYS, 'literal', 'properties', ...BODY
 export type Key = (typeof KEYS)[number];
 
 /** `correlationId`, `correlation-id`, `CORRELATION_ID` and `JMSCorrelationID` are one key. */
-const plainly = (name: string): string => name.toLowerCase().replace(/^jmsx?|[ _-]/g, '');
+const normalizeKey = (name: string): string => name.toLowerCase().replace(/^jmsx?|[ _-]/g, '');
 
 const BY_NAME = new Map<string, Key>([
-  ...KEYS.map((key) => [plainly(key), key] as const),
+  ...KEYS.map((key) => [normalizeKey(key), key] as const),
   ['destination', 'to'],
   ['groupseq', 'groupSequence'],
   ['ttl', 'timeToLive'],
 ]);
 
-export const keyOf = (name: string): Key | undefined => BY_NAME.get(plainly(name));
+export const keyOf = (name: string): Key | undefined => BY_NAME.get(normalizeKey(name));
 
 const HINTS = new Map([
   ['body', 'A body goes under text, bytes, map or stream, or comes from a textFile.'],
@@ -28,15 +28,15 @@ const HINTS = new Map([
 ]);
 
 export function hintForKey(name: string): string {
-  const wanted = plainly(name);
-  const similar = KEYS.find((key) => plainly(key).slice(0, 4) === wanted.slice(0, 4));
+  const wanted = normalizeKey(name);
+  const similar = KEYS.find((key) => normalizeKey(key).slice(0, 4) === wanted.slice(0, 4));
   const otherwise = `A property of your own goes under properties. The keys are ${KEYS.join(', ')}.`;
   return HINTS.get(wanted) ?? (similar ? `Did you mean ${similar}?` : otherwise);
 }
 
 export const isNull = (text: string): boolean => /^(null|Null|NULL|~|)$/.test(text);
 
-/** The type of a value written without quotes. Only a number in its usual form is one, so `007` stays a string. */
+/** The type of a value written without quotes. Only the usual form of a number counts as one, so `007` is a string. */
 export function typeOfPlain(text: string): ScalarType {
   if (isNull(text)) return 'null';
   if (/^(true|false)$/i.test(text)) return 'boolean';

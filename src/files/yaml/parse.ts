@@ -4,7 +4,7 @@ import { BODY_VALUE_TYPES } from '../../jms/values';
 import {
   BODY_KEYS,
   type BodyKey,
-  cited,
+  quoteForError,
   type FieldBody,
   type FieldEntry,
   type FieldPath,
@@ -30,7 +30,7 @@ export function parseMessage(document: DocumentText): YamlDocument {
   return new Reader(document).read();
 }
 
-/** Every scalar stays the text that was typed; which are numbers is for `typeOfPlain` to say. */
+/** Parses every scalar as the text that was typed. `typeOfPlain` decides later which are numbers. */
 export function parseYaml(source: string, lineCounter?: LineCounter): Document.Parsed {
   return parseDocument(source, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false, lineCounter });
 }
@@ -126,7 +126,7 @@ class Reader {
     for (const entry of entries) {
       this.attempt(() => {
         const key = keyOf(entry.name);
-        if (!key) throw new Misread(entry.key, `${cited(entry.name)} is not a key. ${hintForKey(entry.name)}`);
+        if (!key) throw new Misread(entry.key, `${quoteForError(entry.name)} is not a key. ${hintForKey(entry.name)}`);
         if (seen.has(key))
           throw new Misread(entry.key, `${key} is given twice. Start each message with a line of ---.`);
         seen.add(key);
@@ -188,11 +188,11 @@ class Reader {
     return this.entries(node, what).flatMap((entry, index) => {
       if (list) this.place(`${list}.${index}`, entry);
       const read = this.attempt((): FieldEntry => {
-        if (names.has(entry.name)) throw new Misread(entry.key, `${cited(entry.name)} is given twice.`);
+        if (names.has(entry.name)) throw new Misread(entry.key, `${quoteForError(entry.name)} is given twice.`);
         names.add(entry.name);
         if (!entry.value) {
           const hint = `Write "name: value". In braces a comma ends a value, so put one that has a comma in quotes.`;
-          throw new Misread(entry.key, `${cited(entry.name)} has no value. ${hint}`);
+          throw new Misread(entry.key, `${quoteForError(entry.name)} has no value. ${hint}`);
         }
         return [entry.name, this.value(entry.value, entry.key, depth)];
       });

@@ -26,7 +26,7 @@ export function replaceMessage(text: string, index: number, fields: MessageField
   const edit = (comments: CommentPlace): string | undefined => {
     const { contents } = parseYaml(source);
     const edited = before && editMap(source, contents, writeFields(before), writeFields(fields), keyOf, comments);
-    return edited !== undefined && reads(edited, fields) ? edited : undefined;
+    return edited !== undefined && readsBackAs(edited, fields) ? edited : undefined;
   };
   // A comment cannot stay beside a value that has become unquoted text.
   const replacement = edit('beside') ?? edit('above') ?? rewrite(source, fields);
@@ -38,8 +38,8 @@ export function replaceMessage(text: string, index: number, fields: MessageField
   return lines.join('');
 }
 
-/** Whether the text reads back as these fields. An unusual layout may not, once it is edited line by line. */
-function reads(source: string, fields: MessageFields): boolean {
+/** Whether the text parses back to these fields. An unusual layout may not, once it is edited line by line. */
+function readsBackAs(source: string, fields: MessageFields): boolean {
   const [document, another] = parseMessageFile(source);
   return !another && document?.fields !== undefined && formatMessage(document.fields) === formatMessage(fields);
 }
@@ -55,7 +55,7 @@ function commentsOf(source: string, margin: string): string {
   return comments.map((comment) => `${margin}${comment}\n`).join('');
 }
 
-/** `source` from `from` to `to`, with the entries of one block map in it brought from `before` to `after`. */
+/** Returns `source` between `from` and `to`, with one block map's entries changed from `before` to `after`. */
 function editMap(
   source: string,
   node: ParsedNode | null,
@@ -100,7 +100,9 @@ function editMap(
   return result + added.map(lines).join('') + source.slice(at, to);
 }
 
-/** A collection's own range takes in the comments after it, which belong to the next key. */
+/**
+ * Where a node's content ends. A collection's own range includes the comments after it, which belong to the next key.
+ */
 function lastOffset(node: ParsedNode): number {
   if (!('items' in node) || node.flow || node.items.length === 0) return node.range[1];
   const last = node.items.at(-1)!;

@@ -2,7 +2,7 @@ import { type FieldBody, type FieldEntry, type FieldValue, HEADER_KEYS, type Mes
 import { isNull, type Key, typeOfPlain } from './keys';
 import { MAX_DOCUMENT_CHARS, TOO_LONG } from './split';
 
-// Only the few YAML forms that survive an editor which trims lines and a git that changes line ends.
+// Writes only the few YAML forms that survive an editor that trims lines and a git that changes line ends.
 
 /** One key with its value, as lines that start at the margin. */
 export interface Written {
@@ -12,7 +12,7 @@ export interface Written {
   children?: Written[];
 }
 
-/** One document, without a `---` line. */
+/** Formats a message as one YAML document, without a `---` line. */
 export function formatMessage(fields: MessageFields): string {
   const entries = writeFields(fields);
   const document = entries.length > 0 ? entries.map(({ text }) => `${text}\n`).join('') : 'to:\n';
@@ -20,7 +20,7 @@ export function formatMessage(fields: MessageFields): string {
   return document;
 }
 
-/** One line, whatever the text holds. */
+/** Formats any text as a comment of one line. */
 export function formatComment(text: string): string {
   return `# ${text.replace(/[\p{C}\u2028\u2029]/gu, ' ').trim()}\n`;
 }
@@ -50,7 +50,7 @@ function writeBody(body: FieldBody): Written {
 
 const line = (name: Key, value: string): Written => ({ name, text: `${name}: ${value}` });
 
-/** Empty lines stay empty. */
+/** Indents every line that is not empty. */
 export const indent = (text: string, by = '  '): string => by + text.replace(/\n(?=[^\n])/g, `\n${by}`);
 
 function writeMap(name: string, entries: FieldEntry[]): Written {
@@ -69,20 +69,20 @@ function nameOf(name: string): string {
   return text.length > 1000 ? `? ${text}\n` : text;
 }
 
-/** What follows a name's colon or a list's dash. */
+/** Formats a value, to follow a name's colon or a list's dash. */
 function typed(value: FieldValue): string {
   if (value.type === 'map') return `\n${indent(writeMap('map', value.entries).text)}`;
   if (value.type === 'list') return `\n${indent(`list:${list(value.values)}`)}`;
   const { type, text } = value;
   if (type === 'null') return ' null';
-  // Quoted too is what other YAML readers would take for a number or a boolean.
+  // Also quote a string that other YAML readers would take for a number or a boolean.
   if (type === 'string')
     return ` ${scalar(text, typeOfPlain(text) === type && !/^([\d+.-]|(yes|no|on|off)$)/i.test(text))}`;
   if (typeOfPlain(text) === type && isPlainSafe(text)) return ` ${text}`;
   return ` { ${type}: ${/^-?\w[\w.+-]*$/.test(text) ? text : quoted(text)} }`;
 }
 
-/** Line ends other than LF, and all that cannot be seen or cannot be UTF-8. */
+/** Line ends other than LF, invisible characters, and lone surrogates, which UTF-8 cannot encode. */
 const NEEDS_ESCAPE = /[^\P{Cc}\t\n]|[\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/u;
 
 function isPlainSafe(text: string): boolean {

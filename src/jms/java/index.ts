@@ -6,7 +6,7 @@ import { type JavaArray, type JavaObject, type JavaValue, ObjectStream } from '.
 
 export type { JavaNode, JavaView };
 
-/** What one tree shows. A few bytes can describe a huge one, since objects may be shared. */
+/** Limits on the size of one tree. A few bytes can describe a huge tree, since objects may be shared. */
 const SHOWN = { nodes: 10_000, characters: 2_000_000, depth: 50, items: 1000, text: 10_000 };
 
 /** Reads an ObjectMessage's body as data. Nothing in it is executed, and this never throws. */
@@ -77,7 +77,7 @@ function leafOf(value: Exclude<JavaValue, JavaObject | JavaArray>): { type: stri
 interface Contents {
   type: string;
   text?: string;
-  /** The first of `count`. */
+  /** The children that are shown, which may be fewer than `count`. */
   children: Child[];
   count: number;
 }
@@ -120,7 +120,7 @@ function collectionContents({ kind, items }: Collection): Omit<Contents, 'type'>
   };
 }
 
-/** A simple key names its value; any other is shown beside it. */
+/** A map entry. A simple key becomes the name of its value; any other key is shown beside the value. */
 function entryOf(index: number, key: JavaValue, value: JavaValue): Child {
   const name = key.type === 'object' ? asText(key) : key.type === 'array' ? undefined : leafOf(key);
   if (name) return [name.text, value];

@@ -3,7 +3,7 @@ import { formatValue, type TypedValue } from '../values';
 import type { ClassPart, JavaObject, JavaValue } from './stream';
 import { readTime } from './time';
 
-// What the JDK's own classes mean by their serialized forms.
+// Interprets the serialized forms of the JDK's own classes.
 
 const BOXED = /^java\.lang\.(Boolean|Byte|Character|Short|Integer|Long|Float|Double)$/;
 
@@ -33,7 +33,7 @@ export function asText(object: JavaObject): { type: string; text: string } | und
     const text = boxed ? formatValue(boxed) : TEXTS.get(object.className)?.(object);
     return text === undefined ? undefined : { type: object.className, text };
   } catch {
-    // Not the form we know, so its raw fields are shown.
+    // The serialized form is not the expected one, so the object's raw fields are shown.
     return undefined;
   }
 }
@@ -62,7 +62,7 @@ const TEXTS = new Map<string, (object: JavaObject) => string | undefined>([
   ['java.util.Currency', textField('currencyCode')],
 ]);
 
-/** Turning more than this into decimal digits is slow. */
+/** Converting a number of more bytes than this to decimal digits is slow. */
 const MAX_NUMBER_BYTES = 1000;
 
 function bigInteger(object: JavaObject): string | undefined {
@@ -101,7 +101,7 @@ const WRITTEN_AS_OBJECTS: [RegExp, Collection['kind'], skip: number][] = [
   [/^java\.util\.TreeSet$/, 'Set', 1],
   [/^java\.util\.(HashMap|TreeMap|Hashtable|IdentityHashMap|EnumMap)$/, 'Map', 0],
 ];
-/** `List.of` and its kin travel as java.util.CollSer, with one of these tags. */
+/** `List.of`, `Set.of` and `Map.of` are serialized as java.util.CollSer, with one of these tags. */
 const IMMUTABLE_KINDS: Record<number, Collection['kind']> = { 1: 'List', 2: 'Set', 3: 'Map', 4: 'List' };
 
 /** The contents, if this part of an object is one of the JDK's collections. */

@@ -1,4 +1,4 @@
-// Pages import these types, so this file needs no Node.
+// Webview pages import these types, so this file must not depend on Node.js.
 
 /** One line of a serialized object shown as a tree. Safe to pass as JSON. */
 export interface JavaNode {

@@ -12,7 +12,7 @@ export type JavaValue =
 export interface JavaObject {
   type: 'object';
   className: string;
-  /** One for each class it inherits from, the most general first. */
+  /** One part for each class in the object's hierarchy, the most general first. */
   parts: ClassPart[];
 }
 
@@ -28,7 +28,7 @@ export interface JavaArray {
   type: 'array';
   className: string;
   length: number;
-  /** Of a long array of primitives, only the first. */
+  /** A long array of primitives keeps only its first items. */
   items: JavaValue[];
 }
 

@@ -1,6 +1,6 @@
 import { ByteReader } from '../bytes';
 
-// The classes of java.time all travel as java.time.Ser: one byte for the class, then its fields.
+// The classes of java.time are all serialized as java.time.Ser: one byte for the class, then its fields.
 
 const two = (value: number): string => String(value).padStart(2, '0');
 const fraction = (nanos: number): string => `.${String(nanos).padStart(9, '0')}`.replace(/\.?(000)*$/, '');

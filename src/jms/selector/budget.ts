@@ -9,7 +9,7 @@ export interface Budget {
 /** A step takes about 10 ns at worst. `bench/selectors.ts` measures the worst cases. */
 export const MAX_STEPS = 5_000_000;
 
-/** Compiling a selector may directly precede its first evaluation, so one with many operators gets fewer steps. */
+/** A selector's budget. Compiling may directly precede the first evaluation, so many operators mean fewer steps. */
 export function stepsFor(selector: string): number {
   return MAX_STEPS - 60 * selector.replace(/'[^']*'/g, '').length;
 }

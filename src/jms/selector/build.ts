@@ -5,7 +5,8 @@ import { HEADERS } from './headers';
 import { CONVERT_STRINGS_PREFIX, parseSelector, SelectorError } from './parse';
 import { isIdentifier } from './tokens';
 
-// Writes selectors that mean the same here and on ActiveMQ. Pages import this file, so it needs no Node.
+// Writes selectors that mean the same here and on ActiveMQ. Webview pages import this file, so it must not depend on
+// Node.js.
 
 /** A value as a message summary holds it. If `cut`, the text is only its start. */
 export interface ShownValue {
@@ -18,7 +19,7 @@ export function quote(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
 }
 
-/** Why no selector can pick out this property, or undefined if one can. */
+/** The reason why no selector can match on this property, or undefined if one can. */
 export function whyNotSelect(name: string, type: ValueType): string | undefined {
   if (!isIdentifier(name)) {
     return `A selector cannot name "${name}": a name takes A to Z, digits, _ and $, and is no keyword such as IN.`;
@@ -28,7 +29,7 @@ export function whyNotSelect(name: string, type: ValueType): string | undefined 
   return undefined;
 }
 
-/** A condition that holds where the property has this value. Throws what `whyNotSelect` says. */
+/** A condition that holds where the property has this value. Throws if `whyNotSelect` gives a reason. */
 export function propertyClause(name: string, value: TypedValue | ShownValue): string {
   const reason = whyNotSelect(name, value.type);
   if (reason) throw new JmsError('InvalidSelectorException', reason);

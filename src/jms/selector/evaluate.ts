@@ -8,7 +8,7 @@ import { compileLike } from './like';
 import { calculate, compare, isNumber, negate } from './operators';
 import { type Properties, propertiesOf } from './properties';
 
-/** One message under one selector. Its properties are decoded when the first is needed. */
+/** The state of evaluating one selector on one message. The properties are decoded when the first is needed. */
 export interface Scope extends Budget {
   readonly message: Message;
   readonly convertStrings: boolean;
@@ -21,7 +21,7 @@ type Compiled<T> = (scope: Scope) => T;
 
 const NULL: TypedValue = { type: 'null' };
 
-/** At the top of a selector unknown is as good as false, so AND stops at either. */
+/** At the top level of a selector, unknown has the same effect as false, so AND stops at either. */
 export function compileTest(expression: Expression): Compiled<boolean> {
   if (expression.kind === 'and' || expression.kind === 'or') {
     const tests = expression.operands.map(compileTest);

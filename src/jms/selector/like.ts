@@ -7,7 +7,7 @@ type Search = (text: string, from: number, budget: Budget) => number;
 
 const ANY = -1;
 /** How many characters a search compares in one step. */
-const CHARS_A_STEP = 4;
+const CHARS_PER_STEP = 4;
 
 /** Takes the earliest place for each segment in turn, which is always right, so it never backtracks. */
 export function compileLike(pattern: string, escape: string | undefined): (text: string, budget: Budget) => boolean {
@@ -83,12 +83,12 @@ function literalSearch(segment: Segment): Search {
       for (; matched > 0 && units[matched] !== unit; mismatches++) matched = fallback[matched]!;
       if (units[matched] === unit) matched++;
     }
-    spend(budget, Math.ceil((at - from + mismatches) / CHARS_A_STEP));
+    spend(budget, Math.ceil((at - from + mismatches) / CHARS_PER_STEP));
     return matched === units.length ? at : -1;
   };
 }
 
-/** After a mismatch it moves on to where the character that was missing comes next. */
+/** Searches for a segment with `_`. After a mismatch it skips to the next occurrence of the expected character. */
 function wildcardSearch(segment: Segment): Search {
   return (text, from, budget) => {
     for (let start = from; ;) {
@@ -108,10 +108,10 @@ function wildcardSearch(segment: Segment): Search {
         at += widthAt(text, at);
         start += widthAt(text, start);
       } while (at < end && text.charCodeAt(at) !== missing && !isSecondHalf);
-      spend(budget, Math.ceil((2 * (at - mismatch)) / CHARS_A_STEP));
+      spend(budget, Math.ceil((2 * (at - mismatch)) / CHARS_PER_STEP));
     }
   };
 }
 
-/** Just past where the budget lets a search from `from` get. A search that stops there overspends, and so throws. */
-const reach = (from: number, { steps }: Budget): number => from + steps * CHARS_A_STEP + 1;
+/** The offset just past where a search from `from` uses up its budget. A search that gets there throws. */
+const reach = (from: number, { steps }: Budget): number => from + steps * CHARS_PER_STEP + 1;

@@ -10,7 +10,7 @@ export type NumberValue = Extract<TypedValue, { value: number | bigint }>;
 export const WRONG_TYPE = new Error('An operator in the selector does not apply to this type.');
 
 const STEPS_TO_THROW = 1500;
-/** The slowest is a float, whose shortest digits are found by trial. */
+/** The cost of formatting a number. The slowest is a float, whose shortest digits are found by trial. */
 const STEPS_TO_FORMAT = 300;
 
 export function isNumber(typed: TypedValue): typed is NumberValue {
@@ -48,7 +48,7 @@ function compareNumbers(left: NumberValue, right: NumberValue): number {
 
 function toFloat(value: number | bigint): number {
   if (typeof value === 'number' || BigInt.asIntN(53, value) === value) return Math.fround(Number(value));
-  // Rounding twice, to a double and then to a float, can miss; one sticky bit keeps the lost ones in play.
+  // Rounding twice, to a double and then to a float, can give the wrong float. A sticky bit records the dropped bits.
   return Math.fround(Number(value & 0xfffn ? (value & ~0xfffn) | 0x800n : value));
 }
 

@@ -14,16 +14,19 @@ import {
 import { FUNCTIONS, regexOf } from './functions';
 import { readToken, type Token } from './tokens';
 
-// Pages import this file, so nothing it imports may need Node.
+// Webview pages import this file, so nothing that it imports may depend on Node.js.
 
 export { type Expression, SelectorError };
 
 /** ActiveMQ puts this before a STOMP client's selector, because all of STOMP's headers are strings. */
 export const CONVERT_STRINGS_PREFIX = 'convert_string_expressions:';
 
-/** Operators applied to one another's results, as in `a + b + c`. Chains of AND and OR do not count. */
+/** The limit on operators applied to one another's results, as in `a + b + c`. Chains of AND and OR do not count. */
 const MAX_HEIGHT = 1000;
-/** Of all of a selector's regular expressions together, in characters and in parts. It bounds the time to compile them. */
+/**
+ * The limit on all of a selector's regular expressions together, in characters and in parts. It bounds the time to
+ * compile them.
+ */
 const MAX_REGEX_SIZE = 20_000;
 
 /** Undefined for a blank text, which selects everything. Throws `SelectorError`. */
@@ -144,7 +147,7 @@ class Parser {
     const operator = this.take('+', '-', 'NOT');
     if (!operator) return this.primary();
     if (operator === '-' && this.token.kind === 'integer' && /^9223372036854775808l?$/i.test(this.token.text)) {
-      // The smallest long has no positive twin to negate.
+      // The smallest long has no positive counterpart, so it cannot be parsed first and negated afterwards.
       this.advance();
       return this.node(start, { kind: 'literal', value: { type: 'long', value: -(2n ** 63n) } });
     }

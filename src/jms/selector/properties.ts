@@ -12,7 +12,9 @@ export type Properties = Pick<ReadonlyMap<string, TypedValue>, 'get'>;
 const SMALL_BYTES = 65_536;
 const STEPS_AN_ENTRY = 60;
 
-/** Of large properties only the values asked for are decoded, so that one huge value does not slow tests of the rest. */
+/**
+ * If the properties are large, only the requested values are decoded, so that one huge value does not slow the rest.
+ */
 export function propertiesOf(message: Message, budget: Budget): Properties {
   const { properties } = message;
   if (!properties || properties.length <= SMALL_BYTES) return decodeProperties(message);

@@ -37,12 +37,12 @@ const MEMBER =
 const LINE_ENDS = rangesOf('\n\n\r\r\x85\x85\u2028\u2029');
 
 export function isIn({ ranges, negated, ignoresCase }: CharacterSet, code: number): boolean {
-  // Java's (?i) knows only the case of A to Z, which is one bit.
-  const twin = ignoresCase && (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a ? code ^ 0x20 : code;
+  // Java's (?i) ignores case only for A to Z, whose two cases differ in one bit.
+  const otherCase = ignoresCase && (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a ? code ^ 0x20 : code;
   for (let i = 0; i < ranges.length; i += 2) {
     const first = ranges[i]!;
     const last = ranges[i + 1]!;
-    if ((code >= first && code <= last) || (twin >= first && twin <= last)) return !negated;
+    if ((code >= first && code <= last) || (otherCase >= first && otherCase <= last)) return !negated;
   }
   return negated;
 }
@@ -94,7 +94,7 @@ export function parseRegex(source: string): Pattern {
       ? { least: sign === '+' ? 1 : 0, most: sign === '?' ? 1 : Infinity }
       : { least: Number(least), most: Number(comma ? (most ?? Infinity) : least) };
     if (bounds.most < bounds.least) refuse();
-    // Where a repetition of nothing ends depends on how a matcher works.
+    // Matchers differ in where they end the repetition of something that can be empty, so that is refused.
     if (bounds.most > 1 && canBeEmpty(part))
       throw new Error('The regular expression repeats a part that can be empty.');
     return { kind: 'repeat', part, ...bounds, lazy: lazy !== undefined };

@@ -21,7 +21,7 @@ class State {
 export type Match = [start: number, end: number];
 
 export interface Regex {
-  /** With counted repetitions written out. */
+  /** The pattern's size, with counted repetitions written out. */
   parts: number;
   /** The matches in a text from left to right, as Matcher.find gives them. */
   matchesIn: (text: string, budget: Budget) => Generator<Match>;
@@ -29,9 +29,9 @@ export interface Regex {
 
 const MAX_PARTS = 2000;
 /** The cost of starting a search, and of using its match. */
-const STEPS_A_MATCH = 30;
+const STEPS_PER_MATCH = 30;
 
-/** Throws on a pattern it cannot take. */
+/** Throws for an invalid or unsupported pattern. */
 export function compileRegex(source: string): Regex {
   let parts = 0;
   function build(pattern: Pattern, next: State): State {
@@ -73,11 +73,11 @@ export function compileRegex(source: string): Regex {
   };
 }
 
-/** Each position in a text is one round. Numbering them spares clearing the states' marks. */
+/** Each position in a text is one round. Numbering the rounds saves clearing the states between them. */
 let lastRound = 0;
 
 function find(first: State, text: string, from: number, budget: Budget): Match | undefined {
-  spend(budget, STEPS_A_MATCH);
+  spend(budget, STEPS_PER_MATCH);
   let found: Match | undefined;
   // A thread is a state, and where its match would start. The arrays are reused, so `count` says how many there are.
   let threads = { states: [] as State[], starts: [] as number[], count: 0 };

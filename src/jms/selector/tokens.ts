@@ -15,7 +15,7 @@ export function isIdentifier(name: string): boolean {
 
 // As in ActiveMQ, `--` starts a comment only if a line end follows; otherwise it is two minus signs.
 const BLANK = /[ \t\n\r\f]+|--[^\n\r]*[\n\r]|\/\*[^]*?\*\//y;
-/** For after the last line end, where looking for the end of each `--` would take quadratic time. */
+/** Replaces `BLANK` after the last line end, where searching for the end of each `--` would take quadratic time. */
 const BLANK_IN_LAST_LINE = /[ \t\f]+|\/\*[^]*?\*\//y;
 const PATTERNS: [Token['kind'], RegExp][] = [
   ['decimal', /(\d+\.\d*|\.\d+)(e[+-]?\d+)?|\d+e[+-]?\d+/iy],

@@ -4,7 +4,7 @@ import { boolean, long, string, type TypedMap, type TypedValue } from '../../jms
 import { type Command, OPENWIRE_VERSION, type OutgoingCommand } from './commands';
 import { MESSAGE_DISPATCH, readDispatch, writeDispatch } from './dispatches';
 import * as f from './fields';
-import { readRegular, writeRegular } from './layouts';
+import { readByLayout, writeByLayout } from './layouts';
 import { isMessageType, readMessage, writeMessage } from './messages';
 
 const WIRE_FORMAT_INFO = 1;
@@ -19,11 +19,11 @@ export function decodeCommand(frame: Uint8Array): Command | undefined {
   if (type === MESSAGE_DISPATCH) return readDispatch(reader);
   if (type === WIRE_FORMAT_INFO) return readWireFormatInfo(reader);
   if (type === NULL_COMMAND) return undefined;
-  const command = readRegular(reader, type);
+  const command = readByLayout(reader, type);
   return command ?? { command: 'Unsupported', type, commandId: reader.int(), responseRequired: reader.boolean() };
 }
 
-/** One frame, with its size. */
+/** Encodes a command as one frame, including the size prefix. */
 export function encodeCommand(command: OutgoingCommand): Buffer {
   const writer = new ByteWriter();
   writeCommand(writer, command);
@@ -39,7 +39,7 @@ export function writeCommand(writer: ByteWriter, command: OutgoingCommand): void
     else if (command.command === 'Message')
       writeMessage(writer, f.present(command.message ?? null, 'message'), command);
     else if (command.command === 'WireFormatInfo') writeWireFormatInfo(writer, command);
-    else writeRegular(writer, command);
+    else writeByLayout(writer, command);
     writer.intAt(start, writer.length - start - 4);
   } catch (error) {
     writer.length = start;

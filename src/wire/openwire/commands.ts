@@ -25,7 +25,7 @@ export type ObjectId =
   | { kind: 'consumer'; id: ConsumerId }
   | { kind: 'producer'; id: ProducerId };
 
-/** The class name is only ever text to us. */
+/** A Java exception. Its class name is only ever treated as text. */
 export interface Throwable {
   className: string;
   message: string | null;
@@ -100,7 +100,7 @@ interface Fields {
   ProducerAck: { producerId: ProducerId; size: number };
   /** A timeout of 0 waits for ever, and -1 not at all. */
   MessagePull: { consumerId: ConsumerId; destination: Destination | null; timeout: Long };
-  /** No message ends a browse or a pull. `redeliveryCounter` overrides the message's own. */
+  /** A dispatch without a message ends a browse or a pull. `redeliveryCounter` overrides the message's own. */
   MessageDispatch: {
     consumerId: ConsumerId;
     destination: Destination | null;
@@ -144,7 +144,10 @@ export type OutgoingCommand<Name extends CommandName = Exclude<CommandName, 'Uns
 
 let last = { connectionId: '', sessionId: NaN, value: NaN, text: '' };
 
-/** Acknowledgements come in runs from one consumer, and the same string is found in a map without being hashed again. */
+/**
+ * Caches the last result: acknowledgements come in runs from one consumer, and a map need not hash the same string
+ * again.
+ */
 export function formatConsumerId({ connectionId, sessionId, value }: ConsumerId): string {
   if (last.value !== value || last.sessionId !== sessionId || last.connectionId !== connectionId) {
     last = { connectionId, sessionId, value, text: `${connectionId}:${sessionId}:${value}` };

@@ -41,21 +41,23 @@ function writeBeforeMessage(w: ByteWriter, dispatch: OutgoingCommand<'MessageDis
   w.boolean(dispatch.message != null);
 }
 
-/** The bytes that begin a dispatch, with all of the message that they depend on. */
-interface Start {
+/** The encoded start of a dispatch, and the fields of the message that those bytes depend on. */
+interface DispatchPrefix {
   producerId: ProducerId;
   destination: Destination;
   bodyType: BodyType;
   /** The number of a local transaction, whose connection is the producer's. */
   transaction: number | undefined;
-  /** Kept from the second message in a row that begins this way. */
+  /** Cached once a second message in a row has the same prefix. */
   bytes: Uint8Array | undefined;
 }
 
-/** A broker's dispatches to one consumer. They spell out five names and ids, mostly those of the one before. */
+/**
+ * Encodes the dispatches to one consumer. Each starts with five names and ids that rarely change, so those are cached.
+ */
 export class Dispatches {
   private readonly consumerId: ConsumerId;
-  private last: Start | undefined;
+  private last: DispatchPrefix | undefined;
 
   constructor(consumerId: ConsumerId) {
     this.consumerId = consumerId;

@@ -71,15 +71,15 @@ export const TYPE = {
 } as const;
 
 /** Reads the presence and type bytes of a nested object that can have only one type. */
-function opens(r: ByteReader, type: number, what: string): boolean {
+function readObjectStart(r: ByteReader, type: number, what: string): boolean {
   if (!r.boolean()) return false;
   const found = r.byte();
   if (found !== type) throw unexpected(found, what);
   return true;
 }
 
-/** Writes those two bytes, and says whether there is an object to follow. */
-function open<T>(w: ByteWriter, type: number, value: T): value is NonNullable<T> {
+/** Writes the presence and type bytes of a nested object, and returns whether there is an object to write. */
+function writeObjectStart<T>(w: ByteWriter, type: number, value: T): value is NonNullable<T> {
   w.boolean(value != null);
   if (value != null) w.byte(type);
   return value != null;
@@ -116,8 +116,8 @@ export function array<T>(item: Field<T | null>): Field<T[]> {
 
 function stringId(type: number, what: string): Field<string | null> {
   return {
-    read: (r) => (opens(r, type, what) ? string.read(r) : null),
-    write: (w, id) => void (open(w, type, id) && string.write(w, id)),
+    read: (r) => (readObjectStart(r, type, what) ? string.read(r) : null),
+    write: (w, id) => void (writeObjectStart(w, type, id) && string.write(w, id)),
   };
 }
 
@@ -140,14 +140,16 @@ export const destination: Field<Destination | null> = {
     if (lastDestination.name !== name || lastDestination.kind !== kind) lastDestination = { kind, name };
     return lastDestination;
   },
-  write: (w, value) => void (open(w, TYPE[value?.kind ?? 'queue'], value) && string.write(w, value.name)),
+  write: (w, value) => void (writeObjectStart(w, TYPE[value?.kind ?? 'queue'], value) && string.write(w, value.name)),
 };
 
 export const sessionId: Field<SessionId | null> = {
   read: (r) =>
-    opens(r, TYPE.sessionId, 'a session id') ? { connectionId: string.read(r) ?? '', value: long.read(r) } : null,
+    readObjectStart(r, TYPE.sessionId, 'a session id')
+      ? { connectionId: string.read(r) ?? '', value: long.read(r) }
+      : null,
   write(w, id) {
-    if (!open(w, TYPE.sessionId, id)) return;
+    if (!writeObjectStart(w, TYPE.sessionId, id)) return;
     string.write(w, id.connectionId);
     w.long(id.value);
   },
@@ -155,21 +157,21 @@ export const sessionId: Field<SessionId | null> = {
 
 export const consumerId: Field<ConsumerId | null> = {
   read: (r) =>
-    opens(r, TYPE.consumerId, 'a consumer id')
+    readObjectStart(r, TYPE.consumerId, 'a consumer id')
       ? { connectionId: string.read(r) ?? '', sessionId: long.read(r), value: long.read(r) }
       : null,
   write(w, id) {
-    if (!open(w, TYPE.consumerId, id)) return;
+    if (!writeObjectStart(w, TYPE.consumerId, id)) return;
     string.write(w, id.connectionId);
     w.long(id.sessionId);
     w.long(id.value);
   },
 };
 
-/** Its two numbers come in the opposite order to a consumer id's. */
+/** A producer id's two numbers come in the opposite order to a consumer id's. */
 export const producerId: Field<ProducerId | null> = {
   read(r) {
-    if (!opens(r, TYPE.producerId, 'a producer id')) return null;
+    if (!readObjectStart(r, TYPE.producerId, 'a producer id')) return null;
     const connectionId = string.read(r) ?? '';
     const value = long.read(r);
     const sessionId = long.read(r);
@@ -178,7 +180,7 @@ export const producerId: Field<ProducerId | null> = {
     return same ? last : (lastProducer = { connectionId, value, sessionId });
   },
   write(w, id) {
-    if (!open(w, TYPE.producerId, id)) return;
+    if (!writeObjectStart(w, TYPE.producerId, id)) return;
     string.write(w, id.connectionId);
     w.long(id.value);
     w.long(id.sessionId);
@@ -187,7 +189,7 @@ export const producerId: Field<ProducerId | null> = {
 
 export const messageId: Field<MessageId | null> = {
   read: (r) =>
-    opens(r, TYPE.messageId, 'a message id')
+    readObjectStart(r, TYPE.messageId, 'a message id')
       ? {
           text: string.read(r),
           producerId: present(producerId.read(r), 'producer id'),
@@ -196,7 +198,7 @@ export const messageId: Field<MessageId | null> = {
         }
       : null,
   write(w, id) {
-    if (!open(w, TYPE.messageId, id)) return;
+    if (!writeObjectStart(w, TYPE.messageId, id)) return;
     string.write(w, id.text);
     producerId.write(w, id.producerId);
     w.long(id.sequence);
@@ -216,7 +218,7 @@ export const transactionId: Field<TransactionId | null> = {
     return { kind: 'xa', formatId: r.int(), globalId: copy(), branchQualifier: copy() };
   },
   write(w, id) {
-    if (!open(w, id?.kind === 'xa' ? TYPE.xaTransactionId : TYPE.localTransactionId, id)) return;
+    if (!writeObjectStart(w, id?.kind === 'xa' ? TYPE.xaTransactionId : TYPE.localTransactionId, id)) return;
     if (id.kind === 'local') {
       w.long(id.value);
       connectionId.write(w, id.connectionId);

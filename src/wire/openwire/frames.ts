@@ -1,7 +1,9 @@
 import { JmsError } from '../../jms/errors';
 import { limits, MiB } from '../../jms/limits';
 
-/** A dispatch wraps a message that was itself within the limit, and a dead letter gains properties. */
+/**
+ * The limit for dispatches is higher: one wraps a message that may be at the limit, and a dead letter gains properties.
+ */
 export const DISPATCH_BYTES = limits.frameBytes + MiB;
 
 export class FrameTooLarge extends JmsError {
@@ -20,7 +22,7 @@ export class FrameTooLarge extends JmsError {
 export class FrameSplitter {
   maxBytes = DISPATCH_BYTES;
   private chunks: Buffer[] = [];
-  /** How much of the first chunk has been handed out. */
+  /** How many bytes of the first chunk have been consumed. */
   private offset = 0;
   private buffered = 0;
   private skipping = 0;
@@ -43,7 +45,7 @@ export class FrameSplitter {
     if (this.buffered < 4) return undefined;
     const length = this.gather(4).readUInt32BE(this.offset) + 4;
     if (length - 4 > this.maxBytes) throw new FrameTooLarge(length - 4, this.maxBytes, this.arrived().subarray(4));
-    // Room for a frame is never claimed ahead of its bytes.
+    // No memory is allocated for a frame until all its bytes have arrived.
     if (this.buffered < length) return undefined;
     const data = this.gather(length);
     const frame = data.subarray(this.offset + 4, (this.offset += length));
@@ -55,7 +57,7 @@ export class FrameSplitter {
     return frame;
   }
 
-  /** Makes the first chunk hold the next so many bytes, and copies no more than those. */
+  /** Joins chunks until the first holds the next `length` bytes, and copies no more than those. */
   private gather(length: number): Buffer {
     const first = this.chunks[0]!;
     if (first.length - this.offset >= length) return first;
@@ -71,7 +73,7 @@ export class FrameSplitter {
     return this.chunks[0]!;
   }
 
-  /** Passes over the frame that is too large, and keeps none of it. */
+  /** Discards a frame that is too large, without buffering it. */
   skip({ size }: FrameTooLarge): void {
     const arrived = this.arrived();
     this.chunks = [];

@@ -2,7 +2,7 @@ import { type ByteReader, type ByteWriter, malformed } from '../../jms/bytes';
 import type { Command, CommandName, OutgoingCommand } from './commands';
 import * as f from './fields';
 
-// One table drives both directions. OpenWire has no tags, so the order of the fields is everything.
+// One table drives both reading and writing. OpenWire has no field tags, so the order of the fields must be exact.
 
 /** A name that starts with `_` is a field we step over, and write as empty. */
 type Layout<Name extends CommandName> = {
@@ -18,7 +18,7 @@ const absent: f.Field<null> = {
   write: (w) => w.boolean(false),
 };
 
-/** Each peer is a BrokerInfo, in which no further peers are allowed for. */
+/** Each peer is a BrokerInfo, which may not have peers of its own. */
 const peers = f.array<unknown>({
   read(r) {
     r.skip(2);
@@ -32,10 +32,10 @@ const consumerId = f.required(f.consumerId, 'consumer id');
 const producerId = f.required(f.producerId, 'producer id');
 const destination = f.required(f.destination, 'destination');
 
-/** Messages and WireFormatInfo are not regular enough for the table. */
-type Regular = Exclude<CommandName, 'WireFormatInfo' | 'Message' | 'MessageDispatch' | 'Unsupported'>;
+/** The commands that the table describes. Messages and WireFormatInfo have their own readers and writers. */
+type LayoutName = Exclude<CommandName, 'WireFormatInfo' | 'Message' | 'MessageDispatch' | 'Unsupported'>;
 
-const LAYOUTS: { [Name in Regular]: [type: number, Layout<Name>] } = {
+const LAYOUTS: { [Name in LayoutName]: [type: number, Layout<Name>] } = {
   BrokerInfo: [
     2,
     {
@@ -178,7 +178,10 @@ function readFields(reader: ByteReader, fields: FieldList, into: Record<string, 
   return into;
 }
 
-/** The table's row spelled out: there is one for every delivery, and walking the table costs more than its fields. */
+/**
+ * Reads a MessageAck without the table: there is one for every delivery, and walking the table costs more than reading
+ * the fields.
+ */
 function readMessageAck(r: ByteReader): Command<'MessageAck'> {
   return {
     command: 'MessageAck',
@@ -196,16 +199,16 @@ function readMessageAck(r: ByteReader): Command<'MessageAck'> {
 }
 
 /** Reads what follows the type byte. Undefined if the table has no such type. */
-export function readRegular(reader: ByteReader, type: number): Command | undefined {
+export function readByLayout(reader: ByteReader, type: number): Command | undefined {
   if (type === LAYOUTS.MessageAck[0]) return readMessageAck(reader);
   const entry = byType.get(type);
   return entry && (readFields(reader, entry.fields, { command: entry.name }) as Command);
 }
 
-export type RegularCommand = OutgoingCommand<Regular>;
+export type LayoutCommand = OutgoingCommand<LayoutName>;
 
 /** Writes the type byte and the fields. */
-export function writeRegular(writer: ByteWriter, command: RegularCommand): void {
+export function writeByLayout(writer: ByteWriter, command: LayoutCommand): void {
   const { type, fields } = byName.get(command.command)!;
   writer.byte(type);
   for (const { name, field } of fields) field.write(writer, (command as Record<string, unknown>)[name]);

@@ -3,9 +3,10 @@ import type { Destination } from '../../jms/destination';
 import type { BodyType, Message, ProducerId } from '../../jms/message';
 import type { Command, OutgoingCommand } from './commands';
 import * as f from './fields';
-import { brokerPath, readRegular, type RegularCommand, writeRegular } from './layouts';
+import { brokerPath, readByLayout, type LayoutCommand, writeByLayout } from './layouts';
 
-// Messages are most of the traffic and differ from our `Message` in shape, so they are spelled out.
+// Messages are read and written without the layout table: they are most of the traffic, and their wire form differs
+// from our `Message`.
 
 const FIRST_MESSAGE_TYPE = 23;
 const BODY_TYPES: BodyType[] = ['none', 'bytes', 'map', 'object', 'stream', 'text', 'blob'];
@@ -21,7 +22,7 @@ export interface MessageStart extends Pick<Command<'Message'>, 'commandId' | 're
   destination: Destination;
 }
 
-/** The fields before all that can be large: enough to refuse the send. */
+/** Reads only the fields that come before any large one, which is enough to refuse an oversized send. */
 export function readMessageStart(r: ByteReader): MessageStart {
   return {
     commandId: r.int(),
@@ -109,7 +110,7 @@ export function writeMessage(w: ByteWriter, message: Message, envelope: Envelope
   writeMessageRest(w, message, message.id.brokerSequence, 0, envelope.groupFirstForConsumer ?? false);
 }
 
-/** Up to the two sequences that end the id: the part that a producer's messages have in common. */
+/** Writes a message up to the two sequence numbers that end its id: the part that a producer's messages share. */
 export function writeMessageStart(w: ByteWriter, message: Message, envelope: Envelope): void {
   w.byte(FIRST_MESSAGE_TYPE + BODY_TYPES.indexOf(message.bodyType));
   w.int(envelope.commandId ?? 0);
@@ -183,7 +184,7 @@ let nestedMessages = 0;
 function readDataStructure(r: ByteReader): DataStructure {
   const type = r.byte();
   if (isMessageType(type)) {
-    // An advisory about an advisory is as deep as it gets.
+    // Real nesting goes no deeper than an advisory about an advisory.
     if (nestedMessages >= 4) throw malformed('Messages are nested more than 4 deep.');
     nestedMessages++;
     try {
@@ -192,7 +193,7 @@ function readDataStructure(r: ByteReader): DataStructure {
       nestedMessages--;
     }
   }
-  const command = readRegular(r, type);
+  const command = readByLayout(r, type);
   if (command) return command;
   r.offset -= 2;
   f.objectId.read(r);
@@ -209,8 +210,8 @@ export function decodeDataStructure({ dataStructure }: Message): DataStructure |
   return dataStructure ? readDataStructure(new ByteReader(Buffer.concat([Buffer.of(1), dataStructure]), 1)) : undefined;
 }
 
-export function encodeDataStructure(command: RegularCommand): Uint8Array {
+export function encodeDataStructure(command: LayoutCommand): Uint8Array {
   const writer = new ByteWriter();
-  writeRegular(writer, command);
+  writeByLayout(writer, command);
   return writer.finish();
 }

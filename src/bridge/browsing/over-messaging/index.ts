@@ -8,20 +8,20 @@ import type { Disposable } from '../../events';
 import type { Messaging } from '../../messaging/messaging';
 import { within } from '../../messaging/waiting';
 import type { Browsing } from '../browsing';
-import { Bodies } from './bodies';
-import { idInKey, keyMaker, Look } from './look';
+import { MessageCache } from './message-cache';
+import { idInKey, keyMaker, BrowsedList } from './browsed-list';
 import { watchTopic } from './watch';
 
-/** What the connection's management knows. Each answers undefined if it cannot tell. */
-export interface Knowledge {
+/** What browsing asks of the connection's management. Each returns undefined if the answer is unknown. */
+export interface QueueLookup {
   /** A fresh count of a queue's pending messages, which shows whether a browse was cut short. */
   count?(queue: Destination, options: CallOptions): Promise<Count>;
-  /** ActiveMQ creates whatever is subscribed to, so what is known not to exist is not looked at. */
+  /** ActiveMQ creates any destination that is subscribed to, so one that is known not to exist is not browsed. */
   exists?(destination: Destination, options: CallOptions): Promise<boolean | undefined>;
 }
 
-const KEPT_LOOKS = 16;
-/** A slow scan hands back what it has this often. */
+const CACHED_LISTS = 16;
+/** A slow scan returns a partial page this often. */
 const PAGE_MS = 500;
 
 const ONLY_QUEUES: Record<Exclude<MessageSource['kind'], 'queue'>, string> = {
@@ -32,11 +32,11 @@ const ONLY_QUEUES: Record<Exclude<MessageSource['kind'], 'queue'>, string> = {
   transaction: "Only the embedded broker shows a transaction's uncommitted messages.",
 };
 
-export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Knowledge = {}): Browsing & Disposable {
-  const looks = new Map<string, { subject: string; look: Look }>();
-  const browsed = new Bodies();
-  const watched = new Bodies();
-  const last = { look: 0, watched: 0 };
+export function createBrowsingOverMessaging(messaging: Messaging, lookup: QueueLookup = {}): Browsing & Disposable {
+  const lists = new Map<string, { queryKey: string; list: BrowsedList }>();
+  const browsed = new MessageCache();
+  const watched = new MessageCache();
+  const last = { list: 0, watched: 0 };
 
   const whyNot: Browsing['whyNot'] = (kind) => (kind === 'queue' ? messaging.whyNot('browse') : ONLY_QUEUES[kind]);
   const whyNotWatch: Browsing['whyNotWatch'] = (destination) =>
@@ -49,51 +49,51 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
     return source.destination;
   }
 
-  /** Undefined if it cannot be told. */
+  /** Whether the destination exists, or undefined if that is unknown. */
   async function exists(destination: Destination, signal: AbortSignal | undefined): Promise<boolean | undefined> {
     if (isWildcard(destination) || isComposite(destination)) return true;
-    return knowledge.exists?.(destination, { signal }).catch(() => undefined);
+    return lookup.exists?.(destination, { signal }).catch(() => undefined);
   }
 
-  /** The look that the request goes on with, if it is still at hand. */
-  function lookFor({ cursor, skip }: BrowseRequest, subject: string): { id?: string; start: number } {
+  /** Finds the cached list that the request continues, if there is one, and the row to start at. */
+  function findList({ cursor, skip }: BrowseRequest, queryKey: string): { id?: string; start: number } {
     if (cursor !== undefined) {
       const [id = '', row] = cursor.split(':');
-      const known = looks.get(id);
-      if (known?.subject === subject && known.look.reaches(Number(row))) return { id, start: Number(row) };
-      // Counting rows afresh could pass over messages unseen, had the head of the queue been consumed since.
+      const known = lists.get(id);
+      if (known?.queryKey === queryKey && known.list.reaches(Number(row))) return { id, start: Number(row) };
+      // Starting again and counting rows could skip messages, if the head of the queue has been consumed since.
       throw new JmsError('IllegalStateException', 'This part of the list is no longer at hand. Refresh it.');
     }
     if (skip === undefined) return { start: 0 };
-    const [id, latest] = [...looks].findLast(([, each]) => each.subject === subject) ?? [];
-    return { id: latest?.look.reaches(skip) ? id : undefined, start: skip };
+    const [id, latest] = [...lists].findLast(([, each]) => each.queryKey === queryKey) ?? [];
+    return { id: latest?.list.reaches(skip) ? id : undefined, start: skip };
   }
 
   function begin(
     queue: Destination,
     { selector, search }: BrowseRequest,
-    subject: string,
+    queryKey: string,
     mayNotExist: boolean,
   ): string {
-    const look = new Look(messaging, {
+    const list = new BrowsedList(messaging, {
       queue,
       mayNotExist,
       selector,
       search,
-      count: async (signal) => knowledge.count?.(queue, { signal }).catch(() => undefined),
+      count: async (signal) => lookup.count?.(queue, { signal }).catch(() => undefined),
       onMatch: (key, message) => browsed.set(bodyKey(queue, key), message),
     });
-    looks.set(String(++last.look), { subject, look });
-    return String(last.look);
+    lists.set(String(++last.list), { queryKey, list });
+    return String(last.list);
   }
 
-  /** The looks in use stay; one that is dropped leaves the broker by itself. */
-  function use(id: string): Look {
-    const entry = looks.get(id)!;
-    looks.delete(id);
-    looks.set(id, entry);
-    if (looks.size > KEPT_LOOKS) looks.delete(looks.keys().next().value!);
-    return entry.look;
+  /** Marks a list as recently used, and evicts the oldest. An evicted list closes its browser once it is idle. */
+  function use(id: string): BrowsedList {
+    const entry = lists.get(id)!;
+    lists.delete(id);
+    lists.set(id, entry);
+    if (lists.size > CACHED_LISTS) lists.delete(lists.keys().next().value!);
+    return entry.list;
   }
 
   return {
@@ -103,23 +103,23 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
 
     async page(request, { onProgress, signal } = {}): Promise<BrowsePage> {
       const queue = queueOf(request.source);
-      const subject = JSON.stringify([formatDestination(queue), request.selector || '', request.search || '']);
-      const { id: known, start } = lookFor(request, subject);
+      const queryKey = JSON.stringify([formatDestination(queue), request.selector || '', request.search || '']);
+      const { id: known, start } = findList(request, queryKey);
       const isThere = known ? true : await exists(queue, signal);
       if (isThere === false) return { messages: [], next: undefined, scanned: 0, total: 0 };
-      const id = known && looks.has(known) ? known : begin(queue, request, subject, !isThere);
-      const look = use(id);
-      const scannedBefore = look.scanned;
-      await fill(look, start, start + request.limit, signal, () => onProgress?.(look.scanned - scannedBefore));
-      const messages = look.slice(start, start + request.limit);
+      const id = known && lists.has(known) ? known : begin(queue, request, queryKey, !isThere);
+      const list = use(id);
+      const scannedBefore = list.scanned;
+      await fill(list, start, start + request.limit, signal, () => onProgress?.(list.scanned - scannedBefore));
+      const messages = list.slice(start, start + request.limit);
       const reached = start + messages.length;
-      const isLast = look.ended && reached >= look.length;
+      const isLast = list.ended && reached >= list.length;
       return {
         messages,
         next: isLast ? undefined : `${id}:${reached}`,
-        scanned: request.selector || request.search ? look.newlyScanned() : messages.length,
-        total: look.total,
-        incomplete: isLast ? look.incomplete : undefined,
+        scanned: request.selector || request.search ? list.newlyScanned() : messages.length,
+        total: list.total,
+        incomplete: isLast ? list.incomplete : undefined,
       };
     },
 
@@ -159,39 +159,39 @@ export function createBrowsingOverMessaging(messaging: Messaging, knowledge: Kno
     },
 
     dispose() {
-      for (const { look } of looks.values()) look.pause();
-      looks.clear();
+      for (const { list } of lists.values()) list.pause();
+      lists.clear();
       browsed.clear();
       watched.clear();
     },
   };
 }
 
-/** Waits for the rows from `start` to `end` and for whether more follow, or until a part of them is overdue. */
+/** Waits for the rows from `start` to `end` and for whether more follow, or until a partial page is due. */
 async function fill(
-  look: Look,
+  list: BrowsedList,
   start: number,
   end: number,
   signal: AbortSignal | undefined,
   onProgress: () => void,
 ): Promise<void> {
-  const [since, lengthBefore, scannedBefore] = [performance.now(), look.length, look.scanned];
-  while (!look.ended && look.length <= end) {
-    // A search that finds nothing is news too, but a jump has none until it lands on its rows.
-    const hasNews = look.length > start || (look.length === lengthBefore && look.scanned > scannedBefore);
-    if (hasNews && performance.now() - since >= PAGE_MS) return;
-    look.readUpTo(end);
+  const [since, lengthBefore, scannedBefore] = [performance.now(), list.length, list.scanned];
+  while (!list.ended && list.length <= end) {
+    // A search reports progress even without matches, but a jump has nothing to report until it reaches its rows.
+    const hasProgress = list.length > start || (list.length === lengthBefore && list.scanned > scannedBefore);
+    if (hasProgress && performance.now() - since >= PAGE_MS) return;
+    list.readUpTo(end);
     const progress = Promise.withResolvers<void>();
-    const listening = look.onDidProgress(progress.resolve);
+    const listening = list.onDidProgress(progress.resolve);
     try {
       await within(progress.promise, PAGE_MS, signal);
     } catch (error) {
-      look.pause();
+      list.pause();
       throw error;
     } finally {
       listening.dispose();
     }
-    if (look.failure) throw look.failure;
+    if (list.failure) throw list.failure;
     onProgress();
   }
 }

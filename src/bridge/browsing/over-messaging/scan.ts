@@ -1,13 +1,13 @@
 import type { Message } from '../../../jms/message';
 import type { CallOptions } from '../../endpoint';
 import type { Messaging } from '../../messaging/messaging';
-import { Pass, type PassRequest } from './pass';
+import { QueueBrowse, type QueueBrowseRequest } from './queue-browse';
 
-/** With neither, all that was there has been seen. */
+/** How much of a queue a scan saw. If neither field is set, it saw every message. */
 export interface Coverage {
-  /** What was out of reach, and why. */
+  /** Set if some messages could not be browsed: which, and why. */
   incomplete?: string;
-  /** Why it cannot be told whether the broker showed all. */
+  /** Set if it is unknown whether the broker showed every message: the reason. */
   unconfirmed?: string;
 }
 
@@ -15,19 +15,19 @@ const UNCOUNTED =
   'This is all that the broker showed. It tells no count to check that against, which needs Jolokia or the statistics plugin.';
 const UNLISTED = 'Nor does it tell whether the queue exists.';
 
-/** A queue's whole messages in one browse. Loading each by its key would cost a browse for each. */
+/** Reads a queue's complete messages in one browse. Loading each by its key would cost a browse for each. */
 export async function* scanQueue(
   messaging: Messaging,
-  request: PassRequest,
+  request: QueueBrowseRequest,
   { signal }: CallOptions = {},
 ): AsyncGenerator<Message, Coverage> {
-  const pass = new Pass(messaging, request);
+  const browse = new QueueBrowse(messaging, request);
   const start = Date.now();
-  for await (const { message, matches } of pass.read(signal)) {
+  for await (const { message, matches } of browse.read(signal)) {
     // All that was there at the start has been seen. Following a busy producer could go on for ever.
-    if (pass.shown > (pass.total ?? Infinity) && message.timestamp > start) break;
+    if (browse.shown > (browse.total ?? Infinity) && message.timestamp > start) break;
     if (matches()) yield message;
   }
-  if (pass.incomplete || pass.total !== undefined) return { incomplete: pass.incomplete };
+  if (browse.incomplete || browse.total !== undefined) return { incomplete: browse.incomplete };
   return { unconfirmed: request.mayNotExist ? `${UNCOUNTED} ${UNLISTED}` : UNCOUNTED };
 }

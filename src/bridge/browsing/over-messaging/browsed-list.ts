@@ -4,17 +4,17 @@ import { type MessageSummary, summarize } from '../../../jms/summary';
 import { formatNumber } from '../../../jms/wording';
 import { Emitter } from '../../events';
 import type { Messaging } from '../../messaging/messaging';
-import { Pass, type PassRequest } from './pass';
+import { QueueBrowse, type QueueBrowseRequest } from './queue-browse';
 
-/** More than a capped queue shows, so that most looks end, and leave the broker, at their first page. */
+/** More than ActiveMQ's browse limit, so that most lists are complete, and their browser closed, after one page. */
 const READ_AHEAD_ROWS = 500;
 const KEPT_ROWS = 20_000;
-/** Each message looked at costs a remembered key. */
+/** Limits memory, since the key of each scanned message is kept. */
 const MAX_SCANNED = 500_000;
 /** An open browser counts as a consumer and pins messages in the broker's memory. */
 const IDLE_MS = 3000;
 
-export interface LookRequest extends PassRequest {
+export interface ListRequest extends QueueBrowseRequest {
   onMatch(key: string, message: Message): void;
 }
 
@@ -31,8 +31,11 @@ export function keyMaker(): (message: Message) => string {
 
 export const idInKey = (key: string): string => key.slice(key.indexOf(' ') + 1);
 
-/** A list of a queue's messages. It reads only as far as it is asked to, and can take up again after leaving the broker. */
-export class Look {
+/**
+ * The messages of a queue that match a query. It reads only as far as it is asked to, and can resume after its queue
+ * browser was closed.
+ */
+export class BrowsedList {
   /** Rows found so far. */
   length = 0;
   total: Count;
@@ -52,21 +55,21 @@ export class Look {
 
   constructor(
     private readonly messaging: Messaging,
-    private readonly request: LookRequest,
+    private readonly request: ListRequest,
   ) {}
 
   get scanned(): number {
     return this.seen.size;
   }
 
-  /** Messages looked at since this was last asked. */
+  /** How many messages were scanned since the last call. */
   newlyScanned(): number {
     const count = this.scanned - this.reported;
     this.reported = this.scanned;
     return count;
   }
 
-  /** Whether the row is still kept, or yet to come. */
+  /** Whether the row is still cached, or has yet to be read. */
   reaches(row: number): boolean {
     return row >= this.length - this.rows.size;
   }
@@ -91,7 +94,7 @@ export class Look {
       });
   }
 
-  /** Leaves the broker. */
+  /** Closes the queue browser. The next `readUpTo` opens another. */
   pause(): void {
     this.reading?.abort();
     this.reading = undefined;
@@ -99,10 +102,10 @@ export class Look {
   }
 
   private async read(signal: AbortSignal): Promise<void> {
-    const pass = new Pass(this.messaging, this.request);
+    const browse = new QueueBrowse(this.messaging, this.request);
     const keyOf = keyMaker();
-    for await (const { message, matches } of pass.read(signal)) {
-      this.total = pass.total;
+    for await (const { message, matches } of browse.read(signal)) {
+      this.total = browse.total;
       const key = keyOf(message);
       if (this.seen.has(key)) continue;
       if (this.scanned === MAX_SCANNED)
@@ -114,10 +117,10 @@ export class Look {
         this.request.onMatch(key, message);
       }
       this.progress.fire();
-      if (this.length >= this.wanted) await this.rest();
+      if (this.length >= this.wanted) await this.waitForDemand();
     }
-    this.total = pass.total;
-    this.end(pass.incomplete);
+    this.total = browse.total;
+    this.end(browse.incomplete);
   }
 
   private end(incomplete: string | undefined): void {
@@ -126,7 +129,7 @@ export class Look {
     if (!incomplete) this.total = this.scanned;
   }
 
-  private async rest(): Promise<void> {
+  private async waitForDemand(): Promise<void> {
     const idle = setTimeout(() => this.pause(), IDLE_MS);
     await new Promise<void>((resolve) => (this.wake = resolve));
     clearTimeout(idle);

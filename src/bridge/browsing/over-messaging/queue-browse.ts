@@ -6,29 +6,29 @@ import { compileSelector } from '../../../jms/selector';
 import { formatNumber } from '../../../jms/wording';
 import type { Messaging } from '../../messaging/messaging';
 
-/** Where Classic ends the browse of a queue that has a policy entry, unless that says otherwise. */
-const CLASSIC_CAP = 400;
+/** The default browse limit (maxBrowsePageSize) of an ActiveMQ Classic queue that has a policy entry. */
+const CLASSIC_BROWSE_LIMIT = 400;
 
-export interface PassRequest {
+export interface QueueBrowseRequest {
   queue: Destination;
-  /** Whether the queue exists cannot be told. */
+  /** True if it is unknown whether the queue exists. */
   mayNotExist: boolean;
   selector?: string;
   search?: string;
   count(signal: AbortSignal | undefined): Promise<Count>;
 }
 
-/** One browse of a queue from its head, which knows at its end whether the broker showed all. */
-export class Pass {
+/** One browse of a queue from its head. At the end, `incomplete` is set if the broker did not show every message. */
+export class QueueBrowse {
   /** The queue's size at the start. */
   total: Count;
-  /** Messages so far, matching or not. */
+  /** How many messages the broker has shown so far, matching or not. */
   shown = 0;
   incomplete: string | undefined;
 
   constructor(
     private readonly messaging: Messaging,
-    private readonly request: PassRequest,
+    private readonly request: QueueBrowseRequest,
   ) {}
 
   async *read(signal: AbortSignal | undefined): AsyncGenerator<{ message: Message; matches: () => boolean }> {
@@ -42,8 +42,9 @@ export class Pass {
       this.shown++;
       yield { message, matches: () => selects(message) && finds(message) };
     }
-    // Messages that went meanwhile must not count as out of reach. But at the cap, those that stayed are the unseen.
-    const mayHaveGone = before !== undefined && before > this.shown && this.shown !== CLASSIC_CAP;
+    // Count again, so that messages consumed meanwhile are not reported as missing. But not if the browse stopped at
+    // the limit: the messages that remain may then be the very ones that it did not show.
+    const mayHaveGone = before !== undefined && before > this.shown && this.shown !== CLASSIC_BROWSE_LIMIT;
     const total = mayHaveGone ? Math.min(before, (await count(signal)) ?? before) : before;
     signal?.throwIfAborted();
     this.incomplete = shortfall(this.shown, total);
@@ -65,12 +66,12 @@ export class Pass {
 
 function shortfall(shown: number, total: Count): string | undefined {
   if (total === undefined) {
-    if (shown !== CLASSIC_CAP) return undefined;
-    return `The broker showed ${CLASSIC_CAP} messages, which is where ActiveMQ cuts a browse short (maxBrowsePageSize), so there may be more.`;
+    if (shown !== CLASSIC_BROWSE_LIMIT) return undefined;
+    return `The broker showed ${CLASSIC_BROWSE_LIMIT} messages, which is where ActiveMQ cuts a browse short (maxBrowsePageSize), so there may be more.`;
   }
   if (shown >= total) return undefined;
   const cause =
-    shown === CLASSIC_CAP
+    shown === CLASSIC_BROWSE_LIMIT
       ? "the queue's maxBrowsePageSize ends a browse there"
       : "a browse ends at the queue's maxBrowsePageSize or memory limit, and Artemis leaves out what consumers hold";
   return `The broker showed ${formatNumber(shown)} of ${formatNumber(total)} messages: ${cause}.`;

@@ -7,8 +7,8 @@ const OVERHEAD_BYTES = 2048;
 
 const sizeOf = (message: Message): number => payloadSize(message) + OVERHEAD_BYTES;
 
-/** The messages seen last, within a memory budget. */
-export class Bodies {
+/** A cache of the most recently seen messages, within a memory budget. */
+export class MessageCache {
   private readonly messages = new Map<string, Message>();
   private bytes = 0;
 
