@@ -3,7 +3,7 @@ import type { LogEntry } from './control/protocol';
 const KEPT_ENTRIES = 500;
 const WINDOW_MS = 10_000;
 
-/** Each subject has its own allowance, so a framework's hundreds of connections a second hide nothing else. */
+/** Each subject has its own rate limit, so that hundreds of connections a second do not crowd out other lines. */
 const LINES_PER_WINDOW = { connections: 40, 'dead letters': 40, problems: 200, failures: 20 };
 type Subject = keyof typeof LINES_PER_WINDOW;
 

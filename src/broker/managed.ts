@@ -10,7 +10,7 @@ import { formatLogEntry, Log } from './log';
 import { makeFilesPrivate } from './private-files';
 import { runBroker, type RunningBroker } from './run';
 import { StartError } from './start-error';
-import { crashInto, type Succession, takeSuccession } from './successor';
+import { crashAndRestart, type RestartState, takeRestartState } from './successor';
 
 /** How long an unused broker keeps running: long enough for a window to reload. */
 const LINGER_MS = 30_000;
@@ -20,7 +20,7 @@ const LARGEST_LOG_BYTES = 4 * MiB;
 
 /** The broker as an editor starts it: options and answer go over the IPC channel, so no password is on a command line. */
 export async function runManaged(): Promise<void> {
-  const succession = takeSuccession();
+  const succession = takeRestartState();
   const options = succession?.options ?? ((await once(process, 'message')) as [BrokerOptions])[0];
   const answer = (result: StartResult): Promise<unknown> =>
     new Promise((resolve) => (process.send ? process.send(result, resolve) : resolve(undefined)));
@@ -53,13 +53,13 @@ export async function runManaged(): Promise<void> {
   await running.stopped;
 }
 
-async function start(options: BrokerOptions, log: Log, succession: Succession | undefined): Promise<RunningBroker> {
+async function start(options: BrokerOptions, log: Log, succession: RestartState | undefined): Promise<RunningBroker> {
   const deadline = Date.now() + HANDOVER_MS;
   for (;;) {
     try {
       return await runBroker(options, log, true, {
         crashed: succession?.crashed,
-        crash: (crashed, identity) => crashInto({ options, crashed }, identity),
+        crash: (crashed, identity) => crashAndRestart({ options, crashed }, identity),
       });
     } catch (error) {
       const inUse = error instanceof StartError && ['store-in-use', 'port-taken'].includes(error.problem.kind);

@@ -30,7 +30,7 @@ export interface RunningBroker {
   stopped: Promise<void>;
 }
 
-export interface Surroundings {
+export interface RunOverrides {
   clock?: ReturnType<typeof systemClock>;
   /** Ends this process and starts another. Without it, the debugger refuses to crash the broker. */
   crash?(report: CrashReport, identity: BrokerIdentity): void;
@@ -43,7 +43,7 @@ export async function runBroker(
   options: BrokerOptions,
   log: Log,
   managed: boolean,
-  surroundings: Surroundings = {},
+  overrides: RunOverrides = {},
 ): Promise<RunningBroker> {
   const { dataFolder, deadLetterPrefix, deadLetterSuffix } = options;
   const login = loginFor(options);
@@ -52,7 +52,7 @@ export async function runBroker(
   }
   // The store comes first: its lock decides which of two brokers gets the folder.
   const store = openStore(dataFolder, options.diskLimitMiB);
-  const { clock = systemClock(), crashed } = surroundings;
+  const { clock = systemClock(), crashed } = overrides;
   const listeners: Listener[] = [];
   let broker: Broker | undefined;
   let nonPersistent: NonPersistentCounts | undefined;
@@ -93,7 +93,7 @@ export async function runBroker(
       counts.write(true);
       log.write('warn', `The debugger crashes the broker: ${cause}.`);
       control?.announceSuccessor();
-      surroundings.crash?.({ cause, faults }, identity);
+      overrides.crash?.({ cause, faults }, identity);
     };
     const debug = new Debugger({
       broker: core,
@@ -102,7 +102,7 @@ export async function runBroker(
       savedFile: join(dataFolder, BREAKPOINTS_FILE),
       lost: counts.lost,
       crashed,
-      crash: surroundings.crash && crash,
+      crash: overrides.crash && crash,
     });
 
     const identity: BrokerIdentity = {
@@ -138,7 +138,8 @@ export async function runBroker(
       overview,
       stop,
     }));
-    // Only now, so that a broker that fails to start leaves the last run's losses for the next one to report.
+    // Write the counts only now, so that a broker that fails to start leaves the last run's losses for the next to
+    // report.
     counts.write(false);
     const inUse = (): boolean => started.attached > 0 || core.inspect.connections().length > 0;
     return { identity, inUse, stop, stopped: stopped.promise };

@@ -2,20 +2,20 @@ import { spawn } from 'node:child_process';
 import type { CrashReport } from '../debugger/debugger';
 import type { BrokerIdentity, BrokerOptions } from './control/protocol';
 
-// The debugger's crash is a real kill, so the broker starts its own successor first. That needs no window.
+// The debugger's crash really kills the process, so the broker starts its own replacement first, without a window.
 
 const VARIABLE = 'JMS_WORKBENCH_SUCCESSION';
 
-export interface Succession {
+export interface RestartState {
   options: BrokerOptions;
   crashed: CrashReport;
 }
 
-/** All in one tick, so that the broker does nothing after the moment it was to crash at. */
-export function crashInto({ options, crashed }: Succession, { openWireUrl, stompUrl }: BrokerIdentity): void {
+/** Starts the replacement and kills this process in one tick, so that the broker does nothing after the crash point. */
+export function crashAndRestart({ options, crashed }: RestartState, { openWireUrl, stompUrl }: BrokerIdentity): void {
   const portOf = (url: string): number => Number(url.slice(url.lastIndexOf(':') + 1));
   const ports = { openWirePort: portOf(openWireUrl), stompPort: stompUrl === null ? null : portOf(stompUrl) };
-  const succession: Succession = { options: { ...options, ...ports }, crashed };
+  const succession: RestartState = { options: { ...options, ...ports }, crashed };
   spawn(process.execPath, process.argv.slice(1), {
     detached: true,
     env: { ...process.env, [VARIABLE]: JSON.stringify(succession) },
@@ -26,7 +26,7 @@ export function crashInto({ options, crashed }: Succession, { openWireUrl, stomp
 }
 
 /** What the broker before this one handed over, if it started this one. */
-export function takeSuccession(): Succession | undefined {
+export function takeRestartState(): RestartState | undefined {
   const text = process.env[VARIABLE];
-  return text ? (JSON.parse(text) as Succession) : undefined;
+  return text ? (JSON.parse(text) as RestartState) : undefined;
 }

@@ -1,6 +1,6 @@
 import type { Clock } from '../jms/clock';
 
-/** Node fires a longer timer at once. */
+/** Node.js fires a timer that is longer than this at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The real clock. After `stop` it calls nothing, so the store can be closed. */

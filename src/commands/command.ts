@@ -20,7 +20,10 @@ export interface Call {
   args: unknown[];
 }
 
-/** Asks, calls one operation, and reports. What it throws is logged and shown, unless the user cancelled. */
+/**
+ * A command's code: it prompts, calls one operation, and reports. An error is logged and shown, unless the user
+ * cancelled.
+ */
 export type Handler = (context: Context, target: Target, call: Call) => unknown;
 export type Handlers<Feature> = Record<CommandIdOf<Feature>, Handler>;
 

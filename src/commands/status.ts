@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { BrokerPhase, EmbeddedConnection } from '../bridge/embedded/connection';
 import { describeRule, type RuleState } from '../operations/forwarding';
-import type { HandSession } from '../operations/sessions';
+import type { ManualSession } from '../operations/sessions';
 import { counted } from '../jms/wording';
 import { describeOpenWork } from '../tree/rows/sessions';
 import { dotted, lines, oneLine, plain } from '../tree/text';
@@ -88,10 +88,10 @@ function drawBroker(item: vscode.StatusBarItem, { phase, state, identity, url }:
   item.show();
 }
 
-function drawTransactions(item: vscode.StatusBarItem, transactions: HandSession[]): void {
+function drawTransactions(item: vscode.StatusBarItem, transactions: ManualSession[]): void {
   const [first] = transactions;
   if (!first) return item.hide();
-  const describe = (session: HandSession): string =>
+  const describe = (session: ManualSession): string =>
     `${oneLine(session.label, 30)}: ${describeOpenWork(session) || 'empty'}`;
   item.text = `$(git-commit) ${plain(transactions.length === 1 ? describe(first) : counted(transactions.length, 'open transaction'))}`;
   item.tooltip = plain(

@@ -16,8 +16,8 @@ import type { Forwarding } from './forwarding';
 import type { Sessions } from './sessions';
 import { describePlace } from './transfers/report';
 
-// Deleting a destination or a durable subscription has two steps, with the user's question between them.
-// The plan finds what can be deleted, what that costs and what must be closed first. Then exactly that is done.
+// Deleting a destination or a durable subscription has two steps, and the user confirms in between. The plan finds what
+// can be deleted, which messages that loses and what must be closed first. Then exactly that is done.
 
 export type Deletable = Destination | DurableId;
 
@@ -29,7 +29,7 @@ export interface OwnClients {
 
 /** A session, subscriber or forwarding rule of this window that uses what is to be deleted. */
 interface OwnClient {
-  /** As in "closes Transaction 1". */
+  /** What the deletion does to this client, as in "closes Transaction 1". */
   effect: string;
   /** How many of the broker's consumers are this client's. */
   consumers: number;
@@ -51,9 +51,9 @@ export interface DeletionPlan {
 
 export interface DeletionReport {
   deleted: Deletable[];
-  /** Not deleted, because messages arrived after the count. Plan these again. */
+  /** The targets that were not deleted, because messages arrived after the count. Plan these again. */
   outdated: Deletable[];
-  /** The durable subscriptions that were removed on the way to a topic which was then not deleted. */
+  /** The durable subscriptions that were removed in order to delete a topic, which was then not deleted. */
   removedEarly: { target: Deletable; durable: DurableId }[];
   /** A sentence for each failure. */
   problems: string[];
@@ -62,7 +62,7 @@ export interface DeletionReport {
 export const nameOf = (target: Deletable): string =>
   'kind' in target ? formatDestination(target) : `${target.name} of client ${target.clientId}`;
 
-/** Changes nothing. */
+/** Works out what deleting the targets would do, without changing anything. */
 export async function planDeletion(
   connection: Connection,
   targets: Deletable[],
@@ -143,7 +143,7 @@ function sourcesOf({ management }: Connection, { durables = [] }: Overview, targ
   if (!('kind' in target)) return [{ kind: 'durable', ...durableIdOf(target) }];
   if (!isTopic(target)) return [{ kind: 'queue', destination: target }];
   const blocking = durables.filter(({ topic }) => management.blocksDeletion(topic, target));
-  // Its backlog holds other topics' messages too, so it is not removed along with this topic.
+  // Such a subscription's backlog holds other topics' messages too, so it is not removed along with this topic.
   const wider = blocking.find(({ topic }) => !sameDestination(topic, target));
   if (wider) {
     const subscription = `The durable subscription ${nameOf(wider)}, to ${wider.topic.name},`;
@@ -166,7 +166,7 @@ function ownClientsOf(
     );
   const clients: OwnClient[] = [];
 
-  // Rules come first, or one would forward the messages that a closing session gives back.
+  // Rules are stopped first, or one would forward the messages that a closing session returns to their queue.
   for (const { id, status, rule } of forwarding.all()) {
     const { from, to } = rule;
     const consumes = from.connection === connection && blocks(from.destination);

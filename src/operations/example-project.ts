@@ -3,7 +3,7 @@ import path from 'node:path';
 
 /** The URL that the sources in examples/ are written with. */
 const WRITTEN_URL = 'tcp://localhost:61616';
-/** Named one by one, since a checkout also holds what Maven has built there. */
+/** The files are listed one by one, since a checkout also holds what Maven has built there. */
 const FILES = ['README.md', 'pom.xml', 'spring-boot/pom.xml'];
 const FOLDERS = ['src', 'spring-boot/src'];
 

@@ -19,11 +19,13 @@ export interface ExportReport {
   count: number;
   /** A sentence for each thing that is not in the file. The export is complete if there is none. */
   missing: string[];
-  /** Why it cannot be told whether the broker showed all. */
+  /** Set if it is unknown whether the broker showed every message: the reason. */
   unconfirmed: string | undefined;
 }
 
-/** Only looks: nothing is consumed. A failure or a cancellation throws, and leaves the file as it was. */
+/**
+ * Writes messages to a file without consuming them. A failure or a cancellation throws, and leaves the file as it was.
+ */
 export async function exportMessages(
   request: ExportRequest,
   file: string,

@@ -31,14 +31,14 @@ export interface ImportPlan {
   input: MessageInput;
   /** Replaces every destination in the file. */
   to: Destination | undefined;
-  /** Makes the random values that are sent the ones that were checked. */
+  /** The seed for placeholders, so that the random values that are sent are the ones that were checked. */
   seed: number;
   count: number;
-  /** As text, in the order of the file. */
+  /** The destinations as text, in the order of the file. */
   destinations: string[];
-  /** Nothing is sent if there is one. */
+  /** If there is any error, nothing is sent. */
   errors: Problem[];
-  /** Whether an error is that a message does not say where it goes. */
+  /** True if one of the errors is a message without a destination. */
   needsDestination: boolean;
   /** What the file holds but the broker will not get. */
   losses: Problem[];
@@ -46,11 +46,11 @@ export interface ImportPlan {
 }
 
 export interface ImportReport {
-  /** Confirmed by the broker. They are always the file's first. */
+  /** How many messages the broker confirmed. They are always the first ones in the file. */
   sent: number;
   /** The answer to the last commit never came, so more may have arrived. */
   inDoubt: boolean;
-  /** Why the rest was not sent. */
+  /** Set if sending stopped early: the reason. */
   stopped: string | undefined;
   /** The whole report in a few plain sentences. */
   text: string;
@@ -60,7 +60,7 @@ export interface ImportReport {
 const MAX_ERRORS = 100;
 /** One commit for many messages is far faster than one for each, and small enough for any broker's memory. */
 const BATCH = { messages: 200, bytes: 4 * MiB };
-/** Little enough to cross a slow link within the time that each send waits for its answer. */
+/** The most bytes sent ahead of confirmation: few enough to cross a slow link before a send times out. */
 const UNCONFIRMED_BYTES = MiB;
 const SLICE_MS = 30;
 
@@ -110,7 +110,7 @@ export async function planImport(
   return { ...run, count, destinations: [...destinations], errors, needsDestination, losses, notes };
 }
 
-/** Sends what was planned, in order. A failure or a cancellation gives a report like any other end. */
+/** Sends what was planned, in order. It returns a report even after a failure or a cancellation. */
 export async function importMessages(
   connection: Connection,
   plan: ImportPlan,
@@ -124,7 +124,10 @@ export async function importMessages(
   try {
     await withSession(connection, { mode: 'transacted', signal }, async (session) => {
       let open = { messages: 0, bytes: 0 };
-      /** Each send that has gone out gives its failure, if any. Waiting for one at a time would cost a round trip each. */
+      /**
+       * The sends awaiting confirmation, each resolving to its error, if any. Awaiting them singly would cost a round
+       * trip each.
+       */
       let unconfirmed = { sends: [] as Promise<Error | void>[], bytes: 0 };
       const reached = new Set<string>();
       const confirm = async (): Promise<void> => {
@@ -135,7 +138,7 @@ export async function importMessages(
         unconfirmed = { sends: [], bytes: 0 };
       };
       const commit = async (): Promise<void> => {
-        // A broker would commit the others without one that it refused.
+        // Confirm the sends before committing, or the broker would commit the batch without a message that it refused.
         await confirm();
         await session.commit().catch((error) => {
           if (!(error instanceof InDoubtError)) throw error;
@@ -154,7 +157,7 @@ export async function importMessages(
         open.messages++;
         const endsBatch = open.messages === Math.min(BATCH.messages, plan.count - sent) || open.bytes >= BATCH.bytes;
         const waits = endsBatch || unconfirmed.bytes >= UNCONFIRMED_BYTES;
-        // The first send to a destination is the likeliest to be refused, and its own answer tells the line.
+        // The first send to a destination is the likeliest to be refused, so it is confirmed alone to report its line.
         const destination = formatDestination(message.destination);
         const confirmAtCommit = !waits && reached.has(destination);
         reached.add(destination);

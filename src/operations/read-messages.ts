@@ -26,17 +26,17 @@ export interface Reading {
   total: Count;
   /** A sentence for each thing that could not be read. */
   missing: string[];
-  /** Why it cannot be told whether the broker showed all. */
+  /** Set if it is unknown whether the broker showed every message: the reason. */
   unconfirmed: string | undefined;
 }
 
 const PAGE_ROWS = 200;
 
-/** Whole messages, one at a time, without consuming any. */
+/** Reads complete messages, one at a time, without consuming any. */
 export async function readMessages(request: ReadRequest, { signal }: CallOptions = {}): Promise<Reading> {
   const { connection, source, selector, search } = request;
   const { browsing } = connection;
-  // A broker merely echoes a bad selector.
+  // Check the selector here for a precise error. A broker's error only repeats the selector.
   compileSelector(selector ?? '');
   const listed = source.kind === 'queue' ? await findQueue(connection, source.destination, signal) : undefined;
   const reading: Reading = { messages: read(), total: request.messages?.length, missing: [], unconfirmed: undefined };
@@ -75,11 +75,13 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
     } while (cursor !== undefined);
   }
 
-  /** One message that cannot be had does not cost the others. A broker that fails ends the reading. */
+  /**
+   * Loads each row's message. One that cannot be loaded is skipped and reported, but a broker failure ends the read.
+   */
   async function* load(rows: Iterable<Row> | AsyncIterable<Row>): AsyncGenerator<Message> {
     for await (const { key, id } of rows) {
       signal?.throwIfAborted();
-      let cause = 'It left before it could be read.';
+      let cause = 'It was removed from the broker before it could be read.';
       const message = await browsing.load(source, key, { signal }).catch((error) => {
         // Jolokia shows only a part of some bodies.
         if (!(error instanceof JmsError && error.type === 'MessageFormatException')) throw error;
@@ -93,7 +95,7 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
   return reading;
 }
 
-/** Undefined if the broker lists nothing. A mistyped name must not pass for an empty queue. */
+/** Undefined if the broker does not list its queues. A mistyped name must not be taken for an empty queue. */
 async function findQueue(
   { management, name }: Connection,
   queue: Destination,

@@ -45,7 +45,8 @@ export async function request(
   }
   return withSession(connection, { mode: 'auto', signal }, async (session) => {
     const replyTo = named ?? (await session.createTemporaryQueue({ signal }));
-    // A named queue keeps the reply until we know the id to select it by. Anything else must be listened to first.
+    // A named queue keeps the reply until we know the id to select it by. Any other destination needs its consumer
+    // before the send.
     const early = !named || isTopic(named) ? await session.createConsumer({ destination: replyTo, signal }) : undefined;
     // A sender that does not learn its message's id needs another one to recognise the reply by.
     const needsOwnId = named && connection.messaging.whyNot('learnSentId') !== undefined;

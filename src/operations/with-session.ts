@@ -1,7 +1,7 @@
 import type { Connection } from '../bridge/connection';
 import type { Messaging, Session } from '../bridge/messaging/messaging';
 
-/** Closing the session afterwards rolls back, and gives back, whatever the work left open. */
+/** Runs `work` in a new session. Closing it afterwards rolls back or requeues whatever the work left open. */
 export async function withSession<T>(
   connection: Connection,
   options: Parameters<Messaging['openSession']>[0],

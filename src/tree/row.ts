@@ -4,7 +4,7 @@ import type { Breakpoint, Fault, Finding, HeldMessage, OpenTransaction } from '.
 import type { Destination } from '../jms/destination';
 import type { ClientOverview, DurableId, Overview } from '../jms/overview';
 import type { RuleState } from '../operations/forwarding';
-import type { HandSession, Subscriber } from '../operations/sessions';
+import type { ManualSession, Subscriber } from '../operations/sessions';
 import type { DebugStates } from './debug-states';
 import type { SettledClients } from './steady-clients';
 import type { Absent } from './text';
@@ -46,7 +46,7 @@ export interface RowTarget {
   durable?: DurableId;
   /** A list of messages that is neither a queue nor a durable backlog. */
   source?: MessageSource;
-  session?: HandSession;
+  session?: ManualSession;
   subscriber?: Subscriber;
   /** The id of an interrupted session whose sends are kept. */
   interruptedId?: string;

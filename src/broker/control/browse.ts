@@ -47,7 +47,7 @@ export function browse(broker: Broker, recent: Recent, request: BrowseRequest): 
   if (cursor !== undefined && after === undefined) {
     throw new JmsError('IllegalStateException', 'The broker was restarted since this list began.');
   }
-  // As in ActiveMQ, looking is what makes an overdue message expire.
+  // As in ActiveMQ, browsing is what makes an overdue message expire.
   if (after === undefined && (source.kind === 'queue' || source.kind === 'durable')) broker.admin.expireOverdue(source);
   const total = source.kind === 'recent' ? recent.of(source.destination).length : sizeOf(broker, source);
   const rows =

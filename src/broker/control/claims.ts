@@ -14,7 +14,9 @@ export interface Claims {
   dispose(): void;
 }
 
-/** The messages that one window has taken out of consumers' reach, to remove or move them. */
+/**
+ * One window's claims: messages that it has reserved, so that no consumer gets them, in order to remove or move them.
+ */
 export function createClaims(broker: Broker): Claims {
   const { admin } = broker;
   const claimed = new Map<string, MessageRef>();

@@ -39,7 +39,7 @@ export function debugHandlers(debug: Debugger, window: object): Handlers<Method>
     removeFault: ({ id }) => faults.remove(String(id)),
     crash() {
       faults.checkCanCrash();
-      // The pause lets the answer out first.
+      // The delay lets the reply be sent first.
       setTimeout(() => faults.crash('that was asked for in the debugger'), 10);
     },
     cutConnection: ({ connectionId }) => changing(() => faults.cut(connectionId)),

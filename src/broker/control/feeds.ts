@@ -10,7 +10,7 @@ import type { ControlParts, Handlers } from './handlers';
 const PUSH_EVERY_MS = 250;
 const TRAFFIC_PER_PUSH = 200;
 
-/** Resolves once the notification is written, which a frozen window can put off for as long as it likes. */
+/** Resolves once the notification is written, which a frozen window can delay indefinitely. */
 export type Notify = <Name extends keyof ControlNotifications>(
   name: Name,
   params: ControlNotifications[Name],
@@ -21,7 +21,7 @@ export interface Feeds {
   dispose(): void;
 }
 
-/** What one window has asked to be told, coalesced into a few pushes a second. */
+/** The notifications that one window has subscribed to, coalesced into a few pushes a second. */
 export function createFeeds({ broker, recent, log, debug, overview }: ControlParts, notify: Notify): Feeds {
   let followsOverview = false;
   let followsDebugState = false;

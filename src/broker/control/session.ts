@@ -30,7 +30,7 @@ export function serveControl(parts: ControlParts, token: string, socket: Socket)
       if (!admitted) throw new JmsError('SecurityException', 'The token is not that of this broker.');
       return identity;
     },
-    // The pause lets the answer out first.
+    // The delay lets the reply be sent first.
     stop: () => void setTimeout(stop, 10),
     ...managementHandlers(parts),
     ...debugHandlers(debug, socket),

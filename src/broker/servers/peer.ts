@@ -8,14 +8,16 @@ import type { Log } from '../log';
 import { isLoopback } from './tcp';
 
 const HANDSHAKE_MS = 10_000;
-/** With this much unsent, a client's consumers get nothing more. */
+/** With this many bytes unsent, the client is congested and nothing more is dispatched to its consumers. */
 const CONGESTED_BYTES = MiB;
 /** A congested client still gets answers. If this many pile up, it keeps asking and never reads, and is cut off. */
 const UNREAD_ANSWER_BYTES = 8 * MiB;
 const STALL_WARNING_MS = 10_000;
 const GOODBYE_MS = 2000;
 
-/** Buffers whose bytes the system has taken. A new one for each write keeps the garbage collector busy. */
+/**
+ * A pool of write buffers that the socket has finished with. A new one for each write would load the garbage collector.
+ */
 const spareWriters: ByteWriter[] = [];
 const SPARE_WRITERS = 8;
 
@@ -27,7 +29,7 @@ function keepForReuse(writer: ByteWriter): void {
 
 /** What one protocol does with a connection. */
 export interface Protocol {
-  /** If one of these two throws, that ends the connection and nothing else. */
+  /** If `push` or `handleNext` throws, only this connection is closed. */
   push(chunk: Buffer): void;
   /** Handles one frame. Returns false if no whole frame has arrived. */
   handleNext(): boolean;
@@ -107,7 +109,7 @@ export class Peer implements Transport {
     }
   }
 
-  /** No more input will be handled. */
+  /** True once no more input will be handled. */
   get ended(): boolean {
     return this.ending;
   }
@@ -131,7 +133,7 @@ export class Peer implements Transport {
   keepAlive(everyMs: number, beat: () => void): void {
     this.every(everyMs, () => {
       if (!this.wrote && !this.congested) beat();
-      // The beat itself does not count, or only every other one would be sent.
+      // The heartbeat itself does not count as a write, or only every other one would be sent.
       process.nextTick(() => (this.wrote = false));
     });
   }
@@ -169,7 +171,7 @@ export class Peer implements Transport {
     this.warn(`had its ${what} refused: ${error.message}`);
   }
 
-  /** Anything but a JmsError is a fault of ours. */
+  /** Logs any error other than a JmsError, since that is a bug in the broker. */
   private logIfFault(error: Error): void {
     if (!(error instanceof JmsError)) this.log.write('error', `The broker failed: ${error.stack}`);
   }
@@ -210,7 +212,7 @@ export class Peer implements Transport {
   }
 }
 
-/** What a client that came to the wrong port is speaking, going by its first bytes. */
+/** Guesses from its first bytes which protocol a client on the wrong port is speaking. */
 export function recognise(start: Buffer): string | undefined {
   const text = start.toString('latin1', 0, 16);
   if (/^(GET|POST|PUT|HEAD|DELETE|OPTIONS|PATCH|PRI) /.test(text)) return 'an HTTP request';

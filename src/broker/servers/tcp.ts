@@ -93,7 +93,7 @@ async function explain(error: NodeJS.ErrnoException, what: string, host: string,
   return new StartError('other', `${what} cannot listen on ${host} port ${port}: ${messageOf(error)}.`);
 }
 
-/** One close to the port that was asked for, if there is one, since that is easier to remember. */
+/** Finds a free port, close to the requested one if possible, since that is easier to remember. */
 async function freePort(host: string, near: number): Promise<number | undefined> {
   const nearby = [1, 2, 3, 4, 5].map((step) => near + step).filter((port) => port > 1023 && port < 65_536);
   for (const port of [...nearby, 0]) {

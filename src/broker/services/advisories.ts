@@ -18,7 +18,7 @@ import type { Broker } from '../core';
 
 interface Advisory {
   topic: Destination;
-  /** Called only if somebody listens. */
+  /** Called only if the advisory topic has a subscriber. */
   build(): { subject: Uint8Array; properties?: Record<string, TypedValue> };
 }
 
@@ -58,7 +58,9 @@ export function startAdvisories(broker: Broker, identity: BrokerIdentity): void 
     if (advisory && broker.admin.hasSubscribers(advisory.topic)) broker.admin.publish(asMessage(advisory));
   };
 
-  /** Every Java connection asks for these, so finding them must not cost a walk of all destinations. */
+  /**
+   * The temporary destinations. Every Java connection asks for them, so listing them must not walk all destinations.
+   */
   const temporaries = new Map<Destination, ConnectionInfo | undefined>();
 
   broker.listeners.add(ADVISED, (event) => {
@@ -66,7 +68,7 @@ export function startAdvisories(broker: Broker, identity: BrokerIdentity): void 
       temporaries.set(event.destination, event.by);
     if (event.type === 'destination-removed') temporaries.delete(event.destination);
     if (event.type === 'consumer-opened' && isAdvisory(event.consumer.info.destination)) {
-      // A new listener first hears of what already exists.
+      // A new advisory subscriber is first told of what already exists.
       const { info, subscription } = event.consumer;
       const selector = compileSelector(info.selector ?? '');
       for (const advisory of whatExists(broker, info.destination, temporaries)) {
@@ -134,7 +136,7 @@ function about(subject: string, destination: Destination, build: Advisory['build
   // A comma would make the topic a composite; ActiveMQ spells it this way.
   const name = destination.name.replaceAll(',', '&sbquo;');
   const topicName = `${ADVISORY_PREFIX}${subject}.${isTopic(destination) ? 'Topic' : 'Queue'}.${name}`;
-  // Nobody could be sent a message from a topic whose name is past the limit.
+  // A topic whose name is over OpenWire's string limit could not be dispatched from, so there is no advisory.
   return modifiedUtf8Length(topicName) > limits.stringBytes ? undefined : { topic: topic(topicName), build };
 }
 

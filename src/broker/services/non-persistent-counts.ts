@@ -14,7 +14,7 @@ const WRITE_EVERY_MS = 100;
  * never synced: what a process has written outlives its kill, and after a power cut nothing is reported.
  */
 export class NonPersistentCounts {
-  /** What the broker before this one left. */
+  /** The counts that the previous broker left on disk. */
   readonly lost: Losses;
   private readonly broker: Broker;
   private readonly path: string;
@@ -44,7 +44,7 @@ export class NonPersistentCounts {
     this.broker.clock.soon(this.writeIfStale);
   }
 
-  /** `last` says that nothing will change any more. */
+  /** Writes the counts. `last` is true for the final write. */
   write(last: boolean): void {
     const losses = [];
     for (const owner of this.backlogs) {
@@ -63,7 +63,7 @@ export class NonPersistentCounts {
       writeSync(this.file, bytes, 0, bytes.length, 0);
       this.written = text;
     } catch {
-      // On a full disk the next broker reports no loss. Senders hear of that disk from the store.
+      // On a full disk the next broker reports no loss. The store reports the full disk to producers.
     }
   }
 

@@ -3,7 +3,7 @@ import { isAdvisory, isTemporary } from '../../jms/destination';
 import type { ClientOverview, DestinationOverview, Overview, StopLoss } from '../../jms/overview';
 import type { Broker } from '../core';
 
-/** Returns what tells the broker's present overview. */
+/** Returns a function that gives the broker's current overview. */
 export function startOverview({ inspect, listeners }: Broker): () => Overview {
   let everConnected = false;
   listeners.add(['connected'], ({ connection }) => (everConnected ||= !connection.own));

@@ -62,7 +62,7 @@ export class Recent {
     if (this.pinned.total > BUDGET_BYTES) this.trim();
   }
 
-  /** Drops from the largest lists, so that a busy queue does not erase a quiet one's past. */
+  /** Drops messages from the largest lists, so that a busy queue does not push out a quiet one's messages. */
   private trim(): void {
     const target = BUDGET_BYTES * 0.9;
     while (this.pinned.total > target) {

@@ -37,7 +37,10 @@ export class Broker implements vscode.Disposable {
     });
   }
 
-  /** A broker exits soon after its last window has gone, so a reloaded window must find it without being asked. */
+  /**
+   * Whether this window was attached before a reload. It must then attach again at once, because a broker exits soon
+   * after its last window has gone.
+   */
   get wasAttached(): boolean {
     return this.extension.workspaceState.get(WAS_ATTACHED, false);
   }
@@ -64,7 +67,7 @@ export class Broker implements vscode.Disposable {
     if (!(await connection.attach())) await this.extension.workspaceState.update(WAS_ATTACHED, false);
   }
 
-  /** Each of these resolves to whether it worked. If it did not, the user has been told why. */
+  /** Like `restart`, resolves to whether it worked. If it did not, the user has been told why. */
   start(): Promise<boolean> {
     return this.launch((options) => this.connection.start(options));
   }

@@ -2,12 +2,12 @@ import type { Overview, StopLoss } from '../../jms/overview';
 import { counted } from '../../jms/wording';
 import { destinationsOf } from '../../tree/rows/destinations';
 
-// What the questions before a stop, a restart, a crash and a reset say will be lost.
+// Describes what a stop, a restart, a crash or a reset would lose, for their confirmation dialogs.
 
 const list = (parts: string[]): string => new Intl.ListFormat('en-GB').format(parts);
 const sum = (counts: (number | undefined)[]): number => counts.reduce<number>((all, count) => all + (count ?? 0), 0);
 
-/** Empty if nothing would be lost. Without counts, it says what may be. */
+/** Empty if nothing would be lost. Without counts, it describes what might be lost. */
 export function describeStop(loss: StopLoss | undefined): string {
   if (!loss) {
     return 'This discards any non-persistent messages and rolls back any open transactions. The broker cannot count them now.';
@@ -19,7 +19,7 @@ export function describeStop(loss: StopLoss | undefined): string {
   return [...(discarded.length > 0 ? [`This discards ${list(discarded)}.`] : []), ...describeRollbacks(loss)].join(' ');
 }
 
-/** It counts the destinations that the sidebar lists. */
+/** Describes what a reset deletes, counting the same destinations that the sidebar lists. */
 export function describeReset(overview: Overview, loss: StopLoss): string {
   const { durables = [], scheduled } = overview;
   const destinations = destinationsOf(overview);

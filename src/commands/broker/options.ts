@@ -20,7 +20,7 @@ export function ownDataFolder(): string | undefined {
 
 export const dataFolder = (): string => ownDataFolder() ?? defaultDataFolder();
 
-/** What the settings ask for. It asks for a login if one is needed and none is kept. */
+/** The start options from the settings. It asks the user for a login if one is needed and none is stored. */
 export async function startOptions(secrets: vscode.SecretStorage): Promise<StartOptions> {
   const host = textSetting('jms.broker.listenAddress') || '127.0.0.1';
   return {

@@ -3,7 +3,8 @@ import type { Connection } from '../../bridge/connection';
 import { Emitter } from '../../bridge/events';
 import type { Context } from '../context';
 
-// The choice is the user's own and is made for one file. A file cannot name a connection, so it cannot aim itself at one.
+// The user chooses a connection for each file. A file cannot name one, so it cannot send itself to a broker of its
+// choice.
 
 const keyOf = (uri: vscode.Uri): string => `jms.fileConnection:${uri.toString()}`;
 

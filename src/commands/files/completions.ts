@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { PLACEHOLDERS } from '../../files';
 import { BODY_VALUE_TYPES } from '../../jms/values';
 
-// Offered here and not as a snippets file, which would show in every YAML file.
+// Snippets are offered here and not in a snippets file, which would show them in every YAML file.
 
 type Snippet = [label: string, body: string, detail: string];
 

@@ -4,7 +4,7 @@ import type { Range } from '../../files';
 
 export const nameOf = (uri: vscode.Uri): string => path.posix.basename(uri.path);
 
-/** Body files are read from disk, so a text that is not there has none. */
+/** The folder for a document's body files. Undefined for a document that is not on disk. */
 export const folderOf = (uri: vscode.Uri): string | undefined =>
   uri.scheme === 'file' ? path.dirname(uri.fsPath) : undefined;
 

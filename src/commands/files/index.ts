@@ -25,7 +25,7 @@ export const fileCommands: Handlers<typeof feature> = {
       const input = await inputOf(uri, index);
       const named = target.connection ?? connectionFor(context, uri);
       const connection = await pickConnection(context, { connection: named }, { title: 'Send Message File', whyNot });
-      // A lens has named the connection. A menu or the palette has not, which matters once it is a real server.
+      // A code lens shows the connection's name, but a menu or the palette does not, so confirm for an external broker.
       const askFirst = !target.connection && !connection.startable;
       await sendFile(context, connection, { uri, input, to: target.destination, askFirst });
     };
@@ -52,7 +52,7 @@ export const fileCommands: Handlers<typeof feature> = {
     const title = 'Import Messages';
     const connection = await pickConnection(context, target, { title, whyNot });
     const filters = {
-      'Message files, JMSToolBox templates, dumps of a': ['yaml', 'yml', 'jtb', 'json'],
+      'Message files, JMSToolBox templates, dumps of the tool "a"': ['yaml', 'yml', 'jtb', 'json'],
       'All files': ['*'],
     };
     const uri =

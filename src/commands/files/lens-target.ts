@@ -22,7 +22,7 @@ interface LineEdit {
   shift: number;
 }
 
-/** Far more than can happen before the lenses are drawn again. */
+/** Far more edits than can happen before the lenses are drawn again. */
 const KEPT_EDITS = 10_000;
 const edits = new WeakMap<vscode.TextDocument, LineEdit[]>();
 

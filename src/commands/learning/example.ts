@@ -25,7 +25,7 @@ export async function newExampleProject(context: Context): Promise<void> {
   await vscode.commands.executeCommand('setContext', 'jms.exampleWritten', true);
 
   const producer = vscode.Uri.file(path.join(folder, PRODUCER));
-  // Beside the walkthrough, if that is where the user came from.
+  // Open the source beside the walkthrough, if that is where the user came from.
   const beside = vscode.window.tabGroups.activeTabGroup.activeTab && !vscode.window.activeTextEditor;
   await vscode.window.showTextDocument(producer, { viewColumn: beside ? vscode.ViewColumn.Beside : undefined });
   const login = broker.connection.identity?.login ? ' Add your broker login to its createConnection calls.' : '';

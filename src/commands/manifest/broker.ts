@@ -3,7 +3,7 @@ import { type Feature, inTitle } from './feature';
 const port = { type: 'integer', minimum: 1, maximum: 65535, restricted: true } as const;
 
 export const broker = {
-  // Only to read `autoStart`, and to find the broker again after a reload.
+  // The extension activates at startup only to read `autoStart`, and to find the broker again after a reload.
   activationEvents: ['onStartupFinished'],
   commands: {
     'jms.startBroker': {

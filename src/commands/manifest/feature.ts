@@ -11,9 +11,9 @@ export interface Feature {
 
 export interface CommandSpec {
   title: string;
-  /** A codicon's name. Needed where it is `inline`, or in a view's `navigation` group. */
+  /** A codicon's name. Needed if the command is `inline`, or in a view's `navigation` group. */
   icon?: string;
-  /** A when clause, or false to keep it out of the palette. */
+  /** A when clause, or false to keep the command out of the palette. */
   palette?: string | false;
   rows?: RowMenu[];
   /** Any other menu, by VS Code's name for it. */
@@ -23,9 +23,9 @@ export interface CommandSpec {
 /** Offers a command on the tree's rows that have all of these tags. */
 export interface RowMenu {
   on: RowTag | RowTag[];
-  /** Its place in the context menu. */
+  /** The command's position in the context menu. */
   group: `${RowMenuGroup}@${number}`;
-  /** Its place among the icons on the row, if it has one. */
+  /** The command's position among the icons on the row, if it has an icon there. */
   inline?: number;
   when?: string;
 }
@@ -37,9 +37,9 @@ export interface SettingSpec {
   type: 'string' | 'integer' | 'boolean' | 'array' | 'object';
   default: unknown;
   markdownDescription: string;
-  /** `machine` keeps it out of a workspace's reach. */
+  /** `machine` means that workspace settings cannot change the setting. */
   scope?: 'machine' | 'window' | 'resource';
-  /** An untrusted workspace cannot set it. */
+  /** If true, an untrusted workspace cannot change the setting. */
   restricted?: boolean;
   minimum?: number;
   maximum?: number;

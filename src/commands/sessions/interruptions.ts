@@ -37,6 +37,7 @@ function describeEnd(session: InterruptedSession): string {
   const name = `${session.label} on ${session.connectionName}`;
   const when = 'when the window was reloaded or closed';
   const work = describeWork(session);
-  if (session.inDoubt) return `${name} was committing ${when}, so it is in doubt: ${work}. Look before you repeat it.`;
+  if (session.inDoubt)
+    return `${name} was committing ${when}, so it is in doubt: ${work}. Check whether it took effect before you repeat it.`;
   return `${name} ${session.transacted ? 'was rolled back' : 'ended without acknowledging'} ${when}: ${work}.`;
 }

@@ -1,6 +1,6 @@
 import type { Connection } from '../../bridge/connection';
 import { formatDestination } from '../../jms/destination';
-import type { HandSession } from '../../operations/sessions';
+import type { ManualSession } from '../../operations/sessions';
 import { dotted } from '../../tree/text';
 import type { Handler, Target } from '../command';
 import type { Context } from '../context';
@@ -52,10 +52,10 @@ async function receive(context: Context, target: Target, withSelector: boolean):
   );
 }
 
-const holds = ({ mode }: HandSession): boolean => mode === 'transacted' || mode === 'client';
+const holds = ({ mode }: ManualSession): boolean => mode === 'transacted' || mode === 'client';
 
 /** A receive that can be undone is the safer guess, so a single such session is used without asking. */
-async function pickHoldingSession({ sessions }: Context, connection: Connection): Promise<HandSession | undefined> {
+async function pickHoldingSession({ sessions }: Context, connection: Connection): Promise<ManualSession | undefined> {
   const holding = sessions.all(connection.id).filter(holds).reverse();
   if (holding.length <= 1) return holding[0];
   const outside: Choice<undefined> = {
@@ -64,7 +64,7 @@ async function pickHoldingSession({ sessions }: Context, connection: Connection)
     description: 'consumes the message at once',
     icon: 'check',
   };
-  return pick<HandSession | undefined>([...holding.map(sessionChoice), outside], {
+  return pick<ManualSession | undefined>([...holding.map(sessionChoice), outside], {
     title: 'Receive Message',
     placeholder: 'Session',
   });

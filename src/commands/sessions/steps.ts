@@ -1,5 +1,5 @@
 import type { SessionMode } from '../../bridge/messaging/messaging';
-import { type HandSession, MODE_NAMES, type Returned } from '../../operations/sessions';
+import { type ManualSession, MODE_NAMES, type Returned } from '../../operations/sessions';
 import { counted } from '../../jms/wording';
 import { describeOpenWork } from '../../tree/rows/sessions';
 import { type Absent, dotted } from '../../tree/text';
@@ -79,7 +79,7 @@ export const stepCommands = {
   },
 } satisfies Partial<Record<CommandId, Handler>>;
 
-const nameOf = ({ label, connection }: HandSession): string => `${label} on ${connection.name}`;
+const nameOf = ({ label, connection }: ManualSession): string => `${label} on ${connection.name}`;
 
 /** Shows a slow step's progress. It has no Cancel button, since a step cannot be taken back once the broker is asked. */
 function waitFor<T>({ report }: Context, title: string, step: () => Promise<T>): Promise<T> {

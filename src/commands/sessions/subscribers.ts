@@ -40,7 +40,7 @@ export const subscriberCommands = {
     );
     const { connection, subscription } = subscriber;
     await context.connections.connect(connection);
-    // Its name may have been given to another topic or selector while it was offline.
+    // The subscription's name may have been reused for another topic or selector while the subscriber was offline.
     await replaceIfChanged(context, connection, subscription, subscriber);
     await context.report.progress(`Subscribing on ${connection.name}`, (signal) => subscriber.goOnline({ signal }));
   },
@@ -152,7 +152,10 @@ async function replaceIfChanged(
   );
 }
 
-/** Refuses before it asks if the subscription cannot be removed, and asks again if its backlog has grown meanwhile. */
+/**
+ * Confirms removing a durable subscription. Throws first if it cannot be removed, and asks again if its backlog has
+ * grown.
+ */
 async function confirmRemoval(
   context: Context,
   connection: Connection,

@@ -9,7 +9,7 @@ import {
 } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
 import type { Overview } from '../../jms/overview';
-import { type HandSession, MODE_NAMES } from '../../operations/sessions';
+import { type ManualSession, MODE_NAMES } from '../../operations/sessions';
 import { sortByName } from '../../tree/lists';
 import { describeCounts, destinationsOf, iconOf } from '../../tree/rows/destinations';
 import { describeOpenWork } from '../../tree/rows/sessions';
@@ -22,14 +22,15 @@ import { answered, type Choice, type ChoiceItem, itemOf, pickUnlessOne } from '.
 
 export interface ConnectionNeed {
   title: string;
-  /** Why a connection will not do. */
+  /** Returns the reason why a connection is unsuitable, if it is. */
   whyNot?: (connection: Connection) => string | undefined;
 }
 
 /** The connection is connected by the time this returns. */
 export async function pickConnection(context: Context, target: Target, need: ConnectionNeed): Promise<Connection> {
   const { connections } = context;
-  // One that is down stays on offer. Otherwise a stopped embedded broker would leave a real one chosen unasked.
+  // A connection that is down is still offered. Otherwise, with the embedded broker stopped, an external one would be
+  // chosen without asking.
   const able = connections.all().filter((each) => each.state.status !== 'connected' || !need.whyNot?.(each));
   const offered = able.length > 0 ? able : connections.all();
   const connection =
@@ -58,7 +59,7 @@ export interface DestinationNeed {
   kind?: 'queue' | 'topic';
   /** Allows `orders.>` and `a,b`. */
   wildcards?: boolean;
-  /** Typed in beforehand. */
+  /** The destination that the box is prefilled with. */
   suggested?: Destination;
 }
 
@@ -78,7 +79,7 @@ export async function pickDestination(
   return destination;
 }
 
-/** A bare name is of the kind that is needed. */
+/** Parses a typed destination. A name without a prefix gets the kind that is needed. */
 export function readDestination(text: string, need: Omit<DestinationNeed, 'title'>): Destination {
   const parsed = parseDestination(text);
   const bare = parsed.name === text.trim();
@@ -188,14 +189,14 @@ function typedChoices(text: string, need: DestinationNeed): Choice<Destination |
 
 export interface SessionNeed {
   title: string;
-  mode?: HandSession['mode'];
+  mode?: ManualSession['mode'];
 }
 
 export async function pickSession(
   { sessions }: Context,
   target: Target,
   { title, mode }: SessionNeed,
-): Promise<HandSession> {
+): Promise<ManualSession> {
   if (target.session) return target.session;
   const fitting = sessions.all(target.connection?.id).filter((session) => !mode || session.mode === mode);
   const none =
@@ -205,7 +206,7 @@ export async function pickSession(
   return pickUnlessOne(fitting.map(sessionChoice), { title, placeholder: 'Session', none });
 }
 
-export function sessionChoice(session: HandSession): Choice<HandSession> {
+export function sessionChoice(session: ManualSession): Choice<ManualSession> {
   const { label, mode, connection } = session;
   const description = dotted(describeOpenWork(session), MODE_NAMES[mode], connection.name);
   return { value: session, label, description, icon: mode === 'transacted' ? 'git-commit' : 'arrow-swap' };

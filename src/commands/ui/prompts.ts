@@ -3,7 +3,7 @@ import { messageOf } from '../../jms/errors';
 import { oneLine, plain } from '../../tree/text';
 
 // Every prompt shows users' text as it is, and throws a CancellationError when dismissed, which ends a command quietly.
-// None closes when it loses the focus: a webview takes that back a moment after the previous prompt has closed.
+// Prompts stay open on losing the focus, since a webview takes it back a moment after the previous prompt has closed.
 
 export interface Choice<T> {
   value: T;
@@ -32,7 +32,7 @@ export async function pick<T>(choices: Choice<T>[], { title, placeholder }: Prom
   return answered(await vscode.window.showQuickPick(choices.map(itemOf), options)).value;
 }
 
-/** Does not ask if there is just one. */
+/** Like `pick`, but returns a single choice without asking. */
 export async function pickUnlessOne<T>(choices: Choice<T>[], options: PromptOptions & { none: string }): Promise<T> {
   if (choices.length === 0) throw new Error(options.none);
   return choices.length === 1 ? choices[0]!.value : pick(choices, options);
@@ -48,7 +48,7 @@ export interface InputOptions<T> extends PromptOptions {
   prompt: string;
   value?: string;
   password?: boolean;
-  /** What it throws is shown under the box, which then cannot be accepted. */
+  /** An error that `parse` throws is shown under the box, and the input cannot be accepted. */
   parse: (text: string) => T;
 }
 
@@ -71,6 +71,7 @@ export const required =
     return text.trim();
   };
 
+/** Returns a prompt's answer. Throws a CancellationError if the user dismissed the prompt. */
 export function answered<T>(answer: T | undefined): T {
   if (answer === undefined) throw new vscode.CancellationError();
   return answer;

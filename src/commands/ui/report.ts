@@ -8,7 +8,7 @@ export type Actions = Record<string, () => unknown>;
 const STATUS_MS = 8000;
 const ONE_LINE = 55;
 
-/** Every word to the user goes through here, and is shown as the text it is. */
+/** Shows all notifications, confirmations and progress, with users' text kept as plain text. */
 export class Report implements vscode.Disposable {
   private channel: vscode.LogOutputChannel | undefined;
   private status: vscode.Disposable | undefined;
@@ -17,7 +17,7 @@ export class Report implements vscode.Disposable {
     return (this.channel ??= vscode.window.createOutputChannel('JMS Workbench', { log: true }));
   }
 
-  /** The one error boundary. */
+  /** Runs `work` and shows any error to the user. All commands run inside this. */
   async catching<T>(work: () => T): Promise<Awaited<T> | undefined> {
     try {
       return await work();
@@ -29,7 +29,7 @@ export class Report implements vscode.Disposable {
     }
   }
 
-  /** A small success whose result is in view anyway: a few seconds in the status bar. */
+  /** Shows a success for a few seconds in the status bar, when its result is visible anyway. */
   done(text: string): void {
     this.log.info(text);
     this.status?.dispose();

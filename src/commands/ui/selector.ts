@@ -1,7 +1,7 @@
 import { compileSelector } from '../../jms/selector';
 import { input } from './prompts';
 
-/** Empty for none. */
+/** Asks for a selector. An empty answer means none. */
 export function askForSelector(title: string): Promise<string> {
   return input({
     title,

@@ -3,7 +3,7 @@ import type { MessageFields } from '../fields';
 import { keyOf } from './keys';
 import { parseMessage, parseMessageFile, parseYaml } from './parse';
 import { splitDocuments } from './split';
-import { formatMessage, indent, writeFields, type Written } from './write';
+import { formatMessage, indent, writeFields, type YamlEntry } from './write';
 
 /** Where the comment at the end of a changed line goes. */
 type CommentPlace = 'beside' | 'above';
@@ -31,10 +31,10 @@ export function replaceMessage(text: string, index: number, fields: MessageField
   // A comment cannot stay beside a value that has become unquoted text.
   const replacement = edit('beside') ?? edit('above') ?? rewrite(source, fields);
 
-  // Each line with its own line end, so that the rest of the file stays exactly as it is.
+  // Split with the line ends kept, so that the rest of the file stays exactly as it is.
   const lines = text.split(/(?<=\n|\r(?!\n))/);
-  const mark = lines[document.line]?.startsWith('\uFEFF') ? '\uFEFF' : '';
-  lines.splice(document.line, document.lines.length, mark + replacement.replaceAll('\n', lineEnd));
+  const byteOrderMark = lines[document.line]?.startsWith('\uFEFF') ? '\uFEFF' : '';
+  lines.splice(document.line, document.lines.length, byteOrderMark + replacement.replaceAll('\n', lineEnd));
   return lines.join('');
 }
 
@@ -59,8 +59,8 @@ function commentsOf(source: string, margin: string): string {
 function editMap(
   source: string,
   node: ParsedNode | null,
-  before: Written[],
-  after: Written[],
+  before: YamlEntry[],
+  after: YamlEntry[],
   nameOf: (key: string) => string | undefined,
   place: CommentPlace,
   [from, to] = [0, source.length],
@@ -68,7 +68,7 @@ function editMap(
   if (!isMap(node) || node.flow) return undefined;
   const lineStart = (offset: number): number => source.slice(0, offset).lastIndexOf('\n') + 1;
   const margin = ' '.repeat(node.range[0] - lineStart(node.range[0]));
-  const lines = ({ text }: Written): string => `${indent(text, margin)}\n`;
+  const lines = ({ text }: YamlEntry): string => `${indent(text, margin)}\n`;
   const old = new Map(before.map((entry) => [entry.name, entry]));
   const wanted = new Map(after.map((entry, order) => [entry.name, { ...entry, order }]));
   const names = node.items.map(({ key }) => (isScalar(key) && nameOf(String(key.value))) || '');
@@ -79,23 +79,23 @@ function editMap(
   for (const [index, { key, value }] of node.items.entries()) {
     const start = lineStart(key.range[0]);
     const end = source.indexOf('\n', lastOffset(value ?? key) - 1) + 1;
-    const [was, now] = [old.get(names[index]!), wanted.get(names[index]!)];
+    const [oldEntry, newEntry] = [old.get(names[index]!), wanted.get(names[index]!)];
     // A new key goes before the comment that introduces the next one, but below a comment that heads the file.
     if (index === 0) result += source.slice(at, (at = start));
-    while (now && added[0] && added[0].order < now.order) result += lines(added.shift()!);
+    while (newEntry && added[0] && added[0].order < newEntry.order) result += lines(added.shift()!);
     result += source.slice(at, start);
     at = end;
 
     const text = source.slice(start, end);
-    if (was?.text === now?.text) {
+    if (oldEntry?.text === newEntry?.text) {
       result += text;
       continue;
     }
     const inside =
-      was?.children &&
-      now?.children?.length &&
-      editMap(source, value, was.children, now.children, String, place, [start, end]);
-    result += inside || withComments(commentsOf(text, margin), now ? lines(now) : '', text, place);
+      oldEntry?.children &&
+      newEntry?.children?.length &&
+      editMap(source, value, oldEntry.children, newEntry.children, String, place, [start, end]);
+    result += inside || withComments(commentsOf(text, margin), newEntry ? lines(newEntry) : '', text, place);
   }
   return result + added.map(lines).join('') + source.slice(at, to);
 }

@@ -5,11 +5,11 @@ import { MAX_DOCUMENT_CHARS, TOO_LONG } from './split';
 // Writes only the few YAML forms that survive an editor that trims lines and a git that changes line ends.
 
 /** One key with its value, as lines that start at the margin. */
-export interface Written {
+export interface YamlEntry {
   name: string;
   text: string;
   /** The entries of `properties` and of a map body. */
-  children?: Written[];
+  children?: YamlEntry[];
 }
 
 /** Formats a message as one YAML document, without a `---` line. */
@@ -25,7 +25,7 @@ export function formatComment(text: string): string {
   return `# ${text.replace(/[\p{C}\u2028\u2029]/gu, ' ').trim()}\n`;
 }
 
-export function writeFields({ headers, properties, body, literal }: MessageFields): Written[] {
+export function writeFields({ headers, properties, body, literal }: MessageFields): YamlEntry[] {
   const written = HEADER_KEYS.flatMap((key) => {
     const text = headers[key];
     return text === undefined ? [] : [line(key, scalar(text, !isNull(text)))];
@@ -36,7 +36,7 @@ export function writeFields({ headers, properties, body, literal }: MessageField
   return written;
 }
 
-function writeBody(body: FieldBody): Written {
+function writeBody(body: FieldBody): YamlEntry {
   if ('entries' in body) return writeMap(body.key, body.entries);
   if ('values' in body) return { name: body.key, text: `${body.key}:${list(body.values)}` };
   const { key, text } = body;
@@ -48,12 +48,12 @@ function writeBody(body: FieldBody): Written {
   );
 }
 
-const line = (name: Key, value: string): Written => ({ name, text: `${name}: ${value}` });
+const line = (name: Key, value: string): YamlEntry => ({ name, text: `${name}: ${value}` });
 
 /** Indents every line that is not empty. */
 export const indent = (text: string, by = '  '): string => by + text.replace(/\n(?=[^\n])/g, `\n${by}`);
 
-function writeMap(name: string, entries: FieldEntry[]): Written {
+function writeMap(name: string, entries: FieldEntry[]): YamlEntry {
   const children = entries.map(([child, value]) => ({ name: child, text: `${nameOf(child)}:${typed(value)}` }));
   const inside = children.length > 0 ? `\n${indent(children.map(({ text }) => text).join('\n'))}` : ' {}';
   return { name, text: `${name}:${inside}`, children };

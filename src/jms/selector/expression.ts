@@ -11,7 +11,7 @@ export type ComparisonOperator = '=' | '<>' | '<' | '<=' | '>' | '>=';
 export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%';
 export type FunctionName = 'INLIST' | 'MAKELIST' | 'REGEX' | 'REPLACE' | 'SPLIT';
 
-/** What a part of a selector means. A chain of ANDs or of ORs is one flat node. */
+/** A node of a selector's syntax tree. A chain of ANDs or of ORs is one flat node. */
 export type Term =
   | { kind: 'literal'; value: TypedValue }
   /** A header or a property. */

@@ -3,7 +3,7 @@ import type { Experiment } from './experiment';
 import * as persistence from './persistence';
 import * as transactions from './transactions';
 
-/** An experiment's number is its place here, from 1. */
+/** An experiment's number is its position in this list, from 1. */
 export const EXPERIMENTS: readonly Experiment[] = [
   delivery.queueKeeps,
   delivery.topicFansOut,

@@ -3,17 +3,17 @@ import type { Lab } from './lab';
 
 export interface Experiment {
   title: string;
-  /** What puzzles people about it. */
+  /** The question about JMS that the experiment answers. */
   question: string;
   steps: Step[];
   answer: string;
-  /** Picks the event of the broker's own history that bears the answer out. The first that fits is shown. */
+  /** Tests whether an event of the broker's history supports the answer. The first such event is shown. */
   evidence(event: TimelineEvent): boolean;
 }
 
 export interface Step {
   action: string;
   expected: string;
-  /** Does it, and says what it saw in the words of `expected`. */
+  /** Performs the step, and describes the result in the same form as `expected`. */
   perform(lab: Lab): Promise<string>;
 }

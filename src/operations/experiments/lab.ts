@@ -8,15 +8,15 @@ import type { DestinationOverview } from '../../jms/overview';
 import { formatValue, string } from '../../jms/values';
 import type { ScratchBroker } from './scratch-broker';
 
-/** How long nothing must come before a consumer says so. The broker is on this machine and has nothing else to do. */
+/** How long a consumer waits before it reports no more messages. It is short because the broker is local and idle. */
 const QUIET_MS = 100;
-/** For a message that ought to come. */
-const PATIENCE_MS = 5000;
+/** How long a consumer waits for a message that is expected. */
+const RECEIVE_TIMEOUT_MS = 5000;
 
 type CountName = Exclude<keyof DestinationOverview, 'destination'>;
 
 /** One application in an experiment: a connection with one session, and at most one consumer. */
-export class Actor {
+export class LabClient {
   private consumer: Consumer | undefined;
 
   constructor(readonly session: Session) {}
@@ -35,9 +35,9 @@ export class Actor {
     return this;
   }
 
-  /** Fewer, if no more come. */
+  /** Receives `count` messages, or fewer if no more arrive in time. */
   receive(count: number): Promise<Message[]> {
-    return this.take(count, PATIENCE_MS);
+    return this.take(count, RECEIVE_TIMEOUT_MS);
   }
 
   receiveAll(): Promise<Message[]> {
@@ -60,20 +60,20 @@ export class Lab {
   readonly debugging: Debugging;
   /** All events so far: one page for each run of the broker. */
   readonly timeline: TimelinePage[] = [];
-  private readonly actors = new Map<string, Actor>();
+  private readonly actors = new Map<string, LabClient>();
 
   constructor(private readonly broker: ScratchBroker) {
     this.debugging = broker.connection.debugging;
   }
 
-  /** Its name is its client id, and so the name of its lane. */
-  async connect(name: string, mode: SessionMode = 'auto'): Promise<Actor> {
-    const actor = new Actor(await this.broker.connection.messaging.openSession({ mode, clientId: name }));
+  /** Connects an application. `name` is its client id, and so also the name of its lane in the timeline. */
+  async connect(name: string, mode: SessionMode = 'auto'): Promise<LabClient> {
+    const actor = new LabClient(await this.broker.connection.messaging.openSession({ mode, clientId: name }));
     this.actors.set(name, actor);
     return actor;
   }
 
-  actor(name: string): Actor {
+  actor(name: string): LabClient {
     return this.actors.get(name)!;
   }
 

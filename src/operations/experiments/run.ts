@@ -5,20 +5,20 @@ import type { Experiment } from './experiment';
 import { Lab } from './lab';
 import { ScratchBroker } from './scratch-broker';
 
-/** All that a run has shown so far. It needs no broker to be read. */
+/** The results of a run so far. They stay readable after its broker has stopped. */
 export interface Observations {
-  /** One for each step that was performed. */
+  /** The result of each step that was performed. */
   observed: string[];
-  /** Why the run ended early. */
+  /** Set if the run ended early: the reason. */
   problem?: string;
   /** One page for each run of the broker. */
   timeline: TimelinePage[];
   histories: Record<string, MessageHistory>;
-  /** Set by the last step. */
+  /** The event that supports the answer. It is set by the last step. */
   evidence?: { run: string; event: TimelineEvent };
 }
 
-/** One performance of an experiment. Its broker starts with the first step, and is gone after the last, or a failure. */
+/** One run of an experiment. Its broker starts with the first step, and stops after the last one or a failure. */
 export class ExperimentRun {
   readonly observations: Observations = { observed: [], timeline: [], histories: {} };
   private scratch: { broker: ScratchBroker; lab: Lab } | undefined;
@@ -44,7 +44,7 @@ export class ExperimentRun {
     });
   }
 
-  /** Lets a step that is under way finish first. */
+  /** Ends the run, after any step that is under way has finished. */
   close(): Promise<void> {
     this.closed = true;
     return this.mutex.run(() => this.discard());

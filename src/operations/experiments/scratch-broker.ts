@@ -40,11 +40,11 @@ export class ScratchBroker {
 
 const remove = (folder: string): Promise<void> => rm(folder, REMOVE_WITH_RETRIES);
 
-/** The broker of an editor that was killed exits by itself, but leaves its folder. */
+/** Removes leftover folders: the broker of an editor that was killed exits by itself, but leaves its folder. */
 async function removeAbandoned(): Promise<void> {
   for (const name of await readdir(tmpdir())) {
     const owner = name.startsWith(PREFIX) && Number.parseInt(name.slice(PREFIX.length));
-    // It may be another user's.
+    // A failure is ignored, since the folder may be another user's.
     if (owner && hasEnded(owner)) await remove(path.join(tmpdir(), name)).catch(() => {});
   }
 }

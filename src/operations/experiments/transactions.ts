@@ -186,7 +186,7 @@ export const redeliveryLimit: Experiment = {
       async perform(lab: Lab): Promise<string> {
         const consumer = await (await lab.connect('consumer', 'transacted')).consume(ORDERS);
         let deliveries = 0;
-        // The bound ends the step if the broker never gives up.
+        // The limit of 50 ends the step even if the message is never dead-lettered.
         for (; deliveries < 50 && (await consumer.receiveAll()).length > 0; deliveries++) {
           await consumer.session.rollBack();
         }

@@ -5,9 +5,9 @@ import { OWN_CONNECTION_PREFIX } from '../../jms/overview';
 import { decodeProperties, mayHaveProperty, withProperties } from '../../jms/properties';
 import { formatValue, string } from '../../jms/values';
 
-// Every forwarded message names the rules that it has passed through, so a rule recognises one that comes back:
-// through another window's rules, another address of the same broker, or the broker's own routing.
-// The last rule is named in the message id. A property is added only for what the id cannot say.
+// Every forwarded message names the rules that it has passed through, so a rule recognises one that comes back: through
+// another window's rules, another address of the same broker, or the broker's own routing. The last rule is named in
+// the message id. A property is added only when the id alone cannot carry the list.
 
 export const FORWARDED_BY = 'jmsWorkbenchForwardedBy';
 
@@ -16,7 +16,7 @@ const CLIENT_PREFIX = `${OWN_CONNECTION_PREFIX}forward-`;
 
 const randomHex = (bytes: number): string => randomBytes(bytes).toString('hex');
 
-/** Names one run of one rule, among those of all windows. */
+/** A new id for one run of one rule, unique across all windows. */
 export const newRunId = (): string => randomHex(8);
 
 /** The start of the message ids that a session sends. It differs each time, or ActiveMQ would drop them as duplicates. */

@@ -8,7 +8,7 @@ import { withSession } from '../with-session';
 import { forwardedBy, markedAsForwarded, newClientId, newRunId } from './forwarded-by';
 import type { ForwardingRule } from './rule';
 
-/** `waiting` is for a broker to come back, and resumes by itself. `failed` needs a person. */
+/** A `waiting` rule resumes by itself when its broker is back. A `failed` one must be resumed by the user. */
 export type ForwardingStatus = 'starting' | 'running' | 'waiting' | 'failed' | 'stopped';
 
 const WAIT_MS = 1000;
@@ -16,9 +16,9 @@ const BACK_OFF_MS = { first: 250, longest: 5000 };
 
 /** One run of a rule. A message is acknowledged at the source only after the target has confirmed it. */
 export class Forwarder {
-  /** Confirmed by the target. */
+  /** How many messages the target has confirmed. */
   count = 0;
-  /** Sent again because the target's answer was lost, so they may be there twice. */
+  /** How many messages were sent again because the target's confirmation was lost, and so may have arrived twice. */
   possibleDuplicates = 0;
 
   private stopping = new AbortController();
@@ -27,14 +27,14 @@ export class Forwarder {
   private readonly outages: { source?: string; target?: string } = {};
   private hasStarted = false;
   private target: Promise<Session> | undefined;
-  /** The id of a message that the target has and the source has not been told of. */
+  /** The id of a message that the target has confirmed but that is not yet acknowledged at the source. */
   private unacknowledged: string | undefined;
-  /** New at each start, so that Resume forwards a message that the rule failed at as a loop. */
+  /** A new id at each start, so that Resume can forward a message that stopped the rule as part of a loop. */
   private runId = newRunId();
 
   constructor(
     readonly id: string,
-    /** Replaced only while it is stopped. */
+    /** The rule is replaced only while the forwarder is stopped. */
     public rule: ForwardingRule,
     private readonly changed: () => void,
   ) {}
@@ -46,12 +46,12 @@ export class Forwarder {
     return this.hasStarted ? 'running' : 'starting';
   }
 
-  /** Why it has failed or is waiting, as plain text. */
+  /** Set when the rule has failed or is waiting: the reason, as plain text. */
   get problem(): string | undefined {
     return this.failure ?? (this.running && (this.outages.source ?? this.outages.target));
   }
 
-  /** Resolves once it forwards. If it cannot get that far, it rejects and does not keep trying. */
+  /** Resolves once the rule is forwarding. If the first attempt fails, it rejects and does not retry. */
   start(): Promise<void> {
     if (this.running) return Promise.resolve();
     const started = Promise.withResolvers<void>();
@@ -74,7 +74,7 @@ export class Forwarder {
     return started.promise;
   }
 
-  /** A message on its way is finished first, or given back if the target is away. */
+  /** Stops the rule. A message in flight is forwarded first, or requeued if the target is down. */
   async stop(): Promise<void> {
     this.stopping.abort(new Error('Forwarding was stopped.'));
     await this.running;
@@ -85,7 +85,7 @@ export class Forwarder {
   private async run(onStarted: () => void): Promise<void> {
     const { signal } = this.stopping;
     await this.targetSession();
-    await this.persist('source', (recovered) => {
+    await this.retryThroughOutages('source', (recovered) => {
       const onReady = (): void => {
         this.hasStarted = true;
         recovered();
@@ -109,7 +109,7 @@ export class Forwarder {
       const consumer = await session.createConsumer({ destination: from.destination, selector, signal });
       onReady();
       for (;;) {
-        // Nothing is taken while the target is known to be away.
+        // No message is received while the target is known to be down.
         await this.targetSession();
         const message = await consumer.receive({ waitMs: WAIT_MS, signal });
         if (!message) continue;
@@ -122,7 +122,7 @@ export class Forwarder {
     });
   }
 
-  /** Holds on to the message through an outage: giving it back each time would use up its deliveries. */
+  /** Sends a message, and keeps it in flight through an outage: requeuing it each time would use up its deliveries. */
   private async deliver(message: Message): Promise<void> {
     if (forwardedBy(message).includes(this.runId)) {
       const text = 'A forwarded message came back to the source, so the rule is part of a loop.';
@@ -150,13 +150,13 @@ export class Forwarder {
 
   private targetSession(): Promise<Session> {
     const { signal } = this.stopping;
-    return (this.target ??= this.persist('target', async (recovered) => {
+    return (this.target ??= this.retryThroughOutages('target', async (recovered) => {
       const clientId = newClientId(this.runId);
       const session = await this.rule.to.connection.messaging.openSession({ mode: 'auto', clientId, signal });
       session.onDidLose((error) => {
         this.setOutage('target', error);
         this.target = undefined;
-        // Whoever needs the session next hears of a failure.
+        // A failure is ignored here, and reported to the next caller that needs the session.
         this.targetSession().catch(() => {});
       });
       recovered();
@@ -164,8 +164,11 @@ export class Forwarder {
     }));
   }
 
-  /** Repeats the work after each outage, with growing pauses until it says that it has recovered. */
-  private async persist<T>(side: 'source' | 'target', work: (recovered: () => void) => Promise<T>): Promise<T> {
+  /** Repeats `work` after each outage, with pauses that grow until it calls `recovered`. */
+  private async retryThroughOutages<T>(
+    side: 'source' | 'target',
+    work: (recovered: () => void) => Promise<T>,
+  ): Promise<T> {
     const { signal } = this.stopping;
     let pause = BACK_OFF_MS.first;
     for (;;) {

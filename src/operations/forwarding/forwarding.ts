@@ -23,7 +23,7 @@ export class Forwarding {
   private lastId = 0;
   private readonly starts = new Mutex();
 
-  /** Fires for every message too, so whoever draws should coalesce. */
+  /** Also fires for every message, so a listener that redraws should throttle. */
   readonly onDidChange = this.changes.event;
 
   /** Every rule, or those that use one connection. */
@@ -37,7 +37,7 @@ export class Forwarding {
     return this.forwarders.get(id);
   }
 
-  /** Throws why the rule cannot run. Call it before asking the user to confirm; `start` calls it again. */
+  /** Throws if the rule cannot run. Call it before asking the user to confirm; `start` calls it again. */
   async check(rule: ForwardingRule, options: CallOptions = {}): Promise<void> {
     const { from, to, selector } = rule;
     checkSingleDestination(to.destination);
@@ -57,7 +57,7 @@ export class Forwarding {
     }
   }
 
-  /** Resolves once it forwards. A rule that cannot start is not kept. */
+  /** Resolves once the rule is forwarding. A rule that cannot start is not kept. */
   async start(rule: ForwardingRule, options: CallOptions = {}): Promise<RuleState> {
     const forwarder = new Forwarder(`rule-${++this.lastId}`, rule, () => this.changes.fire());
     await this.launch(forwarder, options).catch(async (error) => {
@@ -89,7 +89,9 @@ export class Forwarding {
     await Promise.all(this.all(connectionId).map(({ id }) => this.remove(id)));
   }
 
-  /** Stops the rules of the connection with this one's id, and has them use this one when they are resumed. */
+  /**
+   * Stops the rules that use the connection with the same id, and makes them use `connection` when they are resumed.
+   */
   async replaceConnection(connection: Connection): Promise<void> {
     const replaced = (place: Place): Place =>
       place.connection.id === connection.id ? { ...place, connection } : place;
@@ -103,7 +105,7 @@ export class Forwarding {
     this.changes.fire();
   }
 
-  /** One at a time, or two rules that form a loop could each pass the check. */
+  /** Checks and starts one rule at a time, or two rules that form a loop could each pass the check. */
   private launch(forwarder: Forwarder, { signal }: CallOptions): Promise<void> {
     return this.starts.run(async () => {
       await this.check(forwarder.rule, { signal });

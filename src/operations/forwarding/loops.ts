@@ -38,7 +38,7 @@ function receivesFrom(source: Destination, target: Destination): boolean {
   return matchesWildcard(source, queue(`Consumer.${source.name.split('.')[1]}.${target.name}`));
 }
 
-/** One broker has many names and ports, so different addresses prove nothing. False means "not known to be". */
+/** Whether two connections reach the same broker, which may have many addresses. False can also mean unknown. */
 async function sameBroker(source: Connection, target: Connection, { signal }: CallOptions): Promise<boolean> {
   if (source === target || source.url === target.url) return true;
   try {
@@ -51,7 +51,9 @@ async function sameBroker(source: Connection, target: Connection, { signal }: Ca
   }
 }
 
-/** A temporary queue exists on one broker only: does a message sent to it through the other connection arrive? */
+/**
+ * Tests whether a message sent through `target` reaches a temporary queue of `source`, which exists on one broker only.
+ */
 function sharesTemporaryQueue(source: Connection, target: Connection, signal?: AbortSignal): Promise<boolean> {
   return withSession(source, { mode: 'auto', signal }, async (listening) => {
     const destination = await listening.createTemporaryQueue({ signal });
@@ -62,7 +64,7 @@ function sharesTemporaryQueue(source: Connection, target: Connection, signal?: A
   });
 }
 
-/** A broker's connection advisories list its clients: is one that the other connection opens among them? */
+/** Tests whether a client opened through `target` shows up in the connection advisories of `source`. */
 async function seesClientOf(source: Connection, target: Connection, signal?: AbortSignal): Promise<boolean> {
   if (source.lacksAdvisories) return false;
   const clientId = newConnectionId();

@@ -1,4 +1,4 @@
-export { HandSession, MODE_NAMES, type Receipt, type Returned, type SessionLoss } from './hand-session';
+export { ManualSession, MODE_NAMES, type Receipt, type Returned, type SessionLoss } from './manual-session';
 export { countSends, describeWork, type InterruptedSession } from './interrupted';
 export { type ConfirmLastDelivery } from './last-delivery';
 export { type MessageList } from './message-list';

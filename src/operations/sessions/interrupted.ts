@@ -58,7 +58,7 @@ export class InterruptedSessions {
     });
   }
 
-  /** In the order in which they were sent. */
+  /** The session's uncommitted sends, in the order in which they were sent. */
   async *sendsOf({ id }: InterruptedSession): AsyncGenerator<Message> {
     for await (const entry of readJournal(this.fileOf(id))) {
       if (entry.kind === 'send') yield decodeMessage(Buffer.from(entry.message, 'base64'));

@@ -55,7 +55,7 @@ export class Journal {
     if (this.id) this.add({ kind });
   }
 
-  /** Deletes the file, once the user has settled the work. */
+  /** Deletes the file, once the user has committed, rolled back or acknowledged the work. */
   async clear(): Promise<void> {
     await this.finish((file) => rm(file, REMOVE_WITH_RETRIES));
   }

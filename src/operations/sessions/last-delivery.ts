@@ -5,10 +5,10 @@ import { decodeBody } from '../../jms/body';
 import { JmsError } from '../../jms/errors';
 import { formatMessageId, type Message } from '../../jms/message';
 
-/** Resolves to whether to receive all the same. `warning` is plain text, in whole sentences. */
+/** Asks the user whether to receive despite `warning`, which is plain text in whole sentences. */
 export type ConfirmLastDelivery = (warning: string, message: Message) => Promise<boolean>;
 
-/** Whether giving the message back once more could send it to the dead-letter queue. */
+/** Whether one more rollback or recover could send the message to the dead-letter queue. */
 export function mayBeLastDelivery(connection: Connection, { redeliveries }: Message): boolean {
   // Without a count, any redelivery may be the last.
   if (connection.messaging.whyNot('countDeliveries')) return redeliveries > 0;
@@ -16,9 +16,9 @@ export function mayBeLastDelivery(connection: Connection, { redeliveries }: Mess
 }
 
 /**
- * We reject nothing on an external broker, but the application's own client does so, unseen, once our rollbacks
- * have used up a message's deliveries. And some protocols consume a body that they cannot show. So look at the message
- * that is next before taking it. `holds` says whether the session can give it back.
+ * Browses the next message before it is received, and asks the user if receiving could lose it. We reject nothing on an
+ * external broker, but the application's own client silently does once our rollbacks have used up a message's
+ * deliveries. And some protocols consume a body that they cannot show. `holds` is true if the session can requeue it.
  */
 export async function confirmIfLastDelivery(
   connection: Connection,

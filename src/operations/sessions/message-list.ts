@@ -7,9 +7,9 @@ const KEPT_BYTES = 64 * MiB;
 
 /** The latest messages that a session or subscriber has sent or received, for display. */
 export interface MessageList {
-  /** All that were added, including those no longer kept. */
+  /** How many messages were added, including those no longer kept. */
   readonly count: number;
-  /** Those still kept, oldest first. */
+  /** The messages that are still kept, oldest first. */
   summaries(): MessageSummary[];
   load(key: string): Message | undefined;
 }

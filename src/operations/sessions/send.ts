@@ -9,7 +9,7 @@ import { counted, formatNumber } from '../../jms/wording';
 
 export const MAX_COPIES = 1_000_000;
 
-/** A function makes each copy afresh, counting from 0. */
+/** The message to send, or a function that makes each copy from its index, which starts at 0. */
 export type Outgoing = Message | ((copy: number) => Message);
 
 export interface SendOptions extends CallOptions {

@@ -5,7 +5,7 @@ import type { SessionMode } from '../../bridge/messaging/messaging';
 import { isTopic } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import type { Message } from '../../jms/message';
-import { HandSession, type SessionLoss, type SessionOwner } from './hand-session';
+import { ManualSession, type SessionLoss, type SessionOwner } from './manual-session';
 import { type InterruptedSession, InterruptedSessions } from './interrupted';
 import { Journal } from './journal';
 import type { ConfirmLastDelivery } from './last-delivery';
@@ -13,19 +13,19 @@ import { Subscriber, type Subscription } from './subscriber';
 
 export interface SessionsOptions {
   confirmLastDelivery: ConfirmLastDelivery;
-  /** Where open work is written down, so that it outlives the window. Without this, nothing is. */
+  /** Where open work is journaled, so that it outlives the window. Without this option there is no journal. */
   journal?: { folder: string; onError: (error: unknown) => void };
 }
 
-/** The sessions and subscribers that a window's user has opened by hand. */
+/** The sessions and subscribers that the user has opened in one window. */
 export class Sessions {
   private readonly changes = new Emitter();
   private readonly losses = new Emitter<SessionLoss>();
-  private readonly sessions = new Map<string, HandSession>();
+  private readonly sessions = new Map<string, ManualSession>();
   private readonly subscribed = new Map<string, Subscriber>();
   private readonly numbers = new Map<string, number>();
 
-  /** Fires for every message too, so whoever draws should coalesce. */
+  /** Also fires for every message, so a listener that redraws should throttle. */
   readonly onDidChange = this.changes.event;
   /** A session whose connection is lost has left the list by the time this fires. */
   readonly onDidLose = this.losses.event;
@@ -38,11 +38,11 @@ export class Sessions {
   }
 
   /** Oldest first; those of one connection if its id is given. */
-  all(connectionId?: string): HandSession[] {
+  all(connectionId?: string): ManualSession[] {
     return onConnection(this.sessions, connectionId);
   }
 
-  get(id: string): HandSession | undefined {
+  get(id: string): ManualSession | undefined {
     return this.sessions.get(id);
   }
 
@@ -63,7 +63,7 @@ export class Sessions {
   async open(
     connection: Connection,
     { mode, label, clientId, signal }: { mode: SessionMode; label?: string; clientId?: string } & CallOptions,
-  ): Promise<HandSession> {
+  ): Promise<ManualSession> {
     const opened = await connection.messaging.openSession({ mode, clientId, signal });
     const name = this.nextName(mode === 'transacted' ? 'Transaction' : 'Session');
     const { confirmLastDelivery, journal } = this.options;
@@ -85,14 +85,14 @@ export class Sessions {
       },
     };
     const ownJournal = journal && new Journal(journal.folder, header, journal.onError);
-    const session = new HandSession(idOf(name), header.label, connection, opened, owner, ownJournal);
+    const session = new ManualSession(idOf(name), header.label, connection, opened, owner, ownJournal);
     this.sessions.set(session.id, session);
     this.changes.fire();
     return session;
   }
 
-  /** For a receive outside any chosen session: the message it consumes stays at hand in this session's list. */
-  async autoSession(connection: Connection, options: CallOptions = {}): Promise<HandSession> {
+  /** The session for a receive outside any chosen session. Its list keeps the consumed message available to view. */
+  async autoSession(connection: Connection, options: CallOptions = {}): Promise<ManualSession> {
     const existing = this.all(connection.id).find(({ mode, isOpen }) => mode === 'auto' && isOpen);
     return existing ?? this.open(connection, { mode: 'auto', ...options });
   }
@@ -114,7 +114,11 @@ export class Sessions {
   }
 
   /** Sends an interrupted transaction's messages again, in a new transaction that stays open. It is all or nothing. */
-  async restore(connection: Connection, kept: InterruptedSession, { signal }: CallOptions = {}): Promise<HandSession> {
+  async restore(
+    connection: Connection,
+    kept: InterruptedSession,
+    { signal }: CallOptions = {},
+  ): Promise<ManualSession> {
     const interrupted = this.interrupted!;
     const session = await this.open(connection, { mode: 'transacted', signal });
     try {
@@ -141,7 +145,7 @@ export class Sessions {
     ]);
   }
 
-  /** Closes everything as the window goes. The next window reports the open work. */
+  /** Closes everything because the window is closing. The next window reports the open work. */
   async closeWithWindow(): Promise<void> {
     await Promise.all([
       ...this.all().map((each) => each.closeWithWindow()),

@@ -72,7 +72,7 @@ export class Subscriber {
     this.owner.ended(this);
   }
 
-  /** Closes it, and removes its durable subscription from the broker, backlog included. */
+  /** Closes the subscriber, and removes its durable subscription from the broker, backlog included. */
   async unsubscribe({ signal }: CallOptions = {}): Promise<void> {
     await this.goOffline();
     const { durable } = this.subscription;
@@ -83,7 +83,7 @@ export class Subscriber {
     this.owner.ended(this);
   }
 
-  /** Whether its durable subscription is on the broker. Undefined if that cannot be told now. */
+  /** Whether the subscriber's durable subscription exists on the broker. Undefined if that is unknown. */
   async durableExists({ signal }: CallOptions = {}): Promise<boolean | undefined> {
     const { durable } = this.subscription;
     const { management } = this.connection;

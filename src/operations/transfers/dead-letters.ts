@@ -32,7 +32,8 @@ export function asFirstSent(message: Message): Message {
   const properties = decodeProperties(message);
   const added = [...properties.keys()].filter((name) => DEAD_LETTER_PROPERTY.test(name));
   const undelivered = { ...message, originalDestination: null, redeliveries: 0 };
-  // A copy made for a virtual topic has an original destination too, and sending there would reach other queues.
+  // Not a dead letter, so keep its destination. A copy made for a virtual topic has an original destination too, and
+  // sending there would reach other queues.
   if (added.length === 0) return undelivered;
   return {
     ...withProperties(undelivered, Object.fromEntries(added.map((name) => [name, undefined]))),

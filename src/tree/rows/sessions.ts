@@ -3,7 +3,7 @@ import type { MessageSummary } from '../../jms/summary';
 import {
   countSends,
   describeWork,
-  type HandSession,
+  type ManualSession,
   type InterruptedSession,
   type MessageList,
   MODE_NAMES,
@@ -17,7 +17,7 @@ import { type Absent, dotted, lines, oneLine } from '../text';
 const SHOWN_MESSAGES = 100;
 
 /** `2 sent · 1 received`, or nothing if the session has nothing uncommitted or unacknowledged. */
-export function describeOpenWork({ mode, uncommitted, unacknowledged }: HandSession): string {
+export function describeOpenWork({ mode, uncommitted, unacknowledged }: ManualSession): string {
   return dotted(
     uncommitted.count && `${formatNumber(uncommitted.count)} sent`,
     unacknowledged.count &&
@@ -25,7 +25,7 @@ export function describeOpenWork({ mode, uncommitted, unacknowledged }: HandSess
   );
 }
 
-export function sessionRow(session: HandSession): Row {
+export function sessionRow(session: ManualSession): Row {
   const { id, label, mode, connection, uncommitted, unacknowledged, received, hasOpenWork } = session;
   const transacted = mode === 'transacted';
   const target = { connection, session };

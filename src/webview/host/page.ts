@@ -21,7 +21,7 @@ export class Page implements vscode.Disposable {
   private disposed = false;
   private lastProgress = 0;
 
-  /** Fires on every load, for a page that has missed all earlier events. */
+  /** Fires each time the page loads. A newly loaded page has missed all earlier events. */
   readonly onReady = this.ready.event;
   /** Fires when the tab is closed, but not when the window is. */
   readonly onDidClose = this.closed.event;
@@ -80,7 +80,7 @@ export class Page implements vscode.Disposable {
     this.post({ kind: 'event', name, data });
   }
 
-  /** Says how far the running request has come. Call it as often as you like. */
+  /** Reports the progress of the running request. It may be called at any rate. */
   progress(text: string): void {
     if (performance.now() - this.lastProgress < 100) return;
     this.lastProgress = performance.now();

@@ -29,7 +29,7 @@ import { reportConnections } from './status';
 interface Kind<Name extends PageName> {
   /** Pages with the same identity share one tab. */
   identity(state: PageStates[Name]): string | undefined;
-  /** The message that a page in this state has the host keep. */
+  /** The id of the message that the host keeps for a page in this state. */
   keptId(state: PageStates[Name]): string | undefined;
   host(page: Page, services: Services, state: PageStates[Name]): void;
 }

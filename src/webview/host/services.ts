@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import type { Connection, Connections } from '../../bridge/connection';
 import type { Destination } from '../../jms/destination';
 import type { Message } from '../../jms/message';
-import type { HandSession, Sessions } from '../../operations/sessions';
+import type { ManualSession, Sessions } from '../../operations/sessions';
 import type { Selection } from '../../operations/transfers';
 import type { TimelineState } from '../protocol/debugger';
 import type { Draft } from '../protocol/draft';
@@ -16,12 +16,12 @@ export interface EditorTarget {
   destination?: Destination;
   /** Undefined picks the connection's latest transaction, if it has one; null picks none. */
   sessionId?: string | null;
-  /** To edit and resend. */
+  /** A message to edit and resend. */
   message?: Message;
   opened?: { draft: Draft; file: DraftFile };
 }
 
-/** What the pages borrow from the commands. Null means that the user dismissed the question. */
+/** The commands' prompts that pages also use. Null means that the user dismissed the prompt. */
 export interface Prompts {
   connect(connection: Connection): Promise<unknown>;
   confirm(question: string, action: string, detail?: string): Promise<boolean>;
@@ -32,9 +32,9 @@ export interface Prompts {
   askToSave(fileName: string): Promise<'save' | 'discard' | null>;
   /** Asks for a message file to write, offering `name`. The user has agreed to replace it if it exists. */
   askWhereToSave(name: string): Promise<vscode.Uri | null>;
-  /** A destination on any connection that can send. */
+  /** Asks for a destination on any connection that can send. */
   pickTarget(title: string): Promise<{ connection: Connection; destination: Destination } | null>;
-  /** Gives the position of the one chosen. */
+  /** Resolves to the index of the chosen item. */
   pickOne(title: string, choices: { label: string; description?: string; detail?: string }[]): Promise<number | null>;
   /** Asks for a file, exports, and reports. */
   exportMessages(selection: Selection): Promise<void>;
@@ -67,7 +67,7 @@ export interface Services {
   drafts: UnsavedDrafts;
   /** The path of dist/cli.js, which runs a broker. */
   cliPath: string;
-  /** For clearing up that must not be cut short when the window closes. */
+  /** Registers cleanup that must finish even if the window closes. */
   finishBeforeExit(work: Promise<void>): void;
   openTimeline(state: TimelineState): void;
   openEditor(target: EditorTarget): void;
@@ -81,7 +81,7 @@ export function connectionOf(connections: Connections, id: string): Connection {
   return connection;
 }
 
-export function sessionOf(sessions: Sessions, id: string): HandSession {
+export function sessionOf(sessions: Sessions, id: string): ManualSession {
   const session = sessions.get(id);
   if (!session) throw new Error('This session has ended. Choose another.');
   return session;

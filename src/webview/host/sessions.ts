@@ -1,5 +1,5 @@
 import type { GivenBack } from '../../bridge/messaging/messaging';
-import type { HandSession } from '../../operations/sessions';
+import type { ManualSession } from '../../operations/sessions';
 import { counted } from '../../jms/wording';
 import type { Params, Result } from '../protocol/channel';
 import type { SessionRequests } from '../protocol/requests';
@@ -74,12 +74,12 @@ export async function receive(
   };
 }
 
-function fateIn({ mode, label }: HandSession): string {
+function fateIn({ mode, label }: ManualSession): string {
   if (mode === 'transacted') return `It stays on the broker until you commit ${label}.`;
   return mode === 'client' ? `It stays on the broker until you acknowledge in ${label}.` : 'It has been consumed.';
 }
 
-async function takeStep(session: HandSession, step: SessionStep): Promise<Report> {
+async function takeStep(session: ManualSession, step: SessionStep): Promise<Report> {
   const where = `${session.label} on ${session.connection.name}`;
   switch (step) {
     case 'commit': {

@@ -5,7 +5,7 @@ import type { Page } from './page';
 import type { Services } from './services';
 import { throttle } from './throttle';
 
-/** Keeps a page told of the connections, what they allow, and their sessions. */
+/** Keeps a page up to date on the connections, what they allow, and their sessions. */
 export function reportConnections(page: Page, { connections, sessions }: Services): void {
   const views = (): ConnectionView[] => connections.all().map((connection) => viewOf(connection, sessions));
   const report = throttle(() => page.emit('connections', views()), 100);

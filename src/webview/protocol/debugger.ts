@@ -2,14 +2,14 @@ import type { Finding, MessageHistory, TimelineEvent, TimelineFilter, TimelinePa
 import type { Draft } from './draft';
 import type { Report } from './status';
 
-// What passes between the debugger's pages and their host.
+// The requests and events between the debugger's pages and their host.
 
 export interface TimelineState {
   connectionId: string;
   filter: TimelineFilter;
   /** The message whose history is open. */
   messageId?: string;
-  /** The finding that is spelt out. */
+  /** The finding that is shown in full. */
   findingId?: string;
 }
 
@@ -26,13 +26,16 @@ export interface ExperimentView {
   problem: string | undefined;
   timeline: TimelinePage[];
   histories: Record<string, MessageHistory>;
-  /** Once the last step is done. */
+  /** The experiment's answer, once its last step is done. */
   answer: string | undefined;
   evidence: { run: string; event: TimelineEvent } | undefined;
 }
 
 export interface TimelineRequests {
-  /** Replaces what was followed before; null follows nothing. Its pages carry `ticket`. */
+  /**
+   * Follows the events that match `filter`, in place of any earlier filter; null stops. Each page of events carries
+   * `ticket`.
+   */
   followTimeline(params: { filter: TimelineFilter | null; ticket: number }): void;
   earlierEvents(params: { filter: TimelineFilter; before: number }): TimelinePage;
   history(params: { messageId: string }): MessageHistory;
@@ -40,13 +43,13 @@ export interface TimelineRequests {
 }
 
 export interface ExperimentRequests {
-  /** Gives up the run that is under way. */
+  /** Begins an experiment, and abandons any run that is under way. */
   beginExperiment(params: ExperimentState): void;
   performSteps(params: { all: boolean }): void;
 }
 
 export interface HeldRequests {
-  /** Puts the draft in the place of the held message. */
+  /** Replaces the held message with the draft. */
   replaceHeld(params: { draft: Draft; release: boolean }): Report;
 }
 

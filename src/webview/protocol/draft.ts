@@ -25,7 +25,7 @@ export interface DraftRow {
   name: string;
   type: ValueType;
   text: string;
-  /** The name it came with. That one is taken as it is; a typed one is trimmed and checked. */
+  /** The name that the row was loaded with. That name is used as it is; a typed one is trimmed and checked. */
   givenName?: string;
   /** The value, while the type is `map` or `list`. */
   nested?: FieldValue;

@@ -4,7 +4,7 @@ import { messageOf } from '../../jms/errors';
 
 export type Syntax = 'json' | 'xml';
 
-/** Judges by the first and last characters, which is enough to offer formatting. */
+/** Guesses the syntax from the first and last characters, which is enough to offer formatting. */
 export function syntaxOf(text: string): Syntax | undefined {
   const trimmed = text.trim();
   const ends = `${trimmed.at(0)}${trimmed.at(-1)}`;
@@ -19,7 +19,7 @@ export function prettyPrint(text: string): string {
   return syntax === 'xml' ? indentXml(text.trim()) : text;
 }
 
-/** Why the text is not JSON, or undefined if it is. A placeholder may stand in a string or in place of a value. */
+/** The text's JSON syntax error, if it has one. A placeholder may stand in a string or in place of a value. */
 export function jsonProblem(text: string): string | undefined {
   return parseProblem(text) && parseProblem(maskPlaceholders(text));
 }
@@ -33,11 +33,13 @@ function parseProblem(text: string): string | undefined {
   }
 }
 
-/** Digits are valid both in a string and as a value. There are as many as they replace, so positions stay the same. */
+/**
+ * Replaces placeholders with digits, which are valid in a string and as a value. Lengths and positions stay the same.
+ */
 const maskPlaceholders = (text: string): string =>
   text.replace(/\$\{[^{}\n]*\}/g, (placeholder) => '1'.repeat(placeholder.length));
 
-/** Capped, or the output of deep nesting would grow with the square of the input. */
+/** The indent is capped, or the output for deep nesting would grow with the square of the input. */
 const newLine = (depth: number): string => `\n${'  '.repeat(Math.min(Math.max(depth, 0), 40))}`;
 
 function indentJson(text: string): string {

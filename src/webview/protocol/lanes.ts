@@ -8,14 +8,14 @@ export interface Lane {
   label: string;
   title: string;
   icon: string;
-  /** Narrows the timeline to it. */
+  /** The filter that narrows the timeline to this lane. */
   filter?: TimelineFilter;
 }
 
-/** Takes the events of every lane that there is no room for. */
+/** The lane for the events of all lanes that do not fit. */
 export const OTHERS: Lane = { key: 'others', label: 'others', title: 'Filter to tell these apart', icon: 'ellipsis' };
 
-/** Each send by hand has a connection of its own, and each request a temporary queue, so those share lanes. */
+/** Each send from the editor has its own connection, and each request a temporary queue, so those share lanes. */
 export function clientLane(clientId: string): Lane {
   const own = clientId.startsWith(OWN_CONNECTION_PREFIX);
   const name = shortClientId(clientId);

@@ -23,17 +23,17 @@ export interface ListStatus {
   query: ListQuery;
   /** Where the rows' bodies load from. */
   source: MessageSource;
-  /** Changes whenever rows may have. */
+  /** Changes whenever the rows may have changed. */
   version: number;
   rows: number;
   /** Messages in the source, matching or not. */
   total: Count;
-  /** While it is loading or searching: how many messages it has looked at. */
+  /** Set while the list is loading or searching: how many messages have been scanned. */
   scanning?: number;
-  /** What was out of reach, and why. */
+  /** Set if some messages could not be browsed: which, and why. */
   incomplete?: string;
   problem?: string;
-  /** The source has changed, and looking again costs too much to do unasked. */
+  /** True if the source has changed, but browsing it again is too slow to do automatically. */
   stale?: boolean;
   live?: { paused: boolean; waiting: number; dropped: number; capacity: number };
 }
@@ -56,7 +56,7 @@ export type RowId = Pick<MessageSummary, 'key' | 'id' | 'destination'>;
 
 export type BulkAction = 'delete' | 'copy' | 'move' | 'retry' | 'resend' | 'export';
 
-/** What a browser offers: each entry is the reason something is missing, or null if it is there. */
+/** The browser's features. Each entry is null if the feature is available, or else the reason why it is not. */
 export interface BrowserOffers {
   views: Partial<Record<BrowserView, string | null>>;
   actions: Partial<Record<BulkAction, string | null>>;

@@ -3,7 +3,7 @@ import type { JavaView } from '../../jms/java/node';
 import type { BodyType } from '../../jms/message';
 import type { ValueType } from '../../jms/values';
 
-/** Names a message for the host to load. Its bytes never travel to a page. */
+/** Identifies a message for the host to load. The message's bytes are never sent to a page. */
 export type MessageRef = { connectionId: string } & (
   | { kind: 'listed'; source: MessageSource; key: string; id: string }
   /** No broker lists it, so the host keeps it: it was received, or is being edited. */
@@ -15,14 +15,14 @@ export interface MessageView {
   id: string;
   headers: FieldView[];
   properties: FieldView[];
-  /** Why the properties could not be read. */
+  /** Set if the properties could not be read: the reason. */
   propertiesProblem?: string;
   bodyType: BodyType;
   bodyBytes: number;
   body: BodyView;
-  /** Why what is shown may not be what was sent. */
+  /** Set if what is shown may differ from what was sent: the reason. */
   caveat?: string;
-  /** Whether its broker keeps histories. */
+  /** Whether the message's broker keeps message histories. */
   hasHistory?: boolean;
   deadLetter?: { cause: string; from: string | undefined };
 }
@@ -32,13 +32,13 @@ export interface FieldView {
   type?: ValueType;
   /** Null for a header that is not set, and for a null value. */
   text: string | null;
-  /** What it means, such as the date of a timestamp. */
+  /** An explanation of the value, such as the date of a timestamp. */
   note?: string;
   /** A selector clause that matches this value, where there can be one. */
   clause?: string;
 }
 
-/** `cut` and `hexCut` say that only the start is here. */
+/** `cut` and `hexCut` are true if the content was truncated. */
 export type BodyView =
   | { kind: 'none'; note: string }
   | { kind: 'text'; text: string; cut: boolean }

@@ -15,7 +15,7 @@ export type Previews = ReadonlyMap<string | null, string>;
 
 const QUOTED_CHARS = 40;
 
-/** Shortens the ids in a sentence. A message is better known by its body, if that is at hand. */
+/** Shortens the ids in a sentence. A message's id is replaced by the start of its body, if that is in `previews`. */
 export function withShortIds(text: string, previews?: Previews): string {
   return text.replace(/\bID:\S*\w/g, (id) => {
     // A message id ends in the numbers of its session, its producer and itself.

@@ -40,9 +40,9 @@ export interface DraftFile {
   uri: string;
   name: string;
   index: number;
-  /** The message as the file had it, to notice a change by somebody else. Undefined if the file had none. */
+  /** The message as the file had it, to detect a change by somebody else. Undefined if the file had none. */
   written: string | undefined;
-  /** The draft at that moment, as JSON. */
+  /** The draft as it was when it was opened or saved, as JSON. */
   saved: string;
 }
 
@@ -90,10 +90,10 @@ export interface MessageRequests {
 }
 
 export interface EditorRequests {
-  /** Sent on every change, since a page gets no chance to speak when its tab closes. */
+  /** Sent on every change, since a page cannot send anything when its tab closes. */
   stateChanged(params: EditorState): void;
   check(params: EditorState): { errors: DraftErrors; whyNotCarry: string | undefined };
-  /** To suggest while a destination is typed. */
+  /** The destinations to suggest while one is typed. */
   destinations(params: { connectionId: string }): string[];
   send(params: EditorState): Report;
   sendRequest(params: EditorState): { report: Report; reply?: MessageRef };
@@ -107,7 +107,7 @@ export interface Requests extends SessionRequests, MessageRequests, EditorReques
 
 export interface Events extends DebuggerEvents {
   connections: ConnectionView[];
-  /** Of the request that is running. */
+  /** The progress of the request that is running. */
   progress: Progress;
   list: ListStatus;
   offers: BrowserOffers;

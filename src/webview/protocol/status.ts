@@ -5,7 +5,7 @@ export interface ConnectionView {
   id: string;
   name: string;
   url: string;
-  /** Why it cannot be used at all just now. */
+  /** Set when the connection cannot be used at all: the reason. */
   problem: string | undefined;
   /** The reason for each action that is not offered. */
   whyNot: Partial<Record<'send' | 'receive' | 'receiveInTransaction', string>>;

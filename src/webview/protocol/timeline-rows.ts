@@ -11,12 +11,12 @@ export type TimelineRow =
   | { kind: 'gap'; key: string }
   | { kind: 'restart'; key: string };
 
-/** What a timeline shows. It keeps what it saw of a broker that has since restarted, which that broker does not. */
+/** The rows of a timeline. They include events from before a broker's restart, which the broker itself has lost. */
 export interface TimelineRows {
   rows: TimelineRow[];
   /** How far the broker's current run has been read. */
   place: { run: string; last: number } | undefined;
-  /** Rows let go of at the top so far, less those added there. */
+  /** How many rows have been dropped from the top, minus those added there. */
   shift: number;
   /** Whether the broker had events from before the first row. */
   hasEarlier: boolean;
@@ -31,7 +31,7 @@ export const eventRow = (run: string, event: TimelineEvent): EventRow => ({
   event,
 });
 
-/** A page may repeat what is there already, as after a pause. */
+/** Appends a page's events. A page may repeat events that are already listed, as after a pause. */
 export function appendPage(before: TimelineRows, page: TimelinePage): TimelineRows {
   const { run, events, last, skipped, forgotten } = page;
   const { place } = before;

@@ -14,7 +14,7 @@ export function visible(text: string, multiline = false): string {
   return text.replace(multiline ? IN_LINES : IN_A_LINE, pictureOf);
 }
 
-/** To read, not to edit: a bare CR ends its line too. */
+/** Like `visible`, for read-only text: a bare CR also ends its line. */
 export function readable(text: string): string {
   return visible(text.replace(/\r(?!\n)/g, '\r\n'), true);
 }

@@ -3,7 +3,7 @@ import type { Connection } from '../../../src/bridge/connection.ts';
 import { encodeBody } from '../../../src/jms/body.ts';
 import { DEAD_LETTER_QUEUE, type Destination, sameDestination } from '../../../src/jms/destination.ts';
 import { int } from '../../../src/jms/values.ts';
-import { type HandSession, send, Sessions, type Subscriber } from '../../../src/operations/sessions/index.ts';
+import { type ManualSession, send, Sessions, type Subscriber } from '../../../src/operations/sessions/index.ts';
 import { startBroker } from '../../support/broker.ts';
 import {
   browse,
@@ -26,7 +26,7 @@ const counts = (connection: Connection, destination: Destination, expected: obje
     expect(destinations!.find((each) => sameDestination(each.destination, destination))).toMatchObject(expected);
   });
 
-async function receive(session: HandSession, destination: Destination, count = 1) {
+async function receive(session: ManualSession, destination: Destination, count = 1) {
   const received = [];
   while (received.length < count) {
     const receipt = await session.receive({ destination, ...PATIENTLY });

@@ -183,7 +183,7 @@ describe('the operations', () => {
       expect(await exportMessages({ connection, source: sourceOf('public.there') }, at('there.jms.yaml'))).toEqual({
         count: 2,
         missing: [],
-        unconfirmed: expect.stringMatching(/tells no count/),
+        unconfirmed: expect.stringMatching(/no count to check/),
       });
     });
     const { user, password } = activeMq.logins.restricted;
@@ -230,7 +230,7 @@ describe('the operations', () => {
       ).toEqual({
         count: 1,
         missing: [
-          `${gone.id}: It left before it could be read.`,
+          `${gone.id}: It was removed from the broker before it could be read.`,
           expect.stringContaining(`${damaged.id}: The data ends early`),
         ],
       });

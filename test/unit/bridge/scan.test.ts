@@ -27,7 +27,7 @@ test.each([
   ['less than is there', 30, [50, 50], { incomplete: expect.stringContaining('30 of 50') }],
   ['the cap, while consumers work', 400, [1250, 300], { incomplete: expect.stringContaining('400 of 1,250') }],
   ['the cap, without a count', 400, [], { incomplete: expect.stringContaining('may be more') }],
-  ['some, without a count', 30, [], { unconfirmed: expect.stringContaining('tells no count') }],
+  ['some, without a count', 30, [], { unconfirmed: expect.stringContaining('no count to check') }],
 ])('a browse that shows %s', async (_, shown, counts, coverage) => {
   expect(await scan(shown, counts)).toEqual({ count: shown, ...coverage });
 });

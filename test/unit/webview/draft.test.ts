@@ -128,7 +128,7 @@ test('each error names its own row, also after rows that are left out', async ()
 
 test('a body whose original has gone is refused, not sent empty', async () => {
   const draft = draftOfMessage(createMessage({ destination, bodyType: 'object', content: Buffer.of(1) }));
-  expect((await compose(draft)).errors).toEqual({ body: expect.stringContaining('no longer at hand') });
+  expect((await compose(draft)).errors).toEqual({ body: expect.stringContaining('no longer available') });
 });
 
 test("a file's placeholders are filled in for each copy, unless they are turned off", async () => {

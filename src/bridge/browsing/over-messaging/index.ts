@@ -62,7 +62,7 @@ export function createBrowsingOverMessaging(messaging: Messaging, lookup: QueueL
       const known = lists.get(id);
       if (known?.queryKey === queryKey && known.list.reaches(Number(row))) return { id, start: Number(row) };
       // Starting again and counting rows could skip messages, if the head of the queue has been consumed since.
-      throw new JmsError('IllegalStateException', 'This part of the list is no longer at hand. Refresh it.');
+      throw new JmsError('IllegalStateException', 'This part of the list is no longer cached. Refresh it.');
     }
     if (skip === undefined) return { start: 0 };
     const [id, latest] = [...lists].findLast(([, each]) => each.queryKey === queryKey) ?? [];

@@ -12,8 +12,8 @@ export interface Coverage {
 }
 
 const UNCOUNTED =
-  'This is all that the broker showed. It tells no count to check that against, which needs Jolokia or the statistics plugin.';
-const UNLISTED = 'Nor does it tell whether the queue exists.';
+  'This is all that the broker showed. Without Jolokia or the statistics plugin, there is no count to check that against.';
+const UNLISTED = 'Nor is it known whether the queue exists.';
 
 /** Reads a queue's complete messages in one browse. Loading each by its key would cost a browse for each. */
 export async function* scanQueue(

@@ -41,7 +41,8 @@ export function onMessageAck(conversation: Conversation, ack: Command<'MessageAc
         if (outdated && (transaction || ack.responseRequired)) {
           const error = unmatched(last ? ack.firstMessageId : ack.lastMessageId);
           if (!transaction || ack.responseRequired || !info.connection.faultTolerant) throw error;
-          // The commit will report it. An ExceptionListener would take it for a broken connection.
+          // The commit reports the error. If it were sent now, an ExceptionListener would take it for a broken
+          // connection.
           transaction.setRollbackOnly(error.message);
           return reply();
         }

@@ -16,9 +16,9 @@ import { handle } from './handlers';
 import { withinTransaction } from './transactions';
 
 const INACTIVITY_MS = 30_000;
-/** Size, type and magic: enough to tell a greeting from anything else. */
+/** A frame's size, type and magic: enough bytes to tell a WireFormatInfo (the greeting) from anything else. */
 const GREETING_START_BYTES = 13;
-/** The newest clients allow themselves 64 options of 512 bytes. */
+/** The limit on a WireFormatInfo. The newest clients send at most 64 options of 512 bytes. */
 const GREETING_BYTES = 65_536;
 const BEFORE_LOGIN_BYTES = MiB;
 /** A send names its producer, destination and transaction first, in up to three strings. */
@@ -92,7 +92,7 @@ class OpenWireConnection implements Protocol, Conversation {
     }
   }
 
-  /** Closing the socket would make a failover client send the same message again, for ever. */
+  /** Answers an oversized send with an error. Closing the socket would make a failover client resend it for ever. */
   private refuseTooLarge(send: MessageStart, error: FrameTooLarge): void {
     const { producerId } = send;
     if (producerId && !send.responseRequired && this.windowed.has(formatProducerId(producerId))) {

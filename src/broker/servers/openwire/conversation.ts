@@ -3,11 +3,11 @@ import type { OutgoingCommand } from '../../../wire/openwire/commands';
 import type { Broker, Connection, Consumer, Producer } from '../../core';
 import type { Peer } from '../peer';
 
-/** What the handlers know of one OpenWire socket. */
+/** The state of one OpenWire socket that the command handlers work with. */
 export interface Conversation {
   readonly broker: Broker;
   readonly peer: Peer;
-  /** These two are by id. */
+  /** The consumers and the producers, by their ids. */
   readonly consumers: Map<string, Consumer>;
   readonly producers: Map<string, Producer>;
   /** The ids of producers that wait for a ProducerAck before they send more. */

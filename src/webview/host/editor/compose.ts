@@ -30,11 +30,11 @@ export async function compose(
   const { fields, errors, origins } = fieldsOf(draft);
   const onError = (path: FieldPath, message: string): undefined => {
     const field = origins.get(path);
-    // Under its field, an error need not name the file's key.
+    // An error that is shown under its field need not name the file's key.
     errors[field ?? 'otherHeaders'] ??= field ? message.replace(`${path} is a `, 'Enter a ') : message;
   };
   const keepsBody = draft.body.type === 'original' && !fields.body;
-  if (keepsBody && !original) onError('body', 'The original body is no longer at hand. Choose another body.');
+  if (keepsBody && !original) onError('body', 'The original body is no longer available. Choose another body.');
   if (!fields.headers.to) onError('to', 'Enter a destination, such as queue://orders.');
   let copies = 1;
   try {
@@ -76,7 +76,7 @@ function keepBytes(message: Message, draft: Draft, original: Message): Message {
   };
 }
 
-/** The same content has many encodings: compressed or not, and a map's entries in any order. */
+/** Compares content, not bytes: the same body may be compressed or not, and have a map's entries in any order. */
 function sameBody(message: Message, original: Message): boolean {
   if (message.bodyType !== original.bodyType || whyNotEditBody(original)) return false;
   const bytesOf = ({ content }: EncodedBody): Buffer => asBuffer(content ?? new Uint8Array());

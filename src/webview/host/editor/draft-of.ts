@@ -10,7 +10,7 @@ import { hexPairs } from '../../protocol/format';
 import { entriesOf } from '../message/entries';
 import { FORM_HEADERS, GROUP_PROPERTIES } from './fields-of';
 
-/** Beyond these, a form is too slow to type in. */
+/** With more bytes or rows than these limits, the form is too slow to type in. */
 export const EDITABLE_BYTES = MiB;
 export const EDITABLE_ROWS = 1000;
 
@@ -49,7 +49,7 @@ export function draftOfFields({ headers, properties, body, literal }: MessageFie
     draft.persistent = readPersistent(others.deliveryMode ?? 'persistent');
     delete others.deliveryMode;
   } catch {
-    // A placeholder or a mistake, which stays as it was written.
+    // The value is a placeholder or is invalid, so it stays as it was written.
   }
   return { ...draft, otherHeaders: others };
 }

@@ -31,7 +31,7 @@ const SET_BY_THE_BROKER = /^JMS(Destination|MessageID|Redelivered|XDeliveryCount
 
 export interface DraftFields {
   fields: MessageFields;
-  /** What only a form can get wrong. The values are checked when a message is made of the fields. */
+  /** Errors that only the form can have. The values themselves are checked when a message is made from the fields. */
   errors: DraftErrors;
   /** Where in the form each field came from. */
   origins: Map<FieldPath, DraftField>;

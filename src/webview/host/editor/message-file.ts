@@ -70,7 +70,7 @@ export async function saveMessageFile(
   const documents = parseMessageFile(document.getText());
   const writtenAt = (index: number): string | undefined =>
     documents[index]?.fields && formatMessage(documents[index].fields);
-  // Messages may have been added above it, or taken away.
+  // The message's index may have changed, if messages above it were added or removed.
   let index =
     writtenAt(file.index) === file.written
       ? file.index
@@ -84,7 +84,7 @@ export async function saveMessageFile(
     index = documents.length;
   }
   const before = documents[index]?.fields;
-  const after = before ? respelled(fields, before) : withLiteralIfNeeded(fields);
+  const after = before ? withOriginalSpelling(fields, before) : withLiteralIfNeeded(fields);
   const edit = new vscode.WorkspaceEdit();
   edit.replace(
     document.uri,
@@ -110,8 +110,10 @@ function withLiteralIfNeeded(fields: MessageFields): MessageFields {
   return { ...fields, literal: fields.literal && needed };
 }
 
-/** The form has its own way to write some things. What the user left alone stays as the file had it. */
-function respelled(fields: MessageFields, before: MessageFields): MessageFields {
+/**
+ * Keeps the file's own spelling for each field that the user did not change. The form writes some values differently.
+ */
+function withOriginalSpelling(fields: MessageFields, before: MessageFields): MessageFields {
   const untouched = fieldsOf(draftOfFields(before)).fields;
   const keys = Object.keys({ ...before.headers, ...fields.headers }) as (keyof MessageFields['headers'])[];
   const headers = keys.map((key) => [

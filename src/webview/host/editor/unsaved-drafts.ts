@@ -9,7 +9,7 @@ export interface UnsavedDraft {
 }
 
 const KEY = 'jms.unsavedDrafts';
-/** Drafts of open tabs do not count. */
+/** How many closed drafts are kept. Drafts of open tabs do not count. */
 const KEPT_CLOSED_DRAFTS = 20;
 const WRITE_INTERVAL_MS = 1000;
 
@@ -23,7 +23,7 @@ export function isUnsaved({ file, draft, edited }: EditorState): boolean {
  * and does not even report the closing of a tab that has not been shown since the window was loaded.
  */
 export class UnsavedDrafts implements vscode.Disposable {
-  /** The one that changed last comes first. */
+  /** The most recently changed draft comes first. */
   private drafts: UnsavedDraft[];
   private readonly openIds = new Set<string>();
   private readonly writing = throttle(() => void this.write(), WRITE_INTERVAL_MS);

@@ -12,24 +12,29 @@ import type { BodyView, FieldView, MessageView } from '../../protocol/message';
 import { entriesOf, type Entry, propertiesOf } from './entries';
 
 /** How much of a message is shown. */
-export interface Extent {
+export interface DisplayLimits {
   characters: number;
   hexBytes: number;
   fields: number;
   fieldCharacters: number;
 }
 
-/** What a page lays out without a pause. */
-export const IN_A_PAGE: Extent = { characters: 100_000, hexBytes: 16_384, fields: 1000, fieldCharacters: 10_000 };
-/** A dump is five times the size of its bytes, and VS Code opens no larger text from an extension than 50 MB. */
-export const IN_AN_EDITOR: Extent = {
+/** As much as a page can lay out without a noticeable pause. */
+export const PAGE_LIMITS: DisplayLimits = {
+  characters: 100_000,
+  hexBytes: 16_384,
+  fields: 1000,
+  fieldCharacters: 10_000,
+};
+/** A hex dump is five times the size of its bytes, and VS Code opens at most 50 MB of text from an extension. */
+export const EDITOR_LIMITS: DisplayLimits = {
   characters: Infinity,
   hexBytes: 2 ** 23,
   fields: Infinity,
   fieldCharacters: Infinity,
 };
 
-export function describe(message: Message, extent: Extent): MessageView {
+export function describe(message: Message, extent: DisplayLimits): MessageView {
   let entries: Entry[] = [];
   let propertiesProblem: string | undefined;
   try {
@@ -74,7 +79,7 @@ function headersOf(message: Message): FieldView[] {
   ];
 }
 
-function propertyOf([name, value]: Entry, extent: Extent): FieldView {
+function propertyOf([name, value]: Entry, extent: DisplayLimits): FieldView {
   const field = fieldOf([name, value], extent);
   if (field.note) return field;
   // These look like properties, but a selector reads them from the headers they travel in.
@@ -83,7 +88,7 @@ function propertyOf([name, value]: Entry, extent: Extent): FieldView {
   return whyNotSelect(name, value.type) ? field : { ...field, clause: propertyClause(name, value) };
 }
 
-function fieldOf([name, value]: Entry, { fieldCharacters }: Extent): FieldView {
+function fieldOf([name, value]: Entry, { fieldCharacters }: DisplayLimits): FieldView {
   if (value.type === 'null') return { name, type: value.type, text: null };
   const short = value.type === 'bytes' ? { ...value, value: value.value.subarray(0, fieldCharacters) } : value;
   const text = formatValue(short);
@@ -91,7 +96,7 @@ function fieldOf([name, value]: Entry, { fieldCharacters }: Extent): FieldView {
   return { name, type: value.type, text: text.slice(0, fieldCharacters), note };
 }
 
-export function describeBody(message: Message, extent: Extent): BodyView {
+export function describeBody(message: Message, extent: DisplayLimits): BodyView {
   if (message.blob) return { kind: 'none', note: `The body lies on another server: ${message.blob.url}` };
   try {
     const body = decodeBody(message);
@@ -119,11 +124,11 @@ export function describeBody(message: Message, extent: Extent): BodyView {
   }
 }
 
-function bytesView(bytes: Uint8Array, extent: Extent): BodyView & { kind: 'bytes' } {
+function bytesView(bytes: Uint8Array, extent: DisplayLimits): BodyView & { kind: 'bytes' } {
   const cut = bytes.length > extent.characters;
   return { kind: 'bytes', ...hexView(bytes, extent), text: utf8Of(bytes.subarray(0, extent.characters), cut), cut };
 }
 
-function hexView(bytes: Uint8Array, { hexBytes }: Extent): { hex: string; hexCut: boolean } {
+function hexView(bytes: Uint8Array, { hexBytes }: DisplayLimits): { hex: string; hexCut: boolean } {
   return { hex: hexDump(bytes.subarray(0, hexBytes)), hexCut: bytes.length > hexBytes };
 }

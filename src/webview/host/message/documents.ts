@@ -3,12 +3,12 @@ import type { JavaNode } from '../../../jms/java';
 import type { Message } from '../../../jms/message';
 import { prettyPrint, syntaxOf } from '../../protocol/format';
 import type { BodyView, FieldView, MessageRef } from '../../protocol/message';
-import { describe, describeBody, IN_AN_EDITOR } from './describe';
+import { describe, describeBody, EDITOR_LIMITS } from './describe';
 import type { MessageLoader } from './loader';
 
 const SCHEME = 'jms-message';
 
-/** The URI holds all of this, so no text need be kept for a tab. */
+/** What a document shows. All of this is encoded in its URI, so no text need be kept for a tab. */
 interface Subject {
   ref: MessageRef;
   part: 'body' | 'formatted body' | 'whole';
@@ -24,7 +24,7 @@ export class MessageDocuments implements vscode.Disposable {
 
   async openBody(ref: MessageRef, formatted: boolean): Promise<void> {
     const message = await this.messages.load(ref);
-    const suffix = syntaxOf(plainTextOf(describeBody(message, IN_AN_EDITOR)) ?? '') ?? 'txt';
+    const suffix = syntaxOf(plainTextOf(describeBody(message, EDITOR_LIMITS)) ?? '') ?? 'txt';
     const uri = uriOf(ref, message, formatted ? 'formatted body' : 'body', suffix);
     await vscode.commands.executeCommand('vscode.open', uri, { preview: false });
   }
@@ -40,15 +40,15 @@ export class MessageDocuments implements vscode.Disposable {
 
   private async contentOf({ ref, part }: Subject): Promise<string> {
     const message = await this.messages.load(ref);
-    if (part !== 'whole') return textOf(describeBody(message, IN_AN_EDITOR), part === 'formatted body');
-    const { headers, properties, bodyType, body } = describe(message, IN_AN_EDITOR);
+    if (part !== 'whole') return textOf(describeBody(message, EDITOR_LIMITS), part === 'formatted body');
+    const { headers, properties, bodyType, body } = describe(message, EDITOR_LIMITS);
     const sorted = properties.toSorted((a, b) => a.name.localeCompare(b.name));
     const sections = [`Headers\n${linesOf(headers)}`, `Properties\n${linesOf(sorted)}`];
     return [...sections, `Body (${bodyType})\n${textOf(body, true)}\n`].join('\n\n');
   }
 }
 
-/** A name that is safe as a file's, and tells one message of a queue from another. */
+/** A safe file name that distinguishes the messages of one queue. */
 export function fileNameOf({ destination, id }: Message): string {
   return `${destination.name.slice(0, 60)}-${id.sequence}`.replace(/[^\p{L}\p{N}._-]+/gu, '_');
 }

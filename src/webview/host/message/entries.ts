@@ -5,7 +5,7 @@ import { int, string, type TypedValue } from '../../../jms/values';
 
 export type Entry = [name: string, value: TypedValue];
 
-/** As a Java program sees them: the group travels in headers, but is set and read as two properties. */
+/** The properties as a Java program sees them: the group travels in headers, but is set and read as two properties. */
 export function propertiesOf(message: Message): Entry[] {
   const entries: Entry[] = [...decodeProperties(message)];
   if (message.groupId !== null) entries.push(['JMSXGroupID', string(message.groupId)]);

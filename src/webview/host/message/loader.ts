@@ -10,13 +10,15 @@ import { connectionOf } from '../services';
 
 const ABANDONED_MS = 30 * 24 * 3_600_000;
 
-/** Keeps one message for one page; keeping another lets go of the first. */
+/** Keeps one message available for one page. Keeping another message releases the first. */
 export interface Keeper {
   keep(message: Message): string;
   release(): void;
 }
 
-/** Finds the message that a page names. Those it keeps are also on disk, so that a reload of the window loses none. */
+/**
+ * Finds the message that a page refers to. Kept messages are also on disk, so that a reload of the window loses none.
+ */
 export class MessageLoader {
   private readonly kept = new Map<string, Message>();
   private readonly writes = new Mutex();
@@ -28,7 +30,7 @@ export class MessageLoader {
     this.write(() => this.removeAbandoned());
   }
 
-  /** Undefined if it has gone. */
+  /** Undefined if the message no longer exists. */
   async find(ref: MessageRef, signal?: AbortSignal): Promise<Message | undefined> {
     if (ref.kind === 'kept') return this.findKept(ref.id);
     const { browsing } = connectionOf(this.connections, ref.connectionId);
@@ -50,7 +52,10 @@ export class MessageLoader {
     return readFile(file).then(decodeMessage, () => undefined);
   }
 
-  /** `current` is the message that a restored page was keeping. One that no saved state names need not go to disk. */
+  /**
+   * `current` is the message that a restored page was keeping. `onDisk` can be false if no saved state refers to the
+   * message.
+   */
   keeper({ current, onDisk = true }: { current?: string; onDisk?: boolean } = {}): Keeper {
     const release = (): void => {
       if (current === undefined) return;
@@ -73,7 +78,10 @@ export class MessageLoader {
     return { keep, release };
   }
 
-  /** VS Code does not tell of a tab that is closed before it was ever shown again after a reload. */
+  /**
+   * Removes leftover kept messages. VS Code does not report the closing of a tab that has not been shown since a
+   * reload.
+   */
   private async removeAbandoned(): Promise<void> {
     for (const name of await readdir(this.folder)) {
       const file = this.fileOf(name);

@@ -7,10 +7,10 @@ import { syntaxOf } from '../../protocol/format';
 import type { MessageRequests } from '../../protocol/requests';
 import type { Page } from '../page';
 import { connectionOf, type Services } from '../services';
-import { describe, describeBody, IN_A_PAGE, IN_AN_EDITOR } from './describe';
+import { describe, describeBody, PAGE_LIMITS, EDITOR_LIMITS } from './describe';
 import { fileNameOf, textOf } from './documents';
 
-/** Serves the detail pane, in whichever page it stands. */
+/** Handles the requests of the message detail pane, on any page that has one. */
 export function handleMessages(page: Page, services: Services): void {
   const { connections, messages, documents } = services;
   page.handle<MessageRequests>({
@@ -18,7 +18,7 @@ export function handleMessages(page: Page, services: Services): void {
       const message = await messages.find(ref, signal);
       const connection = connections.get(ref.connectionId);
       const caveat = connection?.state.status === 'connected' ? connection.messaging.whyNot('copy') : undefined;
-      return message ? { ...describe(message, IN_A_PAGE), caveat, hasHistory: Boolean(connection?.debugging) } : null;
+      return message ? { ...describe(message, PAGE_LIMITS), caveat, hasHistory: Boolean(connection?.debugging) } : null;
     },
 
     async editAndResend({ message: ref }, signal) {
@@ -51,6 +51,6 @@ export function defaultFolder(): vscode.Uri {
 function fileOf(message: Message): [bytes: Uint8Array, suffix: string] {
   const body = decodeBody(message);
   if ('bytes' in body) return [body.bytes, body.type === 'object' ? 'ser' : 'bin'];
-  const text = textOf(describeBody(message, IN_AN_EDITOR), false);
+  const text = textOf(describeBody(message, EDITOR_LIMITS), false);
   return [Buffer.from(text), syntaxOf(text) ?? 'txt'];
 }

@@ -39,7 +39,7 @@ function Editor(): VNode | null {
   useEffect(() => document.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(), [refusals]);
 
   const [refused, setRefused] = useState<typeof checked.value>();
-  // Until the usual check has caught up, a refusal's own errors are the latest.
+  // Until the background check has caught up, the errors from a refused send are the latest.
   const { errors: found, whyNotCarry } = (checked.pending && refused) || checked.value || {};
   useEffect(() => setRefused(undefined), [checked.value]);
   const errors = { ...found };
@@ -105,7 +105,7 @@ function Editor(): VNode | null {
   if (!connections) return null;
 
   const sendOutsideSession = (chosen: string): void => {
-    // A send that waits was meant for the earlier choice.
+    // A queued send was meant for the earlier choice, so it is cancelled.
     queued.cancel();
     update({ connectionId: chosen, sessionId: null });
   };

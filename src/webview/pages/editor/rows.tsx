@@ -28,7 +28,7 @@ export function Rows({ list, rows, errors, onChange }: RowsProps): VNode {
   const focusAt = useRef<number | undefined>(undefined);
   useLayoutEffect(() => {
     if (focusAt.current === undefined) return;
-    // Past the last row stands the button that adds one.
+    // The element after the last row is the button that adds a row.
     const target = element.current?.children[focusAt.current];
     target?.querySelector<HTMLElement>('input, select, vscode-button')?.focus();
     focusAt.current = undefined;

@@ -44,7 +44,7 @@ export function useQueuedAction(actions: Record<Action, (draft: Draft) => void>)
   return {
     run(action, draft) {
       if (!isBusy) return start(action, draft);
-      // Asking again for what is under way is impatience, not a wish for a second message.
+      // A repeat of an action that is running or queued is ignored, so that an impatient user does not send twice.
       const isRepeat = [running.current, ...waiting].some((each) => each?.action === action && each.draft === draft);
       if (!isRepeat) setWaiting([...waiting, { action, draft }]);
     },

@@ -10,7 +10,7 @@ import { request } from '../shared/host';
 import { useTask } from '../shared/task';
 import { Fields } from './fields';
 
-/** Whoever wants one body formatted wants the next one so too. */
+/** Remembered across messages, since a user who formats one body usually wants the next formatted too. */
 let formatChosen = false;
 
 export function BodySection({ message, view }: { message: MessageRef; view: MessageView }): VNode {

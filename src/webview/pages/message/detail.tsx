@@ -10,9 +10,9 @@ import { type FieldActions, Fields } from './fields';
 
 interface DetailProps extends FieldActions {
   message: MessageRef;
-  /** Changes when the message has, as after a redelivery. */
+  /** Changes when the message has changed, as after a redelivery. */
   revision?: unknown;
-  /** Where the message stands, beside its id. */
+  /** The message's status, shown beside its id. */
   children?: ComponentChildren;
 }
 
@@ -27,7 +27,7 @@ export function Detail({ message, revision, children, onClause, onColumn }: Deta
     error,
     pending,
   } = useAnswer('describe', { message }, [JSON.stringify(message), revision], SETTLE_MS);
-  // The message before stays for a moment, out of reach, so that walking through a list does not flicker.
+  // The previous message stays visible but inert for a moment, so that moving through a list does not flicker.
   const outdated = pending && !(message.kind === 'listed' && view?.id === message.id);
   if (outdated && !view) return <Placeholder>Loading the message…</Placeholder>;
   if (error) return <Placeholder icon="error">{error}</Placeholder>;

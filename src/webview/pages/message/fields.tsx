@@ -4,7 +4,7 @@ import { visible } from '../../protocol/visible-text';
 import { Icon } from '../shared/controls';
 
 export interface FieldActions {
-  /** Makes a value that a selector can match a button. */
+  /** If given, each value that a selector can match becomes a button that calls this. */
   onClause?(clause: string): void;
   onColumn?(property: string): void;
 }

@@ -17,7 +17,7 @@ interface ButtonProps {
   look?: 'primary' | 'secondary' | 'quiet' | 'icon';
   title?: string;
   pressed?: boolean;
-  /** The button then stays in reach of the keyboard, and says this instead of acting. */
+  /** Disables the button, with this reason. The button can still be focused, and shows the reason instead of acting. */
   whyNot?: string | null;
   /** Acts on each of several quick clicks. Otherwise a double click counts as one click. */
   repeatable?: boolean;
@@ -86,7 +86,7 @@ export function Select<Value extends string>(props: ChoiceProps<Value> & { id?: 
   );
 }
 
-/** One stop for Tab; the arrow keys move along it. */
+/** A tab list. It is one stop for the Tab key, and the arrow keys move along it. */
 export function Tabs<Value extends string>({ label, value, choices, onChange }: ChoiceProps<Value>): VNode {
   const task = useTask();
   const onKeyDown = (event: KeyboardEvent): void => {

@@ -54,7 +54,7 @@ export function useEvent<Name extends keyof Events>(name: Name, listener: (data:
   }, [name]);
 }
 
-/** What the host said last; undefined until it has spoken. */
+/** The latest event of this name from the host; undefined until the first arrives. */
 export function useLatest<Name extends keyof Events>(name: Name): Events[Name] | undefined {
   const [data, setData] = useState<Events[Name]>();
   useEvent(name, setData);
@@ -64,7 +64,7 @@ export function useLatest<Name extends keyof Events>(name: Name): Events[Name] |
 export interface Answer<T> {
   value?: T;
   error?: string;
-  /** The answer above is to earlier parameters. */
+  /** True while the answer above is still the one for earlier parameters. */
   pending: boolean;
 }
 

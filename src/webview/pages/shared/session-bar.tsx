@@ -18,7 +18,10 @@ const STEPS: Partial<Record<SessionView['mode'], { step: SessionStep; label: str
   ],
 };
 
-/** The session, null for none, or `ended`. A page never falls back to none by itself: that would send for good. */
+/**
+ * The session, null for none, or `ended`. A page never falls back to none by itself, since a send could then not be
+ * rolled back.
+ */
 export function chosenSession(connection: ConnectionView, id: string | null): SessionView | null | 'ended' {
   return id === null ? null : (connection.sessions.find((session) => session.id === id) ?? 'ended');
 }
@@ -104,7 +107,7 @@ export function SessionSteps({ session }: { session: SessionView }): VNode {
   );
 }
 
-/** Only there while the connection is down. */
+/** A button that is shown only while the connection is down. */
 export function ConnectButton({ connection }: { connection: ConnectionView }): VNode | null {
   const task = useTask();
   const connect = (): void =>

@@ -4,7 +4,7 @@ import { messageOf } from '../../../jms/errors';
 import type { Report } from '../../protocol/status';
 import { CancelledError, useEvent } from './host';
 
-/** What the user has set going on a page, one thing at a time, and how the last thing ended. */
+/** The action that the user has started on a page, one at a time, and how the last one ended. */
 export interface Task {
   /** What is under way. */
   progress: string | undefined;

@@ -30,14 +30,14 @@ export const MODE_NAMES: Record<SessionMode, string> = {
 const DEFAULT_WAIT_MS = 1000;
 
 export type Receipt =
-  /** `key` loads it from the session. With `lastDelivery`, giving it back may make it a dead letter. */
+  /** `key` loads the message from the session. With `lastDelivery`, a rollback or recover may dead-letter it. */
   | { outcome: 'received'; message: Message; key: string; lastDelivery: boolean }
   | { outcome: 'empty' }
   /** The user chose not to risk a message's last delivery. */
   | { outcome: 'declined' };
 
 export interface SessionLoss {
-  session: HandSession;
+  session: ManualSession;
   outcome: 'rolled-back' | 'in-doubt' | 'given-back' | 'nothing-open';
   /** Plain text, in whole sentences. */
   text: string;
@@ -45,22 +45,22 @@ export interface SessionLoss {
   keptAs?: string;
 }
 
-/** `removed` counts the received messages that could not go back, because they were purged or have expired. */
+/** `removed` counts the received messages that could not be requeued, because they were purged or have expired. */
 export type Returned = GivenBack & { removed: number };
 
 /** What a session needs of the registry that holds it. */
 export interface SessionOwner {
   confirmLastDelivery: ConfirmLastDelivery;
-  /** Ids of the messages that sessions by hand hold on this connection. */
+  /** The ids of the messages that this window's sessions have received on this connection and not acknowledged. */
   heldIds(connection: Connection): Set<string>;
   changed(): void;
-  /** A journal with uncommitted sends has been left in its folder. */
+  /** Called when a journal with uncommitted sends has been left in its folder. */
   keptSends(): Promise<void>;
-  ended(session: HandSession, loss?: SessionLoss): void;
+  ended(session: ManualSession, loss?: SessionLoss): void;
 }
 
-/** A JMS session that a person drives. Its steps run one at a time, in the order they were asked for. */
-export class HandSession {
+/** A JMS session that the user operates step by step. Its steps run one at a time, in the order they were asked for. */
+export class ManualSession {
   readonly mode: SessionMode;
   /** Sent in the open transaction. */
   readonly uncommitted = new BoundedMessageList();
@@ -95,7 +95,7 @@ export class HandSession {
     return !this.closing.signal.aborted;
   }
 
-  /** Whether closing now would discard sends or give messages back. */
+  /** Whether closing now would discard sends or requeue messages. */
   get hasOpenWork(): boolean {
     return this.uncommitted.count + this.unacknowledged.count > 0;
   }
@@ -110,7 +110,7 @@ export class HandSession {
     return [...this.consumersByKey.values()].flatMap(({ options, consumer }) => (consumer ? options : []));
   }
 
-  /** From any of the three lists. */
+  /** Finds a message in `uncommitted`, `unacknowledged` or `received`. */
   load(key: string): Message | undefined {
     return this.uncommitted.load(key) ?? this.unacknowledged.load(key) ?? this.received.load(key);
   }
@@ -153,7 +153,7 @@ export class HandSession {
     });
   }
 
-  /** Covers everything the session has received, as in JMS. Returns how many that was. */
+  /** Acknowledges everything the session has received, as in JMS. Returns the number of messages. */
   acknowledge(): Promise<number> {
     return this.step(async () => {
       this.checkMode('client', 'Acknowledge');
@@ -207,13 +207,13 @@ export class HandSession {
     });
   }
 
-  /** How many of its unacknowledged messages the broker still has, and so would get back. */
+  /** How many of the session's unacknowledged messages the broker still has, and so would requeue. */
   async countHeld(): Promise<number> {
     const removed = await findRemoved(this.connection, [...this.holding.values()]);
     return Math.max(0, this.unacknowledged.count - removed.size);
   }
 
-  /** Rolls back an open transaction, discards its sends, and gives back what is unacknowledged. */
+  /** Rolls back an open transaction, discards its sends, and requeues what is unacknowledged. */
   async close(): Promise<void> {
     if (!(await this.end())) return;
     await this.journal?.clear();
@@ -229,7 +229,7 @@ export class HandSession {
     this.owner.ended(this, keptAs ? { session: this, outcome, text, keptAs } : undefined);
   }
 
-  /** Closes the session because its window is going. The next window reports its open work. */
+  /** Closes the session because its window is closing. The next window reports its open work. */
   async closeWithWindow(): Promise<void> {
     if (await this.end()) await this.journal?.keep('unreported');
   }
@@ -246,7 +246,8 @@ export class HandSession {
   }
 
   private async giveBack(step: () => Promise<GivenBack>): Promise<Returned> {
-    // Looking afterwards would miss a message that another consumer takes at once.
+    // Check before the messages are requeued: afterwards another consumer could take one at once, so it would seem
+    // removed.
     const removed = await findRemoved(this.connection, [...this.holding.values()]);
     const { returned, rejected } = await step();
     await this.clearOpenWork();
@@ -280,7 +281,9 @@ export class HandSession {
     return consumer;
   }
 
-  /** An idle consumer would keep its queue from being deleted. One of a topic stays, or its subscription would end. */
+  /**
+   * An idle consumer would keep its queue from being deleted. A topic's consumer stays, or its subscription would end.
+   */
   private async closeIdleConsumers(): Promise<void> {
     for (const entry of this.consumersByKey.values()) {
       const { consumer, options } = entry;
@@ -328,7 +331,10 @@ export class HandSession {
     }
     const work = `${counted(this.uncommitted.count, 'send')}, ${counted(this.unacknowledged.count, 'receive')}`;
     return this.committing
-      ? ['in-doubt', `Its commit was under way, so the transaction (${work}) is in doubt: look before you repeat it. `]
+      ? [
+          'in-doubt',
+          `Its commit was under way, so the transaction (${work}) is in doubt: check whether it took effect before you repeat it. `,
+        ]
       : ['rolled-back', `Its transaction (${work}) was rolled back. `];
   }
 }
