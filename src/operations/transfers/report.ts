@@ -71,7 +71,7 @@ export class Outcomes {
     if (this.open.delete(message.key)) this.notDone.push({ ...message, reason });
   }
 
-  /** Runs `work` and returns a report, even if it fails. `describeDone` turns "3 messages" into "Moved 3 messages to …". */
+  /** Runs `work` and reports, even if it fails. `describeDone` turns "3 messages" into "Moved 3 messages to …". */
   async report(describeDone: (quantity: string) => string, work: () => Promise<void>): Promise<TransferReport> {
     let reason = 'Cancelled before its turn.';
     try {
