@@ -16,6 +16,8 @@ const windows = {
   ...longTimeouts,
 };
 
-const projects = process.platform === 'win32' ? [unit, integration, windows] : [unit, integration];
+const smallDisk = { name: 'small-disk', include: ['test/small-disk/**/*.test.ts'], ...longTimeouts };
+
+const projects = [unit, integration, process.platform === 'win32' ? windows : smallDisk];
 
 export default defineConfig({ test: { projects: projects.map((test) => ({ test })) } });

@@ -75,6 +75,7 @@ rmSync(dist, { recursive: true, force: true });
 mkdirSync(cliFolder, { recursive: true });
 copyFileSync(path.join(root, 'scripts/build/launcher.cjs'), path.join(dist, 'cli.js'));
 chmodSync(path.join(dist, 'cli.js'), 0o755);
+copyFileSync(path.join(root, 'src/system/broker-flags.json'), path.join(cliFolder, 'broker-flags.json'));
 // The launcher cannot hold an import() itself: that is a syntax error to the oldest Nodes.
 writeFileSync(path.join(cliFolder, 'load.js'), "import('./main.mjs').then(({ main }) => main(process.argv));\n");
 

@@ -1,5 +1,5 @@
 // Sets up, then runs every check. The lanes of a phase run side by side, and the stages of a lane in turn.
-//   node scripts/test.ts [--windows]
+//   node scripts/test.ts [--windows] [--small-disk]
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
@@ -22,7 +22,8 @@ const npmRun = (script: string): Command => npmCommand('run', '--silent', script
 // The test stages bypass their npm scripts, which would rebuild dist/ while the other lane uses it.
 const vitest = (project: string): Command => node('node_modules/vitest/vitest.mjs', 'run', '--project', project);
 
-const { windows } = parseArgs({ options: { windows: { type: 'boolean' } } }).values;
+const flag = { type: 'boolean' } as const;
+const { windows, 'small-disk': smallDisk } = parseArgs({ options: { windows: flag, 'small-disk': flag } }).values;
 const ifWindows = (stages: Lane): Lane => (windows ? stages : {});
 
 const preparation: Lane[] = [
@@ -34,6 +35,7 @@ const tests: Lane[] = [
   {
     unit: vitest('unit'),
     integration: vitest('integration'),
+    ...(smallDisk && { 'small disk': vitest('small-disk') }),
     ...ifWindows({
       windows: node('scripts/test-windows.ts'),
       'windows scenarios': node('scripts/scenarios.ts', '--windows'),

@@ -11,6 +11,21 @@ if (major < 22 || (major === 22 && minor < 13) || (major === 23 && minor < 4)) {
   console.error('jms-workbench needs Node.js %s or newer, but this is Node.js %s.', needed, process.versions.node);
   process.exitCode = 1;
 } else {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  /* eslint-disable @typescript-eslint/no-require-imports */
+  // Left alone, V8 sizes its heap for the machine, and the broker's garbage takes more memory than its messages. Heap
+  // sizes can be set only at a process's start, so it starts again in place. Windows, and Node before 22.15, cannot.
+  var flags = require(__dirname + '/cli/broker-flags.json');
+  if (
+    process.argv[2] === 'broker' &&
+    process.execArgv.indexOf(flags[0]) < 0 &&
+    process.platform !== 'win32' &&
+    process.execve
+  ) {
+    process.execve(
+      process.execPath,
+      [process.execPath].concat(flags, process.execArgv, process.argv.slice(1)),
+      process.env,
+    );
+  }
   require(__dirname + '/cli/load.js');
 }

@@ -16,7 +16,7 @@ export function crashAndRestart({ options, crashed }: RestartState, { openWireUr
   const portOf = (url: string): number => Number(url.slice(url.lastIndexOf(':') + 1));
   const ports = { openWirePort: portOf(openWireUrl), stompPort: stompUrl === null ? null : portOf(stompUrl) };
   const succession: RestartState = { options: { ...options, ...ports }, crashed };
-  spawn(process.execPath, process.argv.slice(1), {
+  spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {
     detached: true,
     env: { ...process.env, [VARIABLE]: JSON.stringify(succession) },
     stdio: ['ignore', 'ignore', 'inherit'],

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { type BrokerOptions, LOG_FILE, type StartResult } from '../../broker/control/protocol';
 import { messageOf } from '../../jms/errors';
+import brokerFlags from '../../system/broker-flags.json' with { type: 'json' };
 
 /** Long enough to recover a large store on a slow disk. */
 const START_TIMEOUT_MS = 120_000;
@@ -27,8 +28,8 @@ export async function launchBroker(cliPath: string, options: BrokerOptions): Pro
     detached: true,
     // Windows cannot delete or rename a folder that is a process's working directory.
     cwd: homedir(),
-    // The editor's own flags, such as its inspector port, are not for the broker.
-    execArgv: [],
+    // These keep the broker's heap small. They replace the editor's own flags, such as its inspector port.
+    execArgv: brokerFlags,
     env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: undefined },
     stdio: ['ignore', 'ignore', log, 'ipc'],
   });
