@@ -4,9 +4,10 @@ import { JmsError } from '../../../jms/errors';
 import { MiB } from '../../../jms/limits';
 import { type Message, payloadSize } from '../../../jms/message';
 import { decodeProperties } from '../../../jms/properties';
+import { RESERVED_HEADERS } from '../../../wire/stomp/messages';
 import type { MessagingAction, ServerInfo } from '../messaging';
 import { MAX_FRAME_BYTES } from './frames';
-import { headersOf, RESERVED_HEADERS } from './messages';
+import { headersOf } from './messages';
 
 const REMEDY = 'Connect over OpenWire (tcp:// or ssl://) instead.';
 

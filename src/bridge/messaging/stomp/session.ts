@@ -1,12 +1,13 @@
 import type { Destination } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
 import type { Message } from '../../../jms/message';
+import { textId, writeBody } from '../../../wire/stomp/messages';
 import type { CallOptions } from '../../endpoint';
 import type { ConsumerOptions, SendOptions, SessionMode } from '../messaging';
 import { LinkSession, type SessionConsumer } from '../session';
 import { checkAble, isLikeClassic, whyNotCarry } from './abilities';
 import type { StompLink } from './link';
-import { bodyOf, headersOf, OWN_TEMPORARY_QUEUE, textId } from './messages';
+import { headersOf, OWN_TEMPORARY_QUEUE } from './messages';
 import { StompQueueConsumer } from './queue-consumer';
 import { StompSubscriptionConsumer } from './subscription-consumer';
 
@@ -44,7 +45,7 @@ export class StompSession extends LinkSession<string> {
     const loss = whyNotCarry(message, link.server, link.address.webSocketPath !== undefined);
     if (loss) throw new JmsError('MessageFormatException', loss);
     const headers = { ...headersOf(message, link.server), transaction };
-    return link.request('SEND', headers, signal, bodyOf(message)).then(() => ({ ...message, id: UNKNOWN_ID }));
+    return link.request('SEND', headers, signal, writeBody(message)).then(() => ({ ...message, id: UNKNOWN_ID }));
   }
 
   protected newConsumer(options: ConsumerOptions, acknowledgesItself: boolean): SessionConsumer<string> {

@@ -1,15 +1,9 @@
 import { malformed, modifiedUtf8Length } from '../../../jms/bytes';
-import { type Destination, type DestinationKind, formatDestination, membersOf } from '../../../jms/destination';
+import { type Destination, type DestinationKind, formatDestination } from '../../../jms/destination';
 import { limits } from '../../../jms/limits';
+import { formatPath, kindOfAlias, parsePath } from '../../../wire/stomp/destinations';
 import type { Broker, Connection } from '../../core';
 
-const PREFIXES: Record<DestinationKind, string> = {
-  queue: '/queue/',
-  topic: '/topic/',
-  'temp-queue': '/remote-temp-queue/',
-  'temp-topic': '/remote-temp-topic/',
-};
-const KINDS = Object.keys(PREFIXES) as DestinationKind[];
 /** A prefix of another protocol, or one of STOMP's that is mistyped. */
 const LOOKS_PREFIXED = /^\/?(temp-)?(queue|topic)s?[:/]/i;
 
@@ -47,19 +41,18 @@ export class Names {
   }
 
   hasPrefix(text: string): boolean {
-    return /^\s*\/(remote-)?(temp-)?(queue|topic)\//.test(text);
+    const path = text.trimStart();
+    return (parsePath(path) ?? kindOfAlias(path)) !== undefined;
   }
 
   write(destination: Destination): string {
-    return membersOf(destination)
-      .map(({ kind, name }) => this.aliases.get(formatDestination({ kind, name })) ?? PREFIXES[kind] + name)
-      .join(',');
+    return formatPath(destination, (member) => this.aliases.get(formatDestination(member)));
   }
 
   private readOne(text: string): Destination {
-    const known = KINDS.find((kind) => text.startsWith(PREFIXES[kind]));
-    if (known) return { kind: known, name: text.slice(PREFIXES[known].length).trim() };
-    const temporary = KINDS.find((candidate) => text.startsWith(`/${candidate}/`));
+    const known = parsePath(text);
+    if (known) return { ...known, name: known.name.trim() };
+    const temporary = kindOfAlias(text);
     if (temporary) return this.temporary(temporary, text);
     const name = text.trim();
     if (LOOKS_PREFIXED.test(name) && this.warned !== name) {
