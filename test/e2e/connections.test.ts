@@ -195,3 +195,25 @@ test('nothing connects by itself in an untrusted workspace', async ({ openWorkbe
   await expect(tree.row('Mine')).toContainText('offline');
   await expect(tree.row('Theirs')).toBeHidden();
 });
+
+test('a refused Jolokia password is forgotten, and asked for again', async ({ openWorkbench }) => {
+  const jolokia = { url: stock.jolokia.url, user: stock.jolokia.user };
+  const workbench = await openWorkbench({
+    settings: { 'jms.connections': [{ name: 'Stock', url: stock.url, jolokia }] },
+  });
+  const { tree, quickInput } = workbench;
+  await workbench.openSideBar();
+  await tree.inlineAction('Stock', 'Connect');
+  await quickInput.enter('mistyped', /The password of/);
+  await expect(quickInput.message).toContainText('Jolokia refused the login');
+  await quickInput.cancel();
+  await expect(workbench.toast('Stock is connected without Jolokia')).toBeVisible();
+  await expect(tree.row('orders')).toContainText('counts unknown');
+  await workbench.runCommand('Notifications: Clear All Notifications');
+
+  await tree.inlineAction('Stock', 'Disconnect');
+  await tree.inlineAction('Stock', 'Connect');
+  await quickInput.enter('mistyped again', /^\s*The password of/);
+  await quickInput.enter(stock.jolokia.password, /Jolokia refused the login/);
+  await expect(tree.row('orders')).toContainText('5 pending');
+});

@@ -10,6 +10,8 @@ export interface CheckResult {
   source: string;
   /** Set if messaging works but something else that was configured does not. */
   problem: string | undefined;
+  /** True if the problem is Jolokia's login. */
+  jolokiaRefused: boolean;
   /** What is missing, and how to get it. */
   hint: string | undefined;
 }
@@ -31,6 +33,7 @@ export async function checkConnection(
       protocol: messaging.protocol,
       source: management.source,
       problem: management.problem,
+      jolokiaRefused: management.jolokiaRefused,
       hint: management.whyNot('destinations') ?? management.whyNot('counts'),
     };
   } finally {

@@ -7,6 +7,7 @@ import type { Connection, ConnectionState } from '../connection';
 import { currentMessaging } from '../current-messaging';
 import { type CallOptions, ConnectError, isLoginRefusal } from '../endpoint';
 import { Emitter } from '../events';
+import type { ReachedBroker } from '../management/choose-source';
 import { ExternalManagement } from '../management/external';
 import { withDurableBacklogs } from '../management/jolokia/browsing';
 import type { Messaging, Probe, ServerInfo } from '../messaging/messaging';
@@ -34,8 +35,8 @@ interface Run {
 export interface ExternalOptions {
   /** By default the id is derived from the name. */
   id?: string;
-  /** Awaited when the broker has refused the login, before the failure is reported. */
-  onLoginRefused?: (passwords: Passwords) => Promise<void>;
+  /** Awaited when the broker or Jolokia has refused a login, before the failure is reported. It gets that password only. */
+  onLoginRefused?: (refused: Passwords) => Promise<void>;
 }
 
 /** A broker that somebody else runs. It does nothing until `connect` is called. */
@@ -131,9 +132,14 @@ export class ExternalConnection implements Connection {
   /** Chooses the source of counts again, after Jolokia's URL or login has changed. */
   async reattachManagement(): Promise<void> {
     const { run } = this;
-    const { jolokia } = await endpointsOf(this.profile, await this.passwords(this.profile));
+    const passwords = await this.passwords(this.profile);
+    const { jolokia } = await endpointsOf(this.profile, passwords);
     if (!run?.probe || this.run !== run) return;
-    await this.management.attach({ messaging: run.messagings.at(-1)!, server: run.probe.server, jolokia }, {});
+    await this.attachManagement(
+      { messaging: run.messagings.at(-1)!, server: run.probe.server, jolokia },
+      passwords,
+      {},
+    );
     this.changed.fire();
   }
 
@@ -162,7 +168,7 @@ export class ExternalConnection implements Connection {
     const passwords = await this.passwords(profile);
     const { endpoint, jolokia } = await endpointsOf(profile, passwords);
     const opened = await probe(endpoint, { signal: run.ending.signal }).catch(async (error: unknown) => {
-      if (isLoginRefusal(error)) await this.options.onLoginRefused?.(passwords);
+      if (isLoginRefusal(error)) await this.options.onLoginRefused?.({ password: passwords.password });
       throw error;
     });
     const lost = new AbortController();
@@ -176,7 +182,7 @@ export class ExternalConnection implements Connection {
       const messaging =
         endpoint.protocol === 'stomp' ? createStompMessaging(pinned, server) : createOpenWireMessaging(pinned);
       run.messagings.push(messaging);
-      await this.management.attach({ messaging, server, jolokia }, { signal });
+      await this.attachManagement({ messaging, server, jolokia }, passwords, { signal });
       signal.throwIfAborted();
     } catch (error) {
       await opened.close();
@@ -188,6 +194,11 @@ export class ExternalConnection implements Connection {
     // Jolokia may have been edited meanwhile.
     if (JSON.stringify(profile.jolokia) !== JSON.stringify(this.profile.jolokia))
       this.reattachManagement().catch(() => {});
+  }
+
+  private attachManagement(broker: ReachedBroker, { jolokiaPassword }: Passwords, options: CallOptions): Promise<void> {
+    const onJolokiaRefused = (): Promise<void> | undefined => this.options.onLoginRefused?.({ jolokiaPassword });
+    return this.management.attach({ ...broker, onJolokiaRefused }, options);
   }
 
   private async recover(run: Run, failure: unknown, keepTrying: boolean): Promise<void> {

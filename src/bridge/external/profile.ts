@@ -53,12 +53,10 @@ export function checkTlsIsUsed(profile: Profile): void {
 export async function endpointsOf(profile: Profile, passwords: Passwords): Promise<Endpoints> {
   const { protocol, addresses } = parseBrokerUrl(profile.url);
   const { tls = {}, jolokia } = profile;
-  const login = (userName: string | undefined, password = ''): Endpoint['login'] =>
-    userName ? { userName, password } : undefined;
   const endpoint: Endpoint = {
     protocol,
     addresses,
-    login: login(profile.user, passwords.password),
+    login: profile.user ? { userName: profile.user, password: passwords.password ?? '' } : undefined,
     tls: addresses.some(({ secure }) => secure) ? await tlsOptions(tls, passwords) : undefined,
   };
   if (!jolokia) return { endpoint, jolokia };
@@ -71,7 +69,7 @@ export async function endpointsOf(profile: Profile, passwords: Passwords): Promi
     endpoint,
     jolokia: {
       url,
-      login: login(jolokia.user, passwords.jolokiaPassword),
+      login: jolokia.user ? { userName: jolokia.user, password: passwords.jolokiaPassword } : undefined,
       tls: url.startsWith('https:') ? await tlsOptions(settings, passwords) : undefined,
     },
   };

@@ -15,6 +15,8 @@ export interface ReachedBroker {
   messaging: Messaging;
   server: ServerInfo;
   jolokia: JolokiaEndpoint | undefined;
+  /** Awaited when Jolokia has refused the login, before that is reported as the problem. */
+  onJolokiaRefused?: () => Promise<void> | undefined;
 }
 
 export async function openJolokia(

@@ -62,6 +62,11 @@ export class ExternalManagement implements Management {
     return this.reader?.problem;
   }
 
+  /** True if the problem is Jolokia's login. It is not tried again until the next `attach`. */
+  get jolokiaRefused(): boolean {
+    return this.reader?.jolokiaRefused ?? false;
+  }
+
   get jolokia(): Jolokia | undefined {
     const source = this.reader?.source;
     return source instanceof Jolokia ? source : undefined;

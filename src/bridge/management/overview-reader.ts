@@ -15,6 +15,7 @@ const NAME_CACHE_MS = 3000;
 /** Reads a connected broker's overview from the best source that works, and finds another when that one fails. */
 export class OverviewReader {
   source: OverviewSource | undefined;
+  jolokiaRefused = false;
   private readonly closing = new AbortController();
   readonly closed = this.closing.signal;
   private jolokiaProblem: string | undefined;
@@ -121,7 +122,7 @@ export class OverviewReader {
     } catch (error) {
       this.use(undefined);
       if (!(source instanceof Jolokia)) throw error;
-      this.suspendJolokia(error);
+      await this.suspendJolokia(error);
       return this.withSource(read);
     }
   }
@@ -135,16 +136,17 @@ export class OverviewReader {
         this.use(await openJolokia(messaging, jolokia, { signal }));
         this.jolokiaProblem = undefined;
       } catch (error) {
-        this.suspendJolokia(error);
+        await this.suspendJolokia(error);
       }
     }
     return (this.source ??= await openBrokerSource(this.broker, { signal }));
   }
 
   /** A refused login is not tried again, since that could lock the account. */
-  private suspendJolokia(error: unknown): void {
-    const refused = error instanceof ConnectError && error.step === 'login';
-    this.retryJolokiaAt = refused ? Infinity : Date.now() + JOLOKIA_RETRY_MS;
+  private async suspendJolokia(error: unknown): Promise<void> {
+    this.jolokiaRefused = error instanceof ConnectError && error.step === 'login';
+    this.retryJolokiaAt = this.jolokiaRefused ? Infinity : Date.now() + JOLOKIA_RETRY_MS;
+    if (this.jolokiaRefused) await this.broker.onJolokiaRefused?.();
     this.jolokiaProblem = messageOf(error);
   }
 

@@ -66,8 +66,8 @@ export async function askLogin(draft: Draft, prompt = 'The user name, or nothing
   return askMissingPasswords(changed(draft, { user }, { password: undefined }));
 }
 
-export function withoutPassword(draft: Draft): Draft {
-  return changed(draft, {}, { password: undefined });
+export function withoutPassword(draft: Draft, kind: keyof Passwords = 'password'): Draft {
+  return changed(draft, {}, { [kind]: undefined });
 }
 
 /** Asks for the password of each user that has none: trying an empty password first could count towards a lockout. */

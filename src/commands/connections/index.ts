@@ -1,4 +1,5 @@
 import { ConnectError, isLoginRefusal } from '../../bridge/endpoint';
+import type { Passwords } from '../../bridge/external/profile';
 import { formatDestination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
 import { counted } from '../../jms/wording';
@@ -42,6 +43,7 @@ export const connectionCommands: Handlers<typeof connections> = {
     }
     await saved.remember(entry.profile, true);
     context.report.done(`Connected to ${profile.name}`);
+    await askWhileJolokiaRefuses(context, entry, 'Connect');
   },
 
   async 'jms.disconnect'(context, target) {
@@ -135,19 +137,39 @@ async function test(context: Context, given: Draft): Promise<Draft> {
   const { name } = given.profile;
   const draft = await withPasswords(given);
   try {
-    const { server, protocol, source, problem, hint } = await check(context, draft);
+    const { server, protocol, source, problem, jolokiaRefused, hint } = await check(context, draft);
     const reached = `${name} reaches ${server} over ${protocol}.`;
     if (problem) context.report.warn(`${reached} ${problem}`);
     else context.report.info(`${reached} ${hint ?? `Source of its counts: ${source}.`}`);
+    if (jolokiaRefused) return await forgetRefused(context, draft, 'jolokiaPassword');
   } catch (error) {
     if (!(error instanceof ConnectError)) throw error;
     context.report.error(`Cannot connect to ${name}. ${messageOf(error)}`);
-    if (isLoginRefusal(error)) {
-      await (await context.saved()).forgetRefused(draft.profile, draft.passwords);
-      return withoutPassword(draft);
-    }
+    if (isLoginRefusal(error)) return forgetRefused(context, draft, 'password');
   }
   return draft;
+}
+
+async function forgetRefused(context: Context, draft: Draft, kind: keyof Passwords): Promise<Draft> {
+  await (await context.saved()).forgetRefused(draft.profile, { [kind]: draft.passwords[kind] });
+  return withoutPassword(draft, kind);
+}
+
+/** If the question is dismissed, the connection goes on without Jolokia. */
+async function askWhileJolokiaRefuses(context: Context, entry: Saved, title: string): Promise<void> {
+  const { connection, profile } = entry;
+  const { management } = connection;
+  while (management.jolokiaRefused && profile.jolokia?.user) {
+    const prompt = `Jolokia refused the login. The password of ${profile.jolokia.user} at ${profile.jolokia.url}`;
+    const jolokiaPassword = await askPassword(title, prompt).catch(() => undefined);
+    if (jolokiaPassword === undefined) {
+      if (management.problem)
+        context.report.warn(`${profile.name} is connected without Jolokia. ${management.problem}`);
+      return;
+    }
+    await (await context.saved()).savePasswords(entry, { jolokiaPassword });
+    await connection.reattachManagement();
+  }
 }
 
 /** Asks only if the change would end or stop something. */

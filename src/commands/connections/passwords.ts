@@ -44,14 +44,16 @@ export async function storePasswords(
   }
 }
 
-/** Deletes the broker's password if it is the one that was refused, so that it is not tried again. */
-export async function forgetRefusedPassword(
+/** Deletes each stored password that is the one that was refused, so that it is not tried again. */
+export async function forgetRefusedPasswords(
   secrets: vscode.SecretStorage,
   profile: Profile,
-  { password }: Passwords,
+  refused: Passwords,
 ): Promise<void> {
-  const key = new Map(keysOf(profile)).get('password');
-  if (key && (await secrets.get(key)) === JSON.stringify(password)) await secrets.delete(key);
+  for (const [kind, key] of keysOf(profile)) {
+    if (refused[kind] !== undefined && (await secrets.get(key)) === JSON.stringify(refused[kind]))
+      await secrets.delete(key);
+  }
 }
 
 /** Deletes a profile's passwords, except those that one of the remaining profiles shares. */

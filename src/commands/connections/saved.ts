@@ -11,7 +11,7 @@ import type { CommandId } from '../manifest';
 import type { Report } from '../ui/report';
 import { type Change, changeBetween, describeEffects, effectsOf } from './changes';
 import { ConnectionIds } from './ids';
-import { forgetPasswords, forgetRefusedPassword, readPasswords, storePasswords } from './passwords';
+import { forgetPasswords, forgetRefusedPasswords, readPasswords, storePasswords } from './passwords';
 import { readStored, type Scope, type Stored, withFullPaths, writeStored } from './stored';
 
 const LEFT_CONNECTED = 'jms.connections.leftConnected';
@@ -96,8 +96,8 @@ export class SavedConnections implements vscode.Disposable {
     });
   }
 
-  forgetRefused(profile: Profile, passwords: Passwords): Promise<void> {
-    return forgetRefusedPassword(this.secrets, withFullPaths(profile), passwords);
+  forgetRefused(profile: Profile, refused: Passwords): Promise<void> {
+    return forgetRefusedPasswords(this.secrets, withFullPaths(profile), refused);
   }
 
   /** Changes only what the secret storage holds. */
@@ -253,7 +253,7 @@ export class SavedConnections implements vscode.Disposable {
       (current) => this.passwordsOf(current),
       {
         id,
-        onLoginRefused: (passwords) => this.forgetRefused(connection.profile, passwords),
+        onLoginRefused: (refused) => this.forgetRefused(connection.profile, refused),
       },
     );
     return connection;

@@ -201,6 +201,13 @@ export function describeManagement(world: World) {
       expect(await countsOf(connection, orders)).toMatchObject({ pending: 1 });
     });
 
+    test('whose password is missing is not tried with an empty one', async () => {
+      const { url, jolokia } = world.servers.stock;
+      const { management } = await connected({ url, jolokia: jolokiaOf(jolokia) }, {});
+      expect(management.problem).toMatch(/needs the password of/);
+      expect(management.jolokiaRefused).toBe(true);
+    });
+
     test.each<[RegExp, () => Promise<Jolokia>]>([
       [/refused the login/, async () => ({ ...world.servers.stock.jolokia, password: 'wrong' })],
       [/another broker/, async () => world.servers.full.jolokia],

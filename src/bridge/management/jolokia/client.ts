@@ -8,7 +8,8 @@ import { withTimeout } from '../source';
 
 export interface JolokiaEndpoint {
   url: string;
-  login?: { userName: string; password: string };
+  /** Without a password no request is made, since trying an empty one could count towards a lockout. */
+  login?: { userName: string; password: string | undefined };
   tls?: ConnectionOptions;
 }
 
@@ -75,6 +76,10 @@ export class JolokiaClient {
 
   private async post(requests: Request[], timeoutMs: number, { signal }: CallOptions = {}): Promise<Reply[]> {
     const { url, origin } = this;
+    const { login } = this.endpoint;
+    if (login && login.password === undefined) {
+      throw new ConnectError('login', `Jolokia at ${url} needs the password of ${login.userName}, and none was given.`);
+    }
     const limit = withTimeout(signal, timeoutMs);
     const response = await this.exchange(JSON.stringify(requests), limit).catch((cause: unknown) => {
       signal?.throwIfAborted();
