@@ -13,6 +13,8 @@ import type {
 import type { Destination } from '../jms/destination';
 import type { Message } from '../jms/message';
 import type { Disposable } from './events';
+import type { FlowAnswer, FlowRequest } from '../jms/flows';
+import type { WaitingAnswer, WaitingQuestion } from '../jms/waiting';
 
 /** The message debugger of a broker that has one. It outlives restarts, and refuses while the broker is down. */
 export interface Debugging {
@@ -39,6 +41,12 @@ export interface Debugging {
   followTimeline(filter: TimelineFilter, limit: number, listener: (page: TimelinePage) => void): Disposable;
   /** A message's history, even if the message has left the broker. */
   history(messageId: string): Promise<MessageHistory>;
+  /** The chains of messages that a text leads to. */
+  flow(request: FlowRequest): Promise<FlowAnswer>;
+  /** Why a message, or the first of a queue or subscription, is not being consumed. */
+  whyWaiting(question: WaitingQuestion): Promise<WaitingAnswer>;
+  /** An empty name brings back the one that the debugger chose. */
+  renameApplication(id: string, name: string): Promise<void>;
 
   addBreakpoint(settings: BreakpointSettings): Promise<Breakpoint>;
   /** Also releases the messages that the breakpoint holds. */

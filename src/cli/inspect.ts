@@ -1,4 +1,5 @@
-import type { DebugState, Finding, OpenTransaction } from '../jms/debugging';
+import type { DebugState, OpenTransaction } from '../jms/debugging';
+import type { Finding } from '../jms/findings';
 import { formatDestination } from '../jms/destination';
 import { withConnection } from './connect';
 import { print } from './terminal';

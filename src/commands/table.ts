@@ -11,6 +11,9 @@ import { messageEditorCommands } from './message-editor';
 import { messageCommands } from './messages';
 import { sessionCommands } from './sessions';
 import { viewCommands } from './views';
+import { flowCommands } from './flows';
+import { waitingCommands } from './waiting';
+import { deadLetterCommands } from './dead-letters';
 
 /** The compiler holds this to the manifest: a command without a handler is an error. */
 export const table: Record<CommandId, Handler> = {
@@ -24,5 +27,8 @@ export const table: Record<CommandId, Handler> = {
   ...forwardingCommands,
   ...fileCommands,
   ...debuggerCommands,
+  ...flowCommands,
+  ...waitingCommands,
+  ...deadLetterCommands,
   ...learningCommands,
 };

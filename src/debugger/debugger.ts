@@ -18,6 +18,9 @@ import type { DebuggedBroker, Losses, RecentMessages } from './ports';
 import { readSaved, writeSaved } from './saved';
 import { describeTransaction, openTransactions, ROLLED_BACK_FROM_OUTSIDE } from './transactions';
 import { nameOf } from './words';
+import { Applications } from './applications/applications';
+import { Flows } from './flows/flows';
+import { WhyWaiting } from './why-waiting';
 
 export interface DebuggerParts {
   broker: DebuggedBroker;
@@ -42,6 +45,9 @@ export interface CrashReport {
 /** The message debugger. It listens to a broker's events, and has a gate in its list. */
 export class Debugger {
   readonly history: History;
+  readonly applications: Applications;
+  readonly flows: Flows;
+  readonly whyWaiting: WhyWaiting;
   readonly findings: Findings;
   readonly breakpoints: Breakpoints;
   readonly pauses: Pauses;
@@ -62,10 +68,23 @@ export class Debugger {
     this.pauses = new Pauses(broker, this.history);
     this.faults = new Faults(broker, this.history, this.changed, crash);
 
-    const { findings, breakpoints, pauses, faults } = this;
+    const { history, findings, breakpoints, pauses, faults } = this;
+    const applications = (this.applications = new Applications(broker));
+    const whyWaiting = (this.whyWaiting = new WhyWaiting({
+      broker,
+      history,
+      applications,
+      breakpoints,
+      pauses,
+      faults,
+    }));
     const isStopped = (backlog: BacklogId): boolean => pauses.has(backlog) || breakpoints.holdsIn(backlog);
-    findings.use(createDetectors({ inspect: broker.inspect, clock: broker.clock, findings, recent, isStopped }, lost));
+    const { inspect, clock } = broker;
+    findings.use(
+      createDetectors({ inspect, clock, findings, history, applications, whyWaiting, recent, isStopped }, lost),
+    );
     broker.listeners.add('all', (event) => this.onEvent(event));
+    this.flows = new Flows({ broker, history, recent, applications });
     broker.gates.push({
       send: (connection, message) => void (faults.any && faults.beforeSend(connection, message)),
       commit: (transaction) => void (faults.any && faults.beforeCommit(transaction)),

@@ -1,6 +1,6 @@
 import type { MessageSource } from './browsing';
 import type { Destination } from './destination';
-import type { DurableId } from './overview';
+import type { Finding } from './findings';
 import type { MessageSummary } from './summary';
 
 // What the message debugger shows and takes. All of it is safe to pass as JSON. Times are epoch
@@ -125,46 +125,6 @@ export interface MessageHistory {
   now: string;
   /** A sentence, if the steps do not begin at the beginning. */
   incomplete: string | null;
-}
-
-export type FindingKind =
-  | 'idle-transaction'
-  | 'closed-without-commit'
-  | 'never-acknowledges'
-  | 'unacknowledged-limit'
-  | 'prefetch-starvation'
-  | 'unheard-topic'
-  | 'queue-topic-mismatch'
-  | 'selector-matches-nothing'
-  | 'selector-type-mismatch'
-  | 'redelivery-loop'
-  | 'dead-letter'
-  | 'needs-scheduler'
-  | 'deep-selector'
-  | 'durable-backlog-discarded'
-  | 'lost-in-restart';
-
-/** A row of the tree. */
-export type FindingSubject =
-  | { kind: 'destination'; destination: Destination }
-  | ({ kind: 'durable' } & DurableId)
-  | { kind: 'consumer'; connectionId: string; consumerId: string }
-  | { kind: 'transaction'; id: string };
-
-export interface Finding {
-  /** Stays the same for as long as the finding stands. */
-  id: string;
-  kind: FindingKind;
-  /** The rows concerned, the most particular first. There is at least one. */
-  subjects: FindingSubject[];
-  /** A few words, for a row. */
-  title: string;
-  /** Whole sentences, as is `change`. */
-  happened: string;
-  change: string;
-  /** A message whose history shows it. */
-  messageId: string | null;
-  since: number;
 }
 
 export interface BreakpointSettings {

@@ -1,6 +1,7 @@
 import type { Connection } from '../bridge/connection';
 import type { MessageSource } from '../jms/browsing';
-import type { Breakpoint, Fault, Finding, HeldMessage, OpenTransaction } from '../jms/debugging';
+import type { Breakpoint, Fault, HeldMessage, OpenTransaction } from '../jms/debugging';
+import type { Finding } from '../jms/findings';
 import type { Destination } from '../jms/destination';
 import type { ClientOverview, DurableId, Overview } from '../jms/overview';
 import type { RuleState } from '../operations/forwarding';

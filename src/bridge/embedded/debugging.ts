@@ -45,6 +45,9 @@ export function createControlDebugging(control: Control, identity: () => BrokerI
     timeline: (request) => control.request('timeline', request),
     followTimeline: (filter, limit, listener) =>
       together(followGrowth(), readTimeline(control, filter, limit, listener)),
+    flow: (request) => control.request('flow', request),
+    whyWaiting: (question) => control.request('whyWaiting', question),
+    renameApplication: (id, name) => ask('renameApplication', { id, name }),
     history: (messageId) => control.request('messageHistory', { messageId }),
 
     addBreakpoint: (settings) => control.request('addBreakpoint', settings),

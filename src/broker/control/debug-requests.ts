@@ -26,6 +26,9 @@ export function debugHandlers(debug: Debugger, window: object): Handlers<Method>
     dismissFinding: ({ id }) => changing(() => findings.dismiss(id)),
     rollBackTransaction: ({ id }) => debug.rollBack(id),
 
+    flow: (request) => debug.flows.find(request),
+    whyWaiting: (question) => debug.whyWaiting.answer(question),
+    renameApplication: ({ id, name }) => changing(() => debug.applications.rename(id, name)),
     timeline: (request) => debug.timeline(request),
     messageHistory: ({ messageId }) => debug.messageHistory(messageId.trim()),
 

@@ -15,6 +15,8 @@ import type { JmsErrorType } from '../../jms/errors';
 import type { DurableId, Overview, StopLoss } from '../../jms/overview';
 import type { OverviewChanges } from '../../jms/overview-changes';
 import type { MessageSummary } from '../../jms/summary';
+import type { FlowAnswer, FlowRequest } from '../../jms/flows';
+import type { WaitingAnswer, WaitingQuestion } from '../../jms/waiting';
 
 // JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
 
@@ -156,6 +158,9 @@ export interface DebugRequests {
   /** Turns the `timelineGrew` notification on or off. */
   followTimeline(params: { on: boolean }): null;
   messageHistory(params: { messageId: string }): MessageHistory;
+  flow(params: FlowRequest): FlowAnswer;
+  whyWaiting(params: WaitingQuestion): WaitingAnswer;
+  renameApplication(params: { id: string; name: string }): null;
 
   addBreakpoint(params: BreakpointSettings): Breakpoint;
   removeBreakpoint(params: { id: string }): null;

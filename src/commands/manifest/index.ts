@@ -11,6 +11,9 @@ import { messageEditor } from './message-editor';
 import { messages } from './messages';
 import { sessions } from './sessions';
 import { views } from './views';
+import { flows } from './flows';
+import { waiting } from './waiting';
+import { deadLetters } from './dead-letters';
 
 /** A new feature is a file beside this one, a line here, and its handlers in ../table.ts. */
 const features = [
@@ -25,6 +28,9 @@ const features = [
   forwarding,
   files,
   messageDebugger,
+  flows,
+  waiting,
+  deadLetters,
   learning,
 ] as const;
 

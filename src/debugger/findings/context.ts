@@ -1,10 +1,13 @@
 import type { BacklogId, ConsumerInfo, Inspection } from '../../jms/broker-state';
 import type { Clock } from '../../jms/clock';
-import type { FindingSubject } from '../../jms/debugging';
+import type { FindingSubject } from '../../jms/findings';
 import { type Destination, isAdvisory } from '../../jms/destination';
 import type { Message } from '../../jms/message';
 import type { RecentMessages } from '../ports';
 import type { Findings } from './findings';
+import type { Applications } from '../applications/applications';
+import type { History } from '../history/history';
+import type { WhyWaiting } from '../why-waiting';
 
 /** How long something may stand still before it is a finding. */
 export const PATIENCE_MS = 10_000;
@@ -14,6 +17,9 @@ export interface Context {
   inspect: Inspection;
   clock: Clock;
   findings: Findings;
+  history: History;
+  applications: Applications;
+  whyWaiting: WhyWaiting;
   recent: RecentMessages;
   /** Whether a pause or a breakpoint has stopped this backlog, which is nobody's mistake. */
   isStopped(backlog: BacklogId): boolean;

@@ -1,7 +1,7 @@
 import { type BrokerEvent, Listeners } from '../../jms/broker-events';
 import type { ConsumerSnapshot, DestinationSnapshot, Inspection } from '../../jms/broker-state';
 import type { Cancel, Clock } from '../../jms/clock';
-import type { Finding } from '../../jms/debugging';
+import type { Finding } from '../../jms/findings';
 import type { DebuggedBroker } from '../ports';
 
 const REVIEW_EVERY_MS = 1000;

@@ -1,6 +1,5 @@
 import type { Losses } from '../ports';
 import type { Detector } from './findings';
-import { neverAcknowledges, prefetchStarvation, unacknowledgedLimit } from './consumers';
 import type { Context } from './context';
 import { discardedBacklogs, lostInRestart } from './losses';
 import { deepSelectors, needsScheduler } from './portability';
@@ -8,14 +7,13 @@ import { deadLetters, redeliveryLoops } from './redelivery';
 import { queueTopicMismatch, unheardTopics } from './routing';
 import { selectorMistakes } from './selectors';
 import { closedWithoutCommit, idleTransactions } from './transactions';
+import { waitingDetectors } from './waiting';
 
 export function createDetectors(context: Context, lost: Losses): Detector[] {
   const detectors = [
     idleTransactions,
     closedWithoutCommit,
-    neverAcknowledges,
-    unacknowledgedLimit,
-    prefetchStarvation,
+    ...waitingDetectors,
     queueTopicMismatch,
     unheardTopics,
     selectorMistakes,

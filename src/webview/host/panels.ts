@@ -25,16 +25,11 @@ import { Page } from './page';
 import type { EditorTarget, Prompts, Services } from './services';
 import { handleSessions } from './sessions';
 import { reportConnections } from './status';
+import { flowPage } from './debugger/flow';
+import { deadLetterPage } from './dead-letters/dead-letters';
+import type { PageKind } from './page-kind';
 
-interface Kind<Name extends PageName> {
-  /** Pages with the same identity share one tab. */
-  identity(state: PageStates[Name]): string | undefined;
-  /** The id of the message that the host keeps for a page in this state. */
-  keptId(state: PageStates[Name]): string | undefined;
-  host(page: Page, services: Services, state: PageStates[Name]): void;
-}
-
-const KINDS: { [Name in PageName]: Kind<Name> } = {
+const KINDS: { [Name in PageName]: PageKind<PageStates[Name]> } = {
   editor: {
     identity: ({ file, heldId, original }) =>
       heldId ? `held ${heldId} ${original?.id}` : file && JSON.stringify([file.uri, file.index, file.written]),
@@ -56,6 +51,8 @@ const KINDS: { [Name in PageName]: Kind<Name> } = {
   },
   timeline: { identity: ({ connectionId }) => `timeline ${connectionId}`, keptId: () => undefined, host: hostTimeline },
   experiment: { identity: () => 'experiment', keptId: () => undefined, host: hostExperiment },
+  'dead-letters': deadLetterPage,
+  flow: flowPage,
 };
 
 const viewerIdentity = (sessionId: string | null): string | undefined =>
@@ -173,15 +170,18 @@ export class Panels implements vscode.Disposable {
   }
 
   openTimeline(state: TimelineState): void {
-    const [page] = this.reveal(KINDS.timeline.identity(state)) ?? [];
-    if (page) page.emit('showInTimeline', state);
-    else this.create('timeline', 'Timeline', state, this.services.messages.keeper());
+    this.show('timeline', 'Timeline', state)?.emit('showInTimeline', state);
   }
 
   openExperiment(state: ExperimentState): void {
-    const [page] = this.reveal(KINDS.experiment.identity(state)) ?? [];
-    if (page) page.emit('showExperiment', state);
-    else this.create('experiment', `Experiment ${state.number}`, state, this.services.messages.keeper());
+    this.show('experiment', `Experiment ${state.number}`, state)?.emit('showExperiment', state);
+  }
+
+  /** Opens a page. If a tab with its identity is open already, shows and returns that instead. */
+  show<Name extends PageName>(name: Name, title: string, state: PageStates[Name]): Page | undefined {
+    const [page] = this.reveal(KINDS[name].identity(state)) ?? [];
+    if (!page) this.create(name, title, state, this.services.messages.keeper());
+    return page;
   }
 
   /** Ends what the pages have started, and waits for that. */

@@ -1,4 +1,5 @@
-import type { Finding, MessageHistory, TimelineEvent, TimelineFilter, TimelinePage } from '../../jms/debugging';
+import type { MessageHistory, TimelineEvent, TimelineFilter, TimelinePage } from '../../jms/debugging';
+import type { Finding } from '../../jms/findings';
 import type { Draft } from './draft';
 import type { Report } from './status';
 

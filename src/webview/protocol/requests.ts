@@ -6,6 +6,8 @@ import type { Draft, DraftErrors } from './draft';
 import type { BrowserOffers, ListQuery, ListStatus, Sample } from './listing';
 import type { MessageRef, MessageView } from './message';
 import type { ConnectionView, Progress, Report, SessionStep } from './status';
+import type { FlowEvents, FlowRequests, FlowState } from './flow';
+import type { DeadLetterEvents, DeadLetterRequests, DeadLetterState } from './dead-letters';
 
 // Everything that passes between the pages and their host. Both sides are checked against this file.
 
@@ -16,6 +18,8 @@ export interface PageStates {
   viewer: ViewerState;
   timeline: TimelineState;
   experiment: ExperimentState;
+  'dead-letters': DeadLetterState;
+  flow: FlowState;
 }
 export type PageName = keyof PageStates;
 
@@ -103,9 +107,17 @@ export interface EditorRequests {
   saveFile(params: { state: EditorState; asNew: boolean }): DraftFile | null;
 }
 
-export interface Requests extends SessionRequests, MessageRequests, EditorRequests, BrowserRequests, DebuggerRequests {}
+export interface Requests
+  extends
+    DeadLetterRequests,
+    FlowRequests,
+    SessionRequests,
+    MessageRequests,
+    EditorRequests,
+    BrowserRequests,
+    DebuggerRequests {}
 
-export interface Events extends DebuggerEvents {
+export interface Events extends DeadLetterEvents, FlowEvents, DebuggerEvents {
   connections: ConnectionView[];
   /** The progress of the request that is running. */
   progress: Progress;

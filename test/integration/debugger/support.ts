@@ -6,7 +6,7 @@ import { EmbeddedConnection } from '../../../src/bridge/embedded/connection.ts';
 import { Log } from '../../../src/broker/log.ts';
 import { runBroker } from '../../../src/broker/run.ts';
 import { systemClock } from '../../../src/broker/system-clock.ts';
-import type { FindingKind } from '../../../src/jms/debugging.ts';
+import type { FindingKind } from '../../../src/jms/findings.ts';
 import { cliPath } from '../../support/broker.ts';
 import { type JavaClients, type Mode, startJavaClients } from '../../support/java-clients.ts';
 

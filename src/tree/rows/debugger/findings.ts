@@ -1,5 +1,5 @@
 import type { Connection } from '../../../bridge/connection';
-import type { Finding, FindingSubject } from '../../../jms/debugging';
+import type { Finding, FindingSubject } from '../../../jms/findings';
 import { formatDestination } from '../../../jms/destination';
 import { type Row, WARNING } from '../../row';
 import { dotted, lines } from '../../text';

@@ -1,4 +1,5 @@
-import type { DebugState, Finding } from '../../../jms/debugging';
+import type { DebugState } from '../../../jms/debugging';
+import type { Finding } from '../../../jms/findings';
 import { formatDestination } from '../../../jms/destination';
 import { type Row, type Scope, WARNING } from '../../row';
 import { dotted } from '../../text';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import type { Finding } from '../../../jms/debugging';
+import type { Finding } from '../../../jms/findings';
 import { withShortIds } from '../../protocol/names';
 import { visible } from '../../protocol/visible-text';
 import { Button, Icon } from '../shared/controls';

@@ -1,0 +1,5 @@
+/** The connections of one process. */
+export interface Application {
+  id: string;
+  name: string;
+}

@@ -1,0 +1,41 @@
+import type { Destination } from './destination';
+import type { DurableId } from './overview';
+import type { WaitingFindingKind } from './waiting';
+
+export type FindingKind =
+  | WaitingFindingKind
+  | 'idle-transaction'
+  | 'closed-without-commit'
+  | 'unheard-topic'
+  | 'queue-topic-mismatch'
+  | 'selector-matches-nothing'
+  | 'selector-type-mismatch'
+  | 'redelivery-loop'
+  | 'dead-letter'
+  | 'needs-scheduler'
+  | 'deep-selector'
+  | 'durable-backlog-discarded'
+  | 'lost-in-restart';
+
+/** A row of the tree. */
+export type FindingSubject =
+  | { kind: 'destination'; destination: Destination }
+  | ({ kind: 'durable' } & DurableId)
+  | { kind: 'consumer'; connectionId: string; consumerId: string }
+  | { kind: 'transaction'; id: string };
+
+export interface Finding {
+  /** Stays the same for as long as the finding stands. */
+  id: string;
+  kind: FindingKind;
+  /** The rows concerned, the most particular first. There is at least one. */
+  subjects: FindingSubject[];
+  /** A few words, for a row. */
+  title: string;
+  /** Whole sentences, as is `change`. */
+  happened: string;
+  change: string;
+  /** A message whose history shows it. */
+  messageId: string | null;
+  since: number;
+}

@@ -1,0 +1,7 @@
+export interface DeadLetterState {
+  connectionId: string;
+}
+
+export type DeadLetterRequests = object;
+
+export type DeadLetterEvents = object;

@@ -1,0 +1,7 @@
+export interface FlowState {
+  connectionId: string;
+}
+
+export type FlowRequests = object;
+
+export type FlowEvents = object;
