@@ -20,6 +20,7 @@ export async function setUpJava(): Promise<void> {
     classPathOf('joram', 'joram'),
     exampleClassPath('examples'),
     exampleClassPath('examples/spring-boot'),
+    exampleClassPath('examples/order-flow'),
   ]);
 }
 

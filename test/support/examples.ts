@@ -4,7 +4,9 @@ import { compile, startJvm } from './java.ts';
 import { jarsOf } from './maven.ts';
 import type { Program } from './program.ts';
 
-export async function exampleClassPath(project: 'examples' | 'examples/spring-boot'): Promise<string> {
+type Example = 'examples' | 'examples/spring-boot' | 'examples/order-flow';
+
+export async function exampleClassPath(project: Example): Promise<string> {
   const sources = path.join(root, project, 'src/main');
   const classes = await compile(path.join(sources, 'java'), await jarsOf(project));
   return [path.join(sources, 'resources'), classes].join(path.delimiter);
@@ -30,4 +32,27 @@ export async function startSpringExample(url: string, httpPort: number): Promise
   const shop = startJvm(await exampleClassPath('examples/spring-boot'), 'shop.ShopApplication', args);
   await shop.ready(/Started ShopApplication/);
   return shop;
+}
+
+/** A value of the property `bugs` of examples/order-flow. */
+export type Bug =
+  | 'ships-twice'
+  | 'misspelled-queue'
+  | 'virtual-topic-as-queue'
+  | 'dotted-consumer-name'
+  | 'topic-concurrency'
+  | 'late-reply'
+  | 'starved-poller'
+  | 'redelivery-delay'
+  | 'poison-message';
+
+/**
+ * Starts the application of six listeners, and returns as it begins to place order-1001, order-1002 and so on.
+ * It prints a line such as "Shipped order-1001" for each step, and runs until it is killed.
+ */
+export async function startOrderFlow(url: string, bugs: Bug[] = [], orders = 5): Promise<Program> {
+  const args = [`--BROKER_URL=${url}`, `--bugs=${bugs.join()}`, `--orders=${orders}`];
+  const application = startJvm(await exampleClassPath('examples/order-flow'), 'orders.OrderFlowApplication', args);
+  await application.ready(/Started OrderFlowApplication/);
+  return application;
 }
