@@ -67,15 +67,29 @@ export const parts: Record<string, (bench: Bench) => Promise<void>> = {
     reportBoundedPeak(bench, 'Peak memory, stalled subscriber');
   },
 
+  /** At full size each transaction is at a limit: 100,000 messages, or 500 of its 512 MiB. */
   async transaction(bench) {
-    await reportStalls(bench, { 'Send in one transaction': () => bench.load('fill-in-one-transaction') }, null);
-    reportBoundedPeak(bench, 'Peak memory, sending in one transaction');
-    await bench.broker.restart();
-    await reportStalls(bench, { 'Receive all and roll back': () => bench.load('abandon-one-transaction') }, null);
-    reportBoundedPeak(bench, 'Peak memory, receiving and rolling back');
-    await bench.broker.restart();
-    await reportStalls(bench, { 'Receive in one transaction': () => bench.load('drain-in-one-transaction') }, null);
-    reportBoundedPeak(bench, 'Peak memory, receiving in one transaction');
+    const messages = Math.min(Math.ceil(bench.size / 10), 100_000);
+    const jobs: [label: string, job: string, count: number][] = [
+      ['Send 1 KiB messages', 'fill-in-one-transaction', messages],
+      ['Receive them and roll back', 'abandon-one-transaction', messages],
+      ['Receive them and commit', 'drain-in-one-transaction', messages],
+      ['Send 5 KiB messages', 'fill-5-kib-in-one-transaction', messages],
+      ['Receive those', 'drain-in-one-transaction', messages],
+      ['Send a thousandth as many of 5 MiB', 'fill-5-mib-in-one-transaction', Math.ceil(messages / 1000)],
+      ['Receive the large ones', 'drain-in-one-transaction', Math.ceil(messages / 1000)],
+    ];
+    for (const [label, job, count] of jobs) {
+      await reportStalls(bench, { [label]: () => bench.load(job, count) }, null);
+      reportPeak(bench, `${label}: peak memory`);
+      await bench.broker.restart();
+    }
+  },
+
+  /** At full size, 10 MiB for 50 durable subscribers that are offline. */
+  async durables({ broker, size, load, report }) {
+    await load('publish-10-mib-to-durables', Math.ceil(size / 20_000));
+    report({ label: 'Offline durables: on disk (MiB)', value: folderMiB(broker.dataFolder), target: { atMost: 60 } });
   },
 
   async 'non-persistent'(bench) {

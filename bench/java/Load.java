@@ -11,7 +11,7 @@ import java.util.Scanner;
 import org.apache.activemq.ActiveMQConnectionFactory;
 
 /**
- * Puts a broker under load with 1 KiB messages. Each input line is "JOB COUNT", and is answered with the
+ * Puts a broker under load with messages of 1 KiB, unless a job names another size. Each input line is "JOB COUNT", and is answered with the
  * milliseconds that the job took. A job that finds a message missing or out of order ends the program.
  */
 public class Load {
@@ -30,6 +30,9 @@ public class Load {
             case "fill" -> send(session(true), PERSISTENT, count, 1000);
             case "fill-non-persistent" -> send(session(false), NON_PERSISTENT, count, 0);
             case "fill-in-one-transaction" -> send(session(true), PERSISTENT, count, count);
+            case "fill-5-kib-in-one-transaction" -> sendInOneTransaction(count, 5 * 1024);
+            case "fill-5-mib-in-one-transaction" -> sendInOneTransaction(count, 5 * 1024 * 1024);
+            case "publish-10-mib-to-durables" -> publishToOfflineDurables(count);
             case "drain" -> drain(session(false), count);
             case "drain-in-one-transaction" -> drain(session(true), count);
             case "abandon-one-transaction" -> abandon(session(true), count);
@@ -51,6 +54,28 @@ public class Load {
             producer.send(message);
             if (session.getTransacted() && (n % perCommit == 0 || n == count)) session.commit();
         }
+    }
+
+    void sendInOneTransaction(int count, int bytes) throws JMSException {
+        Session session = session(true);
+        MessageProducer producer = session.createProducer(session.createQueue(NAME));
+        for (int n = 1; n <= count; n++) {
+            BytesMessage message = session.createBytesMessage();
+            message.writeBytes(new byte[bytes]);
+            message.setIntProperty("n", n);
+            producer.send(message);
+        }
+        session.commit();
+    }
+
+    void publishToOfflineDurables(int count) throws JMSException {
+        Connection connection = factory.createConnection();
+        connections.add(connection);
+        connection.setClientID(NAME);
+        Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+        Topic topic = session.createTopic(NAME);
+        for (int n = 0; n < count; n++) session.createDurableSubscriber(topic, "durable" + n).close();
+        send(session, Speed.producer(session, topic, PERSISTENT), 10 * 1024, 0);
     }
 
     void drain(Session session, int count) throws JMSException {

@@ -7,7 +7,7 @@ const SENT = Array.from({ length: COUNT }, (_, n) => `m${n}`);
 const destination = '/queue/large';
 const transaction = 'large';
 
-/** A client that has sent more in a transaction than the broker writes in one go. */
+/** A client that has sent thousands of messages in a transaction. */
 async function aboutToCommit() {
   const broker = await startBroker();
   onTestFinished(() => broker.stop());

@@ -12,7 +12,7 @@ import java.util.List;
 import scenarios.support.*;
 
 class LargeTransactionTest {
-    /** More than our broker writes in one go, or holds singly. */
+    /** Several times a consumer's prefetch. */
     static final String[] MANY = series(0, 6000);
 
     @Large
