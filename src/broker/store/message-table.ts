@@ -11,6 +11,7 @@ const COPY = `SELECT message, destination, coalesce(entry.head, message.head) AS
 const FROM_ENTRY = 'FROM entry JOIN message ON id = message WHERE backlog = ? AND key = ?';
 const LOAD = `${COPY}, content ${FROM_ENTRY}`;
 const LOAD_HEAD = `${COPY}, substr(content, 1, ${PREVIEW_BYTES}) AS content, length(content) AS bytes, deadline ${FROM_ENTRY}`;
+export const ADD_SHARED_ENTRY = 'INSERT INTO shared VALUES (?, 2) ON CONFLICT DO UPDATE SET entries = entries + 1';
 
 /** The message tables, which the store and the spill file both have. */
 export class MessageTable implements MessageRows {
@@ -79,7 +80,7 @@ export class MessageTable implements MessageRows {
     const [destination, ownHead] = stored ? differences(message, stored) : [null, null];
     if (stored) {
       this.space.take(ROW_BYTES + (ownHead?.length ?? destination?.length ?? 0), limited);
-      db.writer('INSERT INTO shared VALUES (?, 2) ON CONFLICT DO UPDATE SET entries = entries + 1').run(id);
+      db.writer(ADD_SHARED_ENTRY).run(id);
       this.lastShared = Math.max(this.lastShared, id);
     } else {
       const head = encodeHead(message);

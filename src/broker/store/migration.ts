@@ -1,5 +1,6 @@
 import { decodeMessage } from '../../wire/openwire/messages';
 import type { Database } from './database';
+import { ADD_SHARED_ENTRY } from './message-table';
 import { correlationOf } from './rows';
 import { MESSAGE_TABLES, OPENWIRE_FORMAT, PAGE_BYTES } from './schema';
 
@@ -26,6 +27,9 @@ const NEXT_ROW = `
     backlog IN (SELECT id FROM backlog) AND key > coalesce((SELECT up_to FROM garbage WHERE garbage.backlog = old.backlog), 0) AS kept
   FROM message_format_1 AS old WHERE key > ? ORDER BY key LIMIT 1`;
 
+/** The copies of one publication are neighbours. */
+const SAME_AS_LAST = 'SELECT id FROM message WHERE id = (SELECT max(id) FROM message) AND head = ? AND content IS ?';
+
 /** Brings the store to the current format. `logPages` bounds what one step writes. */
 export function migrate(db: Database, logPages: number): void {
   const run = (sql: string): void => db.atomically(() => db.begin().exec(sql));
@@ -47,8 +51,17 @@ function moveRows(db: Database, bytes: number): void {
     bytes -= head.length + (content?.length ?? 0);
     if (!row.kept) continue;
     const message = decodeMessage(head);
-    db.writer(`INSERT INTO message VALUES (?, ${OPENWIRE_FORMAT}, ?, ?)`).run(key, head, content);
-    const entry = [row.backlog as number, key, key, row.deadline as number, message.priority, correlationOf(message)];
+    const shared = db.statement(SAME_AS_LAST).get(head, content)?.id as number | undefined;
+    if (shared) db.writer(ADD_SHARED_ENTRY).run(shared);
+    else db.writer(`INSERT INTO message VALUES (?, ${OPENWIRE_FORMAT}, ?, ?)`).run(key, head, content);
+    const entry = [
+      row.backlog as number,
+      key,
+      shared ?? key,
+      row.deadline as number,
+      message.priority,
+      correlationOf(message),
+    ];
     db.writer('INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)').run(...entry);
   }
   db.writer('DELETE FROM message_format_1 WHERE key <= ?').run(key);

@@ -1,11 +1,11 @@
-// The fixtures are stores that version 0.1.0 wrote. In those with a name, it was killed while a transaction moved
-// 6,000 messages from the queue `in` to the queue `out`.
+// The fixtures are stores that version 0.1.0 wrote. In `decided`, `undecided` and `prepared`, it was killed while a
+// transaction moved 6,000 messages from the queue `in` to the queue `out`.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Database } from '../../../src/broker/store/database.ts';
-import { queue } from '../../../src/jms/destination.ts';
+import { queue, topic } from '../../../src/jms/destination.ts';
 import { decodeProperties } from '../../../src/jms/properties.ts';
 import { rigged, textOf } from './rig.ts';
 
@@ -49,6 +49,23 @@ test('a store of format 1 opens whole', () => {
   broker.xa.commit(XID, false, () => {});
   rig.advance(60_000);
   expect(rig.texts(queue('orders'))).toEqual(['café 队列', 'sent by the branch', 'scheduled']);
+});
+
+test("a publication's copies become one message, which stays until the last subscription has had it", () => {
+  const rig = withFixture('store-format-1-published');
+  rig.open();
+  const PUBLISHED = ['one', 'same', 'same'];
+  const received = (subscriptionName, retroactive = false) => {
+    const consumer = rig.consume(client, topic('t'), { subscriptionName, retroactive });
+    rig.settle();
+    consumer.acknowledge();
+    rig.settle();
+    return consumer.received.map(({ text }) => text);
+  };
+  const client = rig.connect('app');
+  expect([received('late', true), received('s0'), received('s1'), received('s2')]).toEqual(Array(4).fill(PUBLISHED));
+  rig.restart();
+  expect(rig.broker.inspect.durables().map(({ backlog }) => rig.messages(backlog.id))).toEqual([[], [], [], []]);
 });
 
 test.each([
