@@ -34,11 +34,16 @@ export interface Actions {
 }
 
 /** The last messages that arrived at a destination, consumed or not, oldest first. Events alone keep no bodies. */
-export type RecentMessages = (destination: Destination) => { message: Message }[];
+export type RecentMessages = (destination: Destination) => { key: number; message: Message }[];
 
 /** The non-persistent messages that the last run of the broker lost, by queue and durable subscription. */
 export interface Losses {
   /** False after a kill, when the counts may be a moment old. */
   exact: boolean;
-  losses: { owner: BacklogId & { kind: 'queue' | 'durable' }; count: number }[];
+  losses: {
+    owner: BacklogId & { kind: 'queue' | 'durable' };
+    count: number;
+    /** The protocol of the last client that sent one. */
+    protocol?: string | undefined;
+  }[];
 }

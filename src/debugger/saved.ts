@@ -3,6 +3,7 @@ import type { MessageRef } from '../jms/broker-state';
 import type { BreakpointSettings } from '../jms/debugging';
 import type { Destination } from '../jms/destination';
 import { writePrivateFileSync } from '../system/files';
+import type { SavedName } from './applications/names';
 
 /** A held message's time to live stands still from `since`. It has that `expiration` until it is released. */
 export interface StoppedClock extends MessageRef {
@@ -16,6 +17,8 @@ export interface Saved {
   breakpoints: BreakpointSettings[];
   paused: Destination[];
   stoppedClocks?: StoppedClock[];
+  /** The names that the user gave to applications. */
+  names?: SavedName[];
 }
 
 export function readSaved(file: string): Saved {

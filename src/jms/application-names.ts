@@ -1,0 +1,107 @@
+import type { Application } from './applications';
+import { type Destination, isAdvisory, isTemporary } from './destination';
+
+// How connections are grouped into applications and how those are named, on any broker.
+
+/**
+ * ActiveMQ's IdGenerator makes `<prefix>-<port>-<time>-<generator>:<number>`. The port and the time are fixed once per
+ * process. The prefix, `ID:<host>` by default, and the generator differ between factories. JMX writes `_` for `:`.
+ */
+const GENERATED_ID = /^(.*)-(\d{1,5}-\d{13,18})-\d+[:_]\d+(?:[:_]-?\d+)*$/s;
+const UUID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
+
+export const LONGEST_APPLICATION_NAME = 80;
+
+/** The part of a generated connection, client, consumer or producer id that all ids of its process share. */
+export function processIdOf(id: string): string | undefined {
+  return GENERATED_ID.exec(id)?.[2];
+}
+
+/** The part of a client id that a person chose: all of it, the factory's `clientIDPrefix`, or nothing. */
+export function chosenPartOf(clientId: string): string | undefined {
+  const chosen = (GENERATED_ID.exec(clientId)?.[1] ?? clientId).trim();
+  return chosen === '' || chosen.startsWith('ID:') || UUID.test(chosen) ? undefined : chosen;
+}
+
+/** What a process runs. */
+export interface Program {
+  /** Short, for a row: `ShopApplication`, `worker.py`. */
+  name: string;
+  /** The main class with its package, or the path of the jar, script or project. The same in each run. */
+  fullName: string;
+}
+
+/** What is known about an application, from which it gets its name. */
+export interface Evidence {
+  /** The first two different client ids that a person chose. */
+  clientIds: string[];
+  program: Program | undefined;
+  userName: string | undefined;
+  /** The first in the alphabet of the destinations that it consumes, which is the same in each run. */
+  consumes: string | undefined;
+  /** Such as `tcp://127.0.0.1:50123`. */
+  address: string;
+}
+
+export function addLogin(evidence: Evidence, clientId: string, userName: string | null): void {
+  const { clientIds } = evidence;
+  const chosen = chosenPartOf(clientId);
+  if (chosen !== undefined && clientIds.length < 2 && !clientIds.includes(chosen)) clientIds.push(chosen);
+  evidence.userName ??= userName || undefined;
+}
+
+export function addConsumer(evidence: Evidence, destination: Destination): void {
+  if (isTemporary(destination) || isAdvisory(destination)) return;
+  if (evidence.consumes === undefined || destination.name < evidence.consumes) evidence.consumes = destination.name;
+}
+
+/** The name that the best evidence gives. `source` says what that evidence is, and recognises a later run. */
+export function nameFrom(evidence: Evidence): { name: string; source: string } {
+  const { clientIds, program, userName, consumes, address } = evidence;
+  const named = (name: string, source: string): { name: string; source: string } => ({ name: cut(name), source });
+  // Several client ids name the connections of a process, not the process.
+  if (program && clientIds.length !== 1) return named(program.name, `its program, ${program.fullName}`);
+  if (clientIds[0]) return named(clientIds[0], `its client id, ${clientIds[0]}`);
+  if (userName) return named(userName, `its login, ${userName}`);
+  if (consumes) return named(`${consumes} consumer`, `what it consumes, ${consumes}`);
+  return named(`client at ${hostOf(address)}`, `its address, ${hostOf(address)}`);
+}
+
+/** The host of an address such as `tcp://127.0.0.1:50123`. */
+export function hostOf(address: string): string {
+  return address.replace(/^[\w+]+:\/\/\/?(::ffff:)?|:\d+$/g, '');
+}
+
+/** The first of `name`, `name #2`, `name #3` and so on that is not taken. */
+export function unusedName(name: string, taken: ReadonlySet<string>): string {
+  let unused = name;
+  for (let number = 2; taken.has(unused); number++) unused = `${name} #${number}`;
+  return unused;
+}
+
+function cut(name: string): string {
+  if (name.length <= LONGEST_APPLICATION_NAME) return name;
+  return `${name.slice(0, LONGEST_APPLICATION_NAME - 1).replace(/\p{Surrogate}$/u, '')}…`;
+}
+
+/** What the user does by hand, in any window or with the command line. */
+export const WORKBENCH: Application = { id: 'own', name: 'JMS Workbench' };
+
+export interface DestinationUse {
+  role: 'consumer' | 'producer';
+  destination: Destination;
+}
+
+export interface ApplicationOverview extends Application {
+  /** The evidence behind its automatic name, such as "its client id, shop". */
+  recognisedBy: string;
+  /** These two are known only for a process on the broker's machine. */
+  pid: number | undefined;
+  program: string | undefined;
+  /** Its open connections. */
+  connectionIds: string[];
+  /** True if it keeps opening short-lived connections. It is then listed between them too. */
+  reconnects: boolean;
+  /** If it reconnects: the destinations that it has consumed from and sent to. */
+  uses: DestinationUse[];
+}
