@@ -17,6 +17,7 @@ export async function setUpJava(): Promise<void> {
     ]),
     classPathOf('programs'),
     classPathOf('camel', 'camel'),
+    classPathOf('corpus', 'camel'),
     classPathOf('joram', 'joram'),
     exampleClassPath('examples'),
     exampleClassPath('examples/spring-boot'),

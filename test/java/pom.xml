@@ -91,6 +91,7 @@
       </dependencies>
     </profile>
 
+    <!-- Camel brings Spring JMS with it, which the corpus of correct programs also uses. -->
     <profile>
       <id>camel</id>
       <dependencies>
@@ -113,6 +114,11 @@
           <groupId>org.apache.camel</groupId>
           <artifactId>camel-jms</artifactId>
           <version>4.17.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.messaginghub</groupId>
+          <artifactId>pooled-jms</artifactId>
+          <version>3.2.6</version>
         </dependency>
       </dependencies>
     </profile>
