@@ -4,8 +4,8 @@ import path from 'node:path';
 /** The URL that the sources in examples/ are written with. */
 const WRITTEN_URL = 'tcp://localhost:61616';
 /** The files are listed one by one, since a checkout also holds what Maven has built there. */
-const FILES = ['README.md', 'pom.xml', 'spring-boot/pom.xml'];
-const FOLDERS = ['src', 'spring-boot/src'];
+const FILES = ['README.md', 'pom.xml', 'spring-boot/pom.xml', 'order-flow/pom.xml'];
+const FOLDERS = ['src', 'spring-boot/src', 'order-flow/src'];
 
 /** Copies the examples to a folder that does not exist yet, pointed at `brokerUrl`. */
 export async function writeExampleProject(examples: string, folder: string, brokerUrl: string): Promise<void> {

@@ -16,7 +16,13 @@ test('every program of the project points at the given broker', async () => {
       .filter((file) => readFileSync(path.join(folder, file), 'utf8').includes(text))
       .map((file) => path.basename(file));
   expect(having('61616')).toEqual([]);
-  expect(having(':50123').sort()).toEqual(['Consumer.java', 'Producer.java', 'README.md', 'application.properties']);
+  expect(having(':50123').sort()).toEqual([
+    'Consumer.java',
+    'Producer.java',
+    'README.md',
+    'application.properties',
+    'application.properties',
+  ]);
 });
 
 test('a folder that exists is refused and left alone', async () => {
