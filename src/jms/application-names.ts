@@ -7,7 +7,7 @@ import { type Destination, isAdvisory, isTemporary } from './destination';
  * ActiveMQ's IdGenerator makes `<prefix>-<port>-<time>-<generator>:<number>`. The port and the time are fixed once per
  * process. The prefix, `ID:<host>` by default, and the generator differ between factories. JMX writes `_` for `:`.
  */
-const GENERATED_ID = /^(.*)-(\d{1,5}-\d{13,18})-\d+[:_]\d+(?:[:_]-?\d+)*$/s;
+const GENERATED_ID = /^(.*)-(\d+-\d{13,18})-\d+[:_]\d+(?:[:_]-?\d+)*$/s;
 const UUID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
 
 export const LONGEST_APPLICATION_NAME = 80;
