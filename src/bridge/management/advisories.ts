@@ -19,7 +19,7 @@ import {
 
 /** A replay has no end marker, so it counts as over after this much silence. */
 const QUIET_MS = 300;
-/** On a broker where destinations come and go all the time, it is never silent. */
+/** The longest wait for a replay, since a broker whose destinations change all the time is never silent. */
 const REPLAY_MS = 10_000;
 const SILENCE_MEANS_OFF_MS = 2000;
 
@@ -32,7 +32,7 @@ interface Listening {
   failure?: unknown;
 }
 
-/** ActiveMQ replays the names of its destinations to a new listener, and then reports changes. It tells no counts. */
+/** ActiveMQ replays the names of its destinations to a new listener, and then reports changes. It gives no counts. */
 export class Advisories implements OverviewSource {
   readonly name = 'advisories';
   private readonly messaging: Messaging;
@@ -87,7 +87,7 @@ export class Advisories implements OverviewSource {
     this.pause();
   }
 
-  /** Resolves once the broker has subscribed, and listens on. */
+  /** Resolves once the broker has subscribed, and keeps listening afterwards. */
   private subscribe(kind: 'queue' | 'topic', state: Listening): Promise<void> {
     const { promise, resolve: onReady } = Promise.withResolvers<void>();
     const advisories = topic(`${ADVISORY_PREFIX}${kind === 'queue' ? 'Queue' : 'Topic'}`);

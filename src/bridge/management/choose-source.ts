@@ -34,7 +34,7 @@ export async function openJolokia(
   }
 }
 
-/** The best that the broker tells over the messaging protocol itself. */
+/** Opens the best overview source that works over the messaging protocol itself, without Jolokia. */
 export async function openBrokerSource(
   { messaging, server }: ReachedBroker,
   options: CallOptions,

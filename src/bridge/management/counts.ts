@@ -10,7 +10,7 @@ export interface MessageCount {
   /** The queue's running total of arrivals, where an external broker tells it. */
   enqueued?: Count;
   consumers?: Count;
-  /** The embedded broker's own name for that moment. */
+  /** The embedded broker's token for the moment of the count. */
   mark?: string;
 }
 

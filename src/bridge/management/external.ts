@@ -26,7 +26,7 @@ const isOverviewTopic = (action: string): action is OverviewTopic => OVERVIEW_TO
 /** The Management of an external connection. It outlives reconnects, and changes the broker only through Jolokia. */
 export class ExternalManagement implements Management {
   private readonly changed = new Emitter();
-  /** Its source, its problem or what it can do has changed. */
+  /** Fires when `source`, `problem` or the available actions have changed. */
   readonly onDidChange = this.changed.event;
   private readonly poller = new Poller(
     async () => this.reader?.read().catch(() => undefined),
@@ -35,7 +35,7 @@ export class ExternalManagement implements Management {
   private readonly counts = new Map<string, BrowsedCount>();
   private reader: OverviewReader | undefined;
 
-  /** `reasons.readOnly` is set if the connection is. */
+  /** `reasons.readOnly` is set if the connection is read-only. */
   constructor(private readonly reasons: { down: string; readOnly: string | undefined }) {}
 
   /** Finds the best source that the broker offers. Only a cancellation makes it fail. */
@@ -90,7 +90,7 @@ export class ExternalManagement implements Management {
     return this.poller.follow(listener);
   }
 
-  /** Returns undefined if the broker does not tell. ActiveMQ creates whatever is browsed or listened to, so ask this first. */
+  /** Undefined if unknown. ActiveMQ creates whatever is browsed or listened to, so call this first. */
   async exists(destination: Destination, options?: CallOptions): Promise<boolean | undefined> {
     if (isWildcard(destination) || isComposite(destination) || isTemporary(destination)) return undefined;
     // Artemis lists a topic only while it has a subscription.
@@ -108,7 +108,7 @@ export class ExternalManagement implements Management {
     return this.counts.get(queue.name);
   }
 
-  /** It fetches every message, so it is done only on request. */
+  /** Counts a queue by fetching every message, so it is done only on request. */
   async countByBrowsing(
     queue: Destination,
     options: { onProgress?: (count: number) => void } & CallOptions = {},

@@ -52,11 +52,14 @@ export interface BrowsedCount {
   mayBeMore: boolean;
 }
 
-/** Knows and changes what exists on one broker. */
+/** Lists, creates and deletes what exists on one broker. */
 export interface Management {
-  /** Where the knowledge comes from, to show a user: "Jolokia", "statistics plugin" and so on. */
+  /** Where the overview comes from, to show a user: "Jolokia", "statistics plugin" and so on. */
   readonly source: string;
-  /** Why the latest read failed, or a better source is not in use. The connection's `onDidChange` tells of a change. */
+  /**
+   * Set if the latest read failed or a better source is not in use: the reason. A change fires the connection's
+   * `onDidChange`.
+   */
   readonly problem?: string;
   /** Why this is not offered here and how to enable it, or undefined if it is. */
   whyNot(action: ManagementAction): string | undefined;
@@ -64,12 +67,12 @@ export interface Management {
   overview(options?: CallOptions): Promise<Overview>;
   /** Calls back soon, and then after changes. It polls or listens only while somebody follows. */
   follow(listener: (overview: Overview) => void): Disposable;
-  /** Where the broker tells no counts: what the latest count by browsing found in this queue. */
+  /** For a broker that reports no counts: the result of the latest count by browsing this queue. */
   lastCount?(queue: Destination): BrowsedCount | undefined;
 
   /** Counts each source's messages before the user is asked about deleting them. */
   countMessages(sources: MessageSource[], options?: CallOptions): Promise<MessageCount[]>;
-  /** Throws what `whyNot` cannot know: that this name, or the broker's policy, rules the deletion out. */
+  /** Throws if this name, or the broker's policy, rules the deletion out. `whyNot` cannot know either. */
   checkDeletable?(target: Destination | DurableId, options?: CallOptions): Promise<void>;
   /** Whether a consumer of `consumed`, which may be a wildcard or a list, keeps `destination` from being deleted. */
   blocksDeletion(consumed: Destination, destination: Destination): boolean;

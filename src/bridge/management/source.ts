@@ -5,12 +5,15 @@ import { anyOf } from '../messaging/waiting';
 
 /** One way to learn what exists on an external broker. None of them leaves anything behind. */
 export interface OverviewSource {
-  /** To show a user. */
+  /** The source's name, to show a user. */
   readonly name: string;
-  /** Why it cannot tell this, and how to get a source that can. */
+  /** The reason why this source cannot report on `topic`, and how to get one that can. */
   whyNot(topic: OverviewTopic): string | undefined;
   overview(options: CallOptions): Promise<Overview>;
-  /** Where that is cheaper than an overview: a list that has this destination in it, if it exists. */
+  /**
+   * Returns a list that includes this destination if it exists. Only for sources where that is cheaper than an
+   * overview.
+   */
   around?(destination: Destination, options: CallOptions): Promise<DestinationOverview[]>;
   /** Stops listening to the broker until the next `overview`. */
   pause?(): void;
@@ -33,7 +36,7 @@ export const BROWSE_CAP = 400;
 
 export const ADD_JOLOKIA = 'add the Jolokia URL of its web console with Edit Connection';
 
-/** What only Jolokia tells, or nothing does. */
+/** The reasons for the topics that need Jolokia, or that no external source reports. */
 export const BEYOND_QUERIES: Partial<Record<OverviewTopic, string>> = {
   durables: `To see the broker's durable subscriptions, ${ADD_JOLOKIA}.`,
   clients: `To see the broker's clients, ${ADD_JOLOKIA}.`,

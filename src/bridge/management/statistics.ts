@@ -26,7 +26,7 @@ export async function openStatistics(ask: Ask, options: CallOptions): Promise<Ov
       const destinations = [...(await query(ask, queue('>'), signal)), ...(await query(ask, topic('>'), signal))];
       return { ...UNKNOWN_OVERVIEW, destinations };
     },
-    // Only a plain name is sure to survive as a part of the query's.
+    // Only a plain name can safely be made part of the query's destination name.
     around: ({ kind, name }, { signal }) => query(ask, { kind, name: /^[\w.-]+$/.test(name) ? name : '>' }, signal),
   };
 }

@@ -29,7 +29,7 @@ export async function dial<T>(
     }
   }
   if (failures.length === 1) throw failures[0];
-  // A standby broker refuses connections, so any other failure says more.
+  // A standby broker refuses connections, so any other failure is more informative.
   const step = failures.find((failure) => failure.step !== 'refused')?.step ?? 'refused';
   throw new ConnectError(step, `No address worked. ${failures.map(messageOf).join(' ')}`);
 }
@@ -67,7 +67,7 @@ async function dialOne<T>(
     const hungUp = socket?.destroyed || socket?.readableEnded;
     socket?.destroy();
     if (hungUp && (stage as Stage) === 'greeting' && endpoint.protocol === 'stomp' && !address.secure) {
-      firstBytes ??= await overhear(address, signal);
+      firstBytes ??= await readGreeting(address, signal);
     }
     signal?.throwIfAborted();
     throw explain(error, stage, endpoint, address, firstBytes);
@@ -76,15 +76,18 @@ async function dialOne<T>(
 
 const OVERHEAR_MS = 2000;
 
-/** An OpenWire port may hang up on our first bytes before it has greeted. It always greets one who says nothing. */
-async function overhear({ host, port }: Address, signal: AbortSignal | undefined): Promise<Buffer | undefined> {
+/**
+ * Reads a port's greeting without sending anything. An OpenWire port may close on our first bytes before it has
+ * greeted, but always greets a silent client.
+ */
+async function readGreeting({ host, port }: Address, signal: AbortSignal | undefined): Promise<Buffer | undefined> {
   const socket = net.connect({ host, port }).on('error', () => {});
   const heard = await within(once(socket, 'data'), OVERHEAR_MS, signal).catch(() => TIMED_OUT);
   socket.destroy();
   return Array.isArray(heard) ? (heard[0] as Buffer) : undefined;
 }
 
-/** Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn it off. */
+/** Set explicitly, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn verification off. */
 const ALWAYS_VERIFY = { rejectUnauthorized: true };
 
 type Stage = 'credentials' | 'connect' | 'tls' | 'greeting';

@@ -1,6 +1,6 @@
 import { TIMED_OUT, within } from './waiting';
 
-/** What has arrived for one consumer and has not been taken yet. */
+/** The deliveries that have arrived for one consumer and have not been received yet. */
 export class Inbox<T> {
   /** The size of what is waiting, by `sizeOf`. */
   bytes = 0;
@@ -20,14 +20,14 @@ export class Inbox<T> {
     this.wake?.();
   }
 
-  /** These come next, in this order. */
+  /** Puts items at the front, in this order. */
   putBack(items: T[]): void {
     this.items = [...items, ...this.items];
     for (const item of items) this.bytes += this.sizeOf(item);
     this.wake?.();
   }
 
-  /** What is waiting is dropped: the broker has taken it back. */
+  /** Fails the inbox and drops its deliveries, which the broker has requeued. */
   fail(error: Error): void {
     this.failure ??= error;
     this.wake?.();

@@ -10,7 +10,7 @@ import { TIMED_OUT, timeouts, within } from './waiting';
 
 /** How far a browse or a watch reads ahead before it lets the socket fill. */
 const READ_AHEAD_BYTES = 8 * MiB;
-/** More than keep-alives come to during one wait. */
+/** More bytes than the keep-alives during one wait add up to. */
 const KEEP_ALIVE_BYTES = 4096;
 
 /** Lets one call end all the links of a `Messaging`. */
@@ -24,11 +24,11 @@ export function newLifetime(): { lifetime: AbortSignal; close(): Promise<void> }
 /** What a session needs of a link, whatever it delivers. */
 export type AnyLink = Pick<Link<never>, 'onDidLose' | 'isOpen' | 'checkOpen' | 'lose' | 'close'>;
 
-/** One socket to a broker, whatever it speaks: its open requests, its pulse and its end. */
+/** One socket to a broker, in any protocol: its pending requests, its keep-alives and its closing. */
 export abstract class Link<Delivery> {
   private readonly losses = new Emitter<Error>();
   private readonly requests = new Map<string | number, PromiseWithResolvers<void>>();
-  /** By consumer. */
+  /** Each consumer's inbox, by the consumer's id. */
   protected readonly inboxes = new Map<string | number, Inbox<Delivery>>();
   private pulse: NodeJS.Timeout | undefined;
   private ending: Promise<void> | undefined;
@@ -51,8 +51,8 @@ export abstract class Link<Delivery> {
     });
   }
 
-  /** Tells the broker that we are leaving, and resolves when it has let go of what we held. */
-  protected abstract sayGoodbye(): Promise<void>;
+  /** Disconnects cleanly, and resolves when the broker has released our transactions and unacknowledged messages. */
+  protected abstract disconnect(): Promise<void>;
 
   get isOpen(): boolean {
     return !this.failure;
@@ -67,7 +67,7 @@ export abstract class Link<Delivery> {
     return (this.ending ??= this.end());
   }
 
-  /** Drops the socket, which makes the broker roll back and take back. */
+  /** Drops the socket, which makes the broker roll back our transaction and requeue our unacknowledged messages. */
   lose(reason: string, cause?: unknown): Error {
     if (this.failure) return this.failure;
     const text = `The connection to ${formatAddress(this.address)} ended: ${reason.replace(/\.$/, '')}.`;
@@ -89,7 +89,7 @@ export abstract class Link<Delivery> {
     }
   }
 
-  /** Waits for a delivery that the broker owes us. */
+  /** Waits for a delivery that the broker is known to be sending. */
   async expect(inbox: Inbox<Delivery>, signal?: AbortSignal): Promise<Delivery> {
     const delivery = await this.poll(inbox, timeouts.answer, signal);
     if (delivery !== TIMED_OUT) return delivery;
@@ -121,8 +121,10 @@ export abstract class Link<Delivery> {
     else request?.resolve();
   }
 
-  /** Counts beats rather than time, so a stalled or sleeping computer does not blame the broker. */
-  protected startPulse(everyMs: number, silentBeatsAllowed: number, beat: () => void): void {
+  /**
+   * Counts keep-alive intervals rather than time, so that a stalled or sleeping computer does not time the broker out.
+   */
+  protected startKeepAlive(everyMs: number, silentBeatsAllowed: number, beat: () => void): void {
     let [bytesRead, silent] = [-1, 0];
     this.pulse = setInterval(() => {
       const { socket } = this;
@@ -137,7 +139,7 @@ export abstract class Link<Delivery> {
     // Let `ending` be set before anything can fail.
     await Promise.resolve();
     this.socket.resume();
-    if (!this.failure) await within(this.sayGoodbye(), timeouts.close).catch(() => {});
+    if (!this.failure) await within(this.disconnect(), timeouts.close).catch(() => {});
     this.lose('it was closed');
   }
 }

@@ -26,20 +26,20 @@ export interface Messaging {
   readonly protocol: 'OpenWire' | 'STOMP';
   /** Why the action is not offered here, or undefined if it is. */
   whyNot(action: MessagingAction): string | undefined;
-  /** What the protocol would lose or change of this message, or undefined if nothing. `send` refuses it. */
+  /** What the protocol would lose or change of this message, or undefined if nothing. `send` refuses such a message. */
   whyNotCarry(message: Message): string | undefined;
   /** Each session has a broker connection of its own, which is never re-established. */
   openSession(options: { mode: SessionMode; clientId?: string } & CallOptions): Promise<Session>;
   /** Lists a queue without consuming or flagging anything. An external broker may stop early without saying so. */
-  browse(queue: Destination, options?: LookOptions): AsyncIterable<Message>;
+  browse(queue: Destination, options?: BrowseOptions): AsyncIterable<Message>;
   /** Subscribes to a topic, not durably, until the signal aborts. `onReady` is called once the broker has subscribed. */
-  listen(topic: Destination, options: LookOptions & { onReady?: () => void }): AsyncIterable<Message>;
+  listen(topic: Destination, options: BrowseOptions & { onReady?: () => void }): AsyncIterable<Message>;
 
   /** Sessions that are still open are lost. */
   close(): Promise<void>;
 }
 
-export interface LookOptions extends CallOptions {
+export interface BrowseOptions extends CallOptions {
   selector?: string;
   /** Asks in a way that keeps ActiveMQ Classic from creating the destination. */
   mayNotExist?: boolean;
@@ -50,7 +50,7 @@ export interface ServerInfo {
   version: string | undefined;
 }
 
-/** An idle, logged-in connection that tells what the server is and when it has gone. */
+/** An idle, logged-in connection that identifies the server and detects when it has gone. */
 export interface Probe {
   readonly server: ServerInfo;
   /** The one of the endpoint's addresses that answered. */
@@ -70,12 +70,12 @@ export interface Session {
   unsubscribe(subscriptionName: string, options?: CallOptions): Promise<void>;
   /** Covers everything the session has received. */
   acknowledge(options?: CallOptions): Promise<void>;
-  /** Gives what is unacknowledged back to the broker. */
-  recover(options?: CallOptions): Promise<GivenBack>;
+  /** Requeues the session's unacknowledged messages. */
+  recover(options?: CallOptions): Promise<RequeueResult>;
   /** Throws `InDoubtError` if the answer never came. After any other failure it is rolled back. */
   commit(options?: CallOptions): Promise<void>;
-  rollBack(options?: CallOptions): Promise<GivenBack>;
-  /** Rolls back and gives back, without rejecting any message. It never fails. */
+  rollBack(options?: CallOptions): Promise<RequeueResult>;
+  /** Rolls back and requeues, without rejecting any message. It never fails. */
   close(): Promise<void>;
 }
 
@@ -101,13 +101,13 @@ export interface Consumer {
   close(): Promise<void>;
 }
 
-export interface GivenBack {
+export interface RequeueResult {
   returned: Message[];
   /** The messages that had reached the redelivery limit, and go to the dead-letter queue. */
   rejected: Message[];
 }
 
-/** The broker was asked and its answer never came, so it may or may not have done it. */
+/** The broker's reply to a request never came, so the request may or may not have taken effect. */
 export class InDoubtError extends Error {}
 
 /** The Java client's default: a message is rejected after this many redeliveries. */

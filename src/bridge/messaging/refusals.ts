@@ -12,7 +12,7 @@ const TYPES: [RegExp, JmsErrorType][] = [
   [/IllegalState/, 'IllegalStateException'],
 ];
 
-/** The class name is only ever text to us. */
+/** Turns a broker's Java exception into a JmsError. The class name is only ever treated as text. */
 export function refusalOf(exception: { className: string; message: string | null } | null): JmsError {
   const className = exception?.className ?? '';
   const type = TYPES.find(([pattern]) => pattern.test(className))?.[1] ?? 'JMSException';
@@ -25,7 +25,7 @@ export function withRemedy(refusal: JmsError): JmsError {
   if (refusal.type === 'SecurityException') {
     return new JmsError(refusal.type, `Not authorised: ${said} Ask for that right, or use another login.`);
   }
-  // Classic merely echoes a bad selector.
+  // Classic's error for a bad selector only repeats the selector.
   if (refusal.type === 'InvalidSelectorException') {
     return new JmsError(refusal.type, `The broker does not accept the selector: ${said}`);
   }

@@ -4,25 +4,25 @@ import type { Message } from '../../jms/message';
 import type { CallOptions } from '../endpoint';
 import type { Event } from '../events';
 import type { AnyLink } from './link';
-import type { Consumer, ConsumerOptions, GivenBack, SendOptions, Session, SessionMode } from './messaging';
+import type { Consumer, ConsumerOptions, RequeueResult, SendOptions, Session, SessionMode } from './messaging';
 import { inDoubtUnlessRefused, stamped } from './outgoing';
 import { timeouts, within } from './waiting';
 
 /** What a session asks of its consumers. */
 export interface SessionConsumer<Transaction> extends Consumer {
-  /** Whether it has received messages that are not settled yet. */
+  /** Whether the consumer has received messages that are not yet acknowledged or committed. */
   readonly holdsMessages: boolean;
   /** True once the consumer is closed and the broker has removed it. */
   readonly isFinished: boolean;
   attach(signal?: AbortSignal): Promise<void>;
-  /** The broker takes back what it holds. */
+  /** Removes the consumer from the broker, which requeues its unacknowledged messages. */
   detach(): Promise<void>;
-  /** Covers all it holds. In a transaction it takes effect at the commit. */
+  /** Acknowledges all that the consumer has received. In a transaction that takes effect at the commit. */
   acknowledge(transaction?: Transaction, signal?: AbortSignal): Promise<void>;
-  /** The acknowledgement has taken effect. Never fails: the messages are consumed whatever happens now. */
+  /** Called once the acknowledgement has taken effect. Never fails: the messages are consumed whatever happens now. */
   settled(): Promise<void>;
   /** Returns the held messages to the broker. The consumer may be detached afterwards. */
-  giveBack(redeliveryLimit?: number): Promise<GivenBack>;
+  requeue(redeliveryLimit?: number): Promise<RequeueResult>;
 }
 
 /** The rules of a JMS session, which are the same over either protocol. */
@@ -40,7 +40,7 @@ export abstract class LinkSession<Transaction> implements Session {
     this.onDidLose = sessionLink.onDidLose;
   }
 
-  // These throw at once if nothing went out, and reject if it did.
+  // These methods throw at once if nothing was sent, and reject if they fail after sending.
   protected abstract transmit(
     message: Message,
     transaction: Transaction | undefined,
@@ -92,9 +92,9 @@ export abstract class LinkSession<Transaction> implements Session {
     }
   }
 
-  async recover({ signal }: CallOptions = {}): Promise<GivenBack> {
+  async recover({ signal }: CallOptions = {}): Promise<RequeueResult> {
     this.checkReady('client', signal);
-    return this.giveBack(this.options.redeliveryLimit);
+    return this.requeue(this.options.redeliveryLimit);
   }
 
   async commit({ signal }: CallOptions = {}): Promise<void> {
@@ -111,7 +111,7 @@ export abstract class LinkSession<Transaction> implements Session {
     } catch (error) {
       if (this.sessionLink.isOpen) {
         await this.discardSends().catch(() => {});
-        await this.giveBack(undefined);
+        await this.requeue(undefined);
       } else if (!(error instanceof JmsError)) {
         // Only a refusal is certain. ActiveMQ can send one and end the connection right behind it.
         throw error;
@@ -123,14 +123,14 @@ export abstract class LinkSession<Transaction> implements Session {
     for (const consumer of holders) await consumer.settled();
   }
 
-  async rollBack({ signal }: CallOptions = {}): Promise<GivenBack> {
+  async rollBack({ signal }: CallOptions = {}): Promise<RequeueResult> {
     this.checkReady('transacted', signal);
     await this.discardSends();
-    return this.giveBack(this.options.redeliveryLimit);
+    return this.requeue(this.options.redeliveryLimit);
   }
 
   async close(): Promise<void> {
-    // Each consumer says for itself what it has seen, so that just those messages count a delivery.
+    // Each consumer reports the last message that it received, so that only received messages count a delivery.
     await within(Promise.allSettled(this.holders.map((consumer) => consumer.detach())), timeouts.close);
     await this.sessionLink.close();
   }
@@ -139,11 +139,11 @@ export abstract class LinkSession<Transaction> implements Session {
     return this.consumers.filter((consumer) => consumer.holdsMessages);
   }
 
-  private async giveBack(redeliveryLimit: number | undefined): Promise<GivenBack> {
+  private async requeue(redeliveryLimit: number | undefined): Promise<RequeueResult> {
     const { holders } = this;
-    const results: GivenBack[] = [];
-    for (const consumer of holders) results.push(await consumer.giveBack(redeliveryLimit));
-    // One that cannot return now tries again at its next receive, and reports then.
+    const results: RequeueResult[] = [];
+    for (const consumer of holders) results.push(await consumer.requeue(redeliveryLimit));
+    // A consumer that cannot attach again now retries at its next receive, and reports any failure then.
     for (const consumer of holders) await consumer.attach().catch(() => {});
     return { returned: results.flatMap((each) => each.returned), rejected: results.flatMap((each) => each.rejected) };
   }

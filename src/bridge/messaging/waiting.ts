@@ -4,7 +4,7 @@ export const timeouts = {
   connect: 10_000,
   /** A broker's answer, not counting the time that a large message takes to travel. */
   answer: 30_000,
-  /** A goodbye, after which the socket is simply dropped. */
+  /** For a clean disconnect, after which the socket is simply dropped. */
   close: 2_000,
   /** The silence after which a peer counts as gone. */
   inactivity: 30_000,
@@ -13,7 +13,7 @@ export const timeouts = {
 /** The time to allow for the answer to so many bytes, on a link as slow as 100 kB a second. */
 export const answerTimeFor = (bytes: number): number => timeouts.answer + bytes / 100;
 
-/** Node fires a longer timer at once. */
+/** Node.js fires a timer that is longer than this at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export const TIMED_OUT = Symbol('timed out');

@@ -63,7 +63,7 @@ async function chooseUrl(context: Context): Promise<Draft> {
   return parsed ? withUrl(draft, parsed) : askUrl(draft);
 }
 
-/** People paste their URL straight into the list, so what they typed is handed on. */
+/** People paste their URL straight into the list's filter box, so the typed text is returned too. */
 async function pickOrType(suggestions: Suggestion[]): Promise<Suggestion | string> {
   const picker = vscode.window.createQuickPick<ChoiceItem<Suggestion | undefined>>();
   picker.title = title;

@@ -17,9 +17,9 @@ import {
 type Question = (draft: Draft) => Promise<Draft>;
 
 export interface Form<Ending extends string> {
-  /** The ways to leave it, listed first. */
+  /** The choices that close the form, listed first. */
   endings: Choice<Ending>[];
-  /** With these, it also offers the name and whether it is read-only. */
+  /** If given, the form also offers the connection's name and whether it is read-only. */
   takenNames?: string[];
   placeholder: string;
 }

@@ -35,7 +35,7 @@ export const connectionCommands: Handlers<typeof connections> = {
           context.report.error(`Cannot connect to ${profile.name}. ${error.message}`, edit);
         if (!isLoginRefusal(error) || !profile.user) return showFailure();
         const prompt = `The login was refused. The password of ${profile.user} at ${profile.url}`;
-        // Whoever dismisses the question may need to change the user name instead.
+        // A user who dismisses the password prompt may need to change the user name instead.
         const password = await askPassword('Connect', prompt).catch(showFailure);
         if (typeof password !== 'string') return;
         passwords = { ...passwords, password };

@@ -269,7 +269,7 @@ export class SavedConnections implements vscode.Disposable {
 
     if (!vscode.workspace.isTrusted || !this.leftConnected().includes(identityOf(profile))) return;
     if (profile.user && (await this.passwordsOf(profile)).password === undefined) return;
-    // Its row shows a failure.
+    // A failure is shown on the connection's row.
     connection.connect({ keepTrying: true }).catch(() => {});
   }
 
@@ -288,5 +288,5 @@ export class SavedConnections implements vscode.Disposable {
   }
 }
 
-/** With its addresses, so that a connection which the settings now point elsewhere waits to be asked. */
+/** Includes the addresses, so that a connection whose settings now point elsewhere does not connect by itself. */
 const identityOf = ({ name, url, user, jolokia }: Profile): string => JSON.stringify([name, url, user, jolokia?.url]);

@@ -18,7 +18,7 @@ const SETTING: SettingId = 'jms.connections';
 export type Scope = 'user' | 'workspace';
 
 export interface Stored {
-  /** With its URLs in their plain form, and its paths as written. */
+  /** The profile, with its URLs in their plain form and its paths as written. */
   profile: Profile;
   scope: Scope;
   /** The passwords that were written inside its URLs. */

@@ -10,13 +10,13 @@ import type { Context } from '../context';
 import { integerSetting } from '../settings';
 
 export interface Suggestion {
-  /** Has no password. */
+  /** The URL without any password. */
   url: string;
   /** Not set when the user must first correct the URL: fill in a placeholder, or remove an option. */
   parsed?: BrokerUrl;
   userName?: string;
   password?: string;
-  /** Where it was found. */
+  /** Where the URL was found. */
   origin: string;
   icon: string;
 }

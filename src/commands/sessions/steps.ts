@@ -31,12 +31,12 @@ export const stepCommands = {
 
   async 'jms.rollBack'(context, target) {
     const session = await pickSession(context, target, { title: 'Roll Back', mode: 'transacted' });
-    const { discarded, ...givenBack } = await waitFor(context, `Rolling back ${nameOf(session)}`, () =>
+    const { discarded, ...requeued } = await waitFor(context, `Rolling back ${nameOf(session)}`, () =>
       session.rollBack(),
     );
-    reportGivenBack(
+    reportRequeued(
       context,
-      givenBack,
+      requeued,
       `Rolled back ${nameOf(session)}.`,
       discarded && `${counted(discarded, 'send')} discarded.`,
     );
@@ -51,8 +51,8 @@ export const stepCommands = {
 
   async 'jms.recover'(context, target) {
     const session = await pickSession(context, target, { title: 'Recover', mode: 'client' });
-    const givenBack = await waitFor(context, `Recovering ${nameOf(session)}`, () => session.recover());
-    reportGivenBack(context, givenBack, `Recovered ${nameOf(session)}.`);
+    const requeued = await waitFor(context, `Recovering ${nameOf(session)}`, () => session.recover());
+    reportRequeued(context, requeued, `Recovered ${nameOf(session)}.`);
   },
 
   async 'jms.closeSession'(context, target) {
@@ -107,7 +107,7 @@ async function open(context: Context, target: Target, title: string, given: stri
   return session.id;
 }
 
-function reportGivenBack(
+function reportRequeued(
   { report }: Context,
   { returned, rejected, removed }: Returned,
   ...first: (string | Absent)[]

@@ -3,7 +3,7 @@ import type { CallOptions } from '../../bridge/endpoint';
 import {
   type Consumer,
   type ConsumerOptions,
-  type GivenBack,
+  type RequeueResult,
   InDoubtError,
   type Session,
   type SessionMode,
@@ -46,7 +46,7 @@ export interface SessionLoss {
 }
 
 /** `removed` counts the received messages that could not be requeued, because they were purged or have expired. */
-export type Returned = GivenBack & { removed: number };
+export type Returned = RequeueResult & { removed: number };
 
 /** What a session needs of the registry that holds it. */
 export interface SessionOwner {
@@ -168,7 +168,7 @@ export class ManualSession {
   recover(): Promise<Returned> {
     return this.step(() => {
       this.checkMode('client', 'Recover');
-      return this.giveBack(() => this.session.recover());
+      return this.requeue(() => this.session.recover());
     });
   }
 
@@ -203,7 +203,7 @@ export class ManualSession {
     return this.step(async () => {
       this.checkMode('transacted', 'Roll Back');
       const discarded = this.uncommitted.count;
-      return { ...(await this.giveBack(() => this.session.rollBack())), discarded };
+      return { ...(await this.requeue(() => this.session.rollBack())), discarded };
     });
   }
 
@@ -245,7 +245,7 @@ export class ManualSession {
     return true;
   }
 
-  private async giveBack(step: () => Promise<GivenBack>): Promise<Returned> {
+  private async requeue(step: () => Promise<RequeueResult>): Promise<Returned> {
     // Check before the messages are requeued: afterwards another consumer could take one at once, so it would seem
     // removed.
     const removed = await findRemoved(this.connection, [...this.holding.values()]);

@@ -1,4 +1,4 @@
-import type { GivenBack } from '../../bridge/messaging/messaging';
+import type { RequeueResult } from '../../bridge/messaging/messaging';
 import type { ManualSession } from '../../operations/sessions';
 import { counted } from '../../jms/wording';
 import type { Params, Result } from '../protocol/channel';
@@ -89,15 +89,15 @@ async function takeStep(session: ManualSession, step: SessionStep): Promise<Repo
     case 'acknowledge':
       return { level: 'info', text: `Acknowledged ${counted(await session.acknowledge())} in ${where}.` };
     case 'rollBack': {
-      const givenBack = await session.rollBack();
-      return reportGivenBack(`Rolled back ${where}: ${counted(givenBack.discarded, 'send')} discarded,`, givenBack);
+      const requeued = await session.rollBack();
+      return reportRequeued(`Rolled back ${where}: ${counted(requeued.discarded, 'send')} discarded,`, requeued);
     }
     case 'recover':
-      return reportGivenBack(`Recovered ${where}:`, await session.recover());
+      return reportRequeued(`Recovered ${where}:`, await session.recover());
   }
 }
 
-function reportGivenBack(start: string, { returned, rejected }: GivenBack): Report {
+function reportRequeued(start: string, { returned, rejected }: RequeueResult): Report {
   const text = `${start} ${counted(returned.length)} given back.`;
   if (rejected.length === 0) return { level: 'info', text };
   const fate = 'used up all deliveries: a persistent one goes to the dead-letter queue, any other is discarded.';

@@ -5,7 +5,7 @@ export type StompVersion = '1.0' | '1.1' | '1.2';
 
 export interface Frame {
   command: string;
-  /** Of a repeated header, the first value. */
+  /** If a header is repeated, its first value counts. */
   headers: Map<string, string>;
   body: Uint8Array;
 }
@@ -72,7 +72,9 @@ export class FrameParser {
     return frame;
   }
 
-  /** All that came before the terminator at `end` of the input. With -1 it keeps the input for later. */
+  /**
+   * Returns everything before the terminator at index `end` of the input. If `end` is -1, buffers the input instead.
+   */
   private takeUntil(end: number, limit: number, what: string): Buffer | undefined {
     const piece = end < 0 ? this.input : this.input.subarray(0, end);
     this.input = this.input.subarray(end < 0 ? this.input.length : end + 1);

@@ -34,7 +34,7 @@ export interface OpenMessage {
 export interface BacklogEntry {
   summary: MessageSummary;
   message: Message;
-  /** Set if `message` lacks some of its body, and so must not pass for the real one. */
+  /** Set if `message` lacks some of its body, and so must not be treated as the real one: the reason. */
   whyPartial?: string;
 }
 

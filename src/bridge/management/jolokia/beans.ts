@@ -120,7 +120,7 @@ export async function readInventory(client: JolokiaClient, broker: string, optio
   const producing = Map.groupBy(Object.entries({ ...producers, ...anonymous }), ([, values]) => values.ClientId);
   return {
     destinations: [...destinationsOf('queue', queues), ...destinationsOf('topic', topics)],
-    // While it is offline, a durable subscription's bean denies being durable.
+    // The bean of an offline durable subscription reports that it is not durable.
     durables: Object.entries(consumers)
       .filter(([, values]) => values.SubscriptionName)
       .map(([bean, values]) => ({ bean, overview: durableOf(values) })),

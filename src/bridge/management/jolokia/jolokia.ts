@@ -31,7 +31,7 @@ const REFUSED_BY_POLICY =
   "The broker's Jolokia policy forbids this, as it does by default from ActiveMQ 5.19.7 and 6.2.6. " +
   'Allow the operation in conf/jolokia-access.xml, then connect again.';
 
-/** Knows and changes an ActiveMQ Classic broker through its MBeans. */
+/** Reads and changes an ActiveMQ Classic broker through its MBeans. */
 export class Jolokia implements OverviewSource {
   readonly name = 'Jolokia';
   private readonly client: JolokiaClient;

@@ -4,13 +4,13 @@ import { MiB } from '../../../jms/limits';
 import { isExpired, type Message, payloadSize, type TransactionId } from '../../../jms/message';
 import { AckType } from '../../../wire/openwire/commands';
 import type { CallOptions } from '../../endpoint';
-import type { ConsumerOptions, GivenBack } from '../messaging';
+import type { ConsumerOptions, RequeueResult } from '../messaging';
 import { acknowledgeAtOnce, redelivered, type SessionConsumer } from '../session';
 import { TIMED_OUT } from '../waiting';
 import { ackOf } from './acknowledge';
 import type { Attachment, OpenWireLink } from './link';
 
-/** A pull cannot be taken back, so a long wait is made of short ones, and a cancel takes effect between them. */
+/** A pull cannot be withdrawn, so a long wait is made of short ones, and a cancel takes effect between them. */
 const PULL_MS = 500;
 const NO_WAIT = -1;
 const TOPIC_PREFETCH = 1000;
@@ -23,7 +23,7 @@ const FOLLOWERS = { count: 1000, bytes: 32 * MiB };
 export class OpenWireConsumer implements SessionConsumer<TransactionId> {
   private readonly pushed: boolean;
   private attachment: Attachment | undefined;
-  /** Received and not yet settled, in the order of their dispatch. */
+  /** The messages received and not yet acknowledged, in the order of their dispatch. */
   private held: Message[] = [];
   private closed = false;
 
@@ -57,7 +57,7 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
     this.held = [];
     if (!attachment) return;
     const lastSeen = held.at(-1);
-    if (lastSeen) await this.gatherFollowers(attachment, lastSeen);
+    if (lastSeen) await this.pullPendingRedeliveries(attachment, lastSeen);
     await this.link.detach(attachment, lastSeen);
   }
 
@@ -71,12 +71,12 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
       const message = await this.next(attachment, Math.max(0, deadline - performance.now()), signal);
       if (!message) continue;
       if (signal?.aborted && !this.pushed) {
-        // A pull cannot be withdrawn. What answers it after a cancel is not taken, and goes back unseen.
+        // A pull cannot be withdrawn. A message that arrives after a cancel is not received, so no delivery is counted.
         attachment.inbox.putBack([message]);
         if (!this.holdsMessages) await this.detach();
         signal.throwIfAborted();
       }
-      // The broker has just checked what was pulled. By our clock, which may run ahead, we could expire a live message.
+      // The broker has just checked a pulled message for expiry. Our clock may run ahead, and could expire a live one.
       if (this.pushed && isExpired(message, Date.now())) {
         await this.link.request(ackOf(AckType.expired, attachment.consumerId, [message]));
         return this.receive({ waitMs: Math.max(0, deadline - performance.now()), signal });
@@ -99,7 +99,7 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
   }
 
   async settled(): Promise<void> {
-    // Whoever was given one message of a group owns the group, and would starve the application while idle.
+    // A consumer that got one message of a group owns the group, and would starve the application while idle.
     const ownsGroup = !this.pushed && this.held.some(({ groupId }) => groupId !== null);
     this.held = [];
     if (!this.closed && !ownsGroup) return;
@@ -108,7 +108,7 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
       .catch(() => {});
   }
 
-  async giveBack(redeliveryLimit = Infinity): Promise<GivenBack> {
+  async requeue(redeliveryLimit = Infinity): Promise<RequeueResult> {
     const { attachment, held } = this;
     if (!attachment) return { returned: [], rejected: [] };
     const rejected = held.filter(({ redeliveries }) => redeliveries >= redeliveryLimit);
@@ -120,7 +120,7 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
     }
     this.held = returned;
     if (this.pushed && !this.closed) {
-      // Leaving would end the subscription, and its messages with it.
+      // Detaching would end the subscription and lose its messages.
       attachment.inbox.putBack(returned.map(redelivered));
       this.held = [];
     } else {
@@ -129,7 +129,7 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
     return { returned, rejected };
   }
 
-  /** As in JMS, what it has received stays part of the session's work. */
+  /** As in JMS, the messages that the consumer has received stay part of the session's work. */
   async close(): Promise<void> {
     this.closed = true;
     if (!this.holdsMessages) await this.detach().catch(() => {});
@@ -158,10 +158,10 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
   }
 
   /**
-   * Classic puts what comes back behind whatever else awaits redelivery. Taking those too, unseen, and letting
-   * all go together keeps the order, and counts no delivery for them.
+   * Classic requeues a message behind others that await redelivery. Pulling those too, without receiving them, and
+   * requeuing all together keeps the order, and counts no delivery for them.
    */
-  private async gatherFollowers(attachment: Attachment, lastSeen: Message): Promise<void> {
+  private async pullPendingRedeliveries(attachment: Attachment, lastSeen: Message): Promise<void> {
     if (this.link.server.product !== 'ActiveMQ Classic' || this.options.destination.kind !== 'queue') return;
     let [last, bytes]: [Message | null, number] = [lastSeen, 0];
     for (let count = 0; last?.redeliveries && count < FOLLOWERS.count && bytes < FOLLOWERS.bytes; count++) {

@@ -3,8 +3,8 @@ import { type Message, payloadSize } from '../../../jms/message';
 import { AckType } from '../../../wire/openwire/commands';
 import type { Endpoint } from '../../endpoint';
 import { newLifetime } from '../link';
-import { checkBrowsable, checkListenable, listingAvoidsCreation } from '../looking';
-import type { LookOptions, Messaging, ServerInfo } from '../messaging';
+import { checkBrowsable, checkListenable, listingAvoidsCreation } from '../browse-checks';
+import type { BrowseOptions, Messaging, ServerInfo } from '../messaging';
 import { redelivered } from '../session';
 import { TIMED_OUT } from '../waiting';
 import { ackOf } from './acknowledge';
@@ -12,11 +12,14 @@ import { OpenWireLink, whyTooLarge } from './link';
 import { OpenWireSession } from './session';
 
 const BROWSE_PREFETCH = 200;
-/** The Java client's. With less, a broker's limit for slow subscribers cuts the replay of advisories short. */
+/**
+ * The Java client's topic prefetch. With less, a broker's limit for slow subscribers cuts the replay of advisories
+ * short.
+ */
 const LISTEN_PREFETCH = 32_766;
 const ACK_EVERY = 100;
 
-/** With `redeliveryLimit`, giving back a message that has been redelivered that often rejects it. */
+/** With `redeliveryLimit`, a rollback or recover rejects a message that has been redelivered that often. */
 export function createOpenWireMessaging(
   endpoint: Endpoint,
   { redeliveryLimit }: { redeliveryLimit?: number } = {},
@@ -31,11 +34,11 @@ export function createOpenWireMessaging(
     return link;
   }
 
-  /** Each look has a link of its own, so a reader that falls behind can simply let the socket fill. */
-  async function* look(
+  /** Each browse or listen has a link of its own, so a reader that falls behind can simply let the socket fill. */
+  async function* browseOrListen(
     destination: Destination,
     browser: boolean,
-    { selector, mayNotExist, signal, onReady }: LookOptions & { onReady?: () => void },
+    { selector, mayNotExist, signal, onReady }: BrowseOptions & { onReady?: () => void },
   ): AsyncGenerator<Message> {
     const link = await open(signal);
     try {
@@ -83,11 +86,11 @@ export function createOpenWireMessaging(
     },
     async *browse(queue, options = {}) {
       checkBrowsable(queue);
-      yield* look(queue, true, options);
+      yield* browseOrListen(queue, true, options);
     },
     async *listen(topic, options) {
       checkListenable(topic);
-      yield* look(topic, false, options);
+      yield* browseOrListen(topic, false, options);
     },
     close,
   };

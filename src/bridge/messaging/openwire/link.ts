@@ -90,7 +90,7 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
     this.checkOpen();
     const commandId = ++this.lastCommandId;
     const frame = encodeCommand({ ...command, commandId, responseRequired: true });
-    // The broker would just drop the socket.
+    // Refuse an oversized frame here, because the broker would just drop the socket.
     const tooLarge = whyTooLarge(frame.length - 4, this.maxFrameBytes);
     if (tooLarge) throw new JmsError('ResourceAllocationException', tooLarge);
     this.socket.write(frame);
@@ -105,7 +105,7 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
     }
     const consumerId = { connectionId: this.connectionId, sessionId: SESSION, value: ++this.lastConsumer };
     const inbox = new Inbox<Dispatch>((message) => (message ? payloadSize(message) : 0));
-    // Dispatches can overtake the answer.
+    // Register the inbox first, since dispatches can arrive before the reply.
     this.inboxes.set(consumerId.value, inbox);
     try {
       // Artemis names a durable subscription by the client id here, not by the connection's.
@@ -119,7 +119,7 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
     }
   }
 
-  /** The broker takes back what the consumer holds, and counts a delivery for those up to `lastSeen`. */
+  /** The broker requeues the consumer's unacknowledged messages, and counts a delivery for those up to `lastSeen`. */
   async detach({ consumerId, inbox }: Attachment, lastSeen?: Message): Promise<void> {
     this.inboxes.delete(consumerId.value);
     inbox.fail(new JmsError('IllegalStateException', 'The consumer is closed.'));
@@ -130,7 +130,7 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
     });
   }
 
-  protected async sayGoodbye(): Promise<void> {
+  protected async disconnect(): Promise<void> {
     const objectId = { kind: 'connection', id: this.connectionId } as const;
     await this.request({ command: 'RemoveInfo', objectId, lastDeliveredSequenceId: LastDelivered.none });
     await new Promise<void>((resolve) => this.socket.end(encodeCommand({ command: 'ShutdownInfo' }), resolve));
@@ -216,7 +216,7 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
     const inactivity = Math.min(Number(option('MaxInactivityDuration') ?? 0), timeouts.inactivity);
     // Classic's first keep-alive comes only after an initial delay, and it may skip a beat after any other write.
     const silentBeats = Math.ceil((3 * timeouts.inactivity) / inactivity) + 1;
-    if (inactivity > 0) this.startPulse(inactivity / 3, silentBeats, () => this.post({ command: 'KeepAliveInfo' }));
+    if (inactivity > 0) this.startKeepAlive(inactivity / 3, silentBeats, () => this.post({ command: 'KeepAliveInfo' }));
     this.greeted = true;
     this.answer('greeting');
   }

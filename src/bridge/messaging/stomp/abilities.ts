@@ -44,7 +44,7 @@ export function whyNotCarry(message: Message, server: ServerInfo | undefined, we
 }
 
 const BEYOND_BMP = /[\ud800-\udfff]/;
-/** Classic drops the socket beyond these. */
+/** Classic drops the socket if a frame exceeds these limits. */
 const MAX_HEADER_BYTES = 10_000;
 const MAX_PROPERTIES = 980;
 

@@ -1,11 +1,11 @@
 import type { Endpoint } from '../../endpoint';
 import { newLifetime } from '../link';
-import { checkBrowsable, checkListenable } from '../looking';
+import { checkBrowsable, checkListenable } from '../browse-checks';
 import type { Messaging, ServerInfo } from '../messaging';
 import { TIMED_OUT } from '../waiting';
 import { checkAble, whyNot, whyNotCarry } from './abilities';
 import { StompLink } from './link';
-import { endsBrowse, lookingHeaders, messageIn } from './messages';
+import { browseHeaders, endsBrowse, messageIn } from './messages';
 import { StompSession } from './session';
 
 /**
@@ -34,7 +34,7 @@ export function createStompMessaging(endpoint: Endpoint, server?: ServerInfo): M
       const link = await open(signal);
       try {
         checkAble('browse', link.server);
-        const headers = { ...lookingHeaders(queue, options, link.server), browser: 'true', ack: 'auto' };
+        const headers = { ...browseHeaders(queue, options, link.server), browser: 'true', ack: 'auto' };
         const { inbox } = await link.subscribe(headers, signal);
         link.onMessage = () => link.throttle(inbox);
         for (let frame; !endsBrowse((frame = await link.expect(inbox, signal)));) {
@@ -50,7 +50,7 @@ export function createStompMessaging(endpoint: Endpoint, server?: ServerInfo): M
       checkListenable(topic);
       const link = await open(signal);
       try {
-        const headers = { ...lookingHeaders(topic, options, link.server), ack: 'auto' };
+        const headers = { ...browseHeaders(topic, options, link.server), ack: 'auto' };
         const { inbox } = await link.subscribe(headers, signal);
         link.onMessage = () => link.throttle(inbox);
         onReady?.();

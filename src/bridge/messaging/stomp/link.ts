@@ -96,14 +96,14 @@ export class StompLink extends Link<Frame> implements Probe {
     }
   }
 
-  /** The broker takes back, and flags, whatever it has delivered there that is not acknowledged. */
+  /** The broker requeues the subscription's unacknowledged messages, and flags them as redelivered. */
   async unsubscribe({ id, inbox }: Subscription): Promise<void> {
     this.inboxes.delete(id);
     inbox.fail(new JmsError('IllegalStateException', 'The consumer is closed.'));
     await this.request('UNSUBSCRIBE', { id });
   }
 
-  protected sayGoodbye(): Promise<void> {
+  protected disconnect(): Promise<void> {
     return this.request('DISCONNECT', {});
   }
 
@@ -167,7 +167,7 @@ export class StompLink extends Link<Frame> implements Probe {
     this.reader.expectLineFeeds = this.server.product === 'ActiveMQ Classic' && !this.webSocket;
     const theirBeat = Number(headers.get('heart-beat')?.split(',')[0]);
     const silentBeats = theirBeat > 0 ? (3 * Math.max(theirBeat, WANTED_BEAT_MS)) / BEAT_MS + 1 : Infinity;
-    this.startPulse(BEAT_MS, silentBeats, () => this.write(Buffer.from('\n')));
+    this.startKeepAlive(BEAT_MS, silentBeats, () => this.write(Buffer.from('\n')));
     this.loggedIn = true;
     this.answer('connected');
   }

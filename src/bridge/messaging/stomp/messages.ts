@@ -2,8 +2,8 @@ import { type Destination, isComposite, isTopic, isWildcard } from '../../../jms
 import { createMessage, type Message } from '../../../jms/message';
 import { formatPath, parsePath, PREFIXES } from '../../../wire/stomp/destinations';
 import { readBody, readHeaders, textId, type ValueReader, writeHeaders } from '../../../wire/stomp/messages';
-import { listingAvoidsCreation } from '../looking';
-import type { LookOptions, ServerInfo } from '../messaging';
+import { listingAvoidsCreation } from '../browse-checks';
+import type { BrowseOptions, ServerInfo } from '../messaging';
 import type { Frame, Headers } from './frames';
 
 // The client's side of the mapping in wire/stomp: it tolerates bad values, and addresses Artemis in its own way.
@@ -41,7 +41,7 @@ export function subscriptionHeaders(
   return { ...addressing(destination, server, 'subscription-type'), [name]: selector?.trim() ? selector : undefined };
 }
 
-export function lookingHeaders(destination: Destination, options: LookOptions, server: ServerInfo): Headers {
+export function browseHeaders(destination: Destination, options: BrowseOptions, server: ServerInfo): Headers {
   const headers = subscriptionHeaders(destination, options.selector, server);
   const asList = options.mayNotExist && listingAvoidsCreation(destination, server);
   return asList ? { ...headers, destination: `${headers.destination},${headers.destination}` } : headers;

@@ -3,20 +3,20 @@ import { JmsError } from '../../../jms/errors';
 import { formatMessageId, type Message } from '../../../jms/message';
 import { messageIdSelector } from '../../../jms/selector/build';
 import type { CallOptions } from '../../endpoint';
-import type { ConsumerOptions, GivenBack } from '../messaging';
+import type { ConsumerOptions, RequeueResult } from '../messaging';
 import { acknowledgeAtOnce, type SessionConsumer } from '../session';
 import { TIMED_OUT } from '../waiting';
 import type { StompLink, Subscription } from './link';
 import { endsBrowse, messageIn, subscriptionHeaders } from './messages';
 
-/** A browse also lists what other consumers hold, and asking for one of those gives only silence. */
+/** How many browsed ids to try. A browse also lists messages in flight to other consumers, and those never arrive. */
 const CANDIDATES = 5;
 const SILENCE_MS = 1000;
 const LOOK_AGAIN_MS = 250;
 
 /**
- * STOMP has no pull, and each acknowledgement draws in the next message, which leaving then flags. So this
- * browses for the next message's id, and subscribes to that one message.
+ * STOMP has no pull: each acknowledgement makes the broker dispatch the next message, which unsubscribing then flags as
+ * redelivered. So this consumer browses for the next message's id, and subscribes to that one message.
  */
 export class StompQueueConsumer implements SessionConsumer<string> {
   private held: { message: Message; ackId: string | undefined; subscription: Subscription }[] = [];
@@ -38,7 +38,9 @@ export class StompQueueConsumer implements SessionConsumer<string> {
     return this.closed && !this.holdsMessages;
   }
 
-  /** It subscribes only to receive. A look now reports a bad selector or a missing right where JMS would. */
+  /**
+   * The consumer subscribes only to receive. A browse now reports a bad selector or a missing right where JMS would.
+   */
   async attach(signal?: AbortSignal): Promise<void> {
     if (!this.closed) await this.firstIds(1, signal);
   }
@@ -63,13 +65,13 @@ export class StompQueueConsumer implements SessionConsumer<string> {
     for (const { ackId } of this.held) await this.link.request('ACK', { id: ackId, transaction }, signal);
   }
 
-  /** Only now may it unsubscribe: any earlier, the broker would confirm the commit and consume nothing. */
+  /** Unsubscribes only now: any earlier, the broker would confirm the commit and consume nothing. */
   settled(): Promise<void> {
     return this.detach().catch(() => {});
   }
 
-  /** Never by NACK, which makes a dead letter of a message or destroys it. */
-  async giveBack(): Promise<GivenBack> {
+  /** Requeues by unsubscribing, never by NACK, which dead-letters or destroys a message. */
+  async requeue(): Promise<RequeueResult> {
     const returned = this.held.map(({ message }) => message);
     await this.detach();
     return { returned, rejected: [] };

@@ -25,7 +25,7 @@ export class StompSession extends LinkSession<string> {
     super(link, mode, { clientId });
   }
 
-  /** The broker creates it at its first use. */
+  /** The broker creates the queue when it is first used. */
   async createTemporaryQueue(): Promise<Destination> {
     if (!isLikeClassic(this.link.server)) {
       const text = 'This server has no temporary queues over STOMP. Connect over OpenWire instead.';
@@ -59,7 +59,7 @@ export class StompSession extends LinkSession<string> {
 
   protected begin(): string {
     const transaction = `transaction-${this.link.nextId()}`;
-    // Were it refused, the link would end, and the first use of the transaction would say so.
+    // If BEGIN is refused the link ends, and the first use of the transaction reports that.
     this.link.post('BEGIN', { transaction });
     return transaction;
   }

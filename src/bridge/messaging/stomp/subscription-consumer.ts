@@ -2,22 +2,24 @@ import { isTemporary } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
 import { isExpired, type Message } from '../../../jms/message';
 import type { CallOptions } from '../../endpoint';
-import type { ConsumerOptions, GivenBack } from '../messaging';
+import type { ConsumerOptions, RequeueResult } from '../messaging';
 import { acknowledgeAtOnce, type SessionConsumer } from '../session';
 import { TIMED_OUT } from '../waiting';
 import type { Frame } from './frames';
 import type { StompLink, Subscription } from './link';
 import { messageIn, subscriptionHeaders } from './messages';
 
-/** Also the most that a session can hold unsettled. */
+/** The prefetch is also the most messages that a session can leave unacknowledged. */
 const PREFETCH = 1000;
 
 /** For a topic or a temporary queue: the messages are ours alone, so the broker may push them. */
 export class StompSubscriptionConsumer implements SessionConsumer<string> {
   private subscription: Subscription | undefined;
   private held: Frame[] = [];
-  /** Classic's STOMP leaves the flag off what it redelivers to a durable subscriber. */
-  private readonly givenBack = new Set<string | undefined>();
+  /**
+   * The ids of requeued messages. Classic's STOMP omits the redelivered flag for a durable subscriber, so we set it.
+   */
+  private readonly requeuedIds = new Set<string | undefined>();
   private closed = false;
 
   constructor(
@@ -55,7 +57,7 @@ export class StompSubscriptionConsumer implements SessionConsumer<string> {
     for (;;) {
       const frame = await this.subscription.inbox.take(Math.max(0, deadline - performance.now()), signal);
       if (frame === TIMED_OUT) return undefined;
-      if (this.givenBack.delete(frame.headers.get('message-id'))) frame.headers.set('redelivered', 'true');
+      if (this.requeuedIds.delete(frame.headers.get('message-id'))) frame.headers.set('redelivered', 'true');
       const message = messageIn(frame, this.options.destination);
       if (isExpired(message, Date.now())) {
         await this.link.request('ACK', { id: frame.headers.get('ack') });
@@ -81,14 +83,14 @@ export class StompSubscriptionConsumer implements SessionConsumer<string> {
     if (this.closed) await this.close();
   }
 
-  async giveBack(): Promise<GivenBack> {
+  async requeue(): Promise<RequeueResult> {
     const held = this.held.splice(0);
     const returned = held.map((frame) => messageIn(frame, this.options.destination));
-    for (const { headers } of held) this.givenBack.add(headers.get('message-id'));
+    for (const { headers } of held) this.requeuedIds.add(headers.get('message-id'));
     if (this.closed || this.options.subscriptionName !== undefined) {
       await this.detach();
     } else {
-      // Leaving would end a plain subscription, and its messages with it.
+      // Unsubscribing would end a non-durable subscription and lose its messages.
       this.subscription?.inbox.putBack(held);
     }
     return { returned, rejected: [] };
