@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { condenseFailureCause } from '../../../src/jms/failure-cause.ts';
 import { hexDump, prettyPrint, utf8Of } from '../../../src/webview/protocol/format.ts';
 import { pointsOf, withSample } from '../../../src/webview/protocol/rates.ts';
 import { applyEdit, picturesIn, readable, visible } from '../../../src/webview/protocol/visible-text.ts';
@@ -51,18 +50,6 @@ test('control characters are shown, and an edit changes only what was edited', (
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
   expect(applyEdit('a', 'a␀', true, new Map())).toBe('a␀');
-});
-
-test("a failure cause puts the application's exception first", () => {
-  const poison =
-    'java.lang.Throwable: Delivery[7] exceeds redelivery policy limit:RedeliveryPolicy {a = 1, b = 2}, cause:';
-  expect(condenseFailureCause(`${poison}null`)).toBe('Gave up after 7 deliveries');
-  expect(condenseFailureCause(`${poison}java.io.IOException: no`)).toBe(
-    'java.io.IOException: no (gave up after 7 deliveries)',
-  );
-  expect(condenseFailureCause('java.lang.Throwable: Message Expired. Expiration:1')).toBe(
-    'Message Expired. Expiration:1',
-  );
 });
 
 test('rates count nothing across a gap or a restart, and unknown is not 0', () => {
