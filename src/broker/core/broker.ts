@@ -32,7 +32,7 @@ export interface Broker {
   readonly admin: Administration;
   readonly inspect: Inspection;
   readonly listeners: Pick<Listeners, 'add'>;
-  /** Add to these two lists, and take out what you added. */
+  /** Callers add their gates and services to these lists. */
   readonly gates: Gate[];
   readonly services: Service[];
   /** Stores what has arrived, and tells listeners nothing more. The caller then stops the clock and closes the store. */

@@ -9,7 +9,7 @@ import type { Done } from './journal';
 import type { Backlog, BrokerState, ConnectionState, Delivery, DestinationState, TransactionState } from './model';
 import { queuesFedBy, type Route, routesOf } from './routing';
 
-// Messages enter and leave backlogs only through the functions of this file. Lint holds that.
+// Messages enter and leave backlogs only through the functions of this file. ESLint enforces that.
 
 /** Messages to add and to remove, all or nothing. Nobody sees any of it before it is on disk. */
 export interface Change {
@@ -18,7 +18,7 @@ export interface Change {
   /** Replaces the usual routing. */
   route?: (message: Message) => Route[];
   origin?: Arrival['origin'];
-  /** Whether the disk limit applies. It does not to what the broker has already accepted once. */
+  /** Whether the disk limit applies. False for messages that the broker has already accepted, such as dead letters. */
   limited?: boolean;
   /** These must be in flight. */
   removals?: Delivery[];
@@ -154,7 +154,7 @@ function enqueue(broker: BrokerState, message: Message, route: Route, key: numbe
 const RETAIN = 'ActiveMQ.Retain';
 const RETAIN_BYTES = Buffer.from(RETAIN);
 
-/** Keeps the message for retroactive consumers if it asks for that, and returns whether it did. An empty one clears. */
+/** Keeps an `ActiveMQ.Retain` message for retroactive consumers, and returns whether it did. An empty body keeps none. */
 function retain(topic: DestinationState, message: Message): boolean {
   const asked = mayHaveProperty(message, RETAIN_BYTES) && decodeProperties(message).get(RETAIN);
   if (!asked || formatValue(asked).toLowerCase() !== 'true') return false;

@@ -11,7 +11,7 @@ import type { Deadline } from './store';
 const SWEEP_EVERY_MS = 30_000;
 const PER_SLICE = SLICE_MESSAGES / EXPIRY_COST;
 
-/** Expires messages that nobody is looking at. No timer runs while no message has a time to live. */
+/** Expires messages that no consumer or browser reaches. No timer runs while no message has a time to live. */
 export function startExpirySweep(broker: BrokerState): void {
   let busy = false;
   const arm = (): void => {

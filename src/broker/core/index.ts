@@ -1,4 +1,4 @@
-// The core's one door: code outside this folder imports nothing else from it. Lint holds that.
+// Code outside this folder imports the core only through this file. ESLint enforces that.
 
 export { type Broker, openBroker } from './broker';
 export type { Connection, Producer, Session } from './connection';

@@ -20,7 +20,7 @@ export class MessageList {
 
   /** Includes the messages in flight. */
   size = 0;
-  /** How many of them a restart would lose. */
+  /** How many of the messages are not in the store, and so would be lost in a restart. */
   unstored = 0;
   lastKey = 0;
   /** Messages up to this key were purged. */
@@ -59,14 +59,14 @@ export class MessageList {
     return this.durable && (message.persistent || this.id.kind === 'scheduled');
   }
 
-  /** A message that `stores` must already be in the store. It stays in memory too if it is `awaited` by a consumer. */
-  appendMessage(key: number, message: Message, awaited: boolean): void {
+  /** The caller has already stored a persistent message. Without a consumer, such a message is not kept in memory. */
+  appendMessage(key: number, message: Message, hasConsumer: boolean): void {
     if (key <= this.purgedUpTo) return;
     this.size++;
     if (!this.stores(message)) this.unstored++;
     this.lastKey = key;
     if (message.expiration > 0) this.mayExpire = true;
-    if (!awaited && this.inMemory.size === 0 && this.stores(message)) {
+    if (!hasConsumer && this.inMemory.size === 0 && this.stores(message)) {
       this.evictedUpTo = key;
       return;
     }
@@ -76,7 +76,7 @@ export class MessageList {
     this.memory.add(this, message);
   }
 
-  /** A `stored` message must already be out of the store. */
+  /** The caller has already deleted a `stored` message from the store. */
   removeMessage({ key, messageId }: DeliveryInfo, stored: boolean): void {
     this.size--;
     if (!stored) this.unstored--;
@@ -89,7 +89,7 @@ export class MessageList {
     }
   }
 
-  /** Puts another message in one's place. A message that `stores` must already be replaced in the store. */
+  /** Puts another message in one's place. The caller has already done so in the store. */
   replaceMessage(key: number, message: Message): void {
     if (message.expiration > 0) this.mayExpire = true;
     if (key > this.evictedUpTo) {

@@ -46,7 +46,7 @@ export class Housekeeping {
     clearTimeout(this.timer);
   }
 
-  /** This and the next return whether there was anything to delete. */
+  /** Returns whether there was anything to delete. */
   private deletePurged(): boolean {
     const { db } = this;
     const garbage = db.statement('SELECT backlog, up_to FROM garbage LIMIT 1').get();
