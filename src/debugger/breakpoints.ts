@@ -94,6 +94,13 @@ export class Breakpoints {
     return (this.progress.get(backlog)?.held.length ?? 0) > 0;
   }
 
+  /** Whether a breakpoint holds this message itself, or one ahead of it. */
+  stops({ backlog, key }: MessageRef): 'this' | 'earlier' | undefined {
+    const held = this.progress.get(backlog)?.held ?? [];
+    if (held.some((copy) => copy.key === key)) return 'this';
+    return held.some((copy) => copy.key < key) ? 'earlier' : undefined;
+  }
+
   held(): HeldMessage[] {
     const { inspect } = this.broker;
     return Array.from(Map.groupBy(this.copies, ({ id }) => id).values(), (copies) => {
@@ -160,8 +167,8 @@ export class Breakpoints {
   /** The dispatch gate. It also catches what the search has passed or not yet reached, such as a redelivery. */
   lets(ref: MessageRef, message: Message): boolean {
     if (this.armed.length === 0) return true;
-    const { held, released } = this.progressIn(ref.backlog);
-    if (held.some(({ key }) => key < ref.key)) return false;
+    if (this.stops(ref)) return false;
+    const { released } = this.progressIn(ref.backlog);
     return released.delete(ref.key) || !this.holdIfMatched(ref, this.broker.inspect.peek(ref)?.head ?? message);
   }
 

@@ -164,6 +164,13 @@ export class Faults {
     return key <= delay.served || key > delay.timed;
   }
 
+  /** The fault that is delaying this message's delivery to this consumer, or an earlier one's. Asking changes nothing. */
+  delaying(consumer: ConsumerInfo, { backlog, key }: MessageRef, message: Message): Fault | undefined {
+    const fault = this.find('delay', ofMessage('delivery', consumer.connection, message));
+    const delay = fault && this.delays.get(fault)!.get(backlog);
+    return delay && delay.served < delay.timed && key > delay.served ? fault : undefined;
+  }
+
   onEvent(event: BrokerEvent): void {
     if (event.type === 'undeliverable') this.duplicated.delete(event.delivery.key);
     if (event.type === 'removed') for (const { key } of event.deliveries) this.duplicated.delete(key);

@@ -47,6 +47,10 @@ export interface ConsumerInfo {
   readonly noLocal: boolean;
   readonly retroactive: boolean;
   readonly priority: number;
+  /** Set for a Java consumer with `optimizeAcknowledge`, which may keep its last acknowledgements back for ever. */
+  readonly optimizedAcknowledge?: boolean;
+  /** Set if a message counts as acknowledged once it is written to the socket, as with STOMP's ack:auto. */
+  readonly acknowledgesOnDispatch?: boolean;
   readonly openedAt: number;
 }
 
@@ -72,9 +76,9 @@ export interface ConsumerSnapshot {
   prefetch: number;
   /** A pull is waiting for a message. */
   pulling: boolean;
-  /** Messages that were dispatched and are not yet acknowledged, and the id of the oldest. */
+  /** Messages that were dispatched and are not yet acknowledged, and the oldest of them. */
   unacknowledged: number;
-  oldest: MessageId | undefined;
+  oldest: DeliveryInfo | undefined;
   /** Set if dispatch to this consumer waits because it has reached the limit on unacknowledged messages: that limit. */
   stoppedAtLimit: number | undefined;
   /** Unacknowledged messages that the application has not taken from the client's prefetch buffer, as far as we know. */
@@ -180,6 +184,44 @@ export interface ListedMessage {
   heldBy: string | undefined;
 }
 
+/** A rule of the dispatcher that keeps a message from a consumer. */
+export type DispatchRule =
+  | 'selector'
+  | 'message-group'
+  | 'exclusive-consumer'
+  | 'stopped'
+  | 'congested'
+  | 'unacknowledged-limit'
+  | 'no-pull'
+  | 'prefetch-full';
+
+/** The dispatcher's decision on one message for one consumer. */
+export interface DispatchDecision {
+  consumer: ConsumerSnapshot;
+  /** Undefined if the consumer may have the message now. */
+  refusedBy: DispatchRule | undefined;
+}
+
+/** Where one message stands with the dispatcher. */
+export interface DispatchState {
+  message: ListedMessage;
+  /** Set while the message is in flight. */
+  inFlight:
+    | {
+        delivery: DeliveryInfo;
+        /** `taken`: the client has said that the application has it. `detached`: no open consumer has it. */
+        phase: 'buffered' | 'taken' | 'detached' | 'claimed';
+        /** The open transaction that has acknowledged it. */
+        transactionId: string | undefined;
+      }
+    | undefined;
+  /** One for each consumer of the backlog, oldest first. For a message in flight: as if it were not. */
+  decisions: DispatchDecision[];
+  /** The consumer that gets every message, and the one that gets this message's group. */
+  exclusive: ConsumerInfo | undefined;
+  groupOwner: ConsumerInfo | undefined;
+}
+
 /** Questions to a running broker. None changes anything, and each answer includes every send that came before it. */
 export interface Inspection {
   connections(): ConnectionSnapshot[];
@@ -210,4 +252,6 @@ export interface Inspection {
   covers(name: Destination, destination: Destination): boolean;
   /** Whether the dispatcher would give this message to any of the backlog's consumers, once that one has room. */
   isWanted(id: BacklogId, message: Message): boolean;
+  /** Undefined if the message has gone. The gates are not asked, since asking them has effects. */
+  dispatchState(ref: MessageRef): DispatchState | undefined;
 }

@@ -1,3 +1,4 @@
+import type { DispatchRule } from '../../jms/broker-state';
 import { costOf, SLICE_MESSAGES, SLICE_MS } from '../../jms/clock';
 import { isAdvisory } from '../../jms/destination';
 import { isExpired, type Message, payloadSize } from '../../jms/message';
@@ -58,17 +59,16 @@ function postpone(broker: BrokerState, backlog: Backlog): void {
 function dispatch(broker: BrokerState, backlog: Backlog, endsAt: number): void {
   const { readers } = backlog;
   const allowance = Math.max(50, Math.floor(SLICE_MESSAGES / readers.length));
-  let exclusive: Reader | undefined;
+  const exclusive = exclusiveReader(backlog);
   for (const reader of readers) {
     reader.allowance = allowance;
     if (reader.consumer.info.browser) browse(broker, reader, endsAt);
-    else if (reader.consumer.info.exclusive) exclusive ??= reader;
   }
 
   for (let turn = 0; turn < readers.length && backlog.size > backlog.inFlight.size;) {
     const reader = readers[turn]!;
     const { browser, priority } = reader.consumer.info;
-    const eligible = !browser && (!exclusive || reader === exclusive);
+    const eligible = !browser && !turnRule(reader, exclusive);
     const delivered = eligible && deliverNext(broker, reader, endsAt);
     const outOfTime = eligible && reader.allowance === OUT_OF_TIME;
     if ((delivered || outOfTime) && !exclusive && readers.length > 1) {
@@ -89,9 +89,44 @@ function dispatch(broker: BrokerState, backlog: Backlog, endsAt: number): void {
 /** The allowance of a reader whose selector has used up the turn's time. */
 const OUT_OF_TIME = -Infinity;
 
-function hasRoom({ limits }: BrokerState, consumer: ConsumerState): boolean {
-  if (consumer.stopped || consumer.connection.transport.congested) return false;
-  return (consumer.credit > 0 || consumer.pull !== undefined) && consumer.deliveries.size < limits.unacknowledged;
+// Every rule that keeps a message from a consumer is in one of the next three functions, which return the rule that
+// refuses. Dispatch and `refusingRule` both call them, so the debugger's explanation is the dispatcher's own decision.
+
+/** Whether the reader takes part in the backlog's turns. */
+function turnRule(reader: Reader, exclusive: Reader | undefined): DispatchRule | undefined {
+  return exclusive && reader !== exclusive ? 'exclusive-consumer' : undefined;
+}
+
+/** Whether the consumer can take any message now. */
+function roomRule({ limits }: BrokerState, consumer: ConsumerState): DispatchRule | undefined {
+  if (consumer.stopped) return 'stopped';
+  if (consumer.connection.transport.congested) return 'congested';
+  if (consumer.deliveries.size >= limits.unacknowledged) return 'unacknowledged-limit';
+  if (consumer.credit > 0 || consumer.pull !== undefined) return undefined;
+  return consumer.prefetch === 0 ? 'no-pull' : 'prefetch-full';
+}
+
+/** Whether this message is one for the reader. */
+function messageRule(reader: Reader, key: number, head: Message): DispatchRule | undefined {
+  const { consumer, backlog } = reader;
+  if (consumer.selector && !selects(consumer, backlog.asRedelivered(key, head))) return 'selector';
+  return belongsToAnother(reader, head) ? 'message-group' : undefined;
+}
+
+/** The rule that keeps this message from the reader. Of several, it is the one that would last longest. */
+export function refusingRule(
+  broker: BrokerState,
+  reader: Reader,
+  key: number,
+  head: Message,
+): DispatchRule | undefined {
+  const forMessage = messageRule(reader, key, head);
+  if (forMessage === 'selector') return forMessage;
+  return turnRule(reader, exclusiveReader(reader.backlog)) ?? forMessage ?? roomRule(broker, reader.consumer);
+}
+
+export function exclusiveReader({ readers }: Backlog): Reader | undefined {
+  return readers.find(({ consumer: { info } }) => info.exclusive && !info.browser);
 }
 
 /** Whether the consumer's selector takes the message. That of a subscriber was applied when the message was published. */
@@ -99,16 +134,15 @@ export function selects({ selector, subscription }: ConsumerState, message: Mess
   return !selector || subscription !== undefined || selector.matches(message);
 }
 
-function selectsInTime(broker: BrokerState, reader: Reader, message: Message, endsAt: number): boolean {
-  const selected = selects(reader.consumer, message);
+/** Call it after a selector has run, which can take any length of time. */
+function checkTime(broker: BrokerState, reader: Reader, endsAt: number): void {
   if (broker.clock.now() > endsAt) reader.allowance = OUT_OF_TIME;
-  return selected;
 }
 
 function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boolean {
   const { consumer, backlog, cursor } = reader;
   const selecting = consumer.selector !== undefined && !consumer.subscription;
-  while (hasRoom(broker, consumer) && reader.allowance > 0) {
+  while (!roomRule(broker, consumer) && reader.allowance > 0) {
     const key = cursor.next();
     if (key === undefined) return false;
     // Passing over a key costs far less than reading its message.
@@ -119,8 +153,9 @@ function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boole
     if (!head) continue;
     reader.allowance -= costOf(payloadSize(head));
     if (expireIfDue(broker, reader, key, head)) continue;
-    if (selecting && !selectsInTime(broker, reader, backlog.asRedelivered(key, head), endsAt)) continue;
-    if (belongsToAnother(reader, head)) continue;
+    const refused = messageRule(reader, key, head);
+    if (selecting) checkTime(broker, reader, endsAt);
+    if (refused) continue;
 
     const message = selecting ? backlog.load(key)! : head;
     const ref = { backlog: backlog.id, key };
@@ -177,15 +212,16 @@ function handOver(
 /** As in ActiveMQ, a browser lists messages that are in flight, but not those that an open transaction has acknowledged. */
 function browse(broker: BrokerState, reader: Reader, endsAt: number): void {
   const { consumer, backlog, cursor } = reader;
-  while (hasRoom(broker, consumer) && reader.allowance > 0 && cursor.after < reader.upTo) {
+  while (!roomRule(broker, consumer) && reader.allowance > 0 && cursor.after < reader.upTo) {
     const key = cursor.next();
     if (key === undefined || key > reader.upTo) return;
     const stored = backlog.inFlight.get(key)?.transaction ? undefined : backlog.load(key);
     reader.allowance -= costOf(stored ? payloadSize(stored) : 0);
     if (!stored || expireIfDue(broker, reader, key, stored)) continue;
     const message = backlog.asRedelivered(key, stored);
-    if (consumer.selector && !selectsInTime(broker, reader, message, endsAt)) continue;
-    handOver(broker, consumer, message, key, message.redeliveries, false);
+    const selected = selects(consumer, message);
+    if (consumer.selector) checkTime(broker, reader, endsAt);
+    if (selected) handOver(broker, consumer, message, key, message.redeliveries, false);
   }
 }
 

@@ -1,5 +1,5 @@
-import type { BacklogId, Inspection, ListedMessage } from '../../jms/broker-state';
-import { selects } from './dispatch';
+import type { BacklogId, DispatchState, Inspection, ListedMessage } from '../../jms/broker-state';
+import { exclusiveReader, refusingRule, selects } from './dispatch';
 import { allDestinations, covers, findBacklog, findDestination, matchingDestinations } from './lookup';
 import type { Backlog, BrokerState, ConsumerState } from './model';
 import {
@@ -79,6 +79,30 @@ export function createInspection(state: BrokerState): Inspection {
     covers: (name, destination) => covers(state, name, destination),
     isWanted: (id, message) =>
       backlogOf(id)?.readers.some(({ consumer }) => !consumer.info.browser && selects(consumer, message)) ?? false,
+    dispatchState({ backlog: id, key }) {
+      const backlog = backlogOf(id);
+      return backlog && dispatchState(state, backlog, key);
+    },
+  };
+}
+
+function dispatchState(broker: BrokerState, backlog: Backlog, key: number): DispatchState | undefined {
+  const message = listed(backlog, key);
+  if (!message) return undefined;
+  const head = backlog.loadHead(key)!.message;
+  const delivery = backlog.inFlight.get(key);
+  return {
+    message,
+    inFlight: delivery && { delivery: delivery.info, phase: delivery.phase, transactionId: delivery.transaction?.id },
+    decisions: backlog.readers
+      .filter(({ consumer }) => !consumer.info.browser)
+      .sort((a, b) => a.consumer.info.openedAt - b.consumer.info.openedAt)
+      .map((reader) => ({
+        consumer: consumerSnapshot(broker, reader.consumer),
+        refusedBy: refusingRule(broker, reader, key, head),
+      })),
+    exclusive: exclusiveReader(backlog)?.consumer.info,
+    groupOwner: head.groupId === null ? undefined : backlog.groups?.get(head.groupId)?.consumer.info,
   };
 }
 

@@ -57,7 +57,7 @@ export function consumerSnapshot({ limits }: BrokerState, consumer: ConsumerStat
     prefetch,
     pulling: consumer.pull !== undefined,
     unacknowledged: deliveries.size,
-    oldest: deliveries.oldest?.info.messageId,
+    oldest: deliveries.oldest?.info,
     stoppedAtLimit: pending > 0 && deliveries.size >= limits.unacknowledged ? limits.unacknowledged : undefined,
     buffered: consumer.prefetch === undefined ? deliveries.size : prefetch - consumer.credit,
     dispatched,

@@ -1,3 +1,7 @@
 import type { Feature } from './feature';
 
-export const waiting = { commands: {} } satisfies Feature;
+export const waiting = {
+  commands: {
+    'jms.whyWaiting': { title: 'Why Is It Waiting?' },
+  },
+} satisfies Feature;

@@ -62,7 +62,7 @@ export function neverAcknowledges({ inspect, clock, findings }: Context): Detect
           title: 'Consumer never acknowledges',
           happened: `A consumer of ${info.connection.clientId} has held messages from ${formatDestination(info.destination)} for more than ${PATIENCE_MS / 1000} s, and none has been dequeued. It holds ${counted(unacknowledged, 'message')}.`,
           change: adviceFor(inspect, consumer),
-          messageId: formatMessageId(oldest),
+          messageId: formatMessageId(oldest.messageId),
           patienceMs: PATIENCE_MS,
         };
       }

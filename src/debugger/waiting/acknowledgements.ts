@@ -1,0 +1,81 @@
+import type { ConsumerInfo, DeliveryInfo } from '../../jms/broker-state';
+import type { DebuggedBroker } from '../ports';
+
+/** A transaction that has been open for this long is at work on a message, not waiting for one. */
+const AT_WORK_MS = 1000;
+
+/** Messages that a Java client has said it will deliver again from its own buffer. */
+export interface Redelivery {
+  first: DeliveryInfo;
+  lastKey: number;
+  count: number;
+  /** When the client last said so. */
+  at: number;
+  /** The client has gone on to other messages meanwhile, so it uses `nonBlockingRedelivery`. */
+  overtaken: boolean;
+}
+
+/** What each consumer's acknowledgements have shown of what goes on inside its client. */
+export class Acknowledgements {
+  private readonly broker: DebuggedBroker;
+  private readonly redeliveries = new WeakMap<ConsumerInfo, Redelivery>();
+  private readonly batches = new WeakMap<ConsumerInfo, number>();
+
+  constructor(broker: DebuggedBroker) {
+    this.broker = broker;
+    broker.listeners.add(['redelivering'], ({ deliveries }) => this.onRedelivering(deliveries));
+    broker.listeners.add(['removed'], ({ deliveries }) => this.onRemoved(deliveries));
+  }
+
+  /** The most messages that the consumer has acknowledged at once. It may hold as many that it has finished with. */
+  largestBatch(consumer: ConsumerInfo): number {
+    return this.batches.get(consumer) ?? 1;
+  }
+
+  /** The redelivery that the consumer has announced and, as far as the broker can tell, not yet made. */
+  pendingRedelivery(consumer: ConsumerInfo): Redelivery | undefined {
+    const { inspect, clock } = this.broker;
+    const redelivery = this.redeliveries.get(consumer);
+    if (!redelivery) return undefined;
+    if (inspect.dispatchState(redelivery.first)?.inFlight?.delivery !== redelivery.first) {
+      this.redeliveries.delete(consumer);
+      return undefined;
+    }
+    // A transacted session begins its next transaction when the application gets a message. A transaction does not
+    // name its session, so each other consumer of the connection that holds messages accounts for one.
+    const { connection } = consumer;
+    const holders = inspect.connection(connection.connectionId)!.consumers.filter((each) => each.unacknowledged > 0);
+    const atWork = inspect
+      .transactions()
+      .filter((each) => each.connection === connection && each.begunAt >= redelivery.at)
+      .filter(({ begunAt }) => clock.now() - begunAt > AT_WORK_MS);
+    if (atWork.length >= holders.length) return undefined;
+    const oldest = holders.find(({ info }) => info === consumer)?.oldest;
+    return { ...redelivery, overtaken: redelivery.overtaken || oldest !== redelivery.first };
+  }
+
+  private onRedelivering(deliveries: DeliveryInfo[]): void {
+    const first = deliveries[0]!;
+    const consumer = first.consumer!;
+    const earlier = this.redeliveries.get(consumer);
+    // A client that blocks never goes back to an older message.
+    const overtaken = earlier?.first === first ? earlier.overtaken : (earlier?.first.key ?? 0) > first.key;
+    const [lastKey, count, at] = [deliveries.at(-1)!.key, deliveries.length, this.broker.clock.now()];
+    this.redeliveries.set(consumer, { first, lastKey, count, at, overtaken });
+  }
+
+  private onRemoved(deliveries: DeliveryInfo[]): void {
+    let batch = 0;
+    for (let place = 0; place < deliveries.length; place++) {
+      const { consumer, key } = deliveries[place]!;
+      batch++;
+      if (deliveries[place + 1]?.consumer === consumer) continue;
+      if (consumer) {
+        if (batch > 1 && batch > this.largestBatch(consumer)) this.batches.set(consumer, batch);
+        const redelivery = this.redeliveries.get(consumer);
+        if (redelivery && key > redelivery.lastKey) redelivery.overtaken = true;
+      }
+      batch = 0;
+    }
+  }
+}
