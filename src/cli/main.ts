@@ -4,6 +4,7 @@ import type { BrokerFlags } from './broker';
 import type { BrowseFlags } from './browse';
 import { addConnectOptions } from './connect-options';
 import type { ExportFlags } from './export';
+import type { FlowFlags } from './flow';
 import type { InspectFlags } from './inspect';
 import type { ListFlags } from './list';
 import type { SendFlags } from './send';
@@ -63,6 +64,17 @@ export async function main(argv: string[]): Promise<void> {
     .option('--data <dir>', 'data folder (default: the one the editor uses)')
     .option('--json', 'print one JSON object')
     .action(async (flags: InspectFlags) => (await import('./inspect')).inspect(flags));
+
+  program
+    .command('flow')
+    .description(
+      'print the chain of messages that one order led to in the embedded broker; exits with 1 if there is none',
+    )
+    .argument('<text>', 'a message id, correlation id, trace id, property value or body text')
+    .option('--pick <id>', 'which flow to print, if the text is in several')
+    .option('--data <dir>', 'data folder (default: the one the editor uses)')
+    .option('--json', 'print one JSON object')
+    .action(async (text: string, flags: FlowFlags) => (await import('./flow')).flow(text, flags));
 
   await program.parseAsync(argv).catch(fail);
 }

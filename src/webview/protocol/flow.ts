@@ -1,7 +1,18 @@
-export interface FlowState {
+import type { FlowAnswer, FlowRequest } from '../../jms/flows';
+
+export interface FlowState extends FlowRequest {
   connectionId: string;
+  /** The `id` of the hop whose details are open. */
+  hopId?: number;
 }
 
-export type FlowRequests = object;
+export interface FlowRequests {
+  flow(params: FlowRequest): FlowAnswer;
+}
 
-export type FlowEvents = object;
+export interface FlowEvents {
+  /** A page that was open already is asked to follow something else or, with an empty text, for its search box. */
+  showFlow: FlowState;
+  /** Whether the tab is on show. A hidden one does not refresh. */
+  flowVisible: boolean;
+}

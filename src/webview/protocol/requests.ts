@@ -1,5 +1,6 @@
 import type { MessageSource } from '../../jms/browsing';
 import type { Destination } from '../../jms/destination';
+import type { MessagePlace } from '../../jms/flows';
 import type { BrowserRequests } from './browser';
 import type { DebuggerEvents, DebuggerRequests, ExperimentState, TimelineState } from './debugger';
 import type { Draft, DraftErrors } from './draft';
@@ -90,6 +91,9 @@ export interface MessageRequests {
   saveBody(params: { message: MessageRef }): Report | null;
   compare(params: { left: MessageRef; right: MessageRef }): void;
   showHistory(params: { connectionId: string; messageId: string }): void;
+  /** `stored` is where the message lies, if the page knows that. */
+  follow(params: { connectionId: string; messageId: string; stored?: MessagePlace }): void;
+  explainWaiting(params: { message: MessageRef & { kind: 'listed' } }): void;
   copyText(params: { text: string }): void;
 }
 

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { decodeBody } from '../../../jms/body';
 import { formatSize } from '../../../jms/display';
+import type { MessagePlace } from '../../../jms/flows';
 import type { Message } from '../../../jms/message';
 import { syntaxOf } from '../../protocol/format';
 import type { MessageRequests } from '../../protocol/requests';
@@ -40,7 +41,24 @@ export function handleMessages(page: Page, services: Services): void {
     openBody: ({ message, formatted }) => documents.openBody(message, formatted),
     compare: ({ left, right }) => documents.compare(left, right),
     showHistory: (message) => services.openTimeline({ ...message, filter: {} }),
+    follow: ({ connectionId, messageId, stored }) => runOnMessage('jms.followMessage', connectionId, messageId, stored),
+    explainWaiting: ({ message }) => runOnMessage('jms.whyWaiting', message.connectionId, message.id, message),
     copyText: async ({ text }) => vscode.env.clipboard.writeText(text),
+  });
+}
+
+/** Runs a command as if on the message's row in the tree. */
+async function runOnMessage(
+  command: string,
+  connection: string,
+  messageId: string,
+  place?: MessagePlace,
+): Promise<void> {
+  await vscode.commands.executeCommand(command, {
+    connection,
+    messageId,
+    source: place?.source,
+    messageKey: place?.key,
   });
 }
 

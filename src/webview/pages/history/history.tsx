@@ -4,12 +4,15 @@ import type { MessageHistory, TimelineEvent } from '../../../jms/debugging';
 import { type Previews, shortClientId, withShortIds } from '../../protocol/names';
 import { type EventRow, eventRowsOf, previewsOf, type TimelineRows } from '../../protocol/timeline-rows';
 import { visible } from '../../protocol/visible-text';
+import { FollowButton } from '../message/follow-button';
 import { Button, classes, Icon, Notice } from '../shared/controls';
 import { request } from '../shared/host';
 import { timeOf } from './event-row';
 import { EVENT_STYLES } from './kinds';
 
 interface HistoryProps {
+  /** Given where the message can be followed, which an experiment's cannot. */
+  connectionId?: string;
   /** Undefined for an event that is about no one message. */
   messageId: string | undefined;
   history: MessageHistory | undefined;
@@ -20,7 +23,8 @@ interface HistoryProps {
 }
 
 /** One message's history in plain words, or else the selected event in full. */
-export function History({ messageId, history, problem, timeline, selected, onClose }: HistoryProps): VNode {
+export function History(props: HistoryProps): VNode {
+  const { connectionId, messageId, history, problem, timeline, selected, onClose } = props;
   const previews = useMemo(() => previewsOf(eventRowsOf(timeline.rows)), [timeline]);
   const seen = eventRowsOf(timeline.rows).filter(({ event }) => event.messageId === messageId);
   // A broker has no events from before its last start, but the page may still have them.
@@ -55,6 +59,7 @@ export function History({ messageId, history, problem, timeline, selected, onClo
           </>
         )}
         <span class="spacer" />
+        {messageId !== undefined && connectionId !== undefined && <FollowButton {...{ connectionId, messageId }} />}
         <Button label="Close History" look="icon" icon="close" onClick={onClose} />
       </div>
       <div class="history-body" tabIndex={0}>

@@ -7,6 +7,7 @@ import { request, useAnswer } from '../shared/host';
 import { useTask } from '../shared/task';
 import { BodySection } from './body';
 import { type FieldActions, Fields } from './fields';
+import { FollowButton } from './follow-button';
 
 interface DetailProps extends FieldActions {
   message: MessageRef;
@@ -49,6 +50,21 @@ export function Detail({ message, revision, children, onClause, onColumn }: Deta
         />
         {children}
         <span class="spacer" />
+        {view.hasHistory && message.kind === 'listed' && message.source.kind !== 'recent' && (
+          <Button
+            label="Why is it waiting?"
+            look="quiet"
+            icon="question"
+            onClick={() => void request('explainWaiting', { message })}
+          />
+        )}
+        {view.hasHistory && (
+          <FollowButton
+            connectionId={message.connectionId}
+            messageId={id}
+            stored={message.kind === 'listed' ? { source: message.source, key: message.key } : undefined}
+          />
+        )}
         {view.hasHistory && (
           <Button
             label="History"

@@ -1,0 +1,158 @@
+import type { Application } from '../../jms/applications';
+import type { ConnectionInfo } from '../../jms/broker-state';
+import { formatDestination, isTemporary } from '../../jms/destination';
+import { formatTime } from '../../jms/display';
+import { type Flow, type FlowSummary, type Hop, HOP_TONES, type HopTone, type MessagePlace } from '../../jms/flows';
+import { createMessage } from '../../jms/message';
+import { publicKey } from '../../jms/public-keys';
+import { summarize } from '../../jms/summary';
+import { counted } from '../../jms/wording';
+import type { DebuggedBroker, RecentMessages } from '../ports';
+import type { WhyWaiting } from '../why-waiting';
+import type { Chain } from './chain';
+import type { HopLog, HopRecord } from './hop-log';
+import type { Links } from './links';
+
+const PREVIEW_CHARS = 120;
+/** The hops of one flow for which the dispatcher is asked why they wait. */
+const MOST_EXPLAINED = 25;
+/** Only a transaction's first sends are looked through for a hop's message. */
+const MOST_UNCOMMITTED = 100;
+const WORST_FIRST: HopTone[] = ['failed', 'stopped', 'active', 'done'];
+
+interface DescriberParts {
+  broker: DebuggedBroker;
+  recent: RecentMessages;
+  whyWaiting: WhyWaiting;
+  log: HopLog;
+  links: Links;
+  applicationOf(connection: ConnectionInfo): Application;
+  /** The hops that the search found. */
+  matches: Set<HopRecord>;
+}
+
+/** Turns records of hops into what the user sees. It serves one search. */
+export class Describer {
+  private explained = 0;
+
+  constructor(private readonly parts: DescriberParts) {}
+
+  summary({ hops }: Chain): FlowSummary {
+    const first = hops[0]!;
+    // A send that was rolled back is not how a flow stands, since its cause is delivered again.
+    const counting = hops.filter((hop) => hop === first || hop.state !== 'rolled back');
+    const toneOf = (hop: HopRecord): HopTone => (this.wasRetried(hop, hops) ? 'done' : HOP_TONES[hop.state]);
+    const tone = WORST_FIRST.find((each) => counting.some((hop) => toneOf(hop) === each))!;
+    const { state, destination } = counting.find((hop) => toneOf(hop) === tone)!;
+    const where = isTemporary(destination) ? 'a temporary destination' : destination.name;
+    return {
+      id: this.parts.log.identifiersOf(first).messageId,
+      startedAt: first.sentAt,
+      destination: first.destination,
+      sender: this.nameOf(first.sender),
+      preview: this.previewOf(first),
+      hops: hops.length,
+      outcome: tone === 'done' ? 'finished' : `${state} ${state === 'dead-lettered' ? 'from' : 'in'} ${where}`,
+      tone,
+    };
+  }
+
+  flow(chain: Chain): Flow {
+    const { links } = this.parts;
+    const { hops } = chain;
+    const first = hops[0]!;
+    const notes = new Set([...chain.notes, ...hops.flatMap((hop) => links.unusedValuesOf(hop))]);
+    if (first.origin !== 'send' && !links.to(first)) {
+      notes.add('The history does not reach back to what led to the first hop.');
+    }
+    return { ...this.summary(chain), chain: hops.map((hop) => this.hop(hop, hop === first)), notes: [...notes] };
+  }
+
+  /** Whether a user has moved this hop's dead letter on, so that what became of that decides the outcome. */
+  private wasRetried({ serial }: HopRecord, hops: HopRecord[]): boolean {
+    return hops.some(({ parent, origin, state }) => parent === serial && origin === 'dead letter' && state === 'moved');
+  }
+
+  private hop(hop: HopRecord, isFirst: boolean): Hop {
+    const { log, links, broker, matches } = this.parts;
+    const { messageId, traceId } = log.identifiersOf(hop);
+    const link = isFirst ? undefined : links.to(hop);
+    const { state, backlog, consumer } = hop;
+    const until = hop.endedAt || broker.clock.now();
+    const queued = hop.key > 0;
+    const why = this.whyWaiting(hop);
+    return {
+      id: hop.serial,
+      link: link ? { ...link, from: link.from.serial } : null,
+      messageId,
+      correlationId: hop.correlationId,
+      traceId,
+      destination: hop.destination,
+      subscription: backlog?.kind === 'durable' ? backlog.name : backlog?.kind === 'subscriber' ? 'subscriber' : null,
+      preview: this.previewOf(hop),
+      matches: matches.has(hop),
+      sender: this.nameOf(hop.sender),
+      sentAt: hop.sentAt,
+      consumer: this.nameOf(consumer?.connection),
+      waitedMs: queued ? Math.max(0, (consumer ? hop.takenAt : until) - hop.arrivedAt) : null,
+      heldMs: consumer && state !== 'waiting' ? Math.max(0, until - hop.takenAt) : null,
+      retries: retriesOf(hop),
+      state,
+      why: HOP_TONES[state] === 'failed' ? (hop.cause ?? null) : null,
+      remarks: [why?.text, ...remarksOn(hop)].filter((remark) => typeof remark === 'string'),
+      place: this.placeOf(hop),
+    };
+  }
+
+  private whyWaiting(hop: HopRecord): ReturnType<WhyWaiting['answer']> | undefined {
+    const { backlog, key, state, origin } = hop;
+    if (!backlog || (state !== 'waiting' && state !== 'held') || this.explained++ >= MOST_EXPLAINED) return undefined;
+    // Nobody expects a consumer on a dead-letter queue.
+    if (origin === 'dead letter' && !hop.consumer) return undefined;
+    return this.parts.whyWaiting.answer({ source: backlog, key: publicKey(this.parts.broker.id, key) });
+  }
+
+  private nameOf(connection: ConnectionInfo | undefined): string | null {
+    return connection ? this.parts.applicationOf(connection).name : null;
+  }
+
+  private previewOf(hop: HopRecord): string {
+    const { destination, bodyType, compressed, bodyLength } = hop;
+    const content = this.parts.log.bodyOf(hop);
+    if (!content) return '';
+    const message = createMessage({ destination, bodyType, compressed, content });
+    return summarize(message, '', bodyLength).preview.slice(0, PREVIEW_CHARS);
+  }
+
+  /** The message itself while it is in its backlog, and after that its destination's recent messages. */
+  private placeOf({ backlog, key, state, destination, brokerSequence, endedAt }: HopRecord): MessagePlace | null {
+    const { broker, recent } = this.parts;
+    if (backlog && key > 0 && endedAt === 0) return { source: backlog, key: publicKey(broker.id, key) };
+    if (backlog && (state === 'uncommitted' || state === 'scheduled')) {
+      let left = MOST_UNCOMMITTED;
+      for (const { head, key: found } of broker.inspect.messages(backlog)) {
+        if (head.id.brokerSequence === brokerSequence) return { source: backlog, key: publicKey(broker.id, found) };
+        if (--left === 0) break;
+      }
+    }
+    const kept = recent(destination).findLast(({ message }) => message.id.brokerSequence === brokerSequence);
+    return kept ? { source: { kind: 'recent', destination }, key: publicKey(broker.id, kept.key) } : null;
+  }
+}
+
+/** A Java client redelivers by itself. The broker then sees its rollbacks, and a report of each redelivery but the first. */
+function retriesOf({ redeliveries, clientRedeliveries, rollbacks }: HopRecord): number {
+  return Math.max(rollbacks, redeliveries + (clientRedeliveries > 0 ? clientRedeliveries + 1 : 0));
+}
+
+function remarksOn({ state, cause, origin, batch, arrivedAt, destination, replyTo }: HopRecord): string[] {
+  const ended = HOP_TONES[state] === 'failed' || state === 'moved' || state === 'copied';
+  return [
+    cause && (ended ? `${cause[0]!.toUpperCase()}${cause.slice(1)}.` : `Earlier, ${cause}.`),
+    state === 'scheduled' && `It is due at ${formatTime(arrivedAt)}, to go to ${formatDestination(destination)}.`,
+    state === 'uncommitted' && 'No consumer sees it before its transaction commits.',
+    origin === 'stored' && 'It was sent before the history begins, so its sender is not known.',
+    batch > 1 && `Its transaction had received ${counted(batch)}, so that does not tell which one led to it.`,
+    replyTo && origin !== 'dead letter' && `It asks for a reply to ${formatDestination(replyTo)}.`,
+  ].filter((remark) => typeof remark === 'string');
+}

@@ -1,0 +1,274 @@
+import type { BrokerEvent, EventOf, Send } from '../../jms/broker-events';
+import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
+import type { Clock } from '../../jms/clock';
+import { isAdvisory, isComposite, isTopic, membersOf, sameDestination } from '../../jms/destination';
+import type { HopState } from '../../jms/flows';
+import type { Message } from '../../jms/message';
+import { counted } from '../../jms/wording';
+import { plainCause, shorten } from '../words';
+import type { HopLog, HopRecord } from './hop-log';
+
+/** The subscriptions of one publication that get a hop. */
+const MOST_SUBSCRIPTIONS = 100;
+const MOST_EARLIER_CONSUMERS = 8;
+
+interface OpenTransaction {
+  /** The serials of its sends. Those before `committed` have arrived. */
+  sends: number[];
+  committed: number;
+  /** How many messages it has acknowledged, and the serial of the last. */
+  received: number;
+  lastReceived: number;
+}
+
+/** Writes the broker's events into the log of hops. It records only what the broker saw, and infers nothing. */
+export class HopRecorder {
+  private readonly transactions = new Map<string, OpenTransaction>();
+  // The copies of one send arrive in a row, and a dead letter arrives right after its failure. These are serials.
+  private lastSend = 0;
+  private lastPublication = 0;
+  private lastFailure = 0;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly log: HopLog,
+  ) {}
+
+  record(event: BrokerEvent): void {
+    switch (event.type) {
+      case 'enqueued':
+        return this.enqueued(event);
+      case 'dispatched':
+        return this.dispatched(event);
+      case 'removed':
+        return this.removed(event);
+      case 'sent':
+        return this.sentInTransaction(event);
+      case 'acknowledged-in-transaction': {
+        const transaction = this.transaction(event.transactionId);
+        transaction.received += event.deliveries.length;
+        transaction.lastReceived = this.log.open.get(event.deliveries[0]?.key ?? 0)?.serial ?? 0;
+        return;
+      }
+      case 'committed':
+        return void this.endTransaction(event.transaction.id);
+      case 'rolled-back':
+        return this.rolledBack(event);
+      case 'redelivering':
+        for (const hop of this.hopsOf(event.deliveries)) hop.clientRedeliveries++;
+        return;
+      case 'requeued':
+        return this.requeued(event);
+      case 'undeliverable':
+        return this.undeliverable(event);
+      case 'scheduled':
+        return this.scheduled(event);
+      case 'dropped':
+        return this.end(this.sendOf(event), 'dropped', shorten(event.cause));
+      case 'cleared':
+        for (const hop of this.log.open.values()) {
+          if (hop.backlog === event.backlog && hop.key <= event.upTo) this.end(hop, 'dropped', shorten(event.cause));
+        }
+        return;
+      default:
+    }
+  }
+
+  /** Adds a hop for a message that arrived before the history began. */
+  addStored(message: Message, backlog: BacklogId, key: number): HopRecord {
+    const hop = this.log.add(message, 'stored', message.brokerInTime);
+    this.place(hop, backlog, key);
+    return hop;
+  }
+
+  private enqueued(event: EventOf<'enqueued'>): void {
+    const { message, backlogs, key } = event;
+    const { destination } = message;
+    if (isAdvisory(destination)) return;
+    const hop = event.origin === 'dead-letter' ? this.deadLetterOf(message) : this.arrivalOf(event);
+    if (!isTopic(destination)) return backlogs[0] && this.place(hop, backlogs[0], key);
+
+    this.lastPublication = hop.serial;
+    if (event.unheard) {
+      const { passedOver } = event;
+      const left = passedOver > 0 ? `${counted(passedOver, 'subscriber')}, whose selector or noLocal left it out` : '';
+      return this.end(hop, 'dropped', `the topic had ${left || 'no subscriber'}`);
+    }
+    const more = backlogs.length - MOST_SUBSCRIPTIONS;
+    this.end(hop, 'copied', more > 0 ? `it also went to ${counted(more, 'subscription')} not shown here` : undefined);
+    for (let i = 0; i < backlogs.length && i < MOST_SUBSCRIPTIONS; i++) {
+      this.place(this.log.addCopy(hop, 'subscription', hop.destination, hop.endedAt), backlogs[i]!, key + i);
+    }
+  }
+
+  private deadLetterOf(message: Message): HopRecord {
+    const hop = this.log.add(message, 'dead letter', this.clock.now());
+    hop.parent = this.lastFailure;
+    return hop;
+  }
+
+  /** The hop of a message that has arrived: that of its send, or one for a copy that the broker made of it. */
+  private arrivalOf(event: EventOf<'enqueued'>): HopRecord {
+    const { destination, originalDestination: original, id } = event.message;
+    if (!original || event.origin === 'replay') return this.sendOf(event);
+    const publication = this.log.get(this.lastPublication);
+    const ofThisSend = (hop: HopRecord | undefined): hop is HopRecord =>
+      hop?.brokerSequence === id.brokerSequence && hop.state === 'copied' && sameDestination(hop.destination, original);
+    if (ofThisSend(publication)) return this.log.addCopy(publication, 'virtual topic', destination, this.clock.now());
+
+    // A client that sends a received message on leaves its original destination in it.
+    if (!isComposite(original) || !membersOf(original).some((member) => sameDestination(member, destination))) {
+      return this.sendOf(event);
+    }
+    const last = this.log.get(this.lastSend);
+    const send = ofThisSend(last) ? last : this.sendOf(event);
+    send.destination = original;
+    this.end(send, 'copied');
+    return this.log.addCopy(send, 'composite', destination, send.endedAt);
+  }
+
+  /** A new hop or, at a commit, the one that the uncommitted send already has. */
+  private sendOf({ message, connection, transactionId }: Send): HopRecord {
+    const transaction = transactionId === undefined ? undefined : this.transactions.get(transactionId);
+    let hop = transaction && this.log.get(transaction.sends[transaction.committed++] ?? 0);
+    if (hop?.brokerSequence === message.id.brokerSequence) {
+      hop.state = 'waiting';
+      hop.arrivedAt = this.clock.now();
+    } else {
+      // Another hop is next in the transaction, so it is left for its own arrival.
+      if (hop) transaction!.committed--;
+      hop = this.log.add(message, 'send', connection ? message.brokerInTime : this.clock.now());
+      hop.sender = connection;
+    }
+    this.lastSend = hop.serial;
+    return hop;
+  }
+
+  private sentInTransaction({ message, connection, transactionId, backlog }: EventOf<'sent'>): void {
+    const hop = this.log.add(message, 'send', message.brokerInTime);
+    hop.sender = connection;
+    hop.state = 'uncommitted';
+    hop.backlog = backlog;
+    this.transaction(transactionId!).sends.push(hop.serial);
+  }
+
+  /** The event has no key, so a scheduled message is found again by the negative of its broker sequence. */
+  private scheduled(event: EventOf<'scheduled'>): void {
+    const hop = this.sendOf(event);
+    this.place(hop, event.backlog, -event.message.id.brokerSequence);
+    hop.state = 'scheduled';
+    hop.arrivedAt = event.due;
+  }
+
+  private dispatched({ delivery, message, redeliveries }: EventOf<'dispatched'>): void {
+    const { key, consumer, backlog } = delivery;
+    let hop = this.log.open.get(key);
+    if (!hop) {
+      if (isAdvisory(message.destination)) return;
+      hop = this.addStored(message, backlog, key);
+    }
+    if (!hop.consumer) {
+      hop.takenAt = delivery.since;
+      hop.takenAfter = this.log.last;
+    } else if (hop.consumer !== consumer) {
+      hop.earlierConsumers = [...(hop.earlierConsumers ?? []), hop.consumer].slice(-MOST_EARLIER_CONSUMERS);
+    }
+    hop.state = 'held';
+    hop.consumer = consumer;
+    hop.redeliveries = redeliveries;
+    hop.clientRedeliveries = 0;
+  }
+
+  private requeued({ delivery, seen, cause }: EventOf<'requeued'>): void {
+    const hop = this.log.open.get(delivery.key);
+    if (hop?.state !== 'held') return;
+    hop.state = 'waiting';
+    if (seen) hop.cause = `it was given back, since ${shorten(cause)}`;
+    else if (hop.redeliveries === 0) {
+      // It only lay in a prefetch buffer, so no application has taken it yet.
+      hop.consumer = undefined;
+      hop.takenAt = 0;
+      hop.takenAfter = Infinity;
+    }
+  }
+
+  private removed({ deliveries, outcome }: EventOf<'removed'>): void {
+    const now = this.clock.now();
+    for (const { key, backlog, messageId } of deliveries) {
+      const scheduled = backlog.kind === 'scheduled';
+      const hop = this.log.open.get(scheduled ? -messageId.brokerSequence : key);
+      if (!hop) continue;
+      if (outcome === 'acknowledged') this.end(hop, scheduled ? 'fell due' : 'consumed', hop.cause, now);
+      else if (outcome === 'moved') this.end(hop, 'moved', 'it was moved by hand, and sent on under a new id', now);
+      else this.end(hop, 'dropped', 'it was deleted by hand', now);
+    }
+  }
+
+  private undeliverable({ delivery, message, outcome, cause, movedTo }: EventOf<'undeliverable'>): void {
+    if (isAdvisory(message.destination)) return;
+    const hop = this.log.open.get(delivery.key) ?? this.addStored(message, delivery.backlog, delivery.key);
+    // The client's own count is exact, whereas it tells the broker of only some of its redeliveries.
+    const deliveries = /Delivery\[(\d+)\] exceeds/i.exec(cause)?.[1];
+    if (deliveries) {
+      hop.redeliveries = Number(deliveries) - 1;
+      hop.clientRedeliveries = hop.rollbacks = 0;
+    }
+    this.end(hop, outcome === 'expired' ? 'expired' : movedTo ? 'dead-lettered' : 'dropped', plainCause(cause));
+    this.lastFailure = hop.serial;
+  }
+
+  private rolledBack({ transaction, deliveries, cause }: EventOf<'rolled-back'>): void {
+    const why = cause ? ` (${shorten(cause).replace(/\.$/, '')})` : '';
+    for (const hop of this.hopsOf(deliveries)) {
+      hop.rollbacks++;
+      hop.cause = `the transaction that received it was rolled back${why}`;
+    }
+    for (const serial of this.endTransaction(transaction.id)) {
+      const hop = this.log.get(serial);
+      if (hop) this.end(hop, 'rolled back', `its transaction was rolled back${why}, so no consumer saw it`);
+    }
+  }
+
+  /** Links the transaction's sends to the message that it received, if that was just one. Returns their serials. */
+  private endTransaction(id: string): number[] {
+    const { sends = [], received = 0, lastReceived = 0 } = this.transactions.get(id) ?? {};
+    this.transactions.delete(id);
+    const cause = received === 1 ? this.log.get(lastReceived) : undefined;
+    for (const serial of received > 0 ? sends : []) {
+      const hop = this.log.get(serial);
+      if (!hop) continue;
+      hop.batch = received;
+      // A message cannot have led to one that was sent before it was dispatched.
+      if (!cause || cause.takenAfter >= serial) continue;
+      hop.origin = 'transaction';
+      hop.parent = cause.serial;
+    }
+    return sends;
+  }
+
+  private transaction(id: string): OpenTransaction {
+    let transaction = this.transactions.get(id);
+    if (!transaction) {
+      this.transactions.set(id, (transaction = { sends: [], committed: 0, received: 0, lastReceived: 0 }));
+    }
+    return transaction;
+  }
+
+  private hopsOf(deliveries: DeliveryInfo[]): HopRecord[] {
+    return deliveries.flatMap(({ key }) => this.log.open.get(key) ?? []);
+  }
+
+  private place(hop: HopRecord, backlog: BacklogId, key: number): void {
+    hop.backlog = backlog;
+    hop.key = key;
+    this.log.open.set(key, hop);
+  }
+
+  private end(hop: HopRecord, state: HopState, cause?: string, now = this.clock.now()): void {
+    if (hop.key !== 0) this.log.open.delete(hop.key);
+    hop.state = state;
+    hop.cause = cause;
+    hop.endedAt = now;
+    hop.endedAfter = this.log.last;
+  }
+}

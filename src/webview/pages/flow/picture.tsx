@@ -1,0 +1,148 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { isTopic } from '../../../jms/destination';
+import { describePlace, describeState, describeTimes, type Hop, HOP_TONES } from '../../../jms/flows';
+import { visible } from '../../protocol/visible-text';
+import { Button, classes, Icon } from '../shared/controls';
+import { BOX, type Layout, layOut, pathBetween } from './layout';
+import { TONE_ICONS } from './tones';
+
+const SCALES = { smallest: 0.1, step: 1.25, smallestAtFirst: 0.7 };
+
+interface PictureProps {
+  chain: Hop[];
+  selected: Hop | undefined;
+  onSelect(hop: Hop): void;
+}
+
+/** A flow as boxes and arrows. It is one stop for the Tab key, and the arrow keys move along it. */
+export function Picture({ chain, selected, onSelect }: PictureProps): VNode {
+  const layout = useMemo(() => layOut(chain), [chain.map(({ id, link }) => `${link?.from}>${id}`).join()]);
+  const view = useRef<HTMLDivElement>(null);
+  const [scale, setScale] = useState(1);
+  const zoom = (to: number): void => setScale(Math.min(1, Math.max(SCALES.smallest, to)));
+  const widthScale = (): number => (view.current!.clientWidth - 1) / layout.width;
+  const fit = (): void => zoom(Math.min(widthScale(), (view.current!.clientHeight - 1) / layout.height));
+  useLayoutEffect(() => zoom(Math.max(SCALES.smallestAtFirst, widthScale())), []);
+
+  const current = selected ?? chain[0]!;
+  useLayoutEffect(() => {
+    const box = view.current!.querySelector<HTMLElement>('[tabindex="0"]')!;
+    box.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    if (view.current!.contains(document.activeElement)) box.focus();
+  }, [current.id, scale]);
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const next = neighbour(chain, layout, current, event.key);
+    const zooming = { '+': () => zoom(scale * SCALES.step), '-': () => zoom(scale / SCALES.step), '0': fit }[event.key];
+    if (next) onSelect(next);
+    zooming?.();
+    if (next || zooming || event.key.startsWith('Arrow')) event.preventDefault();
+  };
+  return (
+    <div class="flow-picture">
+      <div class="flow-view" ref={view} onKeyDown={onKeyDown}>
+        <div class="flow-canvas" style={{ width: layout.width, height: layout.height, zoom: String(scale) }}>
+          <Arrows chain={chain} layout={layout} />
+          <div role="listbox" aria-label="Hops">
+            {chain.map((hop) => (
+              <HopBox
+                key={hop.id}
+                {...{ hop, layout }}
+                selected={hop === selected}
+                current={hop === current}
+                onSelect={() => onSelect(hop)}
+              />
+            ))}
+          </div>
+        </div>
+      </div>
+      <div class="bar flow-tools">
+        <span class="flow-legend certain">certain</span>
+        <span class="flow-legend inferred">inferred</span>
+        <span class="spacer" />
+        <Button label="Zoom Out" look="icon" icon="zoom-out" repeatable onClick={() => zoom(scale / SCALES.step)} />
+        <Button label="Zoom In" look="icon" icon="zoom-in" repeatable onClick={() => zoom(scale * SCALES.step)} />
+        <Button label="Fit" title="Show the whole flow" look="icon" icon="screen-full" onClick={fit} />
+      </div>
+    </div>
+  );
+}
+
+function neighbour(chain: Hop[], { corners }: Layout, from: Hop, key: string): Hop | undefined {
+  const cornerOf = ({ id }: Hop) => corners.get(id)!;
+  const row = chain.filter((hop) => cornerOf(hop).y === cornerOf(from).y).sort((a, b) => cornerOf(a).x - cornerOf(b).x);
+  return {
+    ArrowUp: chain.find(({ id }) => id === from.link?.from),
+    ArrowDown: chain.find(({ link }) => link?.from === from.id),
+    ArrowLeft: row[row.indexOf(from) - 1],
+    ArrowRight: row[row.indexOf(from) + 1],
+    Home: chain[0],
+    End: chain.at(-1),
+  }[key];
+}
+
+function Arrows({ chain, layout: { width, height, corners } }: { chain: Hop[]; layout: Layout }): VNode {
+  return (
+    <svg width={width} height={height} aria-hidden="true">
+      {chain.map(({ id, link }) => {
+        if (!link) return null;
+        const to = corners.get(id)!;
+        const x = to.x + BOX.width / 2;
+        return (
+          <g key={id} class={classes('flow-link', !link.certain && 'inferred')}>
+            <title>{visible(link.reason)}</title>
+            <path class="flow-line" d={pathBetween(corners.get(link.from)!, to)} />
+            <path class="flow-arrowhead" d={`M${x - 4} ${to.y - 7}h8l-4 7z`} />
+            <text x={x + 9} y={to.y - 10}>
+              {link.certain ? link.kind : `${link.kind}, inferred`}
+            </text>
+          </g>
+        );
+      })}
+    </svg>
+  );
+}
+
+interface HopBoxProps {
+  hop: Hop;
+  layout: Layout;
+  selected: boolean;
+  /** Whether the Tab key stops at this box. */
+  current: boolean;
+  onSelect(): void;
+}
+
+function HopBox({ hop, layout, selected, current, onSelect }: HopBoxProps): VNode {
+  const { x, y } = layout.corners.get(hop.id)!;
+  const tone = HOP_TONES[hop.state];
+  const line = (text: string, className?: string): VNode => (
+    <span class={classes('ellipsis', className)} title={visible(text)}>
+      {visible(text)}
+    </span>
+  );
+  return (
+    <button
+      role="option"
+      class={classes('flow-hop', `flow-${tone}`)}
+      style={{ left: x, top: y, ...BOX }}
+      aria-selected={selected}
+      tabIndex={current ? 0 : -1}
+      onClick={onSelect}
+    >
+      <span class="flow-hop-line">
+        <Icon name={isTopic(hop.destination) ? 'broadcast' : 'inbox'} />
+        {line(describePlace(hop), 'flow-place')}
+      </span>
+      {line(hop.sender === null ? hop.preview : `sent by ${hop.sender}`, 'muted')}
+      <span class="flow-hop-line">
+        <span class="flow-tone">
+          <Icon name={TONE_ICONS[tone]} />
+        </span>
+        {line(describeState(hop))}
+      </span>
+      {line(hop.why ?? describeTimes(hop).join(' · '), hop.why || hop.retries > 0 ? 'flow-why' : 'muted')}
+    </button>
+  );
+}
