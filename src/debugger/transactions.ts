@@ -1,6 +1,7 @@
 import type { ConnectionInfo, ConsumerSnapshot, Inspection, TransactionSnapshot } from '../jms/broker-state';
 import type { OpenTransaction } from '../jms/debugging';
 import { isAdvisory } from '../jms/destination';
+import type { Applications } from './applications/applications';
 
 export const ROLLED_BACK_FROM_OUTSIDE = 'It was rolled back from outside, in the JMS Workbench debugger.';
 
@@ -15,12 +16,21 @@ export function holdersOf(inspect: Inspection, connection: ConnectionInfo | unde
   return consumers.filter(({ unacknowledged, info }) => unacknowledged > 0 && !isAdvisory(info.destination));
 }
 
-export function describeTransaction(inspect: Inspection, transaction: TransactionSnapshot): OpenTransaction {
+export function describeTransaction(
+  inspect: Inspection,
+  transaction: TransactionSnapshot,
+  applications?: Applications,
+): OpenTransaction {
   const { id, connection, xa, prepared, begunAt, lastActiveAt, sentTo, acknowledged, rollbackOnly } = transaction;
   return {
     id,
     client: connection
-      ? { connectionId: connection.connectionId, clientId: connection.clientId, own: connection.own }
+      ? {
+          connectionId: connection.connectionId,
+          clientId: connection.clientId,
+          own: connection.own,
+          application: applications?.of(connection),
+        }
       : null,
     xa,
     prepared,

@@ -1,4 +1,3 @@
-import type { Application } from './applications';
 import { type Destination, isAdvisory, isTemporary } from './destination';
 
 // How connections are grouped into applications and how those are named, on any broker.
@@ -82,26 +81,4 @@ export function unusedName(name: string, taken: ReadonlySet<string>): string {
 function cut(name: string): string {
   if (name.length <= LONGEST_APPLICATION_NAME) return name;
   return `${name.slice(0, LONGEST_APPLICATION_NAME - 1).replace(/\p{Surrogate}$/u, '')}…`;
-}
-
-/** What the user does by hand, in any window or with the command line. */
-export const WORKBENCH: Application = { id: 'own', name: 'JMS Workbench' };
-
-export interface DestinationUse {
-  role: 'consumer' | 'producer';
-  destination: Destination;
-}
-
-export interface ApplicationOverview extends Application {
-  /** The evidence behind its automatic name, such as "its client id, shop". */
-  recognisedBy: string;
-  /** These two are known only for a process on the broker's machine. */
-  pid: number | undefined;
-  program: string | undefined;
-  /** Its open connections. */
-  connectionIds: string[];
-  /** True if it keeps opening short-lived connections. It is then listed between them too. */
-  reconnects: boolean;
-  /** If it reconnects: the destinations that it has consumed from and sent to. */
-  uses: DestinationUse[];
 }

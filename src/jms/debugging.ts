@@ -1,3 +1,4 @@
+import type { Application } from './applications';
 import type { MessageSource } from './browsing';
 import type { Destination } from './destination';
 import type { Finding } from './findings';
@@ -14,6 +15,8 @@ export interface DebugState {
   held: HeldMessage[];
   paused: Destination[];
   faults: Fault[];
+  /** Changes when events that were read earlier may have got another application or name. */
+  namesVersion?: number;
 }
 
 export const EMPTY_DEBUG_STATE: DebugState = {
@@ -29,7 +32,7 @@ export interface OpenTransaction {
   /** Its uncommitted sends are the source `{ kind: 'transaction', id }`. */
   id: string;
   /** A transaction names its connection, not its session. Null for an XA branch recovered from the store. */
-  client: { connectionId: string; clientId: string; own: boolean } | null;
+  client: { connectionId: string; clientId: string; own: boolean; application?: Application | undefined } | null;
   xa: boolean;
   prepared: boolean;
   begunAt: number;
@@ -72,6 +75,8 @@ export interface TimelineEvent {
   kind: TimelineKind;
   /** Null for what the broker did by itself. */
   clientId: string | null;
+  /** The client's application, under the name that it had when the event was read. `text` uses that name too. */
+  application: Application | null;
   destination: Destination | null;
   /** The JMSMessageID. */
   messageId: string | null;
@@ -87,10 +92,12 @@ export interface TimelineFilter {
   kinds?: TimelineKind[];
   /** May be a wildcard. */
   destination?: Destination;
+  /** All runs of this application. */
+  application?: Application;
   clientId?: string;
   messageId?: string;
   transactionId?: string;
-  /** Text to find, in any case, in the client id, the destination, the message id or the transaction id. */
+  /** Text to find, in any case, in the application's name, the destination, or the id of the client, message or transaction. */
   search?: string;
 }
 

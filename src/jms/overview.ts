@@ -1,3 +1,4 @@
+import type { ApplicationOverview } from './applications';
 import type { Destination } from './destination';
 
 // What any broker can be asked about itself. All of it is safe to pass as JSON.
@@ -53,6 +54,8 @@ export interface ClientOverview {
   connectedAt: number | undefined;
   /** A connection of JMS Workbench itself, not of an application. */
   own: boolean;
+  /** On an external broker: the part of its ids that all connections of its process share, if they have one. */
+  processId?: string | undefined;
   consumers: ConsumerOverview[];
   /** An anonymous producer has no destination. */
   producers: { id: string; destination: Destination | null }[];
@@ -63,6 +66,8 @@ export interface Overview {
   destinations: DestinationOverview[] | undefined;
   durables: DurableOverview[] | undefined;
   clients: ClientOverview[] | undefined;
+  /** Only the embedded broker groups its clients itself. `applicationsOf` gives the applications of any broker. */
+  applications?: ApplicationOverview[] | undefined;
   scheduled: Count;
   /** Whether an application has connected since the broker started, if known. */
   everConnected: boolean | undefined;

@@ -1,4 +1,5 @@
 import type { Connection } from '../bridge/connection';
+import type { Application } from '../jms/applications';
 import type { MessageSource } from '../jms/browsing';
 import type { Breakpoint, Fault, HeldMessage, OpenTransaction } from '../jms/debugging';
 import type { Finding } from '../jms/findings';
@@ -55,6 +56,7 @@ export interface RowTarget {
   messageKey?: string;
   messageId?: string;
   rule?: RuleState;
+  application?: Application;
   client?: ClientOverview;
   consumerId?: string;
   transaction?: OpenTransaction;
@@ -95,10 +97,13 @@ export type RowTag =
   | 'deleteDestination'
   | 'removeDurable'
   | 'resumable'
+  | 'deadLetters'
   // The debugger.
   | 'timeline'
   | 'history'
   | 'finding'
+  | 'waiting'
+  | 'renamable'
   | 'clientTransaction'
   | 'breakable'
   | 'breakpoint'

@@ -1,6 +1,5 @@
 import { addConsumer, addLogin, chosenPartOf, hostOf, processIdOf } from '../../jms/application-names';
-import { type ApplicationOverview, type DestinationUse, WORKBENCH } from '../../jms/application-names';
-import type { Application } from '../../jms/applications';
+import { type Application, type ApplicationOverview, type DestinationUse, WORKBENCH } from '../../jms/applications';
 import type { ConnectionInfo } from '../../jms/broker-state';
 import type { Cancel } from '../../jms/clock';
 import { type Destination, isAdvisory, isTemporary, sameDestination } from '../../jms/destination';
@@ -108,6 +107,11 @@ export class Applications {
     const processId = processIdOf(clientId);
     const known = processId === undefined ? undefined : this.byId.get(processId);
     return known ? valueOf(known) : { id: processId ?? `client ${clientId}`, name: clientId };
+  }
+
+  /** An application's present name. One that this run of the broker does not know keeps the name that it has. */
+  nameOf({ id, name }: Application): string {
+    return this.byId.get(id)?.name ?? name;
   }
 
   /** True only if both are certainly of one process. Equal application ids may rest on a guess. */

@@ -44,12 +44,26 @@ export class Names<T extends Named> {
 
   /** Call it when an application's evidence or process id has changed. */
   update(application: T): void {
-    const { name, source } = nameFrom(application.evidence);
-    const { pid } = application;
-    const before = this.savedFor(application);
-    const own = this.saved.find((each) => each.source === source && pid !== undefined && each.pid === pid);
-    if (source === application.source && (own === undefined || own === before)) return this.notePid(application);
+    const { source, instance } = application;
+    const now = nameFrom(application.evidence).source;
+    const own = this.lastOf(now, application.pid);
+    if (now === source && (own === undefined || own.instance === instance)) return this.notePid(application);
+    this.assign(application);
+    // Another process may have got a higher number only because this one was briefly known by the same evidence.
+    const next = [...this.others.all()].find((other) => other.source === source && other.instance === instance + 1);
+    if (next && next !== application && !this.savedFor(next) && this.others.runsBeside(next, application))
+      this.assign(next);
+  }
 
+  /** The saved name that a process had last. */
+  private lastOf(source: string, pid: number | undefined): SavedName | undefined {
+    return this.saved.find((each) => each.source === source && pid !== undefined && each.pid === pid);
+  }
+
+  private assign(application: T): void {
+    const { name, source } = nameFrom(application.evidence);
+    const before = this.savedFor(application);
+    const own = this.lastOf(source, application.pid);
     const others = [...this.others.all()].filter((other) => other !== application);
     const taken = new Set([
       ...others

@@ -104,6 +104,7 @@ function destinationRow(
       isQueue ? 'queue' : 'topic',
       sendable && 'send',
       browsable && 'browse',
+      browsable && isDeadLetterQueue(destination, deadLetterNames) && 'deadLetters',
       hasRecent && 'recent',
       watchable && 'watch',
       isQueue && !messaging.whyNot('receive') && 'receive',
@@ -120,7 +121,7 @@ function destinationRow(
 
 export const iconOf = (destination: Destination): string => (isTopic(destination) ? 'broadcast' : 'inbox');
 
-function isDeadLetterQueue({ kind, name }: Destination, names: Connection['deadLetterNames']): boolean {
+export function isDeadLetterQueue({ kind, name }: Destination, names: Connection['deadLetterNames']): boolean {
   const { prefix = '', suffix = '' } = names ?? {};
   const configured =
     prefix + suffix !== '' && name.startsWith(prefix) && name.slice(prefix.length + 1).endsWith(suffix);

@@ -1,7 +1,6 @@
+import { type Application, WORKBENCH } from '../../jms/applications';
 import type { TimelineEvent, TimelineFilter } from '../../jms/debugging';
 import { type Destination, formatDestination, isTemporary, isTopic } from '../../jms/destination';
-import { OWN_CONNECTION_PREFIX } from '../../jms/overview';
-import { shortClientId } from './names';
 
 export interface Lane {
   key: string;
@@ -15,20 +14,22 @@ export interface Lane {
 /** The lane for the events of all lanes that do not fit. */
 export const OTHERS: Lane = { key: 'others', label: 'others', title: 'Filter to tell these apart', icon: 'ellipsis' };
 
-/** Each send from the editor has its own connection, and each request a temporary queue, so those share lanes. */
-export function clientLane(clientId: string): Lane {
-  const own = clientId.startsWith(OWN_CONNECTION_PREFIX);
-  const name = shortClientId(clientId);
+/** The runs of an application share a lane, since they share a name. */
+export function applicationLane(application: Application): Lane {
+  const { id, name } = application;
+  const own = id === WORKBENCH.id;
   return {
-    key: own ? 'own' : `client ${clientId}`,
-    // A lane is narrow, and it is the numbers that tell generated ids apart.
-    label: name === clientId ? name : name.replace('client ', ''),
-    title: own ? 'What was done in JMS Workbench' : `Client ${clientId}`,
-    icon: own ? 'person' : 'plug',
-    filter: own ? { search: OWN_CONNECTION_PREFIX } : { clientId },
+    key: `application ${name}`,
+    label: own ? 'by hand' : name,
+    title: own ? 'What was done in JMS Workbench' : `Application ${name}`,
+    icon: own ? 'person' : 'window',
+    filter: { application },
   };
 }
 
+export const clientLane = (clientId: string): Lane => applicationLane({ id: clientId, name: clientId });
+
+/** Each request may have its own temporary queue, so those share a lane. */
 export function destinationLane(destination: Destination): Lane {
   const icon = isTopic(destination) ? 'broadcast' : 'inbox';
   if (isTemporary(destination)) return { key: 'temporary', label: 'temporary', title: 'Temporary destinations', icon };
@@ -36,20 +37,21 @@ export function destinationLane(destination: Destination): Lane {
   return { key: title, label: destination.name, title, icon, filter: { destination } };
 }
 
-/** Senders, then destinations, then other clients, so that messages travel from left to right. */
+/** Senders, then destinations, then other applications, so that messages travel from left to right. */
 export function lanesOf(events: TimelineEvent[]): Lane[] {
-  const clients = new Map<string, boolean>();
+  const applications = new Map<string, { application: Application; sends?: boolean }>();
   const destinations = new Map<string, Destination>();
-  for (const { kind, clientId, destination, messageId } of events) {
+  for (const { kind, application, destination, messageId } of events) {
     if (destination) destinations.set(isTemporary(destination) ? '' : formatDestination(destination), destination);
-    if (clientId === null) continue;
-    if (!clients.has(clientId)) clients.set(clientId, false);
-    if (messageId && (kind === 'sent' || kind === 'scheduled' || kind === 'dropped')) clients.set(clientId, true);
+    if (!application) continue;
+    const sends = !!messageId && (kind === 'sent' || kind === 'scheduled' || kind === 'dropped');
+    applications.set(application.name, { application, sends: sends || applications.get(application.name)?.sends });
   }
-  const clientLanes = (senders: boolean): Lane[] =>
-    [...clients].filter(([, sends]) => sends === senders).map(([clientId]) => clientLane(clientId));
-  const lanes = [...clientLanes(true), ...[...destinations.values()].map(destinationLane), ...clientLanes(false)];
-  return [...new Map(lanes.map((lane) => [lane.key, lane])).values()];
+  const applicationLanes = (senders: boolean): Lane[] =>
+    [...applications.values()]
+      .filter(({ sends = false }) => sends === senders)
+      .map(({ application }) => applicationLane(application));
+  return [...applicationLanes(true), ...[...destinations.values()].map(destinationLane), ...applicationLanes(false)];
 }
 
 /** With too many lanes, those of the events in view come first, the latest before the rest. */
@@ -57,9 +59,9 @@ export function fitLanes(lanes: Lane[], inView: TimelineEvent[], most: number): 
   if (lanes.length <= most) return lanes;
   const latestFirst = inView.toReversed();
   const wanted = new Set([
-    ...latestFirst.flatMap(({ clientId, destination }) => [
+    ...latestFirst.flatMap(({ application, destination }) => [
       ...(destination ? [destinationLane(destination).key] : []),
-      ...(clientId === null ? [] : [clientLane(clientId).key]),
+      ...(application ? [applicationLane(application).key] : []),
     ]),
   ]);
   const kept = new Set(wanted.size > most ? [...wanted].slice(0, most - 1) : wanted);

@@ -1,3 +1,4 @@
+import { processIdOf } from '../../../jms/application-names';
 import { type Destination, type DestinationKind, isAdvisory } from '../../../jms/destination';
 import {
   type ClientOverview,
@@ -100,8 +101,8 @@ export async function readDestinations(
 }
 
 export async function readInventory(client: JolokiaClient, broker: string, options?: CallOptions): Promise<Inventory> {
-  const [queues, topics, consumers, producers, anonymous, connections] = await client.read<
-    [DestinationBean, DestinationBean, ConsumerBean, Attached, Attached, ConnectionBean]
+  const [queues, topics, consumers, producers, anonymous, connections, brokers] = await client.read<
+    [DestinationBean, DestinationBean, ConsumerBean, Attached, Attached, ConnectionBean, { BrokerId: string }]
   >(
     [
       [destinationsIn(broker, 'queue'), DESTINATION],
@@ -110,6 +111,7 @@ export async function readInventory(client: JolokiaClient, broker: string, optio
       [`${broker},endpoint=Producer,*`, ATTACHED],
       [`${broker},endpoint=dynamicProducer,*`, ['ClientId']],
       [`${broker},${CONNECTIONS}`, CONNECTION],
+      ['org.apache.activemq:type=Broker,brokerName=*', ['BrokerId']],
     ],
     options,
   );
@@ -117,7 +119,18 @@ export async function readInventory(client: JolokiaClient, broker: string, optio
     Object.entries(consumers).filter(([, values]) => values.Active && !isAdvisory(destinationOf(values))),
     ([, values]) => values.ClientId,
   );
+  const attached = new Map(
+    Object.values(consumers).flatMap((each) => (each.Active ? [[each.ClientId, each.ConnectionId]] : [])),
+  );
   const producing = Map.groupBy(Object.entries({ ...producers, ...anonymous }), ([, values]) => values.ClientId);
+  // The broker makes the ids of STOMP, MQTT and AMQP connections itself, so those tell nothing of the client's process.
+  const brokerProcesses = Object.values(brokers).map(({ BrokerId }) => processIdOf(BrokerId));
+  const processOf = (clientId: string): string | undefined => {
+    // A connection's bean has no connection id, but the ids of its consumers and producers begin with it.
+    const producer = producing.get(clientId)?.[0]?.[0];
+    const ids = [attached.get(clientId), producer && keyOf(producer, 'producerId'), clientId];
+    return ids.map((id) => id && processIdOf(id)).find((id) => id && !brokerProcesses.includes(id));
+  };
   return {
     destinations: [...destinationsOf('queue', queues), ...destinationsOf('topic', topics)],
     // The bean of an offline durable subscription reports that it is not durable.
@@ -134,6 +147,7 @@ export async function readInventory(client: JolokiaClient, broker: string, optio
       own: [values.ClientId, online.get(values.ClientId)?.[0]?.[1].ConnectionId].some((id) =>
         id?.startsWith(OWN_CONNECTION_PREFIX),
       ),
+      processId: processOf(values.ClientId),
       consumers: (online.get(values.ClientId) ?? []).map(([id, consumer]) => ({
         id: keyOf(id, 'consumerId'),
         destination: destinationOf(consumer),
