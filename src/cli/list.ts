@@ -1,5 +1,6 @@
 import { formatDestination, isTemporary, isTopic } from '../jms/destination';
 import type { Count, DestinationOverview, DurableOverview } from '../jms/overview';
+import { listApplications, type ListedApplication } from './applications';
 import { withConnection } from './connect';
 import type { ConnectOptions } from './connect-options';
 import { fail, escapeForTerminal, note, print } from './terminal';
@@ -17,7 +18,10 @@ export function list(flags: ListFlags): Promise<void> {
     const destinations = overview.destinations
       .filter(({ destination }) => !isTemporary(destination))
       .sort((a, b) => nameOf(a).localeCompare(nameOf(b), 'en', { numeric: true }));
-    const lines = flags.json ? [jsonOf(destinations, overview.durables)] : tablesOf(destinations, overview.durables);
+    const applications = listApplications(overview);
+    const lines = flags.json
+      ? [jsonOf(destinations, overview.durables, applications)]
+      : tablesOf(destinations, overview.durables, applications);
     for (const line of lines) await print(line);
 
     if (destinations.length === 0 && !flags.json) note('The broker has no queues or topics.');
@@ -29,7 +33,11 @@ export function list(flags: ListFlags): Promise<void> {
 
 const nameOf = ({ destination }: DestinationOverview): string => formatDestination(destination);
 
-function jsonOf(destinations: DestinationOverview[], durables: DurableOverview[] | undefined): string {
+function jsonOf(
+  destinations: DestinationOverview[],
+  durables: DurableOverview[] | undefined,
+  applications: ListedApplication[] | undefined,
+): string {
   const whole = {
     destinations: destinations.map(({ destination, ...counts }) => ({
       destination: formatDestination(destination),
@@ -37,11 +45,16 @@ function jsonOf(destinations: DestinationOverview[], durables: DurableOverview[]
       ...counts,
     })),
     durables: durables?.map((durable) => ({ ...durable, topic: formatDestination(durable.topic) })),
+    applications,
   };
   return JSON.stringify(whole, (_key, value: unknown) => value ?? null);
 }
 
-function tablesOf(destinations: DestinationOverview[], durables: DurableOverview[] = []): string[] {
+function tablesOf(
+  destinations: DestinationOverview[],
+  durables: DurableOverview[] = [],
+  applications: ListedApplication[] = [],
+): string[] {
   const shown = (count: Count): string => String(count ?? '?');
   const counts = destinations.map((each) => [
     nameOf(each),
@@ -56,10 +69,18 @@ function tablesOf(destinations: DestinationOverview[], durables: DurableOverview
     shown(backlog),
     selector ?? '',
   ]);
+  const running = applications.map(({ name, pid, connections, reconnects, consumes }) => [
+    name,
+    String(pid ?? '?'),
+    reconnects ? `${connections}, and short-lived ones` : String(connections),
+    consumes.join(' '),
+  ]);
   return [
     ...table(['DESTINATION', 'PENDING', 'ENQUEUED', 'DEQUEUED', 'CONSUMERS'], counts),
     ...(durables.length > 0 ? [''] : []),
     ...table(['DURABLE SUBSCRIPTION', 'CLIENT ID', 'TOPIC', 'STATE', 'BACKLOG', 'SELECTOR'], subscriptions),
+    ...(running.length > 0 ? [''] : []),
+    ...table(['APPLICATION', 'PID', 'CONNECTIONS', 'CONSUMES'], running),
   ];
 }
 

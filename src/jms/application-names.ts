@@ -1,4 +1,6 @@
+import { WORKBENCH } from './applications';
 import { type Destination, isAdvisory, isTemporary } from './destination';
+import { JmsError } from './errors';
 
 // How connections are grouped into applications and how those are named, on any broker.
 
@@ -9,7 +11,7 @@ import { type Destination, isAdvisory, isTemporary } from './destination';
 const GENERATED_ID = /^(.*)-(\d+-\d{13,18})-\d+[:_]\d+(?:[:_]-?\d+)*$/s;
 const UUID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
 
-export const LONGEST_APPLICATION_NAME = 80;
+const LONGEST_APPLICATION_NAME = 80;
 
 /** The part of a generated connection, client, consumer or producer id that all ids of its process share. */
 export function processIdOf(id: string): string | undefined {
@@ -76,6 +78,16 @@ export function unusedName(name: string, taken: ReadonlySet<string>): string {
   let unused = name;
   for (let number = 2; taken.has(unused); number++) unused = `${name} #${number}`;
   return unused;
+}
+
+/** Checks a name that the user typed. An empty one asks for the automatic name. */
+export function parseApplicationName(text: string, taken: string[]): string {
+  const name = text.trim();
+  if (name.length > LONGEST_APPLICATION_NAME || /\p{Cc}/u.test(name))
+    throw new JmsError('JMSException', `A name is one line of at most ${LONGEST_APPLICATION_NAME} characters.`);
+  if (name === WORKBENCH.name || taken.includes(name))
+    throw new JmsError('JMSException', `Another application is already named ${name}.`);
+  return name;
 }
 
 function cut(name: string): string {

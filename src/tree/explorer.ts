@@ -64,7 +64,7 @@ export class Explorer implements vscode.Disposable {
     if (overview.clients) {
       const steady = this.clients.get(connection) ?? new SteadyClients();
       this.clients.set(connection, steady);
-      clients = steady.settle(overview.clients, Date.now());
+      clients = steady.settle(overview, Date.now());
       if (clients.unsettled) this.lookAgainSoon();
     }
     return { connection, overview, clients, debug: this.debugStates, matches: filterFor(this.filterText) };

@@ -1,72 +1,111 @@
-import type { ClientOverview } from '../jms/overview';
+import type { ApplicationOverview } from '../jms/applications';
+import { applicationsOf, connectionsFinder } from '../jms/applications-of';
+import { type Destination, formatDestination, isTemporary } from '../jms/destination';
+import type { ClientOverview, Overview } from '../jms/overview';
 
-/** How long a client, consumer, producer or transaction must last before the tree lists it. */
+/** How long an application, connection, consumer, producer or transaction must last before the tree lists it. */
 export const SETTLE_MS = 1000;
-const CHURN_MEMORY_MS = 15_000;
-const CHURN_CONNECTIONS = 3;
+/** The same for what replaces something that closed moments ago, as each poll of a listener container does. */
+const REPLACEMENT_SETTLE_MS = 10_000;
+/** How long an application counts as reconnecting after it was seen to replace a connection. */
+const RECONNECTING_MS = 15_000;
+
+export interface SettledApplication extends ApplicationOverview {
+  /** The connections that have lasted, with only the consumers and producers that have. */
+  connections: ClientOverview[];
+}
 
 export interface SettledClients {
-  listed: ClientOverview[];
-  /** True if several connections recently closed before they were old enough to be listed. */
-  hasShortLived: boolean;
+  listed: SettledApplication[];
   /** True if the result will change as time passes, even if the broker reports nothing new. */
   unsettled: boolean;
 }
 
 /**
- * Hides short-lived clients. A framework without a cache opens a connection, a consumer or a producer for each message.
- * Listing those would make the tree flicker, so each is listed only after `SETTLE_MS`.
+ * Keeps the tree from flickering. A framework without a cache opens a connection, a consumer or a producer for each
+ * message, so each is listed only once it has lasted, and its application stays listed in between.
  */
 export class SteadyClients {
-  private tracked = new Map<string, TrackedClient>();
-  private shortLivedClosedAt: number[] = [];
+  private readonly tracked = new Map<string, Tracked>();
 
-  settle(clients: ClientOverview[], now: number): SettledClients {
-    const tracked = new Map<string, TrackedClient>();
-    for (const client of clients.filter(({ own }) => !own)) {
-      const before = this.tracked.get(client.connectionId);
-      tracked.set(
-        client.connectionId,
-        before?.client === client && before.settled ? before : track(client, before, now),
-      );
+  settle(overview: Overview, now: number): SettledClients {
+    const connectionsOf = connectionsFinder(overview.clients);
+    const present = new Map(applicationsOf(overview)?.map((application) => [application.id, application]));
+    for (const [id, application] of present) {
+      if (!this.tracked.has(id))
+        this.tracked.set(id, { application, since: now, open: new Map(), closed: new Map(), reopenedAt: -Infinity });
     }
-
-    for (const [id, { since }] of this.tracked)
-      if (!tracked.has(id) && now - since < SETTLE_MS) this.shortLivedClosedAt.push(now);
-    this.shortLivedClosedAt = this.shortLivedClosedAt
-      .filter((time) => time + CHURN_MEMORY_MS > now)
-      .slice(-CHURN_CONNECTIONS);
-    const hasShortLived = this.shortLivedClosedAt.length === CHURN_CONNECTIONS;
-
-    this.tracked = tracked;
-    const all = [...tracked.values()];
-    const listed = all.filter(({ since }) => since + SETTLE_MS <= now).map(({ shown }) => shown);
-    return { listed, hasShortLived, unsettled: hasShortLived || all.some(({ settled }) => !settled) };
+    // The embedded broker sees every connection, and says itself whether an application is only between two.
+    const isSampled = overview.applications === undefined;
+    const listed: SettledApplication[] = [];
+    let unsettled = false;
+    for (const [id, tracked] of this.tracked) {
+      const current = present.get(id);
+      const application = (tracked.application = current ?? tracked.application);
+      const { connections, waiting } = lasting(tracked, current ? connectionsOf(current) : [], now);
+      const seenReconnecting = isSampled && now - tracked.reopenedAt < RECONNECTING_MS;
+      const reconnects = application.reconnects || seenReconnecting;
+      const isNew = now - tracked.since < SETTLE_MS;
+      if (!current && !(isSampled && (seenReconnecting || tracked.closed.size > 0))) this.tracked.delete(id);
+      else if (!isNew && (current || seenReconnecting)) listed.push({ ...application, reconnects, connections });
+      unsettled ||= this.tracked.has(id) && (waiting || isNew || seenReconnecting);
+    }
+    return { listed, unsettled };
   }
 }
 
-interface TrackedClient {
-  client: ClientOverview;
+interface Tracked {
+  application: ApplicationOverview;
   since: number;
-  /** When each of the client's consumers and producers was first seen. */
-  firstSeen: Map<string, number>;
-  /** The client with only those consumers and producers that have lasted long enough. */
-  shown: ClientOverview;
-  /** True once the client and all its consumers and producers have lasted long enough to be listed. */
-  settled: boolean;
+  /** Its open connections, consumers and producers, and when each will have lasted long enough. */
+  open: Map<string, { purpose: string; listedFrom: number }>;
+  /** When something of each purpose last closed, if that was moments ago. */
+  closed: Map<string, number>;
+  /** When a connection last replaced another. */
+  reopenedAt: number;
 }
 
-function track(client: ClientOverview, before: TrackedClient | undefined, now: number): TrackedClient {
-  const since = before?.since ?? now;
-  const firstSeen = new Map<string, number>();
-  let settled = since + SETTLE_MS <= now;
-  const lasted = (id: string): boolean => {
-    const seen = before?.firstSeen.get(id) ?? now;
-    firstSeen.set(id, seen);
-    settled &&= seen + SETTLE_MS <= now;
-    return seen + SETTLE_MS <= now;
-  };
-  const consumers = client.consumers.filter(({ id }) => lasted(`consumer ${id}`));
-  const producers = client.producers.filter(({ id }) => lasted(`producer ${id}`));
-  return { client, since, firstSeen, shown: { ...client, consumers, producers }, settled };
+function lasting(
+  tracked: Tracked,
+  clients: ClientOverview[],
+  now: number,
+): { connections: ClientOverview[]; waiting: boolean } {
+  const before = tracked.open;
+  // What replaces something has the same purpose, and another id.
+  const purposes = new Map(
+    clients.flatMap(({ connectionId, consumers, producers }): [string, string][] => [
+      [`connection ${connectionId}`, 'connection'],
+      ...consumers.map(({ id, destination }): [string, string] => [
+        `consumer ${id}`,
+        purposeOf('consumer', destination),
+      ]),
+      ...producers.map(({ id, destination }): [string, string] => [
+        `producer ${id}`,
+        purposeOf('producer', destination),
+      ]),
+    ]),
+  );
+  const { closed } = tracked;
+  for (const [purpose, time] of closed) if (now - time >= REPLACEMENT_SETTLE_MS) closed.delete(purpose);
+  for (const [key, { purpose }] of before) if (!purposes.has(key)) closed.set(purpose, now);
+  tracked.open = new Map();
+  for (const [key, purpose] of purposes) {
+    if (purpose === 'connection' && closed.has(purpose) && !before.has(key)) tracked.reopenedAt = now;
+    const listedFrom = now + (closed.has(purpose) ? REPLACEMENT_SETTLE_MS : SETTLE_MS);
+    tracked.open.set(key, before.get(key) ?? { purpose, listedFrom });
+  }
+
+  const lasted = (key: string): boolean => tracked.open.get(key)!.listedFrom <= now;
+  const connections = clients
+    .filter(({ connectionId }) => lasted(`connection ${connectionId}`))
+    .map((client) => ({
+      ...client,
+      consumers: client.consumers.filter(({ id }) => lasted(`consumer ${id}`)),
+      producers: client.producers.filter(({ id }) => lasted(`producer ${id}`)),
+    }));
+  return { connections, waiting: ![...purposes.keys()].every(lasted) };
+}
+
+function purposeOf(role: string, destination: Destination | null): string {
+  return `${role} ${destination && (isTemporary(destination) ? 'temporary' : formatDestination(destination))}`;
 }

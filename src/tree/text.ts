@@ -16,6 +16,17 @@ export function oneLine(text: string, length = 200): string {
   return cut.replace(/[\0-\x1f]/g, (control) => String.fromCharCode(CONTROL_PICTURES + control.charCodeAt(0)));
 }
 
+/** Breaks text into lines at spaces. A longer word has a line to itself, and what does not fit stays on the last line. */
+export function wrap(text: string, width: number, most: number): string[] {
+  const wrapped: string[] = [];
+  for (const word of text.trim().split(/\s+/)) {
+    const last = wrapped.at(-1);
+    if (last === undefined || (last.length + word.length >= width && wrapped.length < most)) wrapped.push(word);
+    else wrapped[wrapped.length - 1] = `${last} ${word}`;
+  }
+  return wrapped;
+}
+
 /** The falsy value of `condition && part` when the part does not apply. */
 export type Absent = false | 0 | '' | null | undefined;
 

@@ -1,7 +1,11 @@
 import type { Connection } from '../../bridge/connection';
+import { chosenPartOf } from '../../jms/application-names';
+import { applicationsOf, connectionsFinder } from '../../jms/applications-of';
 import { type FaultKind, type FaultMoment, FAULTS, type FaultSettings, LONGEST_DELAY_MS } from '../../jms/debugging';
 import type { ClientOverview } from '../../jms/overview';
 import { formatNumber } from '../../jms/wording';
+import type { Row } from '../../tree/row';
+import { dotted } from '../../tree/text';
 import { clientRow } from '../../tree/rows/clients';
 import { faultRow } from '../../tree/rows/debugger/breakpoints';
 import type { Handler, Target } from '../command';
@@ -52,14 +56,15 @@ export const faultCommands = {
 
   async 'jms.cutConnection'(context, target) {
     const { connection, debugging } = await pickDebuggee(context, target);
-    const { clientId, connectionId } = target.client ?? (await pickClient(connection, 'Cut Connection'));
+    const { clientId, connectionId, address } = target.client ?? (await pickClient(connection, 'Cut Connection'));
+    const whose = chosenPartOf(clientId) ? `of ${clientId}` : `from ${address}`;
     await context.report.confirm(
-      `Cut the connection of ${clientId}?`,
+      `Cut the connection ${whose}?`,
       'Cut Connection',
       'Its open transactions are rolled back, and what waits for its plain subscribers and temporary queues is lost.',
     );
     await debugging.cutConnection(connectionId);
-    context.report.done(`Cut the connection of ${clientId}`);
+    context.report.done(`Cut the connection ${whose}`);
   },
 
   async 'jms.crashBroker'(context, target) {
@@ -108,9 +113,16 @@ async function askForScope(
 }
 
 async function pickClient({ management }: Connection, title: string): Promise<ClientOverview> {
-  const { clients = [] } = await management.overview();
-  const applications = clients.filter(({ own }) => !own);
-  return pickAsRows(applications, clientRow, title, 'No application is connected.');
+  const overview = await management.overview();
+  const connectionsOf = connectionsFinder(overview.clients);
+  const all = (applicationsOf(overview) ?? []).flatMap((application) =>
+    connectionsOf(application).map((client) => ({ application, client })),
+  );
+  const rowOf = ({ application, client }: (typeof all)[number]): Row => {
+    const row = clientRow(client);
+    return { ...row, label: application.name, description: dotted(row.label, row.description) };
+  };
+  return (await pickAsRows(all, rowOf, title, 'No application is connected.')).client;
 }
 
 function askForDelay(title: string): Promise<number> {

@@ -1,3 +1,5 @@
+import { parseApplicationName } from '../../jms/application-names';
+import { applicationsOf } from '../../jms/applications-of';
 import type { TimelineFilter } from '../../jms/debugging';
 import { counted } from '../../jms/wording';
 import { sendCountOf } from '../../tree/debug-states';
@@ -46,6 +48,31 @@ export const inspectionCommands = {
       if (finding) await connection?.debugging?.dismissFinding(finding.id);
   },
 
+  async 'jms.renameApplication'(context, target) {
+    const { connection, debugging } = await pickDebuggee(context, target);
+    const title = 'Rename Application';
+    const applications = applicationsOf(await connection.management.overview()) ?? [];
+    const { id, name } =
+      target.application ??
+      (await pickAsRows(
+        applications,
+        (each) => ({ key: each.id, label: each.name, description: each.program }),
+        title,
+        'No application is connected.',
+      ));
+    const chosen = await input({
+      title,
+      prompt: 'The name is kept for its later runs. Leave it empty for the automatic name',
+      value: name,
+      parse: (text) =>
+        parseApplicationName(
+          text,
+          applications.filter((other) => other.id !== id).map((other) => other.name),
+        ),
+    });
+    if (chosen !== name) await debugging.renameApplication(id, chosen);
+  },
+
   async 'jms.rollBackClient'(context, target) {
     const { debugging } = await pickDebuggee(context, target);
     const open = (await debugging.state()).transactions.filter(({ doomed }) => !doomed);
@@ -65,6 +92,11 @@ export const inspectionCommands = {
   },
 } satisfies Record<string, Handler>;
 
-function filterFor({ destination, client, transaction }: Target): TimelineFilter {
-  return { destination, clientId: client?.clientId, transactionId: transaction?.id };
+function filterFor({ application, destination, client, transaction }: Target): TimelineFilter {
+  return {
+    application,
+    destination,
+    clientId: application ? undefined : client?.clientId,
+    transactionId: transaction?.id,
+  };
 }

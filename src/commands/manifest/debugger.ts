@@ -23,6 +23,11 @@ export const messageDebugger = {
       palette: false,
       rows: [{ on: 'finding', group: '9_remove@1', inline: 9 }],
     },
+    'jms.renameApplication': {
+      title: 'Rename Application',
+      icon: 'edit',
+      rows: [{ on: 'renamable', group: '6_manage@1', inline: 1 }],
+    },
     'jms.rollBackClient': {
       title: 'Roll Back from Outside',
       icon: 'discard',

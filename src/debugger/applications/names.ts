@@ -1,5 +1,4 @@
-import { type Evidence, LONGEST_APPLICATION_NAME, nameFrom, unusedName } from '../../jms/application-names';
-import { JmsError } from '../../jms/errors';
+import { type Evidence, nameFrom, parseApplicationName, unusedName } from '../../jms/application-names';
 
 /** A name that the user gave. It is for every run of an application, which `source` and `instance` recognise. */
 export interface SavedName {
@@ -91,13 +90,13 @@ export class Names<T extends Named> {
 
   /** An empty name brings back the one that the evidence gives. */
   rename(application: T, text: string): void {
-    const name = text.trim();
-    if (name.length > LONGEST_APPLICATION_NAME || /\p{Cc}/u.test(name))
-      throw new JmsError('JMSException', `A name is one line of at most ${LONGEST_APPLICATION_NAME} characters.`);
     const all = [...this.others.all()];
-    const rivals = all.filter((other) => other.name === name && !isSame(other, application));
-    if (rivals.some((other) => this.others.runsBeside(other, application)))
-      throw new JmsError('JMSException', `Another application is already named ${name}.`);
+    const rivals = all.filter((other) => other.name === text.trim() && !isSame(other, application));
+    const running = rivals.filter((other) => this.others.runsBeside(other, application));
+    const name = parseApplicationName(
+      text,
+      running.map((other) => other.name),
+    );
 
     const { source, instance, pid } = application;
     this.saved = this.saved.filter((each) => !isSame(each, application) && each.name !== name).slice(1 - MOST_SAVED);

@@ -1,75 +1,138 @@
-import { formatDestination } from '../../jms/destination';
+import type { DestinationUse } from '../../jms/applications';
+import { chosenPartOf } from '../../jms/application-names';
+import { formatDestination, isTopic, sameDestination } from '../../jms/destination';
+import type { MessageSource } from '../../jms/browsing';
 import type { ClientOverview, ConsumerOverview } from '../../jms/overview';
 import { counted, formatNumber } from '../../jms/wording';
 import { listRows } from '../lists';
 import type { Row, Scope } from '../row';
+import type { SettledApplication } from '../steady-clients';
 import { dotted, lines } from '../text';
 import { formatCount } from './destinations';
 import { groupRow, unknownGroupRow } from './groups';
 
-export function clientGroupRow({ connection, clients, matches }: Scope): Row {
-  const group: Row = { key: 'clients', label: 'Clients', icon: 'organization', target: { connection } };
+const RECONNECTS =
+  'It keeps opening connections and closing them again, as a JmsTemplate does without a pooled or caching connection factory.';
+
+export function applicationGroupRow({ connection, clients, matches }: Scope): Row {
+  const group: Row = { key: 'applications', label: 'Applications', icon: 'organization', target: { connection } };
   if (!clients) return unknownGroupRow(group, connection.management.whyNot('clients'));
-  const { listed, hasShortLived } = clients;
-  // The label is tested first: with no filter it always matches, so the longer search text is never built.
-  const shown = listed.filter((client) => matches(labelOf(client)) || matches(searchTextOf(client)));
-  const row = groupRow(group, shown.length, listed.length, () => [
-    ...listRows(shown, labelOf, clientRow),
-    ...(hasShortLived ? [SHORT_LIVED_ROW] : []),
-  ]);
-  return hasShortLived ? { ...row, description: dotted(row.description, 'others come and go') } : row;
+  const { listed } = clients;
+  // The name is tested first: with no filter it always matches, so the longer search text is never built.
+  const shown = listed.filter((application) => matches(application.name) || matches(searchTextOf(application)));
+  return groupRow({ ...group, expanded: true }, shown.length, listed.length, () =>
+    listRows(shown, ({ name }) => name, applicationRow),
+  );
 }
 
-const SHORT_LIVED_ROW: Row = {
-  key: 'short-lived',
-  label: 'Short-lived connections',
-  description: 'opened and closed within seconds',
-  tooltip:
-    'An application keeps opening connections and closing them again, as a JmsTemplate does without a pooled or caching connection factory.',
-  icon: 'sync',
-};
-
-function searchTextOf({ clientId, address, consumers, producers }: ClientOverview): string {
-  return [clientId, address, ...[...consumers, ...producers].map(({ destination }) => destination?.name)].join(' ');
+function searchTextOf({ name, program, connections, uses }: SettledApplication): string {
+  const ends = [...uses, ...connections.flatMap(({ consumers, producers }) => [...consumers, ...producers])];
+  const clients = connections.flatMap(({ clientId, address }) => [clientId, address]);
+  return [name, program, ...clients, ...ends.map(({ destination }) => destination?.name)].join(' ');
 }
 
-/** A client's label. A client id that the client library generated is long and meaningless, so it is not used. */
-const labelOf = ({ clientId, address }: ClientOverview): string =>
-  !clientId || clientId.startsWith('ID:') ? address : clientId;
-
-export function clientRow(client: ClientOverview): Row {
-  const { clientId, connectionId, protocol, address, userName, connectedAt, consumers, producers } = client;
-  const held = consumers.reduce((sum, consumer) => sum + (consumer.held ?? 0), 0);
+function applicationRow(application: SettledApplication): Row {
+  const { id, name, recognisedBy, pid, program, connections, reconnects, uses } = application;
+  const consumers = connections.flatMap((client) => client.consumers.map((consumer) => ({ ...consumer, client })));
+  const producers = connections.flatMap((client) => client.producers);
+  const only = connections.length === 1 && !reconnects ? connections[0] : undefined;
+  const isListed = ({ role, destination }: DestinationUse): boolean =>
+    (role === 'consumer' ? consumers : producers).some(
+      (each) => each.destination && sameDestination(each.destination, destination),
+    );
   return {
-    key: connectionId,
-    label: labelOf(client),
+    key: id,
+    label: name,
     description: dotted(
       consumers.length && counted(consumers.length, 'consumer'),
-      held && `holds ${formatNumber(held)}`,
       producers.length && counted(producers.length, 'producer'),
-      protocol,
-      labelOf(client) !== address && address,
+      connections.length > 1 && counted(connections.length, 'connection'),
+      reconnects && 'short-lived connections',
+      pid && `pid ${pid}`,
     ),
     tooltip: lines(
-      `Client id: ${clientId}`,
-      `Connection: ${connectionId}`,
-      `${protocol} from ${address}`,
-      userName && `User: ${userName}`,
-      connectedAt && `Connected: ${new Date(connectedAt).toLocaleString()}`,
+      name,
+      `Known by ${recognisedBy}`,
+      pid && dotted(`Process ${pid}`, program && !recognisedBy.endsWith(program) && program),
+      only && describeConnection(only),
+      reconnects && RECONNECTS,
     ),
-    icon: 'plug',
-    target: { client },
+    icon: 'window',
+    target: { application: { id, name }, client: only },
     children: () => [
-      ...listRows(consumers, ({ destination, id }) => `${destination.name} ${id}`, consumerRow),
-      ...listRows(producers, ({ destination, id }) => `${destination?.name ?? ''} ${id}`, producerRow).map((row) => ({
-        ...row,
-        key: `producer ${row.key}`,
-      })),
+      ...listRows(
+        consumers,
+        ({ destination, id }) => `${destination.name} ${id}`,
+        (consumer) => consumerRow(consumer, consumer.client),
+      ),
+      ...listRows(
+        [
+          ...Map.groupBy(producers, ({ destination }) =>
+            destination ? formatDestination(destination) : 'any destination',
+          ),
+        ],
+        ([label]) => label,
+        ([label, all]) => producerRow(label, all.length),
+      ),
+      ...listRows(
+        uses.filter((use) => !isListed(use)),
+        ({ role, destination }) => `${role} ${destination.name}`,
+        useRow,
+      ),
+      ...(connections.length > 0 ? [connectionsRow(connections)] : []),
     ],
   };
 }
 
-function consumerRow({ id, destination, selector, subscriptionName, browser, prefetch, held }: ConsumerOverview): Row {
+function connectionsRow(connections: ClientOverview[]): Row {
+  if (connections.length === 1) return clientRow(connections[0]!);
+  return {
+    key: 'connections',
+    label: 'Connections',
+    description: formatNumber(connections.length),
+    icon: 'plug',
+    children: () => listRows(connections, ({ address }) => address, clientRow),
+  };
+}
+
+export function clientRow(client: ClientOverview): Row {
+  const { connectionId, clientId, protocol, address, consumers } = client;
+  return {
+    key: `connection ${connectionId}`,
+    label: address,
+    description: dotted(
+      protocol,
+      chosenPartOf(clientId) === clientId && `client id ${clientId}`,
+      consumers.length && counted(consumers.length, 'consumer'),
+    ),
+    tooltip: describeConnection(client),
+    icon: 'plug',
+    target: { client },
+  };
+}
+
+function describeConnection({
+  clientId,
+  connectionId,
+  protocol,
+  address,
+  userName,
+  connectedAt,
+}: ClientOverview): string {
+  return lines(
+    `Client id: ${clientId}`,
+    `Connection: ${connectionId}`,
+    `${protocol} from ${address}`,
+    userName && `User: ${userName}`,
+    connectedAt && `Connected: ${new Date(connectedAt).toLocaleString()}`,
+  );
+}
+
+function consumerRow(consumer: ConsumerOverview, { connectionId, clientId }: ClientOverview): Row {
+  const { id, destination, selector, subscriptionName, browser, prefetch, held } = consumer;
+  let source: MessageSource = { kind: 'queue', destination };
+  if (subscriptionName) source = { kind: 'durable', clientId, name: subscriptionName };
+  else if (isTopic(destination)) source = { kind: 'subscriber', connectionId, consumerId: id };
   return {
     key: id,
     label: formatDestination(destination),
@@ -86,15 +149,26 @@ function consumerRow({ id, destination, selector, subscriptionName, browser, pre
       `Dispatched to it and not yet acknowledged: ${formatCount(held)}`,
     ),
     icon: browser ? 'eye' : 'arrow-down',
-    target: { consumerId: id },
+    target: { consumerId: id, source },
   };
 }
 
-function producerRow({ id, destination }: ClientOverview['producers'][number]): Row {
+function producerRow(label: string, count: number): Row {
   return {
-    key: id,
-    label: destination ? formatDestination(destination) : 'any destination',
-    description: 'producer',
+    key: `producer ${label}`,
+    label,
+    description: count === 1 ? 'producer' : counted(count, 'producer'),
     icon: 'arrow-up',
+  };
+}
+
+/** A destination that the application uses only through consumers or producers that do not last. */
+function useRow({ role, destination }: DestinationUse): Row {
+  const label = formatDestination(destination);
+  return {
+    key: `${role} ${label}`,
+    label,
+    description: `short-lived ${role}s`,
+    icon: role === 'consumer' ? 'arrow-down' : 'arrow-up',
   };
 }

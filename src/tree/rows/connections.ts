@@ -2,7 +2,7 @@ import type { Connection } from '../../bridge/connection';
 import { counted } from '../../jms/wording';
 import { problemRows, type Row, type Scope, WARNING } from '../row';
 import { dotted, lines } from '../text';
-import { clientGroupRow } from './clients';
+import { applicationGroupRow } from './clients';
 import { withDebugger } from './debugger';
 import { destinationGroupRow } from './destinations';
 import { durableGroupRow } from './durables';
@@ -14,7 +14,7 @@ const SECTIONS: ((scope: Scope) => Row | undefined)[] = [
   (scope) => destinationGroupRow(scope, 'topic'),
   durableGroupRow,
   scheduledRow,
-  clientGroupRow,
+  applicationGroupRow,
 ];
 
 /** `scope` is undefined until the broker's first overview has arrived. */

@@ -1,3 +1,4 @@
+import type { MessageSource } from '../../jms/browsing';
 import type { MessageHistory, TimelineEvent, TimelineFilter, TimelinePage } from '../../jms/debugging';
 import type { Finding } from '../../jms/findings';
 import type { Draft } from './draft';
@@ -41,6 +42,8 @@ export interface TimelineRequests {
   earlierEvents(params: { filter: TimelineFilter; before: number }): TimelinePage;
   history(params: { messageId: string }): MessageHistory;
   dismissFinding(params: { id: string }): void;
+  /** Runs **Why is it waiting?** on a finding's queue or durable subscription. */
+  explainBacklog(params: { source: MessageSource }): void;
 }
 
 export interface ExperimentRequests {
@@ -59,6 +62,8 @@ export type DebuggerRequests = TimelineRequests & ExperimentRequests & HeldReque
 export interface DebuggerEvents {
   timeline: { ticket: number; page: TimelinePage };
   findings: Finding[];
+  /** Events that the page already has may have got another application or name. */
+  renamed: null;
   /** A timeline that was open already is asked to show something else. */
   showInTimeline: TimelineState;
   experiment: ExperimentView;

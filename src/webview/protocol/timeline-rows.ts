@@ -63,6 +63,31 @@ export function prependPage(before: TimelineRows, { run, events, skipped }: Time
   return { ...before, rows, shift: before.shift - added.length, hasEarlier: skipped > 0 && rows.length < MOST_ROWS };
 }
 
+/** Gives the rows the applications and names of events that were read again. */
+export function renameRows(before: TimelineRows, run: string, events: TimelineEvent[]): TimelineRows {
+  const fresh = new Map(events.map((event) => [eventRow(run, event).key, event]));
+  const newNames = new Map<string, string>();
+  for (const { key, event } of eventRowsOf(before.rows)) {
+    const [old, now] = [event.application, fresh.get(key)?.application];
+    if (old && old.id === now?.id && old.name !== now.name) newNames.set(old.name, now.name);
+  }
+  const rows = before.rows.map((row) => {
+    if (row.kind !== 'event' || !row.event.application) return row;
+    const { event } = row;
+    const { id, name } = row.event.application;
+    const again = fresh.get(row.key);
+    if (again) return { ...row, event: { ...event, application: again.application, text: again.text } };
+    // The broker no longer has this event, so it follows its application's other events.
+    const now = newNames.get(name);
+    if (now === undefined) return row;
+    return {
+      ...row,
+      event: { ...event, application: { id, name: now }, text: event.text.replace(` ${name}`, () => ` ${now}`) },
+    };
+  });
+  return { ...before, rows };
+}
+
 /** The broker has a body only for a while, and none from before a restart, so any row of a message may supply it. */
 export function previewsOf(rows: EventRow[]): Previews {
   return new Map(

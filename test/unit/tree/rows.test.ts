@@ -6,7 +6,7 @@ import { childrenOf, type Row } from '../../../src/tree/row';
 import { connectionRow } from '../../../src/tree/rows/connections';
 import { describeCounts, describeTraffic } from '../../../src/tree/rows/destinations';
 import { SETTLE_MS, SteadyClients } from '../../../src/tree/steady-clients';
-import { oneLine, plain } from '../../../src/tree/text';
+import { oneLine, plain, wrap } from '../../../src/tree/text';
 
 const counts = (destination, known = {}) => ({ destination, ...known });
 const labels = (rows: Row[]) => rows.map(({ label }) => label);
@@ -128,32 +128,54 @@ describe('a list', () => {
   });
 });
 
-describe('clients', () => {
+describe('applications', () => {
   const client = (connectionId, more = {}) =>
-    ({ connectionId, own: false, consumers: [], producers: [], ...more }) as never;
+    ({
+      connectionId,
+      clientId: `ID:${connectionId}`,
+      address: 'tcp://192.0.2.1:1',
+      consumers: [],
+      producers: [],
+      ...more,
+    }) as never;
+  const consumer = (id, name) => ({ id, destination: queue(name) });
+  const shape = ({ listed }) =>
+    listed.map(({ name, connections }) => [name, ...connections.map(({ consumers }) => consumers.map(({ id }) => id))]);
 
-  test('under constant churn, the list stays the same', () => {
-    const clients = new SteadyClients();
-    const seen = Array.from({ length: 40 }, (_, tick) => {
-      const listener = client('listener', { consumers: [{ id: 'stays' }, { id: `poll ${tick}` }] });
-      return clients.settle([listener, client(`send ${tick}`), client('ours', { own: true })], tick * 250);
-    });
-    for (const { listed, hasShortLived } of seen.slice(SETTLE_MS / 250)) {
-      expect(listed).toMatchObject([{ connectionId: 'listener', consumers: [{ id: 'stays' }] }]);
-      expect(hasShortLived).toBe(true);
-    }
-    clients.settle([], 10_000);
-    expect(clients.settle([], 60_000)).toEqual({ listed: [], hasShortLived: false, unsettled: false });
-  });
+  test.each([250, 1500, 5000])(
+    'with a connection and a consumer for each %i ms, the list stays the same',
+    (lifetime) => {
+      const steady = new SteadyClients();
+      const seen = Array.from({ length: 200 }, (_, tick) => {
+        const round = Math.floor((tick * 250) / lifetime);
+        const consumers = [consumer('stays', 'orders'), consumer(`poll ${round}`, 'receipts')];
+        const clients = [
+          client('listener', { processId: 'a', consumers }),
+          client(`send ${round}`, { processId: 'a' }),
+          ...(round % 2 ? [] : [client(`alone ${round}`, { processId: 'b', userName: 'ann' })]),
+          client('ours', { own: true }),
+        ];
+        return steady.settle({ clients } as never, tick * 250);
+      });
+      for (const settled of seen.slice((2 * lifetime + SETTLE_MS) / 250))
+        expect(shape(settled)).toEqual([['orders consumer', ['stays']], ['ann']]);
+      steady.settle({ clients: [] } as never, 50_000);
+      expect(steady.settle({ clients: [] } as never, 70_000)).toEqual({ listed: [], unsettled: false });
+    },
+  );
 
-  test('a new one asks for another look, and then shows', () => {
-    const clients = new SteadyClients();
-    expect(clients.settle([client('a')], 0)).toMatchObject({ listed: [], unsettled: true });
-    expect(clients.settle([client('a')], SETTLE_MS)).toMatchObject({
-      listed: [{ connectionId: 'a' }],
-      unsettled: false,
-    });
+  test('a new one asks for another look, then shows, and goes with its connection', () => {
+    const steady = new SteadyClients();
+    const overview = { clients: [client('a', { clientId: 'shop' })] } as never;
+    expect(steady.settle(overview, 0)).toEqual({ listed: [], unsettled: true });
+    expect(steady.settle(overview, SETTLE_MS)).toMatchObject({ listed: [{ name: 'shop' }], unsettled: false });
+    expect(steady.settle({ clients: [] } as never, 2 * SETTLE_MS).listed).toEqual([]);
   });
+});
+
+test('a cause is wrapped at spaces, and loses no word', () => {
+  expect(wrap('one two three four five six', 9, 2)).toEqual(['one two', 'three four five six']);
+  expect(wrap('to queue://a.very.long.name now', 9, 5)).toEqual(['to', 'queue://a.very.long.name', 'now']);
 });
 
 describe("users' text", () => {

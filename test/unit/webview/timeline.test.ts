@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { queue } from '../../../src/jms/destination';
+import { passesFilter } from '../../../src/webview/protocol/finding-filter';
 import { fitLanes, lanesOf } from '../../../src/webview/protocol/lanes';
 import { shortClientId, withShortIds } from '../../../src/webview/protocol/names';
-import { appendPage, MOST_ROWS, NO_ROWS, prependPage } from '../../../src/webview/protocol/timeline-rows';
+import { appendPage, MOST_ROWS, NO_ROWS, prependPage, renameRows } from '../../../src/webview/protocol/timeline-rows';
 
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 const page = (sequences, more = {}) => ({
@@ -39,17 +40,54 @@ describe('rows', () => {
   });
 });
 
+test('a rename reaches the rows from before a restart too', () => {
+  const event = (id, name) => ({ sequence: 1, application: { id, name }, text: `dispatched to ${name}` });
+  const pages = [page([1], { events: [event('1', 'Shop')] }), page([1], { run: 'b', events: [event('2', 'Shop')] })];
+  const { rows } = renameRows(pages.reduce(appendPage, NO_ROWS), 'b', [event('2', '$& till')]);
+  expect(rows.flatMap((row) => row.event ?? [])).toEqual([event('1', '$& till'), event('2', '$& till')]);
+});
+
+test.each([
+  [{ kinds: ['sent'] }, true],
+  [{ destination: queue('orders.eu') }, true],
+  [{ destination: queue('orders.>') }, true],
+  [{ destination: queue('orders') }, false],
+  [{ destination: queue('ActiveMQ.DLQ') }, true],
+  [{ application: { id: '1', name: 'Shop #2' } }, true],
+  [{ application: { id: '1', name: 'Shop' } }, false],
+  [{ application: { id: '1', name: 'orders.eu' } }, false],
+  [{ application: { id: '7-1700000000000', name: 'Sender' } }, true],
+  [{ transactionId: 'TX:1' }, false],
+  [{ search: 'ORDERS' }, true],
+  [{ search: 'invoices' }, false],
+  [{ search: 'invoices', destination: queue('orders.eu') }, false],
+])('under the filter %j, a finding is shown: %s', (filter, shown) => {
+  const finding = {
+    title: 'Dead letter',
+    happened: 'Shop #2 gave up on a message of queue://orders.eu, which is in queue://ActiveMQ.DLQ.',
+    subjects: [{ kind: 'destination', destination: queue('orders.eu') }],
+    messageId: 'ID:host-7-1700000000000-1:1:1:1:4',
+  };
+  expect(passesFilter(finding, filter)).toBe(shown);
+});
+
 describe('lanes', () => {
-  const event = (kind, clientId, name) => ({ kind, clientId, destination: queue(name), messageId: 'ID:1' });
+  const event = (kind, id, name) => ({
+    kind,
+    application: { id, name: id.split(' ')[0] },
+    destination: queue(name),
+    messageId: 'ID:1',
+  });
   const labels = (lanes) => lanes.map(({ label }) => label);
 
-  test('run from senders to receivers, and all that is done by hand shares one', () => {
+  test('run from senders to receivers, and the runs of an application share one', () => {
     const events = [
       event('dispatched', 'warehouse', 'orders'),
-      event('sent', 'ID:jms-workbench-1', 'orders'),
-      event('sent', 'ID:jms-workbench-2', 'orders'),
+      event('sent', 'own', 'orders'),
+      event('sent', 'shop 1', 'orders'),
+      event('connection', 'shop 2', 'orders'),
     ];
-    expect(labels(lanesOf(events))).toEqual(['by hand', 'orders', 'warehouse']);
+    expect(labels(lanesOf(events))).toEqual(['by hand', 'shop', 'orders', 'warehouse']);
   });
 
   test('that do not fit give way to those in view', () => {

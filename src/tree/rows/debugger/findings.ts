@@ -1,20 +1,23 @@
 import type { Connection } from '../../../bridge/connection';
 import type { Finding, FindingSubject } from '../../../jms/findings';
 import { formatDestination } from '../../../jms/destination';
+import { backlogOf } from '../../../webview/protocol/finding-filter';
+import { formatNumber } from '../../../jms/wording';
+import { withShortIds } from '../../../webview/protocol/names';
 import { type Row, WARNING } from '../../row';
-import { dotted, lines } from '../../text';
+import { dotted, lines, wrap } from '../../text';
+
+/** The first findings show their cause without a click. More would push the queues out of sight. */
+const EXPANDED_FINDINGS = 3;
+const LISTED_FINDINGS = 10;
+/** A row cannot wrap, so a cause takes several rows. This many characters fit the sidebar's default width. */
+const CAUSE = { width: 36, rows: 5 };
 
 export function subjectKey(subject: FindingSubject): string {
-  switch (subject.kind) {
-    case 'destination':
-      return formatDestination(subject.destination);
-    case 'durable':
-      return JSON.stringify([subject.clientId, subject.name]);
-    case 'consumer':
-      return `consumer ${subject.consumerId}`;
-    case 'transaction':
-      return `transaction ${subject.id}`;
-  }
+  if (subject.kind === 'destination') return formatDestination(subject.destination);
+  if (subject.kind === 'durable') return JSON.stringify([subject.clientId, subject.name]);
+  if (subject.kind === 'transaction') return `transaction ${subject.id}`;
+  return 'consumerId' in subject ? `consumer ${subject.consumerId}` : JSON.stringify(subject);
 }
 
 export function findingsBySubject(findings: Finding[]): Map<string, Finding[]> {
@@ -25,36 +28,72 @@ export function findingsBySubject(findings: Finding[]): Map<string, Finding[]> {
   return found;
 }
 
-export function findingRow(connection: Connection, finding: Finding): Row {
-  const { id, title, happened, change } = finding;
+/** All findings, in one place that does not depend on their application or destination being there. */
+export function findingGroupRow(connection: Connection, findings: Finding[]): Row {
+  const rows = (): Row[] =>
+    findings
+      .toSorted((a, b) => a.since - b.since)
+      .map((finding, index) => findingRow(connection, finding, index < EXPANDED_FINDINGS));
+  const more = findings.length - LISTED_FINDINGS;
   return {
-    key: `finding ${id}`,
-    label: title,
-    description: `${happened} ${change}`,
-    tooltip: `${happened}\n\n${change}`,
-    icon: 'lightbulb',
-    color: WARNING,
-    target: { connection, finding },
-    tags: ['finding'],
-    click: 'jms.explainFinding',
-  };
-}
-
-/** Marks a row that has findings, and lists them as its first children, after its line of counts. */
-export function withFindings(row: Row, connection: Connection, findings: Finding[] = []): Row {
-  if (findings.length === 0) return row;
-  return {
-    ...row,
-    // VS Code expands a row only when it first appears, so a collapsed row gets a new key to make it expand.
-    key: row.children && row.expanded ? row.key : `${row.key} with findings`,
-    tooltip: lines(row.tooltip ?? row.label, `Findings: ${dotted(...findings.map(({ title }) => title))}`),
+    key: 'findings',
+    label: 'Findings',
+    description: formatNumber(findings.length),
     icon: 'warning',
     color: WARNING,
     expanded: true,
-    children() {
-      const rows = row.children?.() ?? [];
-      const place = rows[0]?.key === 'counts' ? 1 : 0;
-      return rows.toSpliced(place, 0, ...findings.map((finding) => findingRow(connection, finding)));
-    },
+    children: () => [
+      ...rows().slice(0, LISTED_FINDINGS),
+      ...(more > 0
+        ? [
+            {
+              key: 'more',
+              label: `${formatNumber(more)} more`,
+              icon: 'ellipsis',
+              children: () => rows().slice(LISTED_FINDINGS),
+            },
+          ]
+        : []),
+    ],
+  };
+}
+
+function findingRow(connection: Connection, finding: Finding, expanded: boolean): Row {
+  const { id, title, happened, change, messageId } = finding;
+  const source = backlogOf(finding);
+  const common = {
+    tooltip: `${title}\n\n${happened}\n\n${change}`,
+    target: { connection, finding, source, messageId: messageId ?? undefined },
+    click: 'jms.explainFinding',
+  };
+  const cause = withShortIds(happened);
+  return {
+    ...common,
+    key: id,
+    label: title,
+    description: cause,
+    icon: 'lightbulb',
+    color: WARNING,
+    tags: ['finding', messageId && 'history', source && 'waiting'],
+    expanded,
+    children: () =>
+      wrap(cause, CAUSE.width, CAUSE.rows).map((line, index) => ({
+        ...common,
+        key: String(index),
+        label: '',
+        spokenLabel: 'Cause',
+        description: line,
+      })),
+  };
+}
+
+export function withWarning(row: Row, findings: Finding[] = []): Row {
+  if (findings.length === 0) return row;
+  const titles = new Set(findings.map(({ title }) => title));
+  return {
+    ...row,
+    tooltip: lines(row.tooltip ?? row.label, `Findings: ${dotted(...titles)}`),
+    icon: 'warning',
+    color: WARNING,
   };
 }

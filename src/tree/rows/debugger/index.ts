@@ -1,11 +1,10 @@
 import type { DebugState } from '../../../jms/debugging';
-import type { Finding } from '../../../jms/findings';
+import { concernsApplication } from '../../../webview/protocol/finding-filter';
 import { formatDestination } from '../../../jms/destination';
 import { type Row, type Scope, WARNING } from '../../row';
 import { dotted } from '../../text';
-import { destinationsOf } from '../destinations';
 import { armedGroupRow } from './breakpoints';
-import { findingRow, findingsBySubject, subjectKey, withFindings } from './findings';
+import { findingGroupRow, findingsBySubject, subjectKey, withWarning } from './findings';
 import { lastingTransactions, transactionGroupRow } from './transactions';
 
 /** Adds the debugger's sections to those of a broker, and its marks and menus to the rows inside them. */
@@ -20,19 +19,9 @@ export function withDebugger(scope: Scope, sections: Row[], now = Date.now()): R
   const place = sections.findIndex(({ key }) => key === 'durables');
   return [
     ...(armed ? [armed] : []),
-    ...findingsWithoutRow(scope, state.findings, new Set(lasting.map(({ id }) => `transaction ${id}`))).map((finding) =>
-      findingRow(connection, finding),
-    ),
+    ...(state.findings.length > 0 ? [findingGroupRow(connection, state.findings)] : []),
     ...sections.toSpliced(place, 0, transactions).map(markerFor(scope, state)),
   ];
-}
-
-/** The findings whose subject has no row, or only one that is hidden among the clients. */
-function findingsWithoutRow({ overview }: Scope, findings: Finding[], rows: Set<string>): Finding[] {
-  if (findings.length === 0) return [];
-  for (const { destination } of destinationsOf(overview)) rows.add(formatDestination(destination));
-  for (const durable of overview.durables ?? []) rows.add(subjectKey({ kind: 'durable', ...durable }));
-  return findings.filter(({ subjects }) => !subjects.some((subject) => rows.has(subjectKey(subject))));
 }
 
 /** Returns a function that adds the debugger's marks to a row, which it identifies by the row's target. */
@@ -47,30 +36,32 @@ function markerFor({ connection }: Scope, state: DebugState): (row: Row) => Row 
     return {
       ...row,
       ...(stopped && { description: dotted(stopped, row.description), icon: 'debug-pause', color: WARNING }),
-      tags: [...(row.tags ?? []), 'timeline', 'breakable', 'faultable', pausable],
+      tags: [...(row.tags ?? []), 'timeline', 'breakable', 'faultable', pausable, pausable && 'waiting'],
     };
   };
 
   const mark = (unmarked: Row): Row => {
     const { children, target = {}, tags = [] } = unmarked;
-    const { destination, durable, transaction, client, consumerId } = target;
+    const { destination, durable, transaction, application, client, consumerId } = target;
     const row = children ? { ...unmarked, children: () => children().map(mark) } : unmarked;
-    const about = (key: string, marked = row): Row => withFindings(marked, connection, findings.get(key));
+    const about = (key: string, marked = row): Row => withWarning(marked, findings.get(key));
+    const tagged = (...more: NonNullable<Row['tags']>): Row => ({
+      ...row,
+      target: { ...target, connection },
+      tags: [...tags, ...more],
+    });
     if (destination && tags.includes('destination')) {
       const name = formatDestination(destination);
       return about(name, markDestination(row, name));
     }
-    if (durable) return about(subjectKey({ kind: 'durable', ...durable }));
+    if (durable) return about(subjectKey({ kind: 'durable', ...durable }), tagged('waiting'));
     if (transaction) return about(`transaction ${transaction.id}`);
-    if (consumerId) return about(`consumer ${consumerId}`);
-    if (!client) return row;
-    const troubled = client.consumers.some(({ id }) => findings.has(`consumer ${id}`));
-    return {
-      ...row,
-      ...(troubled && { icon: 'warning', color: WARNING }),
-      target: { ...target, connection },
-      tags: [...tags, 'timeline', 'faultable', 'cuttable'],
-    };
+    if (consumerId) return about(`consumer ${consumerId}`, tagged('waiting'));
+    if (!application) return client ? tagged('timeline', 'faultable', 'cuttable') : row;
+    return withWarning(
+      tagged('timeline', 'renamable', client && 'faultable', client && 'cuttable'),
+      state.findings.filter((finding) => concernsApplication(finding, application)),
+    );
   };
   return mark;
 }

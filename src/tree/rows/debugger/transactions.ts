@@ -3,7 +3,6 @@ import type { OpenTransaction } from '../../../jms/debugging';
 import { formatDestination } from '../../../jms/destination';
 import type { MessageSummary } from '../../../jms/summary';
 import { counted, formatNumber } from '../../../jms/wording';
-import { shortClientId } from '../../../webview/protocol/names';
 import { sendCountOf } from '../../debug-states';
 import { noteRow, type Row } from '../../row';
 import { SETTLE_MS } from '../../steady-clients';
@@ -42,7 +41,7 @@ export function transactionGroupRow(
 }
 
 export function ownerOf({ client }: OpenTransaction): string {
-  return client ? shortClientId(client.clientId) : 'recovered XA branch';
+  return client ? (client.application?.name ?? client.clientId) : 'recovered XA branch';
 }
 
 export function describeTransaction(transaction: OpenTransaction, now: number): string {

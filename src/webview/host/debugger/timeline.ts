@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import type { Debugging } from '../../../bridge/debugging';
 import type { Disposable } from '../../../bridge/events';
 import type { TimelineRequests, TimelineState } from '../../protocol/debugger';
@@ -18,6 +19,7 @@ export function hostTimeline(page: Page, services: Services, { connectionId }: T
   const debugging = debuggingOf(services, connectionId);
   let wanted: Params<'followTimeline'> = { filter: null, ticket: 0 };
   let following: Disposable[] = [];
+  let knownNames: number | undefined;
   const stop = (): void => following.splice(0).forEach((each) => each.dispose());
 
   /** A hidden tab costs the broker nothing, and catches up when it is shown. */
@@ -25,7 +27,13 @@ export function hostTimeline(page: Page, services: Services, { connectionId }: T
     stop();
     if (!page.panel.visible) return;
     const { filter, ticket } = wanted;
-    following = [debugging.follow(({ findings }) => page.emit('findings', findings))];
+    following = [
+      debugging.follow(({ findings, namesVersion }) => {
+        page.emit('findings', findings);
+        if (namesVersion !== knownNames) page.emit('renamed', null);
+        knownNames = namesVersion;
+      }),
+    ];
     if (!filter) return;
     following.push(
       debugging.followTimeline(filter, PAGE_EVENTS, (next) => page.emit('timeline', { ticket, page: next })),
@@ -42,5 +50,11 @@ export function hostTimeline(page: Page, services: Services, { connectionId }: T
     earlierEvents: (params) => debugging.timeline({ ...params, limit: PAGE_EVENTS }),
     history: ({ messageId }) => debugging.history(messageId),
     dismissFinding: ({ id }) => debugging.dismissFinding(id),
+    async explainBacklog({ source }) {
+      await vscode.commands.executeCommand('jms.whyWaiting', {
+        connection: connectionOf(services.connections, connectionId),
+        source,
+      });
+    },
   });
 }

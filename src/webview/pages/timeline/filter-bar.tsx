@@ -13,9 +13,10 @@ interface FilterBarProps {
 }
 
 export function FilterBar({ filter, onChange }: FilterBarProps): VNode {
-  const { destination, clientId, transactionId, search = '' } = filter;
+  const { application, destination, clientId, transactionId, search = '' } = filter;
   const [typed, setTyped] = useFilterText(search);
   const narrowings: [keyof TimelineFilter, string | undefined][] = [
+    ['application', application?.name],
     ['destination', destination && formatDestination(destination)],
     ['clientId', clientId && shortClientId(clientId)],
     ['transactionId', transactionId && 'one transaction'],
@@ -39,7 +40,7 @@ export function FilterBar({ filter, onChange }: FilterBarProps): VNode {
       <FilterBox
         label="Filter"
         icon="filter"
-        placeholder="Client, destination or message id"
+        placeholder="Application, destination or id"
         text={typed}
         onEdit={setTyped}
         onApply={(text) => onChange({ search: text.trim() ? text : undefined })}

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import type { Finding } from '../../../jms/findings';
+import { backlogOf } from '../../protocol/finding-filter';
 import { withShortIds } from '../../protocol/names';
 import { visible } from '../../protocol/visible-text';
 import { Button, Icon } from '../shared/controls';
@@ -8,13 +9,14 @@ import { request } from '../shared/host';
 import { useTask } from '../shared/task';
 
 interface FindingsProps {
+  connectionId: string;
   findings: Finding[];
   openId: string | undefined;
   onOpen(finding: Finding | undefined): void;
 }
 
 /** Lists the findings one to a line, and shows the open one in full. */
-export function Findings({ findings, openId, onOpen }: FindingsProps): VNode | null {
+export function Findings({ connectionId, findings, openId, onOpen }: FindingsProps): VNode | null {
   const task = useTask();
   useLayoutEffect(
     () => document.querySelector('.finding-title[aria-expanded=true]')?.scrollIntoView({ block: 'start' }),
@@ -25,7 +27,8 @@ export function Findings({ findings, openId, onOpen }: FindingsProps): VNode | n
   return (
     <section class="findings" aria-label="Findings">
       {findings.map((finding) => {
-        const { id, title, happened, change } = finding;
+        const { id, title, happened, change, messageId } = finding;
+        const source = backlogOf(finding);
         const open = id === openId;
         return (
           <div key={id} class="notice warning">
@@ -40,6 +43,26 @@ export function Findings({ findings, openId, onOpen }: FindingsProps): VNode | n
                 <p>
                   <strong>What to change:</strong> {plainly(change)}
                 </p>
+              )}
+              {open && (
+                <div class="finding-actions">
+                  {messageId && (
+                    <Button
+                      label="Follow"
+                      look="quiet"
+                      icon="type-hierarchy-sub"
+                      onClick={() => task.run('Opening…', () => request('follow', { connectionId, messageId }))}
+                    />
+                  )}
+                  {source && (
+                    <Button
+                      label="Why is it waiting?"
+                      look="quiet"
+                      icon="question"
+                      onClick={() => void request('explainBacklog', { source })}
+                    />
+                  )}
+                </div>
               )}
             </div>
             <Button

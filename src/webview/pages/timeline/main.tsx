@@ -6,6 +6,7 @@ import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { TimelineFilter } from '../../../jms/debugging';
 import { counted } from '../../../jms/wording';
 import type { TimelineState } from '../../protocol/debugger';
+import { passesFilter } from '../../protocol/finding-filter';
 import type { ConnectionView } from '../../protocol/status';
 import { type EventRow, eventRowsOf } from '../../protocol/timeline-rows';
 import { EventTable } from '../history/event-table';
@@ -26,7 +27,7 @@ function Timeline(): VNode {
   const [{ connectionId, filter, messageId, findingId }, update] = useSavedState<TimelineState>();
   const task = useTask();
   const connection = useLatest('connections')?.find(({ id }) => id === connectionId);
-  const findings = useLatest('findings') ?? [];
+  const findings = (useLatest('findings') ?? []).filter((finding) => passesFilter(finding, filter));
   const [paused, setPaused] = useState(false);
   const [selected, setSelected] = useState<EventRow>();
   const { timeline, loadEarlier, clear } = useTimeline(filter, paused);
@@ -49,6 +50,16 @@ function Timeline(): VNode {
     update({ messageId: row?.event.messageId ?? undefined });
   };
   const narrow = (changes: TimelineFilter): void => update((old) => ({ filter: { ...old.filter, ...changes } }));
+  // The filter shows its application's present name.
+  const application = useMemo(
+    () =>
+      filter.application &&
+      events.find(({ event }) => event.application?.id === filter.application?.id)?.event.application,
+    [events],
+  );
+  useEffect(() => {
+    if (application && application.name !== filter.application?.name) narrow({ application });
+  }, [application?.name]);
   const filtered = Object.values(filter).some((part) => part !== undefined);
   return (
     <main class="page">
@@ -83,6 +94,7 @@ function Timeline(): VNode {
       <KindToggles filter={filter} onChange={narrow} />
       {connection?.problem && events.length > 0 && <Notice level="warning">{connection.problem}</Notice>}
       <Findings
+        connectionId={connectionId}
         findings={findings}
         openId={findingId}
         onOpen={(finding) => update({ findingId: finding?.id, messageId: finding?.messageId ?? messageId })}

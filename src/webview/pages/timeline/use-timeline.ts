@@ -1,7 +1,17 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { TimelineFilter } from '../../../jms/debugging';
-import { appendPage, NO_ROWS, prependPage, type TimelineRows } from '../../protocol/timeline-rows';
+import type { TimelineEvent, TimelineFilter } from '../../../jms/debugging';
+import {
+  appendPage,
+  eventRowsOf,
+  NO_ROWS,
+  prependPage,
+  renameRows,
+  type TimelineRows,
+} from '../../protocol/timeline-rows';
 import { request, useEvent } from '../shared/host';
+
+/** The wait before events are read again under new names, so that applications that start together cost one reading. */
+const RENAME_AFTER_MS = 300;
 
 export interface LiveTimeline {
   timeline: TimelineRows;
@@ -27,6 +37,32 @@ export function useTimeline(filter: TimelineFilter, paused: boolean): LiveTimeli
     setTimeline((before) => appendPage(stale ? NO_ROWS : before, page));
     setLoadedKey(filterKey);
   });
+
+  const latest = useRef({ timeline, filter });
+  latest.current = { timeline, filter };
+  const renaming = useRef<number | undefined>(undefined);
+  const readAgain = async (): Promise<void> => {
+    renaming.current = undefined;
+    const {
+      timeline: { rows, place },
+      filter,
+    } = latest.current;
+    const first = eventRowsOf(rows).find(({ run }) => run === place?.run)?.event.sequence;
+    if (!place || first === undefined) return;
+    const events: TimelineEvent[] = [];
+    for (let before = place.last + 1; before > first && events.length < rows.length;) {
+      const page = await request('earlierEvents', { filter, before });
+      if (page.run !== place.run) return;
+      events.push(...page.events);
+      before = page.skipped > 0 ? page.events[0]!.sequence : 0;
+    }
+    setTimeline((before) => renameRows(before, place.run, events));
+  };
+  // A failure is ignored: the broker has stopped, and the rows keep their names.
+  useEvent(
+    'renamed',
+    () => (renaming.current ??= window.setTimeout(() => readAgain().catch(() => {}), RENAME_AFTER_MS)),
+  );
 
   return {
     timeline,

@@ -1,0 +1,27 @@
+"""Listens on two connections, or sends with a connection per message, until it is killed."""
+import sys
+import time
+
+import stomp
+
+port, mode = int(sys.argv[1]), sys.argv[2]
+
+
+def connect():
+    connection = stomp.Connection12([("127.0.0.1", port)])
+    connection.connect("admin", "admin", wait=True)
+    return connection
+
+
+if mode == "listen":
+    for name in ["parcels", "returns"]:
+        connect().subscribe(f"/queue/{name}", id="1")
+    print("listening")
+    time.sleep(600)
+
+while True:
+    connection = connect()
+    connection.send("/queue/parcels", "parcel")
+    connection.disconnect(receipt="bye")
+    print("sent")
+    time.sleep(0.05)
