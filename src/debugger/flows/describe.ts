@@ -140,9 +140,9 @@ export class Describer {
   }
 }
 
-/** A Java client redelivers by itself. The broker then sees its rollbacks, and a report of each redelivery but the first. */
+/** A Java client redelivers from its own buffer. The broker then sees only its rollbacks and its reports of that. */
 function retriesOf({ redeliveries, clientRedeliveries, rollbacks }: HopRecord): number {
-  return Math.max(rollbacks, redeliveries + (clientRedeliveries > 0 ? clientRedeliveries + 1 : 0));
+  return Math.max(rollbacks, redeliveries + clientRedeliveries);
 }
 
 function remarksOn({ state, cause, origin, batch, arrivedAt, destination, replyTo }: HopRecord): string[] {

@@ -207,7 +207,7 @@ export class HopRecorder {
   private undeliverable({ delivery, message, outcome, cause, movedTo }: EventOf<'undeliverable'>): void {
     if (isAdvisory(message.destination)) return;
     const hop = this.log.open.get(delivery.key) ?? this.addStored(message, delivery.backlog, delivery.key);
-    // The client's own count is exact, whereas it tells the broker of only some of its redeliveries.
+    // The last failure is not followed by a redelivery, so the client's own count replaces ours.
     const deliveries = /Delivery\[(\d+)\] exceeds/i.exec(cause)?.[1];
     if (deliveries) {
       hop.redeliveries = Number(deliveries) - 1;

@@ -252,7 +252,8 @@ export class Links {
     const isItsId = this.log.identifiersOf(from).messageId === value;
     const named = isItsId ? "Its JMSCorrelationID is that message's id" : both;
     if (kind === 'correlation' && isReply(hop, from)) {
-      return { from, kind: 'reply', certain: true, reason: `${named}, and it went to that message's JMSReplyTo.` };
+      const certain = causes.filter((cause) => isReply(hop, cause)).length === 1;
+      return { from, kind: 'reply', certain, reason: `${named}, and it went to that message's JMSReplyTo.` };
     }
     const justBefore = wasHeld(from, hop) || hop.sentAt - from.endedAt <= JUST_BEFORE_MS;
     if (weak ? !justBefore || this.contradict(hop, from) : !isItsId && this.differentTraces(hop, from))
@@ -263,7 +264,8 @@ export class Links {
         : `its sender ${wasHeld(from, hop) ? 'was holding' : 'had taken'} that message`;
     const rivals = causes.filter((other) => other !== from && rank(hop, other) >= rank(hop, from)).length;
     const others = rivals > 0 ? ` ${counted(rivals, 'other hop')} of this flow could also have led to it.` : '';
-    const certain = causes.length === 1 && (isItsId || kind === 'trace');
+    const isOnly = causes.length === 1 || (rivals === 0 && closeness(hop, from) === SAME_SESSION);
+    const certain = isOnly && (isItsId || kind === 'trace');
     return { from, kind: isReply(hop, from) ? 'reply' : kind, certain, reason: `${named}, and ${taken}.${others}` };
   }
 
