@@ -64,12 +64,13 @@ export class Debugger {
     this.history = new History(broker.clock);
     this.recorder = new Recorder(broker.clock, this.history);
     this.findings = new Findings(broker, this.changed);
-    this.breakpoints = new Breakpoints(broker, this.history, (save) => (save ? this.saveSoon() : this.changed()));
+    const onChange = (save: boolean): void => (save ? this.saveSoon() : this.changed());
+    this.breakpoints = new Breakpoints(broker, this.history, onChange);
     this.pauses = new Pauses(broker, this.history);
     this.faults = new Faults(broker, this.history, this.changed, crash);
 
     const { history, findings, breakpoints, pauses, faults } = this;
-    const applications = (this.applications = new Applications(broker));
+    const applications = (this.applications = new Applications(broker, onChange));
     const whyWaiting = (this.whyWaiting = new WhyWaiting({
       broker,
       history,
@@ -101,12 +102,15 @@ export class Debugger {
   state(): DebugState {
     const { inspect } = this.parts.broker;
     return {
-      transactions: openTransactions(inspect).map((transaction) => describeTransaction(inspect, transaction)),
+      transactions: openTransactions(inspect).map((transaction) =>
+        describeTransaction(inspect, transaction, this.applications),
+      ),
       findings: this.findings.review(),
       breakpoints: this.breakpoints.list(),
       held: this.breakpoints.held(),
       paused: this.pauses.list(),
       faults: this.faults.list(),
+      namesVersion: this.applications.version,
     };
   }
 
@@ -115,7 +119,7 @@ export class Debugger {
     const { covers } = broker.inspect;
     return readTimeline(
       this.history,
-      { run: broker.id, covers, previewOf: previewer(broker.inspect, recent) },
+      { run: broker.id, covers, applications: this.applications, previewOf: previewer(broker.inspect, recent) },
       request,
     );
   }
@@ -129,7 +133,7 @@ export class Debugger {
     this.parts.broker.admin.rollBack(transactionId, ROLLED_BACK_FROM_OUTSIDE);
   }
 
-  /** Call it after a change to breakpoints or pauses. */
+  /** Call it after a change to breakpoints, pauses or the names of applications. */
   save(): void {
     writeSaved(this.parts.savedFile, {
       breakpoints: this.breakpoints
@@ -137,6 +141,7 @@ export class Debugger {
         .flatMap(({ destination, selector }) => (isTemporary(destination) ? [] : { destination, selector })),
       paused: this.pauses.list().filter((queue) => !isTemporary(queue)),
       stoppedClocks: this.breakpoints.stoppedClocks(),
+      names: this.applications.savedNames,
     });
   }
 
@@ -154,7 +159,7 @@ export class Debugger {
       try {
         this.save();
       } catch (error) {
-        this.parts.warn(`The time to live of a held message could not be saved: ${messageOf(error)}`);
+        this.parts.warn(`The debugger's settings could not be saved: ${messageOf(error)}`);
       }
     });
   }
@@ -179,6 +184,7 @@ export class Debugger {
     for (const fault of crashed?.faults ?? []) faults.add(fault);
     try {
       const saved = readSaved(savedFile);
+      this.applications.savedNames = saved.names ?? [];
       for (const queue of saved.paused) pauses.set(queue, true);
       try {
         breakpoints.resumeClocks(saved.stoppedClocks ?? []);

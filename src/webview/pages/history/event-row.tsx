@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { TimelineEvent } from '../../../jms/debugging';
 import { formatTime } from '../../../jms/display';
-import { clientLane, destinationLane, type Lane } from '../../protocol/lanes';
+import { applicationLane, destinationLane, type Lane } from '../../protocol/lanes';
 import { type Previews, withShortIds } from '../../protocol/names';
 import { visible } from '../../protocol/visible-text';
 import { classes, Icon } from '../shared/controls';
@@ -44,11 +44,11 @@ export function EventCells({
   );
 }
 
-/** An arrow between the lanes of the event's client and its destination, or a dot on the one it has. */
+/** An arrow between the lanes of the event's application and its destination, or a dot on the one it has. */
 function Track({ event, lanes }: { event: TimelineEvent; lanes: Lane[] }): VNode {
-  const { kind, clientId, destination, transactionId } = event;
+  const { kind, application, destination, transactionId } = event;
   const { tone, to } = EVENT_STYLES[kind];
-  const ends = [clientId !== null && clientLane(clientId), destination && destinationLane(destination)].filter(
+  const ends = [application && applicationLane(application), destination && destinationLane(destination)].filter(
     (lane) => !!lane,
   );
   if (to === 'client') ends.reverse();

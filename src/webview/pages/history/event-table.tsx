@@ -149,7 +149,7 @@ function Head({ lanes, narrow, onLane }: { lanes: Lane[]; narrow: boolean; onLan
       <div class="cell event-time" role="columnheader">
         Time
       </div>
-      <div class={classes('lanes', narrow && 'narrow')} role="columnheader" aria-label="Clients and destinations">
+      <div class={classes('lanes', narrow && 'narrow')} role="columnheader" aria-label="Applications and destinations">
         {lanes.map((lane) => (
           <button
             key={lane.key}

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { MessageHistory, TimelineEvent } from '../../../jms/debugging';
-import { type Previews, shortClientId, withShortIds } from '../../protocol/names';
+import { type Previews, withShortIds } from '../../protocol/names';
 import { type EventRow, eventRowsOf, previewsOf, type TimelineRows } from '../../protocol/timeline-rows';
 import { visible } from '../../protocol/visible-text';
 import { FollowButton } from '../message/follow-button';
@@ -81,7 +81,7 @@ const isSame = (a: TimelineEvent, b: TimelineEvent): boolean => a.sequence === b
 function Step({ step, previews, current }: { step: TimelineEvent; previews: Previews; current: boolean }): VNode {
   const { icon, tone } = EVENT_STYLES[step.kind];
   const sentence = visible(withShortIds(step.text, previews));
-  const names = [step.clientId !== null && shortClientId(step.clientId), step.destination?.name];
+  const names = [step.application?.name, step.destination?.name];
   const unnamed = names.filter((name) => name && !sentence.includes(name));
   return (
     <li class={classes(`tone-${tone}`, current && 'current')} title={step.text}>
