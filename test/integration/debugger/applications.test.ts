@@ -1,10 +1,13 @@
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { listApplications } from '../../../src/cli/applications.ts';
 import { cliPath } from '../../support/broker.ts';
 import { startExampleConsumer } from '../../support/examples.ts';
 import { startJavaClients } from '../../support/java-clients.ts';
 import { Program } from '../../support/program.ts';
 import { startPython } from '../../support/python.ts';
+import { startFullActiveMq } from '../../support/servers.ts';
+import { connected } from '../connections/support.ts';
 import { brokerProcess } from './support.ts';
 
 const SCRIPT = path.join(import.meta.dirname, 'stomp_application.py');
@@ -81,13 +84,13 @@ test('Java processes are named by their main class, and keep a given name throug
 test('stomp.py processes are told apart by their sockets, and no argument is shown', async () => {
   const { connection, applications, names, events, cli } = await broker();
   const { port } = new URL(connection.identity!.stompUrl!);
-  const listener = await running(startPython(SCRIPT, [port, 'listen', '--password=hunter2']));
+  const listener = await running(startPython(SCRIPT, [port, 'listen', 'ann', 'hunter2']));
   await listener.nextLine(/listening/);
   await expect
     .poll(applications)
     .toMatchObject([{ name: 'stomp_application.py', pid: listener.pid, connectionIds: { length: 2 } }]);
 
-  const sender = await running(startPython(SCRIPT, [port, 'send']));
+  const sender = await running(startPython(SCRIPT, [port, 'send', 'ann', 'hunter2']));
   const both = ['stomp_application.py', 'stomp_application.py #2'];
   await expect.poll(async () => (await applications()).find(({ pid }) => pid === sender.pid)?.reconnects).toBe(true);
   await expect.poll(names).toEqual(both);
@@ -99,4 +102,32 @@ test('stomp.py processes are told apart by their sockets, and no argument is sho
     new Set([both[1]]),
   );
   expect(JSON.stringify([await applications(), await cli('inspect', '--json')])).not.toContain('hunter2');
+});
+
+test('on a real ActiveMQ, Java connections are grouped by process, and STOMP ones are not', async () => {
+  const server = await startFullActiveMq();
+  onTestFinished(() => server.stop());
+  const { url, jolokia, logins } = server;
+  const { user, password } = logins.admin;
+  const java = await startJavaClients();
+  onTestFinished(() => java.stop());
+  const login = `${url}?jms.userName=${user}&jms.password=${password}`;
+  await (await java.connect(login, '')).consume('orders');
+  await java.connect(login, '');
+  await (await java.connect(login, 'shop')).consume('invoices');
+  await java.connect(login, 'shop-sender');
+  const listener = await running(startPython(SCRIPT, [String(server.stompPort), 'listen', user, password]));
+  await listener.nextLine(/listening/);
+
+  const { management } = await connected(
+    { url, user, jolokia: { url: jolokia.url, user: jolokia.user } },
+    { password, jolokiaPassword: jolokia.password },
+  );
+  await expect
+    .poll(async () => listApplications(await management.overview()))
+    .toMatchObject([
+      { name: user, connections: 1 },
+      { name: `${user} #2`, connections: 1 },
+      { name: 'shop', connections: 4, consumes: ['queue://invoices', 'queue://orders'] },
+    ]);
 });

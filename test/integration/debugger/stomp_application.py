@@ -4,12 +4,12 @@ import time
 
 import stomp
 
-port, mode = int(sys.argv[1]), sys.argv[2]
+port, mode, user, password = sys.argv[1:]
 
 
 def connect():
-    connection = stomp.Connection12([("127.0.0.1", port)])
-    connection.connect("admin", "admin", wait=True)
+    connection = stomp.Connection12([("127.0.0.1", int(port))])
+    connection.connect(user, password, wait=True)
     return connection
 
 
