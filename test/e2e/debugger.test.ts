@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { skipOneAcknowledgement, Timeline } from '../support/debugger.ts';
 import { type JavaClients, startJavaClients } from '../support/java-clients.ts';
+import { separateJavaClients } from '../support/separate-java-clients.ts';
+import { startExampleConsumer } from '../support/examples.ts';
 import { compile, startJvm } from '../support/java.ts';
 import { jarsOf } from '../support/maven.ts';
 import { Editor, message, prepare, Viewer } from '../support/pages.ts';
@@ -11,6 +13,7 @@ test.use({ shareWindow: true });
 test.describe.configure({ timeout: 240_000 });
 
 let java: JavaClients;
+const separate = separateJavaClients();
 let prepared: Awaited<ReturnType<typeof prepare>>;
 
 test.beforeEach(async ({ workbench, page }) => {
@@ -19,7 +22,7 @@ test.beforeEach(async ({ workbench, page }) => {
   java ??= await startJavaClients();
 });
 test.afterEach(() => expect(prepared?.violations).toEqual([]));
-test.afterAll(() => java?.stop());
+test.afterAll(() => Promise.all([java?.stop(), separate.stop()]));
 
 test('the walkthrough writes a project that reaches this broker, and overwrites nothing', async ({
   workbench,
@@ -54,27 +57,30 @@ test("a Java client's open transaction is shown, and rolled back from outside", 
   expect((await billing.receive())?.text).toContain('tea');
   for (const text of ['invoice 1', 'invoice 2']) await billing.send('invoices', text);
   await expect(tree.row('invoices')).toContainText('0 pending · 2 uncommitted');
-  await expect(tree.row('billing')).toContainText(/open <?\d+ (s|min) · 2 uncommitted · holds \d/);
+  // The application has a row of the same name.
+  const transaction = tree.row('billing').filter({ hasText: /open <?\d/ });
+  await expect(transaction).toContainText(/open <?\d+ (s|min) · 2 uncommitted · holds \d/);
   await expect(tree.row(/^Holds \d message/)).toContainText('of orders');
   await tree.row('invoice 2').click();
   await expect(new Viewer(workbench).body).toContainText('invoice 2', { timeout: 60_000 });
   await workbench.screenshot('debugger-transaction');
 
-  await tree.inlineAction('billing', 'Roll Back from Outside');
+  await tree.inlineAction(transaction, 'Roll Back from Outside');
   await expect(dialog.box).toContainText('This discards 2 uncommitted sends');
   await dialog.choose('Roll Back');
   await expect(tree.row('invoices')).not.toContainText('uncommitted');
-  await expect(tree.row('billing')).toBeHidden();
+  await expect(transaction).toBeHidden();
   await expect(billing.call('commit')).rejects.toThrow(/^TransactionRolledBackException/);
   await billing.call('close');
 });
 
-test('a finding stands on its row, is no pop-up, and says what to change', async ({ workbench, page }) => {
+test('a finding shows its cause, marks its row, is no pop-up, and says what to change', async ({ workbench, page }) => {
   const { tree } = workbench;
   const nameless = await java.connect(workbench.brokerUrl, '');
   await nameless.send('topic://prices', '4.50');
   const finding = tree.rows.filter({ has: page.locator('.codicon-lightbulb') }).filter({ hasText: 'prices' });
   await finding.click();
+  await expect(tree.sideBar.getByRole('treeitem', { name: /^Cause, .*topic:\/\/prices/ }).first()).toBeVisible();
   await expect(tree.row('prices').locator('.codicon-warning')).toBeVisible();
   const timeline = await new Timeline(workbench).loaded();
   await expect(timeline.findings).toContainText(/topic:\/\/prices.*What to change: \w+/);
@@ -83,9 +89,43 @@ test('a finding stands on its row, is no pop-up, and says what to change', async
   await workbench.screenshot('debugger-finding');
 
   const notice = timeline.findings.locator('.notice').filter({ hasText: 'topic://prices' });
+  await timeline.field('Filter').fill('invoices');
+  await expect(notice).toBeHidden();
+  await timeline.field('Filter').fill('prices');
   await notice.getByRole('button', { name: 'Dismiss Finding' }).click();
   await expect(finding).toBeHidden();
   await expect(notice).toBeHidden();
+});
+
+test('an application is one row and one lane, and a rename reaches its past events and its next run', async ({
+  workbench,
+}) => {
+  const { tree, quickInput } = workbench;
+  const programs = [await startExampleConsumer(workbench.brokerUrl, 'labels', 600)];
+  try {
+    await prepared.peer.send([message('labels', 'label 1')]);
+    await tree.contextAction('Consumer', 'Show Timeline');
+    const timeline = await new Timeline(workbench).loaded();
+    await expect(timeline.lanes).toHaveText(['labels', 'Consumer']);
+    await expect(timeline.row('label 1', 'dispatched to Consumer')).toHaveCount(1);
+
+    await tree.inlineAction('Consumer', 'Rename Application');
+    await quickInput.enter('<b>printer $(zap)', /kept for its later runs/);
+    await expect(timeline.lanes).toHaveText(['labels', '<b>printer $(zap)']);
+    await expect(timeline.row('label 1', 'dispatched to <b>printer $(zap)')).toHaveCount(1);
+    await expect(timeline.button('Remove the filter <b>printer $(zap)')).toBeVisible();
+
+    await programs[0]!.kill();
+    await expect(tree.row(/printer/)).toBeHidden();
+    programs.push(await startExampleConsumer(workbench.brokerUrl, 'labels', 600));
+    await expect(tree.row(/printer/)).toContainText(`pid ${programs[1]!.pid}`);
+    await prepared.peer.send([message('labels', 'label 2')]);
+    await expect(timeline.row('label 2', 'dispatched to <b>printer')).toHaveCount(1);
+    await expect(timeline.lanes).toHaveCount(2);
+    await workbench.screenshot('debugger-application');
+  } finally {
+    await Promise.all(programs.map((program) => program.kill()));
+  }
 });
 
 test('a breakpoint holds a message to edit, step past, drop and release', async ({ workbench }) => {
@@ -154,7 +194,7 @@ test('the timeline tells why a skipped message went, by keyboard, and shows text
   workbench,
   page,
 }) => {
-  const { shop, skipped } = await skipOneAcknowledgement(java, workbench.brokerUrl, 'picks');
+  const { shop, skipped } = await skipOneAcknowledgement(separate, workbench.brokerUrl, 'picks');
   await workbench.runCommand('JMS: Show Message History');
   await workbench.quickInput.enter(skipped, /The JMSMessageID/);
   const timeline = await new Timeline(workbench).loaded();

@@ -70,12 +70,11 @@ test('a Java program sends, and a transaction by hand rolls back and commits', a
   await workbench.runCommand('View: Close All Editors');
 });
 
-test("Clients lists an application's consumer until it goes", async ({ workbench }) => {
+test('Applications lists a program and its consumer until it goes', async ({ workbench }) => {
   const { tree } = workbench;
   const consumer = await startExampleConsumer(workbench.brokerUrl, 'work', 600);
   try {
-    await tree.expand('Clients');
-    await tree.expand(/^[a-z:/]*127\.0\.0\.1:\d+$/);
+    await tree.expand('Consumer');
     await expect(tree.row('queue://work')).toContainText('consumer · holds 0 · prefetch 1,000');
     await workbench.screenshot('explorer-clients');
 
@@ -84,7 +83,7 @@ test("Clients lists an application's consumer until it goes", async ({ workbench
   } finally {
     await consumer.kill();
   }
-  await expect(tree.row(/^[a-z:/]*127\.0\.0\.1:\d+$/)).toBeHidden();
+  await expect(tree.row('Consumer')).toBeHidden();
 });
 
 test('purging asks first and says how many, for one queue or several', async ({ workbench }) => {

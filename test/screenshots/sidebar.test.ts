@@ -26,8 +26,7 @@ test('the sidebar', async ({ workbench, page }) => {
   await audit.createConsumer({ destination: topic('prices'), subscriptionName: 'audit' });
   await audit.close();
   await peer.send(Array.from({ length: 12 }, () => message('topic://prices', '{}')));
-  await tree.expand('Clients');
-  await tree.expand(/127\.0\.0\.1:\d+$/);
+  await tree.expand('Consumer');
 
   await workbench.runCommand('JMS: Begin Transaction');
   await expect(tree.row('Transaction 1')).toBeVisible();

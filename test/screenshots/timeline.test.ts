@@ -2,8 +2,8 @@
 import { copyFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { skipOneAcknowledgement, Timeline } from '../support/debugger.ts';
-import { startJavaClients } from '../support/java-clients.ts';
 import { prepare } from '../support/pages.ts';
+import { separateJavaClients } from '../support/separate-java-clients.ts';
 import { expect, test, themes } from '../support/vscode/index.ts';
 
 const IMAGES = path.join(import.meta.dirname, '../../docs/images');
@@ -11,7 +11,7 @@ const IMAGES = path.join(import.meta.dirname, '../../docs/images');
 test('the timeline in every theme', async ({ workbench, page }) => {
   await page.setViewportSize({ width: 1440, height: 900 });
   await prepare(workbench);
-  const java = await startJavaClients();
+  const java = separateJavaClients();
   await skipOneAcknowledgement(java, workbench.brokerUrl, 'orders');
   await expect(workbench.tree.row('orders')).toContainText('6 dequeued');
 

@@ -126,8 +126,8 @@ test('on a real ActiveMQ, Java connections are grouped by process, and STOMP one
   await expect
     .poll(async () => listApplications(await management.overview()))
     .toMatchObject([
-      { name: user, connections: 1 },
-      { name: `${user} #2`, connections: 1 },
+      { name: 'parcels consumer', connections: 1 },
+      { name: 'returns consumer', connections: 1 },
       { name: 'shop', connections: 4, consumes: ['queue://invoices', 'queue://orders'] },
     ]);
 });

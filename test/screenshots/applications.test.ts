@@ -1,0 +1,28 @@
+// The sidebar and the timeline for a Spring application with two bugs.
+import path from 'node:path';
+import { Timeline } from '../support/debugger.ts';
+import { startOrderFlow } from '../support/examples.ts';
+import { prepare } from '../support/pages.ts';
+import { expect, test } from '../support/vscode/index.ts';
+
+test('an application and its findings', async ({ workbench, page }) => {
+  const { tree } = workbench;
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await prepare(workbench);
+  const application = await startOrderFlow(workbench.brokerUrl, ['ships-twice', 'virtual-topic-as-queue']);
+  try {
+    await expect(tree.row('Findings')).toBeVisible({ timeout: 30_000 });
+    for (const section of ['Queues', 'Topics']) await tree.row(section).locator('.monaco-tl-twistie').click();
+    await tree.expand('OrderFlowApplication');
+    await tree.rows
+      .filter({ has: page.locator('.codicon-lightbulb') })
+      .first()
+      .click();
+    const timeline = await new Timeline(workbench).loaded();
+    await expect(timeline.findings).toContainText('What to change');
+    await page.mouse.move(0, 0);
+    await page.screenshot({ path: path.join(import.meta.dirname, '../../docs/images/applications.png') });
+  } finally {
+    await application.kill();
+  }
+});
