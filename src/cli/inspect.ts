@@ -25,7 +25,7 @@ export function inspect({ data, json }: InspectFlags): Promise<void> {
   });
 }
 
-interface Report extends DebugState {
+interface Report extends Omit<DebugState, 'namesVersion'> {
   applications: ListedApplication[];
   waiting: { name: string; pending: number; text: string }[];
 }
@@ -130,7 +130,7 @@ function transactionLines({
 }: OpenTransaction): string[] {
   const age = Math.round((Date.now() - begunAt) / 1000);
   return [
-    `${id}${client ? ` of ${client.application?.name ?? client.clientId}` : ''}, open for ${age} s${prepared ? ', prepared' : ''}`,
+    `${id}${client ? ` of ${client.application.name}` : ''}, open for ${age} s${prepared ? ', prepared' : ''}`,
     ...sends.map(({ destination, count }) => `${count} uncommitted to ${formatDestination(destination)}`),
     ...(acknowledged > 0 ? [`${acknowledged} acknowledged, until it commits`] : []),
     ...holds.map(({ destination, count }) => `${count} held from ${formatDestination(destination)} by its connection`),

@@ -19,7 +19,7 @@ export function holdersOf(inspect: Inspection, connection: ConnectionInfo | unde
 export function describeTransaction(
   inspect: Inspection,
   transaction: TransactionSnapshot,
-  applications?: Applications,
+  applications: Applications,
 ): OpenTransaction {
   const { id, connection, xa, prepared, begunAt, lastActiveAt, sentTo, acknowledged, rollbackOnly } = transaction;
   return {
@@ -29,7 +29,7 @@ export function describeTransaction(
           connectionId: connection.connectionId,
           clientId: connection.clientId,
           own: connection.own,
-          application: applications?.of(connection),
+          application: applications.of(connection),
         }
       : null,
     xa,

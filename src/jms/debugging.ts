@@ -16,7 +16,7 @@ export interface DebugState {
   paused: Destination[];
   faults: Fault[];
   /** Changes when events that were read earlier may have got another application or name. */
-  namesVersion?: number;
+  namesVersion: number;
 }
 
 export const EMPTY_DEBUG_STATE: DebugState = {
@@ -26,13 +26,14 @@ export const EMPTY_DEBUG_STATE: DebugState = {
   held: [],
   paused: [],
   faults: [],
+  namesVersion: -1,
 };
 
 export interface OpenTransaction {
   /** Its uncommitted sends are the source `{ kind: 'transaction', id }`. */
   id: string;
   /** A transaction names its connection, not its session. Null for an XA branch recovered from the store. */
-  client: { connectionId: string; clientId: string; own: boolean; application?: Application | undefined } | null;
+  client: { connectionId: string; clientId: string; own: boolean; application: Application } | null;
   xa: boolean;
   prepared: boolean;
   begunAt: number;

@@ -41,8 +41,14 @@ export interface MessageClaims {
   claim(source: MessageSource, keys: string[]): Promise<string[]>;
   /** Offers the messages to consumers again, in their old places. */
   release(source: MessageSource, keys: string[]): Promise<void>;
-  /** Atomically removes claimed messages and sends the given ones under new ids. Returns the keys it removed. */
-  replace(source: MessageSource, moves: { key: string; message: Message }[]): Promise<string[]>;
+  /**
+   * Atomically removes claimed messages and sends the given ones under new ids. Returns the keys it removed. With
+   * `subscription`, a topic's message goes to that durable subscription only.
+   */
+  replace(
+    source: MessageSource,
+    moves: { key: string; message: Message; subscription?: DurableId }[],
+  ): Promise<string[]>;
 }
 
 export interface BrowsedCount {

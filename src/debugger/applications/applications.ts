@@ -66,7 +66,7 @@ export class Applications {
   private timer: Cancel | undefined;
 
   /** `changed` is told whether the user's names need saving. */
-  constructor(broker: DebuggedBroker, changed: (save: boolean) => void = () => {}, processes = localProcesses) {
+  constructor(broker: DebuggedBroker, changed: (save: boolean) => void, processes = localProcesses) {
     this.broker = broker;
     this.changed = changed;
     this.processes = processes;

@@ -42,8 +42,8 @@ export interface TimelineRequests {
   earlierEvents(params: { filter: TimelineFilter; before: number }): TimelinePage;
   history(params: { messageId: string }): MessageHistory;
   dismissFinding(params: { id: string }): void;
-  /** Runs **Why is it waiting?** on a finding's queue or durable subscription. */
-  explainBacklog(params: { source: MessageSource }): void;
+  /** Runs **Why is it waiting?** on a queue or durable subscription, or on one message in it. */
+  explainBacklog(params: { source: MessageSource; messageId?: string }): void;
 }
 
 export interface ExperimentRequests {

@@ -27,8 +27,6 @@ export function applicationLane(application: Application): Lane {
   };
 }
 
-export const clientLane = (clientId: string): Lane => applicationLane({ id: clientId, name: clientId });
-
 /** Each request may have its own temporary queue, so those share a lane. */
 export function destinationLane(destination: Destination): Lane {
   const icon = isTopic(destination) ? 'broadcast' : 'inbox';

@@ -41,7 +41,7 @@ export function transactionGroupRow(
 }
 
 export function ownerOf({ client }: OpenTransaction): string {
-  return client ? (client.application?.name ?? client.clientId) : 'recovered XA branch';
+  return client ? client.application.name : 'recovered XA branch';
 }
 
 export function describeTransaction(transaction: OpenTransaction, now: number): string {

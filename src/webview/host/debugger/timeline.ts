@@ -50,10 +50,11 @@ export function hostTimeline(page: Page, services: Services, { connectionId }: T
     earlierEvents: (params) => debugging.timeline({ ...params, limit: PAGE_EVENTS }),
     history: ({ messageId }) => debugging.history(messageId),
     dismissFinding: ({ id }) => debugging.dismissFinding(id),
-    async explainBacklog({ source }) {
+    async explainBacklog({ source, messageId }) {
       await vscode.commands.executeCommand('jms.whyWaiting', {
         connection: connectionOf(services.connections, connectionId),
         source,
+        messageId,
       });
     },
   });

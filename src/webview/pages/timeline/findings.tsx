@@ -4,6 +4,7 @@ import type { Finding } from '../../../jms/findings';
 import { backlogOf } from '../../protocol/finding-filter';
 import { withShortIds } from '../../protocol/names';
 import { visible } from '../../protocol/visible-text';
+import { FollowButton } from '../message/follow-button';
 import { Button, Icon } from '../shared/controls';
 import { request } from '../shared/host';
 import { useTask } from '../shared/task';
@@ -46,14 +47,7 @@ export function Findings({ connectionId, findings, openId, onOpen }: FindingsPro
               )}
               {open && (
                 <div class="finding-actions">
-                  {messageId && (
-                    <Button
-                      label="Follow"
-                      look="quiet"
-                      icon="type-hierarchy-sub"
-                      onClick={() => task.run('Opening…', () => request('follow', { connectionId, messageId }))}
-                    />
-                  )}
+                  {messageId && <FollowButton {...{ connectionId, messageId }} />}
                   {source && (
                     <Button
                       label="Why is it waiting?"

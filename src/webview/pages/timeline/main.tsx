@@ -3,7 +3,8 @@ import '../shared/heading.css';
 import './timeline.css';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import type { TimelineFilter } from '../../../jms/debugging';
+import type { TimelineEvent, TimelineFilter } from '../../../jms/debugging';
+import { type Destination, isTopic } from '../../../jms/destination';
 import { counted } from '../../../jms/wording';
 import type { TimelineState } from '../../protocol/debugger';
 import { passesFilter } from '../../protocol/finding-filter';
@@ -12,7 +13,7 @@ import { type EventRow, eventRowsOf } from '../../protocol/timeline-rows';
 import { EventTable } from '../history/event-table';
 import { History } from '../history/history';
 import { Button, Icon, Notice, Placeholder, TaskLine } from '../shared/controls';
-import { useAnswer, useEvent, useLatest, useSavedState } from '../shared/host';
+import { request, useAnswer, useEvent, useLatest, useSavedState } from '../shared/host';
 import { useFirstFocus } from '../shared/keyboard';
 import { ConnectButton } from '../shared/session-bar';
 import { useTask } from '../shared/task';
@@ -60,6 +61,7 @@ function Timeline(): VNode {
   useEffect(() => {
     if (application && application.name !== filter.application?.name) narrow({ application });
   }, [application?.name]);
+  const queue = latest && queueHolding(latest.event);
   const filtered = Object.values(filter).some((part) => part !== undefined);
   return (
     <main class="page">
@@ -70,6 +72,14 @@ function Timeline(): VNode {
         <span class="muted ellipsis heading-facts" role="status" aria-live="off" aria-label="Count">
           {`${counted(events.length, 'event')}${paused ? ' · paused' : ''}`}
         </span>
+        {messageId !== undefined && queue && (
+          <Button
+            label="Why is it waiting?"
+            look="quiet"
+            icon="question"
+            onClick={() => void request('explainBacklog', { source: { kind: 'queue', destination: queue }, messageId })}
+          />
+        )}
         {timeline.hasEarlier && (
           <Button label="Earlier" look="quiet" icon="fold-up" onClick={() => task.run('Loading…', loadEarlier)} />
         )}
@@ -110,7 +120,7 @@ function Timeline(): VNode {
           <NoEvents connection={connection} filtered={filtered} />
         </EventTable>
         {messageId !== undefined ? (
-          <LiveHistory {...{ messageId, timeline, selected }} onClose={() => select(undefined)} />
+          <LiveHistory {...{ connectionId, messageId, timeline, selected }} onClose={() => select(undefined)} />
         ) : (
           selected && (
             <History {...{ messageId, timeline, selected }} history={undefined} onClose={() => select(undefined)} />
@@ -120,6 +130,12 @@ function Timeline(): VNode {
       <TaskLine />
     </main>
   );
+}
+
+/** The queue that a message may still wait in after its latest event. */
+function queueHolding({ kind, destination }: TimelineEvent): Destination | undefined {
+  const hasLeft = ['acknowledged', 'expired', 'dead-lettered', 'dropped'].includes(kind);
+  return destination && !isTopic(destination) && !hasLeft ? destination : undefined;
 }
 
 /** A message's history, requested again whenever the timeline has new events. */
