@@ -1,5 +1,6 @@
 import type { BacklogId } from '../jms/broker-state';
 import { formatDestination } from '../jms/destination';
+import { condenseFailureCause, parseFailureCause } from '../jms/failure-cause';
 
 const LONGEST_QUOTE = 400;
 
@@ -24,11 +25,20 @@ export function nameOf(backlog: BacklogId): string {
   }
 }
 
+/** Why a message became a dead letter. `unexplained`: it reached its redelivery limit, and no exception was sent. */
+export function failureOf(cause: string): 'expired' | 'nack' | 'thrown' | 'unexplained' {
+  if (cause.startsWith('java.lang.Throwable: Message Expired')) return 'expired';
+  if (cause.startsWith('java.lang.Throwable: NACK')) return 'nack';
+  const { deliveries, exception } = parseFailureCause(cause);
+  return deliveries !== undefined && exception === undefined ? 'unexplained' : 'thrown';
+}
+
 /** The Java client's cause quotes its whole redelivery policy, which buries the application's own exception. */
 export function plainCause(cause: string): string {
-  if (cause.includes('Message Expired')) return 'its time to live ran out';
-  const limit = /Delivery\[(\d+)\] exceeds redelivery policy limit/i.exec(cause);
-  if (!limit) return `its consumer rejected it (${shorten(cause)})`;
-  const thrown = /, cause: ?(?!null$)(.+)$/s.exec(cause)?.[1];
-  return `its consumer gave up after delivery ${limit[1]}${thrown ? ` (${shorten(thrown)})` : ''}`;
+  const failure = failureOf(cause);
+  if (failure === 'expired') return 'its time to live ran out';
+  if (failure === 'nack') return 'its consumer sent NACK';
+  const { deliveries, exception } = parseFailureCause(cause);
+  if (deliveries === undefined) return `its consumer rejected it (${shorten(condenseFailureCause(cause))})`;
+  return `its consumer gave up after delivery ${deliveries} (${exception ? shorten(exception) : 'it sent no exception'})`;
 }

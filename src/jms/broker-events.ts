@@ -10,7 +10,7 @@ import type {
   TransactionSnapshot,
 } from './broker-state';
 import type { Destination } from './destination';
-import type { Message } from './message';
+import type { Message, MessageId } from './message';
 
 /** Each change in a broker emits one of these, after it has happened. They are plain values, so a listener may keep them. */
 export type BrokerEvent =
@@ -20,7 +20,9 @@ export type BrokerEvent =
   /** Follows the closing of the session's consumers and producers. */
   | { type: 'session-closed'; connection: ConnectionInfo }
   | { type: 'producer-opened' | 'producer-closed'; producer: ProducerInfo }
-  | { type: 'consumer-opened' | 'consumer-closed'; consumer: ConsumerSnapshot }
+  | { type: 'consumer-opened'; consumer: ConsumerSnapshot }
+  /** `received`: whether the application had received any message, if the client said so on closing. */
+  | { type: 'consumer-closed'; consumer: ConsumerSnapshot; received: boolean | undefined }
   | { type: 'destination-added' | 'destination-removed'; destination: Destination; by: ConnectionInfo | undefined }
   | { type: 'durable-added'; durable: DurableSnapshot }
   /** With `replacedBy`, the subscriber came back with another topic or selector. The snapshot is from before. */
@@ -34,6 +36,7 @@ export type BrokerEvent =
   | ({ type: 'enqueued' } & Send & Arrival)
   | ({ type: 'scheduled'; backlog: BacklogId; due: number } & Send)
   | ({ type: 'dropped'; cause: string } & Send)
+  | ({ type: 'refused'; connection: ConnectionInfo } & Refusal)
   | { type: 'dispatched'; delivery: DeliveryInfo; message: Message; redeliveries: number }
   /** The client says that it will deliver these again from its own buffer. */
   | { type: 'redelivering'; deliveries: DeliveryInfo[] }
@@ -59,6 +62,14 @@ export interface Send {
   /** Undefined if the broker itself sent it: a dead letter, an advisory, a scheduled message that fell due. */
   connection: ConnectionInfo | undefined;
   transactionId: string | undefined;
+}
+
+/** A send, or the producer for one, that was answered with an error. */
+export interface Refusal {
+  /** Either is undefined if the send was refused before it could be read. */
+  destination: Destination | undefined;
+  messageId: MessageId | undefined;
+  cause: string;
 }
 
 export interface Arrival {

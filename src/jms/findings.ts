@@ -7,13 +7,21 @@ export type FindingKind =
   | 'idle-transaction'
   | 'closed-without-commit'
   | 'unheard-topic'
+  | 'topic-concurrency'
   | 'queue-topic-mismatch'
+  | 'near-miss-name'
+  | 'virtual-topic-name'
   | 'selector-matches-nothing'
   | 'selector-type-mismatch'
+  | 'duplicate-send'
+  | 'late-reply'
   | 'redelivery-loop'
   | 'dead-letter'
+  | 'expiration-unit'
+  | 'schedule-ignored'
   | 'needs-scheduler'
   | 'deep-selector'
+  | 'auto-ack-drains'
   | 'durable-backlog-discarded'
   | 'lost-in-restart';
 
@@ -22,6 +30,7 @@ export type FindingSubject =
   | { kind: 'destination'; destination: Destination }
   | ({ kind: 'durable' } & DurableId)
   | { kind: 'consumer'; connectionId: string; consumerId: string }
+  | { kind: 'connection'; connectionId: string }
   | { kind: 'transaction'; id: string };
 
 export interface Finding {

@@ -1,4 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
+import type { Refusal } from '../../jms/broker-events';
 import type { ConnectionInfo } from '../../jms/broker-state';
 import { type Destination, membersOf } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
@@ -137,6 +138,11 @@ export class Connection {
   /** The broker keeps and stamps the message object. Throws if it refuses at once; later failures go to `done`. */
   send(message: Message, transaction: Transaction | undefined, done: Done): void {
     send(this.#broker, this.#state, message, transaction && activeTransaction(this.#broker, transaction.id), done);
+  }
+
+  /** A server calls this for every send that it answers with an error, whether the core or the server refused it. */
+  noteRefusal(refusal: Refusal): void {
+    emit(this.#broker, { type: 'refused', connection: this.info, ...refusal });
   }
 
   /** The id must be unique in the broker. Beginning a transaction again joins it, as XA and failover clients expect. */

@@ -122,7 +122,8 @@ export function closeConsumer(broker: BrokerState, consumer: ConsumerState, last
   }
   requeueAll(broker, consumer, lastSeen, cause);
   for (const delivery of consumer.deliveries.all()) leaveConsumer(broker, delivery);
-  emit(broker, { type: 'consumer-closed', consumer: consumerSnapshot(broker, consumer) });
+  const received = lastSeen === 'unknown' ? undefined : lastSeen !== 'none';
+  emit(broker, { type: 'consumer-closed', consumer: consumerSnapshot(broker, consumer), received });
 }
 
 /** Requeues the consumer's messages, apart from those that wait for the end of the transaction that acknowledged them. */

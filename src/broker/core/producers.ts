@@ -51,6 +51,10 @@ export function send(
   passesGates(broker, (gate) => gate.send?.(info, message));
   if (transaction) {
     addSend(broker, transaction, message);
+    if (transaction.rollbackOnly !== undefined) {
+      const cause = `its transaction can only roll back (${transaction.rollbackOnly})`;
+      emit(broker, { type: 'dropped', message, connection: info, transactionId: transaction.id, cause });
+    }
     return done();
   }
 

@@ -18,7 +18,8 @@ export class NonPersistentCounts {
   readonly lost: Losses;
   private readonly broker: Broker;
   private readonly path: string;
-  private readonly backlogs = new Set<BacklogId>();
+  /** Each with the protocol of the last client that sent it a non-persistent message. */
+  private readonly backlogs = new Map<BacklogId, string | undefined>();
   private file: number | undefined;
   private written = '';
   private longest = 0;
@@ -34,7 +35,8 @@ export class NonPersistentCounts {
 
   private onEvent(event: BrokerEvent): void {
     if (event.type === 'enqueued' && !event.message.persistent) {
-      for (const backlog of event.backlogs) if (outlivesBroker(backlog)) this.backlogs.add(backlog);
+      for (const backlog of event.backlogs)
+        if (outlivesBroker(backlog)) this.backlogs.set(backlog, event.connection?.protocol);
     }
     if (this.stale || this.backlogs.size === 0) return;
     this.stale = true;
@@ -47,9 +49,9 @@ export class NonPersistentCounts {
   /** Writes the counts. `last` is true for the final write. */
   write(last: boolean): void {
     const losses = [];
-    for (const owner of this.backlogs) {
+    for (const [owner, protocol] of this.backlogs) {
       const backlog = this.broker.inspect.backlog(owner);
-      if (backlog?.id === owner && backlog.unstored > 0) losses.push({ owner, count: backlog.unstored });
+      if (backlog?.id === owner && backlog.unstored > 0) losses.push({ owner, count: backlog.unstored, protocol });
       else this.backlogs.delete(owner);
     }
     const text = JSON.stringify({ exact: last, losses });

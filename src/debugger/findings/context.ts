@@ -1,4 +1,4 @@
-import type { BacklogId, ConsumerInfo, Inspection } from '../../jms/broker-state';
+import type { BacklogId, ConnectionInfo, ConsumerInfo, Inspection } from '../../jms/broker-state';
 import type { Clock } from '../../jms/clock';
 import type { FindingSubject } from '../../jms/findings';
 import { type Destination, isAdvisory } from '../../jms/destination';
@@ -23,11 +23,20 @@ export interface Context {
   recent: RecentMessages;
   /** Whether a pause or a breakpoint has stopped this backlog, which is nobody's mistake. */
   isStopped(backlog: BacklogId): boolean;
+  /** The connection that sent a message, if it is open or among the latest that closed. */
+  senderOf(message: Message): ConnectionInfo | undefined;
+  /** The present name of a connection's application. Call it when a finding is shown, since names improve with time. */
+  nameOf(connection: ConnectionInfo | undefined): string;
 }
 
 /** False for a browser, and for the advisory consumer that every Java connection has. */
 export function consumesMessages({ browser, destination }: ConsumerInfo): boolean {
   return !browser && !isAdvisory(destination);
+}
+
+/** Whether the cause of a rollback or a requeue is a socket that closed without the client's goodbye. */
+export function isLostConnection(cause: string | undefined): boolean {
+  return cause?.startsWith('its connection was lost') ?? false;
 }
 
 export function onDestination(destination: Destination): FindingSubject {

@@ -1,27 +1,55 @@
+import type { ConnectionInfo } from '../../jms/broker-state';
 import type { Losses } from '../ports';
-import type { Detector } from './findings';
+import { BoundedMap } from './bounded-map';
 import type { Context } from './context';
-import { discardedBacklogs, lostInRestart } from './losses';
+import { deadLetters } from './dead-letters';
+import { repeatedSends, resendsAfterLostReply } from './duplicates';
+import type { Detector } from './findings';
+import { ignoredSchedules, wrongExpirations } from './headers';
+import { discardedBacklogs, drainedQueues, lostInRestart } from './losses';
+import { misnamedDestinations } from './names';
 import { deepSelectors, needsScheduler } from './portability';
-import { deadLetters, redeliveryLoops } from './redelivery';
-import { queueTopicMismatch, unheardTopics } from './routing';
+import { redeliveryLoops } from './redelivery';
+import { lateReplies } from './replies';
 import { selectorMistakes } from './selectors';
+import { concurrentSubscribers, unheardTopics } from './topics';
 import { closedWithoutCommit, idleTransactions } from './transactions';
 import { waitingDetectors } from './waiting';
 
-export function createDetectors(context: Context, lost: Losses): Detector[] {
-  const detectors = [
-    idleTransactions,
-    closedWithoutCommit,
-    ...waitingDetectors,
-    queueTopicMismatch,
-    unheardTopics,
-    selectorMistakes,
-    redeliveryLoops,
-    deadLetters,
-    needsScheduler,
-    deepSelectors,
-    discardedBacklogs,
-  ];
-  return [...detectors.map((create) => create(context)), lostInRestart(context, lost)];
+const DETECTORS: ((context: Context) => Detector)[] = [
+  idleTransactions,
+  closedWithoutCommit,
+  ...waitingDetectors,
+  misnamedDestinations,
+  unheardTopics,
+  concurrentSubscribers,
+  selectorMistakes,
+  repeatedSends,
+  resendsAfterLostReply,
+  lateReplies,
+  redeliveryLoops,
+  deadLetters,
+  wrongExpirations,
+  ignoredSchedules,
+  needsScheduler,
+  deepSelectors,
+  drainedQueues,
+  discardedBacklogs,
+];
+
+const REMEMBERED_CONNECTIONS = 1000;
+
+export function createDetectors(parts: Omit<Context, 'senderOf' | 'nameOf'>, lost: Losses): Detector[] {
+  const closed = new BoundedMap<string, ConnectionInfo>(REMEMBERED_CONNECTIONS);
+  const closings: Detector = {
+    events: ['disconnected'],
+    onEvent: (event) => event.type === 'disconnected' && closed.set(event.connection.connectionId, event.connection),
+  };
+  const context: Context = {
+    ...parts,
+    senderOf: ({ id: { producerId } }) =>
+      closed.get(producerId.connectionId) ?? parts.inspect.connection(producerId.connectionId)?.info,
+    nameOf: (connection) => (connection ? parts.applications.of(connection).name : 'a client'),
+  };
+  return [closings, ...DETECTORS.map((create) => create(context)), lostInRestart(context, lost)];
 }

@@ -1,10 +1,11 @@
-import type { BacklogId } from '../../jms/broker-state';
-import { formatDestination } from '../../jms/destination';
+import type { BacklogId, ConsumerInfo, ConsumerSnapshot } from '../../jms/broker-state';
+import { formatDestination, membersOf } from '../../jms/destination';
 import type { Losses } from '../ports';
 import { counted } from '../../jms/wording';
 import { nameOf, shorten } from '../words';
 import type { Candidate, Detector } from './findings';
-import { type Context, onDestination } from './context';
+import { adviceFor, persistenceAdvice } from './advice';
+import { consumesMessages, type Context, onDestination } from './context';
 
 export function discardedBacklogs({ inspect, findings }: Context): Detector {
   return {
@@ -29,6 +30,48 @@ export function discardedBacklogs({ inspect, findings }: Context): Detector {
   };
 }
 
+/** A prefetch of this or more was not chosen to limit anything. */
+const USUAL_PREFETCH = 1000;
+
+/** A consumer that asks for a small prefetch means to take a few messages, but acknowledging on dispatch takes them all. */
+export function drainedQueues(context: Context): Detector {
+  const { findings } = context;
+  /** How many messages were waiting when the consumer opened. */
+  const waiting = new WeakMap<ConsumerInfo, number>();
+  const idOf = ({ destination }: ConsumerInfo): string => `auto-ack-drains ${formatDestination(destination)}`;
+
+  const check = ({ info, prefetch, acknowledged }: ConsumerSnapshot): void => {
+    const taken = Math.min(waiting.get(info) ?? 0, acknowledged);
+    if (taken <= prefetch) return;
+    if (taken === waiting.get(info)) waiting.delete(info);
+    findings.remember('auto-ack-drains', idOf(info), () => ({
+      id: idOf(info),
+      kind: 'auto-ack-drains',
+      subjects: membersOf(info.destination).map(onDestination),
+      clients: [info.connection],
+      title: 'Prefetch limits nothing with ack:auto',
+      happened: `${context.nameOf(info.connection)} subscribed to ${formatDestination(info.destination)} with a prefetch of ${prefetch}, and was sent the ${counted(taken)} that waited there. With ack:auto, which is the default, a message is dequeued as it is written to the socket, so those that the program does not handle are lost.`,
+      change: adviceFor(info.connection).limitPrefetch,
+    }));
+  };
+
+  return {
+    events: ['consumer-opened', 'consumer-closed'],
+    onEvent(event) {
+      if (event.type === 'consumer-closed') check(event.consumer);
+      if (event.type !== 'consumer-opened') return;
+      const { info, prefetch, pending, subscription } = event.consumer;
+      if (subscription || !consumesMessages(info) || info.connection.own) return;
+      if (!info.acknowledgesOnDispatch) findings.forget(idOf(info));
+      else if (prefetch < USUAL_PREFETCH) waiting.set(info, pending);
+    },
+    look({ consumers }) {
+      consumers.forEach(check);
+      return [];
+    },
+  };
+}
+
 export function describeLoss(messages: number, exact: boolean): string {
   return `${exact ? '' : 'about '}${counted(messages, 'non-persistent message')}`;
 }
@@ -36,7 +79,7 @@ export function describeLoss(messages: number, exact: boolean): string {
 /** Each finding stands until a persistent message arrives in the same backlog, which shows that the sender has changed. */
 export function lostInRestart({ inspect, findings }: Context, { losses, exact }: Losses): Detector {
   const standing = new Map<BacklogId, string>();
-  for (const { owner, count: lost } of losses) {
+  for (const { owner, count: lost, protocol } of losses) {
     const find = (): BacklogId | undefined => inspect.backlog(owner)?.id;
     const finding: Candidate = {
       id: `lost-in-restart ${nameOf(owner)}`,
@@ -44,7 +87,7 @@ export function lostInRestart({ inspect, findings }: Context, { losses, exact }:
       subjects: [owner.kind === 'queue' ? onDestination(owner.destination) : owner],
       title: 'Non-persistent messages lost in a restart',
       happened: `When the broker ${exact ? 'stopped' : 'was killed'}, ${nameOf(owner)} had ${describeLoss(lost, exact)}. Only persistent messages survive a restart.`,
-      change: 'If they must survive, send them with DeliveryMode.PERSISTENT, which is the default.',
+      change: `If they must survive, make them persistent. ${persistenceAdvice(protocol)}`,
     };
     const backlog = find();
     if (backlog) standing.set(backlog, finding.id);

@@ -10,29 +10,32 @@ import { type Context, onDestination } from './context';
 /** ActiveMQ's `maxPageSize`. */
 const PAGE = 200;
 
-export function needsScheduler({ findings }: Context): Detector {
+export function needsScheduler({ findings, nameOf }: Context): Detector {
   return {
     events: ['scheduled'],
     onEvent(event) {
       // Without a connection it is a repeating job, which the broker puts back itself.
       if (event.type !== 'scheduled' || !event.connection) return;
+      const { connection } = event;
       const { destination } = event.message;
+      const messageId = formatMessageId(event.message.id);
       const name = formatDestination(destination);
-      const finding: Candidate = {
-        id: `needs-scheduler ${name}`,
+      const id = `needs-scheduler ${name}`;
+      findings.remember('needs-scheduler', id, () => ({
+        id,
         kind: 'needs-scheduler',
         subjects: membersOf(destination).map(onDestination),
         title: 'Scheduled delivery is off on a stock ActiveMQ',
-        happened: `${event.connection.clientId} scheduled a message for ${name}. That works here, but an ActiveMQ with its default settings ignores the schedule and delivers at once.`,
+        happened: `${nameOf(connection)} scheduled a message for ${name}. This broker has a scheduler, but an ActiveMQ with its default settings ignores the schedule and delivers at once.`,
         change: 'Set schedulerSupport="true" on the broker element of the activemq.xml that you deploy to.',
-        messageId: formatMessageId(event.message.id),
-      };
-      findings.remember(finding.kind, finding.id, () => finding);
+        messageId,
+        clients: [connection],
+      }));
     },
   };
 }
 
-export function deepSelectors({ inspect, findings }: Context): Detector {
+export function deepSelectors({ inspect, findings, nameOf }: Context): Detector {
   /** Keys only rise, so the gaps between a consumer's say how many messages it can at most have passed over. */
   const gaps = new WeakMap<ConsumerInfo, { key: number; passed: number }>();
 
@@ -59,8 +62,9 @@ export function deepSelectors({ inspect, findings }: Context): Detector {
         id: `deep-selector ${name}`,
         kind: 'deep-selector',
         subjects: [onDestination(destination)],
+        clients: [consumer.connection],
         title: 'Selector would stall on a stock ActiveMQ',
-        happened: `The selector ${shorten(consumer.selector)} of ${consumer.connection.clientId} matched a message on ${name} behind ${PAGE} or more that nobody takes. That works here, but an ActiveMQ with its default settings looks only at the first ${PAGE}, and would not deliver it.`,
+        happened: `The selector ${shorten(consumer.selector)} of ${nameOf(consumer.connection)} matched a message on ${name} behind ${PAGE} or more that nobody takes. That works here, but an ActiveMQ with its default settings looks only at the first ${PAGE}, and would not deliver it.`,
         change:
           "Consume or expire the other messages, give each kind a queue of its own, or raise maxPageSize in ActiveMQ's policy for this queue.",
         messageId: formatMessageId(messageId),

@@ -1,101 +1,102 @@
-import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
+import type { ConsumerInfo, DeliveryInfo } from '../../jms/broker-state';
 import { formatDestination } from '../../jms/destination';
-import { formatMessageId, type Message } from '../../jms/message';
-import { decodeProperties } from '../../jms/properties';
-import { formatValue } from '../../jms/values';
+import { formatMessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
-import { plainCause } from '../words';
-import type { Candidate, Detector } from './findings';
-import { type Context, firstWaiting, onDestination } from './context';
+import { type Advice, adviceFor } from './advice';
+import { BoundedMap } from './bounded-map';
+import { type Context, isLostConnection, onDestination } from './context';
+import type { Detector } from './findings';
 
 /** A retry or two is what redelivery is for. */
 const LOOPING_AFTER = 3;
-const SAMPLE = 20;
-const MOST_ORIGINS = 100;
+const MOST_FOLLOWED = 1000;
 
-const LOOK_AT_CONSUMER =
-  'Look for the exception or rollback in its consumer, and handle or acknowledge a message that can never succeed.';
+/** Why a message came back. `happened` follows the consumer's name. */
+const CAUSES = {
+  rollback: { happened: 'rolled back', change: (advice: Advice) => advice.afterRollback },
+  recover: {
+    happened: 'threw from its listener, or recovered its session',
+    change: () => 'Look for the exception in its listener, and handle or acknowledge a message that can never succeed.',
+  },
+  close: { happened: 'closed its consumer without acknowledging it', change: (advice: Advice) => advice.afterClose },
+  lost: {
+    happened: 'ended or lost its connection while it held the message',
+    change: () => 'Find out why the program ends or loses its socket: this message may be what makes it crash.',
+  },
+};
 
-export function redeliveryLoops({ inspect, findings }: Context): Detector {
-  /** What a client has redelivered by itself, which the broker's own count leaves out. One failure can show both ways. */
-  const local = new WeakMap<DeliveryInfo, { rollbacks: number; announced: number }>();
+/** How often one message has failed. */
+interface Failures {
+  /** In the deliveries before this one. */
+  before: number;
+  delivery: DeliveryInfo;
+  /** What its client has redelivered by itself in this delivery. One failure can show both ways. */
+  rollbacks: number;
+  announced: number;
+  cause?: keyof typeof CAUSES;
+}
 
-  const count = (delivery: DeliveryInfo, sign: 'rollbacks' | 'announced'): void => {
-    const signs = local.get(delivery) ?? { rollbacks: 0, announced: 0 };
-    local.set(delivery, signs);
-    signs[sign]++;
-    check(delivery, Math.max(signs.rollbacks, signs.announced));
-  };
-  const check = (
-    { backlog, key, destination, messageId, requeues, consumer }: DeliveryInfo,
-    failuresNow: number,
-  ): void => {
-    const failures = requeues + failuresNow;
-    if (failures < LOOPING_AFTER) return;
+/** Only the first of the messages that come back together counts, since the others may just have been prefetched. */
+export function redeliveryLoops({ inspect, findings, nameOf }: Context): Detector {
+  /** By the message's key. */
+  const followed = new BoundedMap<number, Failures>(MOST_FOLLOWED);
+  const closed = new WeakSet<ConsumerInfo>();
+  const countOf = ({ before, rollbacks, announced }: Failures): number => before + Math.max(1, rollbacks, announced);
+
+  const onFailed = (delivery: DeliveryInfo | undefined, cause: keyof typeof CAUSES): void => {
+    const connection = delivery?.consumer?.connection;
+    if (!delivery || !connection) return;
+    const { backlog, key, destination } = delivery;
+    let failures = followed.get(key);
+    if (failures?.delivery !== delivery)
+      failures = { before: failures ? countOf(failures) : 0, delivery, rollbacks: 0, announced: 0 };
+    followed.set(key, failures);
+    if (cause === 'rollback') failures.rollbacks++;
+    if (cause === 'recover') failures.announced++;
+    // A rollback is followed by its announcement, or by closing the consumer, and stays the cause.
+    failures.cause = failures.rollbacks > 0 ? 'rollback' : (failures.cause ?? cause);
+    const count = countOf(failures);
+    if (count < LOOPING_AFTER) return;
+
+    const { happened, change } = CAUSES[failures.cause];
+    const advice = adviceFor(connection);
     const name = formatDestination(destination);
-    const finding: Candidate = {
-      id: `redelivery-loop ${name}`,
-      kind: 'redelivery-loop',
-      subjects: [onDestination(destination)],
-      title: 'Message keeps coming back',
-      happened: `${formatMessageId(messageId)} on ${name} has gone unacknowledged at least ${counted(failures, 'time')}, last at ${consumer?.connection.clientId}. By default a Java client gives up after 7 deliveries, and a persistent message then goes to the dead-letter queue.`,
-      change: LOOK_AT_CONSUMER,
-      messageId: formatMessageId(messageId),
-    };
-    findings.remember(finding.kind, finding.id, () => (inspect.peek({ backlog, key }) ? finding : undefined));
+    const id = `redelivery-loop ${name}`;
+    const messageId = formatMessageId(delivery.messageId);
+    findings.remember('redelivery-loop', id, () =>
+      inspect.peek({ backlog, key })
+        ? {
+            id,
+            kind: 'redelivery-loop',
+            subjects: [onDestination(destination)],
+            clients: [connection],
+            title: 'Message keeps coming back',
+            happened: `${messageId} on ${name} has come back at least ${counted(count, 'time')}, last because ${nameOf(connection)} ${happened}. ${advice.redeliveryLimit}`,
+            change: change(advice),
+            messageId,
+          }
+        : undefined,
+    );
   };
+  const endOf = (cause: string): keyof typeof CAUSES => (isLostConnection(cause) ? 'lost' : 'close');
 
   return {
     events: ['rolled-back', 'redelivering', 'requeued'],
     onEvent(event) {
-      if (event.type === 'rolled-back') for (const delivery of event.deliveries) count(delivery, 'rollbacks');
-      else if (event.type === 'redelivering') for (const delivery of event.deliveries) count(delivery, 'announced');
-      else if (event.type === 'requeued' && event.seen) check(event.delivery, 1);
-    },
-  };
-}
-
-/** Read from the dead letters themselves, so the finding lasts as long as they do, across restarts too. */
-export function deadLetters({ inspect, findings }: Context): Detector {
-  /** In each dead-letter queue, the key of the latest dead letter from each destination. It may lie far behind the sample. */
-  const latest = new WeakMap<BacklogId, Map<string, number>>();
-
-  const describe = (message: Message, cause: string, outcome: string): Candidate => {
-    const origin = message.originalDestination ?? message.destination;
-    const expired = cause.includes('Message Expired');
-    const messageId = formatMessageId(message.id);
-    return {
-      id: `dead-letter ${formatDestination(origin)}`,
-      kind: 'dead-letter',
-      subjects: [...new Set([origin, message.destination])].map(onDestination),
-      title: expired ? 'Message expired unconsumed' : 'Consumer gave up on a message',
-      happened: `${messageId} from ${formatDestination(origin)} ${outcome}: ${plainCause(cause)}.`,
-      change: expired ? 'Give it a longer time to live, or have a consumer take it sooner.' : LOOK_AT_CONSUMER,
-      messageId,
-    };
-  };
-
-  return {
-    events: ['enqueued', 'undeliverable'],
-    onEvent(event) {
-      if (event.type === 'enqueued' && event.origin === 'dead-letter') {
-        const keys = latest.get(event.backlogs[0]!) ?? new Map<string, number>();
-        if (keys.size >= MOST_ORIGINS) keys.clear();
-        latest.set(event.backlogs[0]!, keys.set(formatDestination(event.message.originalDestination!), event.key));
-      } else if (event.type === 'undeliverable' && event.outcome === 'rejected' && !event.movedTo) {
-        const message = { ...event.message, originalDestination: null };
-        const finding = describe(message, event.cause, 'was dropped, with no dead letter to keep it');
-        findings.remember(finding.kind, finding.id, () => finding);
-      }
-    },
-    *look({ destinations }) {
-      for (const { destination, backlog, takesDeadLetters } of destinations) {
-        if (!backlog?.size || !takesDeadLetters) continue;
-        const keys = [...(latest.get(backlog.id)?.values() ?? [])];
-        const newest = keys.flatMap((key) => inspect.peek({ backlog: backlog.id, key })?.head ?? []);
-        for (const message of [...newest, ...firstWaiting(inspect, backlog.id, SAMPLE)]) {
-          const cause = decodeProperties(message).get('dlqDeliveryFailureCause');
-          if (cause) yield describe(message, formatValue(cause), `is in ${formatDestination(destination)}`);
+      if (event.type === 'rolled-back') {
+        const isEnd = event.cause?.startsWith('its connection');
+        onFailed(event.deliveries[0], isEnd ? endOf(event.cause!) : 'rollback');
+      } else if (event.type === 'redelivering') {
+        onFailed(event.deliveries[0], 'recover');
+      } else if (event.type === 'requeued' && event.seen && event.delivery.consumer) {
+        const { delivery, cause } = event;
+        // Only closing requeues a consumer's messages all at once.
+        if (!inspect.consumer(delivery.consumer!)) {
+          if (closed.has(delivery.consumer!)) return;
+          closed.add(delivery.consumer!);
+          onFailed(delivery, endOf(cause));
+        } else if (followed.get(delivery.key)?.delivery !== delivery) {
+          onFailed(delivery, 'recover');
         }
       }
     },

@@ -3,11 +3,12 @@ import { childrenOf, CONVERT_STRINGS_PREFIX, type Expression, type Selector } fr
 import { HEADERS } from '../../jms/selector/headers';
 import { formatValue, type TypedMap, type TypedValue } from '../../jms/values';
 import { shorten } from '../words';
+import type { Advice } from './advice';
 
 // Why a selector did not match.
 
-/** A message that a selector has passed over. */
-export interface Passed {
+/** A message that a selector did not match. */
+export interface Unmatched {
   message: Message;
   properties: TypedMap;
 }
@@ -24,7 +25,7 @@ export function identifiersOf({ expression }: Selector): string[] {
   return [...new Set([...partsOf(expression)].flatMap((part) => (part.kind === 'identifier' ? part.name : [])))];
 }
 
-function valueOf(name: string, { message, properties }: Passed): TypedValue {
+function valueOf(name: string, { message, properties }: Unmatched): TypedValue {
   return HEADERS.get(name)?.(message) ?? properties.get(name) ?? { type: 'null' };
 }
 
@@ -43,25 +44,55 @@ function comparisonIn(part: Expression): { name: string; withNumber: boolean } |
   return { name: identifier.name, withNumber: isNumber(literal) };
 }
 
-export function typeClash(selector: Selector, passed: Passed): { happened: string; change: string } | undefined {
+/** What is wrong with a selector, to follow its name, and what to change. */
+export interface Mistake {
+  happened: string;
+  change: string;
+}
+
+/** `sender` is the advice for the message's sender. */
+export function typeClash(selector: Selector, unmatched: Unmatched, { setProperty }: Advice): Mistake | undefined {
   if (selector.text.startsWith(CONVERT_STRINGS_PREFIX)) return undefined;
   for (const part of partsOf(selector.expression)) {
     const comparison = comparisonIn(part);
     if (!comparison) continue;
     const { name, withNumber } = comparison;
-    const value = valueOf(name, passed);
+    const value = valueOf(name, unmatched);
     const text = shorten(formatValue(value));
     if (withNumber && value.type === 'string') {
       return {
         happened: `compares ${name} with a number, but ${name} is the string '${text}'`,
-        change: `Set ${name} as a number, with setIntProperty or the like, or compare it with a quoted string, as in ${name} = '${text}'.`,
+        change: `${setProperty ? `Set ${name} as a number, with ${setProperty.number}` : `Its sender can set only strings, so begin the selector with ${CONVERT_STRINGS_PREFIX}`}, or compare it with a quoted string, as in ${name} = '${text}'.`,
       };
     }
     if (!withNumber && isNumber(value)) {
       return {
         happened: `compares ${name} with a string, but ${name} is the ${value.type} ${text}`,
-        change: `Leave out the quotes, as in ${name} = ${text}, or set ${name} with setStringProperty.`,
+        change: `Leave out the quotes, as in ${name} = ${text}${setProperty ? `, or set ${name} with ${setProperty.string}` : ''}.`,
       };
+    }
+  }
+  return undefined;
+}
+
+/** A name that a message shows and a selector cannot use. `headerNames` are those of the clients' protocols. */
+export function unusableName(
+  selector: Selector,
+  unmatched: Unmatched[],
+  headerNames: Advice['selectorNames'],
+): Mistake | undefined {
+  const isProperty = (name: string): boolean => unmatched.some(({ properties }) => properties.has(name));
+  const outsideQuotes = selector.text.replace(/'[^']*'/g, ' ');
+  for (const name of outsideQuotes.match(/[\p{L}_$][\p{L}\p{N}_$]*(?:-[\p{L}\p{N}_$]+)*/gu) ?? []) {
+    const header = headerNames.get(name);
+    const minus = name.includes('-') ? `In a selector a hyphen is a minus, so ${name} is a subtraction.` : '';
+    if (header && !isProperty(name) && unmatched.some((each) => valueOf(header, each).type !== 'null')) {
+      const happened = `${name} is a header, which a selector knows only by its JMS name. ${minus}`.trim();
+      return { happened, change: `Write ${header} in place of ${name}.` };
+    }
+    if (minus && isProperty(name)) {
+      const change = `Rename the property on both sides, as in ${name.replaceAll('-', '_')}: no selector can name one with a hyphen.`;
+      return { happened: minus, change };
     }
   }
   return undefined;
@@ -70,9 +101,9 @@ export function typeClash(selector: Selector, passed: Passed): { happened: strin
 /** A property that the selector asks for and none of the messages has. `nearly` differs from it only in case. */
 export function missingProperty(
   selector: Selector,
-  passed: Passed[],
+  unmatched: Unmatched[],
 ): { text: string; nearly: string | undefined } | undefined {
-  const present = [...new Set(passed.flatMap(({ properties }) => [...properties.keys()]))];
+  const present = [...new Set(unmatched.flatMap(({ properties }) => [...properties.keys()]))];
   const absent = identifiersOf(selector).filter((name) => !HEADERS.has(name) && !present.includes(name));
   const alike = (name: string): string | undefined =>
     [...present, ...HEADERS.keys()].find((other) => other.toLowerCase() === name.toLowerCase());
@@ -82,9 +113,9 @@ export function missingProperty(
   return { text: `Those looked at have no property ${name}; ${has}.`, nearly: alike(name) };
 }
 
-export function valuesIn(selector: Selector, passed: Passed): string {
+export function valuesIn(selector: Selector, unmatched: Unmatched): string {
   const values = identifiersOf(selector).map((name) => {
-    const value = valueOf(name, passed);
+    const value = valueOf(name, unmatched);
     return `${name} = ${value.type === 'null' ? 'NULL' : value.type === 'string' ? `'${value.value}'` : formatValue(value)}`;
   });
   return values.length > 0 ? `One that it passed over has ${shorten(values.join(', '))}.` : 'It names no property.';

@@ -3,33 +3,35 @@ import { SLICE_MS } from '../../jms/clock';
 import { type Destination, formatDestination } from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
-import { compileSelector, type Selector } from '../../jms/selector';
+import { compileSelector, CONVERT_STRINGS_PREFIX, type Selector } from '../../jms/selector';
 import { shorten } from '../words';
+import { adviceFor } from './advice';
 import type { Candidate, Detector } from './findings';
 import { consumesMessages, type Context, firstWaiting, onConsumer, PATIENCE_MS } from './context';
-import { identifiersOf, missingProperty, type Passed, typeClash, valuesIn } from './selector-reasons';
+import { identifiersOf, missingProperty, typeClash, type Unmatched, unusableName, valuesIn } from './selector-reasons';
 
 const SAMPLE = 10;
 const SAMPLED_DESTINATIONS = 5;
 
-interface Sample extends Passed {
+interface Sample extends Unmatched {
   /** Whether no other consumer would take it either. */
   isUnwanted(): boolean;
 }
 
-export function selectorMistakes({ inspect, clock, findings, recent, isStopped }: Context): Detector {
-  const unheard = new WeakSet<Message>();
+export function selectorMistakes({ inspect, clock, findings, recent, isStopped, senderOf, nameOf }: Context): Detector {
+  /** Publications that no subscriber's selector matched. */
+  const dropped = new WeakSet<Message>();
   const compiled = new WeakMap<ConsumerInfo, Selector>();
   const selectorOf = (info: ConsumerInfo): Selector =>
     compiled.get(info) ?? compiled.set(info, compileSelector(info.selector!)!).get(info)!;
 
   /** After a selector has taken long, none is tried for a while, since all clients wait meanwhile. Gives false until then. */
-  let restUntil = 0;
+  let noSelectorsBefore = 0;
   const inTime = (test: () => boolean): boolean => {
     const started = clock.now();
-    const result = started >= restUntil && test();
+    const result = started >= noSelectorsBefore && test();
     const took = clock.now() - started;
-    if (took > SLICE_MS) restUntil = started + 20 * took;
+    if (took > SLICE_MS) noSelectorsBefore = started + 20 * took;
     return result;
   };
 
@@ -43,10 +45,10 @@ export function selectorMistakes({ inspect, clock, findings, recent, isStopped }
     return messages.map((message) => ({
       message,
       properties: decodeProperties(message),
-      isUnwanted: () => (backlog ? inTime(() => !inspect.isWanted(backlog.id, message)) : unheard.has(message)),
+      isUnwanted: () => (backlog ? inTime(() => !inspect.isWanted(backlog.id, message)) : dropped.has(message)),
     }));
   };
-  const passedOver = ({ info, subscription }: ConsumerSnapshot, cache = new Map<Destination, Sample[]>()): Sample[] =>
+  const unmatchedBy = ({ info, subscription }: ConsumerSnapshot, cache = new Map<Destination, Sample[]>()): Sample[] =>
     inspect
       .destinations(info.destination)
       .slice(0, SAMPLED_DESTINATIONS)
@@ -63,15 +65,16 @@ export function selectorMistakes({ inspect, clock, findings, recent, isStopped }
     const { info } = consumer;
     const selector = selectorOf(info);
     const name = formatDestination(info.destination);
-    const whose = `The selector ${shorten(selector.text)} of ${info.connection.clientId}`;
+    const whose = `The selector ${shorten(selector.text.replace(CONVERT_STRINGS_PREFIX, ''))} of ${nameOf(info.connection)}`;
     const subjects = onConsumer(inspect, info);
     for (const sample of samples) {
-      const clash = typeClash(selector, sample);
+      const clash = typeClash(selector, sample, adviceFor(senderOf(sample.message)));
       if (!clash) continue;
       return {
         id: `selector-type-mismatch ${name} ${selector.text}`,
         kind: 'selector-type-mismatch',
         subjects,
+        clients: [info.connection],
         title: 'Selector compares a string with a number',
         happened: `${whose} ${clash.happened} in a message on ${name}. A selector converts nothing, so a string is never equal to, above or below a number.`,
         change: clash.change,
@@ -81,21 +84,28 @@ export function selectorMistakes({ inspect, clock, findings, recent, isStopped }
 
     if (consumer.dispatched > 0) return undefined;
     const missing = missingProperty(selector, samples);
+    const headerNames = [info.connection, senderOf(first.message)].flatMap((client) => [
+      ...adviceFor(client).selectorNames,
+    ]);
+    const unusable = unusableName(selector, samples, new Map(headerNames));
     // A filter that leaves messages to others is doing its job.
     const isLeftOver = ({ isUnwanted, message }: Sample): boolean =>
       isUnwanted() && !isOldReply(info, selector, message);
-    if (!samples.some(isLeftOver) && !missing?.nearly) return undefined;
+    if (!samples.some(isLeftOver) && !missing?.nearly && !unusable) return undefined;
     return {
       id: `selector-matches-nothing ${name} ${selector.text}`,
       kind: 'selector-matches-nothing',
       subjects,
+      clients: [info.connection],
       title: 'Selector matches nothing',
-      happened: `${whose} has matched no message on ${name}. ${missing?.text ?? valuesIn(selector, first)}`,
-      change: missing?.nearly
-        ? `Write ${missing.nearly}: property names are case-sensitive.`
-        : 'Compare the selector with the properties that the producer sets. A selector sees headers and properties, never the body.',
+      happened: `${whose} has matched no message on ${name}. ${unusable?.happened ?? missing?.text ?? valuesIn(selector, first)}`,
+      change:
+        unusable?.change ??
+        (missing?.nearly
+          ? `Write ${missing.nearly}: property names are case-sensitive.`
+          : 'Compare the selector with the properties that the producer sets. A selector sees headers and properties, never the body.'),
       messageId: formatMessageId(first.message.id),
-      patienceMs: PATIENCE_MS,
+      patienceMs: unusable ? 0 : PATIENCE_MS,
       // A queue whose oldest waiting message changes is being worked off by somebody else.
       progress: consumer.subscription ? 0 : formatMessageId(first.message.id),
     };
@@ -103,7 +113,7 @@ export function selectorMistakes({ inspect, clock, findings, recent, isStopped }
 
   /** A short program's consumer has closed by the next review, so a certain mistake is remembered as it closes. */
   const onClosed = (consumer: ConsumerSnapshot): void => {
-    const samples = consumer.dispatched === 0 ? passedOver(consumer) : [];
+    const samples = consumer.dispatched === 0 ? unmatchedBy(consumer) : [];
     const found = diagnose(consumer, samples);
     if (!found || (found.patienceMs && !missingProperty(selectorOf(consumer.info), samples))) return;
     const dequeued = (): number =>
@@ -119,7 +129,7 @@ export function selectorMistakes({ inspect, clock, findings, recent, isStopped }
     events: ['enqueued', 'consumer-closed'],
     onEvent(event) {
       if (event.type === 'enqueued' && event.unheard) {
-        if (event.passedOver > 0) unheard.add(event.message);
+        if (event.passedOver > 0) dropped.add(event.message);
       } else if (event.type === 'consumer-closed' && hasSelector(event.consumer)) {
         onClosed(event.consumer);
       }
@@ -127,7 +137,7 @@ export function selectorMistakes({ inspect, clock, findings, recent, isStopped }
     *look({ consumers }) {
       const cache = new Map<Destination, Sample[]>();
       for (const consumer of consumers.filter(hasSelector)) {
-        const found = diagnose(consumer, passedOver(consumer, cache));
+        const found = diagnose(consumer, unmatchedBy(consumer, cache));
         // A consumer without a prefetch looks at messages only while it asks for one.
         const hasLooked = consumer.subscription || consumer.hasLooked;
         if (found && (!found.patienceMs || hasLooked)) yield found;

@@ -4,39 +4,51 @@ import { CUT_BY_DEBUGGER } from '../faults';
 import { holdersOf, openTransactions } from '../transactions';
 import { counted } from '../../jms/wording';
 import type { Candidate, Detector } from './findings';
-import { type Context, onDestination, PATIENCE_MS } from './context';
+import { adviceFor } from './advice';
+import { BoundedMap } from './bounded-map';
+import { type Context, isLostConnection, onDestination, PATIENCE_MS } from './context';
 
 // Neither finding is raised for our own connections: a person who drives a session by hand takes
 // their time, and sees what they close.
 
-/** Receiving does not reach the broker, so a transaction that only receives may just be slow. */
+/** A transaction whose connection holds a message may be that of a slow listener. */
 const RECEIVING_PATIENCE_MS = 30_000;
 /** A client that rolls back because it is closing says so in its very next command. */
 const AT_ONCE_MS = 1000;
+/** A transaction manager polls again, and a failover client reconnects, within this time. */
+const COMES_BACK_MS = 3000;
+/** An application with this many connections opens one for each unit of work. */
+const CONNECTION_PER_USE = 3;
+const MOST_FOLLOWED = 1000;
 
-export function idleTransactions({ inspect }: Context): Detector {
+export function idleTransactions({ inspect, nameOf }: Context): Detector {
   return {
     *look() {
       for (const transaction of openTransactions(inspect)) {
-        const { id, connection, sent, acknowledged, lastActiveAt, prepared } = transaction;
+        const { id, connection, lastActiveAt, prepared } = transaction;
         const work = workOf(inspect, transaction);
         if (connection?.own || work.length === 0) continue;
-        const patienceMs = sent + acknowledged > 0 ? PATIENCE_MS : RECEIVING_PATIENCE_MS;
+        const patienceMs = patienceFor(inspect, transaction);
         yield {
           id: `idle-transaction ${id}`,
           kind: 'idle-transaction',
           subjects: [{ kind: 'transaction', id }, ...work.map(({ destination }) => onDestination(destination))],
           title: prepared ? 'Prepared transaction left undecided' : 'Transaction left open',
-          happened: `A transaction${connection ? ` of ${connection.clientId}` : ''} has been idle for more than ${patienceMs / 1000} s, with ${describe(work)}. Until it commits, nobody sees what it sent and nothing it received is dequeued.`,
+          happened: `A transaction${connection ? ` of ${nameOf(connection)}` : ''} has been idle for more than ${patienceMs / 1000} s, with ${describe(work)}. Until it commits, nobody sees what it sent and nothing it received is dequeued.`,
           change: prepared
             ? 'Let the transaction manager recover it, or roll it back from here.'
-            : 'Call session.commit() when the unit of work is done, or create the session without a transaction.',
+            : adviceFor(connection).commitOrDropTransaction,
+          clients: [connection],
           patienceMs,
           progress: lastActiveAt,
         };
       }
     },
   };
+}
+
+function patienceFor(inspect: Inspection, { connection, acknowledged }: TransactionSnapshot): number {
+  return acknowledged === 0 && holdersOf(inspect, connection).length > 0 ? RECEIVING_PATIENCE_MS : PATIENCE_MS;
 }
 
 interface Work {
@@ -63,77 +75,178 @@ function describe(work: Work[]): string {
     .join(' and ');
 }
 
+/** What an application has done so far, which tells a rollback that it meant from one that `close()` made. */
+interface Conduct {
+  connections: number;
+  hasCommitted: boolean;
+  /** How often it has rolled back nothing but sends, and closed at once. */
+  discards: number;
+  /** How many consumers it has opened. */
+  consumers: number;
+}
+
+type Wording = Pick<Candidate, 'title' | 'happened' | 'change' | 'patienceMs'>;
+
 /**
  * The Java client's `close()` rolls back by itself, with the same command as `rollback()`. Closing a
  * connection shows, since it ends its advisory consumer first. Closing a session looks just like a
- * rollback and then a close, so that counts only for a client that has never committed.
+ * rollback and then a close, so that counts only for an application that never commits and does not try again.
  */
-export function closedWithoutCommit({ inspect, clock, findings }: Context): Detector {
+export function closedWithoutCommit({ inspect, clock, findings, applications, nameOf }: Context): Detector {
   const closing = new WeakSet<ConnectionInfo>();
   const committers = new WeakSet<ConnectionInfo>();
   const rollbacks = new WeakMap<ConnectionInfo, { at: number; work: Work[] }>();
+  /** By application id. */
+  const conducts = new BoundedMap<string, Conduct>(MOST_FOLLOWED);
+  /** By connection id: the transaction that was open when the socket was lost, and whether its client came back. */
+  const interrupted = new BoundedMap<string, { transactionId: string; reconnected: boolean }>(MOST_FOLLOWED);
   const reported = new Set<string>();
   const idOf = ({ destination, verb }: Work): string =>
     `closed-without-commit ${verb} ${formatDestination(destination)}`;
+  const conductOf = (client: ConnectionInfo): Conduct => {
+    const { id } = applications.of(client);
+    const conduct = conducts.get(id) ?? { connections: 0, hasCommitted: false, discards: 0, consumers: 0 };
+    conducts.set(id, conduct);
+    return conduct;
+  };
 
-  const report = ({ clientId }: ConnectionInfo, work: Work[], how: string): void => {
+  /** `word` gets the end of a sentence about the work, and returns undefined once there is nothing to report. */
+  const report = (client: ConnectionInfo, work: Work[], word: (undone: string) => Wording | undefined): void => {
     for (const id of reported) if (!findings.remembers(id)) reported.delete(id);
     for (const part of work) {
       const { destination, verb } = part;
+      const id = idOf(part);
       const fate = verb === 'sent to' ? 'What it sent was discarded.' : 'What it received was not dequeued.';
-      const finding: Candidate = {
-        id: idOf(part),
-        kind: 'closed-without-commit',
-        subjects: [onDestination(destination)],
-        title: 'Transaction closed without commit',
-        happened: `${clientId} ${how}, with ${describe([part])} and not committed. ${fate}`,
-        change: 'Call session.commit() before closing: close() rolls back whatever is not committed.',
-      };
-      reported.add(finding.id);
-      findings.remember(finding.kind, finding.id, () => (inspect.destination(destination) ? finding : undefined));
+      reported.add(id);
+      findings.remember('closed-without-commit', id, () => {
+        const wording = inspect.destination(destination) && word(`with ${describe([part])} and not committed. ${fate}`);
+        const subjects = [onDestination(destination)];
+        return wording && { id, kind: 'closed-without-commit', subjects, clients: [client], ...wording };
+      });
     }
   };
+
+  const onClosed = (client: ConnectionInfo, work: Work[]): void =>
+    report(client, work, (undone) => ({
+      title: 'Transaction closed without commit',
+      happened: `${nameOf(client)} closed its connection inside a transaction, ${undone}`,
+      change: adviceFor(client).commitBeforeClosing,
+    }));
+
+  const onLost = (client: ConnectionInfo, transaction: TransactionSnapshot): void => {
+    const loss = { transactionId: transaction.id, reconnected: false };
+    interrupted.set(client.connectionId, loss);
+    const idleMs = clock.now() - transaction.lastActiveAt;
+    const wasLeftOpen = idleMs > patienceFor(inspect, transaction) && !findings.debuggedSince(transaction.lastActiveAt);
+    const advice = adviceFor(client);
+    report(client, workOf(inspect, transaction), (undone) => {
+      const title = 'Connection lost inside a transaction';
+      if (loss.reconnected) {
+        // A transaction that the client has replayed may still commit.
+        const isReplayed = inspect.transactions().some(({ id }) => id === transaction.id);
+        return {
+          title,
+          happened: `${nameOf(client)} lost its connection inside a transaction, ${undone} It has reconnected, but the transaction was rolled back.`,
+          change: 'Catch the TransactionRolledBackException of the commit, and do the whole unit of work again.',
+          patienceMs: isReplayed ? Infinity : 0,
+        };
+      }
+      if (wasLeftOpen) {
+        return {
+          title: 'Transaction left open',
+          happened: `${nameOf(client)} left a transaction idle for ${Math.round(idleMs / 1000)} s and then ended or lost its connection, ${undone}`,
+          change: advice.commitOrDropTransaction,
+        };
+      }
+      return {
+        title,
+        happened: `${nameOf(client)} ended or lost its connection inside a transaction, ${undone}`,
+        change:
+          'If the socket broke or the program was killed, do the whole unit of work again on a new connection. A program that ends by itself must end its transaction first.',
+        patienceMs: client.faultTolerant ? COMES_BACK_MS : 0,
+      };
+    });
+  };
+
   const reportIfJustRolledBack = (client: ConnectionInfo, what: string): void => {
     const last = rollbacks.get(client);
     rollbacks.delete(client);
-    if (!last || committers.has(client) || clock.now() - last.at > AT_ONCE_MS) return;
-    report(client, last.work, `has never committed, and closed its ${what} with a rollback, as close() does by itself`);
+    if (!last || clock.now() - last.at > AT_ONCE_MS || !adviceFor(client).closeRollsBack) return;
+    const conduct = conductOf(client);
+    if (last.work.every(({ verb }) => verb === 'sent to')) conduct.discards++;
+    const { consumers } = conduct;
+    const isManaged = (): boolean => conduct.consumers > consumers || conduct.connections >= CONNECTION_PER_USE;
+    const isMeant = (): boolean => conduct.hasCommitted || (isManaged() && conduct.discards < CONNECTION_PER_USE);
+    if (isMeant()) return;
+    report(client, last.work, (undone) =>
+      isMeant()
+        ? undefined
+        : {
+            title: 'Transaction closed without commit',
+            happened: `${nameOf(client)} has never committed, and closed its ${what} with a rollback, as close() does by itself, ${undone}`,
+            change: `${adviceFor(client).commitBeforeClosing} A rollback just before closing looks the same.`,
+            patienceMs: COMES_BACK_MS,
+          },
+    );
+  };
+
+  const onRolledBack = (transaction: TransactionSnapshot, cause: string | undefined): void => {
+    const { id, connection: client, rollbackOnly, xa } = transaction;
+    if (!client || client.own || rollbackOnly !== undefined || cause?.includes(CUT_BY_DEBUGGER)) return;
+    if (interrupted.get(client.connectionId)?.transactionId === id) return;
+    if (isLostConnection(cause)) {
+      onLost(client, transaction);
+    } else if (cause?.startsWith('its connection was closed') || (cause === undefined && closing.has(client))) {
+      onClosed(client, workOf(inspect, transaction));
+    } else if (cause === undefined && !xa && !committers.has(client)) {
+      rollbacks.set(client, { at: clock.now(), work: workOf(inspect, transaction) });
+    }
   };
 
   return {
-    events: ['consumer-closed', 'committed', 'rolled-back', 'session-closed', 'disconnected'],
+    events: [
+      'connected',
+      'consumer-opened',
+      'consumer-closed',
+      'committed',
+      'rolled-back',
+      'session-closed',
+      'disconnected',
+    ],
     onEvent(event) {
       switch (event.type) {
+        case 'connected': {
+          const loss = interrupted.get(event.connection.connectionId);
+          if (loss) loss.reconnected = true;
+          else conductOf(event.connection).connections++;
+          return;
+        }
+        case 'consumer-opened':
+          if (!isAdvisory(event.consumer.info.destination)) conductOf(event.consumer.info.connection).consumers++;
+          return;
         case 'consumer-closed':
           // The client's own advisory consumer lives in session -1.
           if (!isAdvisory(event.consumer.info.destination) || !event.consumer.info.id.includes(':-1:')) return;
           rollbacks.delete(event.consumer.info.connection);
           return void closing.add(event.consumer.info.connection);
-        case 'committed':
-          if (event.transaction.connection) committers.add(event.transaction.connection);
+        case 'committed': {
+          const { connection } = event.transaction;
+          if (connection && !committers.has(connection)) {
+            committers.add(connection);
+            conductOf(connection).hasCommitted = true;
+          }
           for (const part of reported.size > 0 ? workOf(inspect, event.transaction) : []) {
             if (reported.delete(idOf(part))) findings.forget(idOf(part));
           }
           return;
-        case 'rolled-back': {
-          const { transaction, cause } = event;
-          const { connection: client, rollbackOnly, xa } = transaction;
-          if (!client || client.own || rollbackOnly !== undefined || cause?.includes(CUT_BY_DEBUGGER)) return;
-          if (cause?.startsWith('its connection was lost')) {
-            report(client, workOf(inspect, transaction), 'ended or lost its connection inside a transaction');
-          } else if (cause?.startsWith('its connection was closed') || (cause === undefined && closing.has(client))) {
-            report(client, workOf(inspect, transaction), 'closed its connection inside a transaction');
-          } else if (cause === undefined && !xa && !committers.has(client)) {
-            rollbacks.set(client, { at: clock.now(), work: workOf(inspect, transaction) });
-          }
-          return;
         }
+        case 'rolled-back':
+          return onRolledBack(event.transaction, event.cause);
         case 'session-closed':
           return reportIfJustRolledBack(event.connection, 'session');
         case 'disconnected':
-          // A STOMP client sends ABORT only on purpose.
-          if (event.cause !== undefined || event.connection.protocol !== 'OpenWire') return;
-          return reportIfJustRolledBack(event.connection, 'connection');
+          if (event.cause === undefined) reportIfJustRolledBack(event.connection, 'connection');
+          return;
         default:
       }
     },

@@ -4,12 +4,13 @@ import type { TimelineKind } from '../../jms/debugging';
 import { type Destination, sameDestination } from '../../jms/destination';
 import { type MessageId, type ProducerId, sameProducer } from '../../jms/message';
 
-/** A message that is sent and consumed takes three. */
+/** Sending, dispatching and acknowledging one message are three events. */
 const KEPT_EVENTS = 100_000;
 
 /** A kind of thing that happens, and how to say it. Nothing is put into words until somebody reads. */
 export interface Step<Detail = never> {
   kind: TimelineKind;
+  /** The entry's text in the timeline. */
   words(entry: Entry<Detail>): string;
   /** What the message then is in the entry's backlog, to follow "It is". Null if it has left that backlog. */
   state?: ((entry: Entry<Detail>) => string) | null;
@@ -30,12 +31,12 @@ export interface Entry<Detail = never> {
   messageId: MessageId | undefined;
   transactionId: string | undefined;
   backlog: BacklogId | undefined;
-  /** The step says what these two mean. */
+  /** The values that the step's text needs, such as a count and a cause. Each step in steps.ts says what they hold. */
   number: number;
   detail: Detail;
 }
 
-/** Who and what a note concerns. */
+/** The client, destination, message and transaction that an entry added with `note` is listed under. */
 export type About = Partial<Pick<Entry, 'clientId' | 'destination' | 'messageId' | 'transactionId' | 'backlog'>>;
 
 const REFERENCES = 7;

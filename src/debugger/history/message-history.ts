@@ -14,7 +14,11 @@ const BEFORE_THIS_RUN =
 const FORGOTTEN = 'The history keeps only the latest events, and older ones have made room.';
 
 /** Follows one message through the history, keeping track of the backlogs where a copy of it lies. */
-export function readMessageHistory(history: History, previewOf: PreviewOf, messageId: string): MessageHistory {
+export function readMessageHistory(
+  history: Pick<History, 'first' | 'last' | 'read'>,
+  previewOf: PreviewOf,
+  messageId: string,
+): MessageHistory {
   const isMessage = isId(messageId);
   const backlogs = new Map<BacklogId, string>();
   const steps: TimelineEvent[] = [];

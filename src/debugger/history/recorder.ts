@@ -15,7 +15,7 @@ const NO_RECIPIENTS: steps.Recipients = { size: 0, backlogs: [], durable: 0, off
 export class Recorder {
   private readonly clock: Clock;
   private readonly history: History;
-  /** By the first of them. A topic's publications mostly reach the same subscriptions, and then share one record. */
+  /** A topic's publications mostly reach the same subscriptions, and then share one record. The key is its first backlog. */
   private readonly recipients = new WeakMap<BacklogId, steps.Recipients>();
   /** The subscribers that are not durable, so that the history can name one whose backlog is cleared. */
   private readonly subscribers = new WeakMap<BacklogId, ConsumerInfo>();
@@ -66,6 +66,8 @@ export class Recorder {
         return this.ofSend(steps.SCHEDULED, event, event.backlog, event.due, undefined);
       case 'dropped':
         return this.ofSend(steps.DROPPED, event, undefined, 0, event.cause);
+      case 'refused':
+        return this.refused(event);
       case 'cleared':
         return this.cleared(event);
       default:
@@ -117,7 +119,7 @@ export class Recorder {
     }
     const recipients = this.recipientsOf(event);
     this.ofSend(transactionId ? steps.COMMITTED_TO_TOPIC : steps.PUBLISHED, event, undefined, mode, recipients);
-    if (event.unheard) this.ofSend(steps.UNHEARD, event, undefined, 0, recipients);
+    if (event.unheard) this.ofSend(steps.NO_SUBSCRIBER, event, undefined, 0, recipients);
   }
 
   private recipientsOf({ backlogs, offline, passedOver }: EventOf<'enqueued'>): steps.Recipients {
@@ -194,6 +196,21 @@ export class Recorder {
       cause: plainCause(cause),
       to: formatDestination(movedTo),
     });
+  }
+
+  private refused({ connection, destination, messageId, cause }: EventOf<'refused'>): void {
+    // A fault has written an entry of its own.
+    if (cause.startsWith('A fault armed')) return;
+    this.history.add(
+      steps.REFUSED,
+      connection.clientId,
+      destination,
+      messageId,
+      undefined,
+      undefined,
+      0,
+      shorten(cause),
+    );
   }
 
   private cleared({ backlog, count, cause }: EventOf<'cleared'>): void {

@@ -65,7 +65,7 @@ export const COMMITTED_TO_QUEUE: Step<undefined> = { kind: 'committed', words: i
 export const PUBLISHED: Step<Recipients> = { kind: 'sent', origin: true, words: inTopic, reaches };
 export const COMMITTED_TO_TOPIC: Step<Recipients> = { kind: 'committed', words: inTopic, reaches };
 
-export const UNHEARD: Step<Recipients> = {
+export const NO_SUBSCRIBER: Step<Recipients> = {
   kind: 'dropped',
   words: ({ detail: { passedOver } }) =>
     passedOver === 0
@@ -191,6 +191,15 @@ export const STORED_AS_DEAD_LETTER: Step<undefined> = {
 
 /** `detail` says why. */
 export const DROPPED: Step<string> = { kind: 'dropped', words: ({ detail }) => `dropped: ${detail}`, state: null };
+
+/** `detail` is the error that the sender was given. */
+export const REFUSED: Step<string> = {
+  kind: 'dropped',
+  origin: true,
+  words: (entry) =>
+    `a send${entry.destination ? ` to ${where(entry)}` : ''} was refused: ${entry.detail.replace(/\.$/, '')}`,
+  state: null,
+};
 
 /** `number` counts the messages, and `detail` says why. */
 export const CLEARED: Step<string> = {

@@ -12,6 +12,7 @@ import { brokerHere, brokerProcess, javaClient, useJava } from './support.ts';
 useJava();
 const like = (text: string) => expect.stringContaining(text);
 const on = (destination: object) => ({ kind: 'destination', destination });
+const CLIENT = { kind: 'connection' };
 const QUICK = '?jms.redeliveryPolicy.initialRedeliveryDelay=0&jms.redeliveryPolicy.redeliveryDelay=0';
 
 test('a transaction left open is found, but not while the editor is debugging, and a commit clears it', async () => {
@@ -30,7 +31,7 @@ test('a transaction left open is found, but not while the editor is debugging, a
   expect(await broker.findings()).toMatchObject([
     {
       kind: 'idle-transaction',
-      subjects: [{ kind: 'transaction' }, on(queue('q'))],
+      subjects: [{ kind: 'transaction' }, on(queue('q')), CLIENT],
       happened: like('2 messages sent to queue://q'),
       change: like('session.commit()'),
     },
@@ -42,7 +43,8 @@ test('a transaction left open is found, but not while the editor is debugging, a
   expect(await inspect()).toMatch(
     /Open transactions: 1\n.* of app.*\n +2 uncommitted to queue:\/\/q\n\nFindings: 1\n +Transaction left open/,
   );
-  expect(JSON.parse(await inspect('--json'))).toEqual(await broker.debugging.state());
+  const { transactions, findings } = await broker.debugging.state();
+  expect(JSON.parse(await inspect('--json'))).toMatchObject({ transactions, findings });
 
   await app.call('commit');
   await expect.poll(() => pushed).toMatchObject({ findings: [], transactions: [] });
@@ -53,8 +55,10 @@ test.each(['close', 'close-session'])('%s without commit is found, and a later c
   const app = await broker.client('app', 'SESSION_TRANSACTED');
   await app.sendMany('q', 3);
   await app.call(how);
+  await expect.poll(() => broker.counts('q')).toMatchObject({ uncommitted: 0 });
+  await broker.pass(4);
   expect(await broker.finding('closed-without-commit')).toMatchObject({
-    subjects: [on(queue('q'))],
+    subjects: [on(queue('q')), CLIENT],
     happened: like('3 messages sent to queue://q and not committed'),
   });
   expect(await broker.counts('q')).toMatchObject({ pending: 0, uncommitted: 0 });
@@ -64,7 +68,7 @@ test.each(['close', 'close-session'])('%s without commit is found, and a later c
   expect(await broker.findings()).toEqual([]);
 });
 
-test('publishing to nobody is found until somebody subscribes, and can be dismissed', async () => {
+test('publishing to nobody is found until somebody subscribes much later, and can be dismissed', async () => {
   const broker = await brokerHere();
   const app = await broker.client('app');
   const [, messageId] = await app.sendMany('topic://t', 2);
@@ -72,11 +76,12 @@ test('publishing to nobody is found until somebody subscribes, and can be dismis
   const [first, second] = await broker.findings();
   expect(first).toMatchObject({
     kind: 'unheard-topic',
-    subjects: [on(topic('t'))],
+    subjects: [on(topic('t')), CLIENT],
     happened: like('2 messages'),
     messageId,
   });
   await broker.debugging.dismissFinding(second.id);
+  await broker.pass(60);
   await app.consume('topic://t');
   expect(await app.more()).toBeNull();
   expect(await broker.findings()).toEqual([]);

@@ -133,7 +133,9 @@ test('7: seven rollbacks, and then the dead-letter queue', async () => {
   await expect.poll(() => broker.now(id)).toBe('It is waiting in queue://ActiveMQ.DLQ.');
   const story = await broker.story(id);
   expect(story.filter((step) => step.includes('its receipt was rolled back'))).toHaveLength(7);
-  expect(story.at(-2)).toBe('moved to queue://ActiveMQ.DLQ: its consumer gave up after delivery 7');
+  expect(story.at(-2)).toBe(
+    'moved to queue://ActiveMQ.DLQ: its consumer gave up after delivery 7 (it sent no exception)',
+  );
 });
 
 test('8 to 10: a non-persistent message waits, but only a persistent one survives a restart', async () => {

@@ -98,6 +98,7 @@ class OpenWireConnection implements Protocol, Conversation {
     if (producerId && !send.responseRequired && this.windowed.has(formatProducerId(producerId))) {
       this.write({ command: 'ProducerAck', producerId, size: error.size + 1024 });
     }
+    this.peer.connection?.noteRefusal({ destination: send.destination, messageId: undefined, cause: error.message });
     const refuse = (): void => this.refuse({ ...send, command: 'Message' }, error);
     withinTransaction(this, send, refuse, () => {
       throw error;
@@ -146,14 +147,27 @@ class OpenWireConnection implements Protocol, Conversation {
       return;
     }
     const reply = (result?: Error | OutgoingCommand<'IntegerResponse' | 'DataArrayResponse'>): void => {
-      if (result instanceof Error) this.refuse(command, result);
-      else if (responseRequired) this.write({ ...(result ?? { command: 'Response' }), correlationId });
+      if (result instanceof Error) {
+        this.noteRefusedSend(command, result);
+        this.refuse(command, result);
+      } else if (responseRequired) {
+        this.write({ ...(result ?? { command: 'Response' }), correlationId });
+      }
     };
     try {
       handle(this, command, reply);
     } catch (error) {
       reply(error as Error);
     }
+  }
+
+  /** A refused producer counts too, since many clients open one for each send. */
+  private noteRefusedSend(command: Command, { message: cause }: Error): void {
+    const { connection } = this.peer;
+    if (command.command === 'Message')
+      connection?.noteRefusal({ destination: command.message.destination, messageId: command.message.id, cause });
+    else if (command.command === 'ProducerInfo')
+      connection?.noteRefusal({ destination: command.destination ?? undefined, messageId: undefined, cause });
   }
 
   private refuse(command: Pick<Command, 'command' | 'commandId' | 'responseRequired'>, error: Error): void {

@@ -115,7 +115,7 @@ function onProducerInfo(conversation: Conversation, info: Command<'ProducerInfo'
 function onConsumerInfo(conversation: Conversation, info: Command<'ConsumerInfo'>): void {
   const { broker, peer, consumers } = conversation;
   const { consumerId, destination, selector, subscriptionName, prefetch, priority } = info;
-  const { browser, exclusive, noLocal, retroactive } = info;
+  const { browser, exclusive, noLocal, retroactive, optimizedAcknowledge } = info;
   const id = formatConsumerId(consumerId);
   if (consumers.has(id)) return;
   const dispatches = new Dispatches(consumerId);
@@ -124,7 +124,7 @@ function onConsumerInfo(conversation: Conversation, info: Command<'ConsumerInfo'
       dispatches.write(peer.writer, message, key, redeliveries, opensGroup, broker.clock.now()),
     onEnd: () => conversation.write({ command: 'MessageDispatch', consumerId }),
   };
-  const flags = { browser, exclusive, noLocal, retroactive };
+  const flags = { browser, exclusive, noLocal, retroactive, optimizedAcknowledge };
   const settings = { id, destination, selector, subscriptionName, priority, ...flags };
   const session = connectionOf(conversation).session(consumerId.sessionId);
   consumers.set(id, session.createConsumer({ ...settings, credit: { prefetch }, redelivery: 'client' }, listener));

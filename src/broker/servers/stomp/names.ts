@@ -7,6 +7,8 @@ import type { Broker, Connection } from '../../core';
 /** A prefix of another protocol, or one of STOMP's that is mistyped. */
 const LOOKS_PREFIXED = /^\/?(temp-)?(queue|topic)s?[:/]/i;
 
+const LONGEST_REFUSED_NAME = 1000;
+
 /** Refuses a header that is too long: it could be neither stored nor sent to an OpenWire consumer. */
 export function fitting<Value extends string | undefined>(header: string, value: Value): Value {
   if (value === undefined || modifiedUtf8Length(value) <= limits.stringBytes) return value;
@@ -38,6 +40,12 @@ export class Names {
       .map((member) => this.readOne(member));
     const name = rest.length === 0 ? first!.name : [first!, ...rest].map(formatDestination).join(',');
     return { kind: first!.kind, name: fitting('destination', name) };
+  }
+
+  /** Names the destination of a refused frame. Unlike `read`, it creates nothing and never throws. */
+  find(text: string): Destination | undefined {
+    const path = text.trim().slice(0, LONGEST_REFUSED_NAME);
+    return parsePath(path) ?? this.temporaries.get(path) ?? (path ? { kind: 'queue', name: path } : undefined);
   }
 
   hasPrefix(text: string): boolean {

@@ -57,17 +57,25 @@ export class Session {
   private send(frame: Frame, done: Done): void {
     const { broker, connection, names } = this.conversation;
     const { connectionId } = connection.info;
-    const transaction = this.transaction(frame);
-    const value = transaction && this.numbers.get(frame.headers.get('transaction')!);
-    const transactionId = value ? { kind: 'local' as const, connectionId, value } : null;
     const producerId = { connectionId, sessionId: SESSION_ID, value: 1 };
     const id = { producerId, sequence: ++this.lastMessage, brokerSequence: 0, text: null };
+    const finish: Done = (error) => {
+      if (error) {
+        const destination = names.find(frame.headers.get('destination') ?? '');
+        connection.noteRefusal({ destination, messageId: id, cause: error.message });
+      }
+      done(error);
+    };
+    let transaction: Transaction | undefined;
     try {
-      connection.send({ ...toMessage(frame, id, names, broker.clock.now()), transactionId }, transaction, done);
+      transaction = this.transaction(frame);
+      const value = transaction && this.numbers.get(frame.headers.get('transaction')!);
+      const transactionId = value ? { kind: 'local' as const, connectionId, value } : null;
+      connection.send({ ...toMessage(frame, id, names, broker.clock.now()), transactionId }, transaction, finish);
     } catch (error) {
       // A client that asked for no receipt may commit before it sees the ERROR.
       if (!frame.headers.has('receipt')) transaction?.setRollbackOnly(messageOf(error));
-      throw error;
+      finish(error as Error);
     }
   }
 

@@ -40,7 +40,8 @@ export class Subscription implements MessageListener {
     const name = headers.get('destination');
     if (!name) throw malformed("Invalid empty or 'null' Destination header");
     warnOfIgnoredHeaders(conversation.peer, 'SUBSCRIBE', headers);
-    const settings = settingsOf(consumerId, names.read(name), headers);
+    const acknowledgesOnDispatch = this.mode === 'auto';
+    const settings = { ...settingsOf(consumerId, names.read(name), headers), acknowledgesOnDispatch };
     if (settings.browser && version === '1.0')
       throw malformed('Queue Browser feature only valid for Stomp v1.1+ clients!');
     this.consumer = connection.session(SESSION_ID).createConsumer(settings, this);

@@ -1,0 +1,103 @@
+/** What a finding says differently for each protocol. An entry in lower case continues a sentence; the others are whole. */
+export interface Advice {
+  commitOrDropTransaction: string;
+  commitBeforeClosing: string;
+  /** Whether the client's library rolls back by itself as it closes, with the command that a program would use. */
+  closeRollsBack: boolean;
+
+  afterRollback: string;
+  afterClose: string;
+  /** What happens to a message that keeps coming back. */
+  redeliveryLimit: string;
+  sendInTransaction: string;
+
+  sendPersistent: string;
+  setExpiration: string;
+  nameQueueOrTopic: string;
+  sendToTopic(name: string): string;
+  subscribeDurably: string;
+  limitPrefetch: string;
+
+  /** Names that this protocol's messages show for a header, and the identifier that a selector needs for each. */
+  selectorNames: ReadonlyMap<string, string>;
+  /** Undefined if all of a sender's properties are strings. */
+  setProperty: { number: string; string: string } | undefined;
+}
+
+const JMS: Advice = {
+  commitOrDropTransaction:
+    'Call session.commit() when the unit of work is done, or create the session without a transaction.',
+  commitBeforeClosing: 'Call session.commit() before closing: close() rolls back whatever is not committed.',
+  closeRollsBack: true,
+
+  afterRollback:
+    'Look for the exception that makes its consumer roll back, and handle a message that can never succeed.',
+  afterClose:
+    'Acknowledge or commit before closing: with CLIENT_ACKNOWLEDGE call message.acknowledge(), and in a transaction session.commit().',
+  redeliveryLimit:
+    'By default a Java client gives up after 7 deliveries, and a persistent message then goes to the dead-letter queue.',
+  sendInTransaction:
+    "Send with the session that received the message, so that a rollback undoes the send. In Spring, give the JmsTemplate the listener's own connection factory.",
+
+  sendPersistent: 'In Java, send with DeliveryMode.PERSISTENT, which is the default.',
+  setExpiration: 'Set a time to live in milliseconds on the producer, and let the client compute JMSExpiration.',
+  nameQueueOrTopic:
+    'Use createQueue on both sides, or createTopic on both. In Spring, that is the pub-sub-domain setting.',
+  sendToTopic: (name) =>
+    `Send to the topic, with createTopic("${name}"). A JmsTemplate takes a bare name for a queue unless pubSubDomain is set.`,
+  subscribeDurably: 'make its subscription durable',
+  limitPrefetch: 'Acknowledge each message yourself, since only then does the prefetch limit anything.',
+
+  selectorNames: new Map(),
+  setProperty: { number: 'setIntProperty or the like', string: 'setStringProperty' },
+};
+
+const STOMP: Advice = {
+  commitOrDropTransaction: 'Send COMMIT when the unit of work is done, or leave out BEGIN and the transaction header.',
+  commitBeforeClosing: 'Send COMMIT before DISCONNECT, which aborts whatever is not committed.',
+  closeRollsBack: false,
+
+  afterRollback: 'Look for what makes its consumer send ABORT, and NACK a message that can never succeed.',
+  afterClose: 'Send ACK for each message before UNSUBSCRIBE or DISCONNECT, or NACK one that can never succeed.',
+  redeliveryLimit: 'Nothing limits how often a STOMP client gets it again.',
+  sendInTransaction: 'Give the SEND and the ACK the same transaction header, so that an ABORT undoes both.',
+
+  sendPersistent: 'Over STOMP, add the header persistent:true to SEND: without it a message is not persistent.',
+  setExpiration:
+    'The expires header is a point in time, in milliseconds since 1970: send the present time in milliseconds plus the time to live.',
+  nameQueueOrTopic: 'Begin the destination with /queue/ on both sides, or with /topic/ on both.',
+  sendToTopic: (name) => `Send to /topic/${name}.`,
+  subscribeDurably: 'connect with a client-id and subscribe with activemq.subscriptionName',
+  limitPrefetch:
+    'Subscribe with ack:client-individual, and send ACK for each message when it is done. Only then does activemq.prefetchSize limit anything.',
+
+  selectorNames: new Map([
+    ['correlation-id', 'JMSCorrelationID'],
+    ['message-id', 'JMSMessageID'],
+    ['reply-to', 'JMSReplyTo'],
+    ['type', 'JMSType'],
+    ['priority', 'JMSPriority'],
+    ['timestamp', 'JMSTimestamp'],
+    ['expires', 'JMSExpiration'],
+    ['redelivered', 'JMSRedelivered'],
+    ['destination', 'JMSDestination'],
+    ['persistent', 'JMSDeliveryMode'],
+  ]),
+  setProperty: undefined,
+};
+
+const BY_PROTOCOL = new Map([
+  ['OpenWire', JMS],
+  ['STOMP', STOMP],
+]);
+
+/** A client that is unknown, or whose protocol has no entry, is taken to use the JMS API. */
+export function adviceFor(client: { protocol?: string | undefined } | undefined): Advice {
+  return BY_PROTOCOL.get(client?.protocol ?? '') ?? JMS;
+}
+
+/** The protocols' defaults differ, so for an unknown sender this gives the advice of each. */
+export function persistenceAdvice(protocol: string | undefined): string {
+  const advice = protocol === undefined ? new Set(BY_PROTOCOL.values()) : [adviceFor({ protocol })];
+  return Array.from(advice, ({ sendPersistent }) => sendPersistent).join(' ');
+}

@@ -1,0 +1,164 @@
+import type { BacklogId, BacklogSnapshot } from '../../jms/broker-state';
+import { type Destination, formatDestination } from '../../jms/destination';
+import { FAILURE_CAUSE } from '../../jms/failure-cause';
+import { formatMessageId, type Message } from '../../jms/message';
+import { decodeProperties } from '../../jms/properties';
+import { formatValue } from '../../jms/values';
+import { counted } from '../../jms/wording';
+import { failureOf, plainCause } from '../words';
+import { persistenceAdvice } from './advice';
+import { BoundedMap } from './bounded-map';
+import { type Context, onDestination } from './context';
+import type { Candidate, Detector } from './findings';
+
+/** Past these limits for one dead-letter queue, a count reads "at least". */
+const MOST_GROUPS = 100;
+const MOST_COUNTED = 100_000;
+/** How many of the dead letters from before the broker's start one review reads. */
+const READ_PER_REVIEW = 5000;
+
+const CHANGES: Record<ReturnType<typeof failureOf>, string> = {
+  expired: 'Give it a longer time to live, or have a consumer take it sooner.',
+  nack: 'Send NACK only for a message that can never succeed: as in ActiveMQ, it is not delivered again. To get a message again, leave it unacknowledged and subscribe anew.',
+  thrown: 'Fix what makes its consumer throw, or handle a message that can never succeed.',
+  unexplained:
+    "Look for the exception in the application's log. A consumer that rolls back sends none to the broker, and that is what Spring's default listener container does.",
+};
+
+/** The dead letters in one queue that came from one destination, and either expired or were rejected. */
+interface Group {
+  origin: Destination;
+  keys: Set<number>;
+  latest: number;
+}
+
+interface Tally {
+  groups: Map<string, Group>;
+  counted: number;
+  /** The dead letters that were there before the tally began are read from after `readTo` up to `oldUpTo`. */
+  readTo: number;
+  oldUpTo: number;
+  overflowed: boolean;
+}
+
+function causeOf(message: Message): string | undefined {
+  const cause = decodeProperties(message).get(FAILURE_CAUSE);
+  return cause && formatValue(cause);
+}
+
+function idOf(origin: Destination, cause: string): string {
+  return `dead-letter ${failureOf(cause) === 'expired' ? 'expired ' : ''}${formatDestination(origin)}`;
+}
+
+/** Read from the dead letters themselves, so the finding lasts as long as they do, across restarts too. */
+export function deadLetters({ inspect, findings, senderOf }: Context): Detector {
+  const tallies = new WeakMap<BacklogId, Tally>();
+  /** How many rejected messages were dropped, by the id of their finding. */
+  const dropped = new BoundedMap<string, number>(MOST_GROUPS);
+
+  const tallyOf = (backlog: BacklogId, oldUpTo: number): Tally => {
+    const tally = tallies.get(backlog) ?? { groups: new Map(), counted: 0, readTo: 0, oldUpTo, overflowed: false };
+    tallies.set(backlog, tally);
+    return tally;
+  };
+  const add = (tally: Tally, key: number, message: Message): void => {
+    const cause = causeOf(message);
+    if (cause === undefined) return;
+    const origin = message.originalDestination ?? message.destination;
+    const id = idOf(origin, cause);
+    const group = tally.groups.get(id) ?? { origin, keys: new Set(), latest: 0 };
+    if (group.keys.size === 0 ? tally.groups.size >= MOST_GROUPS : tally.counted >= MOST_COUNTED) {
+      tally.overflowed = true;
+      return;
+    }
+    tally.groups.set(id, group);
+    tally.counted++;
+    group.keys.add(key);
+    group.latest = Math.max(group.latest, key);
+  };
+  const remove = (backlog: BacklogId, keysOf: (group: Group) => number[]): void => {
+    const tally = tallies.get(backlog);
+    for (const [id, group] of tally?.groups ?? []) {
+      for (const key of keysOf(group)) if (group.keys.delete(key)) tally!.counted--;
+      if (group.keys.size === 0) tally!.groups.delete(id);
+    }
+    // What did not fit is counted afresh.
+    if (tally?.overflowed && tally.counted === 0) tallies.delete(backlog);
+  };
+  const readOld = (tally: Tally, { id }: BacklogSnapshot): void => {
+    let left = READ_PER_REVIEW;
+    for (const { key, head } of inspect.messages(id, { after: tally.readTo })) {
+      if (key > tally.oldUpTo || tally.overflowed) break;
+      add(tally, (tally.readTo = key), head);
+      if (--left === 0) return findings.reviewSoon();
+    }
+    tally.readTo = tally.oldUpTo;
+  };
+
+  /** `fate` follows the count and the origin. */
+  const describe = (message: Message, origin: Destination, cause: string, count: string, fate: string): Candidate => {
+    const failure = failureOf(cause);
+    const messageId = formatMessageId(message.id);
+    const isOne = count === counted(1);
+    const from = formatDestination(origin);
+    const what = isOne ? 'a message' : count;
+    return {
+      id: idOf(origin, cause),
+      kind: 'dead-letter',
+      subjects: [...new Set([origin, message.destination])].map(onDestination),
+      title:
+        failure !== 'expired'
+          ? `Consumer gave up on ${what}`
+          : `${isOne ? 'Message' : count.replace('at', 'At')} expired unconsumed`,
+      happened: isOne
+        ? `${messageId} from ${from} ${fate}: ${plainCause(cause)}.`
+        : `${count.replace('at', 'At')} from ${from} ${fate}. One of them is ${messageId}: ${plainCause(cause)}.`,
+      change: CHANGES[failure],
+      messageId,
+    };
+  };
+
+  const onDropped = (message: Message, cause: string): void => {
+    const { destination, persistent } = message;
+    const id = `dropped ${idOf(destination, cause)}`;
+    const count = (findings.remembers(id) ? (dropped.get(id) ?? 0) : 0) + 1;
+    dropped.set(id, count);
+    const fate = `${count === 1 ? 'was' : 'were'} dropped, with no dead letter to keep`;
+    const finding = { ...describe(message, destination, cause, counted(count), fate), id };
+    if (!persistent)
+      finding.change += ` Only a persistent message becomes a dead letter. ${persistenceAdvice(senderOf(message)?.protocol)}`;
+    findings.remember(finding.kind, id, () => finding);
+  };
+
+  return {
+    events: ['enqueued', 'undeliverable', 'removed', 'cleared'],
+    onEvent(event) {
+      if (event.type === 'enqueued' && event.origin === 'dead-letter') {
+        add(tallyOf(event.backlogs[0]!, event.key - 1), event.key, event.message);
+      } else if (event.type === 'removed') {
+        for (const { backlog, key } of event.deliveries) if (tallies.has(backlog)) remove(backlog, () => [key]);
+      } else if (event.type === 'cleared') {
+        remove(event.backlog, ({ keys }) => [...keys].filter((key) => key <= event.upTo));
+      } else if (event.type === 'undeliverable') {
+        remove(event.delivery.backlog, () => [event.delivery.key]);
+        if (event.outcome === 'rejected' && !event.movedTo) onDropped(event.message, event.cause);
+      }
+    },
+    *look({ destinations }) {
+      for (const { destination, backlog, takesDeadLetters } of destinations) {
+        if (!backlog?.size || !takesDeadLetters) continue;
+        const tally = tallyOf(backlog.id, backlog.lastKey);
+        if (tally.readTo < tally.oldUpTo) readOld(tally, backlog);
+        const atLeast = tally.overflowed || tally.readTo < tally.oldUpTo ? 'at least ' : '';
+        for (const { origin, keys, latest } of tally.groups.values()) {
+          const key = keys.has(latest) ? latest : keys.values().next().value!;
+          const message = inspect.peek({ backlog: backlog.id, key })?.head;
+          const cause = message && causeOf(message);
+          if (cause === undefined) continue;
+          const fate = `${keys.size === 1 ? 'is' : 'are'} in ${formatDestination(destination)}`;
+          yield describe(message!, origin, cause, atLeast + counted(keys.size), fate);
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,210 @@
+import { asBuffer } from '../../jms/bytes';
+import type { EventOf } from '../../jms/broker-events';
+import type { ConnectionInfo, DeliveryInfo } from '../../jms/broker-state';
+import { formatDestination, isAdvisory } from '../../jms/destination';
+import { formatMessageId, formatTransactionId, type Message } from '../../jms/message';
+import { decodeProperties } from '../../jms/properties';
+import { formatValue } from '../../jms/values';
+import { counted } from '../../jms/wording';
+import type { History } from '../history/history';
+import { adviceFor } from './advice';
+import { BoundedMap } from './bounded-map';
+import { type Context, onDestination } from './context';
+import type { Detector } from './findings';
+
+// A duplicate has a new id, so it is known by its content. Sends are compared only after a failure that could cause one.
+
+/** How many failures are followed at once, and how many later sends are compared for each. */
+const MOST_FAILURES = 50;
+const COMPARED_SENDS = 200;
+/** A send on one socket can overtake the start of a transaction on another. */
+const OVERTAKING_MS = 100;
+/** A send whose reply was lost came this shortly before the loss, and its sender tries again within the second time. */
+const BEFORE_LOSS_MS = 2000;
+const RETRY_WITHIN_MS = 60_000;
+const LONGEST_MASKED_BYTES = 4096;
+
+/** Properties that tracing and Spring set anew on each send. */
+const PER_SEND_PROPERTY = /^(id|timestamp|traceparent|tracestate|b3|x.b3.*|x.*datadog.*|uber.*trace.*)$/i;
+/** A UUID, a time or another long number. */
+const GENERATED_VALUE = /[\da-f][\da-fT:.-]{7,}/g;
+
+/** Whether the bodies are equal or, under one correlation id, differ only in ids and times. The properties must agree too. */
+export function isSameSend(a: Message, b: Message): boolean {
+  if (a.correlationId !== b.correlationId || a.type !== b.type || a.bodyType !== b.bodyType) return false;
+  const [bodyOfA, bodyOfB] = [a, b].map(({ content }) => asBuffer(content ?? new Uint8Array())) as [Buffer, Buffer];
+  const mask = (text: string): string => (a.correlationId === null ? text : text.replace(GENERATED_VALUE, '#'));
+  if (!bodyOfA.equals(bodyOfB)) {
+    if (a.correlationId === null || Math.max(bodyOfA.length, bodyOfB.length) > LONGEST_MASKED_BYTES) return false;
+    // A text body begins with its length.
+    const start = a.bodyType === 'text' ? 4 : 0;
+    if (mask(bodyOfA.toString('latin1', start)) !== mask(bodyOfB.toString('latin1', start))) return false;
+  }
+  const propertiesOf = (message: Message): string =>
+    [...decodeProperties(message)]
+      .filter(([name]) => !PER_SEND_PROPERTY.test(name))
+      .map(([name, value]) => mask(`${name}=${formatValue(value)}`))
+      .sort()
+      .join('\n');
+  return propertiesOf(a) === propertiesOf(b);
+}
+
+/** Makes the history of each copy name the other. `why` completes "sent again …". */
+function link(history: History, original: Message, copy: Message, { clientId }: ConnectionInfo, why: string): void {
+  const note = ({ destination, id }: Message, words: string): void =>
+    history.note('redelivered', words, { clientId, destination, messageId: id });
+  note(original, `seems to have been sent again ${why}, as the duplicate ${formatMessageId(copy.id)}`);
+  note(copy, `seems to be a duplicate of ${formatMessageId(original.id)}, sent again ${why}`);
+}
+
+/** An application's own send, as opposed to a copy that the broker made of it. */
+function isOwnSend(event: EventOf<'enqueued'>): event is EventOf<'enqueued'> & { connection: ConnectionInfo } {
+  const { connection, message } = event;
+  return connection !== undefined && !connection.own && !message.originalDestination;
+}
+
+/** A received message whose handling failed, and which has not been consumed since. */
+interface Failure {
+  delivery: DeliveryInfo;
+  rolledBack: boolean;
+  /** When the first attempt to handle it began and ended. */
+  from: number;
+  to: number;
+  /** The ids of the applications that have had it. */
+  applications: Set<string>;
+  sendsLeft: number;
+}
+
+/** Finds a send that a failed attempt left standing, and that the next attempt makes again. */
+export function repeatedSends(context: Context): Detector {
+  const { clock, findings, history, applications, recent, senderOf, nameOf } = context;
+  /** By the key of the received message. */
+  const failures = new BoundedMap<number, Failure>(MOST_FAILURES);
+  /** The messages that are known as an original or its duplicate, with the failure between them. */
+  const known = new WeakMap<Message, Failure>();
+  /** The last transaction that consumed something. Its sends, which are enqueued next, are where they belong. */
+  let consuming: string | undefined;
+
+  const onFailed = (delivery: DeliveryInfo | undefined, rolledBack: boolean, begunAt = 0): void => {
+    const connection = delivery?.consumer?.connection;
+    if (!delivery || !connection || connection.own || isAdvisory(delivery.destination)) return;
+    if (failures.has(delivery.key)) return;
+    failures.set(delivery.key, {
+      delivery,
+      rolledBack,
+      from: Math.max(delivery.since, begunAt - OVERTAKING_MS),
+      to: clock.now(),
+      applications: new Set([applications.of(connection).id]),
+      sendsLeft: COMPARED_SENDS,
+    });
+  };
+
+  const onSent = (copy: Message, sender: ConnectionInfo): void => {
+    const application = applications.of(sender).id;
+    let same: Message[] | undefined;
+    for (const [key, failure] of failures) {
+      if (!failure.applications.has(application)) continue;
+      if (failure.sendsLeft-- === 0) failures.delete(key);
+      same ??= recent(copy.destination)
+        .slice(-COMPARED_SENDS)
+        .map(({ message }) => message)
+        .filter((other) => other !== copy && isSameSend(other, copy));
+      const earlier = same.filter((other) => {
+        const by = senderOf(other);
+        return by && failure.applications.has(applications.of(by).id) && (known.get(other) ?? failure) === failure;
+      });
+      const [original, ...repeats] = earlier;
+      // What an application sends again and again in any case, such as a heartbeat, is no duplicate.
+      if (!original || original.brokerInTime < failure.from || original.brokerInTime > failure.to) continue;
+      if (!repeats.every((repeat) => known.has(repeat))) continue;
+      for (const message of [original, copy]) known.set(message, failure);
+      return report(failure, original, copy, sender, earlier.length + 1);
+    }
+  };
+
+  const report = (failure: Failure, original: Message, copy: Message, sender: ConnectionInfo, times: number): void => {
+    const { delivery, rolledBack } = failure;
+    const received = formatMessageId(delivery.messageId);
+    const failed = rolledBack ? 'was rolled back' : 'came back unacknowledged';
+    link(history, original, copy, sender, `after ${received} ${failed}`);
+    const { destination } = copy;
+    const name = formatDestination(destination);
+    const id = `duplicate-send ${name}`;
+    const [first, messageId] = [original, copy].map((message) => formatMessageId(message.id));
+    findings.remember('duplicate-send', id, () => ({
+      id,
+      kind: 'duplicate-send',
+      subjects: [onDestination(destination), onDestination(delivery.destination)],
+      clients: [sender],
+      title: rolledBack ? 'Sent twice after a rollback' : 'Sent twice after a redelivery',
+      happened: `${nameOf(sender)} sent the same message to ${name} ${counted(times, 'time')}, first as ${first} and last as ${messageId}. It was handling ${received} from ${formatDestination(delivery.destination)}, which ${failed} and was delivered again. The first send was outside the transaction of that receipt, so nothing undid it.`,
+      change: `${adviceFor(sender).sendInTransaction} Otherwise the consumer of ${name} must ignore duplicates.`,
+      messageId,
+    }));
+  };
+
+  /** The consumers whose first requeued message has been noted. Those behind it were mostly just prefetched. */
+  const noted = new WeakSet<object>();
+
+  return {
+    events: ['enqueued', 'dispatched', 'removed', 'undeliverable', 'rolled-back', 'redelivering', 'requeued'],
+    onEvent(event) {
+      if (event.type === 'rolled-back') return onFailed(event.deliveries[0], true, event.transaction.begunAt);
+      if (event.type === 'redelivering') return onFailed(event.deliveries[0], false);
+      if (event.type === 'requeued' && event.seen && event.delivery.consumer && !noted.has(event.delivery.consumer)) {
+        noted.add(event.delivery.consumer);
+        return onFailed(event.delivery, false);
+      }
+      if (failures.size === 0) return;
+      if (event.type === 'enqueued') {
+        const isInside = event.transactionId !== undefined && event.transactionId === consuming;
+        if (!isInside && isOwnSend(event)) onSent(event.message, event.connection);
+      } else if (event.type === 'dispatched') {
+        const { key, consumer } = event.delivery;
+        failures.get(key)?.applications.add(applications.of(consumer!.connection).id);
+      } else if (event.type === 'removed') {
+        consuming = event.transactionId;
+        for (const { key } of event.deliveries) failures.delete(key);
+      } else if (event.type === 'undeliverable') {
+        failures.delete(event.delivery.key);
+      }
+    },
+  };
+}
+
+/**
+ * Links a send that was stored just before its connection was lost to the same send on a new connection. It raises no
+ * finding, since a sender that heard no reply is right to try again.
+ */
+export function resendsAfterLostReply({ clock, history, recent }: Context): Detector {
+  /** By connection id. */
+  const lost = new BoundedMap<string, { at: number; sendsLeft: number }>(MOST_FAILURES);
+  const linked = new WeakSet<Message>();
+  const transactionOf = ({ transactionId }: Message): string | null =>
+    transactionId && formatTransactionId(transactionId);
+
+  return {
+    events: ['disconnected', 'enqueued'],
+    onEvent(event) {
+      if (event.type === 'disconnected' && event.cause !== undefined)
+        lost.set(event.connection.connectionId, { at: clock.now(), sendsLeft: COMPARED_SENDS });
+      if (event.type !== 'enqueued' || lost.size === 0 || !isOwnSend(event)) return;
+      const { message: copy, connection } = event;
+      for (const [connectionId, loss] of lost) {
+        if (copy.brokerInTime > loss.at + RETRY_WITHIN_MS) lost.delete(connectionId);
+        if (!lost.has(connectionId) || connection.connectedAt < loss.at - BEFORE_LOSS_MS) continue;
+        if (loss.sendsLeft-- === 0) lost.delete(connectionId);
+        const sent = recent(copy.destination)
+          .map(({ message }) => message)
+          .filter((other) => other.id.producerId.connectionId === connectionId && other.brokerInTime <= loss.at);
+        const last = sent.at(-1);
+        if (!last || last === copy || last.brokerInTime < loss.at - BEFORE_LOSS_MS) continue;
+        const unanswered = last.transactionId ? sent.filter((m) => transactionOf(m) === transactionOf(last)) : [last];
+        const original = unanswered.find((other) => !linked.has(other) && isSameSend(other, copy));
+        if (!original) continue;
+        linked.add(original);
+        return link(history, original, copy, connection, 'after its connection was lost, perhaps before the reply');
+      }
+    },
+  };
+}

@@ -1,0 +1,48 @@
+// Tells a mistyped name from the name of a sibling, such as orders.1 beside orders.2 or eu beside us.
+
+export type NearMiss = 'letter case' | 'punctuation' | 'one letter';
+
+/** Shorter words that differ in one letter are mostly different words. */
+const SHORTEST_WORD = 5;
+
+export function nearMiss(a: string, b: string): NearMiss | undefined {
+  if (a === b || Math.abs(a.length - b.length) > 3) return undefined;
+  if (a.toLowerCase() === b.toLowerCase()) return 'letter case';
+  const [wordsOfA, wordsOfB] = [wordsOf(a), wordsOf(b)];
+  const numbersOf = (words: string[]): string => words.filter(isNumber).join();
+  if (numbersOf(wordsOfA) !== numbersOf(wordsOfB)) return undefined;
+  if (wordsOfA.join('') === wordsOfB.join('')) return wordsOfA.length > 0 ? 'punctuation' : undefined;
+  if (wordsOfA.length !== wordsOfB.length) return undefined;
+  const [place, ...others] = [...wordsOfA.keys()].filter((at) => wordsOfA[at] !== wordsOfB[at]);
+  return others.length === 0 && isTypo(wordsOfA[place!]!, wordsOfB[place!]!) ? 'one letter' : undefined;
+}
+
+/** Splits at punctuation, numbers and camel case. */
+function wordsOf(name: string): string[] {
+  return (name.match(/\p{N}+|\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}]+/gu) ?? []).map((word) => word.toLowerCase());
+}
+
+function isNumber(word: string): boolean {
+  return /^\p{N}/u.test(word);
+}
+
+/** One letter is left out, doubled, swapped or wrong, other than in the ways that usually make another word. */
+function isTypo(a: string, b: string): boolean {
+  const [short, long] = a.length <= b.length ? [a, b] : [b, a];
+  let at = 0;
+  while (short[at] === long[at]) at++;
+  const isLast = at === long.length - 1;
+  if (long.length > short.length) {
+    if (short.slice(at) !== long.slice(at + 1)) return false;
+    if (isLast && long.endsWith('s')) return long.length >= 4;
+    // As in sync and async, or create and created.
+    return long.length >= SHORTEST_WORD && at > 0 && !(isLast && /e[dr]$/.test(long));
+  }
+  if (short[at] === long[at + 1] && short[at + 1] === long[at] && short.slice(at + 2) === long.slice(at + 2))
+    return long.length >= 4;
+  if (long.length < SHORTEST_WORD || short.slice(at + 1) !== long.slice(at + 1)) return false;
+  const letters = [short[at], long[at]].sort().join('');
+  if (letters === 'ae' || letters === 'sz') return at > 0;
+  // As in billing and filling, sharda and shardb, or picking and packing.
+  return at > 0 && !isLast && !/^[aeiou]+$/.test(letters);
+}

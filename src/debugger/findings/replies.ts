@@ -1,0 +1,144 @@
+import type { EventOf } from '../../jms/broker-events';
+import type { ConnectionInfo, ConsumerSnapshot } from '../../jms/broker-state';
+import { type Destination, formatDestination, isTemporary, isTopic } from '../../jms/destination';
+import { formatMessageId, type MessageId } from '../../jms/message';
+import { BoundedMap } from './bounded-map';
+import { type Context, onDestination } from './context';
+import type { Candidate, Detector } from './findings';
+
+const MOST_FOLLOWED = 1000;
+/** A requester that polls for its reply comes back within this time. */
+const POLL_PATIENCE_MS = 5000;
+
+const WAIT_LONGER =
+  'Let the requester wait longer than the responder can take. Give a request a time to live no longer than that wait, so that nobody works on one that is given up, and let the responder drop a reply that it cannot send.';
+
+/** The latest request that named a temporary destination for its reply. */
+interface Request {
+  messageId: MessageId;
+  destination: Destination;
+  requester: ConnectionInfo;
+  sentAt: number;
+  /** The requests with this reply destination, less the replies. */
+  unanswered: number;
+  responder?: ConnectionInfo;
+  /** When the reply destination was deleted. */
+  leftAt?: number;
+}
+
+/**
+ * A Java responder mostly learns from an advisory that a temporary destination has gone, and throws without sending.
+ * So the finding comes from the request, and not from its reply.
+ */
+export function lateReplies({ clock, findings, history, nameOf }: Context): Detector {
+  /** By the name of the reply destination. */
+  const requests = new BoundedMap<string, Request>(MOST_FOLLOWED);
+  /** Consumers that closed without their reply, by destination and the correlation id that they selected. */
+  const gaveUp = new BoundedMap<string, ConnectionInfo>(MOST_FOLLOWED);
+  /** For each late reply that waits in a queue, by its key: the id of its finding. */
+  const waiting = new BoundedMap<number, string>(MOST_FOLLOWED);
+  /** The ids of the requests whose reply can no longer be sent. Their failures need no finding of their own. */
+  const abandoned = new BoundedMap<string, true>(MOST_FOLLOWED);
+  const explains = ({ kind, messageId }: Candidate): boolean =>
+    (kind === 'redelivery-loop' || kind === 'dead-letter') && abandoned.has(messageId ?? '');
+
+  const reportIfAbandoned = (replyTo: string, request: Request): void => {
+    const { destination, requester, responder, sentAt, leftAt } = request;
+    if (!responder || leftAt === undefined) return;
+    requests.delete(replyTo);
+    const messageId = formatMessageId(request.messageId);
+    abandoned.set(messageId, true);
+    const waited = `${((leftAt - sentAt) / 1000).toFixed(1)} s`;
+    const about = { clientId: requester.clientId, destination, messageId: request.messageId };
+    history.note('dropped', `its reply can no longer be sent: its requester left after ${waited}`, about);
+    const id = `late-reply ${formatDestination(destination)}`;
+    findings.remember('late-reply', id, () => ({
+      id,
+      kind: 'late-reply',
+      subjects: [onDestination(destination)],
+      clients: [requester, responder],
+      title: 'Requester left before its reply came',
+      happened: `${nameOf(requester)} sent a request to ${formatDestination(destination)} and left after ${waited}, which deleted its temporary reply destination. ${nameOf(responder)} got the request but had not replied by then. A reply that comes later fails, and a responder that throws for that gets the request again.`,
+      change: WAIT_LONGER,
+      messageId,
+      explains,
+    }));
+  };
+
+  const onClosed = ({ info, dispatched }: ConsumerSnapshot): void => {
+    if (info.connection.own || info.browser) return;
+    const { destination, selector } = info;
+    const selected = dispatched === 0 && selector ? /JMSCorrelationID\s*=\s*'([^']*)'/.exec(selector)?.[1] : undefined;
+    if (selected !== undefined) gaveUp.set(`${destination.name} ${selected}`, info.connection);
+    else if (isTemporary(destination) && requests.has(destination.name)) gaveUp.set(destination.name, info.connection);
+  };
+
+  /** A reply to a queue that outlives its requester's consumer stays there, unread. */
+  const reportIfUnread = ({ message, key, offline, connection }: EventOf<'enqueued'>): void => {
+    const { destination, correlationId } = message;
+    const requester =
+      (correlationId === null ? undefined : gaveUp.get(`${destination.name} ${correlationId}`)) ??
+      (offline > 0 && isTemporary(destination) ? gaveUp.get(destination.name) : undefined);
+    if (!requester) return;
+    const name = formatDestination(destination);
+    const asked = requests.get(destination.name)?.destination;
+    const id = `late-reply ${formatDestination(asked ?? destination)}`;
+    const messageId = formatMessageId(message.id);
+    waiting.set(key, id);
+    findings.remember('late-reply', id, () => ({
+      id,
+      kind: 'late-reply',
+      subjects: [onDestination(asked ?? destination)],
+      clients: [requester, connection],
+      title: 'Reply came after its requester left',
+      happened: `A reply from ${nameOf(connection)} arrived in ${name} after ${nameOf(requester)} had stopped waiting for it, and nobody has read it.`,
+      change: WAIT_LONGER,
+      messageId,
+      patienceMs: POLL_PATIENCE_MS,
+    }));
+  };
+
+  const onEnqueued = (event: EventOf<'enqueued'>): void => {
+    const { message, connection } = event;
+    const { destination, replyTo } = message;
+    if (!connection) return;
+    if (gaveUp.size > 0 && !isTopic(destination)) reportIfUnread(event);
+    const answered = requests.size > 0 && isTemporary(destination) ? requests.get(destination.name) : undefined;
+    if (answered && --answered.unanswered === 0) requests.delete(destination.name);
+    // A subscriber need not answer a publication, and a forwarded request is still its first sender's.
+    if (!replyTo || !isTemporary(replyTo) || isTopic(destination) || isTemporary(destination) || connection.own) return;
+    const earlier = requests.get(replyTo.name);
+    if (message.originalDestination || (earlier && earlier.requester !== connection)) return;
+    requests.set(replyTo.name, {
+      messageId: message.id,
+      destination,
+      requester: connection,
+      sentAt: message.brokerInTime,
+      unanswered: (earlier?.unanswered ?? 0) + 1,
+    });
+  };
+
+  return {
+    events: ['enqueued', 'dispatched', 'consumer-closed', 'destination-removed'],
+    onEvent(event) {
+      if (event.type === 'enqueued') return onEnqueued(event);
+      if (event.type === 'consumer-closed') return onClosed(event.consumer);
+      if (event.type === 'dispatched') {
+        const { message, delivery } = event;
+        const id = waiting.size > 0 ? waiting.get(delivery.key) : undefined;
+        if (id !== undefined && waiting.delete(delivery.key)) findings.forget(id);
+        const request = message.replyTo && requests.get(message.replyTo.name);
+        if (!request || delivery.consumer!.browser || delivery.consumer!.connection.own) return;
+        request.responder = delivery.consumer!.connection;
+        reportIfAbandoned(message.replyTo.name, request);
+      } else if (event.type === 'destination-removed' && isTemporary(event.destination)) {
+        const { name } = event.destination;
+        gaveUp.delete(name);
+        const request = requests.get(name);
+        if (!request) return;
+        request.leftAt = clock.now();
+        reportIfAbandoned(name, request);
+      }
+    },
+  };
+}
