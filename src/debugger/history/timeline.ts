@@ -22,11 +22,29 @@ interface NamedEntry extends Entry {
   client?: { clientId: string; application: Application };
 }
 
-export function namedEntry(entry: Entry, applications: Applications): NamedEntry {
+function namedEntry(entry: Entry, applications: Applications): NamedEntry {
   const { clientId, time } = entry;
   if (clientId === undefined) return entry;
   const application = applications.ofClient(clientId, time);
   return { ...entry, clientId: application.name, client: { clientId, application } };
+}
+
+/** The history as `readMessageHistory` reads it for one message, with applications' names for client ids. */
+export function namedHistory(
+  history: History,
+  applications: Applications,
+  messageId: string,
+): Pick<History, 'first' | 'last' | 'read'> {
+  const isMessage = isId(messageId);
+  return {
+    first: history.first,
+    last: history.last,
+    read(sequence) {
+      const entry = history.read(sequence);
+      // Most entries are about other messages, and naming those would only take time.
+      return entry.messageId && !isMessage(entry.messageId) ? entry : namedEntry(entry, applications);
+    },
+  };
 }
 
 export function readTimeline(

@@ -1,6 +1,6 @@
 import type { DestinationUse } from '../../jms/applications';
 import { chosenPartOf } from '../../jms/application-names';
-import { formatDestination, isTopic, sameDestination } from '../../jms/destination';
+import { formatDestination, isComposite, isTopic, isWildcard, sameDestination } from '../../jms/destination';
 import type { MessageSource } from '../../jms/browsing';
 import type { ClientOverview, ConsumerOverview } from '../../jms/overview';
 import { counted, formatNumber } from '../../jms/wording';
@@ -130,9 +130,10 @@ function describeConnection({
 
 function consumerRow(consumer: ConsumerOverview, { connectionId, clientId }: ClientOverview): Row {
   const { id, destination, selector, subscriptionName, browser, prefetch, held } = consumer;
-  let source: MessageSource = { kind: 'queue', destination };
+  let source: MessageSource | undefined;
   if (subscriptionName) source = { kind: 'durable', clientId, name: subscriptionName };
   else if (isTopic(destination)) source = { kind: 'subscriber', connectionId, consumerId: id };
+  else if (!isWildcard(destination) && !isComposite(destination)) source = { kind: 'queue', destination };
   return {
     key: id,
     label: formatDestination(destination),

@@ -56,7 +56,7 @@ function markerFor({ connection }: Scope, state: DebugState): (row: Row) => Row 
     }
     if (durable) return about(subjectKey({ kind: 'durable', ...durable }), tagged('waiting'));
     if (transaction) return about(`transaction ${transaction.id}`);
-    if (consumerId) return about(`consumer ${consumerId}`, tagged('waiting'));
+    if (consumerId) return about(`consumer ${consumerId}`, tagged(target.source && 'waiting'));
     if (!application) return client ? tagged('timeline', 'faultable', 'cuttable') : row;
     return withWarning(
       tagged('timeline', 'renamable', client && 'faultable', client && 'cuttable'),
