@@ -28,13 +28,16 @@ const STORE_PASSWORDS: [keyof TlsPasswords, RegExp][] = [
   ['trustStorePassword', /(^|\.)truststorepassword$/],
   ['keyStorePassword', /(^|\.)keystore(key)?password$/],
 ];
+const TLS_WORD = /^((sasl_)?ssl|tls|https|wss|secured?|security|encrypt(ed|ion)?)$/i;
+/** The values of these are the user's own text. */
+const FREE_TEXT = /(^|\.)(user(name)?|password|clientid(prefix)?)$/;
 const OFF = /^(false|no|off|0|disabled?)$/i;
 
 /** A password may hold ; and #, so these end a value only before another option. */
 const VALUE = String.raw`.*?(?=&|[;#]\s*[\w.-]+\s*=|$)`;
-/** Finds `name=value` even inside another option's value, and a name without a value between separators. */
+/** Finds `name=value` even inside another option's value, and after a separator `name`, `name:value` or `name value`. */
 const OPTION = new RegExp(
-  String.raw`(?<![\w.=%-])([\w.-]+)(?=\s*=(${VALUE}))|(?<=[?&;#]\s*)([\w.-]+)(?=\s*(?:[&;#]|$))`,
+  String.raw`(?<![\w.=%-])([\w.-]+)(?=\s*=(${VALUE}))|(?<=[?&;#]\s*)([\w.-]+)(?=(?:[:\s]+(\w+))?\s*(?:[&;#]|$))`,
   'gs',
 );
 
@@ -44,6 +47,11 @@ export function isSecurityOption(name: string): boolean {
   return TLS_SWITCH.test(normalized(name)) || ABOUT_SECURITY.test(normalized(name));
 }
 
+/** Whether a word of the name suggests encryption. Whole words count, since `addressList` has the letters of SSL. */
+export function suggestsTls(name: string): boolean {
+  return name.split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z])/).some((word) => TLS_WORD.test(word));
+}
+
 /** `texts` are what follows each address of a URL, and its list. Throws for an option that cannot be applied. */
 export function securityIn(texts: string[]): Security {
   // Names and separators may be percent-encoded too. Values come from the text as written, which is read first.
@@ -51,10 +59,15 @@ export function securityIn(texts: string[]): Security {
   const security: Security = { wantsTls: false };
   for (const match of [...texts, ...decoded].flatMap((text) => [...text.matchAll(OPTION)])) {
     const written = match[1] ?? match[3]!;
-    const [name, value] = [normalized(written), percentDecoded(match[2]?.trim() ?? 'true')];
+    const [name, value] = [normalized(written), percentDecoded(match[2]?.trim() ?? match[4] ?? 'true')];
     const setting = SETTINGS.find(([, pattern]) => pattern.test(name))?.[0];
     const password = STORE_PASSWORDS.find(([, pattern]) => pattern.test(name))?.[0];
-    if (!isSecurityOption(name) || (!password && OFF.test(value))) continue;
+    if (!password && OFF.test(value)) continue;
+    if (!isSecurityOption(name)) {
+      // An option that we do not know may still ask for encryption, so it must not stand beside a plain address.
+      if (suggestsTls(written) || (TLS_WORD.test(value) && !FREE_TEXT.test(name))) security.tlsOption ??= written;
+      continue;
+    }
     if (TLS_SWITCH.test(name)) {
       security.wantsTls = true;
       continue;
@@ -88,7 +101,13 @@ export function loginIn(options: string): { userName?: string; password?: string
  */
 export function withoutPasswords(url: string): string {
   return url
-    .replace(new RegExp(String.raw`(?<=[?&;#])\s*[\w.-]*(password|passcode|secret|token)\s*=${VALUE}[&;#]?`, 'gis'), '')
+    .replace(
+      new RegExp(
+        String.raw`(?<=[?&;#])\s*[\w.-]*(pass|pwd|secret|token|credential|key(?![\w.-]))[\w.-]*\s*=${VALUE}[&;#]?`,
+        'gis',
+      ),
+      '',
+    )
     .replace(/\/\/(?:(?!:\/\/).)*@/gs, '//')
     .replace(/[?&;#]$/, '');
 }

@@ -32,7 +32,7 @@ function choicesOf(placeholder: string, list: string): string[] {
   if (bare.some((word) => /,$|^,|^\|$/.test(word) || (matches.length === 1 && /[,|]/.test(word)))) {
     refuse('Separate the choices by spaces alone, and put quotes around one that holds a comma or a bar.');
   }
-  if (bare.some((word) => /^\\?["'“”„‘’]/.test(word))) {
+  if (bare.some((word) => /(^|[=:(])\\?["'`“”„‘’«»]/.test(word))) {
     refuse('Put a pair of plain quotes around a whole choice, as in ${pick "New York" London}.');
   }
   if (quoted.length > 0 && quoted.every((text) => /^[^\s,|"'“”„‘’]+$/.test(text))) {

@@ -178,7 +178,8 @@ function ownClientsOf(
   }
   for (const session of sessions.all(connection.id)) {
     const consumers = session.attachedConsumers.filter(({ destination }) => blocks(destination)).length;
-    if (consumers === 0) continue;
+    // ActiveMQ confirms the commit of a send whose destination was deleted meanwhile, and drops the message.
+    if (consumers === 0 && !('kind' in target && session.uncommittedTo.has(formatDestination(target)))) continue;
     const sends = session.uncommitted.count;
     const discards = sends > 0 ? ` (discarding ${counted(sends, 'uncommitted send')})` : '';
     const verb = session.mode === 'transacted' && session.hasOpenWork ? 'rolls back and closes' : 'closes';

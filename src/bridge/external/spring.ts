@@ -1,6 +1,6 @@
 import { parseLines } from 'dot-properties';
 import { type Document as YamlDocument, parseAllDocuments } from 'yaml';
-import { isSecurityOption } from '../url-options';
+import { isSecurityOption, suggestsTls } from '../url-options';
 
 /** A broker that a Spring Boot application is set up for. */
 export interface SpringBroker {
@@ -67,7 +67,7 @@ export function problemIn({ name, text }: SpringFile): string | undefined {
 /** Applications keep TLS in keys beside the URL too, as in spring.activemq.trust-store. They count as its options. */
 function withSecurityKeys(url: string, prefix: string, values: Map<string, string>): string {
   const options = [...values]
-    .filter(([key]) => key.startsWith(`${prefix}.`) && isSecurityOption(key))
+    .filter(([key]) => key.startsWith(`${prefix}.`) && (isSecurityOption(key) || suggestsTls(key)))
     .map(([key, value]) => `${key}=${resolve(value, values).replace(/[%&;#@]/g, encodeURIComponent)}`);
   return options.length === 0 ? url : `${url}${/\?[^)]*$/.test(url) ? '&' : '?'}${options.join('&')}`;
 }

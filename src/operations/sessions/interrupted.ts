@@ -1,4 +1,4 @@
-import { readdir, rm } from 'node:fs/promises';
+import { readdir, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { Emitter } from '../../bridge/events';
 import type { Message } from '../../jms/message';
@@ -43,7 +43,7 @@ export class InterruptedSessions {
       for (const name of names) {
         const [, id, state] = /^([\w-]+)\.(\d+|reported|unreported)$/.exec(name) ?? [];
         if (!id || this.kept.has(id)) continue;
-        if (isRunning(Number(state))) {
+        if (await isStillOpen(path.join(this.folder, name), Number(state))) {
           openElsewhere ||= Number(state) !== process.pid;
           continue;
         }
@@ -97,6 +97,12 @@ export function describeWork({ sends, receives }: InterruptedSession): string {
     ...Array.from(sends, ([destination, count]) => `${counted(count, 'send')} to ${destination}`),
     ...Array.from(receives, ([destination, count]) => `${counted(count, 'receive')} from ${destination}`),
   ].join(', ');
+}
+
+/** In a container a new process often gets the id of the last one, so our own id on an older journal is not us. */
+async function isStillOpen(file: string, pid: number): Promise<boolean> {
+  if (pid !== process.pid) return isRunning(pid);
+  return ((await stat(file).catch(unlessMissing(undefined)))?.mtimeMs ?? Infinity) >= performance.timeOrigin;
 }
 
 function isRunning(pid: number): boolean {

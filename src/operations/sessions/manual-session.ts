@@ -8,7 +8,7 @@ import {
   type Session,
   type SessionMode,
 } from '../../bridge/messaging/messaging';
-import { formatDestination } from '../../jms/destination';
+import { formatDestination, membersOf } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
 import { formatMessageId, type Message } from '../../jms/message';
 import { Mutex } from '../../system/mutex';
@@ -64,6 +64,8 @@ export class ManualSession {
   readonly mode: SessionMode;
   /** Sent in the open transaction. */
   readonly uncommitted = new BoundedMessageList();
+  /** Where those sends go, by `formatDestination`. */
+  readonly uncommittedTo = new Set<string>();
   /** Received, and neither acknowledged nor committed yet. */
   readonly unacknowledged = new BoundedMessageList();
   /** Received and acknowledged or committed, so no longer on the broker. */
@@ -122,6 +124,7 @@ export class ManualSession {
         const sent = await this.session.send(message, { timeToLive: options.timeToLive });
         if (this.mode === 'transacted') {
           this.uncommitted.add(sent);
+          for (const member of membersOf(sent.destination)) this.uncommittedTo.add(formatDestination(member));
           if (!this.ended) this.journal?.addSend(sent);
           this.owner.changed();
         }
@@ -257,6 +260,7 @@ export class ManualSession {
 
   private async clearOpenWork(): Promise<void> {
     this.uncommitted.clear();
+    this.uncommittedTo.clear();
     this.unacknowledged.clear();
     this.holding.clear();
     await this.journal?.clear();

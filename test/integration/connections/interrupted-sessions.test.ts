@@ -1,4 +1,13 @@
-import { appendFileSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
@@ -204,4 +213,12 @@ test('subscribers come back after a restart, unless they were taken offline or t
     expect(durable).toMatchObject({ willResume: false, problem: expect.stringContaining('no longer exists') }),
   );
   expect((await connection.management.overview()).durables).toEqual([]);
+});
+
+test('a journal of an earlier process that had our process id is found', async () => {
+  await (await (await openWindow()).begin()).send(text(newQueue(), 'a'));
+  expect(await foundByNextWindow()).toEqual([]);
+  const earlier = new Date(performance.timeOrigin - 5000);
+  utimesSync(path.join(folder, readdirSync(folder)[0]), earlier, earlier);
+  expect(await foundByNextWindow()).toMatchObject([{ label: 'Transaction 1' }]);
 });

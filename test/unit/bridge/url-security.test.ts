@@ -50,7 +50,8 @@ describe.each(PLACES)('%s', (place) => {
   test('is refused if it sets up TLS and does not turn it on', () => {
     const options =
       `trustStorePath=a.jks keyStorePassword=s3cret socket.verifyHostName=true transport.needClientAuth=true
-      nested.socket.enabledProtocols=TLSv1.2 sniHost=mq javax.net.ssl.trustStore=a.jks`.split(/\s+/);
+      nested.socket.enabledProtocols=TLSv1.2 sniHost=mq javax.net.ssl.trustStore=a.jks encrypted=true
+      enableEncryption=yes useSecure=true isHTTPSOnly=true protocol=ssl security.protocol=SASL_SSL`.split(/\s+/);
     for (const option of options) {
       expect(() => parse(option), option).toThrow(/is for TLS, but \w+:\/\/ is not encrypted/);
       expect(() => parse(option)).not.toThrow(/s3cret/);
@@ -72,7 +73,10 @@ test.each([
 
 test.each([
   ['tcp://a:1?sslEnabled=false&verifyHost=false&trustStorePath=', 'tcp://a:1'],
-  ['tcp://a:1?jms.trustAllPackages=true&keepAlive=true&connectionTTLSeconds=1&jms.clientID=ssl', 'tcp://a:1'],
+  [
+    'tcp://a:1?jms.trustAllPackages=true&keepAlive=true&connectionTTLSeconds=1&addressList=a&encrypted=no&jms.clientID=ssl',
+    'tcp://a:1',
+  ],
   ['ws://ssl:1/tls', 'ws://ssl:1/tls'],
   ['ssl://a:1?socket.verifyHostName=true&transport.enabledProtocols=TLSv1.2,TLSv1.3&trustAll=true', 'ssl://a:1'],
 ])('%s asks for nothing more than %s does', (text, url) => {
@@ -89,6 +93,11 @@ test("a URL's stores become the connection's, unless it has its own", () => {
     },
     passwords: { trustStorePassword: 'a&b;c' },
   });
+});
+
+test.each(['sslEnabled:true', 'sslEnabled true'])('%s turns TLS on', (option) => {
+  expect(parseBrokerUrl(`tcp://a:1?${option}&x=1`).url).toBe('ssl://a:1');
+  expect(parseBrokerUrl(`tcp://a:1?${option.replace('true', 'false')}`).url).toBe('tcp://a:1');
 });
 
 test('an @ in an option does not turn the options before it into a password', () => {
@@ -109,6 +118,7 @@ test.each([
     '(tcp://${A},tcp://u:p@b)?password=a;b@c;sslEnabled=true&keyStorePassword=x',
     '(tcp://${A},tcp://b)?sslEnabled=true',
   ],
+  ['ssl://a?keystorepass=x&keystore-pwd=x&ssl.keypassphrase=x&ssl.key=x&keystore=k.jks', 'ssl://a?keystore=k.jks'],
 ])('%s is shown without its passwords, and with its other options', (text, shown) => {
   expect(withoutPasswords(text)).toBe(shown);
 });

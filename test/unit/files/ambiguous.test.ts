@@ -105,6 +105,7 @@ test.each([
   ['"New York London', /pair of plain quotes/],
   ['“New York” London', /pair of plain quotes/],
   ['\\"New York\\" London', /pair of plain quotes/],
+  ...['city="New York" London', '«New York» London', '`New York` London'].map((list) => [list, /pair of plain quotes/]),
   ['"EU" "US"', /around the placeholder/],
   ...['EU, US', 'EU,US', 'EU | US', 'EU|US', '"New York", London'].map((list) => [list, /by spaces alone/]),
 ])('${pick %s} is refused', async (list, cause) => {

@@ -7,7 +7,7 @@ import { encodeProperties } from '../../../src/jms/properties.ts';
 import { searchFor } from '../../../src/jms/search.ts';
 import { summarize } from '../../../src/jms/summary.ts';
 import { int, long, string, type TypedValue } from '../../../src/jms/values.ts';
-import { describe as describeMessage, IN_A_PAGE } from '../../../src/webview/host/message/describe.ts';
+import { describe as describeMessage, PAGE_LIMITS } from '../../../src/webview/host/message/describe.ts';
 import { BUILT_IN, propertyColumn } from '../../../src/webview/pages/browser/columns.ts';
 import { visible } from '../../../src/webview/protocol/visible-text.ts';
 
@@ -56,7 +56,7 @@ test.each(bodies)('search finds every cell and field that is shown of a message 
   });
   const row = { ...summarize(message, 'key'), heldBy: 'billing', due: 1_900_000_000_000 };
   const columns = [...BUILT_IN, ...Object.keys(properties).map((name) => propertyColumn(name))];
-  const view = describeMessage(message, IN_A_PAGE);
+  const view = describeMessage(message, PAGE_LIMITS);
   const shown = [
     ...columns.map((column) => column.text(row)),
     ...view.headers.flatMap(({ text, note }) => [text, note]),
