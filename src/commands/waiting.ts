@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Connection } from '../bridge/connection';
 import type { BacklogId } from '../jms/broker-state';
-import { formatDestination, isTopic } from '../jms/destination';
+import { formatDestination, isTopic, isWildcard, membersOf } from '../jms/destination';
 import { counted } from '../jms/wording';
 import { plain } from '../tree/text';
 import { type Handlers, runCommand, type Target } from './command';
@@ -14,7 +14,8 @@ const HISTORY = 'Show Message History';
 export const waitingCommands: Handlers<typeof feature> = {
   async 'jms.whyWaiting'(context, target) {
     const { connection, debugging } = await pickDebuggee(context, target);
-    const source = backlogOf(target) ?? (await pickBacklog(connection, target));
+    const source =
+      backlogOf(target) ?? (await (target.consumerId ? backlogOfConsumer : pickBacklog)(connection, target));
     // The keys of a list of recent messages are not those of the queue.
     const key = target.source?.kind === 'recent' ? undefined : target.messageKey;
     const answer = await debugging.whyWaiting({ source, key, messageId: target.messageId });
@@ -33,6 +34,19 @@ function backlogOf({ source, durable, destination }: Target): BacklogId | undefi
   if (durable) return { kind: 'durable', ...durable };
   const named = source?.destination ?? destination;
   return named && !isTopic(named) ? { kind: 'queue', destination: named } : undefined;
+}
+
+async function backlogOfConsumer(connection: Connection, { consumerId }: Target): Promise<BacklogId> {
+  for (const { connectionId, clientId, consumers } of (await connection.management.overview()).clients ?? []) {
+    const consumer = consumers.find(({ id }) => id === consumerId);
+    if (!consumer) continue;
+    const { id, destination, subscriptionName: name } = consumer;
+    if (name !== null) return { kind: 'durable', clientId, name };
+    if (isTopic(destination)) return { kind: 'subscriber', connectionId, consumerId: id };
+    const readsMany = isWildcard(destination) || membersOf(destination).length > 1;
+    return readsMany ? pickBacklog(connection, {}) : { kind: 'queue', destination };
+  }
+  throw new Error('This consumer has closed.');
 }
 
 /** Offers the queues and durable subscriptions, the fullest first. For a topic, offers its durable subscriptions. */

@@ -37,8 +37,8 @@ export class Faults {
   private readonly kill: Crash | undefined;
   private armed: Fault[] = [];
   private lastId = 0;
-  /** For a delay: up to which key a backlog's messages have a timer, and up to which it has run out. */
-  private readonly delays = new WeakMap<Fault, WeakMap<BacklogId, { timed: number; served: number }>>();
+  /** For each delay fault and backlog: the last key whose delay has begun, and the last whose delay has ended. */
+  private readonly delays = new WeakMap<Fault, WeakMap<BacklogId, { begunUpTo: number; endedUpTo: number }>>();
   /** The keys of messages that were already duplicated. One that was only prefetched is dispatched again as new. */
   private readonly duplicated = new Set<number>();
   /** For each reply that is being delayed: the function that sends it now, and the id of its fault. */
@@ -51,6 +51,7 @@ export class Faults {
     this.kill = kill;
   }
 
+  /** Whether any fault is armed. */
   get any(): boolean {
     return this.armed.length > 0;
   }
@@ -143,32 +144,32 @@ export class Faults {
     this.lateReplies.set(answerNow, delay.id);
   }
 
-  /** The dispatch gate. One timer serves all that has arrived, so a delay adds latency without thinning the flow. */
+  /** The dispatch gate. All messages that have arrived share one timer, so a delay does not lower the throughput. */
   lets(consumer: ConsumerInfo, { backlog, key }: MessageRef, message: Message): boolean {
     const operation = ofMessage('delivery', consumer.connection, message);
     const fault = this.find('delay', operation);
     if (!fault) return true;
     const delays = this.delays.get(fault)!;
-    const delay = delays.get(backlog) ?? { timed: 0, served: 0 };
+    const delay = delays.get(backlog) ?? { begunUpTo: 0, endedUpTo: 0 };
     delays.set(backlog, delay);
     const upTo = fault.once ? key : this.broker.inspect.backlog(backlog)!.lastKey;
-    if (upTo > delay.timed && !(fault.once && fault.hits > 0)) {
-      if (key > delay.timed) this.hit(fault, operation, `its delivery was delayed by ${fault.delayMs} ms`);
-      delay.timed = upTo;
+    if (upTo > delay.begunUpTo && !(fault.once && fault.hits > 0)) {
+      if (key > delay.begunUpTo) this.hit(fault, operation, `its delivery was delayed by ${fault.delayMs} ms`);
+      delay.begunUpTo = upTo;
       this.broker.clock.after(fault.delayMs!, () => {
-        delay.served = upTo;
+        delay.endedUpTo = upTo;
         if (fault.once) this.remove(fault.id);
         this.broker.admin.dispatchAgain(backlog);
       });
     }
-    return key <= delay.served || key > delay.timed;
+    return key <= delay.endedUpTo || key > delay.begunUpTo;
   }
 
   /** The fault that is delaying this message's delivery to this consumer, or an earlier one's. Asking changes nothing. */
   delaying(consumer: ConsumerInfo, { backlog, key }: MessageRef, message: Message): Fault | undefined {
     const fault = this.find('delay', ofMessage('delivery', consumer.connection, message));
     const delay = fault && this.delays.get(fault)!.get(backlog);
-    return delay && delay.served < delay.timed && key > delay.served ? fault : undefined;
+    return delay && delay.endedUpTo < delay.begunUpTo && key > delay.endedUpTo ? fault : undefined;
   }
 
   onEvent(event: BrokerEvent): void {

@@ -21,7 +21,7 @@ import {
   RULES,
   type RuleWords,
 } from './waiting/rules';
-import { nameOf } from './words';
+import { nameOf, shorten } from './words';
 
 /** An answer about a whole backlog looks at this many of its first messages, and as many that are not in flight. */
 const SAMPLE = 50;
@@ -72,9 +72,13 @@ export class WhyWaiting {
     return answerOf(this.causeOf(ref, state), formatMessageId(state.message.head.id));
   }
 
-  /** Words such as "a consumer of billing". */
-  readonly nameOf = ({ connection }: ConsumerInfo): string =>
-    `a consumer of ${this.parts.applications.of(connection).name}`;
+  /** Words such as "a consumer of billing". A client id that the program chose tells its consumers apart. */
+  readonly nameOf = ({ connection }: ConsumerInfo): string => {
+    const { clientId } = connection;
+    const { name } = this.parts.applications.of(connection);
+    const isChosen = clientId !== name && !clientId.startsWith('ID:') && !connection.own;
+    return `a consumer of ${name}${isChosen ? ` (client id ${shorten(clientId)})` : ''}`;
+  };
 
   /** Why the dispatcher refuses the message to this consumer, as a sentence, with what would change that. */
   refusal({ consumer, refusedBy }: DispatchDecision, state: DispatchState): RuleWords & { text: string } {
@@ -104,7 +108,7 @@ export class WhyWaiting {
     const name = capitalized(nameOf(backlog));
     if (!main) return answerOf({ reason: 'empty', title: 'Nothing waits', text: `${name} has no messages.` });
     const totals = `${name} has ${counted(size)}${inFlight > 0 ? `, ${formatNumber(inFlight)} of them in flight` : ''}.`;
-    const rest = others.map(({ text }) => `Also: ${text}`);
+    const rest = others.map(({ title }) => `Another message: ${title}.`);
     return { ...main, details: [...main.details, ...rest, totals] };
   }
 

@@ -58,6 +58,7 @@ function postpone(broker: BrokerState, backlog: Backlog): void {
 
 function dispatch(broker: BrokerState, backlog: Backlog, endsAt: number): void {
   const { readers } = backlog;
+  // An allowance is the work that a reader may do in this turn, counted in small messages read.
   const allowance = Math.max(50, Math.floor(SLICE_MESSAGES / readers.length));
   const exclusive = exclusiveReader(backlog);
   for (const reader of readers) {

@@ -1,94 +1,219 @@
-import type { BacklogSnapshot, ConsumerInfo, ConsumerSnapshot, Inspection } from '../../jms/broker-state';
-import { type Destination, formatDestination } from '../../jms/destination';
+import type { ConnectionInfo, ConsumerInfo, ConsumerSnapshot, DeliveryInfo, Inspection } from '../../jms/broker-state';
+import { formatDestination, isTopic } from '../../jms/destination';
 import { formatMessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
-import { consumesMessages, type Context, onConsumer, PATIENCE_MS } from './context';
-import type { Candidate, Detector } from './findings';
+import type { ConsumerCandidate, ConsumerDetector } from '../waiting/consumer-findings';
+import { capitalized, howToAcknowledge, isStomp, mayAcknowledgeLazily, NON_BLOCKING } from '../waiting/rules';
+import { hasSessionThread, THREAD_LIVES_MS } from '../waiting/session-threads';
+import { consumesMessages, type Context, PATIENCE_MS } from './context';
 
 /** A consumer that held messages this long and passed none on has waited in a `receive(1000)` without being started. */
 const UNSTARTED_MS = 900;
-const STARVED_MS = 5000;
+/** A started client has made its session thread this long after a dispatch. */
+const THREAD_STARTS_MS = 300;
+/** Where nothing tells a mistake from a slow first message or an unfinished first batch, only a long time does. */
+const LONG_PATIENCE_MS = 60_000;
+/** A program that closes its consumer to have a message delivered again gets this long to succeed with it. */
+const RETRY_MS = 3000;
+const SAMPLE = 20;
 
-/** Reports only a consumer that has never acknowledged anything, since any other may just be slow. */
-export function neverAcknowledges({ inspect, clock, findings }: Context): Detector {
-  /** Consumers that have rolled back, rejected or let expire a message, which shows that they are running. */
-  const running = new WeakSet<ConsumerInfo>();
-  const requeued = new WeakMap<ConsumerInfo, { since: number; from: Destination; count: number; seen: boolean }>();
-  const isSuspect = ({ info, acknowledged }: ConsumerSnapshot): boolean =>
-    acknowledged === 0 && consumesMessages(info) && !running.has(info) && !info.connection.own;
+const START = 'Call connection.start(): until then receive() returns nothing and no listener is called.';
+const UNLESS_SYNCHRONOUS = 'Only a client with alwaysSessionAsync=false needs no such thread.';
 
-  const onClosed = (consumer: ConsumerSnapshot): void => {
-    const { info } = consumer;
-    const held = requeued.get(info);
-    if (!held || held.seen || !isSuspect(consumer)) return;
-    if (clock.now() - held.since < UNSTARTED_MS || findings.debuggedSince(held.since)) return;
-    const name = formatDestination(info.destination);
-    const dequeued = (): number | undefined => inspect.destination(held.from)?.counters.dequeued;
-    const before = dequeued();
-    const finding: Candidate = {
-      id: `never-acknowledges ${name}`,
-      kind: 'never-acknowledges',
-      subjects: onConsumer(inspect, info),
-      title: 'Consumer left without receiving',
-      happened: `A consumer of ${info.connection.clientId} held ${counted(held.count, 'message')} from ${name}, and closed without having passed any to the application.`,
-      change: 'Call connection.start(): until then receive() returns nothing and no listener is called.',
-    };
-    findings.remember(finding.kind, finding.id, () => (dequeued() === before ? finding : undefined));
+/** What is known of a consumer that has been given messages and has acknowledged none. */
+interface Silence {
+  first: DeliveryInfo;
+  /** The consumer has rolled back, rejected or let expire a message, which shows that it is running. */
+  running: boolean;
+  sessionThread: boolean | undefined;
+  /** How many messages the application is known to have received. */
+  received: number;
+  /** When a review first saw the silence, and how long after that `received` last rose. */
+  noticedAt: number | undefined;
+  receivingFor: number;
+}
+
+/**
+ * Finds a forgotten `start()` and a forgotten acknowledgement. A consumer that has ever acknowledged a message is left
+ * alone. docs/waiting.md lists what a client does and does not tell the broker.
+ */
+export function silentConsumers(context: Context): ConsumerDetector {
+  const { inspect, clock, findings, applications, whyWaiting } = context;
+  const silences = new WeakMap<ConsumerInfo, Silence>();
+  const transacted = new WeakSet<ConnectionInfo>();
+
+  const silenceOf = ({ info, acknowledged }: ConsumerSnapshot): Silence | undefined => {
+    const suspect = acknowledged === 0 && consumesMessages(info) && !info.connection.own;
+    const silence = suspect ? silences.get(info) : undefined;
+    return silence?.running ? undefined : silence;
+  };
+  const noteRunning = ({ consumer }: DeliveryInfo): void => {
+    const silence = consumer && silences.get(consumer);
+    if (silence) silence.running = true;
+  };
+  const finding = (
+    kind: 'not-started' | 'never-acknowledges',
+    consumer: ConsumerInfo,
+    what: string,
+    change: string,
+    patienceMs: number,
+  ): ConsumerCandidate => ({
+    id: `${kind} ${consumer.id}`,
+    kind,
+    consumer,
+    title: kind === 'not-started' ? 'Connection not started' : 'Consumer never acknowledges',
+    happened: `${capitalized(whyWaiting.nameOf(consumer))} ${what}`,
+    change,
+    messageId: formatMessageId(silences.get(consumer)!.first.messageId),
+    patienceMs,
+  });
+
+  /** Brings `silence` up to date. `threads` holds this review's answers, by process id. */
+  const observe = (consumer: ConsumerSnapshot, silence: Silence, threads: Map<number, boolean | undefined>): void => {
+    const now = clock.now();
+    const age = now - silence.first.since;
+    const pid = isStomp(consumer.info) ? undefined : applications.pidOf(consumer.info.connection);
+    const tells = silence.sessionThread === false || (!silence.sessionThread && age < THREAD_LIVES_MS);
+    if (pid !== undefined && age >= THREAD_STARTS_MS && tells) {
+      if (!threads.has(pid)) threads.set(pid, hasSessionThread(pid));
+      silence.sessionThread = threads.get(pid) ?? silence.sessionThread;
+    }
+    silence.noticedAt ??= now;
+    const mayHaveAnswered = age < LONG_PATIENCE_MS && !mayAcknowledgeLazily(consumer.info);
+    const received = Math.max(
+      consumer.unacknowledged - consumer.buffered,
+      mayHaveAnswered ? answered(context, consumer) : 0,
+    );
+    if (received > silence.received) Object.assign(silence, { received, receivingFor: now - silence.noticedAt });
+    // Neither a new thread nor a client's note that it has received messages comes with an event.
+    if (age < LONG_PATIENCE_MS || silence.sessionThread === false) findings.reviewSoon();
+  };
+
+  const whileOpen = ({ info, unacknowledged }: ConsumerSnapshot, silence: Silence): ConsumerCandidate | undefined => {
+    const { received, receivingFor, sessionThread } = silence;
+    const held = `${counted(unacknowledged)} from ${formatDestination(info.destination)}`;
+    if (sessionThread === false && received === 0) {
+      const what = `holds ${held} and has acknowledged none, and its process has no thread that delivers messages, as a started connection would.`;
+      return finding('not-started', info, what, `${START} ${UNLESS_SYNCHRONOUS}`, PATIENCE_MS);
+    }
+    const inTransaction = isInTransaction(inspect, info);
+    const advice = howToAcknowledge(info, inTransaction);
+    // One received message may be in work. A batch that is still growing shows that at intervals.
+    if (received > 1) {
+      const what = `holds ${held}. The application has received at least ${received} of them, and none has been dequeued.`;
+      const patienceMs = Math.min(LONG_PATIENCE_MS, receivingFor + Math.max(PATIENCE_MS, 2 * receivingFor));
+      return finding('never-acknowledges', info, what, advice, patienceMs);
+    }
+    // An open transaction has a finding of its own.
+    if (inTransaction || mayAcknowledgeLazily(info)) return undefined;
+    const what = `has held messages for more than ${LONG_PATIENCE_MS / 1000} s and has acknowledged none. It holds ${held}. The broker cannot see whether the application is still at work on them.`;
+    return finding('never-acknowledges', info, what, withStart(info, advice, received), LONG_PATIENCE_MS);
   };
 
   return {
-    events: ['requeued', 'consumer-closed', 'redelivering', 'rolled-back', 'undeliverable'],
+    events: ['dispatched', 'begun', 'redelivering', 'rolled-back', 'undeliverable'],
     onEvent(event) {
-      if (event.type === 'requeued' && event.delivery.consumer) {
-        const { consumer, since, destination } = event.delivery;
-        const held = requeued.get(consumer) ?? { since, from: destination, count: 0, seen: false };
-        requeued.set(consumer, { ...held, count: held.count + 1, seen: held.seen || event.seen });
-      } else if (event.type === 'consumer-closed') {
-        onClosed(event.consumer);
+      if (event.type === 'dispatched') {
+        const { delivery: first } = event;
+        if (silences.has(first.consumer!)) return;
+        const unknown = { sessionThread: undefined, noticedAt: undefined };
+        silences.set(first.consumer!, { first, running: false, received: 0, receivingFor: 0, ...unknown });
+      } else if (event.type === 'begun' && event.transaction.connection) {
+        transacted.add(event.transaction.connection);
       } else if (event.type === 'redelivering' || event.type === 'rolled-back') {
-        for (const { consumer } of event.deliveries) if (consumer) running.add(consumer);
-      } else if (event.type === 'undeliverable' && event.delivery.consumer) {
-        running.add(event.delivery.consumer);
+        event.deliveries.forEach(noteRunning);
+      } else if (event.type === 'undeliverable') {
+        noteRunning(event.delivery);
       }
     },
+
     *look({ consumers }) {
+      const threads = new Map<number, boolean | undefined>();
       for (const consumer of consumers) {
-        const { info, oldest, unacknowledged } = consumer;
-        if (!oldest || !isSuspect(consumer)) continue;
-        yield {
-          id: `never-acknowledges ${info.id}`,
-          kind: 'never-acknowledges',
-          subjects: onConsumer(inspect, info),
-          title: 'Consumer never acknowledges',
-          happened: `A consumer of ${info.connection.clientId} has held messages from ${formatDestination(info.destination)} for more than ${PATIENCE_MS / 1000} s, and none has been dequeued. It holds ${counted(unacknowledged, 'message')}.`,
-          change: adviceFor(inspect, consumer),
-          messageId: formatMessageId(oldest.messageId),
-          patienceMs: PATIENCE_MS,
-        };
+        const silence = consumer.unacknowledged > 0 ? silenceOf(consumer) : undefined;
+        if (!silence) continue;
+        observe(consumer, silence, threads);
+        const found = whileOpen(consumer, silence);
+        if (found) yield found;
       }
+    },
+
+    onClosed(consumer, received) {
+      const { info, dispatched } = consumer;
+      const silence = silenceOf(consumer);
+      if (!silence || findings.debuggedSince(silence.first.since)) return undefined;
+      const heldMs = clock.now() - silence.first.since;
+      const held = `held ${counted(dispatched)} from ${formatDestination(info.destination)}`;
+      const mayBeUnstarted = !isStomp(info) && !received && silence.received === 0 && heldMs >= UNSTARTED_MS;
+
+      if (mayBeUnstarted && received === false) {
+        const what = `${held}, and closed without having passed any to the application.`;
+        const or = silence.sessionThread === false ? '' : ' If it was started, call receive() or set a listener.';
+        return finding('not-started', info, what, START + or, 0);
+      }
+      if (mayBeUnstarted && silence.sessionThread === false) {
+        const what = `${held} until its connection ended. It acknowledged none, and its process had no thread that delivers messages, as a started connection would.`;
+        return finding('not-started', info, what, START, 0);
+      }
+      // A transaction that ends with its connection has a finding of its own.
+      if (transacted.has(info.connection)) return undefined;
+      const advice = howToAcknowledge(info, false);
+      // A lazy consumer acknowledges as it closes. What a subscriber that is not durable leaves is dropped anyway.
+      const comesBack = !isTopic(info.destination) || info.subscriptionName !== null;
+      if (received && comesBack) {
+        const what = `${held}, passed at least one to the application, and closed without acknowledging any. They are delivered again.`;
+        return { ...finding('never-acknowledges', info, what, advice, RETRY_MS), until: silence.first };
+      }
+      // Where threads cannot be seen, this is all that shows of a short program that forgot to start and just exited.
+      const leastMs = mayBeUnstarted && silence.sessionThread === undefined ? UNSTARTED_MS : PATIENCE_MS;
+      if (received !== undefined || mayAcknowledgeLazily(info) || !comesBack || heldMs < leastMs) return undefined;
+      const what = `${held} for ${Math.round(heldMs / 1000)} s, and ended without having acknowledged any. They are delivered again.`;
+      return finding('never-acknowledges', info, what, withStart(info, advice, silence.received), 0);
     },
   };
+}
+
+function withStart(consumer: ConsumerInfo, advice: string, received: number): string {
+  return isStomp(consumer) || received > 0 ? advice : `If it receives nothing, call connection.start(). ${advice}`;
+}
+
+/** How many of its first messages the consumer's own session has answered or passed on, going by correlation ids. */
+function answered({ inspect, recent }: Context, { info, oldest }: ConsumerSnapshot): number {
+  const session = info.id.slice(0, info.id.lastIndexOf(':'));
+  const sent = new Set<string | null>();
+  for (const { destination, backlog } of inspect.destinations()) {
+    if (backlog?.id === oldest!.backlog || inspect.covers(info.destination, destination)) continue;
+    for (const { message } of recent(destination).slice(-SAMPLE)) {
+      const { connectionId, sessionId } = message.id.producerId;
+      if (message.brokerInTime >= oldest!.since && `${connectionId}:${sessionId}` === session)
+        sent.add(message.correlationId);
+    }
+  }
+  sent.delete(null);
+  let [count, left] = [0, sent.size > 0 ? SAMPLE : 0];
+  for (const { head, heldBy } of inspect.messages(oldest!.backlog, { after: oldest!.key - 1 })) {
+    if (left-- === 0) break;
+    // Each correlation id counts once, since several messages may share it.
+    if (
+      heldBy === info.connection.clientId &&
+      (sent.delete(formatMessageId(head.id)) || sent.delete(head.correlationId))
+    )
+      count++;
+  }
+  return count;
 }
 
 function isInTransaction(inspect: Inspection, { connection }: ConsumerInfo): boolean {
   return inspect.transactions().some((transaction) => transaction.connection === connection);
 }
 
-function adviceFor(inspect: Inspection, { info, subscription }: ConsumerSnapshot): string {
-  if (isInTransaction(inspect, info))
-    return 'Its connection has an open transaction: call session.commit() after receiving.';
-  if (info.connection.protocol === 'STOMP') return 'Send an ACK frame for each message, or subscribe with ack:auto.';
-  const batching = subscription
-    ? ' With DUPS_OK_ACKNOWLEDGE this is expected: a subscriber then acknowledges in large batches.'
-    : '';
-  return `If it receives nothing, call connection.start(). With CLIENT_ACKNOWLEDGE, call message.acknowledge().${batching}`;
-}
-
-export function unacknowledgedLimit({ inspect }: Context): Detector {
+export function unacknowledgedLimit({ inspect, whyWaiting }: Context): ConsumerDetector {
   const adviceFor = (info: ConsumerInfo): string => {
-    const stomp = info.connection.protocol === 'STOMP';
-    if (isInTransaction(inspect, info)) return stomp ? 'Send COMMIT more often.' : 'Call session.commit() more often.';
-    return stomp ? 'Send ACK frames sooner.' : 'Call message.acknowledge() more often, or use a smaller prefetch.';
+    if (isInTransaction(inspect, info))
+      return isStomp(info) ? 'Send COMMIT more often.' : 'Call session.commit() more often.';
+    return isStomp(info)
+      ? 'Send ACK frames sooner.'
+      : 'Call message.acknowledge() more often, or use a smaller prefetch.';
   };
   return {
     *look({ consumers }) {
@@ -97,9 +222,9 @@ export function unacknowledgedLimit({ inspect }: Context): Detector {
         yield {
           id: `unacknowledged-limit ${info.id}`,
           kind: 'unacknowledged-limit',
-          subjects: onConsumer(inspect, info),
+          consumer: info,
           title: 'Too many unacknowledged messages',
-          happened: `A consumer of ${info.connection.clientId} has ${counted(stoppedAtLimit, 'unacknowledged message')} from ${formatDestination(info.destination)}, which is the broker's limit. It gets no more until it acknowledges some.`,
+          happened: `${capitalized(whyWaiting.nameOf(info))} has ${counted(stoppedAtLimit, 'unacknowledged message')} from ${formatDestination(info.destination)}, which is the broker's limit. It gets no more until it acknowledges some.`,
           change: adviceFor(info),
         };
       }
@@ -107,54 +232,29 @@ export function unacknowledgedLimit({ inspect }: Context): Detector {
   };
 }
 
-export function prefetchStarvation({ inspect, isStopped }: Context): Detector {
+/** By default a Java client passes nothing else to a consumer while one of its messages waits for redelivery. */
+export function blockedByRedelivery({ whyWaiting }: Context): ConsumerDetector {
   return {
-    *look({ destinations }) {
-      for (const { destination, backlog } of destinations) {
-        const pair = backlog && !isStopped(backlog.id) ? starvation(inspect, backlog) : undefined;
-        if (!pair) continue;
-        const { full, idle } = pair;
-        const { connection } = full.info;
-        const name = formatDestination(destination);
-        const smaller =
-          connection.protocol === 'STOMP'
-            ? 'subscribe with activemq.prefetchSize:1'
-            : 'add jms.prefetchPolicy.queuePrefetch=1 to the broker URL';
+    *look({ consumers }) {
+      for (const { info, unacknowledged, prefetch, buffered, pending } of consumers) {
+        const redelivery = whyWaiting.acknowledgements.pendingRedelivery(info);
+        if (!redelivery || redelivery.overtaken || info.connection.own) continue;
+        const isFull = prefetch > 0 && buffered >= prefetch;
+        const behind = unacknowledged - redelivery.count + (isFull ? pending : 0);
+        if (behind <= 0) continue;
+        const messageId = formatMessageId(redelivery.first.messageId);
         yield {
-          id: `prefetch-starvation ${name}`,
-          kind: 'prefetch-starvation',
-          subjects: onConsumer(inspect, full.info),
-          title: 'One consumer starves another',
-          happened: `A consumer of ${connection.clientId}, with a prefetch of ${full.prefetch}, holds ${counted(full.unacknowledged, 'message')} from ${name}, while one of ${idle.info.connection.clientId} has had nothing for more than ${STARVED_MS / 1000} s.`,
-          change: `Lower the prefetch, so that work goes to whoever is free: ${smaller}.`,
-          patienceMs: STARVED_MS,
-          progress: `${idle.info.id} ${idle.dispatched}`,
+          id: `blocked-by-redelivery ${info.id}`,
+          kind: 'blocked-by-redelivery',
+          consumer: info,
+          title: 'A redelivery delay holds up other messages',
+          happened: `${messageId} on ${formatDestination(info.destination)} failed at ${whyWaiting.nameOf(info)}. The client gives that consumer nothing else until it has waited out its redelivery delay and retried the message, which has held up ${counted(behind, 'other message')} for more than ${PATIENCE_MS / 1000} s.`,
+          change: NON_BLOCKING,
+          messageId,
+          patienceMs: PATIENCE_MS,
+          progress: redelivery.first.key,
         };
       }
     },
   };
-}
-
-/** Finds no pair where exclusive consumers, priorities, groups or selectors leave a consumer idle on purpose. */
-function starvation(
-  inspect: Inspection,
-  backlog: BacklogSnapshot,
-): { full: ConsumerSnapshot; idle: ConsumerSnapshot } | undefined {
-  if (backlog.inFlight < 2 || backlog.hasGroups) return undefined;
-  // Sorted by age, since the broker's own order changes with every dispatch.
-  const consumers = inspect
-    .consumers(backlog.id)
-    .filter(({ info }) => consumesMessages(info))
-    .sort((a, b) => a.info.openedAt - b.info.openedAt);
-  const [full] = consumers.toSorted((a, b) => b.buffered - a.buffered);
-  if (!full || full.buffered < 2 || consumers.some(({ info }) => info.exclusive)) return undefined;
-  const idle = consumers.find(
-    ({ unacknowledged, prefetch, pulling, info: { selector, priority, connection } }) =>
-      unacknowledged === 0 &&
-      (prefetch > 0 || pulling) &&
-      !connection.own &&
-      priority >= full.info.priority &&
-      (!selector || selector === full.info.selector),
-  );
-  return idle && { full, idle };
 }
