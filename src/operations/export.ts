@@ -1,10 +1,12 @@
 import type { CallOptions } from '../bridge/endpoint';
 import { FORMAT_VERSION, formatComment, formatMessage, toFields, writeWholeFile } from '../files';
+import { formatDestination, isTemporary, isTopic, sameDestination } from '../jms/destination';
 import { messageOf } from '../jms/errors';
 import { formatMessageId, type Message } from '../jms/message';
 import type { Count } from '../jms/overview';
 import { checkAllowed } from './allowed';
 import { readMessages, type ReadRequest } from './read-messages';
+import { asFirstSent, describeCause, describeOrigin } from './transfers/dead-letters';
 import { counted } from '../jms/wording';
 
 export type ExportRequest = ReadRequest;
@@ -39,7 +41,16 @@ export async function exportMessages(
   function documentOf(message: Message, id: string): string | undefined {
     if (message.dataStructure) missing.push(`${id}: A file cannot hold an advisory's data structure.`);
     try {
-      return formatMessage(toFields(message));
+      const original = asFirstSent(message);
+      const isDeadLetter = !sameDestination(original.destination, message.destination);
+      if (!isDeadLetter || isTemporary(original.destination)) return formatMessage(toFields(message));
+      // Sending the file retries the dead letter, so what dead-lettering added is kept only as comments.
+      const comments = [
+        `A dead letter in ${formatDestination(message.destination)}, from ${describeOrigin(message)}`,
+        `Cause: ${describeCause(message)}`,
+        ...(isTopic(original.destination) ? ['Sending it reaches every subscriber of the topic.'] : []),
+      ];
+      return comments.map(formatComment).join('') + formatMessage(toFields(original));
     } catch (error) {
       return void missing.push(`${id}: ${messageOf(error)}`);
     }

@@ -81,7 +81,7 @@ export function createControlManagement(control: Control): Management {
         await control.request('releaseMessages', { source, keys });
       },
       replace(source, moves) {
-        const encoded = moves.map(({ key, message }) => ({ key, message: encodeMessage(message).toString('base64') }));
+        const encoded = moves.map((move) => ({ ...move, message: encodeMessage(move.message).toString('base64') }));
         return control.request('moveMessages', { source, moves: encoded });
       },
     },

@@ -19,7 +19,9 @@ export type MessagingAction =
   /** Telling a sender the JMSMessageID of what it has sent. */
   | 'learnSentId'
   /** Listing, in a browse, the messages that consumers hold. */
-  | 'browseHeld';
+  | 'browseHeld'
+  /** Returning received messages to the broker as never delivered. */
+  | 'returnUndelivered';
 
 /** Sends and receives on one broker, over one protocol. Success means that the broker confirmed. */
 export interface Messaging {
@@ -93,6 +95,8 @@ export interface ConsumerOptions {
   selector?: string;
   /** Makes a topic consumer durable; the session needs a client id. */
   subscriptionName?: string;
+  /** What the consumer returns to the broker counts as never delivered, like an unread prefetch. */
+  returnsUndelivered?: boolean;
 }
 
 export interface Consumer {

@@ -1,6 +1,5 @@
 import type { MessageRef } from '../../jms/broker-state';
 import type { MessageSource } from '../../jms/browsing';
-import type { Message } from '../../jms/message';
 import { privateKey, publicKey } from '../../jms/public-keys';
 import { decodeMessage } from '../../wire/openwire/messages';
 import type { Broker } from '../core';
@@ -35,7 +34,11 @@ export function createClaims(broker: Broker): Claims {
     for (const text of keys) claimed.delete(text);
   };
 
-  const remove = (source: MessageSource, keys: string[], replacement?: (key: number) => Message): string[] => {
+  const remove = (
+    source: MessageSource,
+    keys: string[],
+    replacement?: Parameters<typeof admin.remove>[1],
+  ): string[] => {
     const fresh = claim(source, keys);
     try {
       const removed = admin.remove(refsOf(keys), replacement);
@@ -60,10 +63,11 @@ export function createClaims(broker: Broker): Claims {
         return removed;
       },
       moveMessages({ source, moves }) {
-        const encoded = new Map(moves.map(({ key, message }) => [key, message]));
-        return remove(source, [...encoded.keys()], (key) => {
-          const message = decodeMessage(Buffer.from(encoded.get(publicKey(broker.id, key))!, 'base64'));
-          return { ...message, redeliveries: 0, transactionId: null };
+        const byKey = new Map(moves.map((move) => [move.key, move]));
+        return remove(source, [...byKey.keys()], (key) => {
+          const { message, subscription } = byKey.get(publicKey(broker.id, key))!;
+          const decoded = decodeMessage(Buffer.from(message, 'base64'));
+          return { message: { ...decoded, redeliveries: 0, transactionId: null }, subscription };
         });
       },
     },

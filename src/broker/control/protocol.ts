@@ -21,7 +21,7 @@ import type { WaitingAnswer, WaitingQuestion } from '../../jms/waiting';
 // JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
 
 /** Raise it whenever this file changes in a way an older window or broker would misread. */
-export const CONTROL_VERSION = 3;
+export const CONTROL_VERSION = 4;
 
 /** In the data folder while a broker runs, and after a crash. Only its user can read it. */
 export const CONTROL_FILE = 'broker.json';
@@ -136,9 +136,13 @@ export interface BrokerRequests {
   removeMessages(params: { source: MessageSource; keys: string[] }): string[];
   /**
    * In one write, removes messages as `removeMessages` does and sends `message` (base64 of `encodeMessage`) in place of
-   * each, under a new id. Returns the keys it moved. After a refusal nothing has moved.
+   * each, under a new id. With `subscription`, a topic's message goes to that durable subscription only. Returns the
+   * keys it moved. After a refusal nothing has moved.
    */
-  moveMessages(params: { source: MessageSource; moves: { key: string; message: string }[] }): string[];
+  moveMessages(params: {
+    source: MessageSource;
+    moves: { key: string; message: string; subscription?: DurableId }[];
+  }): string[];
 
   /** Turns the `traffic` notification on or off for a queue or topic, or a wildcard. It consumes nothing. */
   followTraffic(params: { destination: Destination; on: boolean }): null;

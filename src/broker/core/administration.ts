@@ -9,10 +9,11 @@ import { emit } from './events';
 import { sweep } from './expiry';
 import { markInFlight, offerAgain, requestDispatch, requestDispatchTo } from './in-flight';
 import { allDestinations, durableKey, findBacklog, findDestination, subscriptionsOf } from './lookup';
-import type { BrokerState, Delivery } from './model';
+import type { Backlog, BrokerState, Delivery } from './model';
 import { admit } from './producers';
+import { type Route, routesOf } from './routing';
 import type { DurableDefinition } from './store';
-import { ensureDurable, removeDurable } from './subscriptions';
+import { ensureDurable, noSuchDurable, removeDurable } from './subscriptions';
 import { abort, findTransaction } from './transactions';
 
 /** What a user, a service or the debugger does to a broker, as opposed to a client. */
@@ -94,14 +95,30 @@ export class Administration {
     edit(this.#state, this.#claimed(refs), changes);
   }
 
-  /** Removes claimed messages and returns their keys. In the same write, sends each one's replacement under a new id. */
-  remove(refs: MessageRef[], replacement?: (key: number) => Message): number[] {
+  /**
+   * Removes claimed messages and returns their keys. In the same write, sends each one's replacement under a new id:
+   * to its destination, or only to the durable subscription that comes with it.
+   */
+  remove(refs: MessageRef[], replacement?: (key: number) => { message: Message; subscription?: DurableId }): number[] {
     const broker = this.#broker;
     const removals = this.#claimed(refs);
     const keys = removals.map(({ info }) => info.key);
-    const sends = replacement ? keys.map((key) => ({ ...replacement(key), id: newMessageId(broker) })) : [];
-    for (const message of sends) admit(broker, message);
-    submitNow(broker, { sends, limited: true, removals, outcome: replacement ? 'moved' : 'deleted' });
+    const only = new Map<Message, Backlog>();
+    const sends = (replacement ? keys.map(replacement) : []).map(({ message, subscription }) => {
+      const sent = { ...message, id: newMessageId(broker) };
+      if (subscription) {
+        const backlog = findBacklog(broker, { kind: 'durable', ...subscription });
+        if (!backlog) throw noSuchDurable(subscription);
+        only.set(sent, backlog);
+      }
+      admit(broker, sent);
+      return sent;
+    });
+    const route = (sent: Message): Route[] =>
+      only.has(sent)
+        ? [{ state: findDestination(broker, sent.destination), backlogs: [only.get(sent)!] }]
+        : routesOf(broker, sent);
+    submitNow(broker, { sends, route, limited: true, removals, outcome: replacement ? 'moved' : 'deleted' });
     return keys;
   }
 

@@ -1,4 +1,6 @@
+import type { BacklogId } from '../../jms/broker-state';
 import { messageOf } from '../../jms/errors';
+import { withFailedSubscription } from '../../jms/failed-subscription';
 import type { Message } from '../../jms/message';
 import { withProperties } from '../../jms/properties';
 import { long, string } from '../../jms/values';
@@ -39,7 +41,7 @@ export function deadLetter(broker: BrokerState, delivery: Delivery, rejection?: 
     const { deadLetterQueue, deadLettersEverything } = policyOf(broker, delivery);
     const kept = deadLetterQueue && (deadLettersEverything || (info.persistent && backlog.id.kind !== 'subscriber'));
     const movedTo = kept ? ensureDestination(broker, deadLetterQueue).destination : undefined;
-    const sends = movedTo ? [asDeadLetter(redirect(message, movedTo), cause)] : [];
+    const sends = movedTo ? [asDeadLetter(redirect(message, movedTo), cause, backlog.id)] : [];
     const outcome = { outcome: rejection === undefined ? 'expired' : 'rejected', message, cause, movedTo } as const;
     submit(broker, { sends, origin: 'dead-letter', removals: [delivery], outcome }, finish);
   } catch (error) {
@@ -47,9 +49,10 @@ export function deadLetter(broker: BrokerState, delivery: Delivery, rejection?: 
   }
 }
 
-function asDeadLetter(message: Message, cause: string): Message {
+function asDeadLetter(message: Message, cause: string, from: BacklogId): Message {
   const marks = { originalExpiration: long(message.expiration), dlqDeliveryFailureCause: string(cause) };
-  return withProperties({ ...message, expiration: 0, redeliveries: 0 }, marks);
+  const deadLetter = withProperties({ ...message, expiration: 0, redeliveries: 0 }, marks);
+  return withFailedSubscription(deadLetter, from.kind === 'durable' ? from : undefined);
 }
 
 function policyOf(broker: BrokerState, { info: { destination } }: Delivery): DestinationPolicy {

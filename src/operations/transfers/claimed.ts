@@ -1,25 +1,26 @@
 import type { Connection } from '../../bridge/connection';
-import type { CallOptions } from '../../bridge/endpoint';
 import type { MessageClaims } from '../../bridge/management/management';
 import type { Session } from '../../bridge/messaging/messaging';
 import { inDoubtUnlessRefused } from '../../bridge/messaging/outgoing';
 import { messageOf } from '../../jms/errors';
 import { MiB } from '../../jms/limits';
-import { type Message, payloadSize } from '../../jms/message';
+import { payloadSize } from '../../jms/message';
 import { withSession } from '../with-session';
-import type { Outcomes, Place, Selected } from './report';
-import { outgoingFor, type Route, whereAfterFailure } from './route';
+import type { Outcomes, Place, Selected, TransferOptions } from './report';
+import { type Outgoing, outgoingFor, type Route, whereAfterFailure } from './route';
 
 // To claim a message is to reserve it on the broker, so that no consumer gets it. A move by claims needs no consumer,
 // so it works on a paused queue, beside an exclusive consumer and at any depth, and counts no delivery.
 
 const MESSAGES_PER_CLAIM = 100;
+/** With a rate, batches are small enough that this many go each second. */
+const CLAIMS_PER_SECOND = 20;
 const BYTES_PER_WRITE = 8 * MiB;
 
 const HELD = 'A consumer holds it, or a transaction or a breakpoint does.';
 const GONE = 'It has left the queue.';
 
-type Move = Selected & { message: Message };
+type Move = Selected & Outgoing;
 
 /** Moves each remaining message: atomically on one broker, and otherwise by removing it once the target has it. */
 export async function moveClaimed(
@@ -28,15 +29,16 @@ export async function moveClaimed(
   target: Connection,
   route: Route,
   outcomes: Outcomes,
-  { signal }: CallOptions,
+  { signal, rate = Infinity }: TransferOptions,
 ): Promise<void> {
   const source = { kind: 'queue', destination } as const;
 
   /** Yields the movable messages in batches. A batch stays claimed until the caller asks for the next, or stops. */
   async function* claimedMoves(): AsyncGenerator<Move[]> {
     const all = outcomes.remaining;
-    for (let start = 0; start < all.length && !outcomes.cancelled; start += MESSAGES_PER_CLAIM) {
-      const batch = all.slice(start, start + MESSAGES_PER_CLAIM);
+    const size = Math.min(MESSAGES_PER_CLAIM, Math.ceil(rate / CLAIMS_PER_SECOND));
+    for (let start = 0; start < all.length && (await outcomes.waitForTurn(size)); start += size) {
+      const batch = all.slice(start, start + size);
       const keys = batch.map(({ key }) => key);
       const claimed = await claims.claim(source, keys);
       try {
@@ -46,7 +48,7 @@ export async function moveClaimed(
           const loaded = await connection.browsing.load(source, selected.key, { signal });
           try {
             if (!loaded || !claimed.includes(selected.key)) throw new Error(loaded ? HELD : GONE);
-            moves.push({ ...selected, message: outgoingFor(target, route, loaded) });
+            moves.push({ ...selected, ...outgoingFor(target, route, loaded) });
             bytes += payloadSize(loaded);
           } catch (error) {
             outcomes.fail(selected, messageOf(error));

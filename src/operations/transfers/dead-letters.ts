@@ -1,18 +1,21 @@
 import {
   checkSingleDestination,
   type Destination,
+  formatDestination,
   isTemporary,
   queue,
   sameDestination,
   topic,
 } from '../../jms/destination';
+import { failedSubscriptionOf } from '../../jms/failed-subscription';
+import { condenseFailureCause, FAILURE_CAUSE } from '../../jms/failure-cause';
 import type { Long, Message } from '../../jms/message';
 import { decodeProperties, withProperties } from '../../jms/properties';
 import { formatValue, type TypedMap } from '../../jms/values';
 
 /** The properties that ActiveMQ and Artemis add when they dead-letter a message. */
 const DEAD_LETTER_PROPERTY =
-  /^(dlqDeliveryFailureCause|original(Expiration|DeliveryMode)|_AMQ_ORIG_\w+|_AMQ_ACTUAL_EXPIRY)$/;
+  /^(dlqDeliveryFailureCause|dlqSubscription(ClientId|Name)|original(Expiration|DeliveryMode)|_AMQ_ORIG_\w+|_AMQ_ACTUAL_EXPIRY)$/;
 
 /** The destination that a dead letter came from, if the message records it. */
 export function originOf(message: Message): Destination | undefined {
@@ -22,6 +25,19 @@ export function originOf(message: Message): Destination | undefined {
   if (address?.type !== 'string') return undefined;
   // Artemis numbers multicast 0 and anycast 1.
   return (routing?.type === 'byte' && routing.value === 0 ? topic : queue)(address.value);
+}
+
+export function describeCause(message: Message): string {
+  const cause = decodeProperties(message).get(FAILURE_CAUSE);
+  return cause ? condenseFailureCause(formatValue(cause)) : '(the broker recorded no cause)';
+}
+
+export function describeOrigin(message: Message): string {
+  const [origin, subscription] = [originOf(message), failedSubscriptionOf(message)];
+  if (!origin) return '(no origin recorded)';
+  return (
+    formatDestination(origin) + (subscription ? `, subscription ${subscription.name} (${subscription.clientId})` : '')
+  );
 }
 
 /**

@@ -7,9 +7,10 @@ import type { Message } from '../../jms/message';
 import { checkAllowed } from '../allowed';
 import { withSession } from '../with-session';
 import { moveClaimed } from './claimed';
-import { asRetried, withTimeToLiveRestarted } from './dead-letters';
+import { withTimeToLiveRestarted } from './dead-letters';
 import {
   describePlace,
+  type NotDone,
   type Place,
   type Selected,
   type Selection,
@@ -17,7 +18,8 @@ import {
   type TransferOptions,
   type TransferReport,
 } from './report';
-import { outgoingFor, type Route, whereAfterFailure } from './route';
+import { type Edit, retryTargets } from './retry-targets';
+import { type Outgoing, outgoingFor, type Route, whereAfterFailure } from './route';
 import { takeEach } from './take';
 
 // Each transfer throws if it cannot begin, and then no message was taken. Once it has begun, it returns a report.
@@ -67,7 +69,7 @@ export async function resendMessages(selection: Selection, options: TransferOpti
     route(message) {
       checkSingleDestination(message.destination);
       const now = Date.now();
-      return { ...withTimeToLiveRestarted(message, now), timestamp: now };
+      return { message: { ...withTimeToLiveRestarted(message, now), timestamp: now } };
     },
     describeDone: (quantity) => `Resent ${quantity} on ${connection.name}`,
   });
@@ -94,26 +96,36 @@ export async function moveMessages(
     (quantity) => `Moved ${quantity} to ${describePlace(target)}`,
     async () => {
       if (byBroker) await moveByBroker(source, target.destination, outcomes);
-      await move(source, target.connection, { route, checkFirst }, outcomes, options);
+      await move(selection, target.connection, { route, checkFirst }, outcomes, options);
     },
   );
 }
 
-/** Moves dead letters back to where each came from. One from a topic is published again, to all its subscribers. */
-export async function retryMessages(selection: Selection, options: TransferOptions = {}): Promise<TransferReport> {
+export interface RetryOptions extends TransferOptions {
+  /** Changes each copy before it is sent. A message for which it throws is left alone. */
+  edit?: Edit;
+  /** The messages that the user was told would be left alone. They are only reported. */
+  leftAlone?: NotDone[];
+}
+
+/** Moves dead letters back to where each came from. `planRetry` tells beforehand who gets them. */
+export async function retryMessages(selection: Selection, options: RetryOptions = {}): Promise<TransferReport> {
   const source = sourceQueueOf(selection, 'retry');
   const outcomes = new Outcomes(selection.messages, options);
-  const route: Route = (message) => asRetried(message, source.destination, Date.now());
+  for (const message of options.leftAlone ?? []) outcomes.fail(message, message.reason);
+  const { route } = await retryTargets(source, options);
   return outcomes.report(
     (quantity) => `Retried ${quantity} on ${source.connection.name}`,
-    () => move(source, source.connection, { route, checkFirst: true }, outcomes, options),
+    () => move(selection, source.connection, { route, checkFirst: true }, outcomes, options),
   );
 }
 
 const brokerCanMove = ({ management }: Connection): boolean =>
   management.moveMessages !== undefined && !management.whyNot('moveMessages');
 
-const readdressed = (message: Message, destination: Destination): Message => ({ ...message, destination });
+const readdressed = (message: Message, destination: Destination): Outgoing => ({
+  message: { ...message, destination },
+});
 
 function copy(
   selection: Selection,
@@ -126,7 +138,7 @@ function copy(
   return withSession(target, { mode: 'auto', signal: options.signal }, (session) =>
     outcomes.report(describeDone, async () => {
       for await (const [selected, outgoing] of routable(selection, target, route, outcomes, options)) {
-        await session.send(outgoing, { keepTimestamp: true }).catch((error) => {
+        await session.send(outgoing.message, { keepTimestamp: true }).catch((error) => {
           outcomes.fail(selected, messageOf(error));
           throw error;
         });
@@ -162,29 +174,29 @@ async function moveByBroker(source: Place, target: Destination, outcomes: Outcom
 
 /** Sends each remaining message where `route` says, and removes it from the source only once the target has it. */
 async function move(
-  source: Place,
+  selection: Selection,
   target: Connection,
   { route, checkFirst }: { route: Route; checkFirst: boolean },
   outcomes: Outcomes,
   options: TransferOptions,
 ): Promise<void> {
+  if (outcomes.remaining.length === 0 || outcomes.cancelled) return;
+  const source = sourceQueueOf(selection, 'move');
   const { connection, destination } = source;
   const { signal } = options;
-  if (outcomes.remaining.length === 0 || outcomes.cancelled) return;
   const { claims } = connection.management;
   if (claims) return moveClaimed(source, claims, target, route, outcomes, options);
   checkAllowed(connection, 'copy', 'receive');
   checkSingleDestination(destination);
 
   // Receiving a message and returning it would count a delivery, so browse first to find those that cannot be sent.
-  const list = { connection, source: { kind: 'queue', destination } } as const;
-  if (checkFirst) for await (const found of routable(list, target, route, outcomes, options)) void found;
+  if (checkFirst) for await (const found of routable(selection, target, route, outcomes, options)) void found;
 
   const run = (from: Session, to: Session): Promise<void> =>
     takeEach(source, from, outcomes, async (message, selected) => {
       let sent = false;
       try {
-        await to.send(route(message), { keepTimestamp: true });
+        await to.send(route(message).message, { keepTimestamp: true });
         sent = true;
         await (from === to ? from.commit() : from.acknowledge());
       } catch (error) {
@@ -202,17 +214,17 @@ async function move(
 }
 
 /** Loads and routes each remaining message. One that cannot be sent is recorded as failed, and skipped. */
-async function* routable(
-  { connection, source }: Omit<Selection, 'messages'>,
+export async function* routable(
+  { connection, source, loaded }: Omit<Selection, 'messages'>,
   target: Connection,
   route: Route,
   outcomes: Outcomes,
   { signal }: TransferOptions,
-): AsyncGenerator<[Selected, Message]> {
+): AsyncGenerator<[Selected, Outgoing]> {
   for (const selected of outcomes.remaining) {
     if (outcomes.cancelled) return;
-    const message = await connection.browsing.load(source, selected.key, { signal });
-    let outgoing: Message;
+    const message = loaded?.get(selected.key) ?? (await connection.browsing.load(source, selected.key, { signal }));
+    let outgoing: Outgoing;
     try {
       if (!message) throw new Error(MESSAGE_NOT_FOUND);
       outgoing = outgoingFor(target, route, message);
@@ -229,7 +241,7 @@ function checkTarget({ connection, destination }: Place): void {
   checkAllowed(connection, 'send');
 }
 
-function sourceQueueOf({ connection, source }: Selection, action: 'move' | 'retry'): Place {
+export function sourceQueueOf({ connection, source }: Selection, action: 'move' | 'retry'): Place {
   const reason = whyNotTransfer(connection, source.kind, action);
   if (reason || source.kind !== 'queue') throw new JmsError('IllegalStateException', reason ?? ONLY_QUEUES);
   return { connection, destination: source.destination };

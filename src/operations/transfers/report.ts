@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
 import type { MessageSource } from '../../jms/browsing';
 import type { Destination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
+import type { Message } from '../../jms/message';
 import type { MessageSummary } from '../../jms/summary';
 import { counted, formatNumber } from '../../jms/wording';
 
@@ -13,6 +15,8 @@ export interface Selection {
   connection: Connection;
   source: MessageSource;
   messages: Selected[];
+  /** The messages that have been read already, by key. A browse may not reach them a second time. */
+  loaded?: ReadonlyMap<string, Message>;
 }
 
 /** A destination on a connection. */
@@ -24,27 +28,36 @@ export interface Place {
 /** Cancelling takes effect between messages, and the transfer still returns a report. */
 export interface TransferOptions extends CallOptions {
   onProgress?: (done: number, total: number) => void;
+  /** The most messages to move a second. */
+  rate?: number;
 }
+
+export type NotDone = Selected & { reason: string };
 
 export interface TransferReport {
   complete: boolean;
   cancelled: boolean;
   /** The keys of the messages that were transferred or deleted. */
   done: string[];
-  /** Every other selected message, with the reason. */
-  notDone: (Selected & { reason: string })[];
+  /** Every other selected message. */
+  notDone: NotDone[];
   /** The whole report in a few plain sentences. */
   text: string;
 }
 
+const LOWEST_RATE = 0.001;
 const NAMED_IDS = 3;
+const NAMED_REASONS = 5;
+/** How late a turn may be and still be made up for. More would turn a stall into a burst. */
+const CATCH_UP_MS = 20;
 
 /** Records what became of each selected message, so that each is in the report exactly once. */
 export class Outcomes {
   private readonly open: Map<string, Selected>;
   private readonly total: number;
   private readonly done: string[] = [];
-  private readonly notDone: TransferReport['notDone'] = [];
+  readonly notDone: NotDone[] = [];
+  private nextTurn = -Infinity;
 
   constructor(
     messages: Selected[],
@@ -52,6 +65,8 @@ export class Outcomes {
   ) {
     this.open = new Map(messages.map(({ key, id }) => [key, { key, id }]));
     this.total = this.open.size;
+    const { rate } = options;
+    if (rate !== undefined && !(rate >= LOWEST_RATE)) throw new Error(`A rate is at least ${LOWEST_RATE} a second.`);
   }
 
   get remaining(): Selected[] {
@@ -62,13 +77,25 @@ export class Outcomes {
     return this.options.signal?.aborted ?? false;
   }
 
+  /** Waits until the rate lets `count` more messages go. Returns false if the transfer is cancelled. */
+  async waitForTurn(count = 1): Promise<boolean> {
+    const { rate, signal } = this.options;
+    if (rate !== undefined) {
+      const now = performance.now();
+      const turn = Math.max(this.nextTurn, now - CATCH_UP_MS);
+      this.nextTurn = turn + (count * 1000) / rate;
+      if (turn > now) await sleep(turn - now, undefined, { signal }).catch(() => {});
+    }
+    return !this.cancelled;
+  }
+
   succeed({ key }: Pick<Selected, 'key'>): void {
     if (this.open.delete(key)) this.done.push(key);
     this.options.onProgress?.(this.done.length, this.total);
   }
 
-  fail(message: Selected, reason: string): void {
-    if (this.open.delete(message.key)) this.notDone.push({ ...message, reason });
+  fail({ key, id }: Selected, reason: string): void {
+    if (this.open.delete(key)) this.notDone.push({ key, id, reason });
   }
 
   /** Runs `work` and reports, even if it fails. `describeDone` turns "3 messages" into "Moved 3 messages to …". */
@@ -84,18 +111,22 @@ export class Outcomes {
     const { done, notDone, total } = this;
     const complete = notDone.length === 0;
     const quantity = complete ? counted(total) : `${formatNumber(done.length)} of ${counted(total)}`;
-    const causes = Array.from(
-      Map.groupBy(notDone, (each) => each.reason),
-      ([why, messages]) => `${named(messages)}: ${why}`,
-    );
     return {
       complete,
       cancelled,
       done,
       notDone,
-      text: [`${describeDone(quantity)}.`, ...causes.slice(0, 5)].join(' '),
+      text: [`${describeDone(quantity)}.`, ...describeReasons(notDone)].join(' '),
     };
   }
+}
+
+/** A sentence for each of the first reasons, which names some of its messages. */
+export function describeReasons(notDone: NotDone[]): string[] {
+  const groups = [...Map.groupBy(notDone, ({ reason }) => reason)];
+  const others = groups.slice(NAMED_REASONS).flatMap(([, messages]) => messages);
+  const sentences = groups.slice(0, NAMED_REASONS).map(([reason, messages]) => `${named(messages)}: ${reason}`);
+  return others.length > 0 ? [...sentences, `${named(others)}: Other reasons.`] : sentences;
 }
 
 function named(messages: Selected[]): string {

@@ -2,15 +2,22 @@ import type { Connection } from '../../bridge/connection';
 import { InDoubtError } from '../../bridge/messaging/messaging';
 import { messageOf } from '../../jms/errors';
 import { isExpired, type Message } from '../../jms/message';
+import type { DurableId } from '../../jms/overview';
 
-/** Returns the message to send in place of this one. Throws if the message cannot be sent. */
-export type Route = (message: Message) => Message;
+export interface Outgoing {
+  message: Message;
+  /** Set if a topic's message goes to this durable subscription only, which needs a connection with claims. */
+  subscription?: DurableId;
+}
+
+/** Returns what to send in place of this message. Throws if the message cannot be sent. */
+export type Route = (message: Message) => Outgoing;
 
 /** Routes a message, and throws the reason if the target would drop or change it. */
-export function outgoingFor(target: Connection, route: Route, message: Message): Message {
+export function outgoingFor(target: Connection, route: Route, message: Message): Outgoing {
   const outgoing = route(message);
-  if (isExpired(outgoing, Date.now())) throw new Error('It has expired, so the broker would not deliver it.');
-  const loss = target.messaging.whyNotCarry(outgoing);
+  if (isExpired(outgoing.message, Date.now())) throw new Error('It has expired, so the broker would not deliver it.');
+  const loss = target.messaging.whyNotCarry(outgoing.message);
   if (loss) throw new Error(loss);
   return outgoing;
 }

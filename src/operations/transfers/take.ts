@@ -1,3 +1,4 @@
+import { earlierKeyWithSameId } from '../../bridge/browsing/over-messaging/browsed-list';
 import type { Session } from '../../bridge/messaging/messaging';
 import { formatMessageId, type Message } from '../../jms/message';
 import { messageIdSelector } from '../../jms/selector/build';
@@ -8,6 +9,7 @@ const IDS_PER_SELECTOR = 50;
 const WAIT_MS = 1500;
 
 const UNREACHABLE = 'A consumer holds it, or it lies deeper in the queue than the broker lets a selector reach.';
+const SHARES_ID = 'An earlier message in the queue has the same id, and the broker would hand over that one.';
 const GONE = 'It has left the queue, a consumer holds it, or it lies deeper than the broker lets a browse reach.';
 
 /**
@@ -25,7 +27,7 @@ export async function takeEach(
   /** Returns the messages that the broker did not deliver. */
   async function take(wanted: Selected[]): Promise<Selected[]> {
     const left = [...wanted];
-    while (left.length > 0 && !outcomes.cancelled) {
+    while (left.length > 0 && (await outcomes.waitForTurn())) {
       const selector = messageIdSelector(left.map(({ id }) => id));
       const consumer = await session.createConsumer({ destination, selector });
       // A selector that still names the id of a handled message could fetch an unselected message with the same id.
@@ -37,6 +39,13 @@ export async function takeEach(
       await settle(message, left.splice(index, 1)[0]!);
     }
     return left;
+  }
+
+  const reachable = new Set<string>();
+  for (const selected of outcomes.remaining.toSorted((a, b) => parseInt(a.key) - parseInt(b.key))) {
+    const earlier = earlierKeyWithSameId(selected.key);
+    if (earlier === undefined || reachable.has(earlier)) reachable.add(selected.key);
+    else outcomes.fail(selected, SHARES_ID);
   }
 
   const all = outcomes.remaining;

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { describeBrowsing } from './browsing.ts';
 import { describeConnecting } from './connecting.ts';
+import { describeDeadLetters } from './dead-letters.ts';
 import { describeDeletion } from './deletion.ts';
 import { describeExperiments } from './experiments.ts';
 import { describeForwarding } from './forwarding.ts';
@@ -30,6 +31,7 @@ describe.concurrent('contract', () => {
   describeSessions(world);
   describeExperiments(world);
   describeTransfers(world);
+  describeDeadLetters(world);
   describeDeletion(world);
   describeForwarding(world);
   describeLoops(world);

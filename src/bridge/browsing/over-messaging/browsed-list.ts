@@ -29,6 +29,12 @@ export function keyMaker(): (message: Message) => string {
   };
 }
 
+/** The key of the message that has the same id and comes just before this one, if there is one. */
+export function earlierKeyWithSameId(key: string): string | undefined {
+  const occurrence = parseInt(key);
+  return occurrence > 1 ? `${occurrence - 1} ${idInKey(key)}` : undefined;
+}
+
 export const idInKey = (key: string): string => key.slice(key.indexOf(' ') + 1);
 
 /**

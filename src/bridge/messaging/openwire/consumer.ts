@@ -56,7 +56,7 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
     this.attachment = undefined;
     this.held = [];
     if (!attachment) return;
-    const lastSeen = held.at(-1);
+    const lastSeen = this.options.returnsUndelivered ? undefined : held.at(-1);
     if (lastSeen) await this.pullPendingRedeliveries(attachment, lastSeen);
     await this.link.detach(attachment, lastSeen);
   }

@@ -76,8 +76,10 @@ export function createOpenWireMessaging(
   return {
     protocol: 'OpenWire',
     whyNot(action) {
-      const listsHeld = server?.product === 'ActiveMQ Classic' || server?.product === 'JMS Workbench';
-      return action === 'browseHeld' && !listsHeld ? 'This server does not list what consumers hold.' : undefined;
+      const isLikeClassic = server?.product === 'ActiveMQ Classic' || server?.product === 'JMS Workbench';
+      if (isLikeClassic) return undefined;
+      if (action === 'returnUndelivered') return 'This server may count a delivery for each message that is returned.';
+      return action === 'browseHeld' ? 'This server does not list what consumers hold.' : undefined;
     },
     whyNotCarry: (message) => whyTooLarge(payloadSize(message), maxFrameBytes),
     async openSession({ mode, clientId, signal }) {

@@ -21,6 +21,7 @@ export function whyNot(action: MessagingAction, server: ServerInfo | undefined):
   }
   if (action === 'countDeliveries') return 'STOMP does not tell how often a message was delivered.';
   if (action === 'learnSentId') return 'STOMP does not tell a sender the id of its message.';
+  if (action === 'returnUndelivered') return 'Over STOMP, every message that is returned counts a delivery.';
   if (action === 'send' || action === 'subscribe' || !server || isLikeClassic(server)) return undefined;
   const who = server.product === 'unknown' ? 'This server, as far as is known,' : 'Artemis';
   const lack = {

@@ -4,7 +4,9 @@ import { isWildcard } from '../../../jms/destination';
 import {
   copyMessages,
   deleteMessages,
+  describeRetry,
   moveMessages,
+  planRetry,
   resendMessages,
   retryMessages,
   type Selected,
@@ -66,12 +68,13 @@ export async function runBulk(bulk: Bulk, action: BulkAction, messages: Selected
     page.progress(`${doing[action]}: ${formatNumber(done)} of ${counted(total)} done…`);
   page.emit('progress', { text: `${doing[action]} ${counted(messages.length)}…` });
   const { complete, text } = await work({ signal, onProgress }).finally(() => listing.refresh());
+  if (!page.isOpen && !complete) bulk.prompts.catching(() => Promise.reject(new Error(`The tab was closed. ${text}`)));
   return { level: complete && !shortfall ? 'info' : 'warning', text, details: shortfall ? [shortfall] : [] };
 }
 
 /** Asks for the action's target or confirmation, and returns the work to run. */
 async function prepare(
-  { prompts }: Bulk,
+  { page, prompts, signal }: Bulk,
   action: BulkAction,
   selection: Selection,
 ): Promise<((options: TransferOptions) => Promise<TransferReport>) | null> {
@@ -92,9 +95,12 @@ async function prepare(
       return agreed ? (options) => deleteMessages(selection, options) : null;
     }
     case 'retry': {
-      const detail = 'Each is moved back to where it came from. One from a topic goes to all of its subscribers again.';
-      const agreed = await prompts.confirm(`Retry ${what} from ${where}?`, 'Retry', detail);
-      return agreed ? (options) => retryMessages(selection, options) : null;
+      const onProgress = (done: number): void => page.progress(`Checking ${formatNumber(done)} of ${what}…`);
+      const plan = await planRetry(selection, { signal, onProgress });
+      const { question, detail } = describeRetry(plan, where);
+      page.emit('progress', { text: 'Waiting for your answer…' });
+      const agreed = plan.retriable.length === 0 || (await prompts.confirm(question, 'Retry', detail));
+      return agreed ? (options) => retryMessages(selection, { ...options, leftAlone: plan.leftAlone }) : null;
     }
     case 'resend': {
       const agreed = await prompts.confirm(

@@ -1,0 +1,85 @@
+import type { Connection } from '../../bridge/connection';
+import type { CallOptions } from '../../bridge/endpoint';
+import { type Destination, formatDestination, isTopic, matchesWildcard, membersOf, topic } from '../../jms/destination';
+import { failedSubscriptionOf } from '../../jms/failed-subscription';
+import type { Message } from '../../jms/message';
+import { type Count, type DurableId, findDurable, type Overview } from '../../jms/overview';
+import { compileSelector } from '../../jms/selector';
+import { counted, formatNumber } from '../../jms/wording';
+import { asRetried } from './dead-letters';
+import type { Place } from './report';
+import type { Outgoing, Route } from './route';
+
+// Who gets a dead letter when it is retried.
+
+/** Returns a changed message, or throws the reason why it cannot. */
+export type Edit = (message: Message) => Message;
+
+export interface RetryTargets {
+  route: Route;
+  /** Says where `count` messages that are routed like this one go. */
+  describe(outgoing: Outgoing, count: number): string;
+}
+
+export async function retryTargets(
+  { connection, destination: deadLetterQueue }: Place,
+  { edit = (message) => message, signal }: { edit?: Edit } & CallOptions,
+): Promise<RetryTargets> {
+  // Without an overview, a queue's dead letters can still be retried, and a topic's subscribers count as unknown.
+  const overview = await connection.management.overview({ signal }).catch(() => undefined);
+  const subscribers = new Map<string, Count>();
+  const subscribersOf = (destination: Destination): Count => {
+    if (!subscribers.has(destination.name)) {
+      subscribers.set(destination.name, overview && countSubscribers(connection, overview, destination));
+    }
+    return subscribers.get(destination.name);
+  };
+
+  return {
+    route(deadLetter) {
+      const message = edit(asRetried(deadLetter, deadLetterQueue, Date.now()));
+      if (!isTopic(message.destination)) return { message };
+      const subscription = connection.management.claims && failedSubscriptionOf(deadLetter);
+      if (subscription && overview) checkSubscription(overview, subscription, message);
+      if (!subscription && subscribersOf(message.destination) === 0) {
+        throw new Error(`${formatDestination(message.destination)} has no subscriber, so a retry would be discarded.`);
+      }
+      return { message, subscription };
+    },
+
+    describe({ message: { destination }, subscription }, count) {
+      const start = `${formatNumber(count)} to ${formatDestination(destination)}`;
+      if (!isTopic(destination)) return `${start}.`;
+      if (subscription) return `${start}, for subscription ${subscription.name} (${subscription.clientId}) only.`;
+      const all = subscribersOf(destination);
+      if (all === undefined) {
+        return `${start}: all its subscribers get each again, not only the one that failed. The broker does not tell how many there are; with none, the messages are lost.`;
+      }
+      if (all === 1) return `${start}, which has one subscriber.`;
+      return `${start}: besides the one that failed, ${counted(all - 1, 'other subscriber')} will get each again.`;
+    },
+  };
+}
+
+function checkSubscription({ durables }: Overview, id: DurableId, message: Message): void {
+  const durable = findDurable(durables, id);
+  const named = `The subscription that failed, ${id.name} (${id.clientId}),`;
+  if (!durable || !membersOf(durable.topic).some((member) => matchesWildcard(member, message.destination))) {
+    throw new Error(`${named} no longer exists. Move it instead.`);
+  }
+  if (compileSelector(durable.selector ?? '')?.matches(message) === false) {
+    throw new Error(`${named} has a selector that does not match it.`);
+  }
+}
+
+/** Counts offline durable subscriptions too, and the queues that a virtual topic feeds. */
+function countSubscribers({ management }: Connection, { destinations = [] }: Overview, published: Destination): Count {
+  if (management.whyNot('counts')) return undefined;
+  const direct = destinations.find(({ destination }) => destination.name === published.name && isTopic(destination));
+  if (direct?.consumers === undefined) return undefined;
+  const queues = destinations.filter(({ destination: { kind, name } }) => {
+    const fedBy = kind === 'queue' && /^Consumer\.[^.]+\.(VirtualTopic\..+)$/.exec(name)?.[1];
+    return fedBy && matchesWildcard(topic(fedBy), published);
+  });
+  return direct.consumers + queues.length;
+}
