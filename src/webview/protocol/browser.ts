@@ -22,5 +22,6 @@ export interface BrowserRequests {
   bulk(params: { query: ListQuery; action: BulkAction; picked: Picked }): Report | null;
   chooseColumns(params: { columns: ColumnChoice[] }): string[] | null;
   askForRow(params: { rows: number }): number | null;
+  groupQueue(params: object): void;
   newMessage(params: { sessionId: string | null }): void;
 }

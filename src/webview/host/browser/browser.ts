@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Connection } from '../../../bridge/connection';
 import type { MessageSource } from '../../../jms/browsing';
-import { isWildcard } from '../../../jms/destination';
+import { formatDestination, isWildcard } from '../../../jms/destination';
 import type { Overview } from '../../../jms/overview';
 import type { BrowserRequests } from '../../protocol/browser';
 import { type BrowserOffers, type ListQuery, queryKey, type Row, type RowId } from '../../protocol/listing';
@@ -84,6 +84,11 @@ class Browser implements vscode.Disposable {
       },
       chooseColumns: ({ columns }) => prompts.chooseColumns(columns),
       askForRow: ({ rows }) => prompts.askForRow(rows),
+      async groupQueue() {
+        const queue = destinationOf(source);
+        const destination = queue && formatDestination(queue);
+        await vscode.commands.executeCommand('jms.deadLetters', { connection: connectionId, destination });
+      },
       newMessage: ({ sessionId }) =>
         services.openEditor({ connectionId, destination: destinationOf(source), sessionId }),
     });

@@ -111,6 +111,14 @@ function Browser(): VNode | null {
         sample={samples.at(-1)}
         onView={(view) => changeQuery({ view })}
       >
+        {columns.deadLetters && list.source.kind === 'queue' && (
+          <Button
+            label="Group Dead Letters"
+            look="quiet"
+            icon="group-by-ref-type"
+            onClick={() => void request('groupQueue', {})}
+          />
+        )}
         {offers.chart !== undefined && (
           <Button
             label="Depth and Rates"
