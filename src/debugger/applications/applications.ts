@@ -25,9 +25,11 @@ interface Tracked extends Named {
   pid: number | undefined;
   /** Whether its process is still to be found. A search is repeated only if the connection closed too soon. */
   search: 'needed' | 'under way' | 'done';
+  /** True if its connections were grouped by the process behind their sockets, not by their ids. */
+  foundBySocket: boolean;
   readonly connections: Set<ConnectionInfo>;
   activeAt: number;
-  /** How many short-lived connections it has closed, and whether it has opened another since the first. */
+  /** How many short-lived connections it has closed, and whether it has opened another after the second. */
   shortLived: number;
   reconnects: boolean;
   readonly uses: DestinationUse[];
@@ -174,10 +176,13 @@ export class Applications {
     if (own) return;
 
     application = applicationOf(member);
-    application.reconnects ||= application.shortLived > 0;
+    application.reconnects ||= application.shortLived > 1;
     this.join(application, connection);
     if (!this.finder.isLocal(connection)) return;
-    if (!member.certain) return this.finder.find(connection, (found) => found && this.moveToProcess(connection, found));
+    if (!member.certain)
+      return this.finder.find(connection, (found) =>
+        found ? this.moveToProcess(connection, found) : this.missed(connection),
+      );
     if (application.search !== 'needed') return;
     application.search = 'under way';
     this.finder.find(connection, (found) => {
@@ -200,9 +205,10 @@ export class Applications {
     if (!member || connection.own || isTemporary(destination) || isAdvisory(destination)) return;
     // Without a process or a client id, what a connection consumes is all that tells it from another program's.
     const isAnonymous = !member.certain && chosenPartOf(connection.clientId) === undefined;
-    if (role === 'consumer' && isAnonymous && member.application.evidence.consumes === undefined)
+    const { evidence, probably } = member.application;
+    if (role === 'consumer' && isAnonymous && !probably && evidence.consumes === undefined)
       this.move(member, connection, this.lookalikeOf(connection, destination));
-    this.noteUse(applicationOf(member), role, destination);
+    if (!probably) this.noteUse(applicationOf(member), role, destination);
   }
 
   private noteUse(application: Tracked, role: DestinationUse['role'], destination: Destination): void {
@@ -244,11 +250,29 @@ export class Applications {
     return group;
   }
 
+  /** A connection that stays open was not missed for being short, so the guess at its process is withdrawn. */
+  private missed(connection: ConnectionInfo): void {
+    const member = this.members.get(connection)!;
+    if (!member.application.probably?.connections.has(connection)) return;
+    this.broker.clock.after(1000, () => {
+      if (!member.application.probably?.connections.has(connection)) return;
+      this.lookalikes.delete(lookalikeKey(connection, undefined));
+      this.move(member, connection, this.lookalikeOf(connection));
+      this.noteConsumers(connection);
+    });
+  }
+
+  private noteConsumers(connection: ConnectionInfo): void {
+    for (const { info } of this.broker.inspect.connection(connection.connectionId)?.consumers ?? [])
+      if (!info.browser) this.used(connection, 'consumer', info.destination);
+  }
+
   private moveToProcess(connection: ConnectionInfo, found: LocalProcess): void {
     const member = this.members.get(connection)!;
     let application = this.byProcess.get(found);
     if (!application || !this.byId.has(application.id)) {
       this.byProcess.set(found, (application = this.add(this.newId(), connection)));
+      application.foundBySocket = true;
       application.pid = found.pid;
       application.evidence.program = found.program;
     }
@@ -256,31 +280,24 @@ export class Applications {
     const counted = applicationOf(member) === application;
     this.move(member, connection, application);
     member.certain = true;
-    application.reconnects ||= application.shortLived > 0;
+    application.reconnects ||= application.shortLived > 1;
     if (!isOpen && !counted) this.closedEarly(application, member, connection);
-    for (const { info } of this.broker.inspect.connection(connection.connectionId)?.consumers ?? [])
-      this.used(connection, 'consumer', info.destination);
+    this.noteConsumers(connection);
     this.watchQuietOnes();
   }
 
   /**
    * A connection that lasts a millisecond is gone before its process can be found. Once a process has been found behind
-   * two short-lived ones, those that look the same and were missed count as its own, unless another process does so too.
+   * two short-lived ones, the missed ones that look the same count as its own, unless another process opens such ones.
    */
   private closedEarly(application: Tracked, member: Member, connection: ConnectionInfo): void {
-    if (++application.shortLived < 2 || !member.certain) return;
+    if (++application.shortLived < 2 || !member.certain || !application.foundBySocket) return;
     const key = lookalikeKey(connection, undefined);
-    const group = processIdOf(connection.connectionId) === undefined ? this.lookalikes.get(key) : undefined;
-    if (!group || group.probably === application || this.broker.clock.now() - member.since > 1000) return;
-    const rivals = [...this.byId.values()].filter(
-      (other) =>
-        other !== application &&
-        other.search === 'needed' &&
-        other.pid &&
-        other.shortLived > 1 &&
-        this.isRunning(other),
-    );
-    if (rivals.length > 0) {
+    const group = this.lookalikes.get(key);
+    if (!group || group.probably === application) return;
+    const isRival = (other: Tracked): boolean =>
+      other !== application && other.foundBySocket && other.shortLived > 1 && this.isRunning(other);
+    if ([...this.byId.values()].some(isRival)) {
       if (group.probably) this.lookalikes.delete(key);
     } else if (
       !group.probably &&
@@ -365,6 +382,7 @@ function newApplication(id: string, address: string, now: number): Tracked {
     evidence: { clientIds: [], program: undefined, userName: undefined, consumes: undefined, address },
     pid: undefined,
     search: 'needed',
+    foundBySocket: false,
     connections: new Set(),
     activeAt: now,
     shortLived: 0,

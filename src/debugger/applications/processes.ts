@@ -64,43 +64,54 @@ async function socketInodesOf(pid: number): Promise<number[]> {
   return links.filter((link) => link.startsWith('socket:[')).map((link) => parseInt(link.slice('socket:['.length)));
 }
 
+/** Every process id, the latest first. Ids wrap around, and /proc/loadavg ends with the last that was given out. */
+async function latestPids(): Promise<number[]> {
+  const [names, load] = await Promise.all([readdir('/proc'), readFile('/proc/loadavg', 'latin1')]);
+  const last = Number(load.trim().split(' ').at(-1));
+  const pids = names
+    .map(Number)
+    .filter(Boolean)
+    .sort((a, b) => b - a);
+  return [...pids.filter((pid) => pid <= last), ...pids.filter((pid) => pid > last)];
+}
+
+/** The inode of the socket at each of these ports that is connected to this process. */
+async function clientInodes(ports: number[]): Promise<Map<number, number>> {
+  const [ours, ...tables] = await Promise.all([
+    socketInodesOf(process.pid).then((inodes) => new Set(inodes)),
+    readFile('/proc/net/tcp', 'latin1'),
+    // A kernel without IPv6 has no tcp6.
+    readFile('/proc/net/tcp6', 'latin1').catch(() => ''),
+  ]);
+  const rows = tables.join('').matchAll(/^ *\d+: \w+:(\w+) \w+:(\w+)(?: +\S+){6} +([1-9]\d*)/gm);
+  const ends = Array.from(rows, ([, port, remotePort, inode]) => ({
+    port: parseInt(port!, 16),
+    remotePort: parseInt(remotePort!, 16),
+    owner: Number(inode),
+  }));
+  return clientOwners(ends, ports, (inode) => ours.has(inode));
+}
+
+const PROCESSES_AT_ONCE = 8;
+
 const linux: Processes = {
   isRunning,
   async ownersOf(ports, likelyOwners) {
-    // A kernel without IPv6 has no tcp6.
-    const [ours, ...tables] = await Promise.all([
-      socketInodesOf(process.pid).then((inodes) => new Set(inodes)),
-      readFile('/proc/net/tcp', 'latin1'),
-      readFile('/proc/net/tcp6', 'latin1').catch(() => ''),
-    ]);
-    const rows = tables.join('').matchAll(/^ *\d+: \w+:(\w+) \w+:(\w+)(?: +\S+){6} +([1-9]\d*)/gm);
-    const ends = Array.from(rows, ([, port, remotePort, inode]) => ({
-      port: parseInt(port!, 16),
-      remotePort: parseInt(remotePort!, 16),
-      owner: Number(inode),
-    }));
-    const inodes = clientOwners(ends, ports, (inode) => ours.has(inode));
-    const portsByInode = new Map([...inodes].map(([port, inode]) => [inode, port]));
-    const owners = new Map<number, number>();
-    const search = async (pids: number[]): Promise<void> => {
-      for (const pid of pids) {
-        if (owners.size === inodes.size) return;
-        for (const inode of await socketInodesOf(pid)) {
-          const port = portsByInode.get(inode);
-          if (port !== undefined) owners.set(port, pid);
-        }
+    const pidsByInode = new Map<number, number>();
+    let inodes: Map<number, number> | undefined;
+    // The socket may close at any moment, so its owner is looked for while its inode is still being read.
+    const search = async (): Promise<void> => {
+      const pids = [...new Set([...likelyOwners, ...(await latestPids())])];
+      while (pids.length > 0 && !(inodes && [...inodes.values()].every((inode) => pidsByInode.has(inode)))) {
+        const some = pids.splice(0, PROCESSES_AT_ONCE);
+        const sockets = await Promise.all(some.map(socketInodesOf));
+        for (const [index, pid] of some.entries()) for (const inode of sockets[index]!) pidsByInode.set(inode, pid);
       }
     };
-    await search(likelyOwners);
-    // A client has usually just started, so the highest process ids come first.
-    if (owners.size < inodes.size)
-      await search(
-        (await readdir('/proc'))
-          .map(Number)
-          .filter(Boolean)
-          .sort((a, b) => b - a),
-      );
-    return owners;
+    const [found] = await Promise.all([clientInodes(ports).then((read) => (inodes = read)), search()]);
+    return new Map(
+      [...found].flatMap(([port, inode]) => (pidsByInode.has(inode) ? [[port, pidsByInode.get(inode)!]] : [])),
+    );
   },
   async commandLineOf(pid) {
     const [executable, line, folder] = await Promise.all([

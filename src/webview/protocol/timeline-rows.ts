@@ -20,9 +20,11 @@ export interface TimelineRows {
   shift: number;
   /** Whether the broker had events from before the first row. */
   hasEarlier: boolean;
+  /** The sequence in the current run after which no event was left out or cleared. */
+  completeAfter: number;
 }
 
-export const NO_ROWS: TimelineRows = { rows: [], place: undefined, shift: 0, hasEarlier: false };
+export const NO_ROWS: TimelineRows = { rows: [], place: undefined, shift: 0, hasEarlier: false, completeAfter: 0 };
 
 export const eventRow = (run: string, event: TimelineEvent): EventRow => ({
   kind: 'event',
@@ -45,7 +47,10 @@ export function appendPage(before: TimelineRows, page: TimelinePage): TimelineRo
   rows.push(...fresh.map((event) => eventRow(run, event)));
 
   const excess = Math.max(rows.length - MOST_ROWS, 0);
+  const dropped = eventRowsOf(rows.slice(0, excess)).findLast((row) => row.run === run)?.event.sequence ?? 0;
+  const missed = !joinsOn && skipped + forgotten > 0 ? (fresh[0]?.sequence ?? 1) - 1 : 0;
   return {
+    completeAfter: Math.max(place?.run === run ? before.completeAfter : 0, dropped, missed),
     rows: rows.slice(excess),
     place: { run, last: Math.max(last, known) },
     shift: before.shift + excess,
@@ -63,7 +68,7 @@ export function prependPage(before: TimelineRows, { run, events, skipped }: Time
   return { ...before, rows, shift: before.shift - added.length, hasEarlier: skipped > 0 && rows.length < MOST_ROWS };
 }
 
-/** Gives the rows the applications and names of events that were read again. */
+/** Gives the rows the names of events that were read again, and adds those that pass the filter by their new name. */
 export function renameRows(before: TimelineRows, run: string, events: TimelineEvent[]): TimelineRows {
   const fresh = new Map(events.map((event) => [eventRow(run, event).key, event]));
   const newNames = new Map<string, string>();
@@ -85,7 +90,16 @@ export function renameRows(before: TimelineRows, run: string, events: TimelineEv
       event: { ...event, application: { id, name: now }, text: event.text.replace(` ${name}`, () => ` ${now}`) },
     };
   });
-  return { ...before, rows };
+  if (before.place?.run !== run) return { ...before, rows };
+  const { completeAfter, place } = before;
+  const keys = new Set(rows.map(({ key }) => key));
+  const added = events
+    .map((event) => eventRow(run, event))
+    .filter(({ key, event }) => !keys.has(key) && event.sequence > completeAfter);
+  const start = rows.findLastIndex((row) => row.kind !== 'event' || row.run !== run) + 1;
+  const latest = [...eventRowsOf(rows.slice(start)), ...added].sort((a, b) => a.event.sequence - b.event.sequence);
+  const last = Math.max(place.last, latest.at(-1)?.event.sequence ?? 0);
+  return { ...before, rows: [...rows.slice(0, start), ...latest], place: { run, last } };
 }
 
 /** The broker has a body only for a while, and none from before a restart, so any row of a message may supply it. */

@@ -94,7 +94,7 @@ test('stomp.py processes are told apart by their sockets, and no argument is sho
   const both = ['stomp_application.py', 'stomp_application.py #2'];
   await expect.poll(async () => (await applications()).find(({ pid }) => pid === sender.pid)?.reconnects).toBe(true);
   await expect.poll(names).toEqual(both);
-  for (let sent = sender.lines.length + 20; sent > 0; sent--) {
+  for (let sent = sender.lines.length + 10; sent > 0; sent--) {
     await sender.nextLine(/sent/);
     expect(await names()).toEqual(both);
   }

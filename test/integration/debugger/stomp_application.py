@@ -1,4 +1,5 @@
 """Listens on two connections, or sends with a connection per message, until it is killed."""
+import itertools
 import sys
 import time
 
@@ -19,9 +20,11 @@ if mode == "listen":
     print("listening")
     time.sleep(600)
 
-while True:
+for number in itertools.count():
     connection = connect()
     connection.send("/queue/parcels", "parcel")
+    # Some connections last long enough for a busy machine to find their process.
+    time.sleep(0.5 if number in (2, 4) else 0)
     connection.disconnect(receipt="bye")
     print("sent")
     time.sleep(0.05)

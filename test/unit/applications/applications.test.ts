@@ -47,18 +47,16 @@ function machine(savedNames = []) {
 }
 
 const consume = (connection, name) =>
-  connection
-    .session(1)
-    .createConsumer(
-      {
-        id: `${connection.info.connectionId}:1:${name}`,
-        destination: queue(name),
-        selector: null,
-        subscriptionName: null,
-        credit: { prefetch: 1 },
-      },
-      () => {},
-    );
+  connection.session(1).createConsumer(
+    {
+      id: `${connection.info.connectionId}:1:${name}`,
+      destination: queue(name),
+      selector: null,
+      subscriptionName: null,
+      credit: { prefetch: 1 },
+    },
+    () => {},
+  );
 
 test('a connection per message from several factories is one steady application, looked up once', async () => {
   const { rig, applications, asked, start, settle, names } = machine();
@@ -66,6 +64,7 @@ test('a connection per message from several factories is one steady application,
   const first = shop.connect();
   await settle();
   first.close('unknown');
+  shop.connect().close('unknown');
   for (let sent = 0; sent < 500; sent++) {
     shop.connect({ factory: 2 * (sent % 3) }).close('unknown');
     rig.now += 100;
@@ -148,7 +147,7 @@ test('a client id that passes to another process leaves past events with the fir
 });
 
 test('STOMP connections too short to look up join the process that is seen to make such ones', async () => {
-  const { applications, asked, start, settle, names } = machine();
+  const { rig, applications, asked, start, settle, names } = machine();
   const listener = start(1, 'a.Listener', { stomp: true }).connect();
   await settle();
   const sender = start(2, 'a.Sender', { stomp: true });
@@ -165,6 +164,11 @@ test('STOMP connections too short to look up join the process that is seen to ma
   expect(applications.sameProcess(sent[2], sent[5])).toBe(true);
   expect(applications.sameProcess(sent[0], sent[1])).toBe(false);
   expect(asked.commandLines).toBe(2);
+
+  consume(start(3, '', { stomp: true }).connect({ missed: true }), 'orders');
+  await settle();
+  rig.advance(1000);
+  expect(names()).toEqual(['Listener', 'Sender', 'orders consumer']);
 });
 
 test('STOMP clients on another machine are told apart by what they consume', () => {

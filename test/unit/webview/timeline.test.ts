@@ -40,6 +40,13 @@ describe('rows', () => {
   });
 });
 
+test('events that pass the filter by their new name are added, but none that was left out or cleared', () => {
+  const { events } = page(range(1, 9));
+  expect(shown(renameRows(appendPage(NO_ROWS, page([3, 5])), 'a', events))).toEqual(range(1, 9));
+  const withGap = [page([1]), page([7], { skipped: 5 })].reduce(appendPage, NO_ROWS);
+  expect(shown(appendPage(renameRows(withGap, 'a', events), page([9, 10])))).toEqual([1, 'gap', 7, 8, 9, 10]);
+});
+
 test('a rename reaches the rows from before a restart too', () => {
   const event = (id, name) => ({ sequence: 1, application: { id, name }, text: `dispatched to ${name}` });
   const pages = [page([1], { events: [event('1', 'Shop')] }), page([1], { run: 'b', events: [event('2', 'Shop')] })];

@@ -3,6 +3,7 @@ import type { TimelineEvent, TimelineFilter } from '../../../jms/debugging';
 import {
   appendPage,
   eventRowsOf,
+  MOST_ROWS,
   NO_ROWS,
   prependPage,
   renameRows,
@@ -38,21 +39,26 @@ export function useTimeline(filter: TimelineFilter, paused: boolean): LiveTimeli
     setLoadedKey(filterKey);
   });
 
-  const latest = useRef({ timeline, filter });
-  latest.current = { timeline, filter };
+  const latest = useRef({ timeline, filter, follows });
+  latest.current = { timeline, filter, follows };
   const renaming = useRef<number | undefined>(undefined);
   const readAgain = async (): Promise<void> => {
     renaming.current = undefined;
-    const {
-      timeline: { rows, place },
-      filter,
-    } = latest.current;
-    const first = eventRowsOf(rows).find(({ run }) => run === place?.run)?.event.sequence;
-    if (!place || first === undefined) return;
+    const { timeline, filter, follows } = latest.current;
+    const { rows, place, completeAfter } = timeline;
+    const asked = ticket.current;
+    if (!place) return;
+    const first = Math.min(
+      eventRowsOf(rows).find(({ run }) => run === place.run)?.event.sequence ?? Infinity,
+      completeAfter + 1,
+    );
     const events: TimelineEvent[] = [];
-    for (let before = place.last + 1; before > first && events.length < rows.length;) {
+    for (
+      let before = follows ? Number.MAX_SAFE_INTEGER : place.last + 1;
+      before > first && events.length < MOST_ROWS;
+    ) {
       const page = await request('earlierEvents', { filter, before });
-      if (page.run !== place.run) return;
+      if (page.run !== place.run || asked !== ticket.current) return;
       events.push(...page.events);
       before = page.skipped > 0 ? page.events[0]!.sequence : 0;
     }
@@ -73,6 +79,6 @@ export function useTimeline(filter: TimelineFilter, paused: boolean): LiveTimeli
       const page = await request('earlierEvents', { filter, before: first.event.sequence });
       if (asked === ticket.current) setTimeline((before) => prependPage(before, page));
     },
-    clear: () => setTimeline(({ place }) => ({ ...NO_ROWS, place })),
+    clear: () => setTimeline(({ place }) => ({ ...NO_ROWS, place, completeAfter: place?.last ?? 0 })),
   };
 }
