@@ -66,8 +66,6 @@ export interface Hop {
   subscription: string | null;
   /** The start of the body. */
   preview: string;
-  /** Whether the text that was searched for is in this message. */
-  matches: boolean;
   /** The application that sent it. Null if the broker made it, or if it is older than the history. */
   sender: string | null;
   sentAt: number;
@@ -143,7 +141,7 @@ export function formatDuration(ms: number): string {
 export function describeState({ state, consumer }: Hop): string {
   if (consumer === null) return state;
   if (state === 'consumed' || state === 'held') return `${state} by ${consumer}`;
-  return state === 'dead-lettered' ? `${state} from ${consumer}` : `${state} after ${consumer}`;
+  return state === 'dead-lettered' ? `rejected by ${consumer}` : `${state}, after ${consumer} had it`;
 }
 
 /** `waited 3 ms`, `held 1.2 s`, `2 retries`: those that apply. */

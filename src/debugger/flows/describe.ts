@@ -6,6 +6,7 @@ import { type Flow, type FlowSummary, type Hop, HOP_TONES, type HopTone, type Me
 import { createMessage } from '../../jms/message';
 import { publicKey } from '../../jms/public-keys';
 import { summarize } from '../../jms/summary';
+import type { WaitingAnswer } from '../../jms/waiting';
 import { counted } from '../../jms/wording';
 import type { DebuggedBroker, RecentMessages } from '../ports';
 import type { WhyWaiting } from '../why-waiting';
@@ -27,8 +28,6 @@ interface DescriberParts {
   log: HopLog;
   links: Links;
   applicationOf(connection: ConnectionInfo): Application;
-  /** The hops that the search found. */
-  matches: Set<HopRecord>;
 }
 
 /** Turns records of hops into what the user sees. It serves one search. */
@@ -74,7 +73,7 @@ export class Describer {
   }
 
   private hop(hop: HopRecord, isFirst: boolean): Hop {
-    const { log, links, broker, matches } = this.parts;
+    const { log, links, broker } = this.parts;
     const { messageId, traceId } = log.identifiersOf(hop);
     const link = isFirst ? undefined : links.to(hop);
     const { state, backlog, consumer } = hop;
@@ -90,7 +89,6 @@ export class Describer {
       destination: hop.destination,
       subscription: backlog?.kind === 'durable' ? backlog.name : backlog?.kind === 'subscriber' ? 'subscriber' : null,
       preview: this.previewOf(hop),
-      matches: matches.has(hop),
       sender: this.nameOf(hop.sender),
       sentAt: hop.sentAt,
       consumer: this.nameOf(consumer?.connection),
@@ -98,18 +96,18 @@ export class Describer {
       heldMs: consumer && state !== 'waiting' ? Math.max(0, until - hop.takenAt) : null,
       retries: retriesOf(hop),
       state,
-      why: HOP_TONES[state] === 'failed' ? (hop.cause ?? null) : null,
-      remarks: [why?.text, ...remarksOn(hop)].filter((remark) => typeof remark === 'string'),
+      why: why?.title ?? (HOP_TONES[state] === 'failed' ? (hop.cause ?? null) : null),
+      remarks: [why?.text, why?.change, ...remarksOn(hop)].filter((remark) => typeof remark === 'string'),
       place: this.placeOf(hop),
     };
   }
 
-  private whyWaiting(hop: HopRecord): ReturnType<WhyWaiting['answer']> | undefined {
+  private whyWaiting(hop: HopRecord): WaitingAnswer | undefined {
     const { backlog, key, state, origin } = hop;
     if (!backlog || (state !== 'waiting' && state !== 'held') || this.explained++ >= MOST_EXPLAINED) return undefined;
     // Nobody expects a consumer on a dead-letter queue.
     if (origin === 'dead letter' && !hop.consumer) return undefined;
-    return this.parts.whyWaiting.answer({ source: backlog, key: publicKey(this.parts.broker.id, key) });
+    return this.parts.whyWaiting.ofMessage({ backlog, key });
   }
 
   private nameOf(connection: ConnectionInfo | undefined): string | null {

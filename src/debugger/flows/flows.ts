@@ -70,7 +70,7 @@ export class Flows {
     const links = new Links(log, hops, applicationOf, { value: text, hops: found.asValue ? found.hops : [] });
     const { byFirstHop, more } = groupByFlow(links, found.hops);
     if (more) notes.unshift(`More flows match. These are the newest ${MOST_FLOWS}; a longer text narrows them down.`);
-    const describer = new Describer({ ...parts, log, links, applicationOf, matches: new Set(found.hops) });
+    const describer = new Describer({ ...parts, log, links, applicationOf });
     const chains = [...byFirstHop]
       .sort(([a], [b]) => b.serial - a.serial)
       .map(([, inFlow]) => chainAround(links, inFlow));

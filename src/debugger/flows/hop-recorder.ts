@@ -28,6 +28,8 @@ export class HopRecorder {
   private lastSend = 0;
   private lastPublication = 0;
   private lastFailure = 0;
+  /** The hops that a user has just moved, last first. The broker sends their replacements next, in order. */
+  private moved: number[] = [];
 
   constructor(
     private readonly clock: Clock,
@@ -139,6 +141,7 @@ export class HopRecorder {
       if (hop) transaction!.committed--;
       hop = this.log.add(message, 'send', connection ? message.brokerInTime : this.clock.now());
       hop.sender = connection;
+      if (!connection && this.moved.length > 0) [hop.origin, hop.parent] = ['move', this.moved.pop()!];
     }
     this.lastSend = hop.serial;
     return hop;
@@ -194,6 +197,7 @@ export class HopRecorder {
 
   private removed({ deliveries, outcome }: EventOf<'removed'>): void {
     const now = this.clock.now();
+    if (outcome === 'moved') this.moved = deliveries.map(({ key }) => this.log.open.get(key)?.serial ?? 0).reverse();
     for (const { key, backlog, messageId } of deliveries) {
       const scheduled = backlog.kind === 'scheduled';
       const hop = this.log.open.get(scheduled ? -messageId.brokerSequence : key);

@@ -36,6 +36,7 @@ const RECORDED: Partial<Record<Origin, [LinkKind, string]>> = {
   subscription: ['copy', "It is this subscription's copy of the publication."],
   'virtual topic': ['copy', "It is the virtual topic's copy for this queue."],
   composite: ['copy', 'It is the copy for one member of the composite destination.'],
+  move: ['move', 'That message was moved here by hand, and got a new id.'],
   'dead letter': ['dead letter', 'The broker moved that message here when it could not be delivered.'],
 };
 
@@ -51,8 +52,6 @@ export class Links {
   /** By the name of a reply-to destination: the messages that name it, and those that were sent to it. */
   private readonly requests = new Map<string, HopRecord[]>();
   private readonly byDestination = new Map<string, HopRecord[]>();
-  /** Hops that a user moved, and hops that a user sent, by the start of their body. */
-  private readonly byHand = new Map<string, HopRecord[]>();
   private readonly recordedChildren = new Map<number, HopRecord[]>();
   private readonly groups = new Map<HopRecord[], Group>();
   private readonly links = new Map<HopRecord, Link | undefined>();
@@ -79,7 +78,6 @@ export class Links {
       if (hop.parent > 0) append(this.recordedChildren, hop.parent, hop);
       if (hop.replyTo && hop.sender) append(this.requests, hop.replyTo.name, hop);
       if (hop.sender && this.requests.has(hop.destination.name)) append(this.byDestination, hop.destination.name, hop);
-      if (hop.state === 'moved' || hop.sender?.own) append(this.byHand, this.fingerprintOf(hop), hop);
     }
   }
 
@@ -99,7 +97,6 @@ export class Links {
       this.withMessageId(this.log.identifiersOf(hop).messageId),
       ...this.groupsOf(hop).map(({ hops }) => hops),
       hop.replyTo ? this.byDestination.get(hop.replyTo.name) : undefined,
-      hop.state === 'moved' ? this.byHand.get(this.fingerprintOf(hop)) : undefined,
     ];
     const candidates = new Set(this.recordedChildren.get(hop.serial));
     for (const list of lists) {
@@ -130,7 +127,7 @@ export class Links {
       return { from: parent, kind: 'reply', certain: true, reason: `It went to that message's JMSReplyTo. ${reason}` };
     }
     const inferred = this.groupsOf(hop).flatMap((group) => this.examine(group).links!.get(hop) ?? []);
-    const found = [this.bySameId(hop), ...inferred, this.byReplyTo(hop), this.byMove(hop)];
+    const found = [this.bySameId(hop), ...inferred, this.byReplyTo(hop)];
     return found.find((link) => link?.certain) ?? found.find((link) => link !== undefined);
   }
 
@@ -153,18 +150,6 @@ export class Links {
     const [from] = this.takenBefore(hop, this.withMessageId(this.log.identifiersOf(request).messageId));
     const reason = 'It went to the JMSReplyTo of that message, which its sender had taken. No other message names it.';
     return from && { from, kind: 'reply', certain: false, reason };
-  }
-
-  private byMove(hop: HopRecord): Link | undefined {
-    const alike = hop.sender?.own ? this.byHand.get(this.fingerprintOf(hop))! : [];
-    if (alike.length > LARGEST_GROUP) return undefined;
-    const [from, another] = alike.filter((other) => wasMovedAs(other, hop));
-    const reason = 'It has the body of that message, and was sent by hand while that one was moved.';
-    return from && !another ? { from, kind: 'move', certain: false, reason } : undefined;
-  }
-
-  private fingerprintOf(hop: HopRecord): string {
-    return `${hop.bodyLength} ${this.log.bodyOf(hop)?.toString('latin1', 0, 200) ?? hop.serial}`;
   }
 
   /** The strongest evidence comes first. */
@@ -231,7 +216,7 @@ export class Links {
 
   /** Whether a send to the destination where the work entered is that work coming round again, and not new work. */
   private comesBack({ kind }: Group, hop: HopRecord, cause: HopRecord, entry: HopRecord): boolean {
-    if (cause.state === 'moved' || (kind === 'trace' && closeness(hop, cause) === SAME_SESSION)) return true;
+    if (kind === 'trace' && closeness(hop, cause) === SAME_SESSION) return true;
     return entry.sender !== undefined && !this.sameApplication(entry.sender, hop.sender!);
   }
 
@@ -258,10 +243,7 @@ export class Links {
     const justBefore = wasHeld(from, hop) || hop.sentAt - from.endedAt <= JUST_BEFORE_MS;
     if (weak ? !justBefore || this.contradict(hop, from) : !isItsId && this.differentTraces(hop, from))
       return undefined;
-    const taken =
-      from.state === 'moved'
-        ? 'it was sent by hand while that message was moved'
-        : `its sender ${wasHeld(from, hop) ? 'was holding' : 'had taken'} that message`;
+    const taken = `its sender ${wasHeld(from, hop) ? 'was holding' : 'had taken'} that message`;
     const rivals = causes.filter((other) => other !== from && rank(hop, other) >= rank(hop, from)).length;
     const others = rivals > 0 ? ` ${counted(rivals, 'other hop')} of this flow could also have led to it.` : '';
     const isOnly = causes.length === 1 || (rivals === 0 && closeness(hop, from) === SAME_SESSION);
@@ -275,7 +257,7 @@ export class Links {
     if (!sender) return [];
     const isSender = ({ connection }: ConsumerInfo): boolean => this.sameApplication(connection, sender);
     const taken = hops.filter(
-      (other) => (other.takenAfter < hop.serial && consumersOf(other).some(isSender)) || wasMovedAs(other, hop),
+      (other) => other.takenAfter < hop.serial && consumersOf(other).some(isSender),
     );
     // A listener acknowledges right after it sends, and a call of receive() right before.
     const distance = ({ endedAfter }: HopRecord): number => Math.min(Math.abs(endedAfter + 0.5 - hop.serial), 2 ** 50);
@@ -326,13 +308,6 @@ function consumersOf({ consumer, earlierConsumers }: HopRecord): ConsumerInfo[] 
 
 const wasHeld = (taken: HopRecord, sent: HopRecord): boolean => taken.endedAfter >= sent.serial;
 const differ = (a: string | null, b: string | null): boolean => Boolean(a && b && a !== b);
-
-/** A move sends the copy first, and removes the original once that is confirmed. */
-function wasMovedAs(original: HopRecord, copy: HopRecord): boolean {
-  return (
-    original.state === 'moved' && copy.sender?.own === true && original.serial < copy.serial && wasHeld(original, copy)
-  );
-}
 
 function isReply(reply: HopRecord, { replyTo }: HopRecord): boolean {
   return replyTo !== null && sameDestination(replyTo, reply.destination);

@@ -7,7 +7,7 @@ import { Button, classes, Icon } from '../shared/controls';
 import { BOX, type Layout, layOut, pathBetween } from './layout';
 import { TONE_ICONS } from './tones';
 
-const SCALES = { smallest: 0.1, step: 1.25, smallestAtFirst: 0.7 };
+const SCALES = { smallest: 0.1, step: 1.25, smallestAtFirst: 0.8 };
 
 interface PictureProps {
   chain: Hop[];
@@ -28,8 +28,11 @@ export function Picture({ chain, selected, onSelect }: PictureProps): VNode {
   const current = selected ?? chain[0]!;
   useLayoutEffect(() => {
     const box = view.current!.querySelector<HTMLElement>('[tabindex="0"]')!;
-    box.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-    if (view.current!.contains(document.activeElement)) box.focus();
+    // A box that the user chose moves as little as it must. One that the page chose is put in the middle.
+    const byUser = view.current!.contains(document.activeElement);
+    const place = byUser ? 'nearest' : 'center';
+    box.scrollIntoView({ block: place, inline: place });
+    if (byUser) box.focus();
   }, [current.id, scale]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -43,7 +46,7 @@ export function Picture({ chain, selected, onSelect }: PictureProps): VNode {
   return (
     <div class="flow-picture">
       <div class="flow-view" ref={view} onKeyDown={onKeyDown}>
-        <div class="flow-canvas" style={{ width: layout.width, height: layout.height, zoom: String(scale) }}>
+        <div class="flow-canvas" style={{ width: `${layout.width}px`, height: `${layout.height}px`, zoom: String(scale) }}>
           <Arrows chain={chain} layout={layout} />
           <div role="listbox" aria-label="Hops">
             {chain.map((hop) => (
@@ -126,7 +129,7 @@ function HopBox({ hop, layout, selected, current, onSelect }: HopBoxProps): VNod
     <button
       role="option"
       class={classes('flow-hop', `flow-${tone}`)}
-      style={{ left: x, top: y, ...BOX }}
+      style={{ left: `${x}px`, top: `${y}px`, width: `${BOX.width}px`, height: `${BOX.height}px` }}
       aria-selected={selected}
       tabIndex={current ? 0 : -1}
       onClick={onSelect}
@@ -135,14 +138,15 @@ function HopBox({ hop, layout, selected, current, onSelect }: HopBoxProps): VNod
         <Icon name={isTopic(hop.destination) ? 'broadcast' : 'inbox'} />
         {line(describePlace(hop), 'flow-place')}
       </span>
-      {line(hop.sender === null ? hop.preview : `sent by ${hop.sender}`, 'muted')}
+      {hop.sender !== null && line(`sent by ${hop.sender}`, 'muted')}
       <span class="flow-hop-line">
         <span class="flow-tone">
           <Icon name={TONE_ICONS[tone]} />
         </span>
         {line(describeState(hop))}
       </span>
-      {line(hop.why ?? describeTimes(hop).join(' · '), hop.why || hop.retries > 0 ? 'flow-why' : 'muted')}
+      {line(describeTimes(hop).join(' · '), classes(hop.retries === 0 && 'muted'))}
+      {hop.why === null ? line(hop.preview, 'muted flow-preview') : line(hop.why, 'flow-why')}
     </button>
   );
 }

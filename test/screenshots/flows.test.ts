@@ -1,0 +1,78 @@
+// Flows of 3 and of 60 hops from real Java clients. The short one in the dark theme goes to the docs.
+import { copyFileSync } from 'node:fs';
+import path from 'node:path';
+import { FlowPage, placeOrder } from '../support/flow-page.ts';
+import { type JavaClients, startJavaClients } from '../support/java-clients.ts';
+import { prepare } from '../support/pages.ts';
+import { expect, test } from '../support/vscode/index.ts';
+
+const REGIONS = ['north', 'south', 'east', 'west', 'islands', 'abroad'];
+const STAGES = ['picking', 'packing', 'weighing', 'labels', 'customs', 'loading', 'transit', 'depot', 'delivery'];
+
+/** One order that a virtual topic hands to six regions, each with up to nine further stages. */
+async function fanOut(java: JavaClients, url: string) {
+  const worker = await java.connect(url, 'warehouse', 'SESSION_TRANSACTED');
+  const pass = async (from: string, to: string) => {
+    await worker.consume(from);
+    await worker.receive();
+    await worker.send(to, 'pallet 77');
+    await worker.call('commit');
+    await worker.call('close-consumer');
+  };
+  for (const region of REGIONS) {
+    await worker.consume(`Consumer.${region}.VirtualTopic.Pallets`);
+    await worker.call('close-consumer');
+  }
+  await worker.send('pallets', 'pallet 77');
+  await worker.call('commit');
+  await pass('pallets', 'topic://VirtualTopic.Pallets');
+  for (const region of REGIONS) {
+    const queues = [`Consumer.${region}.VirtualTopic.Pallets`, ...STAGES.map((stage) => `${region}.${stage}`)];
+    if (region === 'east') queues.length -= 3;
+    for (const [index, to] of queues.slice(1).entries()) await pass(queues[index]!, to);
+    if (region === 'east') continue;
+    await worker.consume(queues.at(-1)!);
+    await worker.receive();
+    await worker.call('commit');
+  }
+  const failing = await java.connect(`${url}?jms.redeliveryPolicy.maximumRedeliveries=1`, 'carrier');
+  await failing.consume('east.loading');
+  await failing.call('fail');
+}
+
+test('flows in the light and dark themes', async ({ workbench, page }) => {
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await prepare(workbench);
+  const java = await startJavaClients();
+  await placeOrder(java, workbench.brokerUrl, 'order-1001');
+  await placeOrder(java, workbench.brokerUrl, 'order-1002');
+  await fanOut(java, workbench.brokerUrl);
+  await workbench.runCommand('JMS: Follow a Message');
+  const flow = new FlowPage(workbench);
+
+  for (const theme of ['dark', 'light'] as const) {
+    await workbench.setTheme(theme);
+    await flow.follow('order-1002');
+    await expect(flow.frame.locator('body')).toContainClass(`vscode-${theme}`);
+    await expect(flow.hops).toHaveCount(3);
+    await expect(flow.body).toContainText('order-1002');
+    const file = await workbench.screenshot(`flow-3-${theme}`);
+    if (theme === 'dark') copyFileSync(file, path.join(import.meta.dirname, '../../docs/images/flow.png'));
+
+    await flow.follow('pallet 77');
+    await expect(flow.hops).toHaveCount(60);
+    await expect(flow.body).toContainText('pallet 77');
+    await workbench.screenshot(`flow-60-${theme}`);
+    await flow.button('Close Hop').click();
+    await flow.button('Fit').click();
+    await workbench.screenshot(`flow-60-whole-${theme}`);
+  }
+  await flow.follow('green tea');
+  await flow.flows.last().click();
+  await expect(flow.body).toContainText('order-1001');
+  await workbench.screenshot('flow-several');
+  await page.setViewportSize({ width: 1000, height: 800 });
+  await expect(flow.selected).toBeVisible();
+  await workbench.screenshot('flow-narrow');
+  await java.stop();
+});
