@@ -1,30 +1,75 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { createInterface } from 'node:readline';
 import { buildSync } from 'esbuild';
-import { median } from './measure.ts';
+import { format, median, printTable, startClient } from './measure.ts';
 
-/** Runs history-loop.ts with and without the debugger, each time in a new process. */
-export function measureHistory(pairs: number): void {
+const END_TO_END_MS = 3000;
+const SEARCHES = ['message id', 'trace id', 'body text', 'every message', 'nothing'];
+
+/** The arguments for Node.js that run one of the history-*.ts scripts on an empty data folder. */
+type Script = (name: 'loop' | 'server' | 'search', ...args: string[]) => string[];
+
+/** Measures the broker with and without the debugger, each time in a new process, and then the search for a flow. */
+export async function measureHistory(pairs: number): Promise<void> {
   const folder = mkdtempSync(path.join(tmpdir(), 'jms-bench-'));
   try {
-    const outfile = path.join(folder, 'loop.mjs');
-    const entryPoints = [path.join(import.meta.dirname, 'history-loop.ts')];
-    buildSync({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm' });
-    const run = (...args: string[]): number => {
-      const data = mkdtempSync(path.join(folder, 'data-'));
-      return Number(execFileSync(process.execPath, [outfile, data, ...args], { encoding: 'utf8' }));
-    };
-    for (const mode of ['non-persistent', 'persistent']) {
-      const runs = Array.from({ length: pairs }, () => ({ off: run(mode, 'off'), on: run(mode, 'on') }));
-      const [off, on] = [median(runs.map(({ off }) => off)), median(runs.map(({ on }) => on))];
-      const lost = median(runs.map(({ off, on }) => 100 * (1 - off / on)));
-      console.log(
-        `${mode}: ${off.toFixed(2)} µs of CPU a message without, ${on.toFixed(2)} with: ${lost.toFixed(1)}% of throughput`,
-      );
-    }
+    const entryPoints = ['loop', 'server', 'search'].map((name) => path.join(import.meta.dirname, `history-${name}.ts`));
+    const outExtension = { '.js': '.mjs' };
+    buildSync({ entryPoints, outdir: folder, outExtension, bundle: true, platform: 'node', format: 'esm' });
+    const script: Script = (name, ...args) => [
+      path.join(folder, `history-${name}.mjs`),
+      mkdtempSync(path.join(folder, 'data-')),
+      ...args,
+    ];
+    await measureCost(script, pairs);
+    console.log();
+    printTable([
+      ['Search for', 'First (ms)', 'Its CPU (ms)', 'Later (ms)'],
+      ...SEARCHES.map((kind) => [kind, ...output(script('search', kind)).trim().split(' ')]),
+    ]);
   } finally {
     rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+const output = (args: string[]): string => execFileSync(process.execPath, args, { encoding: 'utf8' });
+
+async function measureCost(script: Script, pairs: number): Promise<void> {
+  const labels = [
+    'No socket, non-persistent: CPU',
+    'No socket, persistent: CPU',
+    "Java client, non-persistent: the broker's CPU",
+    'Java client, non-persistent: end to end',
+  ];
+  const runs = { off: [] as number[][], on: [] as number[][] };
+  for (let pair = 0; pair < pairs; pair++) {
+    for (const debug of pair % 2 ? (['on', 'off'] as const) : (['off', 'on'] as const)) {
+      const loops = ['non-persistent', 'persistent'].map((mode) => Number(output(script('loop', mode, debug))));
+      runs[debug].push([...loops, ...(await endToEnd(script('server', debug)))]);
+    }
+  }
+  const rows = labels.map((label, row) => {
+    const [off, on] = [runs.off.map((run) => run[row]!), runs.on.map((run) => run[row]!)];
+    const shares = off.map((value, pair) => 100 * (1 - value / on[pair]!));
+    const range = `${Math.min(...shares).toFixed(0)} to ${Math.max(...shares).toFixed(0)}`;
+    return [label, format(median(off)), format(median(on)), `${median(shares).toFixed(1)}%`, range];
+  });
+  printTable([['µs a message', 'Without', 'With', 'Share', 'Range'], ...rows]);
+}
+
+/** The microseconds that a message takes: of the broker's CPU, and from producer to consumer at full speed. */
+async function endToEnd(args: string[]): Promise<number[]> {
+  const server = spawn(process.execPath, args, { stdio: ['pipe', 'pipe', 'inherit'] });
+  try {
+    const lines = createInterface(server.stdout)[Symbol.asyncIterator]();
+    const client = await startClient('Speed', [(await lines.next()).value, `${END_TO_END_MS}`, 'non-persistent']);
+    const [result] = await client.finish();
+    server.stdin.end();
+    return [Number((await lines.next()).value), 1e6 / Number(result!.split(' ')[1])];
+  } finally {
+    server.kill();
   }
 }

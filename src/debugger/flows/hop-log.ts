@@ -19,7 +19,8 @@ export const LOG_LIMITS = {
 const LONGEST_CORRELATION_ID = 512;
 
 /** What the broker itself saw lead to a hop. */
-export type Origin = 'send' | 'transaction' | 'subscription' | 'virtual topic' | 'composite' | 'dead letter' | 'move' | 'stored';
+export type Origin =
+  'send' | 'transaction' | 'subscription' | 'virtual topic' | 'composite' | 'dead letter' | 'move' | 'stored';
 
 /** What is known of one hop. The log reuses these objects, so keep a `serial` and not the record. */
 export class HopRecord {

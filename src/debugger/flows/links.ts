@@ -256,9 +256,7 @@ export class Links {
     const { sender } = hop;
     if (!sender) return [];
     const isSender = ({ connection }: ConsumerInfo): boolean => this.sameApplication(connection, sender);
-    const taken = hops.filter(
-      (other) => other.takenAfter < hop.serial && consumersOf(other).some(isSender),
-    );
+    const taken = hops.filter((other) => other.takenAfter < hop.serial && consumersOf(other).some(isSender));
     // A listener acknowledges right after it sends, and a call of receive() right before.
     const distance = ({ endedAfter }: HopRecord): number => Math.min(Math.abs(endedAfter + 0.5 - hop.serial), 2 ** 50);
     return taken.sort((a, b) => rank(hop, b) - rank(hop, a) || distance(a) - distance(b) || b.serial - a.serial);

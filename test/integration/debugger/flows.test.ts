@@ -1,6 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { DEAD_LETTER_QUEUE } from '../../../src/jms/destination.ts';
+import { retryMessages } from '../../../src/operations/transfers/index.ts';
 import { cliPath } from '../../support/broker.ts';
 import { outline } from '../../support/flows.ts';
 import { brokerHere, javaClient, useJava } from './support.ts';
@@ -73,6 +75,26 @@ test('an order is followed through a transaction, a virtual topic and a dead let
   for (const { place, destination } of chain.filter((hop) => hop.place)) {
     expect((await connection.browsing.load(place!.source, place!.key))!.destination).toEqual(destination);
   }
+});
+
+test('dead letters that are retried together each stay in their own flow', async () => {
+  const { client, consumer, connection, flowOf, outlineOf, counts } = await start();
+  const failing = await javaClient(`${connection.url}?jms.redeliveryPolicy.maximumRedeliveries=0`, 'failing');
+  await failing.consume('orders');
+  await failing.call('fail');
+  await (await client('shop')).sendMany('orders', 3);
+  await expect.poll(async () => (await counts('ActiveMQ.DLQ'))?.pending).toBe(3);
+  await failing.call('close');
+
+  const source = { kind: 'queue', destination: DEAD_LETTER_QUEUE } as const;
+  const { messages } = await connection.browsing.page({ source, limit: 10 });
+  await retryMessages({ connection, source, messages });
+  await (await consumer('mended', 'orders')).texts(3);
+  await expect
+    .poll(() => outlineOf('m3'))
+    .toEqual(['orders: dead-lettered', '  dead letter > ActiveMQ.DLQ: moved', '    move > orders: consumed']);
+  const { chain, outcome } = await flowOf('m1');
+  expect([...chain.map(({ preview }) => preview), outcome]).toEqual(['m1', 'm1', 'm1', 'finished']);
 });
 
 test.for([1, 2, 3])('%i rollbacks are as many retries', async (count) => {

@@ -41,9 +41,9 @@ function start(limits = {}) {
           consumer,
           received,
           /** Works on the next message, and then acknowledges it. */
-          take(work = (_message) => {}, transaction?) {
-            const { key, message } = received[next++];
-            work(message);
+          take(work = () => {}, transaction?) {
+            const { key } = received[next++];
+            work();
             consumer.acknowledge([key], transaction, () => {});
             rig.settle();
           },
@@ -140,11 +140,17 @@ test('a search says what it could not cover, and a message older than the histor
   expect(find('start').flows).toHaveLength(1);
   expect(find('end')).toMatchObject({ flows: [], notes: [expect.stringContaining('Too large'), expect.anything()] });
   for (let count = 0; count < 6; count++) shop.send('orders', 'y'.repeat(1000));
-  expect(find('start')).toMatchObject({ flows: [], notes: [expect.stringContaining('no longer kept'), expect.anything()] });
+  expect(find('start')).toMatchObject({
+    flows: [],
+    notes: [expect.stringContaining('no longer kept'), expect.anything()],
+  });
   expect(find(id).flows).toHaveLength(1);
 
   for (let count = 0; count < 6; count++) shop.send('orders', 'z');
-  expect(find(id)).toMatchObject({ flows: [], notes: expect.arrayContaining([expect.stringContaining('newest 10 hops')]) });
+  expect(find(id)).toMatchObject({
+    flows: [],
+    notes: expect.arrayContaining([expect.stringContaining('newest 10 hops')]),
+  });
   const source = { kind: 'queue', destination: queue('orders') };
   const key = publicKey(rig.broker.id, [...rig.broker.inspect.messages(source)][0].key);
   expect(find(id, { stored: { source, key } }).flow!.chain).toMatchObject([{ state: 'waiting', place: { key } }]);

@@ -46,7 +46,10 @@ export function Picture({ chain, selected, onSelect }: PictureProps): VNode {
   return (
     <div class="flow-picture">
       <div class="flow-view" ref={view} onKeyDown={onKeyDown}>
-        <div class="flow-canvas" style={{ width: `${layout.width}px`, height: `${layout.height}px`, zoom: String(scale) }}>
+        <div
+          class="flow-canvas"
+          style={{ width: `${layout.width}px`, height: `${layout.height}px`, zoom: String(scale) }}
+        >
           <Arrows chain={chain} layout={layout} />
           <div role="listbox" aria-label="Hops">
             {chain.map((hop) => (
