@@ -16,7 +16,9 @@ type Script = (name: 'loop' | 'server' | 'search', ...args: string[]) => string[
 export async function measureHistory(pairs: number): Promise<void> {
   const folder = mkdtempSync(path.join(tmpdir(), 'jms-bench-'));
   try {
-    const entryPoints = ['loop', 'server', 'search'].map((name) => path.join(import.meta.dirname, `history-${name}.ts`));
+    const entryPoints = ['loop', 'server', 'search'].map((name) =>
+      path.join(import.meta.dirname, `history-${name}.ts`),
+    );
     const outExtension = { '.js': '.mjs' };
     buildSync({ entryPoints, outdir: folder, outExtension, bundle: true, platform: 'node', format: 'esm' });
     const script: Script = (name, ...args) => [

@@ -12,7 +12,7 @@ import { History } from './history/history';
 import { readMessageHistory } from './history/message-history';
 import { previewer } from './history/previews';
 import { Recorder } from './history/recorder';
-import { readTimeline } from './history/timeline';
+import { namedHistory, readTimeline } from './history/timeline';
 import { Pauses } from './pauses';
 import type { DebuggedBroker, Losses, RecentMessages } from './ports';
 import { readSaved, writeSaved } from './saved';
@@ -126,7 +126,8 @@ export class Debugger {
 
   messageHistory(messageId: string): MessageHistory {
     const { broker, recent } = this.parts;
-    return readMessageHistory(this.history, previewer(broker.inspect, recent), messageId);
+    const history = namedHistory(this.history, this.applications, messageId);
+    return readMessageHistory(history, previewer(broker.inspect, recent), messageId);
   }
 
   rollBack(transactionId: string): void {

@@ -126,6 +126,7 @@ export const HOP_TONES = {
   'dead-lettered': 'failed',
   expired: 'failed',
   dropped: 'failed',
+  refused: 'failed',
 } as const satisfies Record<string, HopTone>;
 
 export type HopState = keyof typeof HOP_TONES;

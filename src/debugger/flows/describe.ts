@@ -1,6 +1,6 @@
 import type { Application } from '../../jms/applications';
 import type { ConnectionInfo } from '../../jms/broker-state';
-import { formatDestination, isTemporary } from '../../jms/destination';
+import { formatDestination, isTemporary, sameDestination } from '../../jms/destination';
 import { formatTime } from '../../jms/display';
 import { type Flow, type FlowSummary, type Hop, HOP_TONES, type HopTone, type MessagePlace } from '../../jms/flows';
 import { createMessage } from '../../jms/message';
@@ -64,7 +64,7 @@ export class Describer {
     if (first.origin !== 'send' && !links.to(first)) {
       notes.add('The history does not reach back to what led to the first hop.');
     }
-    return { ...this.summary(chain), chain: hops.map((hop) => this.hop(hop, hop === first)), notes: [...notes] };
+    return { ...this.summary(chain), chain: hops.map((hop) => this.hop(hop, hops)), notes: [...notes] };
   }
 
   /** Whether a user has moved this hop's dead letter on, so that what became of that decides the outcome. */
@@ -72,10 +72,10 @@ export class Describer {
     return hops.some(({ parent, origin, state }) => parent === serial && origin === 'dead letter' && state === 'moved');
   }
 
-  private hop(hop: HopRecord, isFirst: boolean): Hop {
+  private hop(hop: HopRecord, flow: HopRecord[]): Hop {
     const { log, links, broker } = this.parts;
     const { messageId, traceId } = log.identifiersOf(hop);
-    const link = isFirst ? undefined : links.to(hop);
+    const link = hop === flow[0] ? undefined : links.to(hop);
     const { state, backlog, consumer } = hop;
     const until = hop.endedAt || broker.clock.now();
     const queued = hop.key > 0;
@@ -97,7 +97,7 @@ export class Describer {
       retries: retriesOf(hop),
       state,
       why: why?.title ?? (HOP_TONES[state] === 'failed' ? (hop.cause ?? null) : null),
-      remarks: [why?.text, why?.change, ...remarksOn(hop)].filter((remark) => typeof remark === 'string'),
+      remarks: [why?.text, why?.change, ...remarksOn(hop, flow)].filter((remark) => typeof remark === 'string'),
       place: this.placeOf(hop),
     };
   }
@@ -143,7 +143,9 @@ function retriesOf({ redeliveries, clientRedeliveries, rollbacks }: HopRecord): 
   return Math.max(rollbacks, redeliveries + clientRedeliveries);
 }
 
-function remarksOn({ state, cause, origin, batch, arrivedAt, destination, replyTo }: HopRecord): string[] {
+function remarksOn(hop: HopRecord, flow: HopRecord[]): string[] {
+  const { state, cause, origin, batch, arrivedAt, destination, replyTo } = hop;
+  const unanswered = replyTo && hop.sender && !flow.some((other) => sameDestination(other.destination, replyTo));
   const ended = HOP_TONES[state] === 'failed' || state === 'moved' || state === 'copied';
   return [
     cause && (ended ? `${cause[0]!.toUpperCase()}${cause.slice(1)}.` : `Earlier, ${cause}.`),
@@ -151,6 +153,6 @@ function remarksOn({ state, cause, origin, batch, arrivedAt, destination, replyT
     state === 'uncommitted' && 'No consumer sees it before its transaction commits.',
     origin === 'stored' && 'It was sent before the history begins, so its sender is not known.',
     batch > 1 && `Its transaction had received ${counted(batch)}, so that does not tell which one led to it.`,
-    replyTo && origin !== 'dead letter' && `It asks for a reply to ${formatDestination(replyTo)}.`,
+    unanswered && `It asks for a reply to ${formatDestination(replyTo)}, and this flow has none.`,
   ].filter((remark) => typeof remark === 'string');
 }

@@ -78,7 +78,7 @@ export class Flows {
 
     // A flow that was picked stays on show when newer ones push it out of the list.
     const [pickedHop] = request.pick === undefined ? [] : links.withMessageId(request.pick);
-    const picked = chains[flows.findIndex(({ id }) => id === request.pick)];
+    const picked = pickedHop && chains.find((chain) => chain.hops.includes(pickedHop));
     const chain = picked ?? (pickedHop && more ? chainAround(links, [pickedHop]) : chains.length === 1 && chains[0]);
     return { text, flows, flow: chain ? describer.flow(chain) : null, notes };
   }
@@ -115,16 +115,17 @@ export class Flows {
   private addAsked(id: string, { source, key: text }: NonNullable<FlowRequest['stored']>): void {
     const key = privateKey(this.parts.broker.id, text);
     if (key === undefined || source.kind === 'recent' || source.kind === 'transaction') return;
-    if (source.kind !== 'scheduled') this.addStored({ backlog: source, key }, id);
+    this.addStored({ backlog: source, key }, id);
   }
 
   private addStored({ backlog, key }: MessageRef, id?: string): void {
     const { inspect } = this.parts.broker;
-    const known = this.log.open.get(key);
-    const message = known && this.log.isKept(known) ? undefined : inspect.load({ backlog, key });
-    if (!message || (id !== undefined && formatMessageId(message.id) !== id)) return;
+    const listed = inspect.peek({ backlog, key });
+    if (!listed || (id !== undefined && formatMessageId(listed.head.id) !== id)) return;
+    const known = this.log.open.get(backlog.kind === 'scheduled' ? -listed.head.id.brokerSequence : key);
+    if (known && this.log.isKept(known)) return;
     // Events name a backlog by the broker's own object.
-    this.recorder.addStored(message, inspect.backlog(backlog)!.id, key);
+    this.recorder.addStored(inspect.load({ backlog, key })!, inspect.backlog(backlog)!.id, key, listed.deadline);
   }
 }
 

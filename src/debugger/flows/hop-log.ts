@@ -75,6 +75,11 @@ export class HopRecord {
   identifiers: Identifiers | undefined;
 }
 
+/** Whether a consumer and a producer belong to one session. */
+export function isOfSession({ id }: ConsumerInfo, { connectionId, sessionId }: ProducerId): boolean {
+  return id.startsWith(`${connectionId}:${sessionId}:`);
+}
+
 /**
  * The latest hops, in a ring. Once the ring is full, adding a hop makes no object, since whatever outlives a
  * young-generation collection is what would make it costly.

@@ -3,19 +3,22 @@ import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
 import type { Clock } from '../../jms/clock';
 import { isAdvisory, isComposite, isTopic, membersOf, sameDestination } from '../../jms/destination';
 import type { HopState } from '../../jms/flows';
-import type { Message } from '../../jms/message';
+import { createMessage, type Message } from '../../jms/message';
 import { counted } from '../../jms/wording';
 import { plainCause, shorten } from '../words';
-import type { HopLog, HopRecord } from './hop-log';
+import { type HopLog, type HopRecord, isOfSession } from './hop-log';
 
 /** The subscriptions of one publication that get a hop. */
 const MOST_SUBSCRIPTIONS = 100;
+const MOST_REFUSED = 100;
 const MOST_EARLIER_CONSUMERS = 8;
 
 interface OpenTransaction {
   /** The serials of its sends. Those before `committed` have arrived. */
   sends: number[];
   committed: number;
+  /** The newest serial when it began. */
+  begunAfter: number;
   /** How many messages it has acknowledged, and the serial of the last. */
   received: number;
   lastReceived: number;
@@ -30,6 +33,8 @@ export class HopRecorder {
   private lastFailure = 0;
   /** The hops that a user has just moved, last first. The broker sends their replacements next, in order. */
   private moved: number[] = [];
+  /** The latest sends that the broker refused. */
+  private readonly refusals: number[] = [];
 
   constructor(
     private readonly clock: Clock,
@@ -52,6 +57,8 @@ export class HopRecorder {
         transaction.lastReceived = this.log.open.get(event.deliveries[0]?.key ?? 0)?.serial ?? 0;
         return;
       }
+      case 'begun':
+        return void this.transaction(event.transaction.id);
       case 'committed':
         return void this.endTransaction(event.transaction.id);
       case 'rolled-back':
@@ -64,9 +71,11 @@ export class HopRecorder {
       case 'undeliverable':
         return this.undeliverable(event);
       case 'scheduled':
-        return this.scheduled(event);
+        return this.schedule(this.sendOf(event), event.backlog, event.due);
       case 'dropped':
         return this.end(this.sendOf(event), 'dropped', shorten(event.cause));
+      case 'refused':
+        return this.refused(event);
       case 'cleared':
         for (const hop of this.log.open.values()) {
           if (hop.backlog === event.backlog && hop.key <= event.upTo) this.end(hop, 'dropped', shorten(event.cause));
@@ -77,9 +86,10 @@ export class HopRecorder {
   }
 
   /** Adds a hop for a message that arrived before the history began. */
-  addStored(message: Message, backlog: BacklogId, key: number): HopRecord {
+  addStored(message: Message, backlog: BacklogId, key: number, due = 0): HopRecord {
     const hop = this.log.add(message, 'stored', message.brokerInTime);
-    this.place(hop, backlog, key);
+    if (backlog.kind === 'scheduled') this.schedule(hop, backlog, due);
+    else this.place(hop, backlog, key);
     return hop;
   }
 
@@ -155,12 +165,20 @@ export class HopRecorder {
     this.transaction(transactionId!).sends.push(hop.serial);
   }
 
-  /** The event has no key, so a scheduled message is found again by the negative of its broker sequence. */
-  private scheduled(event: EventOf<'scheduled'>): void {
-    const hop = this.sendOf(event);
-    this.place(hop, event.backlog, -event.message.id.brokerSequence);
+  /** Only the id and destination of a refused message are known, so nothing but its transaction can link it. */
+  private refused({ connection, destination, messageId: id, cause }: EventOf<'refused'>): void {
+    if (!destination || !id) return;
+    const hop = this.log.add(createMessage({ id, destination }), 'send', this.clock.now());
+    hop.sender = connection;
+    this.end(hop, 'refused', shorten(cause).replace(/\.$/, ''));
+    if (this.refusals.push(hop.serial) > MOST_REFUSED) this.refusals.shift();
+  }
+
+  /** The scheduler's event has no key, so a scheduled message is found again by the negative of its broker sequence. */
+  private schedule(hop: HopRecord, backlog: BacklogId, due: number): void {
+    this.place(hop, backlog, -hop.brokerSequence);
     hop.state = 'scheduled';
-    hop.arrivedAt = event.due;
+    hop.arrivedAt = due;
   }
 
   private dispatched({ delivery, message, redeliveries }: EventOf<'dispatched'>): void {
@@ -235,10 +253,15 @@ export class HopRecorder {
 
   /** Links the transaction's sends to the message that it received, if that was just one. Returns their serials. */
   private endTransaction(id: string): number[] {
-    const { sends = [], received = 0, lastReceived = 0 } = this.transactions.get(id) ?? {};
+    const { sends = [], begunAfter = 0, received = 0, lastReceived = 0 } = this.transactions.get(id) ?? {};
     this.transactions.delete(id);
     const cause = received === 1 ? this.log.get(lastReceived) : undefined;
-    for (const serial of received > 0 ? sends : []) {
+    // A refusal does not name its transaction, but all that a session sends meanwhile is in it.
+    const refused = this.refusals.filter((serial) => {
+      const hop = serial > begunAfter ? this.log.get(serial) : undefined;
+      return hop && cause?.consumer && isOfSession(cause.consumer, hop.producer);
+    });
+    for (const serial of received > 0 ? [...sends, ...refused] : []) {
       const hop = this.log.get(serial);
       if (!hop) continue;
       hop.batch = received;
@@ -253,7 +276,10 @@ export class HopRecorder {
   private transaction(id: string): OpenTransaction {
     let transaction = this.transactions.get(id);
     if (!transaction) {
-      this.transactions.set(id, (transaction = { sends: [], committed: 0, received: 0, lastReceived: 0 }));
+      this.transactions.set(
+        id,
+        (transaction = { sends: [], committed: 0, begunAfter: this.log.last, received: 0, lastReceived: 0 }),
+      );
     }
     return transaction;
   }

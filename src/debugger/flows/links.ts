@@ -3,7 +3,7 @@ import { isTemporary, sameDestination } from '../../jms/destination';
 import type { HopLink, LinkKind } from '../../jms/flows';
 import type { Application } from '../../jms/applications';
 import { counted } from '../../jms/wording';
-import type { HopLog, HopRecord, Origin } from './hop-log';
+import { type HopLog, type HopRecord, isOfSession, type Origin } from './hop-log';
 
 // Which hop led to which. The broker saw some links itself. The rest come from a value that two messages have in
 // common, and only while that value belongs to one piece of work. A missing link is better than a false one.
@@ -289,10 +289,9 @@ const SAME_SESSION = 2;
 
 /** How near the consumer of `taken` is to the producer of `sent`: 2 in one session, 1 in one connection, else 0. */
 function closeness(sent: HopRecord, taken: HopRecord): number {
-  const { connectionId, sessionId } = sent.producer;
   const consumers = consumersOf(taken).filter(({ connection }) => connection === sent.sender);
   if (consumers.length === 0) return 0;
-  return consumers.some(({ id }) => id.startsWith(`${connectionId}:${sessionId}:`)) ? SAME_SESSION : 1;
+  return consumers.some((consumer) => isOfSession(consumer, sent.producer)) ? SAME_SESSION : 1;
 }
 
 /** Higher for a likelier cause of the send. Holding counts for more than sharing a connection, which a pool lends out. */

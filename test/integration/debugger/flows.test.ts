@@ -97,6 +97,25 @@ test('dead letters that are retried together each stay in their own flow', async
   expect([...chain.map(({ preview }) => preview), outcome]).toEqual(['m1', 'm1', 'm1', 'finished']);
 });
 
+test('a send that the broker refused is where the flow stopped', async () => {
+  const { client, connection, debugging, flowOf } = await start();
+  const worker = await javaClient(`${connection.url}?jms.alwaysSyncSend=true`, 'worker', 'SESSION_TRANSACTED');
+  await worker.consume('orders');
+  const id = await (await client('shop')).send('orders', 'tea', "JMSReplyTo='replies'");
+  await debugging.addFault({ kind: 'fail', on: 'send', destination: null, clientId: null, once: true });
+  await worker.receive();
+  await expect(worker.send('shipping', 'parcel')).rejects.toThrow();
+  await worker.send('audit', 'not shipped');
+  await worker.call('commit');
+  const flow = await flowOf(id);
+  expect(outline(flow)).toEqual([
+    'orders: consumed',
+    '  transaction > shipping: refused',
+    '  transaction > audit: waiting',
+  ]);
+  expect(flow.chain[0]!.remarks).toEqual(['It asks for a reply to queue://replies, and this flow has none.']);
+});
+
 test.for([1, 2, 3])('%i rollbacks are as many retries', async (count) => {
   const { client, connection, flowOf } = await start();
   const worker = await javaClient(`${connection.url}?${QUICK}`, 'worker', 'SESSION_TRANSACTED');
@@ -193,9 +212,17 @@ test('a trace links across the ways that libraries write it', async () => {
 });
 
 test('a message that has waited since before a restart is found, and a scheduled one is followed', async () => {
-  const { client, restart, flowOf, find, outlineOf } = await start();
+  const { client, connection, debugging, restart, flowOf, find, outlineOf } = await start();
   await (await client('shop')).send('orders', 'old tea');
+  const id = await (await client('planner')).send('later', 'tomorrow', 'AMQ_SCHEDULED_DELAY=86400000');
   await restart();
+  const source = { kind: 'scheduled' } as const;
+  const stored = { source, key: (await connection.browsing.page({ source, limit: 1 })).messages[0]!.key };
+  for (const time of ['first', 'second']) {
+    expect((await debugging.flow({ text: id, stored })).flow!.chain, time).toMatchObject([
+      { state: 'scheduled', place: stored },
+    ]);
+  }
   const { chain, notes } = await flowOf('old tea');
   expect(chain).toMatchObject([{ state: 'waiting', sender: null, place: { source: { kind: 'queue' } } }]);
   expect(notes.join()).toContain('does not reach back');

@@ -43,7 +43,7 @@ function FlowPage(): VNode {
   useLayoutEffect(() => {
     if (!flow || flow === shown.current) return;
     shown.current = flow;
-    if (pick === undefined || (pick !== flow.id && answer!.flows.length === 1)) update({ pick: flow.id });
+    if (!answer!.flows.some(({ id }) => id === pick) && pick !== flow.id) update({ pick: flow.id });
     if (hopId !== NO_HOP && !hop) update({ hopId: firstToLookAt(flow, text).id });
   });
 
