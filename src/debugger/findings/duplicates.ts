@@ -1,7 +1,7 @@
 import { asBuffer } from '../../jms/bytes';
 import type { EventOf } from '../../jms/broker-events';
-import type { ConnectionInfo, DeliveryInfo } from '../../jms/broker-state';
-import { formatDestination, isAdvisory } from '../../jms/destination';
+import type { ConnectionInfo, ConsumerInfo, DeliveryInfo } from '../../jms/broker-state';
+import { formatDestination, isAdvisory, isTemporary } from '../../jms/destination';
 import { formatMessageId, formatTransactionId, type Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { formatValue } from '../../jms/values';
@@ -70,8 +70,10 @@ interface Failure {
   /** When the first attempt to handle it began and ended. */
   from: number;
   to: number;
-  /** The ids of the applications that have had it. */
-  applications: Set<string>;
+  /** The broker's sequence number of the last send before its consumer finished the message before it. */
+  afterSequence: number;
+  /** The connections that had it first and last. */
+  holders: [ConnectionInfo, ConnectionInfo];
   sendsLeft: number;
 }
 
@@ -84,39 +86,45 @@ export function repeatedSends(context: Context): Detector {
   const known = new WeakMap<Message, Failure>();
   /** The last transaction that consumed something. Its sends, which are enqueued next, are where they belong. */
   let consuming: string | undefined;
+  let lastSequence = 0;
+  /** `lastSequence` as it was when a consumer last finished a message. */
+  const finishedAt = new WeakMap<ConsumerInfo, number>();
+  const hasHeld = ({ holders }: Failure, client: ConnectionInfo | undefined): boolean =>
+    holders.some((holder) => client && applications.of(holder).id === applications.of(client).id);
 
   const onFailed = (delivery: DeliveryInfo | undefined, rolledBack: boolean, begunAt = 0): void => {
-    const connection = delivery?.consumer?.connection;
-    if (!delivery || !connection || connection.own || isAdvisory(delivery.destination)) return;
-    if (failures.has(delivery.key)) return;
+    if (!delivery?.consumer || failures.has(delivery.key) || isAdvisory(delivery.destination)) return;
+    const { connection } = delivery.consumer;
+    if (connection.own) return;
     failures.set(delivery.key, {
       delivery,
       rolledBack,
       from: Math.max(delivery.since, begunAt - OVERTAKING_MS),
       to: clock.now(),
-      applications: new Set([applications.of(connection).id]),
+      afterSequence: finishedAt.get(delivery.consumer) ?? 0,
+      holders: [connection, connection],
       sendsLeft: COMPARED_SENDS,
     });
   };
 
   const onSent = (copy: Message, sender: ConnectionInfo): void => {
-    const application = applications.of(sender).id;
+    // A request cannot be sent in the transaction that waits for its reply.
+    if (copy.replyTo && isTemporary(copy.replyTo)) return;
     let same: Message[] | undefined;
     for (const [key, failure] of failures) {
-      if (!failure.applications.has(application)) continue;
+      if (!hasHeld(failure, sender)) continue;
       if (failure.sendsLeft-- === 0) failures.delete(key);
       same ??= recent(copy.destination)
         .slice(-COMPARED_SENDS)
         .map(({ message }) => message)
         .filter((other) => other !== copy && isSameSend(other, copy));
-      const earlier = same.filter((other) => {
-        const by = senderOf(other);
-        return by && failure.applications.has(applications.of(by).id) && (known.get(other) ?? failure) === failure;
-      });
+      const earlier = same.filter(
+        (other) => hasHeld(failure, senderOf(other)) && (known.get(other) ?? failure) === failure,
+      );
       const [original, ...repeats] = earlier;
       // What an application sends again and again in any case, such as a heartbeat, is no duplicate.
       if (!original || original.brokerInTime < failure.from || original.brokerInTime > failure.to) continue;
-      if (!repeats.every((repeat) => known.has(repeat))) continue;
+      if (original.id.brokerSequence <= failure.afterSequence || !repeats.every((each) => known.has(each))) continue;
       for (const message of [original, copy]) known.set(message, failure);
       return report(failure, original, copy, sender, earlier.length + 1);
     }
@@ -144,7 +152,7 @@ export function repeatedSends(context: Context): Detector {
   };
 
   /** The consumers whose first requeued message has been noted. Those behind it were mostly just prefetched. */
-  const noted = new WeakSet<object>();
+  const noted = new WeakSet<ConsumerInfo>();
 
   return {
     events: ['enqueued', 'dispatched', 'removed', 'undeliverable', 'rolled-back', 'redelivering', 'requeued'],
@@ -155,13 +163,17 @@ export function repeatedSends(context: Context): Detector {
         noted.add(event.delivery.consumer);
         return onFailed(event.delivery, false);
       }
+      if (event.type === 'enqueued') lastSequence = Math.max(lastSequence, event.message.id.brokerSequence);
+      const finisher = event.type === 'removed' && event.deliveries[0]?.consumer;
+      if (finisher) finishedAt.set(finisher, lastSequence);
       if (failures.size === 0) return;
       if (event.type === 'enqueued') {
         const isInside = event.transactionId !== undefined && event.transactionId === consuming;
         if (!isInside && isOwnSend(event)) onSent(event.message, event.connection);
       } else if (event.type === 'dispatched') {
         const { key, consumer } = event.delivery;
-        failures.get(key)?.applications.add(applications.of(consumer!.connection).id);
+        const failure = failures.get(key);
+        if (failure) failure.holders[1] = consumer!.connection;
       } else if (event.type === 'removed') {
         consuming = event.transactionId;
         for (const { key } of event.deliveries) failures.delete(key);

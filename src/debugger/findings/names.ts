@@ -10,13 +10,14 @@ import { nearMiss } from './near-miss';
 
 /** How long to wait for a consumer, where nothing but its absence suggests a mistake. */
 const CONSUMER_PATIENCE_MS = 5000;
+const SAME_TIME_MS = 5000;
 /** Each unread destination is compared with each idle one, so only the newest of either are. */
 const MOST_COMPARED = 60;
 
 /** A queue that is meant to be fed by a virtual topic: the parts before `VirtualTopic.`, and the topic's name. */
 const MEANT_AS_CONSUMER_QUEUE = /^(Consumers?\.(?:.*?\.)??)(VirtualTopic\..+)$/i;
 
-type Explanation = Pick<Candidate, 'kind' | 'title' | 'happened' | 'change' | 'patienceMs' | 'progress'>;
+type Explanation = Pick<Candidate, 'kind' | 'title' | 'happened' | 'change' | 'patienceMs'>;
 
 export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf }: Context): Detector {
   /** The latest consumer of each destination. It still counts after it has closed, for a short or killed program. */
@@ -110,14 +111,13 @@ export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf 
         change: [...advice].join(' '),
       };
     }
-    if (lastArrival(read) > lastArrival(sentTo)) return undefined;
+    // A name that was in use at the same time or later is a destination of its own.
+    if (latestIn(read) && lastArrival(read) > lastArrival(sentTo) - SAME_TIME_MS) return undefined;
     return {
       kind: 'near-miss-name',
       title: difference === 'letter case' ? 'Names differ in letter case' : 'Name looks misspelled',
       happened: `${happened} The names differ only in ${difference}, and the broker creates whatever name it is given.`,
-      change: `Write the same name on both sides: ${source.name} or ${target.name}. Names are case-sensitive.`,
-      patienceMs: isSilent(read) ? 0 : CONSUMER_PATIENCE_MS,
-      progress: read.counters.enqueued,
+      change: `Write the same name on both sides: "${source.name}" or "${target.name}". Names are case-sensitive.`,
     };
   };
 

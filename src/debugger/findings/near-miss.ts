@@ -1,12 +1,17 @@
 // Tells a mistyped name from the name of a sibling, such as orders.1 beside orders.2 or eu beside us.
 
-export type NearMiss = 'letter case' | 'punctuation' | 'one letter';
+export type NearMiss = 'letter case' | 'punctuation' | 'one letter' | 'a prefix';
+
+/** One protocol's way to write a destination, which another takes for part of the name. */
+const PREFIX = /^\/?(queue|topic)s?[:/]+/i;
 
 /** Shorter words that differ in one letter are mostly different words. */
 const SHORTEST_WORD = 5;
 
 export function nearMiss(a: string, b: string): NearMiss | undefined {
-  if (a === b || Math.abs(a.length - b.length) > 3) return undefined;
+  if (a === b) return undefined;
+  if (a.replace(PREFIX, '') === b.replace(PREFIX, '')) return 'a prefix';
+  if (Math.abs(a.length - b.length) > 3) return undefined;
   if (a.toLowerCase() === b.toLowerCase()) return 'letter case';
   const [wordsOfA, wordsOfB] = [wordsOf(a), wordsOf(b)];
   const numbersOf = (words: string[]): string => words.filter(isNumber).join();

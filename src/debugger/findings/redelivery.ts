@@ -30,7 +30,7 @@ interface Failures {
   /** In the deliveries before this one. */
   before: number;
   delivery: DeliveryInfo;
-  /** What its client has redelivered by itself in this delivery. One failure can show both ways. */
+  /** What its client has redelivered by itself in this delivery. A rollback may also be announced, so the larger count holds. */
   rollbacks: number;
   announced: number;
   cause?: keyof typeof CAUSES;

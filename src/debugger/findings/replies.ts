@@ -70,7 +70,7 @@ export function lateReplies({ clock, findings, history, nameOf }: Context): Dete
     const { destination, selector } = info;
     const selected = dispatched === 0 && selector ? /JMSCorrelationID\s*=\s*'([^']*)'/.exec(selector)?.[1] : undefined;
     if (selected !== undefined) gaveUp.set(`${destination.name} ${selected}`, info.connection);
-    else if (isTemporary(destination) && requests.has(destination.name)) gaveUp.set(destination.name, info.connection);
+    if (isTemporary(destination) && requests.has(destination.name)) gaveUp.set(destination.name, info.connection);
   };
 
   /** A reply to a queue that outlives its requester's consumer stays there, unread. */
@@ -133,7 +133,8 @@ export function lateReplies({ clock, findings, history, nameOf }: Context): Dete
         reportIfAbandoned(message.replyTo.name, request);
       } else if (event.type === 'destination-removed' && isTemporary(event.destination)) {
         const { name } = event.destination;
-        gaveUp.delete(name);
+        // A requester that never listened there wanted no reply.
+        if (!gaveUp.delete(name)) requests.delete(name);
         const request = requests.get(name);
         if (!request) return;
         request.leftAt = clock.now();

@@ -136,7 +136,7 @@ export function concurrentSubscribers({ inspect, findings, recent, nameOf }: Con
                 title: `Each publication is handled ${threads} times`,
                 happened: `${nameOf(connection)} subscribed to ${formatDestination(destination)} in ${threads} sessions of one connection, as a listener with a concurrency of ${threads} does. The threads do not share the work: each is a subscriber of its own, and gets a copy of every message.`,
                 change:
-                  "Set the topic listener's concurrency to 1. To share the work among threads, publish to a virtual topic and listen on its consumer queue.",
+                  "Set the topic listener's concurrency to 1. To share the work among threads, publish to a virtual topic and listen on its consumer queue. If these are different listeners that share a connection, nothing is wrong.",
               },
         );
       }

@@ -9,6 +9,7 @@ import { systemClock } from '../../../src/broker/system-clock.ts';
 import type { FindingKind } from '../../../src/jms/findings.ts';
 import { cliPath } from '../../support/broker.ts';
 import { type JavaClients, type Mode, startJavaClients } from '../../support/java-clients.ts';
+import { startPython } from '../../support/python.ts';
 
 let java: JavaClients;
 
@@ -25,6 +26,15 @@ export async function javaClient(url: string, name: string, mode?: Mode, start?:
   const client = await java.connect(url, name, mode, start);
   onTestFinished(() => client.call('close').then(ignore, ignore));
   return client;
+}
+
+/** A real stomp.py client that is killed when the test ends. Each frame waits for its receipt or error. */
+async function stompClient(url: string, name: string) {
+  const program = await startPython(path.join(import.meta.dirname, 'stomp_puppet.py'), [new URL(url).port, name]);
+  onTestFinished(() => program.kill());
+  const frame = async (command: string, headers: Record<string, string | number> = {}) =>
+    JSON.parse(await program.ask(JSON.stringify([command, headers]))) as Record<string, string>;
+  return { frame, receive: () => frame('receive'), kill: () => program.kill() };
 }
 
 function ignore() {}
@@ -51,6 +61,7 @@ function attach(dataFolder: string) {
     counts: async (name: string) =>
       (await connection.management.overview()).destinations!.find(({ destination }) => destination.name === name),
     client: (name: string, mode?: Mode, start?: boolean) => javaClient(connection.url, name, mode, start),
+    stomp: (name: string) => stompClient(connection.identity!.stompUrl!, name),
   };
 }
 
@@ -63,7 +74,7 @@ export async function brokerHere() {
   let ahead = 0;
   const run = () => {
     const clock = { ...systemClock(), now: () => Date.now() + ahead };
-    return runBroker({ ...ANY_PORT, dataFolder }, new Log(), false, { clock });
+    return runBroker({ ...ANY_PORT, stompPort: 0, dataFolder }, new Log(), false, { clock });
   };
   let running = await run();
   const attached = attach(dataFolder);
