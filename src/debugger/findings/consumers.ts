@@ -164,8 +164,9 @@ export function silentConsumers(context: Context): ConsumerDetector {
         const what = `${held}, passed at least one to the application, and closed without acknowledging any. They are delivered again.`;
         return { ...finding('never-acknowledges', info, what, advice, RETRY_MS), until: silence.first };
       }
-      // Where threads cannot be seen, this is all that shows of a short program that forgot to start and just exited.
-      const leastMs = mayBeUnstarted && silence.sessionThread === undefined ? UNSTARTED_MS : PATIENCE_MS;
+      // This is all that shows of a short STOMP program's mistake, or of a short Java one's where threads are hidden.
+      const onlyEvidence = isStomp(info) || (mayBeUnstarted && silence.sessionThread === undefined);
+      const leastMs = onlyEvidence ? UNSTARTED_MS : PATIENCE_MS;
       if (received !== undefined || mayAcknowledgeLazily(info) || !comesBack || heldMs < leastMs) return undefined;
       const what = `${held} for ${Math.round(heldMs / 1000)} s, and ended without having acknowledged any. They are delivered again.`;
       return finding('never-acknowledges', info, what, withStart(info, advice, silence.received), 0);

@@ -4,12 +4,12 @@ import type { DebuggedBroker } from '../ports';
 /** A transaction that has been open for this long is at work on a message, not waiting for one. */
 const AT_WORK_MS = 1000;
 
-/** Messages that a Java client has said it will deliver again from its own buffer. */
+/** Messages that a Java client will deliver again from its own buffer. */
 export interface Redelivery {
   first: DeliveryInfo;
   lastKey: number;
   count: number;
-  /** When the client last said so. */
+  /** When they last failed. */
   at: number;
   /** The client has gone on to other messages meanwhile, so it uses `nonBlockingRedelivery`. */
   overtaken: boolean;
@@ -24,6 +24,11 @@ export class Acknowledgements {
   constructor(broker: DebuggedBroker) {
     this.broker = broker;
     broker.listeners.add(['redelivering'], ({ deliveries }) => this.onRedelivering(deliveries));
+    // The 5.16 client does not announce a message's first redelivery, so the rollback itself must count.
+    broker.listeners.add(['rolled-back'], ({ transaction: { connection }, deliveries, cause }) => {
+      if (cause !== undefined || connection?.protocol !== 'OpenWire' || connection.own) return;
+      for (const each of Map.groupBy(deliveries, ({ consumer }) => consumer).values()) this.onRedelivering(each);
+    });
     broker.listeners.add(['removed'], ({ deliveries }) => this.onRemoved(deliveries));
   }
 
@@ -32,7 +37,7 @@ export class Acknowledgements {
     return this.batches.get(consumer) ?? 1;
   }
 
-  /** The redelivery that the consumer has announced and, as far as the broker can tell, not yet made. */
+  /** The redelivery that the consumer owes and, as far as the broker can tell, has not yet made. */
   pendingRedelivery(consumer: ConsumerInfo): Redelivery | undefined {
     const { inspect, clock } = this.broker;
     const redelivery = this.redeliveries.get(consumer);
@@ -56,7 +61,8 @@ export class Acknowledgements {
 
   private onRedelivering(deliveries: DeliveryInfo[]): void {
     const first = deliveries[0]!;
-    const consumer = first.consumer!;
+    const { consumer } = first;
+    if (!consumer) return;
     const earlier = this.redeliveries.get(consumer);
     // A client that blocks never goes back to an older message.
     const overtaken = earlier?.first === first ? earlier.overtaken : (earlier?.first.key ?? 0) > first.key;

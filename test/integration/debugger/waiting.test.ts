@@ -166,6 +166,17 @@ describe('a message behind a redelivery delay', () => {
     },
   );
 
+  test('is found with the 5.16 client, which does not announce the first redelivery', async () => {
+    const broker = await brokerHere();
+    await (await broker.client('sender')).sendMany('q', 3);
+    const args = [broker.connection.url + LONG_DELAY, 'q', 'SESSION_TRANSACTED', 'roll-back'];
+    const program = await startJava('waiting.Holder', args, { profile: 'javax' });
+    onTestFinished(() => program.kill());
+    await program.nextLine(/received/);
+    await expect.poll(async () => (await broker.debugging.whyWaiting({ source })).reason).toBe('behind-redelivery');
+    expect(await kindsAfter(broker, 11)).toEqual(['blocked-by-redelivery']);
+  });
+
   test('does not wait with nonBlockingRedelivery, even if all fail', async () => {
     const { broker, app, reasonOf } = await rolledBack('&jms.nonBlockingRedelivery=true');
     for (let left = 2; left > 0; left--) {

@@ -265,3 +265,14 @@ test('a STOMP client that answers messages and acknowledges none is told to send
   client.close('unknown', 'killed');
   expect(findingsAfter(12)).toMatchObject(found);
 });
+
+test('a STOMP client that leaves without having sent ACK is named then, and not while it may be at work', () => {
+  const { send, consume, findingsAfter } = debugged();
+  const { client } = consume('script', {}, { protocol: 'STOMP' });
+  send();
+  expect(findingsAfter(2)).toEqual([]);
+  client.close('unknown');
+  expect(findingsAfter(1)).toMatchObject([
+    { kind: 'never-acknowledges', change: expect.stringMatching(/^Send an ACK/) },
+  ]);
+});

@@ -5,7 +5,7 @@ import org.apache.activemq.ActiveMQConnectionFactory;
 
 /**
  * One listener in a process of its own. Arguments: the broker's URL, the destination, the session's mode, and what the
- * listener does: "unstarted", "slow" (never returns) or "quick".
+ * listener does: "unstarted", "slow" (never returns), "quick" or "roll-back".
  */
 public class Holder {
     public static void main(String[] args) throws Exception {
@@ -18,8 +18,9 @@ public class Holder {
             System.out.println("received");
             try {
                 if (args[3].equals("slow")) Thread.sleep(Long.MAX_VALUE);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
+                if (args[3].equals("roll-back")) session.rollback();
+            } catch (InterruptedException | JMSException e) {
+                throw new RuntimeException(e);
             }
         });
         if (!args[3].equals("unstarted")) connection.start();
