@@ -1,3 +1,4 @@
+import type { Connection } from '../bridge/connection';
 import type { MessageSource } from '../jms/browsing';
 import { formatDestination, sameDestination } from '../jms/destination';
 import { type Count, findDurable, type Overview } from '../jms/overview';
@@ -25,7 +26,7 @@ export function distinctPlaces(selection: Target[]): Target[] {
   return [...new Map(places.map((target) => [keyOf(target), target])).values()];
 }
 
-/** Asks once, saying how many messages the selected lists hold, and then deletes those messages and no others. */
+/** Asks, saying how many messages the selected lists hold, and then deletes those messages and no others. */
 export async function purge({ report, broker }: Context, selection: Target[]): Promise<void> {
   const targets = distinctPlaces(selection);
   const [first] = targets.filter(sourceOf);
@@ -35,16 +36,40 @@ export async function purge({ report, broker }: Context, selection: Target[]): P
     throw new Error('The selection spans several connections. Purge on one at a time.');
   }
   const sources = targets.flatMap((target) => sourceOf(target) ?? []);
-  const names = listNames(sources.map(describeSource), 'queue');
-  const agreed = await countForPurge(connection, sources);
-  const counts = agreed.map(({ counted }) => counted.count);
-  if (counts.every((count) => count === 0)) return report.done(`Nothing to purge in ${names} on ${connection.name}`);
-  await report.confirm(`Purge ${names} on ${connection.name}?`, 'Purge', describeLoss(counts));
+  const outdated = await askAndPurge(report, connection, sources, false);
+  // The second question takes in later arrivals too, or a busy producer would have it asked for ever.
+  if (outdated.length > 0) await askAndPurge(report, connection, outdated, true);
+}
 
-  const { complete, text } = await report.progress(`Purging ${names} on ${connection.name}`, (signal, tell) =>
+/** Returns the sources that were not purged because messages arrived after the question. */
+async function askAndPurge(
+  report: Context['report'],
+  connection: Connection,
+  sources: MessageSource[],
+  again: boolean,
+): Promise<MessageSource[]> {
+  const subject = `${listNames(sources.map(describeSource), 'queue')} on ${connection.name}`;
+  const lists = await countForPurge(connection, sources);
+  const counts = lists.map((each) => each.counted.count);
+  if (counts.every((count) => count === 0)) {
+    report.done(`Nothing to purge in ${subject}`);
+    return [];
+  }
+  const withArrivals = (count: Count): boolean => again || count === undefined;
+  const detail = [
+    again && 'Messages arrived after the last question.',
+    describeLoss(counts),
+    counts.some(withArrivals) && 'Any that arrive before you answer are deleted too.',
+  ];
+  await report.confirm(`Purge ${subject}?`, 'Purge', detail.filter(Boolean).join(' '));
+
+  const agreed = lists.map((each) => (withArrivals(each.counted.count) ? { ...each, counted: undefined } : each));
+  const result = await report.progress(`Purging ${subject}`, (signal, tell) =>
     purgeSources(connection, agreed, { signal, onProgress: (removed) => tell(counted(removed)) }),
   );
-  report[complete ? 'info' : 'error'](text);
+  const outdated = result.sources.filter((each) => each.outdated).map(({ source }) => source);
+  if (outdated.length < sources.length) report[result.complete ? 'info' : 'error'](result.text);
+  return outdated;
 }
 
 export function messagesIn({ destinations, durables, scheduled }: Overview, source: MessageSource): Count {

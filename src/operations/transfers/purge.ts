@@ -1,32 +1,40 @@
 import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
-import { countedMessages, type MessageCount } from '../../bridge/management/counts';
+import { checkNothingArrived, type MessageCount, OutdatedCountError } from '../../bridge/management/counts';
+import { BROWSE_CAP } from '../../bridge/management/source';
 import type { MessageSource } from '../../jms/browsing';
-import { checkSingleDestination, type Destination } from '../../jms/destination';
+import { checkSingleDestination, type Destination, formatDestination } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
+import { formatMessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
 import { withSession } from '../with-session';
 import { whyNotRemove } from './remove';
 
 // A purge has two steps: count, then remove. The user confirms in between, and only the counted messages are removed.
+// An external broker cannot tell those from later arrivals: a dead letter, for one, keeps its old timestamp. So it
+// removes nothing if any have arrived, and the user is asked again.
 
 const RECEIVE_WAIT_MS = 1000;
 
 export interface CountedSource {
   source: MessageSource;
-  counted: MessageCount;
+  /** Undefined if the user has agreed to lose later arrivals too. */
+  counted: MessageCount | undefined;
 }
 
 export interface PurgeReport {
   /** False if a source had a problem. Leaving messages that arrived after the count is not a problem. */
   complete: boolean;
-  sources: { source: MessageSource; removed: number; problem?: string }[];
+  sources: { source: MessageSource; removed: number; problem?: string; outdated?: boolean }[];
   /** The whole report in a few plain sentences. */
   text: string;
 }
 
 /** Throws the reason if one of the sources cannot be purged. */
-export async function countForPurge(connection: Connection, sources: MessageSource[]): Promise<CountedSource[]> {
+export async function countForPurge(
+  connection: Connection,
+  sources: MessageSource[],
+): Promise<{ source: MessageSource; counted: MessageCount }[]> {
   const { management } = connection;
   for (const source of sources) {
     const reason = whyNotRemove(connection, source.kind, 'purge');
@@ -34,8 +42,27 @@ export async function countForPurge(connection: Connection, sources: MessageSour
     // Purging by consuming from a wildcard or composite name would empty other queues.
     if (source.kind === 'queue' && management.whyNot('purge')) checkSingleDestination(source.destination);
   }
-  const counts = await management.countMessages(sources);
+  const counts = await countMessages(connection, sources);
   return sources.map((source, index) => ({ source, counted: counts[index]! }));
+}
+
+/** Where the broker tells no count, a queue that is short enough to browse whole is counted that way. */
+async function countMessages(
+  connection: Connection,
+  sources: MessageSource[],
+  options?: CallOptions,
+): Promise<MessageCount[]> {
+  const { management, messaging } = connection;
+  const counts = await management.countMessages(sources, options);
+  for (const [index, source] of sources.entries()) {
+    if (counts[index]!.count !== undefined || source.kind !== 'queue' || messaging.whyNot('browse')) continue;
+    const ids: string[] = [];
+    for await (const { id } of messaging.browse(source.destination, options)) {
+      if (ids.push(formatMessageId(id)) === BROWSE_CAP) break;
+    }
+    if (ids.length < BROWSE_CAP) counts[index] = { count: ids.length, ids: new Set(ids), at: Date.now() };
+  }
+  return counts;
 }
 
 /** One source's failure does not stop the others. `onProgress` gets the number of messages removed so far. */
@@ -57,6 +84,7 @@ export async function purgeSources(
       });
     } catch (error) {
       result.problem = signal?.aborted ? 'Cancelled.' : messageOf(error);
+      if (error instanceof OutdatedCountError) result.outdated = true;
     }
     results.push(result);
   }
@@ -70,7 +98,7 @@ export async function purgeSources(
   );
   const noun = sources.every(({ source }) => source.kind === 'queue') ? 'queue' : 'list';
   const from = sources.length === 1 ? where(sources[0]!.source) : counted(sources.length, noun);
-  const kept = left > 0 ? [`Left ${counted(left)}: a purge takes only what was there when it asked.`] : [];
+  const kept = left > 0 ? [`Left ${counted(left)} that arrived later or could not be reached.`] : [];
   const text = [`Purged ${counted(total)} from ${from}.`, ...kept, ...problems].join(' ');
   return { complete: problems.length === 0, sources: results, text };
 }
@@ -87,7 +115,7 @@ async function purge(
   onRemoved: (count: number) => void,
 ): Promise<void> {
   const { management, messaging } = connection;
-  if (counted.count === 0) return;
+  if (counted?.count === 0) return;
   if (source.kind !== 'queue') return onRemoved(await management.purge(source, { counted, signal }));
   if (!management.whyNot('purge')) {
     try {
@@ -103,21 +131,24 @@ async function purge(
 async function consumeCounted(
   connection: Connection,
   destination: Destination,
-  counted: MessageCount,
+  counted: MessageCount | undefined,
   signal: AbortSignal | undefined,
   onRemoved: (count: number) => void,
 ): Promise<void> {
   checkSingleDestination(destination);
-  const [now] = await connection.management.countMessages([{ kind: 'queue', destination }], { signal });
-  const { selector, limit } = countedMessages(counted, now!);
+  const now = (await countMessages(connection, [{ kind: 'queue', destination }], { signal }))[0]!;
+  if (counted) checkNothingArrived(counted, now, formatDestination(destination));
+  const limit = now.count ?? Infinity;
   if (limit === 0) return;
+  // If another consumer takes a counted message, a new one must not be taken in its place.
+  const selector = now.consumers === 0 ? undefined : `JMSTimestamp <= ${now.at}`;
   let removed = 0;
   await withSession(connection, { mode: 'auto', signal }, async (session) => {
-    const consumer = await session.createConsumer({ destination, selector: selector || undefined, signal });
+    const consumer = await session.createConsumer({ destination, selector, signal });
     for (; removed < limit && (await consumer.receive({ waitMs: RECEIVE_WAIT_MS, signal })); removed++) onRemoved(1);
   });
   if (removed === limit) return;
   for await (const message of connection.messaging.browse(destination, { signal })) {
-    if (message) throw new Error('What is left is held by consumers, or was sent after you were asked.');
+    if (message) throw new Error('What is left is held by consumers, or has a timestamp after the start of the purge.');
   }
 }

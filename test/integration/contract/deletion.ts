@@ -36,7 +36,10 @@ function windowWith(...whileAsked: (() => Promise<unknown>)[]) {
     work(new AbortController().signal, () => {});
   const sessions = new Sessions({ confirmLastDelivery: async () => true });
   const forwarding = new Forwarding();
-  const report = { ask, confirm: ask, progress, done: say, info: say, error: say };
+  async function confirm(question: string, action: string, detail: string) {
+    if (!(await ask(question, action, detail))) throw new Error('declined');
+  }
+  const report = { ask, confirm, progress, done: say, info: say, error: say };
   return { questions, said, sessions, forwarding, context: { report, sessions, forwarding } as never };
 }
 
@@ -67,16 +70,39 @@ export function describeDeletion(world: World) {
     );
   };
 
-  test.each([...ALL_TARGETS, 'a Jolokia that forbids it'] as const)(
-    'a purge leaves what arrived while it asked, on %s',
+  const ASKS_AGAIN = /arrived after the last question\. This deletes 3 messages\..* deleted too\.$/;
+  const decline = async () => 'decline';
+
+  test('a purge leaves what arrived while it asked, on the embedded broker', async () => {
+    const destination = await filled(embedded(), ['old']);
+    const window = windowWith(() => filled(embedded(), numbers(51), destination));
+    await purge(window.context, [{ connection: embedded(), destination }]);
+    expect(window.questions).toEqual([expect.stringMatching(/deletes 1 message\./)]);
+    expect(window.said[0]).toMatch(/^Purged 1 message .* Left 51 messages/);
+    expect(await contents(embedded(), destination)).toEqual(numbers(51));
+  });
+
+  test.each([...ALL_TARGETS.filter((name) => name !== 'embedded'), 'a Jolokia that forbids it'] as const)(
+    'a purge asks again if messages with old timestamps arrived while it asked, on %s',
     async (name) => {
       const connection = name in world.targets ? world.targets[name].connection : await stockWithJolokia();
       const destination = await filled(connection, ['old']);
-      const window = windowWith(() => filled(connection, numbers(51), destination));
-      await purge(window.context, [{ connection, destination }]);
-      expect(window.questions).toEqual([expect.stringMatching(/deletes (1 message|an unknown number of messages)\./)]);
-      expect(window.said[0]).toMatch(`Purged 1 message from queue ${destination.name} on`);
-      expect(await contents(connection, destination)).toEqual(numbers(51));
+      const arrive = () =>
+        withSession(connection, { mode: 'auto' }, async (session) => {
+          for (const each of ['a', 'b'])
+            await session.send(text(destination, each, { timestamp: 1 }), { keepTimestamp: true });
+        });
+      const declining = windowWith(arrive, decline);
+      await expect(purge(declining.context, [{ connection, destination }])).rejects.toThrow('declined');
+      expect(declining.questions).toEqual([
+        expect.stringMatching(/deletes 1 message\./),
+        expect.stringMatching(ASKS_AGAIN),
+      ]);
+      expect([declining.said, await contents(connection, destination)]).toEqual([[], ['old', 'a', 'b']]);
+
+      const agreeing = windowWith(arrive, arrive);
+      await purge(agreeing.context, [{ connection, destination }]);
+      expect(agreeing.said).toEqual([expect.stringMatching(/^Purged 7 messages/)]);
     },
   );
 
@@ -87,15 +113,17 @@ export function describeDeletion(world: World) {
         const { connection } = world.targets[name];
         const sender = name === 'embedded over STOMP' ? embedded() : connection;
         const destination = await filled(sender, ['a', 'b']);
-        const window = windowWith(() =>
-          withSession(sender, { mode: 'auto' }, async (session) => {
-            await (await session.createConsumer({ destination })).receive(PATIENTLY);
-            await session.send(text(destination, 'new', { timestamp: 1 }), { keepTimestamp: true });
-          }),
+        const window = windowWith(
+          () =>
+            withSession(sender, { mode: 'auto' }, async (session) => {
+              await (await session.createConsumer({ destination })).receive(PATIENTLY);
+              await session.send(text(destination, 'new', { timestamp: 1 }), { keepTimestamp: true });
+            }),
+          decline,
         );
-        await purge(window.context, [{ connection, destination }]);
-        expect(await contents(sender, destination)).toEqual(['new']);
-        expect(window.said[0]).toMatch(/^Purged 1 message .* Left 1 message/);
+        const purging = purge(window.context, [{ connection, destination }]);
+        await (name === 'embedded' ? purging : expect(purging).rejects.toThrow('declined'));
+        expect(await contents(sender, destination)).toEqual(name === 'embedded' ? ['new'] : ['b', 'new']);
       });
 
       test('takes a message whose timestamp is ahead', async () => {
@@ -111,10 +139,20 @@ export function describeDeletion(world: World) {
 
   test('a purge through Jolokia reaches beyond what the broker has paged in', async () => {
     const destination = await filled(classic(), numbers(1500));
-    const window = windowWith(() => filled(classic(), ['new'], destination));
+    const window = windowWith();
     await purge(window.context, [{ connection: classic(), destination }]);
     expect(window.said[0]).toMatch(/^Purged 1,500 messages/);
-    expect(await contents(classic(), destination)).toEqual(['new']);
+    expect(await contents(classic(), destination)).toEqual([]);
+  });
+
+  test('a purge through Jolokia takes a message whose timestamp is ahead, though the queue has a consumer', async () => {
+    const ahead = text(newQueue(), 'ahead', { timestamp: Date.now() + 3_600_000 });
+    await withSession(classic(), { mode: 'auto' }, async (session) => {
+      await session.send(ahead, { keepTimestamp: true });
+      await session.createConsumer({ destination: ahead.destination, selector: 'x = 1' });
+      await purge(windowWith().context, [{ connection: classic(), destination: ahead.destination }]);
+    });
+    expect(await contents(classic(), ahead.destination)).toEqual([]);
   });
 
   test('a purge of a backlog leaves what arrived while it asked, and asks nothing where it cannot be done', async () => {
@@ -230,6 +268,16 @@ export function describeDeletion(world: World) {
       expect(window.said).toEqual([`Deleted queue://${destination.name} on ${connection.name}`]);
       expect([rule.status, session.isOpen]).toEqual(['stopped', false]);
       expect(await countsOf(connection, rule.rule.to.destination)).toBeUndefined();
+    });
+
+    test('names a transaction that has only sent to the queue, and rolls it back', async () => {
+      const [connection, window] = [target(), windowWith()];
+      const destination = await filled(connection, ['a']);
+      const session = await window.sessions.open(connection, { mode: 'transacted' });
+      await session.send(text(destination, 'uncommitted'));
+      await deleteAfterAsking(window.context, connection, [destination]);
+      expect(window.questions).toEqual([expect.stringContaining('(discarding 1 uncommitted send)')]);
+      expect([session.isOpen, await countsOf(connection, destination)]).toEqual([false, undefined]);
     });
 
     test('leaves open a session that only received from the queue earlier', async () => {

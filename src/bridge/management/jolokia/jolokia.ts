@@ -12,7 +12,7 @@ import {
 import { JmsError } from '../../../jms/errors';
 import type { DestinationOverview, DurableId, Overview } from '../../../jms/overview';
 import type { CallOptions } from '../../endpoint';
-import { checkNothingArrived, countedMessages, countOf } from '../counts';
+import { checkNothingArrived, countOf } from '../counts';
 import type { ListedMessage, ManagementAction, RemovalOptions } from '../management';
 import { BEYOND_QUERIES, type OverviewSource, UNKNOWN_OVERVIEW } from '../source';
 import { type Backlog, backlogOf, type OpenMessage } from './backlog';
@@ -129,11 +129,12 @@ export class Jolokia implements OverviewSource {
   async purge(source: MessageSource, options: RemovalOptions = {}): Promise<number> {
     const { bean, overview } = await this.destination(queueOf(source), options);
     const now = countOf(overview);
-    const { selector, limit } = countedMessages(options.counted ?? now, now);
+    if (options.counted) checkNothingArrived(options.counted, now, formatDestination(overview.destination));
+    const limit = now.count ?? Infinity;
     // The broker reads a limit of 0 as no limit.
     if (limit === 0) return 0;
     // The bean's purge() would also take what has just arrived, and returns no count.
-    const call = [selector, Math.min(limit, JAVA_MAX_INT)];
+    const call = ['', Math.min(limit, JAVA_MAX_INT)];
     const [removed] = await this.change('purge', bean, `removeMatchingMessages(${STRING},int)`, [call], options);
     return Number(removed);
   }
