@@ -84,12 +84,18 @@ async function mavenProgram(line: CommandLine): Promise<Program | undefined> {
   const here = line.folder ?? property(line, 'maven.multiModuleProjectDirectory');
   const chosen = given < 0 ? here : resolve(args[given + 1] ?? '', here);
   const folder = chosen?.replace(/[/\\][^/\\]*\.xml$/, '');
-  if (!args.some((word) => /^(exec|.*exec-maven-plugin.*):java/.test(word)))
-    return project(folder, args.some((word) => /^(test|verify)$/.test(word)) ? ' tests' : '');
+  const goal = args.find((word) => /^(exec|.*exec-maven-plugin.*):java(@|$)/.test(word));
+  if (!goal) return project(folder, args.some((word) => /^(test|verify)$/.test(word)) ? ' tests' : '');
   const pom = (folder && (await readSmallFile(`${folder}/pom.xml`))) ?? '';
-  const inPom = new Set(Array.from(pom.matchAll(/<(?:exec\.)?mainClass>\s*([\w.]+)\s*</g), (match) => match[1]));
-  const main = property(line, 'exec.mainClass') ?? (inPom.size === 1 ? [...inPom][0] : undefined);
+  const id = goal.split('@')[1] ?? 'default-cli';
+  const execution = pom.split(/<\/?execution>/).find((part) => part.includes(`<id>${id}</id>`));
+  const main = onlyMainClassIn(execution ?? '') ?? property(line, 'exec.mainClass') ?? onlyMainClassIn(pom);
   return main && JAVA_NAME.test(main) ? mainClass(main) : project(folder, '');
+}
+
+function onlyMainClassIn(xml: string): string | undefined {
+  const names = new Set(Array.from(xml.matchAll(/<(?:exec\.)?mainClass>\s*([\w.]+)\s*</g), (match) => match[1]));
+  return names.size === 1 ? [...names][0] : undefined;
 }
 
 function pythonProgram(line: CommandLine): Program | undefined {

@@ -73,6 +73,11 @@ test('the main class is read from an argument file or a pom', async () => {
   expect((await program(`${MAVEN} compile exec:java`, { folder }))?.name).toBe('Till');
 });
 
+test.each(['Producer', 'Consumer'])('the example %s is found by its execution in the pom', async (name) => {
+  const folder = path.join(import.meta.dirname, '../../../examples');
+  expect((await program(`${MAVEN} -q compile exec:java@${name.toLowerCase()}`, { folder }))?.name).toBe(name);
+});
+
 test('a Windows command line is split as the program splits it, and needs no working folder', async () => {
   const line = String.raw`"C:\Program Files\jdk\bin\java.exe" "-Dp=a \" Secret" -Ddir="C:\a b\\" -jar C:\shop\target\surefire\surefirebooter1.jar`;
   const [executable, ...args] = splitWindowsCommandLine(line);
