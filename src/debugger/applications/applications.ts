@@ -163,11 +163,10 @@ export class Applications {
   private connected(connection: ConnectionInfo): void {
     const { connectionId, clientId, connectedAt: since, own } = connection;
     const processId = processIdOf(connectionId);
-    let application = this.workbench;
-    if (!own)
-      application = processId
-        ? (this.byId.get(processId) ?? this.add(processId, connection))
-        : this.lookalikeOf(connection);
+    let application: Tracked;
+    if (own) application = this.ownApplication(clientId);
+    else if (processId === undefined) application = this.lookalikeOf(connection);
+    else application = this.byId.get(processId) ?? this.add(processId, connection);
     const member = { application, since, certain: !own && processId !== undefined };
     this.members.set(connection, member);
     // A generated client id tells its process, so a connection per message leaves nothing behind.
@@ -189,6 +188,12 @@ export class Applications {
       application.search = found || application.connections.has(connection) ? 'done' : 'needed';
       if (found) this.setProcess(application, found);
     });
+  }
+
+  /** An experiment's clients and a durable subscriber by hand stand for applications, named by their client ids. */
+  private ownApplication(clientId: string): Tracked {
+    const name = chosenPartOf(clientId);
+    return name === undefined ? this.workbench : { ...this.workbench, id: `client ${clientId}`, name };
   }
 
   private disconnected(connection: ConnectionInfo): void {

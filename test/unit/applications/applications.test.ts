@@ -179,6 +179,15 @@ test('STOMP clients on another machine are told apart by what they consume', () 
   expect(names().sort()).toEqual(['client at 192.0.2.1', 'invoices consumer', 'orders consumer']);
 });
 
+test("JMS Workbench's own connections are not listed, and differ only by a chosen client id", () => {
+  const { rig, applications, names } = machine();
+  const own = ['ID:jms-workbench-1', 'producer'].map((id, n) =>
+    rig.connect(id, { connectionId: `ID:jms-workbench-${n}` }),
+  );
+  expect(own.map(({ info }) => applications.of(info).name)).toEqual(['JMS Workbench', 'producer']);
+  expect(names()).toEqual([]);
+});
+
 test('what is remembered is bounded, and includes whoever is connected', () => {
   const ids = new ClientIds(() => ['stays']);
   ids.add('stays', { since: 0 }, () => false);
