@@ -74,10 +74,16 @@ test("a Java client's open transaction is shown, and rolled back from outside", 
   await billing.call('close');
 });
 
-test('a finding shows its cause, marks its row, is no pop-up, and says what to change', async ({ workbench, page }) => {
+test('a finding outlives its process, shows its cause, is no pop-up, and says what to change', async ({
+  workbench,
+  page,
+}) => {
   const { tree } = workbench;
-  const nameless = await java.connect(workbench.brokerUrl, '');
+  const nameless = await separate.connect(workbench.brokerUrl, '');
   await nameless.send('topic://prices', '4.50');
+  await expect(tree.row('Clients')).toBeVisible();
+  await separate.stop();
+  await expect(tree.row('Clients')).toBeHidden();
   const finding = tree.rows.filter({ has: page.locator('.codicon-lightbulb') }).filter({ hasText: 'prices' });
   await finding.click();
   await expect(tree.sideBar.getByRole('treeitem', { name: /^Cause, .*topic:\/\/prices/ }).first()).toBeVisible();

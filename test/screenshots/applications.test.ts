@@ -11,7 +11,8 @@ test('an application and its findings', async ({ workbench, page }) => {
   await prepare(workbench);
   const application = await startOrderFlow(workbench.brokerUrl, ['ships-twice', 'virtual-topic-as-queue']);
   try {
-    await expect(tree.row('Findings')).toBeVisible({ timeout: 30_000 });
+    await tree.sideBar.getByRole('button', { name: 'Sessions Section' }).click();
+    await expect(tree.row('Findings')).toContainText('2', { timeout: 30_000 });
     for (const section of ['Queues', 'Topics']) await tree.row(section).locator('.monaco-tl-twistie').click();
     await tree.expand('OrderFlowApplication');
     await tree.rows
@@ -20,6 +21,7 @@ test('an application and its findings', async ({ workbench, page }) => {
       .click();
     const timeline = await new Timeline(workbench).loaded();
     await expect(timeline.findings).toContainText('What to change');
+    await expect(timeline.history).toContainText('It is waiting');
     await page.mouse.move(0, 0);
     await page.screenshot({ path: path.join(import.meta.dirname, '../../docs/images/applications.png') });
   } finally {

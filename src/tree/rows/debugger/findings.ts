@@ -11,7 +11,7 @@ import { dotted, lines, wrap } from '../../text';
 const EXPANDED_FINDINGS = 3;
 const LISTED_FINDINGS = 10;
 /** A row cannot wrap, so a cause takes several rows. This many characters fit the sidebar's default width. */
-const CAUSE = { width: 36, rows: 5 };
+const CAUSE = { width: 34, rows: 6 };
 
 export function subjectKey(subject: FindingSubject): string {
   if (subject.kind === 'destination') return formatDestination(subject.destination);
