@@ -46,7 +46,7 @@ describe('The extension host', () => {
     try {
       await eventually(() => nodeAt('Embedded Broker', 'Queues')?.row.description, '5,001');
       const range = ['Embedded Broker', 'Queues', 'probe – q498'];
-      for (const labels of [range, ['Embedded Broker', 'Clients']]) {
+      for (const labels of [range, ['Embedded Broker', 'Applications']]) {
         await eventually(async () => {
           await explorer.tree.view.reveal(nodeAt(...labels), { expand: true, select: false });
           return nodeAt(...labels).children.length > 0;

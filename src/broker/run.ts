@@ -135,7 +135,7 @@ export async function runBroker(
       log,
       debug,
       identity,
-      overview,
+      overview: () => ({ ...overview(), applications: debug.applications.list() }),
       stop,
     }));
     // Write the counts only now, so that a broker that fails to start leaves the last run's losses for the next to

@@ -1,6 +1,7 @@
 import type { Connection } from '../bridge/connection';
 import type { CallOptions } from '../bridge/endpoint';
 import { type MessageCount, OutdatedCountError } from '../bridge/management/counts';
+import { applicationsOf } from '../jms/applications-of';
 import type { MessageSource } from '../jms/browsing';
 import { type Destination, formatDestination, isAdvisory, isTopic, sameDestination } from '../jms/destination';
 import { messageOf } from '../jms/errors';
@@ -200,10 +201,11 @@ function ownClientsOf(
 /** Throws, naming the application, if a consumer that this window cannot close uses the target. */
 function checkNoOtherConsumer(
   { management }: Connection,
-  { clients = [] }: Overview,
+  overview: Overview,
   target: Deletable,
   ownClients: OwnClient[],
 ): void {
+  const { clients = [] } = overview;
   const uses = ({ clientId }: ClientOverview, { destination, subscriptionName }: ConsumerOverview): boolean =>
     'kind' in target
       ? management.blocksDeletion(destination, target)
@@ -212,11 +214,14 @@ function checkNoOtherConsumer(
     client.consumers.filter((each) => uses(client, each)).map(() => client),
   );
   const closable = ownClients.reduce((sum, { consumers }) => sum + consumers, 0);
-  const applications = [...new Set(consuming.filter(({ own }) => !own))];
+  const others = new Set(consuming.filter(({ own }) => !own).map(({ connectionId }) => connectionId));
+  const applications = (applicationsOf(overview) ?? []).filter(({ connectionIds }) =>
+    connectionIds.some((id) => others.has(id)),
+  );
   const subject = 'kind' in target ? nameOf(target) : `The durable subscription ${nameOf(target)}`;
 
   if (applications.length > 0) {
-    const names = applications.slice(0, 3).map(({ clientId, address }) => `${clientId} at ${address}`);
+    const names = applications.slice(0, 3).map(({ name }) => name);
     if (applications.length > names.length) names.push(counted(applications.length - names.length, 'other'));
     const who = new Intl.ListFormat('en-GB').format(names);
     throw new Error(`${subject} is in use by the application ${who}. Stop that consumer first.`);

@@ -32,11 +32,19 @@ describe('The explorer with 5,000 queues and 500 clients', () => {
       Array.from({ length: QUEUES }, (_, n) => `SEND\ndestination:/queue/q${n}\n\nx\0`).join(''),
     );
     sockets[0].write(frames);
-    await eventually(() => [brokerRow('Queues')?.description, brokerRow('Clients')?.description], ['5,000', '500']);
+    await eventually(() => [brokerRow('Queues')?.description, brokerRow('Applications')?.description], ['5,000', '1']);
 
     const { view } = explorer.tree;
     const path = ['Embedded Broker', 'Queues', 'q4500 – q4999'];
-    for (const labels of [path, ['Embedded Broker', 'Clients']]) {
+    const applications = ['Embedded Broker', 'Applications'];
+    const application = async () => {
+      await view.reveal(nodeAt(...applications), { expand: true, select: false });
+      const [only] = nodeAt(...applications).children;
+      await view.reveal(only, { expand: true, select: false });
+      return only.row.label;
+    };
+    await eventually(async () => typeof (await application()), 'string');
+    for (const labels of [path, [...applications, await application(), 'Connections']]) {
       await eventually(async () => {
         await view.reveal(nodeAt(...labels), { expand: true, select: false });
         return nodeAt(...labels).children.length;

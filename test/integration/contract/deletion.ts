@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import type { Connection } from '../../../src/bridge/connection.ts';
 import { deleteAfterAsking } from '../../../src/commands/deletion.ts';
 import { purge } from '../../../src/commands/purge.ts';
+import { applicationsOf } from '../../../src/jms/applications-of.ts';
 import { type Destination, queue, topic } from '../../../src/jms/destination.ts';
 import { findDurable } from '../../../src/jms/overview.ts';
 import { Forwarding } from '../../../src/operations/forwarding/index.ts';
@@ -305,13 +306,20 @@ export function describeDeletion(world: World) {
       const [alone, both] = [windowWith(), windowWith()];
       await deleteAfterAsking(alone.context, connection, [used]);
       await deleteAfterAsking(both.context, connection, [used, unused]);
+      const overview = await connection.management.overview();
+      const { connectionId } = overview.clients.find((client) => client.clientId === clientId);
+      const { name: shown } = applicationsOf(overview).find(({ connectionIds }) =>
+        connectionIds.includes(connectionId),
+      );
       application.destroy();
-      const refusal = `queue://${used.name} is in use by the application ${clientId} at`;
+      const refusal = `queue://${used.name} is in use by the application ${shown}.`;
       expect(alone).toMatchObject({ questions: [], said: [expect.stringContaining(refusal)] });
       expect(both.questions).toEqual([
-        expect.stringMatching(`^Delete queue://${unused.name} on .* Not included: ${refusal}`),
+        expect.stringMatching(`^Delete queue://${unused.name} on .* Not included: ${RegExp.escape(refusal)}`),
       ]);
-      expect(both.said).toEqual([expect.stringMatching(`^Deleted queue://${unused.name} on .* ${refusal}`)]);
+      expect(both.said).toEqual([
+        expect.stringMatching(`^Deleted queue://${unused.name} on .* ${RegExp.escape(refusal)}`),
+      ]);
     });
 
     test('takes a name with a wildcard literally, or refuses before it asks', async () => {
