@@ -2,7 +2,7 @@ import { mount } from '../shared/mount';
 import '../shared/heading.css';
 import './dead-letters.css';
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import { counted } from '../../../jms/wording';
 import type { DeadLetterState } from '../../protocol/dead-letters';
 import { visible } from '../../protocol/visible-text';
@@ -26,9 +26,15 @@ function DeadLetters(): VNode | null {
 
   const read = (pastLimit: boolean): void =>
     task.run('Reading…', (signal) => request('readDeadLetters', { pastLimit }, signal));
-  // A read that failed or was cancelled leaves a report, and is not repeated by itself.
+  // The page reads once each time that the broker is there. A read that fails or is cancelled is not repeated.
+  const tried = useRef(false);
   useEffect(() => {
-    if (!problem && !reading && idle && !task.report) read(false);
+    if (problem || reading) tried.current = false;
+    if (problem || reading || !idle || tried.current) return;
+    tried.current = true;
+    // The report of a retry that lost its broker must stay in sight.
+    const kept = task.report?.level === 'warning' ? task.report : undefined;
+    task.run('Reading…', (signal) => request('readDeadLetters', { pastLimit: false }, signal).then(() => kept));
   }, [problem, reading, idle]);
   if (!connections) return null;
 
