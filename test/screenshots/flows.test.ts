@@ -1,6 +1,7 @@
-// Flows of 3 and of 60 hops from real Java clients. The short one in the dark theme goes to the docs.
+// Flows of 3 and of 60 hops from real Java clients. The example application's flow goes to the docs.
 import { copyFileSync } from 'node:fs';
 import path from 'node:path';
+import { startOrderFlow } from '../support/examples.ts';
 import { FlowPage, placeOrder } from '../support/flow-page.ts';
 import { type JavaClients, startJavaClients } from '../support/java-clients.ts';
 import { prepare } from '../support/pages.ts';
@@ -56,8 +57,7 @@ test('flows in the light and dark themes', async ({ workbench, page }) => {
     await expect(flow.frame.locator('body')).toContainClass(`vscode-${theme}`);
     await expect(flow.hops).toHaveCount(3);
     await expect(flow.body).toContainText('order-1002');
-    const file = await workbench.screenshot(`flow-3-${theme}`);
-    if (theme === 'dark') copyFileSync(file, path.join(import.meta.dirname, '../../docs/images/flow.png'));
+    await workbench.screenshot(`flow-3-${theme}`);
 
     await flow.follow('pallet 77');
     await expect(flow.hops).toHaveCount(60);
@@ -75,4 +75,24 @@ test('flows in the light and dark themes', async ({ workbench, page }) => {
   await expect(flow.selected).toBeVisible();
   await workbench.screenshot('flow-narrow');
   await java.stop();
+});
+
+test("the example application's order, sent to a misspelled queue", async ({ workbench, page }) => {
+  await page.setViewportSize({ width: 1600, height: 900 });
+  await prepare(workbench);
+  await workbench.setTheme('dark');
+  const application = await startOrderFlow(workbench.brokerUrl, ['misspelled-queue']);
+  await workbench.runCommand('JMS: Follow a Message');
+  const flow = new FlowPage(workbench);
+  await page.locator('.part.activitybar').getByRole('tab', { name: 'JMS' }).click();
+  await flow.follow('order-1003');
+  await expect(flow.hops.filter({ hasText: 'receipts' })).toContainText('consumed');
+  await flow.hops.filter({ hasText: 'shiping' }).click();
+  await expect(flow.body).toContainText('order-1003');
+  await page.mouse.move(0, 0);
+  copyFileSync(
+    await workbench.screenshot('flow-example'),
+    path.join(import.meta.dirname, '../../docs/images/flow.png'),
+  );
+  await application.kill();
 });

@@ -19,6 +19,7 @@ const PREVIEW_CHARS = 120;
 const MOST_EXPLAINED = 25;
 /** Only a transaction's first sends are looked through for a hop's message. */
 const MOST_UNCOMMITTED = 100;
+const PACKAGE = /^([a-z_][\w$]*\.)+(?=[A-Z])/;
 const WORST_FIRST: HopTone[] = ['failed', 'stopped', 'active', 'done'];
 
 interface DescriberParts {
@@ -64,6 +65,10 @@ export class Describer {
     if (first.origin !== 'send' && !links.to(first)) {
       notes.add('The history does not reach back to what led to the first hop.');
     }
+    const isBare = !first.correlationId && !this.parts.log.identifiersOf(first).traceId;
+    if (hops.length === 1 && first.state === 'consumed' && isBare) {
+      notes.add('This message has no correlation id or trace id. If it led to others, follow a value that they share.');
+    }
     return { ...this.summary(chain), chain: hops.map((hop) => this.hop(hop, hops)), notes: [...notes] };
   }
 
@@ -96,7 +101,9 @@ export class Describer {
       heldMs: consumer && state !== 'waiting' ? Math.max(0, until - hop.takenAt) : null,
       retries: retriesOf(hop),
       state,
-      why: why?.title ?? (HOP_TONES[state] === 'failed' ? (hop.cause ?? null) : null),
+      why:
+        why?.title ??
+        (HOP_TONES[state] === 'failed' ? (hop.exception?.replace(PACKAGE, '') ?? hop.cause ?? null) : null),
       remarks: [why?.text, why?.change, ...remarksOn(hop, flow)].filter((remark) => typeof remark === 'string'),
       place: this.placeOf(hop),
     };

@@ -50,8 +50,10 @@ export class HopRecord {
   bodyLength = 0;
 
   state: HopState = 'waiting';
-  /** The broker's own words for the last failure, or for why the hop ended. */
+  /** A clause on the last failure, or on why the hop ended. */
   cause: string | undefined;
+  /** What the application threw, if its client said. */
+  exception: string | undefined;
   backlog: BacklogId | undefined;
   key = 0;
   /** The last consumer that it was dispatched to, and those before that. */
@@ -196,7 +198,8 @@ export class HopLog {
     hop.sentAt = hop.arrivedAt = now;
     hop.takenAt = hop.endedAt = hop.key = hop.batch = hop.redeliveries = hop.clientRedeliveries = hop.rollbacks = 0;
     hop.takenAfter = hop.endedAfter = Infinity;
-    hop.sender = hop.cause = hop.backlog = hop.consumer = hop.earlierConsumers = hop.identifiers = undefined;
+    hop.cause = hop.exception = undefined;
+    hop.sender = hop.backlog = hop.consumer = hop.earlierConsumers = hop.identifiers = undefined;
     return hop;
   }
 }

@@ -2,6 +2,7 @@ import type { BrokerEvent, EventOf, Send } from '../../jms/broker-events';
 import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
 import type { Clock } from '../../jms/clock';
 import { isAdvisory, isComposite, isTopic, membersOf, sameDestination } from '../../jms/destination';
+import { parseFailureCause } from '../../jms/failure-cause';
 import type { HopState } from '../../jms/flows';
 import { createMessage, type Message } from '../../jms/message';
 import { counted } from '../../jms/wording';
@@ -229,10 +230,11 @@ export class HopRecorder {
   private undeliverable({ delivery, message, outcome, cause, movedTo }: EventOf<'undeliverable'>): void {
     if (isAdvisory(message.destination)) return;
     const hop = this.log.open.get(delivery.key) ?? this.addStored(message, delivery.backlog, delivery.key);
+    const { deliveries, exception } = parseFailureCause(cause);
+    hop.exception = exception && shorten(exception);
     // The last failure is not followed by a redelivery, so the client's own count replaces ours.
-    const deliveries = /Delivery\[(\d+)\] exceeds/i.exec(cause)?.[1];
     if (deliveries) {
-      hop.redeliveries = Number(deliveries) - 1;
+      hop.redeliveries = deliveries - 1;
       hop.clientRedeliveries = hop.rollbacks = 0;
     }
     this.end(hop, outcome === 'expired' ? 'expired' : movedTo ? 'dead-lettered' : 'dropped', plainCause(cause));

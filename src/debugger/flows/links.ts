@@ -194,7 +194,7 @@ export class Links {
       if (!isCopy) {
         const causes = this.takenBefore(hop, earlier);
         const entry = entries.find(({ destination }) => sameDestination(destination, hop.destination));
-        const explained = causes[0] && (!entry || this.comesBack(group, hop, causes[0], entry));
+        const explained = causes[0] && (!entry || this.comesBack(hop, causes[0], entry));
         if (entry && !explained) {
           if (earlier.every((other) => restedAt(other) + QUIET_MS <= hop.sentAt))
             [earlier, entries, isShared] = [[], [], false];
@@ -215,8 +215,10 @@ export class Links {
   }
 
   /** Whether a send to the destination where the work entered is that work coming round again, and not new work. */
-  private comesBack({ kind }: Group, hop: HopRecord, cause: HopRecord, entry: HopRecord): boolean {
-    if (kind === 'trace' && closeness(hop, cause) === SAME_SESSION) return true;
+  private comesBack(hop: HopRecord, cause: HopRecord, entry: HopRecord): boolean {
+    const isEntrySession = entry.sender === hop.sender && entry.producer.sessionId === hop.producer.sessionId;
+    // A listener that sends its message back for a retry uses its own session, which did not place the order.
+    if (closeness(hop, cause) === SAME_SESSION && !isEntrySession && wasHeld(cause, hop)) return true;
     return entry.sender !== undefined && !this.sameApplication(entry.sender, hop.sender!);
   }
 

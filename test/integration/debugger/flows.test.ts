@@ -67,6 +67,7 @@ test('an order is followed through a transaction, a virtual topic and a dead let
   }
   const { chain, outcome } = await flowOf(orderId);
   expect(outcome).toBe('dead-lettered from invoices');
+  expect(chain[5]!.why).toBe('IllegalArgumentException: no such customer');
   expect(chain[5]!.remarks.join()).toContain('no such customer');
   expect(chain[7]!.remarks.join()).toMatch(/no consumer/i);
 
@@ -114,6 +115,20 @@ test('a send that the broker refused is where the flow stopped', async () => {
     '  transaction > audit: waiting',
   ]);
   expect(flow.chain[0]!.remarks).toEqual(['It asks for a reply to queue://replies, and this flow has none.']);
+});
+
+test('a listener that sends its message back to its own queue stays in one flow', async () => {
+  const { client, consumer, outlineOf } = await start();
+  const worker = await consumer('worker', 'orders', 'CLIENT_ACKNOWLEDGE');
+  await (await client('shop')).send('orders', 'tea', correlated('order-1'));
+  for (const next of ['orders', 'shipping']) {
+    await worker.receive();
+    await worker.send(next, 'tea', correlated('order-1'));
+    await worker.call('acknowledge');
+  }
+  await expect
+    .poll(() => outlineOf('order-1'))
+    .toEqual(['orders: consumed', '  correlation? > orders: consumed', '    correlation? > shipping: waiting']);
 });
 
 test.for([1, 2, 3])('%i rollbacks are as many retries', async (count) => {

@@ -30,6 +30,7 @@ function start(limits = {}) {
       client,
       send(to, text, fields = {}, transaction?) {
         const message = rig.message(parseDestination(to), text, { persistent: false, ...fields });
+        message.id.producerId.connectionId = client.info.connectionId;
         rig.send(client, message, transaction);
         return formatMessageId(message.id);
       },

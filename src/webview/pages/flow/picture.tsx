@@ -7,7 +7,7 @@ import { Button, classes, Icon } from '../shared/controls';
 import { BOX, type Layout, layOut, pathBetween } from './layout';
 import { TONE_ICONS } from './tones';
 
-const SCALES = { smallest: 0.1, step: 1.25, smallestAtFirst: 0.8 };
+const SCALES = { smallest: 0.1, step: 1.25, smallestAtFirst: 0.8, smallestWithDetails: 0.6 };
 
 interface PictureProps {
   chain: Hop[];
@@ -47,7 +47,7 @@ export function Picture({ chain, selected, onSelect }: PictureProps): VNode {
     <div class="flow-picture">
       <div class="flow-view" ref={view} onKeyDown={onKeyDown}>
         <div
-          class="flow-canvas"
+          class={classes('flow-canvas', scale < SCALES.smallestWithDetails && 'flow-overview')}
           style={{ width: `${layout.width}px`, height: `${layout.height}px`, zoom: String(scale) }}
         >
           <Arrows chain={chain} layout={layout} />
