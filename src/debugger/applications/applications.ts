@@ -17,14 +17,17 @@ const MOST_USES = 20;
 const SHORT_LIVED_MS = 10_000;
 /** How long an application without a connection counts as running: if its process is unknown, and if that still runs. */
 const QUIET_MS = { unknown: 15_000, running: 10 * 60_000 };
+/** How often the search for a process may miss: in all, and while the connection stays open. */
+const SEARCHES = { any: 100, whileOpen: 4 };
 /** A failover client is back within this time after the broker has started. */
 const RETURN_MS = 60_000;
 
 interface Tracked extends Named {
   readonly id: string;
   pid: number | undefined;
-  /** Whether its process is still to be found. A search is repeated only if the connection closed too soon. */
-  search: 'needed' | 'under way' | 'done';
+  /** For an application that is grouped by its ids: the state of the search for its process. */
+  searching: boolean;
+  searchesLeft: number;
   /** True if its connections were grouped by the process behind their sockets, not by their ids. */
   foundBySocket: boolean;
   readonly connections: Set<ConnectionInfo>;
@@ -177,16 +180,24 @@ export class Applications {
     application = applicationOf(member);
     application.reconnects ||= application.shortLived > 1;
     this.join(application, connection);
-    if (!this.finder.isLocal(connection)) return;
-    if (!member.certain)
-      return this.finder.find(connection, (found) =>
+    if (member.certain) this.findProcess(application);
+    else if (this.finder.isLocal(connection))
+      this.finder.find(connection, (found) =>
         found ? this.moveToProcess(connection, found) : this.missed(connection),
       );
-    if (application.search !== 'needed') return;
-    application.search = 'under way';
+  }
+
+  /** Looks behind one open connection at a time, and again after a miss, since that one may have closed too soon. */
+  private findProcess(application: Tracked): void {
+    const [connection] = application.connections;
+    if (!connection || application.searching || application.searchesLeft <= 0 || !this.finder.isLocal(connection))
+      return;
+    application.searching = true;
     this.finder.find(connection, (found) => {
-      application.search = found || application.connections.has(connection) ? 'done' : 'needed';
-      if (found) this.setProcess(application, found);
+      application.searching = false;
+      if (found) return this.setProcess(application, found);
+      application.searchesLeft -= application.connections.has(connection) ? SEARCHES.any / SEARCHES.whileOpen : 1;
+      this.findProcess(application);
     });
   }
 
@@ -200,7 +211,10 @@ export class Applications {
     const member = this.members.get(connection);
     if (!member || connection.own) return;
     const application = this.leave(member, connection);
-    if (this.finder.cancel(connection) && member.certain) application.search = 'needed';
+    if (this.finder.cancel(connection) && member.certain) {
+      application.searching = false;
+      this.findProcess(application);
+    }
     if (application.activeAt - member.since < SHORT_LIVED_MS) this.closedEarly(application, member, connection);
     this.watchQuietOnes();
   }
@@ -343,6 +357,7 @@ export class Applications {
   }
 
   private setProcess(application: Tracked, { pid, program }: LocalProcess): void {
+    application.searchesLeft = 0;
     application.pid = pid;
     application.evidence.program = program;
     this.updateName(application);
@@ -386,7 +401,8 @@ function newApplication(id: string, address: string, now: number): Tracked {
     instance: 0,
     evidence: { clientIds: [], program: undefined, userName: undefined, consumes: undefined, address },
     pid: undefined,
-    search: 'needed',
+    searching: false,
+    searchesLeft: SEARCHES.any,
     foundBySocket: false,
     connections: new Set(),
     activeAt: now,

@@ -78,6 +78,20 @@ test('a connection per message from several factories is one steady application,
   expect(applications.ofClient(first.info.clientId).name).toBe('Shop');
 });
 
+test('after a miss, the process is looked for behind a connection that is still open, but not for ever', async () => {
+  const { asked, start, settle, names } = machine();
+  const shop = start(1, 'a.Shop');
+  const brief = shop.connect({ missed: true });
+  shop.connect();
+  brief.close('unknown');
+  await settle();
+  expect(names()).toEqual(['Shop']);
+
+  start(2, 'a.OtherUsers').connect({ missed: true });
+  for (let round = 0; round < 5; round++) await settle();
+  expect(asked.searches).toBe(2 + 4);
+});
+
 test('the best evidence names it', async () => {
   const { start, settle, names } = machine();
   const remote = { host: '192.0.2.1' };
