@@ -85,8 +85,9 @@ export function silentConsumers(context: Context): ConsumerDetector {
       mayHaveAnswered ? answered(context, consumer) : 0,
     );
     if (received > silence.received) Object.assign(silence, { received, receivingFor: now - silence.noticedAt });
-    // Neither a new thread nor a client's note that it has received messages comes with an event.
-    if (age < LONG_PATIENCE_MS || silence.sessionThread === false) findings.reviewSoon();
+    // Neither a new thread nor a client's note that it has received messages comes with an event. The next review is
+    // asked for after this one, which would cancel it.
+    if (age < LONG_PATIENCE_MS || silence.sessionThread === false) clock.soon(() => findings.reviewSoon());
   };
 
   const whileOpen = ({ info, unacknowledged }: ConsumerSnapshot, silence: Silence): ConsumerCandidate | undefined => {

@@ -276,3 +276,12 @@ test('a STOMP client that leaves without having sent ACK is named then, and not 
     { kind: 'never-acknowledges', change: expect.stringMatching(/^Send an ACK/) },
   ]);
 });
+
+test("a client's note that it has received messages is noticed without any other change", () => {
+  const { rig, send, consume, findingsAfter } = debugged();
+  const { consumer, received } = consume('app');
+  for (let n = 0; n < 4; n++) send();
+  rig.advance(3000);
+  consumer.noteTaken(received[3].key);
+  expect(findingsAfter(13)).toMatchObject([{ kind: 'never-acknowledges', happened: like('at least 4') }]);
+});
