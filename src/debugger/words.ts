@@ -1,6 +1,7 @@
 import type { BacklogId } from '../jms/broker-state';
 import { formatDestination } from '../jms/destination';
 import { condenseFailureCause, parseFailureCause } from '../jms/failure-cause';
+import { counted } from '../jms/wording';
 
 const LONGEST_QUOTE = 400;
 
@@ -8,6 +9,10 @@ const LONGEST_QUOTE = 400;
 export function shorten(text: string): string {
   // Copied, since a slice of a string keeps all of it alive.
   return text.length > LONGEST_QUOTE ? `${[...text.slice(0, LONGEST_QUOTE)].join('')}…` : text;
+}
+
+export function timesOf(count: number): string {
+  return count === 2 ? 'twice' : counted(count, 'time');
 }
 
 export function nameOf(backlog: BacklogId): string {
@@ -40,5 +45,5 @@ export function plainCause(cause: string): string {
   if (failure === 'nack') return 'its consumer sent NACK';
   const { deliveries, exception } = parseFailureCause(cause);
   if (deliveries === undefined) return `its consumer rejected it (${shorten(condenseFailureCause(cause))})`;
-  return `its consumer gave up after delivery ${deliveries} (${exception ? shorten(exception) : 'it sent no exception'})`;
+  return `its consumer gave up after delivery ${deliveries} (${exception ? shorten(exception) : 'cause:null, since the client sent no exception'})`;
 }

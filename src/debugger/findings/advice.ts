@@ -1,4 +1,4 @@
-/** What a finding says differently for each protocol. An entry in lower case continues a sentence; the others are whole. */
+/** What a finding says differently for each protocol. The texts are whole sentences, unless a comment says otherwise. */
 export interface Advice {
   commitOrDropTransaction: string;
   commitBeforeClosing: string;
@@ -15,12 +15,13 @@ export interface Advice {
   setExpiration: string;
   nameQueueOrTopic: string;
   sendToTopic(name: string): string;
+  /** Continues "To keep messages, ". */
   subscribeDurably: string;
   limitPrefetch: string;
 
   /** Names that this protocol's messages show for a header, and the identifier that a selector needs for each. */
   selectorNames: ReadonlyMap<string, string>;
-  /** Undefined if all of a sender's properties are strings. */
+  /** The calls that set a property of each type. Undefined if all of a sender's properties are strings. */
   setProperty: { number: string; string: string } | undefined;
 }
 
@@ -37,7 +38,7 @@ const JMS: Advice = {
   redeliveryLimit:
     'By default a Java client gives up after 7 deliveries, and a persistent message then goes to the dead-letter queue.',
   sendInTransaction:
-    "Send with the session that received the message, so that a rollback undoes the send. In Spring, give the JmsTemplate the listener's own connection factory.",
+    'Receive and send in one transacted session, so that a rollback undoes the send. In Spring, a transacted listener and its JmsTemplate need the very same connection factory: with Spring Boot, set spring.jms.cache.enabled=false or use a pool.',
 
   sendPersistent: 'In Java, send with DeliveryMode.PERSISTENT, which is the default.',
   setExpiration: 'Set a time to live in milliseconds on the producer, and let the client compute JMSExpiration.',

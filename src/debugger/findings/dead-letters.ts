@@ -22,7 +22,7 @@ const CHANGES: Record<ReturnType<typeof failureOf>, string> = {
   nack: 'Send NACK only for a message that can never succeed: as in ActiveMQ, it is not delivered again. To get a message again, leave it unacknowledged and subscribe anew.',
   thrown: 'Fix what makes its consumer throw, or handle a message that can never succeed.',
   unexplained:
-    "Look for the exception in the application's log. A consumer that rolls back sends none to the broker, and that is what Spring's default listener container does.",
+    "Look for the exception in the consumer's own log: a rollback carries none, and Spring's default listener container only rolls back.",
 };
 
 /** The dead letters in one queue that came from one destination, and either expired or were rejected. */

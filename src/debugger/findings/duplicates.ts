@@ -5,8 +5,8 @@ import { formatDestination, isAdvisory, isTemporary } from '../../jms/destinatio
 import { formatMessageId, formatTransactionId, type Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { formatValue } from '../../jms/values';
-import { counted } from '../../jms/wording';
-import type { History } from '../history/history';
+import type { Entry, History } from '../history/history';
+import { shorten, timesOf } from '../words';
 import { adviceFor } from './advice';
 import { BoundedMap } from './bounded-map';
 import { type Context, onDestination } from './context';
@@ -139,13 +139,14 @@ export function repeatedSends(context: Context): Detector {
     const name = formatDestination(destination);
     const id = `duplicate-send ${name}`;
     const [first, messageId] = [original, copy].map((message) => formatMessageId(message.id));
+    const what = copy.correlationId === null ? 'a message' : `"${shorten(copy.correlationId)}"`;
     findings.remember('duplicate-send', id, () => ({
       id,
       kind: 'duplicate-send',
       subjects: [onDestination(destination), onDestination(delivery.destination)],
       clients: [sender],
       title: rolledBack ? 'Sent twice after a rollback' : 'Sent twice after a redelivery',
-      happened: `${nameOf(sender)} sent the same message to ${name} ${counted(times, 'time')}, first as ${first} and last as ${messageId}. It was handling ${received} from ${formatDestination(delivery.destination)}, which ${failed} and was delivered again. The first send was outside the transaction of that receipt, so nothing undid it.`,
+      happened: `${nameOf(sender)} sent ${what} to ${name} ${timesOf(times)}, because the send is ${rolledBack ? "outside the listener's transaction, so a rollback did not undo it" : 'in no transaction with the listener, which failed after it'}. The message that it was handling, ${received} from ${formatDestination(delivery.destination)}, ${failed} and was delivered again. The first copy is ${first}, and the last ${messageId}.`,
       change: `${adviceFor(sender).sendInTransaction} Otherwise the consumer of ${name} must ignore duplicates.`,
       messageId,
     }));
@@ -185,8 +186,8 @@ export function repeatedSends(context: Context): Detector {
 }
 
 /**
- * Links a send that was stored just before its connection was lost to the same send on a new connection. It raises no
- * finding, since a sender that heard no reply is right to try again.
+ * Links a send that was stored just before its connection was lost, or whose reply a fault delayed, to its repetition.
+ * It raises no finding, since a sender that heard no reply is right to try again.
  */
 export function resendsAfterLostReply({ clock, history, recent }: Context): Detector {
   /** By connection id. */
@@ -195,13 +196,28 @@ export function resendsAfterLostReply({ clock, history, recent }: Context): Dete
   const transactionOf = ({ transactionId }: Message): string | null =>
     transactionId && formatTransactionId(transactionId);
 
+  const linkIfDelayed = (copy: Message, sender: ConnectionInfo, fault: Entry): void => {
+    if (copy.brokerInTime > fault.time + RETRY_WITHIN_MS || !fault.step.words(fault).endsWith('reply delayed')) return;
+    const wasDelayed = (other: Message): boolean =>
+      fault.messageId
+        ? formatMessageId(other.id) === formatMessageId(fault.messageId)
+        : transactionOf(other) === fault.transactionId;
+    const original = recent(copy.destination).find(
+      ({ message }) => wasDelayed(message) && !linked.has(message) && isSameSend(message, copy),
+    )?.message;
+    if (!original || wasDelayed(copy)) return;
+    linked.add(original);
+    link(history, original, copy, sender, 'after a fault had delayed the reply');
+  };
+
   return {
     events: ['disconnected', 'enqueued'],
     onEvent(event) {
       if (event.type === 'disconnected' && event.cause !== undefined)
         lost.set(event.connection.connectionId, { at: clock.now(), sendsLeft: COMPARED_SENDS });
-      if (event.type !== 'enqueued' || lost.size === 0 || !isOwnSend(event)) return;
+      if (event.type !== 'enqueued' || (lost.size === 0 && !history.lastFault) || !isOwnSend(event)) return;
       const { message: copy, connection } = event;
+      if (history.lastFault) linkIfDelayed(copy, connection, history.lastFault);
       for (const [connectionId, loss] of lost) {
         if (copy.brokerInTime > loss.at + RETRY_WITHIN_MS) lost.delete(connectionId);
         if (!lost.has(connectionId) || connection.connectedAt < loss.at - BEFORE_LOSS_MS) continue;

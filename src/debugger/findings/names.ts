@@ -85,12 +85,12 @@ export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf 
     if (!sentTo || (read.consumers === 0 && corrected && readerOf(corrected))) return;
     const hasDot = prefix.split('.').length > 3;
     const rule = hasDot
-      ? `The consumer's name, ${prefix.split('.').slice(1, -1).join('.')}, has a dot in it, and a virtual topic copies only to queues where that name is one part.`
+      ? `The consumer name ${prefix.split('.').slice(1, -1).join('.')} has a dot, and a virtual topic copies only to queues where that name is one part.`
       : 'A virtual topic copies only to queues named Consumer.NAME. followed by its own name.';
     yield candidate(sentTo, [read], {
       kind: 'virtual-topic-name',
       title: hasDot ? 'Dot in the name of a virtual topic consumer' : 'Not a consumer queue of the virtual topic',
-      happened: `${nameOf(readerOf(read))} listens on ${formatDestination(read.destination)}, which gets nothing of what is published to ${formatDestination(sentTo.destination)}. ${rule}`,
+      happened: `${rule} ${nameOf(readerOf(read))} listens on ${formatDestination(read.destination)}, which gets nothing of what is published to ${formatDestination(sentTo.destination)}.`,
       change: `Listen on the queue ${right}.`,
     });
   }

@@ -11,7 +11,7 @@ const MOST_FOLLOWED = 1000;
 const POLL_PATIENCE_MS = 5000;
 
 const WAIT_LONGER =
-  'Let the requester wait longer than the responder can take. Give a request a time to live no longer than that wait, so that nobody works on one that is given up, and let the responder drop a reply that it cannot send.';
+  'Let the requester wait longer than the responder can take. Give requests a time to live of that wait, so that an abandoned one expires, and let the responder drop a reply that it cannot send.';
 
 /** The latest request that named a temporary destination for its reply. */
 interface Request {
@@ -42,7 +42,7 @@ export function lateReplies({ clock, findings, history, nameOf }: Context): Dete
   const explains = ({ kind, messageId }: Candidate): boolean =>
     (kind === 'redelivery-loop' || kind === 'dead-letter') && abandoned.has(messageId ?? '');
 
-  const reportIfAbandoned = (replyTo: string, request: Request): void => {
+  const reportIfAbandoned = (replyTo: string, request: Request, wasTaken: boolean): void => {
     const { destination, requester, responder, sentAt, leftAt } = request;
     if (!responder || leftAt === undefined) return;
     requests.delete(replyTo);
@@ -58,7 +58,7 @@ export function lateReplies({ clock, findings, history, nameOf }: Context): Dete
       subjects: [onDestination(destination)],
       clients: [requester, responder],
       title: 'Requester left before its reply came',
-      happened: `${nameOf(requester)} sent a request to ${formatDestination(destination)} and left after ${waited}, which deleted its temporary reply destination. ${nameOf(responder)} got the request but had not replied by then. A reply that comes later fails, and a responder that throws for that gets the request again.`,
+      happened: `${nameOf(requester)} sent a request to ${formatDestination(destination)} and left after ${waited}, which deleted its temporary reply destination. ${wasTaken ? `${nameOf(responder)} had the request but had not replied by then` : 'Nobody had taken the request by then'}. A reply that comes later fails, and a responder that throws for that gets the request again.`,
       change: WAIT_LONGER,
       messageId,
       explains,
@@ -130,7 +130,7 @@ export function lateReplies({ clock, findings, history, nameOf }: Context): Dete
         const request = message.replyTo && requests.get(message.replyTo.name);
         if (!request || delivery.consumer!.browser || delivery.consumer!.connection.own) return;
         request.responder = delivery.consumer!.connection;
-        reportIfAbandoned(message.replyTo.name, request);
+        reportIfAbandoned(message.replyTo.name, request, false);
       } else if (event.type === 'destination-removed' && isTemporary(event.destination)) {
         const { name } = event.destination;
         // A requester that never listened there wanted no reply.
@@ -138,7 +138,7 @@ export function lateReplies({ clock, findings, history, nameOf }: Context): Dete
         const request = requests.get(name);
         if (!request) return;
         request.leftAt = clock.now();
-        reportIfAbandoned(name, request);
+        reportIfAbandoned(name, request, true);
       }
     },
   };

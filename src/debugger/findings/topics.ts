@@ -2,6 +2,7 @@ import type { ConnectionInfo, ConsumerSnapshot, DestinationSnapshot } from '../.
 import { type Destination, formatDestination, isTemporary } from '../../jms/destination';
 import { formatMessageId, type MessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
+import { timesOf } from '../words';
 import { adviceFor } from './advice';
 import { consumesMessages, type Context, onDestination } from './context';
 import { isSameSend } from './duplicates';
@@ -133,8 +134,8 @@ export function concurrentSubscribers({ inspect, findings, recent, nameOf }: Con
                 kind: 'topic-concurrency',
                 subjects,
                 clients: [connection],
-                title: `Each publication is handled ${threads} times`,
-                happened: `${nameOf(connection)} subscribed to ${formatDestination(destination)} in ${threads} sessions of one connection, as a listener with a concurrency of ${threads} does. The threads do not share the work: each is a subscriber of its own, and gets a copy of every message.`,
+                title: `Each publication is delivered ${timesOf(threads)}`,
+                happened: `${nameOf(connection)} subscribed to ${formatDestination(destination)} in ${threads} sessions of one connection, and each gets a copy of every message. A topic listener with a concurrency of ${threads} does that: its threads do not share the work.`,
                 change:
                   "Set the topic listener's concurrency to 1. To share the work among threads, publish to a virtual topic and listen on its consumer queue. If these are different listeners that share a connection, nothing is wrong.",
               },

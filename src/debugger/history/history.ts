@@ -49,6 +49,8 @@ const NUMBERS = 3;
 export class History {
   /** The sequence of the newest event. */
   last = 0;
+  /** The newest entry that an injected fault wrote. */
+  lastFault: Entry | undefined;
   private readonly clock: Clock;
   private readonly capacity: number;
   private readonly references: unknown[] = [];
@@ -99,6 +101,7 @@ export class History {
     const { clientId, destination, messageId, transactionId, backlog } = about;
     const step: Step<undefined> = { kind, words: () => words, state: typeof state === 'string' ? () => state : state };
     this.add(step, clientId, destination, messageId, transactionId, backlog, 0, undefined);
+    if (kind === 'fault') this.lastFault = this.read(this.last);
   }
 
   read(sequence: number): Entry {

@@ -154,6 +154,16 @@ test('a send that is repeated after a lost reply and its original name each othe
   expect(await broker.story(other)).toHaveLength(1);
 });
 
+test('so do a send that timed out on a delayed reply and its repetition', async () => {
+  const broker = await brokerHere();
+  const fault = { kind: 'delay', on: 'send', destination: null, clientId: null, once: true, delayMs: 60_000 } as const;
+  await broker.debugging.addFault(fault);
+  const app = await javaClient(`${broker.connection.url}?jms.sendTimeout=1000`, 'app');
+  await expect(app.send('q', 'pay 1')).rejects.toThrow();
+  expect(await broker.story(await app.send('q', 'pay 1'))).toContainEqual(like('a duplicate of ID:'));
+  expect(await broker.story(await app.send('q', 'pay 1'))).toHaveLength(1);
+});
+
 describe('a sender and a consumer with different names', () => {
   async function meet(to: string, from: string) {
     const broker = await brokerHere();
@@ -184,6 +194,13 @@ describe('a sender and a consumer with different names', () => {
   ])('%s and %s give no finding', async (to, from) => {
     const { broker, app } = await meet(to, from);
     await app.more();
+    expect(await everFound(broker)).toEqual([]);
+  });
+
+  test('are stages of a pipeline if both are in use', async () => {
+    const { broker, app } = await meet('order', 'order');
+    await app.receive();
+    await app.send('orders', 'x');
     expect(await everFound(broker)).toEqual([]);
   });
 
@@ -253,7 +270,7 @@ test('3,000 dead letters are counted, after a restart and as they are taken too'
   await app.call('rollback');
   const found = {
     title: 'Consumer gave up on 3,000 messages',
-    happened: like('it sent no exception'),
+    happened: like('the client sent no exception'),
     change: like("Spring's default listener container"),
   };
   await expect.poll(broker.findings).toMatchObject([found]);

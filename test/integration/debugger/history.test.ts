@@ -134,7 +134,7 @@ test('7: seven rollbacks, and then the dead-letter queue', async () => {
   const story = await broker.story(id);
   expect(story.filter((step) => step.includes('its receipt was rolled back'))).toHaveLength(7);
   expect(story.at(-2)).toBe(
-    'moved to queue://ActiveMQ.DLQ: its consumer gave up after delivery 7 (it sent no exception)',
+    'moved to queue://ActiveMQ.DLQ: its consumer gave up after delivery 7 (cause:null, since the client sent no exception)',
   );
 });
 
