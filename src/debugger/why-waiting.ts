@@ -72,17 +72,22 @@ export class WhyWaiting {
     return answerOf(this.causeOf(ref, state), formatMessageId(state.message.head.id));
   }
 
-  /** Words such as "a consumer of billing". A client id that the program chose tells its consumers apart. */
-  readonly nameOf = ({ connection }: ConsumerInfo): string => {
+  /**
+   * Words such as "a consumer of billing". A client id that the program chose tells its consumers apart. `earlier` is a
+   * consumer that the sentence has already named.
+   */
+  readonly nameOf = (consumer: ConsumerInfo, earlier?: ConsumerInfo): string => {
+    const { connection } = consumer;
     const { clientId } = connection;
     const { name } = this.parts.applications.of(connection);
     const isChosen = clientId !== name && !clientId.startsWith('ID:') && !connection.own;
-    return `a consumer of ${name}${isChosen ? ` (client id ${shorten(clientId)})` : ''}`;
+    const words = `a consumer of ${name}${isChosen ? ` (client id ${shorten(clientId)})` : ''}`;
+    return earlier && this.nameOf(earlier) === words ? 'another consumer of the same application' : words;
   };
 
   /** Why the dispatcher refuses the message to this consumer, as a sentence, with what would change that. */
   refusal({ consumer, refusedBy }: DispatchDecision, state: DispatchState): RuleWords & { text: string } {
-    const words = RULES[refusedBy!](consumer, state, this.nameOf);
+    const words = RULES[refusedBy!](consumer, state, (other) => this.nameOf(other, consumer.info));
     return { ...words, text: `${capitalized(this.nameOf(consumer.info))} ${words.because}.` };
   }
 
@@ -109,7 +114,9 @@ export class WhyWaiting {
     if (!main) return answerOf({ reason: 'empty', title: 'Nothing waits', text: `${name} has no messages.` });
     const totals = `${name} has ${counted(size)}${inFlight > 0 ? `, ${formatNumber(inFlight)} of them in flight` : ''}.`;
     const rest = others.map(({ title }) => `Another message: ${title}.`);
-    return { ...main, details: [...main.details, ...rest, totals] };
+    // Nobody has pointed to a message here, so the answer cannot speak of "the" message.
+    const text = main.text.replace(/^The message/, 'A message').replace(/\bthe message\b/, 'a message');
+    return { ...main, text, details: [...main.details, ...rest, totals] };
   }
 
   /** The first uncommitted and the first scheduled message that would come to this queue or subscription. */
@@ -239,7 +246,7 @@ export class WhyWaiting {
       const text = `${sent}, which has ${phase === 'taken' ? 'received it and ' : ''}not acknowledged it.`;
       return { reason: 'unacknowledged', title: 'Not acknowledged yet', text, change: silent, details };
     }
-    const text = `${sent}, and is not the first of the ${counted(unacknowledged, 'unacknowledged message')} there (the prefetch is ${formatNumber(prefetch)}). Unless the application has already received it, it is in that client's prefetch buffer.`;
+    const text = `${sent}. That consumer holds ${counted(unacknowledged)}, with a prefetch of ${formatNumber(prefetch)}. Those that the application has not yet received are in its prefetch buffer.`;
     const change = free.length > 0 ? lowerPrefetch(info) : silent;
     return { reason: 'prefetched', title: "In a consumer's prefetch buffer", text, change, details };
   }
@@ -266,7 +273,7 @@ export class WhyWaiting {
       return { reason: 'redelivery-delay', title: 'Waiting for its redelivery', text };
     }
     if (overtaken) return undefined;
-    const text = `An earlier message, ${formatMessageId(first.messageId)}, ${failed}. The client gives that consumer nothing else until it has waited out its redelivery delay and retried that message.`;
+    const text = `The message waits behind ${formatMessageId(first.messageId)}, which ${failed}. The client gives that consumer nothing else until it has waited out its redelivery delay and retried that one.`;
     return { reason: 'behind-redelivery', title: "Behind another message's redelivery", text, change: NON_BLOCKING };
   }
 

@@ -5,6 +5,7 @@ import { counted } from '../../jms/wording';
 import type { ConsumerCandidate, ConsumerDetector } from '../waiting/consumer-findings';
 import { capitalized, howToAcknowledge, isStomp, mayAcknowledgeLazily, NON_BLOCKING } from '../waiting/rules';
 import { hasSessionThread, THREAD_LIVES_MS } from '../waiting/session-threads';
+import { shorten } from '../words';
 import { consumesMessages, type Context, PATIENCE_MS } from './context';
 
 /** A consumer that held messages this long and passed none on has waited in a `receive(1000)` without being started. */
@@ -235,7 +236,7 @@ export function unacknowledgedLimit({ inspect, whyWaiting }: Context): ConsumerD
 }
 
 /** By default a Java client passes nothing else to a consumer while one of its messages waits for redelivery. */
-export function blockedByRedelivery({ whyWaiting }: Context): ConsumerDetector {
+export function blockedByRedelivery({ inspect, whyWaiting }: Context): ConsumerDetector {
   return {
     *look({ consumers }) {
       for (const { info, unacknowledged, prefetch, buffered, pending } of consumers) {
@@ -245,12 +246,14 @@ export function blockedByRedelivery({ whyWaiting }: Context): ConsumerDetector {
         const behind = unacknowledged - redelivery.count + (isFull ? pending : 0);
         if (behind <= 0) continue;
         const messageId = formatMessageId(redelivery.first.messageId);
+        const correlationId = inspect.peek(redelivery.first)?.head.correlationId;
+        const failed = correlationId ? `the one with correlation id ${shorten(correlationId)}` : messageId;
         yield {
           id: `blocked-by-redelivery ${info.id}`,
           kind: 'blocked-by-redelivery',
           consumer: info,
           title: 'A redelivery delay holds up other messages',
-          happened: `${messageId} on ${formatDestination(info.destination)} failed at ${whyWaiting.nameOf(info)}. The client gives that consumer nothing else until it has waited out its redelivery delay and retried the message, which has held up ${counted(behind, 'other message')} for more than ${PATIENCE_MS / 1000} s.`,
+          happened: `A redelivery delay has held up ${counted(behind, 'other message')} on ${formatDestination(info.destination)} for more than ${PATIENCE_MS / 1000} s: ${failed} failed at ${whyWaiting.nameOf(info)}, and the client gives that consumer nothing else until it has retried that message.`,
           change: NON_BLOCKING,
           messageId,
           patienceMs: PATIENCE_MS,

@@ -89,7 +89,7 @@ export function idleConsumers({ inspect, clock, whyWaiting, isStopped }: Context
     const holder = state && state.inFlight?.delivery === missed ? holderOf(state) : undefined;
     if (!holder) return undefined;
     const like = isStomp(poller!) ? '' : ', as JmsTemplate.receive() does,';
-    const victim = `${whyWaiting.nameOf(poller!)} that polls the queue${like} has come away with nothing`;
+    const victim = `${whyWaiting.nameOf(poller!, holder.info)} that polls the queue${like} has come away with nothing`;
     return starvation(state!, holder, victim, holder.info.id);
   };
 
@@ -122,10 +122,10 @@ export function idleConsumers({ inspect, clock, whyWaiting, isStopped }: Context
       if (!holder || message.head.groupId !== null) return undefined;
       const [own, higher] = [consumer.info.priority, holder.info.priority];
       if (own >= higher) {
-        const victim = `${whyWaiting.nameOf(consumer.info)} has had nothing for more than ${STARVED_MS / 1000} s`;
+        const victim = `${whyWaiting.nameOf(consumer.info, holder.info)} has had nothing for more than ${STARVED_MS / 1000} s`;
         return starvation(state, holder, victim, `${consumer.info.id} ${consumer.dispatched}`);
       }
-      const text = `${capitalized(whyWaiting.nameOf(consumer.info))} has a lower consumer priority (${own} against ${higher}), so the message went to the prefetch buffer of ${whyWaiting.nameOf(holder.info)}.`;
+      const text = `${capitalized(whyWaiting.nameOf(consumer.info))} has a lower consumer priority (${own} against ${higher}), so the message went to the prefetch buffer of ${whyWaiting.nameOf(holder.info, consumer.info)}.`;
       return waits({ text, change: lowerPrefetch(holder.info) }, holder);
     }
 

@@ -28,7 +28,7 @@ export const RULES: Record<DispatchRule, Explain> = {
   }),
   'message-group': (_, { message, groupOwner }, nameOf) => ({
     title: 'Its group belongs to another consumer',
-    because: `may not have it, because its group "${shorten(message.head.groupId!)}" belongs to ${nameOf(groupOwner!)}`,
+    because: `cannot take the message, because its group "${shorten(message.head.groupId!)}" belongs to ${nameOf(groupOwner!)}`,
     change:
       'Find out what keeps the owner of the group busy, or spread the messages over more values of JMSXGroupID. A group passes to another consumer only when its owner closes.',
   }),
@@ -97,7 +97,7 @@ export function mayAcknowledgeLazily(consumer: ConsumerInfo): boolean {
 }
 
 export const NON_BLOCKING =
-  'Add jms.nonBlockingRedelivery=true to the broker URL, so that other messages go ahead while one waits for its retry. That gives up their order. If the order matters, shorten the delays of the redelivery policy.';
+  'Add jms.nonBlockingRedelivery=true to the broker URL (in Spring Boot, spring.activemq.broker-url), so that other messages go ahead while one waits for its retry. That gives up their order. If the order matters, shorten the delays of the redelivery policy.';
 
 /** Leaves a destination's name, such as `queue://a`, as it is. */
 export function capitalized(words: string): string {
