@@ -85,7 +85,7 @@ export class Debugger {
       createDetectors({ inspect, clock, findings, history, applications, whyWaiting, recent, isStopped }, lost),
     );
     broker.listeners.add('all', (event) => this.onEvent(event));
-    this.flows = new Flows({ broker, recent, applications, whyWaiting });
+    this.flows = new Flows({ broker, recent, applications, whyWaiting, findings });
     broker.gates.push({
       send: (connection, message) => void (faults.any && faults.beforeSend(connection, message)),
       commit: (transaction) => void (faults.any && faults.beforeCommit(transaction)),

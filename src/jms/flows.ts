@@ -78,7 +78,8 @@ export interface Hop {
   /** Deliveries after the first. */
   retries: number;
   state: HopState;
-  /** Why it waits or failed, in a few words. */
+  tone: HopTone;
+  /** Why it waits or has failed, in a few words. */
   why: string | null;
   /** Whole sentences: why it stopped here, or what else there is to know. */
   remarks: string[];
@@ -109,7 +110,7 @@ export type LinkKind =
   | 'move'
   | 'same id';
 
-/** `failed` means that the message did not get where it was meant to go. */
+/** `failed` means that the message did not get where it was meant to go, or got there twice. */
 export type HopTone = 'done' | 'active' | 'stopped' | 'failed';
 
 export const HOP_TONES = {
@@ -139,7 +140,8 @@ export function formatDuration(ms: number): string {
 }
 
 /** `consumed by billing`, `waiting`. */
-export function describeState({ state, consumer }: Hop): string {
+export function describeState({ state, consumer, destination }: Hop): string {
+  if (state === 'copied' && isTopic(destination)) return 'published';
   if (consumer === null) return state;
   if (state === 'consumed' || state === 'held') return `${state} by ${consumer}`;
   return state === 'dead-lettered' ? `rejected by ${consumer}` : `${state}, after ${consumer} had it`;

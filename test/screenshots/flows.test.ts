@@ -88,7 +88,7 @@ test("the example application's order, sent to a misspelled queue", async ({ wor
   await flow.follow('order-1003');
   await expect(flow.hops.filter({ hasText: 'receipts' })).toContainText('consumed');
   await flow.hops.filter({ hasText: 'shiping' }).click();
-  await expect(flow.body).toContainText('order-1003');
+  await expect(flow.value('JMSDestination')).toContainText('shiping');
   await page.mouse.move(0, 0);
   copyFileSync(
     await workbench.screenshot('flow-example'),

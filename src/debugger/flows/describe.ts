@@ -2,12 +2,22 @@ import type { Application } from '../../jms/applications';
 import type { ConnectionInfo } from '../../jms/broker-state';
 import { formatDestination, isTemporary, sameDestination } from '../../jms/destination';
 import { formatTime } from '../../jms/display';
-import { type Flow, type FlowSummary, type Hop, HOP_TONES, type HopTone, type MessagePlace } from '../../jms/flows';
+import type { Finding } from '../../jms/findings';
+import {
+  type Flow,
+  type FlowSummary,
+  type Hop,
+  HOP_TONES,
+  type HopState,
+  type HopTone,
+  type MessagePlace,
+} from '../../jms/flows';
 import { createMessage } from '../../jms/message';
 import { publicKey } from '../../jms/public-keys';
 import { summarize } from '../../jms/summary';
 import type { WaitingAnswer } from '../../jms/waiting';
 import { counted } from '../../jms/wording';
+import type { Findings } from '../findings/findings';
 import type { DebuggedBroker, RecentMessages } from '../ports';
 import type { WhyWaiting } from '../why-waiting';
 import type { Chain } from './chain';
@@ -20,12 +30,20 @@ const MOST_EXPLAINED = 25;
 /** Only a transaction's first sends are looked through for a hop's message. */
 const MOST_UNCOMMITTED = 100;
 const PACKAGE = /^([a-z_][\w$]*\.)+(?=[A-Z])/;
+const PREPOSITIONS: Record<string, string> = {
+  'dead-lettered': 'from',
+  dropped: 'at',
+  refused: 'at',
+  scheduled: 'for',
+};
+const UNSENT: HopState[] = ['uncommitted', 'rolled back', 'refused'];
 const WORST_FIRST: HopTone[] = ['failed', 'stopped', 'active', 'done'];
 
 interface DescriberParts {
   broker: DebuggedBroker;
   recent: RecentMessages;
   whyWaiting: WhyWaiting;
+  findings: Findings;
   log: HopLog;
   links: Links;
   applicationOf(connection: ConnectionInfo): Application;
@@ -41,10 +59,13 @@ export class Describer {
     const first = hops[0]!;
     // A send that was rolled back is not how a flow stands, since its cause is delivered again.
     const counting = hops.filter((hop) => hop === first || hop.state !== 'rolled back');
-    const toneOf = (hop: HopRecord): HopTone => (this.wasRetried(hop, hops) ? 'done' : HOP_TONES[hop.state]);
+    const duplicates = this.duplicatesIn(hops);
+    const toneOf = (hop: HopRecord): HopTone =>
+      this.wasRetried(hop, hops) ? 'done' : duplicates.has(hop) ? 'failed' : HOP_TONES[hop.state];
     const tone = WORST_FIRST.find((each) => counting.some((hop) => toneOf(hop) === each))!;
-    const { state, destination } = counting.find((hop) => toneOf(hop) === tone)!;
-    const where = isTemporary(destination) ? 'a temporary destination' : destination.name;
+    const worst = counting.find((hop) => toneOf(hop) === tone)!;
+    const where = isTemporary(worst.destination) ? 'a temporary destination' : worst.destination.name;
+    const how = duplicates.has(worst) ? 'duplicated' : worst.state;
     return {
       id: this.parts.log.identifiersOf(first).messageId,
       startedAt: first.sentAt,
@@ -52,7 +73,7 @@ export class Describer {
       sender: this.nameOf(first.sender),
       preview: this.previewOf(first),
       hops: hops.length,
-      outcome: tone === 'done' ? 'finished' : `${state} ${state === 'dead-lettered' ? 'from' : 'in'} ${where}`,
+      outcome: tone === 'done' ? 'finished' : `${how} ${PREPOSITIONS[how] ?? 'in'} ${where}`,
       tone,
     };
   }
@@ -69,7 +90,9 @@ export class Describer {
     if (hops.length === 1 && first.state === 'consumed' && isBare) {
       notes.add('This message has no correlation id or trace id. If it led to others, follow a value that they share.');
     }
-    return { ...this.summary(chain), chain: hops.map((hop) => this.hop(hop, hops)), notes: [...notes] };
+    const [duplicates, findings] = [this.duplicatesIn(hops), this.parts.findings.review()];
+    const described = hops.map((hop) => this.hop(hop, hops, duplicates.get(hop), findings));
+    return { ...this.summary(chain), chain: described, notes: [...notes] };
   }
 
   /** Whether a user has moved this hop's dead letter on, so that what became of that decides the outcome. */
@@ -77,14 +100,52 @@ export class Describer {
     return hops.some(({ parent, origin, state }) => parent === serial && origin === 'dead letter' && state === 'moved');
   }
 
-  private hop(hop: HopRecord, flow: HopRecord[]): Hop {
+  /** Each send that a redelivery made an application repeat, with its other copy. */
+  private duplicatesIn(hops: HopRecord[]): Map<HopRecord, HopRecord> {
+    const { links, log } = this.parts;
+    const duplicates = new Map<HopRecord, HopRecord>();
+    const sends = hops.filter((hop) => {
+      const cause = links.to(hop)?.from;
+      return (
+        hop.sender && !UNSENT.includes(hop.state) && hop.bodyLength > 0 && cause && cause.firstFailedAfter < Infinity
+      );
+    });
+    for (const hop of sends) {
+      const cause = links.to(hop)!.from;
+      const body = hop.serial > cause.firstFailedAfter ? log.bodyOf(hop) : undefined;
+      const earlier = sends.find(
+        (other) =>
+          other.serial <= cause.firstFailedAfter &&
+          links.to(other)!.from === cause &&
+          sameDestination(other.destination, hop.destination) &&
+          other.bodyLength === hop.bodyLength &&
+          body &&
+          log.bodyOf(other)?.equals(body),
+      );
+      if (earlier) duplicates.set(hop, earlier).set(earlier, hop);
+    }
+    return duplicates;
+  }
+
+  private hop(hop: HopRecord, flow: HopRecord[], duplicate: HopRecord | undefined, findings: Finding[]): Hop {
     const { log, links, broker } = this.parts;
     const { messageId, traceId } = log.identifiersOf(hop);
     const link = hop === flow[0] ? undefined : links.to(hop);
     const { state, backlog, consumer } = hop;
     const until = hop.endedAt || broker.clock.now();
     const queued = hop.key > 0;
-    const why = this.whyWaiting(hop);
+    const waiting = this.whyWaiting(hop);
+    const tone = duplicate ? 'failed' : HOP_TONES[state];
+    const failure = tone === 'failed' ? (hop.exception?.replace(PACKAGE, '') ?? hop.cause) : undefined;
+    const remarks = [
+      duplicate &&
+        `It and ${log.identifiersOf(duplicate).messageId} are duplicates: the hop before was delivered again, and led to the same body twice.`,
+      waiting?.text,
+      waiting?.change,
+      ...remarksOn(hop),
+      this.missingReplyOf(hop, flow),
+      ...findings.map((finding) => remarkOn(finding, hop, messageId)),
+    ];
     return {
       id: hop.serial,
       link: link ? { ...link, from: link.from.serial } : null,
@@ -101,10 +162,9 @@ export class Describer {
       heldMs: consumer && state !== 'waiting' ? Math.max(0, until - hop.takenAt) : null,
       retries: retriesOf(hop),
       state,
-      why:
-        why?.title ??
-        (HOP_TONES[state] === 'failed' ? (hop.exception?.replace(PACKAGE, '') ?? hop.cause ?? null) : null),
-      remarks: [why?.text, why?.change, ...remarksOn(hop, flow)].filter((remark) => typeof remark === 'string'),
+      tone,
+      why: duplicate ? 'Duplicate' : (waiting?.title ?? failure ?? null),
+      remarks: remarks.filter((remark) => typeof remark === 'string'),
       place: this.placeOf(hop),
     };
   }
@@ -115,6 +175,13 @@ export class Describer {
     // Nobody expects a consumer on a dead-letter queue.
     if (origin === 'dead letter' && !hop.consumer) return undefined;
     return this.parts.whyWaiting.ofMessage({ backlog, key });
+  }
+
+  private missingReplyOf({ replyTo, sender }: HopRecord, flow: HopRecord[]): string | undefined {
+    if (!replyTo || !sender || flow.some(({ destination }) => sameDestination(destination, replyTo))) return undefined;
+    return isTemporary(replyTo) && !this.parts.broker.inspect.destination(replyTo)
+      ? 'This flow has no reply to it, and none can come: its JMSReplyTo was temporary and has been deleted.'
+      : `It asks for a reply to ${formatDestination(replyTo)}, and this flow has none.`;
   }
 
   private nameOf(connection: ConnectionInfo | undefined): string | null {
@@ -150,9 +217,15 @@ function retriesOf({ redeliveries, clientRedeliveries, rollbacks }: HopRecord): 
   return Math.max(rollbacks, redeliveries + clientRedeliveries);
 }
 
-function remarksOn(hop: HopRecord, flow: HopRecord[]): string[] {
-  const { state, cause, origin, batch, arrivedAt, destination, replyTo } = hop;
-  const unanswered = replyTo && hop.sender && !flow.some((other) => sameDestination(other.destination, replyTo));
+/** A finding about the destination may be about another message, so it is only named, and only where the flow stopped. */
+function remarkOn(finding: Finding, { state, destination }: HopRecord, messageId: string): string | undefined {
+  const destinations = finding.subjects.flatMap((each) => (each.kind === 'destination' ? each.destination : []));
+  const isHere = destinations.some((each) => sameDestination(each, destination));
+  if (finding.messageId === messageId && (isHere || destinations.length === 0)) return `Finding: ${finding.happened}`;
+  return isHere && HOP_TONES[state] !== 'done' ? `See the finding “${finding.title}”.` : undefined;
+}
+
+function remarksOn({ state, cause, origin, batch, arrivedAt, destination }: HopRecord): string[] {
   const ended = HOP_TONES[state] === 'failed' || state === 'moved' || state === 'copied';
   return [
     cause && (ended ? `${cause[0]!.toUpperCase()}${cause.slice(1)}.` : `Earlier, ${cause}.`),
@@ -160,6 +233,5 @@ function remarksOn(hop: HopRecord, flow: HopRecord[]): string[] {
     state === 'uncommitted' && 'No consumer sees it before its transaction commits.',
     origin === 'stored' && 'It was sent before the history begins, so its sender is not known.',
     batch > 1 && `Its transaction had received ${counted(batch)}, so that does not tell which one led to it.`,
-    unanswered && `It asks for a reply to ${formatDestination(replyTo)}, and this flow has none.`,
   ].filter((remark) => typeof remark === 'string');
 }

@@ -8,6 +8,7 @@ import { formatMessageId } from '../../jms/message';
 import { privateKey } from '../../jms/public-keys';
 import { counted, formatNumber } from '../../jms/wording';
 import type { Applications } from '../applications/applications';
+import type { Findings } from '../findings/findings';
 import type { DebuggedBroker, RecentMessages } from '../ports';
 import type { WhyWaiting } from '../why-waiting';
 import { chainAround } from './chain';
@@ -22,6 +23,7 @@ export interface FlowParts {
   recent: RecentMessages;
   applications: Applications;
   whyWaiting: WhyWaiting;
+  findings: Findings;
 }
 
 const MOST_FLOWS = 20;

@@ -72,6 +72,8 @@ export class HopRecord {
   /** The newest serial at its first dispatch and at its end. They order what happens within one millisecond. */
   takenAfter = Infinity;
   endedAfter = Infinity;
+  /** Likewise, when a delivery of it first failed. */
+  firstFailedAfter = Infinity;
 
   /** Worked out by the first search that needs it. */
   identifiers: Identifiers | undefined;
@@ -197,7 +199,7 @@ export class HopLog {
     hop.state = 'waiting';
     hop.sentAt = hop.arrivedAt = now;
     hop.takenAt = hop.endedAt = hop.key = hop.batch = hop.redeliveries = hop.clientRedeliveries = hop.rollbacks = 0;
-    hop.takenAfter = hop.endedAfter = Infinity;
+    hop.takenAfter = hop.endedAfter = hop.firstFailedAfter = Infinity;
     hop.cause = hop.exception = undefined;
     hop.sender = hop.backlog = hop.consumer = hop.earlierConsumers = hop.identifiers = undefined;
     return hop;

@@ -65,7 +65,7 @@ export class HopRecorder {
       case 'rolled-back':
         return this.rolledBack(event);
       case 'redelivering':
-        for (const hop of this.hopsOf(event.deliveries)) hop.clientRedeliveries++;
+        for (const hop of this.hopsOf(event.deliveries)) this.failed(hop).clientRedeliveries++;
         return;
       case 'requeued':
         return this.requeued(event);
@@ -205,7 +205,7 @@ export class HopRecorder {
     const hop = this.log.open.get(delivery.key);
     if (hop?.state !== 'held') return;
     hop.state = 'waiting';
-    if (seen) hop.cause = `it was given back, since ${shorten(cause)}`;
+    if (seen) this.failed(hop).cause = `it was given back, since ${shorten(cause)}`;
     else if (hop.redeliveries === 0) {
       // It only lay in a prefetch buffer, so no application has taken it yet.
       hop.consumer = undefined;
@@ -244,7 +244,7 @@ export class HopRecorder {
   private rolledBack({ transaction, deliveries, cause }: EventOf<'rolled-back'>): void {
     const why = cause ? ` (${shorten(cause).replace(/\.$/, '')})` : '';
     for (const hop of this.hopsOf(deliveries)) {
-      hop.rollbacks++;
+      this.failed(hop).rollbacks++;
       hop.cause = `the transaction that received it was rolled back${why}`;
     }
     for (const serial of this.endTransaction(transaction.id)) {
@@ -284,6 +284,11 @@ export class HopRecorder {
       );
     }
     return transaction;
+  }
+
+  private failed(hop: HopRecord): HopRecord {
+    hop.firstFailedAfter = Math.min(hop.firstFailedAfter, this.log.last);
+    return hop;
   }
 
   private hopsOf(deliveries: DeliveryInfo[]): HopRecord[] {

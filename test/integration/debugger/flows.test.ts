@@ -114,7 +114,7 @@ test('a send that the broker refused is where the flow stopped', async () => {
     '  transaction > shipping: refused',
     '  transaction > audit: waiting',
   ]);
-  expect(flow.chain[0]!.remarks).toEqual(['It asks for a reply to queue://replies, and this flow has none.']);
+  expect(flow.chain[0]!.remarks).toContain('It asks for a reply to queue://replies, and this flow has none.');
 });
 
 test('a listener that sends its message back to its own queue stays in one flow', async () => {
@@ -129,6 +129,27 @@ test('a listener that sends its message back to its own queue stays in one flow'
   await expect
     .poll(() => outlineOf('order-1'))
     .toEqual(['orders: consumed', '  correlation? > orders: consumed', '    correlation? > shipping: waiting']);
+});
+
+test('sends that a rollback repeats are duplicates of each other, and two alike in one delivery are not', async () => {
+  const { client, connection, flowOf } = await start();
+  const worker = await javaClient(`${connection.url}?${QUICK}`, 'worker', 'SESSION_TRANSACTED');
+  await worker.consume('orders');
+  const outside = await client('outside');
+  await outside.send('orders', 'tea', correlated('order-1'));
+  const parcels = [];
+  for (const end of ['rollback', 'commit']) {
+    await worker.receive();
+    parcels.push(await outside.send('shipping', 'parcel', correlated('order-1')));
+    if (end === 'commit') for (const text of ['label', 'label']) await worker.send('labels', text);
+    await worker.call(end);
+  }
+  const { chain, outcome } = await flowOf('order-1');
+  expect(outcome).toBe('duplicated in shipping');
+  expect(chain.map(({ why }) => why === 'Duplicate')).toEqual([false, true, true, false, false]);
+  expect([chain[1]!.remarks[0], chain[2]!.remarks[0]]).toEqual(
+    parcels.reverse().map((id) => expect.stringContaining(id)),
+  );
 });
 
 test.for([1, 2, 3])('%i rollbacks are as many retries', async (count) => {

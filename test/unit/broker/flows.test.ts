@@ -21,8 +21,13 @@ function start(limits = {}) {
   const kept = new Recent(broker);
   const parts = { broker, recent: (destination) => kept.of(destination) };
   const lost = { exact: true, losses: [] };
-  const { applications, whyWaiting } = new Debugger({ ...parts, warn() {}, savedFile: `${rig.folder}/saved`, lost });
-  const flows = new Flows({ ...parts, applications, whyWaiting }, new HopLog({ ...LOG_LIMITS, ...limits }));
+  const { applications, whyWaiting, findings } = new Debugger({
+    ...parts,
+    warn() {},
+    savedFile: `${rig.folder}/saved`,
+    lost,
+  });
+  const flows = new Flows({ ...parts, applications, whyWaiting, findings }, new HopLog({ ...LOG_LIMITS, ...limits }));
 
   function application(name) {
     const client = rig.connect(name);
@@ -90,6 +95,7 @@ test('a publication has a hop for each subscription, and one that nobody heard s
   const [shop, mail] = [application('shop'), application('mail')];
   shop.send('topic://prices', 'early');
   expect(find('early').flow!.chain).toMatchObject([{ state: 'dropped', why: 'the topic had no subscriber' }]);
+  expect(find('early').flow!.chain[0]!.remarks.at(-1)).toMatch(/^Finding: .*topic:\/\/prices/);
   application('audit').listen('topic://prices', { subscriptionName: 'books' });
   const prices = mail.listen('topic://prices');
   shop.send('topic://prices', 'late', { correlationId: 'p1' });

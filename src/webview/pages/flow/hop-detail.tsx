@@ -40,7 +40,9 @@ export function HopDetail({ connectionId, hop, onClose }: { connectionId: string
         <Button label="Close Hop" look="icon" icon="close" onClick={onClose} />
       </div>
       <div class="flow-facts" tabIndex={0}>
-        {hop.remarks.length > 0 && <p>{visible(hop.remarks.join(' '))}</p>}
+        {hop.remarks.map((remark) => (
+          <p title={visible(remark)}>{visible(withShortIds(remark))}</p>
+        ))}
         <dl>
           {facts.map(([name, value]) => value !== null && [<dt class="muted">{name}</dt>, <dd>{visible(value)}</dd>])}
         </dl>

@@ -2,7 +2,7 @@ import { Graph, layout } from '@dagrejs/dagre';
 import type { Hop } from '../../../jms/flows';
 
 /** In pixels. Every box has the same size, so that a refresh moves none. */
-export const BOX = { width: 248, height: 104 };
+export const BOX = { width: 272, height: 104 };
 const GAP = { across: 16, down: 39 };
 const MARGIN = 16;
 

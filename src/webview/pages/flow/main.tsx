@@ -3,7 +3,7 @@ import '../shared/heading.css';
 import './flow.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { describeFlow, type Flow, type FlowAnswer, type Hop, HOP_TONES } from '../../../jms/flows';
+import { describeFlow, type Flow, type FlowAnswer, type Hop } from '../../../jms/flows';
 import { counted } from '../../../jms/wording';
 import type { FlowState } from '../../protocol/flow';
 import type { ConnectionView } from '../../protocol/status';
@@ -88,8 +88,7 @@ function FlowPage(): VNode {
 
 /** The message that was followed or else, if the flow has stopped, the hop where it did. */
 function firstToLookAt({ chain, tone }: Flow, text: string): Hop {
-  const stopped = (hop: Hop): boolean =>
-    tone !== 'done' && HOP_TONES[hop.state] === tone && hop.state !== 'rolled back';
+  const stopped = (hop: Hop): boolean => tone !== 'done' && hop.tone === tone && hop.state !== 'rolled back';
   return chain.findLast(({ messageId }) => messageId === text.trim()) ?? chain.find(stopped) ?? chain[0]!;
 }
 

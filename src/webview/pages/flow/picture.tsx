@@ -1,13 +1,15 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { isTopic } from '../../../jms/destination';
-import { describePlace, describeState, describeTimes, type Hop, HOP_TONES } from '../../../jms/flows';
+import { describePlace, describeState, describeTimes, type Hop } from '../../../jms/flows';
 import { visible } from '../../protocol/visible-text';
 import { Button, classes, Icon } from '../shared/controls';
 import { BOX, type Layout, layOut, pathBetween } from './layout';
 import { TONE_ICONS } from './tones';
 
 const SCALES = { smallest: 0.1, step: 1.25, smallestAtFirst: 0.8, smallestWithDetails: 0.6 };
+
+const SCROLL_BAR_WIDTH = 16;
 
 interface PictureProps {
   chain: Hop[];
@@ -19,11 +21,19 @@ interface PictureProps {
 export function Picture({ chain, selected, onSelect }: PictureProps): VNode {
   const layout = useMemo(() => layOut(chain), [chain.map(({ id, link }) => `${link?.from}>${id}`).join()]);
   const view = useRef<HTMLDivElement>(null);
-  const [scale, setScale] = useState(1);
+  const [viewWidth, setViewWidth] = useState(Infinity);
+  const [chosenScale, setScale] = useState<number>();
+  const widthScale = (viewWidth - 1) / layout.width;
+  // Until the user zooms, the picture follows the width of its pane for as long as it stays readable.
+  const scale = chosenScale ?? Math.min(1, Math.max(SCALES.smallestAtFirst, widthScale));
   const zoom = (to: number): void => setScale(Math.min(1, Math.max(SCALES.smallest, to)));
-  const widthScale = (): number => (view.current!.clientWidth - 1) / layout.width;
-  const fit = (): void => zoom(Math.min(widthScale(), (view.current!.clientHeight - 1) / layout.height));
-  useLayoutEffect(() => zoom(Math.max(SCALES.smallestAtFirst, widthScale())), []);
+  const fit = (): void => zoom(Math.min(widthScale, (view.current!.clientHeight - 1) / layout.height));
+  useLayoutEffect(() => {
+    // The width leaves room for a scroll bar in any case, or the bar's coming and going would change the scale.
+    const observer = new ResizeObserver(() => setViewWidth(view.current!.offsetWidth - SCROLL_BAR_WIDTH));
+    observer.observe(view.current!);
+    return () => observer.disconnect();
+  }, []);
 
   const current = selected ?? chain[0]!;
   useLayoutEffect(() => {
@@ -33,7 +43,7 @@ export function Picture({ chain, selected, onSelect }: PictureProps): VNode {
     const place = byUser ? 'nearest' : 'center';
     box.scrollIntoView({ block: place, inline: place });
     if (byUser) box.focus();
-  }, [current.id, scale]);
+  }, [current.id, scale, viewWidth]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
@@ -122,7 +132,8 @@ interface HopBoxProps {
 
 function HopBox({ hop, layout, selected, current, onSelect }: HopBoxProps): VNode {
   const { x, y } = layout.corners.get(hop.id)!;
-  const tone = HOP_TONES[hop.state];
+  const { tone } = hop;
+  const place = visible(describePlace(hop));
   const line = (text: string, className?: string): VNode => (
     <span class={classes('ellipsis', className)} title={visible(text)}>
       {visible(text)}
@@ -139,7 +150,11 @@ function HopBox({ hop, layout, selected, current, onSelect }: HopBoxProps): VNod
     >
       <span class="flow-hop-line">
         <Icon name={isTopic(hop.destination) ? 'broadcast' : 'inbox'} />
-        {line(describePlace(hop), 'flow-place')}
+        <span class="ellipsis flow-place" title={place}>
+          {place.split(/(?<=\.)/).map((part) => (
+            <span>{part}</span>
+          ))}
+        </span>
       </span>
       {hop.sender !== null && line(`sent by ${hop.sender}`, 'muted')}
       <span class="flow-hop-line">
