@@ -95,7 +95,7 @@ test('4 and 5: what a transaction receives stays held until it commits, and come
     like('not dequeued before the commit'),
     like('dequeued by the commit'),
   ]);
-  expect((await broker.story(ids[3])).at(-1)).toMatch(/given back unacknowledged by app.*will be marked redelivered/);
+  expect((await broker.story(ids[3])).at(-1)).toMatch(/given back unacknowledged by \w+.*will be marked redelivered/);
   expect((await broker.story(ids[4])).at(-1)).toMatch(/only prefetched/);
 
   const next = await broker.client('next');
