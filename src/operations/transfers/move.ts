@@ -86,7 +86,11 @@ export async function moveMessages(
   if (target.connection === connection && sameDestination(target.destination, source.destination)) {
     throw new JmsError('InvalidDestinationException', `The messages are in ${describePlace(source)} already.`);
   }
-  const byBroker = target.connection === connection && target.destination.kind === 'queue' && brokerCanMove(connection);
+  const byBroker =
+    target.connection === connection &&
+    target.destination.kind === 'queue' &&
+    brokerCanMove(connection) &&
+    (await isUnused(target, options));
   if (!byBroker) checkAllowed(connection, 'copy', 'receive');
   const outcomes = new Outcomes(selection.messages, options);
   const route: Route = (message) => readdressed(message, target.destination);
@@ -122,6 +126,13 @@ export async function retryMessages(selection: Selection, options: RetryOptions 
 
 const brokerCanMove = ({ management }: Connection): boolean =>
   management.moveMessages !== undefined && !management.whyNot('moveMessages');
+
+/** A move by the broker keeps a message's id, and a queue that has ever had that id drops the message as a duplicate. */
+async function isUnused({ connection, destination }: Place, { signal }: TransferOptions): Promise<boolean> {
+  const { destinations } = await connection.management.overview({ signal });
+  const counts = destinations?.find((each) => sameDestination(each.destination, destination));
+  return counts ? counts.enqueued === 0 && counts.pending === 0 : destinations !== undefined;
+}
 
 const readdressed = (message: Message, destination: Destination): Outgoing => ({
   message: { ...message, destination },

@@ -306,6 +306,25 @@ export function describeTransfers(world: World) {
       expect(await browse(classic(), second)).toMatchObject([{ originalDestination }, { originalDestination }]);
     });
 
+    test('a move loses no message whose id the target has had before', async () => {
+      const [source, destination] = [await filled(classic(), ['a']), newQueue()];
+      const selection = await list(classic(), source);
+      const { url, user, password } = world.servers.full.jolokia;
+      const answer = await fetch(url, {
+        method: 'POST',
+        headers: { Origin: new URL(url).origin, Authorization: `Basic ${btoa(`${user}:${password}`)}` },
+        body: JSON.stringify({
+          type: 'exec',
+          mbean: `org.apache.activemq:type=Broker,brokerName=localhost,destinationType=Queue,destinationName=${source.name}`,
+          operation: 'copyMessageTo(java.lang.String,java.lang.String)',
+          arguments: [selection.messages[0]!.id, destination.name],
+        }),
+      });
+      expect(await answer.json()).toMatchObject({ value: true });
+      expect((await moveMessages(selection, { connection: classic(), destination })).complete).toBe(true);
+      expect([await contents(classic(), source), await contents(classic(), destination)]).toEqual([[], ['a', 'a']]);
+    });
+
     test("a move that Jolokia's policy forbids is made by sending", async () => {
       const { url, jolokia } = world.servers.stock;
       const profile = { url, jolokia: { url: jolokia.url, user: jolokia.user } };
