@@ -70,7 +70,7 @@ test('3,000 dead letters are grouped, patched and retried, through a cancel, a c
   await startRetry();
   await workbench.screenshot('dead-letter-retry');
   await page.button('Cancel').click();
-  await expect(page.result).toContainText('Cancelled before its turn');
+  await expect(page.result).toContainText('Left untouched, since you cancelled');
   const retried = (await texts('payments')).length;
   await expect(page.result).toContainText(`Retried ${retried} of 1,001 messages`);
 

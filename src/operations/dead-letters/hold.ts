@@ -27,7 +27,7 @@ export function canHoldAndReturn({ messaging, browsing }: Connection): boolean {
 export async function holdAndReturn(
   { connection, destination }: Place,
   onProgress?: (count: number) => void,
-): Promise<{ messages: Message[]; total: Count }> {
+): Promise<{ messages: Message[]; total: Count; timedOut: boolean }> {
   const { destinations } = await connection.management.overview();
   const total = destinations?.find((each) => sameDestination(each.destination, destination))?.pending;
   const wanted = Math.min(total ?? Infinity, READ_LIMIT.messages);
@@ -44,5 +44,5 @@ export async function holdAndReturn(
       onProgress?.(messages.length);
     }
   });
-  return { messages, total };
+  return { messages, total, timedOut: performance.now() >= deadline };
 }

@@ -60,12 +60,13 @@ export async function readDeadLetters(
 
 /** Reads the queue by holding its messages for a moment. Ask the user first: see `holdAndReturn`. */
 export async function readPastBrowseLimit(queue: Place, { onProgress }: ReadOptions = {}): Promise<DeadLetters> {
-  const { messages, total } = await holdAndReturn(queue, onProgress);
+  const { messages, total, timedOut } = await holdAndReturn(queue, onProgress);
   const keyOf = keyMaker();
   const letters = messages.map((message) => ({ key: keyOf(message), id: formatMessageId(message.id), message }));
   const bytes = messages.reduce((sum, message) => sum + payloadSize(message), 0);
   let incomplete: string | undefined;
   if (letters.length >= READ_LIMIT.messages || bytes >= READ_LIMIT.bytes) incomplete = tooMany(letters.length);
+  else if (timedOut) incomplete = `The read ran out of time after ${formatNumber(letters.length)} messages.`;
   else if (letters.length < (total ?? 0)) {
     incomplete = `The broker handed over ${formatNumber(letters.length)} of ${formatNumber(total!)} messages: a consumer holds the others, or the queue's memory limit was reached.`;
   }

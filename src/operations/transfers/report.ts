@@ -46,7 +46,7 @@ export interface TransferReport {
 }
 
 const LOWEST_RATE = 0.001;
-const NAMED_IDS = 3;
+export const NAMED_IDS = 3;
 const NAMED_REASONS = 5;
 /** How late a turn may be and still be made up for. More would turn a stall into a burst. */
 const CATCH_UP_MS = 20;
@@ -100,13 +100,15 @@ export class Outcomes {
 
   /** Runs `work` and reports, even if it fails. `describeDone` turns "3 messages" into "Moved 3 messages to …". */
   async report(describeDone: (quantity: string) => string, work: () => Promise<void>): Promise<TransferReport> {
-    let reason = 'Cancelled before its turn.';
+    let reason = 'Left untouched, since you cancelled.';
     try {
       await work();
     } catch (error) {
       if (!this.cancelled) reason = `Left untouched after a failure. ${messageOf(error)}`;
     }
     const cancelled = this.cancelled && this.open.size > 0;
+    const reasons = describeReasons(this.notDone);
+    if (this.open.size > 0) reasons.push(`${counted(this.open.size)}: ${reason}`);
     for (const message of this.remaining) this.fail(message, reason);
     const { done, notDone, total } = this;
     const complete = notDone.length === 0;
@@ -116,7 +118,7 @@ export class Outcomes {
       cancelled,
       done,
       notDone,
-      text: [`${describeDone(quantity)}.`, ...describeReasons(notDone)].join(' '),
+      text: [`${describeDone(quantity)}.`, ...reasons].join(' '),
     };
   }
 }

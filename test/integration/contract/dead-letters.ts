@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Connection } from '../../../src/bridge/connection.ts';
 import { createOpenWireMessaging } from '../../../src/bridge/messaging/openwire/index.ts';
-import { DEAD_LETTER_QUEUE, type Destination } from '../../../src/jms/destination.ts';
+import { DEAD_LETTER_QUEUE, type Destination, queue } from '../../../src/jms/destination.ts';
 import { withFailedSubscription } from '../../../src/jms/failed-subscription.ts';
 import { long, string } from '../../../src/jms/values.ts';
 import {
@@ -22,6 +22,7 @@ import {
   browse,
   contents,
   eventually,
+  filled,
   having,
   list,
   marked,
@@ -37,8 +38,8 @@ import {
 import type { World } from './world.ts';
 
 /** A message with ActiveMQ's marks of a dead letter. The real dead-letter queue is shared with other tests. */
-const deadLetter = (queue: Destination, origin: Destination, body: string, thrown = 'null') =>
-  text(queue, body, {
+const deadLetter = (destination: Destination, origin: Destination, body: string, thrown = 'null') =>
+  text(destination, body, {
     originalDestination: origin,
     ...having({
       originalExpiration: long(0),
@@ -133,7 +134,7 @@ export function describeDeadLetters(world: World): void {
         const onProgress = (done: number) => void (done === 6 && cancel.abort());
         const report = await retryMessages(selection, { rate: 5, signal: cancel.signal, onProgress });
         expect(performance.now() - start).toBeGreaterThan(950);
-        expect(report.text).toMatch(/^Retried 6 of 10 messages .* Cancelled/);
+        expect(report.text).toMatch(/^Retried 6 of 10 messages .* 4 messages: Left untouched, since you cancelled/);
         expect(await contents(connection, origin)).toEqual(numbers(6));
         expect(await contents(connection, destination)).toEqual(numbers(10).slice(6));
       });
@@ -149,13 +150,18 @@ export function describeDeadLetters(world: World): void {
       expect((await browse(stock(), destination)).map(textOf)).toEqual(['second', 'third']);
     });
 
+    /** With a redelivery limit of 0, it makes a dead letter of whatever it recovers. */
+    function rejectingSession(name: 'embedded' | 'stock' | 'artemis', clientId?: string) {
+      const address = { host: '127.0.0.1', port: world.servers[name].port, secure: false };
+      const messaging = createOpenWireMessaging({ protocol: 'openwire', addresses: [address] }, { redeliveryLimit: 0 });
+      return messaging.openSession({ mode: 'client', clientId });
+    }
+
     /** Publishes to two durable subscriptions, of which the first rejects the message. */
     async function failOneOfTwo(name: 'embedded' | 'stock') {
       const connection = name === 'embedded' ? embedded() : stock();
       const [topic, clientId] = [newTopic(), newClientId()];
-      const address = { host: '127.0.0.1', port: world.servers[name].port, secure: false };
-      const messaging = createOpenWireMessaging({ protocol: 'openwire', addresses: [address] }, { redeliveryLimit: 0 });
-      const session = await messaging.openSession({ mode: 'client', clientId });
+      const session = await rejectingSession(name, clientId);
       const failing = await session.createConsumer({ destination: topic, subscriptionName: 'failing' });
       await session.createConsumer({ destination: topic, subscriptionName: 'healthy' });
       await sendAll(connection, [text(topic, 'price', { type: topic.name })]);
@@ -189,6 +195,40 @@ export function describeDeadLetters(world: World): void {
           expect.stringContaining('besides the one that failed, 1 other subscriber will get each again'),
         ]),
       );
+    });
+
+    test('a consumer never takes another dead letter that has the same id', async () => {
+      const connection = await world.connect({ url: world.servers.embedded.url });
+      const origins = [newQueue(), newQueue()];
+      const type = origins[0]!.name;
+      await sendAll(connection, [text(queue(origins.map(({ name }) => name).join()), 'copy', { type })]);
+      const session = await rejectingSession('embedded');
+      for (const destination of origins) await (await session.createConsumer({ destination })).receive(PATIENTLY);
+      await session.recover();
+      await session.close();
+      const both = await list(connection, DEAD_LETTER_QUEUE, { selector: `JMSType = '${type}'` });
+      expect((await retryMessages({ ...both, messages: both.messages.slice(1) })).text).toMatch(
+        /^Retried 0 .* same id/,
+      );
+      expect((await retryMessages(both)).complete).toBe(true);
+      for (const origin of origins) expect(await contents(connection, origin)).toEqual(['copy']);
+    });
+
+    test('Artemis tells no origin over OpenWire, so its dead letters are grouped but left alone', async () => {
+      const { connection } = world.targets.Artemis;
+      const [origin, destination] = [newQueue(), queue('DLQ')];
+      await filled(connection, [origin.name], origin);
+      const session = await rejectingSession('artemis');
+      await (await session.createConsumer({ destination: origin })).receive(PATIENTLY);
+      await session.recover();
+      await session.close();
+      await eventually(async () => expect(await contents(connection, destination)).toContain(origin.name));
+      const read = await readDeadLetters({ connection, destination });
+      const letters = read.letters.filter(({ message }) => textOf(message) === origin.name);
+      expect(groupDeadLetters(letters, { kind: 'origin' })).toMatchObject([{ label: '(no origin recorded)' }]);
+      const report = await retryMessages(selectionOf(connection, destination, letters));
+      expect(report.text).toMatch(/^Retried 0 .* does not say where it came from/);
+      expect(await contents(connection, destination)).toContain(origin.name);
     });
 
     test('a dead letter that no subscriber would get is left alone', async () => {

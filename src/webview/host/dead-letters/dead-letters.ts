@@ -13,7 +13,7 @@ import {
   readDeadLetters,
   readPastBrowseLimit,
 } from '../../../operations/dead-letters';
-import { asFirstSent, describeRetry, type Place, retryMessages } from '../../../operations/transfers';
+import { asFirstSent, describeRetry, NAMED_IDS, type Place, retryMessages } from '../../../operations/transfers';
 import type { DeadLetterRequests, DeadLetterState, RetryChoice } from '../../protocol/dead-letters';
 import type { MessageRef } from '../../protocol/message';
 import type { Report } from '../../protocol/status';
@@ -27,6 +27,8 @@ export const deadLetterPage: PageKind<DeadLetterState> = {
   keptId: () => undefined,
   host: (page, services, state) => page.own(new DeadLetterHost(page, services, state)),
 };
+
+const LISTED_IDS = 500;
 
 const HOLDING =
   'A consumer takes every message for a moment, then returns them all as never delivered. They keep their order and delivery counts, but no other consumer gets them meanwhile. If the connection is lost during that time, the broker counts one delivery for each.';
@@ -161,6 +163,10 @@ class DeadLetterHost implements vscode.Disposable {
     const { complete, done, text } = await work;
     const patched = done.filter((key) => changed.has(key)).length;
     const details = patched > 0 ? [`Patched ${formatNumber(patched)} of those retried.`] : [];
+    // The report's own text names only the first few.
+    if (plan.leftAlone.length > NAMED_IDS) {
+      details.push(...plan.leftAlone.slice(0, LISTED_IDS).map(({ id, reason }) => `${id}: ${reason}`));
+    }
     if (page.isOpen) await this.showWithout(new Set(done));
     else if (!complete)
       this.services.prompts.catching(() => Promise.reject(new Error(`Closing the tab stopped the retry. ${text}`)));
