@@ -30,7 +30,7 @@ interface Request {
  * A Java responder mostly learns from an advisory that a temporary destination has gone, and throws without sending.
  * So the finding comes from the request, and not from its reply.
  */
-export function lateReplies({ clock, findings, history, nameOf }: Context): Detector {
+export function lateReplies({ clock, findings, history, applications, nameOf }: Context): Detector {
   /** By the name of the reply destination. */
   const requests = new BoundedMap<string, Request>(MOST_FOLLOWED);
   /** Consumers that closed without their reply, by destination and the correlation id that they selected. */
@@ -39,6 +39,7 @@ export function lateReplies({ clock, findings, history, nameOf }: Context): Dete
   const waiting = new BoundedMap<number, string>(MOST_FOLLOWED);
   /** The ids of the requests whose reply can no longer be sent. Their failures need no finding of their own. */
   const abandoned = new BoundedMap<string, true>(MOST_FOLLOWED);
+  const lost = new WeakSet<ConnectionInfo>();
   const explains = ({ kind, messageId }: Candidate): boolean =>
     (kind === 'redelivery-loop' || kind === 'dead-letter') && abandoned.has(messageId ?? '');
 
@@ -46,6 +47,8 @@ export function lateReplies({ clock, findings, history, nameOf }: Context): Dete
     const { destination, requester, responder, sentAt, leftAt } = request;
     if (!responder || leftAt === undefined) return;
     requests.delete(replyTo);
+    // A program that is killed takes its requester and its responder with it.
+    if (lost.has(requester) && applications.of(requester).id === applications.of(responder).id) return;
     const messageId = formatMessageId(request.messageId);
     abandoned.set(messageId, true);
     const waited = `${((leftAt - sentAt) / 1000).toFixed(1)} s`;
@@ -59,7 +62,9 @@ export function lateReplies({ clock, findings, history, nameOf }: Context): Dete
       clients: [requester, responder],
       title: 'Requester left before its reply came',
       happened: `${nameOf(requester)} sent a request to ${formatDestination(destination)} and left after ${waited}, which deleted its temporary reply destination. ${wasTaken ? `${nameOf(responder)} had the request but had not replied by then` : 'Nobody had taken the request by then'}. A reply that comes later fails, and a responder that throws for that gets the request again.`,
-      change: WAIT_LONGER,
+      change: lost.has(requester)
+        ? `The requester ended or lost its socket. If it had timed out: ${WAIT_LONGER}`
+        : WAIT_LONGER,
       messageId,
       explains,
     }));
@@ -119,8 +124,9 @@ export function lateReplies({ clock, findings, history, nameOf }: Context): Dete
   };
 
   return {
-    events: ['enqueued', 'dispatched', 'consumer-closed', 'destination-removed'],
+    events: ['enqueued', 'dispatched', 'consumer-closed', 'destination-removed', 'disconnected'],
     onEvent(event) {
+      if (event.type === 'disconnected' && event.cause !== undefined) lost.add(event.connection);
       if (event.type === 'enqueued') return onEnqueued(event);
       if (event.type === 'consumer-closed') return onClosed(event.consumer);
       if (event.type === 'dispatched') {
@@ -138,7 +144,8 @@ export function lateReplies({ clock, findings, history, nameOf }: Context): Dete
         const request = requests.get(name);
         if (!request) return;
         request.leftAt = clock.now();
-        reportIfAbandoned(name, request, true);
+        // Whether the connection was lost is told only after its temporary destinations have gone.
+        if (request.responder) clock.soon(() => reportIfAbandoned(name, request, true));
       }
     },
   };

@@ -135,7 +135,7 @@ export function concurrentSubscribers({ inspect, findings, recent, nameOf }: Con
                 subjects,
                 clients: [connection],
                 title: `Each publication is delivered ${timesOf(threads)}`,
-                happened: `${nameOf(connection)} subscribed to ${formatDestination(destination)} in ${threads} sessions of one connection, and each gets a copy of every message. A topic listener with a concurrency of ${threads} does that: its threads do not share the work.`,
+                happened: `${nameOf(connection)} seems to listen to ${formatDestination(destination)} with a concurrency of ${threads}: it subscribed in ${threads} sessions of one connection. Those do not share the work, and each gets a copy of every message.`,
                 change:
                   "Set the topic listener's concurrency to 1. To share the work among threads, publish to a virtual topic and listen on its consumer queue. If these are different listeners that share a connection, nothing is wrong.",
               },

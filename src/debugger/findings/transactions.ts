@@ -139,6 +139,9 @@ export function closedWithoutCommit({ inspect, clock, findings, applications, na
     const idleMs = clock.now() - transaction.lastActiveAt;
     const wasLeftOpen = idleMs > patienceFor(inspect, transaction) && !findings.debuggedSince(transaction.lastActiveAt);
     const advice = adviceFor(client);
+    // A listener that commits, and is killed at work, loses nothing: its message is delivered again.
+    const isRedone = conductOf(client).hasCommitted && holdersOf(inspect, client).length > 0;
+    if (isRedone && !wasLeftOpen && !client.faultTolerant) return;
     report(client, workOf(inspect, transaction), (undone) => {
       const title = 'Connection lost inside a transaction';
       if (loss.reconnected) {
@@ -163,7 +166,7 @@ export function closedWithoutCommit({ inspect, clock, findings, applications, na
         happened: `${nameOf(client)} ended or lost its connection inside a transaction, ${undone}`,
         change:
           'If the socket broke or the program was killed, do the whole unit of work again on a new connection. A program that ends by itself must end its transaction first.',
-        patienceMs: client.faultTolerant ? COMES_BACK_MS : 0,
+        patienceMs: isRedone ? Infinity : client.faultTolerant ? COMES_BACK_MS : 0,
       };
     });
   };

@@ -69,6 +69,21 @@ describe('a transaction', () => {
     expect(await everFound(broker)).toEqual([]);
   });
 
+  test('of a listener that has committed before and is cut off at work gives no finding', async () => {
+    const broker = await brokerHere();
+    const relay = await relayTo(broker);
+    const app = await javaClient(relay.url, 'app', 'SESSION_TRANSACTED');
+    await app.send('jobs', 'job');
+    await app.call('commit');
+    await app.consume('jobs');
+    await app.receive();
+    await app.send('results', 'result');
+    await expect.poll(() => broker.counts('results')).toMatchObject({ uncommitted: 1 });
+    relay.cut();
+    await expect.poll(() => broker.counts('results')).toMatchObject({ uncommitted: 0 });
+    expect(await everFound(broker)).toEqual([]);
+  });
+
   test('that a manager with a connection per poll rolls back once gives no finding', async () => {
     const broker = await brokerHere();
     await (await broker.client('sender')).send('jobs', 'job');

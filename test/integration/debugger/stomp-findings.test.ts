@@ -136,3 +136,17 @@ test('every refused SEND is in the timeline', async () => {
   expect(events.map(({ text }) => text)).toEqual(errors.map((error) => like(`refused: ${error.slice(0, -1)}`)));
   expect(events.map((event) => event.destination)).toEqual([queue('q'), queue('q'), queue('>'), null]);
 });
+
+test.each([
+  ['is killed with its responder', false, []],
+  ['disconnects', true, ['late-reply']],
+])('a requester that %s', async (_, disconnects, kinds) => {
+  const { broker, client } = await start();
+  await client.frame('SUBSCRIBE', { destination, id: 1 });
+  await client.frame('SUBSCRIBE', { destination: '/temp-queue/replies', id: 2 });
+  await client.frame('SEND', { destination, 'reply-to': '/temp-queue/replies' });
+  await client.receive();
+  await (disconnects ? client.frame('DISCONNECT') : client.kill());
+  await expect.poll(() => broker.counts('q')).toMatchObject({ consumers: 0 });
+  expect(await broker.kinds()).toEqual(kinds);
+});
