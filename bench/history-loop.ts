@@ -44,7 +44,9 @@ if (debug === 'on') {
 }
 
 const write = (_bytes: Buffer, written: () => void): void => written();
-const socket = Object.assign(new EventEmitter(), { remoteAddress: '127.0.0.1', writableLength: 0, write });
+let paused = false;
+const flow = { pause: () => (paused = true), resume: () => (paused = false) };
+const socket = Object.assign(new EventEmitter(), { remoteAddress: '127.0.0.1', writableLength: 0, write, ...flow });
 serveOpenWire(broker, log, socket as unknown as Socket);
 
 const connectionId = 'ID:a-developers-laptop-40211-1767225600000-1:1';
@@ -82,9 +84,12 @@ let start = process.cpuUsage();
 for (const [batch, acknowledgement] of acknowledgements.entries()) {
   if (batch === WARM_UP) start = process.cpuUsage();
   socket.emit('data', Buffer.from(sends));
-  await nextTurn();
+  const dispatched = (): number => broker.inspect.destination(destination)!.counters.dispatched;
+  do await nextTurn();
+  while (paused || dispatched() < (batch + 1) * BATCH);
   socket.emit('data', acknowledgement);
-  await nextTurn();
+  do await nextTurn();
+  while (paused);
 }
 const { user, system } = process.cpuUsage(start);
 const { dequeued } = broker.inspect.destination(destination)!.counters;

@@ -14,10 +14,11 @@ import { recover } from './recovery';
 import { startScheduler } from './scheduler';
 import { XaResource } from './xa';
 
-/** docs/broker.md states these. The last three bound the memory and the time that one commit takes. */
+/** docs/broker.md states these. All but the first bound the memory and the time that one commit takes. */
 const LIMITS: Limits = {
   memoryBytes: 24 * MiB,
   transactionMessages: 100_000,
+  transactionCopies: 1_000_000,
   transactionBytes: 512 * MiB,
   unacknowledged: 100_000,
 };

@@ -32,6 +32,8 @@ export interface Limits {
   memoryBytes: number;
   /** A transaction may send this many messages, and acknowledge as many. */
   transactionMessages: number;
+  /** For all queues and subscriptions that a transaction's sends arrive at, together. */
+  transactionCopies: number;
   /** For the bodies and properties that a transaction sends. */
   transactionBytes: number;
   /** A consumer with this many unacknowledged messages gets no more. */

@@ -1,4 +1,11 @@
-import { type Destination, isComposite, isTopic, matchesWildcard, membersOf } from '../../jms/destination';
+import {
+  type Destination,
+  formatDestination,
+  isComposite,
+  isTopic,
+  matchesWildcard,
+  membersOf,
+} from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
 import { withProperties } from '../../jms/properties';
 import { firstDue, JOB_ID, requestedSchedule } from '../../jms/schedule';
@@ -50,6 +57,30 @@ function routesTo(broker: BrokerState, message: Message, copy: Route['copy']): R
     routes.push({ state: queue, backlogs: [queue.backlog!], copy: redirection(queue.destination, copy) });
   }
   return routes;
+}
+
+/** How many backlogs a message to this destination can arrive at, whatever their selectors. */
+export function mostCopies(broker: BrokerState, destination: Destination): number {
+  if (!isTopic(destination)) return 1;
+  const state = findDestination(broker, destination);
+  return (subscriptionsOf(broker, destination, state).length || 1) + queuesFedBy(broker, state).length;
+}
+
+/** Returns a `routesOf` that gives the same list again where it can, so that a large commit keeps few of them. */
+export function reusingRoutes(broker: BrokerState): (message: Message) => Route[] {
+  const lastByName = new Map<string, Route[]>();
+  const same = (a: Route, b: Route): boolean =>
+    a.state === b.state &&
+    a.due === b.due &&
+    a.backlogs.length === b.backlogs.length &&
+    a.backlogs.every((backlog, i) => backlog === b.backlogs[i]);
+  return (message) => {
+    const name = formatDestination(message.destination);
+    const [last, routes] = [lastByName.get(name), routesOf(broker, message)];
+    if (last?.length === routes.length && last.every((route, i) => same(route, routes[i]!))) return last;
+    lastByName.set(name, routes);
+    return routes;
+  };
 }
 
 export function queuesFedBy(broker: BrokerState, topic: DestinationState | undefined): DestinationState[] {

@@ -11,8 +11,8 @@ import { emitStoreFailure } from './events';
 import { markInFlight } from './in-flight';
 import type { BrokerState } from './model';
 import { requeueLater } from './removal';
-import { routesOf, toScheduler } from './routing';
-import { RETRY_AFTER_MS } from './store';
+import { type Route, routesOf, toScheduler } from './routing';
+import { type Deadline, RETRY_AFTER_MS } from './store';
 
 // A job is a message in the `scheduled` backlog whose deadline is when it is next due.
 
@@ -28,21 +28,34 @@ export function startScheduler(broker: BrokerState): void {
     timer = { due, cancel: clock.after(Math.max(0, due - clock.now()), run) };
   };
 
+  /** The last job that found no room. The jobs behind it still run, since consuming their messages makes room. */
+  let blocked: Deadline | undefined;
+
   const run = (): void => {
     timer = undefined;
     try {
       broker.journal.flush();
       const slice = new Slice(clock, JOBS_PER_SLICE);
-      for (const { key, deadline } of scheduled.deadlines({ key: 0, deadline: 0 }, JOBS_PER_SLICE)) {
-        if (deadline > clock.now()) return arm(deadline);
-        const job = scheduled.inFlight.has(key) ? undefined : scheduled.load(key);
-        if (job) fire(broker, key, job);
+      for (const row of scheduled.deadlines(blocked ?? { key: 0, deadline: 0 }, JOBS_PER_SLICE)) {
+        if (row.deadline > clock.now()) {
+          arm(row.deadline);
+          break;
+        }
+        const job = scheduled.inFlight.has(row.key) ? undefined : scheduled.load(row.key);
+        try {
+          if (job) fire(broker, row.key, job);
+        } catch (error) {
+          if (!blocked) emitStoreFailure(broker, error);
+          blocked = row;
+        }
         if (slice.spend(job?.content?.length ?? 0)) return arm(clock.now());
       }
+      if (blocked) arm(clock.now() + RETRY_AFTER_MS);
     } catch (error) {
       emitStoreFailure(broker, error);
       arm(clock.now() + RETRY_AFTER_MS);
     }
+    blocked = undefined;
   };
 
   broker.listeners.add(['scheduled', 'requeued', 'released'], (event) => {
@@ -71,8 +84,10 @@ function fire(broker: BrokerState, key: number, job: Message): void {
     if (rest) nextJobs.set(rest, now + Math.max(1, period));
   }
 
-  // A job that comes round again makes messages without end, so it waits for room as a sender would.
-  const limited = nextJobs.size > 0;
+  // A job that comes round again makes messages without end, so it waits for room as a sender would. It does not wait
+  // if its destination is empty, or jobs alone could fill the disk and leave nothing to consume.
+  const isEmpty = ({ backlogs }: Route): boolean => backlogs.every(({ size }) => size === 0);
+  const limited = nextJobs.size > 0 && !delivered.some((message) => routesOf(broker, message).every(isEmpty));
   if (limited) {
     broker.memory.checkRoom();
     broker.store.checkRoom(payloadSize(job));

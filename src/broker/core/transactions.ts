@@ -11,6 +11,7 @@ import type { Done } from './journal';
 import { findDestination } from './lookup';
 import type { BrokerState, ConnectionState, Delivery, TransactionState } from './model';
 import { redeliver } from './removal';
+import { mostCopies, reusingRoutes, routesOf } from './routing';
 import { transactionSnapshot } from './snapshots';
 import type { Xid } from './store';
 
@@ -98,9 +99,30 @@ export function addAcks(broker: BrokerState, transaction: TransactionState, deli
 }
 
 function exceed(broker: BrokerState, transaction: TransactionState, limit: string): never {
-  const cause = `A transaction can ${limit} at most, and this one has passed that limit. Commit more often.`;
-  abort(broker, transaction, cause);
-  throw new JmsError('ResourceAllocationException', cause);
+  abort(broker, transaction, pastLimit(limit));
+  throw new JmsError('ResourceAllocationException', pastLimit(limit));
+}
+
+const pastLimit = (limit: string): string =>
+  `A transaction can ${limit} at most, and this one has passed that limit. Commit more often.`;
+
+/** Why the transaction can be neither committed nor prepared, if it cannot. */
+export function whyNotComplete(
+  broker: BrokerState,
+  { rollbackOnly, preparedAs, sends, targets }: TransactionState,
+): string | undefined {
+  if (rollbackOnly !== undefined || preparedAs !== undefined) return rollbackOnly;
+  const { transactionCopies } = broker.limits;
+  let copies = 0;
+  for (const { destination, count } of targets.values()) copies += count * mostCopies(broker, destination);
+  if (copies <= transactionCopies) return undefined;
+  // Selectors may keep it within the limit after all.
+  copies = 0;
+  for (const message of sends) {
+    for (const { backlogs } of routesOf(broker, message)) copies += backlogs.length || 1;
+    if (copies > transactionCopies) return pastLimit(`put ${counted(transactionCopies)} in queues and subscriptions`);
+  }
+  return undefined;
 }
 
 /** One write, which takes effect in one step. If it fails, the transaction is rolled back, unless it was prepared. */
@@ -115,7 +137,8 @@ export function commit(broker: BrokerState, transaction: TransactionState, done:
     done(new JmsError('TransactionRolledBackException', message, { cause: error }));
   };
   try {
-    if (transaction.rollbackOnly !== undefined) throw new Error(transaction.rollbackOnly);
+    const refusal = whyNotComplete(broker, transaction);
+    if (refusal !== undefined) throw new Error(refusal);
     passesGates(broker, (gate) => gate.commit?.(snapshot));
     // A destination may have been deleted since the send.
     for (const { destination } of targets.values()) {
@@ -127,7 +150,8 @@ export function commit(broker: BrokerState, transaction: TransactionState, done:
 
   transaction.completing = true;
   const write = preparedAs === undefined ? undefined : () => broker.store.undefine(preparedAs);
-  const change = { sends, removals: acks, limited: preparedAs === undefined, write, connection, transaction };
+  const route = reusingRoutes(broker);
+  const change = { sends, route, removals: acks, limited: preparedAs === undefined, write, connection, transaction };
   submit(broker, change, (error) => {
     if (error) return fail(error);
     broker.transactions.delete(transaction.id);

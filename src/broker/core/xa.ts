@@ -6,7 +6,7 @@ import type { Done } from './journal';
 import type { BrokerState, TransactionState } from './model';
 import { transactionSnapshot } from './snapshots';
 import type { Xid } from './store';
-import { commit, findTransaction, rollBack } from './transactions';
+import { commit, findTransaction, rollBack, whyNotComplete } from './transactions';
 
 const XA_ERROR = { rolledBack: 100, resourceFailed: -7, unknownBranch: -4, protocol: -6 } as const;
 
@@ -42,13 +42,14 @@ export class XaResource {
   prepare(xid: Xid, done: (vote: 'ok' | 'read-only' | Error) => void): void {
     const broker = this.#broker;
     const transaction = this.#find(xid);
-    const { sends, acks, rollbackOnly } = transaction;
+    const { sends, acks } = transaction;
     const fail = (cause: string): void => {
       rollBack(broker, transaction, cause);
       done(xaError(`The transaction was rolled back. ${cause}`, XA_ERROR.rolledBack));
     };
     if (transaction.preparedAs !== undefined) return done('ok');
-    if (rollbackOnly !== undefined) return fail(rollbackOnly);
+    const refusal = whyNotComplete(broker, transaction);
+    if (refusal !== undefined) return fail(refusal);
     if (sends.size + acks.length === 0) return commit(broker, transaction, (error) => done(error ?? 'read-only'));
 
     const { store } = broker;

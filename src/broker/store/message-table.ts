@@ -4,10 +4,10 @@ import type { Deadline, Head, MessageRows } from '../core';
 import type { Database } from './database';
 import { type DiskSpace, ROW_BYTES } from './disk-space';
 import { Housekeeping } from './housekeeping';
-import { correlationOf, differences, encodeHead, toMessage } from './rows';
+import { correlationOf, differences, encodeHead, NO_DIFFERENCES, toMessage } from './rows';
 import { OPENWIRE_FORMAT } from './schema';
 
-const COPY = `SELECT message, destination, coalesce(entry.head, message.head) AS head`;
+const COPY = `SELECT message, destination, coalesce(entry.head, message.head) AS head, omitted, iif(omitted, message.head, NULL) AS shared`;
 const FROM_ENTRY = 'FROM entry JOIN message ON id = message WHERE backlog = ? AND key = ?';
 const LOAD = `${COPY}, content ${FROM_ENTRY}`;
 const LOAD_HEAD = `${COPY}, substr(content, 1, ${PREVIEW_BYTES}) AS content, length(content) AS bytes, deadline ${FROM_ENTRY}`;
@@ -77,7 +77,7 @@ export class MessageTable implements MessageRows {
     const id = message.id.brokerSequence;
     this.inserts++;
     const stored = id > this.lastMessage ? undefined : this.storedAs(id);
-    const [destination, ownHead] = stored ? differences(message, stored) : [null, null];
+    const { destination, head: ownHead, omitted } = stored ? differences(message, stored) : NO_DIFFERENCES;
     if (stored) {
       this.space.take(ROW_BYTES + (ownHead?.length ?? destination?.length ?? 0), limited);
       db.writer(ADD_SHARED_ENTRY).run(id);
@@ -90,8 +90,18 @@ export class MessageTable implements MessageRows {
       this.lastMessage = Math.max(this.lastMessage, id);
     }
     this.latest = stored ?? message;
-    const sql = 'INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
-    db.writer(sql).run(backlog, key, id, deadline, message.priority, correlationOf(message), destination, ownHead);
+    const sql = 'INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)';
+    db.writer(sql).run(
+      backlog,
+      key,
+      id,
+      deadline,
+      message.priority,
+      correlationOf(message),
+      destination,
+      ownHead,
+      omitted,
+    );
   }
 
   /** The message as its `message` row has it, perhaps without its body. */

@@ -62,7 +62,7 @@ function moveRows(db: Database, bytes: number): void {
       message.priority,
       correlationOf(message),
     ];
-    db.writer('INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)').run(...entry);
+    db.writer('INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, NULL, NULL, NULL)').run(...entry);
   }
   db.writer('DELETE FROM message_format_1 WHERE key <= ?').run(key);
 }

@@ -16,23 +16,49 @@ export function correlationOf({ correlationId }: Message): number | null {
   return correlationId === null ? null : crc32(correlationId) | 0;
 }
 
-/** An entry's `destination` and `head`, for a copy of the message in the `message` row. */
-export function differences(copy: Message, stored: Message): [destination: string | null, head: Uint8Array | null] {
+/** The columns of an entry that say how its copy differs from the `message` row. */
+interface Differences {
+  destination: string | null;
+  head: Uint8Array | null;
+  omitted: number | null;
+}
+
+export const NO_DIFFERENCES: Differences = { destination: null, head: null, omitted: null };
+
+/** Encoded properties begin with their number. */
+const COUNT_BYTES = 4;
+
+export function differences(copy: Message, stored: Message): Differences {
   const differs = (field: keyof Message): boolean => {
     const [a, b] = [copy[field], stored[field]];
+    if (a === b) return false;
     return a instanceof Uint8Array && b instanceof Uint8Array ? Buffer.compare(a, b) !== 0 : !isDeepStrictEqual(a, b);
   };
   const fields = copy === stored ? [] : (Object.keys(copy) as (keyof Message)[]);
   const changed = fields.filter((field) => field !== 'content' && differs(field));
-  if (changed.length === 0) return [null, null];
-  return changed.join() === 'destination' ? [JSON.stringify(copy.destination), null] : [null, encodeHead(copy)];
+  if (changed.length === 0) return NO_DIFFERENCES;
+  if (changed.join() === 'destination') return { ...NO_DIFFERENCES, destination: JSON.stringify(copy.destination) };
+
+  // A dead letter's properties are the original's, followed by a few more.
+  const [own, shared] = [copy.properties ?? Buffer.of(), stored.properties ?? Buffer.of()];
+  let end = changed.includes('properties') ? COUNT_BYTES : own.length;
+  while (end < own.length && own[end] === shared[end]) end++;
+  if (end <= COUNT_BYTES) return { ...NO_DIFFERENCES, head: encodeHead(copy) };
+  const properties = Buffer.concat([own.subarray(0, COUNT_BYTES), own.subarray(end)]);
+  return { destination: null, head: encodeHead({ ...copy, properties }), omitted: end - COUNT_BYTES };
 }
 
-/** From the columns `message`, `destination`, `head` and `content`. */
+/** From the columns `message`, `destination`, `head`, `omitted` and `content`. `shared` is the `message` row's head. */
 export function toMessage(row: Row): Message {
   const message = decodeMessage(row.head as Uint8Array);
   // A head that was migrated from format 1 does not have its row's id.
   Object.assign(message.id, { brokerSequence: row.message });
   const destination = row.destination ? (JSON.parse(row.destination as string) as Destination) : message.destination;
-  return Object.assign(message, { destination, content: row.content ?? null });
+  let { properties } = message;
+  if (properties && row.omitted) {
+    const shared = decodeMessage(row.shared as Uint8Array).properties!;
+    const omitted = shared.subarray(COUNT_BYTES, COUNT_BYTES + (row.omitted as number));
+    properties = Buffer.concat([properties.subarray(0, COUNT_BYTES), omitted, properties.subarray(COUNT_BYTES)]);
+  }
+  return Object.assign(message, { destination, properties, content: row.content ?? null });
 }

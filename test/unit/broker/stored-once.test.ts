@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { DEAD_LETTER_QUEUE, queue, topic } from '../../../src/jms/destination.ts';
 import { MiB } from '../../../src/jms/limits.ts';
+import { decodeProperties } from '../../../src/jms/properties.ts';
+import { int, long, string } from '../../../src/jms/values.ts';
 import { rigged, textOf } from './rig.ts';
 
 const T = topic('t');
@@ -45,6 +47,52 @@ test.each([true, false])("a composite's long name is on disk once, with persiste
   for (const destination of [queue(names[0]), queue(names[499])]) {
     expect(rig.messages({ kind: 'queue', destination })).toMatchObject([{ destination, originalDestination: all }]);
   }
+});
+
+test("copies that differ in their headers share the message's properties", () => {
+  const [rig, client] = rigged();
+  const virtual = topic('VirtualTopic.t');
+  const queues = Array.from({ length: 50 }, (_, n) => queue(`Consumer.c${n}.VirtualTopic.t`));
+  for (const destination of queues) rig.consume(client, destination).consumer.close('unknown', 'it has left');
+  rig.broker.admin.createDurable({ ...durable(0), topic: virtual, selector: null, noLocal: false });
+  const properties = { large: string('p'.repeat(60_000)), n: int(7) };
+  rig.send(client, rig.message(virtual, 'x', { properties, expiration: rig.now + 1000 }));
+  rig.restart();
+  const [copy] = rig.messages({ kind: 'queue', destination: queues[49] });
+  expect(copy).toMatchObject({ destination: queues[49], originalDestination: virtual });
+  expect(Object.fromEntries(decodeProperties(copy))).toEqual(properties);
+  expect(usedMiB(rig)).toBeLessThan(0.5);
+
+  rig.advance(30_000);
+  rig.restart();
+  const dead = rig.messages({ kind: 'queue', destination: DEAD_LETTER_QUEUE });
+  const marks = { originalExpiration: long(copy.expiration), dlqDeliveryFailureCause: expect.anything() };
+  expect(dead.map((each) => Object.fromEntries(decodeProperties(each)))).toMatchObject(
+    Array(51).fill({ ...properties, ...marks }),
+  );
+  expect(usedMiB(rig)).toBeLessThan(0.5);
+});
+
+test.each([
+  ['one repeating job', (n) => n === 0],
+  ['only repeating jobs', () => true],
+])('the scheduler delivers everything at the disk limit, with %s', (_, repeats) => {
+  const [rig, client] = rigged({ diskLimitMiB: 1 });
+  let expected = 0;
+  expect(() => {
+    for (let n = 0; ; n++) {
+      const properties = { AMQ_SCHEDULED_DELAY: long(1000 + n), AMQ_SCHEDULED_REPEAT: int(Number(repeats(n))) };
+      rig.send(client, rig.message(queue('q'), 'x'.repeat(n === 0 ? 40_000 : 10_000), { properties }));
+      expected += repeats(n) ? 2 : 1;
+    }
+  }).toThrow('disk limit');
+  rig.advance(5000);
+  const reader = rig.consume(client, queue('q'));
+  for (let second = 0; second < 300; second++) {
+    rig.advance(1000);
+    reader.acknowledge();
+  }
+  expect(reader.received.length).toBe(expected);
 });
 
 test('no send passes the disk limit, however many copies it makes', () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { branchId } from '../../../src/broker/core/index.ts';
-import { queue } from '../../../src/jms/destination.ts';
+import { queue, topic } from '../../../src/jms/destination.ts';
 import { MiB } from '../../../src/jms/limits.ts';
 import { rigged } from './rig.ts';
 
@@ -138,4 +138,26 @@ test('a consumer that closes requeues 10,000 in order, as redelivered up to the 
   expect(again.map(({ text, redeliveries }) => [text, redeliveries])).toEqual(
     numbered('m', 10_000).map((text, n) => [text, n <= 1500 ? 1 : 0]),
   );
+});
+
+test.each([
+  ['commit', undefined],
+  ['prepare', XID],
+])('a %s is refused past the limit on copies, which counts only what selectors take', (_, xid) => {
+  const [rig, client] = rigged({ limits: { transactionCopies: 30 } });
+  const T = topic('t');
+  const readers = ['a', 'b', 'b', 'b'].map((type) => rig.consume(client, T, { selector: `JMSType = '${type}'` }));
+  const publish = (types) => {
+    const transaction = client.begin(xid ? branchId(xid) : 'TX:1', xid);
+    for (const type of types) rig.send(client, rig.message(T, type, { type }), transaction);
+    let answer;
+    if (xid) rig.broker.xa.prepare(xid, (vote) => (answer = vote));
+    else transaction.commit((error) => (answer = error ?? 'ok'));
+    rig.settle();
+    if (xid && answer === 'ok') rig.broker.xa.commit(xid, false, () => {});
+    rig.settle();
+    return [answer.message ?? answer, readers.map(({ received }) => received.map(({ text }) => text).join(''))];
+  };
+  expect(publish('b'.repeat(11))).toEqual([expect.stringContaining('can put 30 messages in queues'), ['', '', '', '']]);
+  expect(publish('aab'.repeat(6))).toEqual(['ok', ['a'.repeat(12), ...Array(3).fill('b'.repeat(6))]]);
 });
