@@ -1,8 +1,8 @@
 import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { BREAKPOINTS_FILE, CONTROL_FILE, LOG_FILE, STORE_FILE, VOLATILE_FILE } from './control/protocol';
+import { BREAKPOINTS_FILE, CONTROL_FILE, LOG_FILE, STORE_FILE, NON_PERSISTENT_FILE } from './control/protocol';
 
-const NAMES = [LOG_FILE, CONTROL_FILE, BREAKPOINTS_FILE, VOLATILE_FILE].flatMap((name) => [name, `${name}.new`]);
+const NAMES = [LOG_FILE, CONTROL_FILE, BREAKPOINTS_FILE, NON_PERSISTENT_FILE].flatMap((name) => [name, `${name}.new`]);
 
 /**
  * Takes away other users' access to the files that earlier brokers left beside the store, including stores that were

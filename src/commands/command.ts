@@ -4,7 +4,7 @@ import type { Context } from './context';
 import type { CommandId, CommandIdOf } from './manifest';
 
 /**
- * What a command already knows; it asks for the rest. It comes from a row of the tree, or from the arguments of a key
+ * The arguments that a command starts with; it prompts for any that are missing. They come from a row of the tree, or from the arguments of a key
  * binding, where a connection, session or subscriber is given by its id and a destination as text.
  */
 export interface Target extends RowTarget {

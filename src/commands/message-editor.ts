@@ -7,7 +7,7 @@ import { pick } from './ui/prompts';
 
 export const messageEditorCommands: Handlers<typeof feature> = {
   async 'jms.openInMessageEditor'({ panels, broker }, target: FileTarget) {
-    // A key binding names the file as text.
+    // A key binding passes the URI as a string.
     const given = target.uri as vscode.Uri | string | undefined;
     const active = vscode.window.activeTextEditor?.document.uri;
     const uri = typeof given === 'string' ? vscode.Uri.parse(given) : given;
@@ -25,7 +25,7 @@ export const messageEditorCommands: Handlers<typeof feature> = {
       return {
         value: closed,
         label: file?.name ?? (draft.destination || '(no destination)'),
-        description: formatTime(closed.changedAt).slice(0, -4),
+        description: formatTime(closed.changedAt).replace(/\.\d+$/, ''),
         detail: draft.body.type === 'text' ? draft.body.text.slice(0, 200) : undefined,
       };
     });

@@ -6,7 +6,7 @@ import {
   CONTROL_FILE,
   type ControlFile,
   STORE_FILE,
-  VOLATILE_FILE,
+  NON_PERSISTENT_FILE,
 } from '../../broker/control/protocol';
 import { REMOVE_WITH_RETRIES, renameFile } from '../../system/files';
 import type { Disposable } from '../events';
@@ -36,7 +36,7 @@ export function watchControlFile(dataFolder: string, listener: () => void): Disp
 }
 
 export async function deleteStore(dataFolder: string): Promise<void> {
-  for (const name of [...STORE_SUFFIXES.map((suffix) => STORE_FILE + suffix), BREAKPOINTS_FILE, VOLATILE_FILE]) {
+  for (const name of [...STORE_SUFFIXES.map((suffix) => STORE_FILE + suffix), BREAKPOINTS_FILE, NON_PERSISTENT_FILE]) {
     await rm(path.join(dataFolder, name), REMOVE_WITH_RETRIES);
   }
 }

@@ -33,7 +33,7 @@ export const STORE_FILE = 'store.db';
 /** In the data folder: the debugger's breakpoints and paused queues. */
 export const BREAKPOINTS_FILE = 'breakpoints.json';
 /** In the data folder: how many non-persistent messages wait where, so that the next broker can say what was lost. */
-export const VOLATILE_FILE = 'non-persistent.json';
+export const NON_PERSISTENT_FILE = 'non-persistent.json';
 
 export interface ControlFile {
   version: number;

@@ -34,7 +34,7 @@ export class Consumer {
     requestDispatchTo(this.#broker, this.#state);
   }
 
-  /** In the unit of the consumer's credit. A browser's messages are never acknowledged, so it needs this too. */
+  /** Adds credit, in messages or bytes as the consumer was opened. A browser gets its credit back only this way. */
   addCredit(credit: number): void {
     const { prefetch = Infinity, credit: left } = this.#state;
     addCredit(this.#broker, this.#state, Math.min(credit, prefetch - left));
@@ -73,18 +73,18 @@ export class Consumer {
 
   /**
    * The unacknowledged keys from `first` to `last`, in the order of dispatch. Unless `first` was dispatched before
-   * `last`, the range is the `count` messages that end with `last`, and `fromFirst` is false.
+   * `last`, the range is the `count` messages that end with `last`, and `startsAtFirst` is false.
    */
-  range(first: number | undefined, last: number, count: number): { keys: number[]; fromFirst: boolean } {
+  range(first: number | undefined, last: number, count: number): { keys: number[]; startsAtFirst: boolean } {
     const { deliveries } = this.#state;
     const [start, stop] = [first === undefined ? undefined : deliveries.get(first), deliveries.get(last)];
     const range = stop ? deliveries.range(start, stop, count) : [];
     const keys = range.filter(({ transaction }) => !transaction).map(({ info }) => info.key);
-    return { keys, fromFirst: start !== undefined && range[0] === start };
+    return { keys, startsAtFirst: start !== undefined && range[0] === start };
   }
 
   /** The application has taken all messages up to this one from the prefetch buffer, without acknowledging them. */
-  noteTaken(last: number): void {
+  markDelivered(last: number): void {
     for (let at = this.#state.deliveries.get(last); at?.phase === 'buffered'; at = at.previous)
       leaveBuffer(this.#broker, at);
   }

@@ -1,6 +1,6 @@
 import type { DeliveryInfo } from '../../jms/broker-state';
 import { formatMessageId } from '../../jms/message';
-import { KeyMap } from './key-map';
+import { KeyMap } from '../../system/key-map';
 
 /** What the list needs of a delivery. */
 interface Linked<Delivery> {

@@ -1,7 +1,7 @@
 import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
 import { type Message, payloadSize } from '../../jms/message';
 import { MESSAGE_OVERHEAD_BYTES } from '../../jms/pinned-bytes';
-import { KeyMap } from './key-map';
+import { KeyMap } from '../../system/key-map';
 import type { Memory } from './memory';
 import type { Deadline, Head, MessageRows, Store } from './store';
 

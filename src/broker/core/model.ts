@@ -7,7 +7,7 @@ import type { DurableId } from '../../jms/overview';
 import type { Selector } from '../../jms/selector';
 import type { Deliveries } from './deliveries';
 import type { Journal } from './journal';
-import { KeyMap } from './key-map';
+import { KeyMap } from '../../system/key-map';
 import type { Memory } from './memory';
 import { type Cursor, MessageList } from './message-list';
 import type { DestinationPolicy, PolicyFor } from './policy';

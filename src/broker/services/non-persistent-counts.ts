@@ -4,7 +4,7 @@ import type { Losses } from '../../debugger/ports';
 import type { BrokerEvent } from '../../jms/broker-events';
 import type { BacklogId } from '../../jms/broker-state';
 import { isTemporary } from '../../jms/destination';
-import { VOLATILE_FILE } from '../control/protocol';
+import { NON_PERSISTENT_FILE } from '../control/protocol';
 import type { Broker } from '../core';
 
 const WRITE_EVERY_MS = 100;
@@ -22,13 +22,13 @@ export class NonPersistentCounts {
   private readonly backlogs = new Map<BacklogId, string | undefined>();
   private file: number | undefined;
   private written = '';
-  private longest = 0;
-  private writing = false;
+  private fileLength = 0;
+  private writeScheduled = false;
   private stale = false;
 
   constructor(broker: Broker, dataFolder: string) {
     this.broker = broker;
-    this.path = join(dataFolder, VOLATILE_FILE);
+    this.path = join(dataFolder, NON_PERSISTENT_FILE);
     this.lost = read(this.path);
     broker.listeners.add('all', (event) => this.onEvent(event));
   }
@@ -40,27 +40,27 @@ export class NonPersistentCounts {
     }
     if (this.stale || this.backlogs.size === 0) return;
     this.stale = true;
-    if (this.writing) return;
+    if (this.writeScheduled) return;
     // The first change after a quiet spell is written at once, so that no loss goes unreported.
-    this.writing = true;
+    this.writeScheduled = true;
     this.broker.clock.soon(this.writeIfStale);
   }
 
-  /** Writes the counts. `last` is true for the final write. */
-  write(last: boolean): void {
+  /** Writes the counts. Only the final write is exact. */
+  write(isFinal: boolean): void {
     const losses = [];
     for (const [owner, protocol] of this.backlogs) {
       const backlog = this.broker.inspect.backlog(owner);
       if (backlog?.id === owner && backlog.unstored > 0) losses.push({ owner, count: backlog.unstored, protocol });
       else this.backlogs.delete(owner);
     }
-    const text = JSON.stringify({ exact: last, losses });
+    const text = JSON.stringify({ exact: isFinal, losses });
     if (text === this.written) return;
     try {
       this.file ??= openSync(this.path, 'w', 0o600);
       // Padded in place: truncating or renaming makes some file systems flush.
-      this.longest = Math.max(this.longest, Buffer.byteLength(text));
-      const bytes = Buffer.alloc(this.longest, ' ');
+      this.fileLength = Math.max(this.fileLength, Buffer.byteLength(text));
+      const bytes = Buffer.alloc(this.fileLength, ' ');
       bytes.write(text);
       writeSync(this.file, bytes, 0, bytes.length, 0);
       this.written = text;
@@ -76,7 +76,7 @@ export class NonPersistentCounts {
   }
 
   private readonly writeIfStale = (): void => {
-    this.writing = this.stale;
+    this.writeScheduled = this.stale;
     if (!this.stale) return;
     this.stale = false;
     this.write(false);

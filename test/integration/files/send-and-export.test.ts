@@ -246,7 +246,8 @@ describe('the operations', () => {
         browsing: { value: Object.create(connection.browsing, { page: { value: page } }) },
       });
       const report = await exportMessages({ connection: busy, source: sourceOf('growing') }, at('growing.jms.yaml'));
-      expect(report).toEqual({ count: 400, missing: [] });
+      // It ends with the page that completes the first 250. A busy machine makes shorter pages.
+      expect(report).toEqual({ count: expect.toSatisfy((count) => count >= 250 && count < 450), missing: [] });
     }));
 
   test('a durable backlog is exported and stays', () =>

@@ -124,7 +124,7 @@ class World {
     const consumer = pick(this.consumers, n);
     for (let times = n % 7; consumer && times >= 0; times--) {
       for (const entry of consumer.held.filter(({ buffered }) => buffered)) {
-        consumer.real.noteTaken(entry.key);
+        consumer.real.markDelivered(entry.key);
         entry.buffered = false;
       }
       this.compare();

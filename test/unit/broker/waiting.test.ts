@@ -282,6 +282,6 @@ test("a client's note that it has received messages is noticed without any other
   const { consumer, received } = consume('app');
   for (let n = 0; n < 4; n++) send();
   rig.advance(3000);
-  consumer.noteTaken(received[3].key);
+  consumer.markDelivered(received[3].key);
   expect(findingsAfter(13)).toMatchObject([{ kind: 'never-acknowledges', happened: like('at least 4') }]);
 });

@@ -18,27 +18,29 @@ export function onMessageAck(conversation: Conversation, ack: Command<'MessageAc
 
   const last = keyOf(consumer, ack.lastMessageId);
   if (ack.ackType === AckType.delivered) {
-    if (last) consumer.noteTaken(last);
+    if (last) consumer.markDelivered(last);
     return reply();
   }
   const single = ack.ackType === AckType.individual || ack.messageCount <= 1;
   const first = single ? last : keyOf(consumer, ack.firstMessageId);
   const range = last && !single ? consumer.range(first, last, ack.messageCount) : undefined;
   // Whatever a subscriber that is not durable leaves unacknowledged is dropped anyway, so its ranges are not checked.
-  const plainSubscriber = isTopic(info.destination) && info.subscriptionName === null;
-  const strict = !single && ack.firstMessageId !== null && !(last && plainSubscriber);
+  const nonDurableSubscriber = isTopic(info.destination) && info.subscriptionName === null;
+  const mustMatchRange = !single && ack.firstMessageId !== null && !(last && nonDurableSubscriber);
   // A client that sorts by priority, redelivers without blocking or has failed over takes messages out of
   // order. Its range then spans some that the application has not had, and only the two ends are certain.
-  const scattered = strict && range && !ack.transactionId && (!range.fromFirst || range.keys.length > ack.messageCount);
-  const keys = !last ? [] : range && !scattered ? range.keys : first && first !== last ? [first, last] : [last];
+  const rangeHasGaps =
+    mustMatchRange && range && !ack.transactionId && (!range.startsAtFirst || range.keys.length > ack.messageCount);
+  const ends = last ? [...new Set([first ?? last, last])] : [];
+  const keys = range && !rangeHasGaps ? range.keys : ends;
 
   switch (ack.ackType) {
     case AckType.standard:
     case AckType.individual:
       return withinTransaction(conversation, ack, reply, (transaction) => {
         // After a failover, an acknowledgement can name messages that were requeued and come again, here or elsewhere.
-        const outdated = !last || (strict && !first);
-        if (outdated && (transaction || ack.responseRequired)) {
+        const namesUnknownMessage = !last || (mustMatchRange && !first);
+        if (namesUnknownMessage && (transaction || ack.responseRequired)) {
           const error = unmatched(last ? ack.firstMessageId : ack.lastMessageId);
           if (!transaction || ack.responseRequired || !info.connection.faultTolerant) throw error;
           // The commit reports the error. If it were sent now, an ExceptionListener would take it for a broken
@@ -46,7 +48,8 @@ export function onMessageAck(conversation: Conversation, ack: Command<'MessageAc
           transaction.setRollbackOnly(error.message);
           return reply();
         }
-        if (!scattered || outdated || ack.messageCount <= 2) return consumer.acknowledge(keys, transaction, reply);
+        if (!rangeHasGaps || namesUnknownMessage || ack.messageCount <= 2)
+          return consumer.acknowledge(keys, transaction, reply);
         consumer.acknowledge(keys, transaction, (error) => reply(error ?? outOfOrder(ack)));
       });
     case AckType.poison: {
@@ -70,8 +73,8 @@ function outOfOrder({ messageCount }: Command<'MessageAck'>): JmsError {
 
 /** A dispatched id has our key as its `brokerSequence`. After a restart a key can mean another message, so the rest must agree too. */
 function keyOf(consumer: Consumer, id: MessageId | null): number | undefined {
-  const held = id && consumer.messageIdOf(id.brokerSequence);
-  return held && held.sequence === id.sequence && sameProducer(held.producerId, id.producerId)
+  const inFlight = id && consumer.messageIdOf(id.brokerSequence);
+  return inFlight && inFlight.sequence === id.sequence && sameProducer(inFlight.producerId, id.producerId)
     ? id.brokerSequence
     : undefined;
 }

@@ -33,7 +33,7 @@ export function changeIndicatorsOf(
   }
 }
 
-/** One sample for the chart, which is a gap if there is no overview. `counted` is true if the broker reports counts. */
+/** One sample for the chart. Without an overview the chart shows a gap. `counted` is true if the broker reports counts. */
 export function sampleOf(
   overview: Overview | undefined,
   source: MessageSource,

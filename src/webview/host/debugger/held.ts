@@ -19,7 +19,7 @@ export function handleHeld(
       const { errors, composed } = await compose(draft, { original });
       if (!composed) throw new Error(Object.values(errors).join(' '));
 
-      // It is still the same message, so what the form does not show stays, and so does an expiry that was not edited.
+      // Keep the headers that the form does not show, and the expiration unless it was edited.
       const { id, timestamp, redeliveries, userId, originalDestination, brokerInTime } = original;
       const { timeToLive } = composed;
       const sameExpiry = draft.timeToLive === draftOfMessage(original).timeToLive;

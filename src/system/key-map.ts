@@ -3,7 +3,7 @@ const SMALLEST = 8;
 const EMPTY = 0;
 
 /**
- * A map by message key, in no particular order, for entries that come and go with every message.
+ * A map by positive integer, in no particular order, for entries that come and go with every message.
  *
  * A `Map` under such churn keeps replacing its table, and each old table points at its successor.
  * Once one is in the old generation it drags all later ones there, and every message they held.

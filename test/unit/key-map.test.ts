@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { KeyMap } from '../../../src/broker/core/key-map.ts';
+import { KeyMap } from '../../src/system/key-map.ts';
 
 test('a KeyMap agrees with a Map while it grows and shrinks', () => {
   const run = fc.record({
