@@ -5,7 +5,7 @@ import { Log } from '../src/broker/log.ts';
 import { startListener } from '../src/broker/servers/listeners.ts';
 import { openBenchBroker } from './history-broker.ts';
 
-const WARM_UP = 40_000;
+const WARM_UP = 15_000;
 
 const [dataFolder, debug] = process.argv.slice(2) as [string, string];
 const { broker } = openBenchBroker(dataFolder, debug === 'on');

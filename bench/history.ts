@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { buildSync } from 'esbuild';
 import { format, median, printTable, startClient } from './measure.ts';
 
-const END_TO_END_MS = 3000;
+const END_TO_END_MS = 4000;
 const SEARCHES = ['message id', 'trace id', 'body text', 'every message', 'nothing'];
 
 /** The arguments for Node.js that run one of the history-*.ts scripts on an empty data folder. */

@@ -3,6 +3,7 @@ import { type Destination, sameDestination } from '../../jms/destination';
 import type { HopState } from '../../jms/flows';
 import { MiB } from '../../jms/limits';
 import { type BodyType, formatMessageId, type Message, type ProducerId, sameProducer } from '../../jms/message';
+import { ByKey } from './by-key';
 import { ByteRing } from './byte-ring';
 import { type Identifiers, identifiersOf } from './identifiers';
 
@@ -92,7 +93,7 @@ export class HopLog {
   /** The serial of the newest hop. */
   last = 0;
   /** The hops that lie in a backlog, by their key. */
-  readonly open = new Map<number, HopRecord>();
+  readonly open = new ByKey<HopRecord>();
   private readonly records: HopRecord[] = [];
   private readonly properties: ByteRing;
   private readonly bodies: ByteRing;
@@ -192,7 +193,7 @@ export class HopLog {
 
   private next(origin: Origin, parent: number, now: number): HopRecord {
     const hop = (this.newest = this.records[this.last++ % this.limits.hops] ??= new HopRecord());
-    if (hop.endedAfter === Infinity && hop.key !== 0 && this.open.get(hop.key) === hop) this.open.delete(hop.key);
+    if (hop.endedAfter === Infinity && hop.key !== 0) this.open.delete(hop);
     hop.serial = this.last;
     hop.origin = origin;
     hop.parent = parent;

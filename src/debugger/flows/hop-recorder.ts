@@ -298,11 +298,11 @@ export class HopRecorder {
   private place(hop: HopRecord, backlog: BacklogId, key: number): void {
     hop.backlog = backlog;
     hop.key = key;
-    this.log.open.set(key, hop);
+    this.log.open.add(hop);
   }
 
   private end(hop: HopRecord, state: HopState, cause?: string, now = this.clock.now()): void {
-    if (hop.key !== 0) this.log.open.delete(hop.key);
+    if (hop.key !== 0) this.log.open.delete(hop);
     hop.state = state;
     hop.cause = cause;
     hop.endedAt = now;

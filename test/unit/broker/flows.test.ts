@@ -126,6 +126,18 @@ test('following one piece of a split leaves out the others, and following the wh
   expect(find('the file').flow).toMatchObject({ hops: 200, notes: [expect.stringContaining('more than 200 hops')] });
 });
 
+test('a message is still followed when thousands wait behind it', () => {
+  const { application, outlineOf } = start();
+  const shop = application('shop');
+  for (let number = 1; number <= 5000; number++) shop.send('orders', `order-${number}`);
+  application('billing').listen('orders', { prefetch: 1 }).take();
+  expect(['order-1', 'order-2', 'order-4097'].flatMap(outlineOf)).toEqual([
+    'orders: consumed',
+    'orders: held',
+    'orders: waiting',
+  ]);
+});
+
 test('a search reads every kind of body, in any case, and prefers whole words', () => {
   const { application, find } = start();
   const shop = application('shop');
