@@ -1,5 +1,5 @@
 // Fills the history with orders of three hops, and prints how long one search takes the first time and after that.
-// Each message has a body of 1 KiB, a correlation id, a trace context and three other properties.
+// Each message has a body of 1 KiB, a correlation id, a trace context and four other properties.
 import { randomBytes, randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { encodeBody } from '../src/jms/body.ts';
@@ -38,6 +38,7 @@ for (let order = 1; order <= ORDERS; order++) {
     const properties = new Map([
       ['traceparent', string(`00-${trace}-${randomBytes(8).toString('hex')}-01`)],
       ['orderId', int(order)],
+      ['customerId', int(order % 70)],
       ['tenantId', string('tenant-1')],
       ['_type', string('com.example.shop.Order')],
     ]);

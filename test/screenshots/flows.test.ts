@@ -84,7 +84,7 @@ test("the example application's order, sent to a misspelled queue", async ({ wor
   const application = await startOrderFlow(workbench.brokerUrl, ['misspelled-queue']);
   await workbench.runCommand('JMS: Follow a Message');
   const flow = new FlowPage(workbench);
-  await page.locator('.part.activitybar').getByRole('tab', { name: 'JMS' }).click();
+  await workbench.runCommand('View: Toggle Primary Side Bar Visibility');
   await flow.follow('order-1003');
   await expect(flow.hops.filter({ hasText: 'receipts' })).toContainText('consumed');
   await flow.hops.filter({ hasText: 'shiping' }).click();

@@ -219,6 +219,8 @@ function retriesOf({ redeliveries, clientRedeliveries, rollbacks }: HopRecord): 
 
 /** A finding about the destination may be about another message, so it is only named, and only where the flow stopped. */
 function remarkOn(finding: Finding, { state, destination }: HopRecord, messageId: string): string | undefined {
+  // The hop says all that this kind of finding would.
+  if (finding.kind === 'dead-letter') return undefined;
   const destinations = finding.subjects.flatMap((each) => (each.kind === 'destination' ? each.destination : []));
   const isHere = destinations.some((each) => sameDestination(each, destination));
   if (finding.messageId === messageId && (isHere || destinations.length === 0)) return `Finding: ${finding.happened}`;

@@ -189,15 +189,16 @@ export class Links {
     let earlier: HopRecord[] = [];
     let entries: HopRecord[] = [];
     let isShared = false;
+    let quietSince = 0;
     for (const hop of group.hops.length > LARGEST_GROUP ? [] : group.hops) {
-      const isCopy = hop.parent > 0 ? earlier.some(({ serial }) => serial === hop.parent) : this.bySameId(hop);
-      if (!isCopy) {
+      const wasQuiet = quietSince + QUIET_MS <= hop.sentAt;
+      quietSince = Math.max(quietSince, restedAt(hop));
+      if ((wasQuiet || !isShared) && !this.isAlreadyLinked(hop, earlier)) {
         const causes = this.takenBefore(hop, earlier);
         const entry = entries.find(({ destination }) => sameDestination(destination, hop.destination));
         const explained = causes[0] && (!entry || this.comesBack(hop, causes[0], entry));
         if (entry && !explained) {
-          if (earlier.every((other) => restedAt(other) + QUIET_MS <= hop.sentAt))
-            [earlier, entries, isShared] = [[], [], false];
+          if (wasQuiet) [earlier, entries, isShared] = [[], [], false];
           else isShared = true;
         }
         const link = isShared ? undefined : this.linkWithin(group, hop, explained ? causes : [], earlier);
@@ -212,6 +213,11 @@ export class Links {
       }
     }
     return group;
+  }
+
+  /** Whether the broker saw one of the earlier hops lead to this one. */
+  private isAlreadyLinked(hop: HopRecord, earlier: HopRecord[]): boolean {
+    return hop.parent > 0 ? earlier.some(({ serial }) => serial === hop.parent) : this.bySameId(hop) !== undefined;
   }
 
   /** Whether a send to the destination where the work entered is that work coming round again, and not new work. */
@@ -261,7 +267,10 @@ export class Links {
     const taken = hops.filter((other) => other.takenAfter < hop.serial && consumersOf(other).some(isSender));
     // A listener acknowledges right after it sends, and a call of receive() right before.
     const distance = ({ endedAfter }: HopRecord): number => Math.min(Math.abs(endedAfter + 0.5 - hop.serial), 2 ** 50);
-    return taken.sort((a, b) => rank(hop, b) - rank(hop, a) || distance(a) - distance(b) || b.serial - a.serial);
+    return taken
+      .map((other) => ({ other, rank: rank(hop, other), distance: distance(other) }))
+      .sort((a, b) => b.rank - a.rank || a.distance - b.distance || b.other.serial - a.other.serial)
+      .map(({ other }) => other);
   }
 
   private sameApplication(a: ConnectionInfo, b: ConnectionInfo): boolean {
