@@ -13,8 +13,9 @@ test('an application and its findings', async ({ workbench, page }) => {
   try {
     await tree.sideBar.getByRole('button', { name: 'Sessions Section' }).click();
     await expect(tree.row('Findings')).toContainText('2', { timeout: 30_000 });
-    for (const section of ['Queues', 'Topics']) await tree.row(section).locator('.monaco-tl-twistie').click();
-    await tree.expand('OrderFlowApplication');
+    for (const section of ['Queues', 'Topics', 'Open Transactions'])
+      await tree.row(section).locator('.monaco-tl-twistie').click();
+    await tree.expand(tree.row('OrderFlowApplication').filter({ hasText: 'pid' }));
     await tree.rows
       .filter({ has: page.locator('.codicon-lightbulb') })
       .first()

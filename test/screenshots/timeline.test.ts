@@ -13,7 +13,7 @@ test('the timeline in every theme', async ({ workbench, page }) => {
   await prepare(workbench);
   const java = separateJavaClients();
   await skipOneAcknowledgement(java, workbench.brokerUrl, 'orders');
-  await expect(workbench.tree.row('orders')).toContainText('6 dequeued');
+  await expect(workbench.tree.secondLine('orders')).toContainText('6 dequeued');
 
   await workbench.runCommand('JMS: Show Timeline');
   const timeline = await new Timeline(workbench).loaded();
