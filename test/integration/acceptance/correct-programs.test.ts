@@ -74,7 +74,7 @@ async function expectNoFinding(context: TestContext, corpus: Program, url: 'url'
 const lastAcknowledgements = () => sleep(2000);
 
 test.concurrent('plain JMS, Spring and Camel programs give no finding', async (context) => {
-  await expectNoFinding(context, await startJava('corpus.Corpus', [], { profile: 'camel' }), 'url', 50);
+  await expectNoFinding(context, await startJava('corpus.Corpus', [], { profile: 'camel' }), 'url', 60);
 });
 
 test.concurrent('stomp.py programs give no finding', async (context) => {
@@ -99,3 +99,20 @@ test.concurrent('the order-flow example does each step once, and gives no findin
   expect(steps()).toEqual(expected);
   expect(broker.findings()).toEqual([]);
 });
+
+test.concurrent(
+  'the order-flow example gives no finding when it is killed in the middle of an order',
+  async (context) => {
+    const { expect, onTestFinished } = context;
+    const broker = await watchedBroker(context);
+    const application = await startOrderFlow(broker.url);
+    onTestFinished(() => application.kill());
+    // The stock takes 2 s over the request for order-1005, which comes next.
+    await application.nextLine(/Accepted order-1004/);
+    await sleep(500);
+    await application.kill();
+    expect(application.output).not.toContain('Accepted order-1005');
+    await broker.passMinutes();
+    expect(broker.findings()).toEqual([]);
+  },
+);

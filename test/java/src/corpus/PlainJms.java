@@ -317,6 +317,26 @@ class PlainJms extends Client {
         awaitHandled(12);
     }
 
+    public void listenerThatForwardsToASimilarName() throws Exception {
+        Session session = session(AUTO_ACKNOWLEDGE);
+        MessageProducer orders = session.createProducer(ORDERS);
+        Queue order = session.createQueue("order");
+        listen(session.createConsumer(order), orders::send);
+        send(order, 2);
+        awaitHandled(2);
+    }
+
+    public void replyToThatNobodyUses() throws Exception {
+        listen(consumer(ORDERS), message -> Thread.sleep(1_000));
+        try (Connection connection = factory().createConnection()) {
+            Session session = connection.createSession(false, AUTO_ACKNOWLEDGE);
+            Message message = session.createTextMessage("tea");
+            message.setJMSReplyTo(session.createTemporaryQueue());
+            session.createProducer(ORDERS).send(message);
+        }
+        awaitHandled(1);
+    }
+
     public void subscribersWithDifferentSelectors() throws Exception {
         Session session = session(AUTO_ACKNOWLEDGE);
         listen(session.createConsumer(PRICES, "number < 3"));

@@ -190,4 +190,57 @@ class Spring extends Client {
             check(reply != null, "No reply came");
         }
     }
+
+    /** A request cannot be part of the listener's transaction, so it is rightly repeated after a rollback. */
+    public void requestFromAListenerThatFailsOnce() throws Exception {
+        ConnectionFactory factory = pool();
+        JmsTemplate jms = new JmsTemplate(factory);
+        jms.setReceiveTimeout(TIMEOUT_MS);
+        container(factory, "stock", Spring::transacted, request -> jms.convertAndSend(request.getJMSReplyTo(), "in stock"));
+        container(factory, "orders", Spring::transacted, order -> {
+            jms.sendAndReceive("stock", session -> session.createTextMessage("tea"));
+            failOnce(order);
+        });
+        send(ORDERS, 1);
+        awaitHandled(2 + 1);
+    }
+
+    /** Equal messages leave outside the transaction, but one for each order, and only after the step that can fail. */
+    public void sendOutsideTheTransactionAsTheLastStep() throws Exception {
+        JmsTemplate jms = new JmsTemplate(factory());
+        container(factory(), "shipping", container -> {}, message -> {});
+        container(factory(), "orders", Spring::transacted, order -> {
+            failOnce(order);
+            jms.convertAndSend("shipping", "tea");
+        });
+        send(ORDERS, 4);
+        awaitHandled(8);
+    }
+
+    public void everyMessageFailsOnce() throws Exception {
+        container(factory(), "orders", Spring::transacted, message -> {
+            if (!message.getJMSRedelivered()) throw new IllegalStateException("A passing failure");
+        });
+        send(ORDERS, 13);
+        awaitHandled(13);
+    }
+
+    public void pollingBesideAListenerThatKeepsUp() throws Exception {
+        container(factory(), "orders", container -> {}, message -> Thread.sleep(50));
+        JmsTemplate jms = new JmsTemplate(factory());
+        jms.setReceiveTimeout(100);
+        for (int i = 0; i < 12; i++) {
+            send(ORDERS, 4);
+            if (jms.receive("orders") != null) handled.release();
+            Thread.sleep(SLOW_MS / 13);
+        }
+        awaitHandled(48);
+    }
+
+    public void shutdownWithABacklog() throws Exception {
+        send(ORDERS, 50);
+        var container = container(factory(), "orders", Spring::transacted, message -> Thread.sleep(300));
+        awaitHandled(5);
+        container.destroy();
+    }
 }
