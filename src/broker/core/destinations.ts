@@ -38,36 +38,59 @@ export const ZERO_TOTALS: Omit<Counters, 'inFlight' | 'uncommitted'> = {
   longestWait: 0,
 };
 
-/** As in ActiveMQ, using a destination creates it. A temporary one then belongs to `by`. */
+/** As in ActiveMQ, using destinations creates them. A temporary one then belongs to `by`. All share one write. */
+function ensureDestinations(
+  broker: BrokerState,
+  destinations: Destination[],
+  by?: ConnectionState,
+): DestinationState[] {
+  const missing = new Map<string, { destination: Destination; storedAs: number | undefined }>();
+  for (const destination of destinations) {
+    if (findDestination(broker, destination)) continue;
+    if (!destination.name) throw new JmsError('InvalidDestinationException', 'A destination needs a name.');
+    const storedAs = isTemporary(destination) || isAdvisory(destination) ? undefined : ++broker.lastBacklogId;
+    missing.set(formatDestination(destination), { destination, storedAs });
+  }
+  const stored = [...missing.values()].filter(({ storedAs }) => storedAs);
+  if (stored.length > 0) {
+    broker.store.atomically(() => {
+      for (const { destination, storedAs } of stored)
+        broker.store.define(storedAs!, { kind: 'destination', destination });
+    });
+  }
+  for (const { destination, storedAs } of missing.values()) {
+    addDestination(broker, destination, storedAs, isTemporary(destination) ? by : undefined);
+    emit(broker, { type: 'destination-added', destination, by: by?.info });
+  }
+  return destinations.map((destination) => findDestination(broker, destination)!);
+}
+
 export function ensureDestination(
   broker: BrokerState,
   destination: Destination,
   by?: ConnectionState,
 ): DestinationState {
-  const existing = findDestination(broker, destination);
-  if (existing) return existing;
-  if (!destination.name) throw new JmsError('InvalidDestinationException', 'A destination needs a name.');
-  let storedAs: number | undefined;
-  if (!isTemporary(destination) && !isAdvisory(destination)) {
-    const id = (storedAs = ++broker.lastBacklogId);
-    broker.store.atomically(() => broker.store.define(id, { kind: 'destination', destination }));
-  }
-  const state = addDestination(broker, destination, storedAs, isTemporary(destination) ? by : undefined);
-  emit(broker, { type: 'destination-added', destination: state.destination, by: by?.info });
-  return state;
+  return findDestination(broker, destination) ?? ensureDestinations(broker, [destination], by)[0]!;
 }
 
 /** Creates the destinations that a name lists without a wildcard. */
 export function ensureNamed(broker: BrokerState, name: Destination, by?: ConnectionState): void {
-  for (const member of membersOf(name)) if (!isPattern(broker, member)) ensureDestination(broker, member, by);
+  ensureDestinations(
+    broker,
+    membersOf(name).filter((member) => !isPattern(broker, member)),
+    by,
+  );
 }
 
-/** Like `ensureDestination`, for a sender, which cannot create a temporary destination. */
-export function ensureTarget(broker: BrokerState, destination: Destination, by?: ConnectionState): DestinationState {
-  if (isTemporary(destination) && !findDestination(broker, destination)) {
-    throw new DestinationDoesNotExist(formatDestination(destination));
-  }
-  return ensureDestination(broker, destination, by);
+/** Like `ensureDestinations`, for a sender, which cannot create a temporary destination. */
+export function ensureTargets(
+  broker: BrokerState,
+  destinations: Destination[],
+  by?: ConnectionState,
+): DestinationState[] {
+  const gone = destinations.find((destination) => isTemporary(destination) && !findDestination(broker, destination));
+  if (gone) throw new DestinationDoesNotExist(formatDestination(gone));
+  return ensureDestinations(broker, destinations, by);
 }
 
 /** Adds the destination in memory only. */

@@ -4,7 +4,7 @@ import { formatProducerId, type Message, payloadSize } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { firstDue, requestedSchedule } from '../../jms/schedule';
 import { newMessageId, submit, submitNow } from './change';
-import { ensureTarget } from './destinations';
+import { ensureTargets } from './destinations';
 import { emit, passesGates, replyThroughGates } from './events';
 import type { Done } from './journal';
 import { findDestination, hasPattern, isPattern } from './lookup';
@@ -22,9 +22,10 @@ export function openProducer(
   id: string,
   destination: Destination | null,
 ): ProducerState {
-  const countedIn = (destination ? membersOf(destination) : [])
-    .filter((member) => !isPattern(broker, member) && !isAdvisory(member) && !SERVICE_NAME.test(member.name))
-    .map((member) => ensureTarget(broker, member, connection));
+  const members = (destination ? membersOf(destination) : []).filter(
+    (member) => !isPattern(broker, member) && !isAdvisory(member) && !SERVICE_NAME.test(member.name),
+  );
+  const countedIn = ensureTargets(broker, members, connection);
   for (const state of countedIn) state.producers++;
   const producer = { info: { id, connection: connection.info, destination }, sessionId, countedIn };
   connection.producers.set(id, producer);
@@ -110,7 +111,11 @@ export function admit(broker: BrokerState, message: Message, by?: ConnectionStat
       const refusal = `Sending to a wildcard or an empty list is not supported: ${formatDestination(destination)}.`;
       throw new JmsError('InvalidDestinationException', refusal);
     }
-    for (const member of members) if (!isAdvisory(member)) ensureTarget(broker, member, by);
+    ensureTargets(
+      broker,
+      members.filter((member) => !isAdvisory(member)),
+      by,
+    );
   }
   (message as { brokerInTime: number }).brokerInTime = now;
   (message.id as { brokerSequence: number }).brokerSequence = ++broker.lastSequence;

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { DEAD_LETTER_QUEUE, queue, topic } from '../../../src/jms/destination.ts';
 import { MiB } from '../../../src/jms/limits.ts';
 import { decodeProperties } from '../../../src/jms/properties.ts';
@@ -93,6 +93,20 @@ test.each([
     reader.acknowledge();
   }
   expect(reader.received.length).toBe(expected);
+});
+
+test("a composite's new queues are created once each, in one write", () => {
+  const [rig, client] = rigged();
+  const atomically = vi.spyOn(rig.store, 'atomically');
+  rig.send(client, rig.message(queue('a,b,c,a,d'), 'x'));
+  expect(atomically).toHaveBeenCalledTimes(2);
+  rig.restart();
+  expect(
+    rig.broker.inspect
+      .destinations()
+      .map(({ destination }) => destination.name)
+      .sort(),
+  ).toEqual([...'abcd']);
 });
 
 test('no send passes the disk limit, however many copies it makes', () => {
