@@ -9,7 +9,7 @@ import { encodeProperties } from '../src/jms/properties.ts';
 import { int, string } from '../src/jms/values.ts';
 import { openBenchBroker } from './history-broker.ts';
 
-const ORDERS = 12_000;
+const ORDERS = 10_000;
 const [dataFolder, kind] = process.argv.slice(2) as [string, string];
 const { broker, debug } = openBenchBroker(dataFolder, true);
 

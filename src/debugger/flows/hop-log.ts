@@ -9,7 +9,7 @@ import { type Identifiers, identifiersOf } from './identifiers';
 
 /** docs/flows.md states these. */
 export const LOG_LIMITS = {
-  hops: 30_000,
+  hops: 20_000,
   propertyBytes: 8 * MiB,
   bodyBytes: 32 * MiB,
   /** For one message: of its properties, and of its body. */
