@@ -1,6 +1,9 @@
 /** The property in which ActiveMQ says why a message became a dead letter. */
 export const FAILURE_CAUSE = 'dlqDeliveryFailureCause';
 
+/** How the cause ends if a user's own session reached the redelivery limit. */
+export const BY_HAND = 'given back by hand in JMS Workbench';
+
 export interface FailureCause {
   /** Set if the message reached its redelivery limit: how often it was delivered. */
   deliveries?: number;
@@ -18,6 +21,7 @@ export function parseFailureCause(cause: string): FailureCause {
   const text = cause.replace(THROWABLE, '');
   const deliveries = LIMIT_REACHED.exec(text)?.[1];
   if (deliveries === undefined) return {};
+  if (text.endsWith(BY_HAND)) return { deliveries: Number(deliveries), exception: `It was ${BY_HAND}` };
   const thrown = /, cause:(.+)$/s.exec(text)?.[1];
   return { deliveries: Number(deliveries), exception: thrown && thrown !== 'null' ? innermost(thrown) : undefined };
 }

@@ -200,7 +200,9 @@ test('dead letters show their cause, and a retry takes each back to where it cam
   await peer.take('pay', 1, 'rollBack');
   await peer.take('ship', 2, 'rollBack');
   const browser = await Browser.open(workbench, 'ActiveMQ.DLQ');
-  await expect(browser.row('payment')).toContainText('payNo exception was sent (gave up after 1 delivery)');
+  await expect(browser.row('payment')).toContainText(
+    'payIt was given back by hand in JMS Workbench (gave up after 1 delivery)',
+  );
   await browser.select('payment');
   await browser.select('parcel', 'Shift');
   await expect(browser.detail).toContainText('Dead letter from queue://ship.');

@@ -111,8 +111,8 @@ export function deadLetters({ inspect, findings, senderOf }: Context): Detector 
           ? `Consumer gave up on ${what}`
           : `${isOne ? 'Message' : count.replace('at', 'At')} expired unconsumed`,
       happened: isOne
-        ? `${messageId} from ${from} ${fate}: ${plainCause(cause)}.`
-        : `${count.replace('at', 'At')} from ${from} ${fate}. One of them is ${messageId}: ${plainCause(cause)}.`,
+        ? `A message from ${from} ${fate}: ${plainCause(cause)}. It is ${messageId}.`
+        : `${count.replace('at', 'At')} from ${from} ${fate}. For the latest, ${plainCause(cause)}. It is ${messageId}.`,
       change: CHANGES[failure],
       messageId,
     };

@@ -145,7 +145,7 @@ export function repeatedSends(context: Context): Detector {
       kind: 'duplicate-send',
       subjects: [onDestination(destination), onDestination(delivery.destination)],
       clients: [sender],
-      title: rolledBack ? 'Sent twice after a rollback' : 'Sent twice after a redelivery',
+      title: `Sent ${timesOf(times)} after a ${rolledBack ? 'rollback' : 'redelivery'}`,
       happened: `${nameOf(sender)} sent ${what} to ${name} ${timesOf(times)}, because the send is ${rolledBack ? "outside the listener's transaction, so a rollback did not undo it" : 'in no transaction with the listener, which failed after it'}. The message that it was handling, ${received} from ${formatDestination(delivery.destination)}, ${failed} and was delivered again. The first copy is ${first}, and the last ${messageId}.`,
       change: `${adviceFor(sender).sendInTransaction} Otherwise the consumer of ${name} must ignore duplicates.`,
       messageId,

@@ -13,6 +13,8 @@ import { type Context, isLostConnection, onDestination, PATIENCE_MS } from './co
 
 /** A transaction whose connection holds a message may be that of a slow listener. */
 const RECEIVING_PATIENCE_MS = 30_000;
+/** An application that has committed before has not forgotten how, so it is slow or stuck. */
+const COMMITTER_PATIENCE_MS = 300_000;
 /** A client that rolls back because it is closing says so in its very next command. */
 const AT_ONCE_MS = 1000;
 /** A transaction manager polls again, and a failover client reconnects, within this time. */
@@ -21,14 +23,28 @@ const COMES_BACK_MS = 3000;
 const CONNECTION_PER_USE = 3;
 const MOST_FOLLOWED = 1000;
 
-export function idleTransactions({ inspect, nameOf }: Context): Detector {
+export function idleTransactions({ inspect, applications, nameOf }: Context): Detector {
+  /** The ids of the applications that have committed a receive. */
+  const committers = new BoundedMap<string, true>(MOST_FOLLOWED);
+  const patienceFor = (transaction: TransactionSnapshot): number => {
+    const { connection } = transaction;
+    if (!connection || !mayBeListening(inspect, transaction)) return PATIENCE_MS;
+    return committers.has(applications.of(connection).id) ? COMMITTER_PATIENCE_MS : RECEIVING_PATIENCE_MS;
+  };
   return {
+    events: ['committed'],
+    onEvent(event) {
+      if (event.type !== 'committed') return;
+      const { connection, acknowledged } = event.transaction;
+      const id = acknowledged > 0 && connection && applications.of(connection).id;
+      if (id && !committers.has(id)) committers.set(id, true);
+    },
     *look() {
       for (const transaction of openTransactions(inspect)) {
         const { id, connection, lastActiveAt, prepared } = transaction;
         const work = workOf(inspect, transaction);
         if (connection?.own || work.length === 0) continue;
-        const patienceMs = patienceFor(inspect, transaction);
+        const patienceMs = patienceFor(transaction);
         yield {
           id: `idle-transaction ${id}`,
           kind: 'idle-transaction',
@@ -37,7 +53,7 @@ export function idleTransactions({ inspect, nameOf }: Context): Detector {
           happened: `A transaction${connection ? ` of ${nameOf(connection)}` : ''} has been idle for more than ${patienceMs / 1000} s, with ${describe(work)}. Until it commits, nobody sees what it sent and nothing it received is dequeued.`,
           change: prepared
             ? 'Let the transaction manager recover it, or roll it back from here.'
-            : adviceFor(connection).commitOrDropTransaction,
+            : `${adviceFor(connection).commitOrDropTransaction} If the program is still at work, nothing is wrong.`,
           clients: [connection],
           patienceMs,
           progress: lastActiveAt,
@@ -47,8 +63,9 @@ export function idleTransactions({ inspect, nameOf }: Context): Detector {
   };
 }
 
-function patienceFor(inspect: Inspection, { connection, acknowledged }: TransactionSnapshot): number {
-  return acknowledged === 0 && holdersOf(inspect, connection).length > 0 ? RECEIVING_PATIENCE_MS : PATIENCE_MS;
+/** Whether the transaction may be that of a listener which is still handling its message. */
+function mayBeListening(inspect: Inspection, { connection, acknowledged }: TransactionSnapshot): boolean {
+  return acknowledged === 0 && holdersOf(inspect, connection).length > 0;
 }
 
 interface Work {
@@ -137,7 +154,9 @@ export function closedWithoutCommit({ inspect, clock, findings, applications, na
     const loss = { transactionId: transaction.id, reconnected: false };
     interrupted.set(client.connectionId, loss);
     const idleMs = clock.now() - transaction.lastActiveAt;
-    const wasLeftOpen = idleMs > patienceFor(inspect, transaction) && !findings.debuggedSince(transaction.lastActiveAt);
+    const wasLeftOpen =
+      idleMs > (mayBeListening(inspect, transaction) ? RECEIVING_PATIENCE_MS : PATIENCE_MS) &&
+      !findings.debuggedSince(transaction.lastActiveAt);
     const advice = adviceFor(client);
     // A listener that commits, and is killed at work, loses nothing: its message is delivered again.
     const isRedone = conductOf(client).hasCommitted && holdersOf(inspect, client).length > 0;

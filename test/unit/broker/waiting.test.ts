@@ -285,3 +285,25 @@ test("a client's note that it has received messages is noticed without any other
   consumer.markDelivered(received[3].key);
   expect(findingsAfter(13)).toMatchObject([{ kind: 'never-acknowledges', happened: like('at least 4') }]);
 });
+
+test.each([
+  [false, 31],
+  [true, 301],
+])(
+  'a listener that is slow inside a transaction, and has committed before (%s), is named after %i s',
+  (before, seconds) => {
+    const { rig, send, consume, findingsAfter } = debugged();
+    const listener = consume('listener');
+    if (before) {
+      send();
+      const first = listener.client.begin('TX:1');
+      listener.acknowledge(first);
+      first.commit(() => {});
+    }
+    send();
+    listener.client.begin('TX:2');
+    rig.settle();
+    const idleAfter = (wait: number) => findingsAfter(wait).filter(({ kind }) => kind === 'idle-transaction').length;
+    expect([idleAfter(0), idleAfter(seconds - 3), idleAfter(3)]).toEqual([0, 0, 1]);
+  },
+);

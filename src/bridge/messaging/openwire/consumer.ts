@@ -1,6 +1,7 @@
 import { isTemporary } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
 import { MiB } from '../../../jms/limits';
+import { BY_HAND } from '../../../jms/failure-cause';
 import { isExpired, type Message, payloadSize, type TransactionId } from '../../../jms/message';
 import { AckType } from '../../../wire/openwire/commands';
 import type { CallOptions } from '../../endpoint';
@@ -114,7 +115,7 @@ export class OpenWireConsumer implements SessionConsumer<TransactionId> {
     const rejected = held.filter(({ redeliveries }) => redeliveries >= redeliveryLimit);
     const returned = held.filter(({ redeliveries }) => redeliveries < redeliveryLimit);
     for (const message of rejected) {
-      const cause = `Delivery[${message.redeliveries + 1}] exceeds redelivery policy limit of ${redeliveryLimit} redeliveries; given back by hand in JMS Workbench`;
+      const cause = `Delivery[${message.redeliveries + 1}] exceeds redelivery policy limit of ${redeliveryLimit} redeliveries; ${BY_HAND}`;
       const poisonCause = { className: 'java.lang.Throwable', message: cause };
       await this.link.request({ ...ackOf(AckType.poison, attachment.consumerId, [message]), poisonCause });
     }
