@@ -1,6 +1,7 @@
 // What the scripts that bench/history.ts runs have in common: a broker, with or without the debugger.
 import { join } from 'node:path';
-import { classicPolicies, openBroker } from '../src/broker/core/index.ts';
+import { classicPolicies } from '../src/broker/config/classic-policies.ts';
+import { openBroker } from '../src/broker/core/index.ts';
 import { Recent } from '../src/broker/services/recent.ts';
 import { openStore } from '../src/broker/store/open.ts';
 import { systemClock } from '../src/broker/system-clock.ts';

@@ -165,7 +165,7 @@ export class Breakpoints {
   }
 
   /** The dispatch gate. It also catches what the search has passed or not yet reached, such as a redelivery. */
-  lets(ref: MessageRef, message: Message): boolean {
+  allowsDispatch(ref: MessageRef, message: Message): boolean {
     if (this.armed.length === 0) return true;
     if (this.stops(ref)) return false;
     const { released } = this.progressIn(ref.backlog);

@@ -87,14 +87,14 @@ export class Debugger {
     broker.listeners.add('all', (event) => this.onEvent(event));
     this.flows = new Flows({ broker, recent, applications, whyWaiting, findings });
     broker.gates.push({
-      send: (connection, message) => void (faults.any && faults.beforeSend(connection, message)),
-      commit: (transaction) => void (faults.any && faults.beforeCommit(transaction)),
+      send: (connection, message) => void (faults.isActive && faults.beforeSend(connection, message)),
+      commit: (transaction) => void (faults.isActive && faults.beforeCommit(transaction)),
       // Breakpoints come last, because letting a released message through uses up its release.
       dispatch: (consumer, ref, message) =>
         !pauses.has(ref.backlog) &&
-        (!faults.any || faults.lets(consumer, ref, message)) &&
-        breakpoints.lets(ref, message),
-      reply: (connection, to, answer) => (faults.any ? faults.reply(connection, to, answer) : answer()),
+        (!faults.isActive || faults.allowsDispatch(consumer, ref, message)) &&
+        breakpoints.allowsDispatch(ref, message),
+      reply: (connection, to, answer) => (faults.isActive ? faults.reply(connection, to, answer) : answer()),
     });
     this.restore();
   }
@@ -168,7 +168,7 @@ export class Debugger {
   private onEvent(event: BrokerEvent): void {
     this.recorder.record(event);
     this.breakpoints.onEvent(event);
-    if (this.faults.any) this.faults.onEvent(event);
+    if (this.faults.isActive) this.faults.onEvent(event);
     this.findings.onEvent(event);
   }
 

@@ -52,7 +52,7 @@ export class Faults {
   }
 
   /** Whether any fault is armed. */
-  get any(): boolean {
+  get isActive(): boolean {
     return this.armed.length > 0;
   }
 
@@ -86,7 +86,7 @@ export class Faults {
   /** Without an id, all of them. */
   remove(id?: string): void {
     this.armed = this.armed.filter((fault) => id !== undefined && fault.id !== id);
-    if (!this.any) this.duplicated.clear();
+    if (!this.isActive) this.duplicated.clear();
     // Replies and deliveries that a removed fault was delaying go at once.
     for (const [answerNow, faultId] of this.lateReplies) if (id === undefined || faultId === id) answerNow();
     this.broker.admin.dispatchAgain();
@@ -145,7 +145,7 @@ export class Faults {
   }
 
   /** The dispatch gate. All messages that have arrived share one timer, so a delay does not lower the throughput. */
-  lets(consumer: ConsumerInfo, { backlog, key }: MessageRef, message: Message): boolean {
+  allowsDispatch(consumer: ConsumerInfo, { backlog, key }: MessageRef, message: Message): boolean {
     const operation = ofMessage('delivery', consumer.connection, message);
     const fault = this.find('delay', operation);
     if (!fault) return true;
@@ -193,7 +193,7 @@ export class Faults {
 
   /** A `failover:` client drops a message whose producer and sequence it has seen, so the copy shares only the id's text. */
   private duplicate({ backlog, key }: MessageRef, original: Message): void {
-    if (this.any) this.duplicated.add(key);
+    if (this.isActive) this.duplicated.add(key);
     const id = { ...original.id, text: formatMessageId(original.id) };
     this.broker.admin.publish({ ...original, id, redeliveries: 1 }, { backlog, origin: 'send' });
   }

@@ -104,7 +104,6 @@ export interface BacklogSnapshot {
   /** How many of its messages are not in the store, so that a restart would lose them. */
   unstored: number;
   lastKey: number;
-  hasGroups: boolean;
   inMemory: { messages: number; bytes: number };
 }
 

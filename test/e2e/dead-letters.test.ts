@@ -41,6 +41,7 @@ test('3,000 dead letters are grouped, patched and retried, through a cancel, a c
   await page.button('Refresh').hover();
   await peer.send(letters.slice(1));
   await expect(page.frame.getByText('Now holds 3,000 messages')).toBeVisible();
+  await expect(workbench.tree.row(/Consumer gave up on [\d,]+ messages/).first()).toBeVisible();
   await page.button('Refresh').click();
   await expect(groups).toHaveText([
     /^3,000All/,

@@ -6,7 +6,7 @@ export type { Consumer } from './consumer';
 export type { LastSeen } from './consumer-lifecycle';
 export type { Done } from './journal';
 export type { ConsumerSettings, MessageListener, Transport } from './model';
-export { classicPolicies, type DestinationPolicy, type PolicyFor } from './policy';
+export type { DestinationPolicy, PolicyFor } from './policy';
 export type { Deadline, Definition, Head, MessageRows, Spill, Store, StoredState, Xid } from './store';
 export { noSuchDurable } from './subscriptions';
 export type { Transaction } from './transactions';

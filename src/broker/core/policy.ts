@@ -1,4 +1,4 @@
-import { DEAD_LETTER_QUEUE, type Destination, queue, sameDestination, topic } from '../../jms/destination';
+import type { Destination } from '../../jms/destination';
 
 /** All behaviour that can differ by destination. The core gets it from `policyFor` and nowhere else. */
 export interface DestinationPolicy {
@@ -17,30 +17,3 @@ export interface DestinationPolicy {
 }
 
 export type PolicyFor = (destination: Destination) => DestinationPolicy;
-
-export interface PolicySettings {
-  /** With either set, each queue has a dead-letter queue of its own. */
-  deadLetterPrefix?: string | undefined;
-  deadLetterSuffix?: string | undefined;
-}
-
-const CONSUMER_QUEUE = /^Consumer\.[^.*>]+\.(VirtualTopic\..+)$/;
-
-/** The policies of an ActiveMQ Classic with its default configuration. */
-export function classicPolicies({ deadLetterPrefix = '', deadLetterSuffix = '' }: PolicySettings): PolicyFor {
-  return (destination) => {
-    const { kind, name } = destination;
-    const individual = kind === 'queue' && deadLetterPrefix + deadLetterSuffix !== '';
-    const shared = sameDestination(destination, DEAD_LETTER_QUEUE);
-    const feeder = kind === 'queue' ? CONSUMER_QUEUE.exec(name)?.[1] : undefined;
-    const own = individual ? queue(deadLetterPrefix + name + deadLetterSuffix) : DEAD_LETTER_QUEUE;
-    return {
-      deadLetterQueue: shared ? undefined : own,
-      deadLettersEverything: false,
-      takesDeadLetters: shared || (individual && name.startsWith(deadLetterPrefix) && name.endsWith(deadLetterSuffix)),
-      maxDeliveries: Infinity,
-      virtual: kind === 'topic' && name.startsWith('VirtualTopic.'),
-      fedBy: feeder === undefined ? undefined : topic(feeder),
-    };
-  };
-}

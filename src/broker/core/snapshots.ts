@@ -22,9 +22,9 @@ import { queuesFedBy } from './routing';
 // Copies of the core's state as plain values, for events and for answers to questions.
 
 export function backlogSnapshot(backlog: Backlog): BacklogSnapshot {
-  const { id, size, inFlight, unstored, lastKey, groups } = backlog;
+  const { id, size, inFlight, unstored, lastKey } = backlog;
   const inMemory = { messages: backlog.countInMemory, bytes: backlog.bytesInMemory };
-  return { id, size, inFlight: inFlight.size, unstored, lastKey, hasGroups: !!groups?.size, inMemory };
+  return { id, size, inFlight: inFlight.size, unstored, lastKey, inMemory };
 }
 
 export function destinationSnapshot(broker: BrokerState, state: DestinationState): DestinationSnapshot {

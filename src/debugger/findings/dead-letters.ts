@@ -133,7 +133,8 @@ export function deadLetters({ inspect, findings, senderOf }: Context): Detector 
   return {
     events: ['enqueued', 'undeliverable', 'removed', 'cleared'],
     onEvent(event) {
-      if (event.type === 'enqueued' && event.origin === 'dead-letter') {
+      // A dead letter can also be moved or sent back to its queue.
+      if (event.type === 'enqueued' && (event.origin === 'dead-letter' || tallies.has(event.backlogs[0]!))) {
         add(tallyOf(event.backlogs[0]!, event.key - 1), event.key, event.message);
       } else if (event.type === 'removed') {
         for (const { backlog, key } of event.deliveries) if (tallies.has(backlog)) remove(backlog, () => [key]);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { classicPolicies } from '../../../src/broker/core/index.ts';
+import { classicPolicies } from '../../../src/broker/config/classic-policies.ts';
 import { DEAD_LETTER_QUEUE, queue, topic } from '../../../src/jms/destination.ts';
 import { string } from '../../../src/jms/values.ts';
 import { rigged } from './rig.ts';
