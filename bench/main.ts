@@ -29,7 +29,7 @@ program
 
 program
   .command('history')
-  .description("what the debugger costs the broker, and how long the search for a flow takes")
+  .description('what the debugger costs the broker, and how long the search for a flow takes')
   .option('--pairs <count>', 'runs with and without them', positive, 9)
   .action((options) => measureHistory(options.pairs));
 
