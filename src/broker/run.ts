@@ -6,6 +6,7 @@ import { messageOf } from '../jms/errors';
 import { BREAKPOINTS_FILE, type BrokerIdentity, type BrokerOptions } from './control/protocol';
 import { type ControlServer, startControlServer } from './control/server';
 import { classicPolicies } from './config/classic-policies';
+import { onlyLogin } from './config/login';
 import { type Broker, openBroker } from './core';
 import type { Log } from './log';
 import { type Listener, type ListenerRow, startListener } from './servers/listeners';
@@ -81,7 +82,14 @@ export async function runBroker(
     const id = `ID:jms-broker-${Date.now()}-${randomBytes(4).toString('hex')}`;
     const onFault = (error: Error): void => log.write('error', `The broker failed: ${error.stack}`);
     try {
-      broker = openBroker({ id, clock, store, onFault, login, policyFor: classicPolicies(options) });
+      broker = openBroker({
+        id,
+        clock,
+        store,
+        onFault,
+        authenticate: login && onlyLogin(login),
+        policyFor: classicPolicies(options),
+      });
     } catch (error) {
       throw isDiskFull(error, dataFolder) ? error : damaged(dataFolder, error);
     }

@@ -108,6 +108,19 @@ export interface BacklogSnapshot {
 }
 
 /** Totals since the broker started. docs/broker.md says what counts as what. */
+export interface DurableDefinition extends DurableId {
+  topic: Destination;
+  selector: string | null;
+  noLocal: boolean;
+}
+
+export interface Xid {
+  formatId: number;
+  /** These two are in hex. */
+  globalId: string;
+  branchQualifier: string;
+}
+
 export interface Counters {
   enqueued: number;
   dequeued: number;
@@ -122,6 +135,17 @@ export interface Counters {
   inFlight: number;
   uncommitted: number;
 }
+
+export const ZERO_TOTALS: Omit<Counters, 'inFlight' | 'uncommitted'> = {
+  enqueued: 0,
+  dequeued: 0,
+  dispatched: 0,
+  expired: 0,
+  enqueuedBytes: 0,
+  totalWait: 0,
+  shortestWait: Infinity,
+  longestWait: 0,
+};
 
 export interface DestinationSnapshot {
   /** The same object for as long as the destination exists. */

@@ -36,3 +36,11 @@ export class DestinationDoesNotExist extends JmsError {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export function describeDurable({ clientId, name }: { clientId: string; name: string }): string {
+  return `client id "${clientId}" and subscription name "${name}"`;
+}
+
+export function noSuchDurable(id: { clientId: string; name: string }): JmsError {
+  return new JmsError('InvalidDestinationException', `No durable subscription exists for ${describeDurable(id)}.`);
+}

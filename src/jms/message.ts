@@ -128,3 +128,8 @@ export function isExpired({ expiration }: Pick<Message, 'expiration'>, now: numb
 export function payloadSize({ content, properties }: Message): number {
   return (content?.length ?? 0) + (properties?.length ?? 0);
 }
+
+/** A broker's copy of the message for another destination, which remembers the first. */
+export function redirect(message: Message, destination: Destination): Message {
+  return { ...message, destination, originalDestination: message.destination };
+}

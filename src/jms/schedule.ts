@@ -1,10 +1,10 @@
 import { JmsError } from './errors';
-import type { Message } from './message';
-import { decodeProperties, mayHaveProperty } from './properties';
-import { formatValue, type TypedMap } from './values';
+import { formatMessageId, type Message, type MessageId } from './message';
+import { decodeProperties, mayHaveProperty, withProperties } from './properties';
+import { formatValue, int, string, type TypedMap } from './values';
 import { nextCronTime } from './cron';
 
-// How a message asks for scheduled delivery. The broker's scheduler carries it out.
+// How a message asks for scheduled delivery, and what it turns into. The broker's scheduler keeps the time.
 
 export const DELAY = 'AMQ_SCHEDULED_DELAY';
 export const PERIOD = 'AMQ_SCHEDULED_PERIOD';
@@ -43,6 +43,38 @@ export function scheduleIn(properties: TypedMap): Schedule {
 
 export function firstDue({ cron, delay, period }: Schedule, now: number): number {
   return (cron ? nextCronTime(cron, now) : now) + Math.max(0, delay > 0 ? delay : period);
+}
+
+export function asJob(sent: Message): Message {
+  return withProperties({ ...sent, transactionId: null }, { [JOB_ID]: string(formatMessageId(sent.id)) });
+}
+
+/** What a job that is due becomes: the message to deliver, if any, and further jobs with the times when they are due. */
+export function runJob(
+  job: Message,
+  now: number,
+  newId: () => MessageId,
+): { delivered: Message[]; nextJobs: Map<Message, number> } {
+  const schedule = scheduleIn(decodeProperties(job));
+  const { cron, repeat, period } = schedule;
+  const nextJobs = new Map<Message, number>();
+  if (cron) nextJobs.set(job, nextCronTime(cron, now));
+  if (cron && repeat !== 0) {
+    // Each time the cron entry comes round it starts a series of its own.
+    const id = newId();
+    const series = withProperties({ ...job, id }, { [CRON]: undefined, [JOB_ID]: string(formatMessageId(id)) });
+    return { delivered: [], nextJobs: nextJobs.set(series, firstDue({ ...schedule, cron: undefined }, now)) };
+  }
+  const rest = repeat !== 0 && withProperties(job, { [REPEAT]: int(repeat > 0 ? repeat - 1 : repeat) });
+  if (rest) nextJobs.set(rest, now + Math.max(1, period));
+  return { delivered: [asDelivered(cron || rest ? { ...job, id: newId() } : job, now)], nextJobs };
+}
+
+/** A scheduled message's time to live starts at its delivery, not when it was sent. */
+function asDelivered(job: Message, now: number): Message {
+  const timed = job.timestamp > 0 && job.expiration > job.timestamp;
+  const message = timed ? { ...job, timestamp: now, expiration: now + Number(job.expiration) - job.timestamp } : job;
+  return withProperties(message, { [DELAY]: undefined, [PERIOD]: undefined, [REPEAT]: undefined, [CRON]: undefined });
 }
 
 /** STOMP clients send numbers as strings. */

@@ -2,13 +2,13 @@ import type { BacklogId, ListedMessage } from '../../jms/broker-state';
 import type { BrowsePage, BrowseRequest, MessageSource } from '../../jms/browsing';
 import { Slice } from '../../jms/clock';
 import { formatDestination, isTopic } from '../../jms/destination';
-import { JmsError } from '../../jms/errors';
+import { JmsError, noSuchDurable } from '../../jms/errors';
 import { type Message, payloadSize } from '../../jms/message';
 import { privateKey, publicKey } from '../../jms/public-keys';
 import { searchFor } from '../../jms/search';
 import { compileSelector } from '../../jms/selector';
 import { type MessageSummary, summarize } from '../../jms/summary';
-import { type Broker, noSuchDurable } from '../core';
+import type { Broker } from '../core';
 import type { Recent } from '../services/recent';
 
 const LARGEST_PAGE = 1000;

@@ -1,10 +1,10 @@
-import type { BacklogId, MessageRef } from '../../jms/broker-state';
+import { type BacklogId, type DurableDefinition, type MessageRef, ZERO_TOTALS } from '../../jms/broker-state';
 import type { Destination } from '../../jms/destination';
-import { JmsError } from '../../jms/errors';
+import { JmsError, noSuchDurable } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
 import { edit, newMessageId, submit, submitNow } from './change';
-import { deleteDestination, ensureDestination, purge, ZERO_TOTALS } from './destinations';
+import { deleteDestination, ensureDestination, purge } from './destinations';
 import { emit } from './events';
 import { sweep } from './expiry';
 import { markInFlight, offerAgain, requestDispatch, requestDispatchTo } from './in-flight';
@@ -12,8 +12,7 @@ import { allDestinations, durableKey, findBacklog, findDestination, subscription
 import type { Backlog, BrokerState, Delivery } from './model';
 import { admit } from './producers';
 import { type Route, routesOf } from './routing';
-import type { DurableDefinition } from './store';
-import { ensureDurable, noSuchDurable, removeDurable } from './subscriptions';
+import { ensureDurable, removeDurable } from './subscriptions';
 import { abort, findTransaction } from './transactions';
 
 /** What a user, a service or the debugger does to a broker, as opposed to a client. */

@@ -43,11 +43,11 @@ export interface Broker {
 /** Opens a broker with all that the store holds. */
 export function openBroker(parts: BrokerParts, limits: Partial<Limits> = {}): Broker {
   const state = createState(parts, { ...LIMITS, ...limits });
-  const { id, clock, login, listeners, gates, services } = state;
+  const { id, clock, authenticate, listeners, gates, services } = state;
   return {
     id,
     clock,
-    needsLogin: login !== undefined,
+    needsLogin: authenticate !== undefined,
     connect: (credentials, transport) => connect(state, credentials, transport),
     xa: new XaResource(state),
     admin: new Administration(state),

@@ -1,12 +1,11 @@
 import type { Arrival, Failure, Outcome } from '../../jms/broker-events';
 import { isAdvisory } from '../../jms/destination';
 import { type Message, type MessageId, payloadSize } from '../../jms/message';
-import { decodeProperties, mayHaveProperty, withProperties } from '../../jms/properties';
-import { boolean, formatValue } from '../../jms/values';
+import { asksToBeRetained, asRetained } from '../../jms/retained';
 import { emit, emitStoreFailure } from './events';
 import { infosOf, isPurged, leaveConsumer, requestDispatch } from './in-flight';
 import type { Done } from './journal';
-import type { Backlog, BrokerState, ConnectionState, Delivery, DestinationState, TransactionState } from './model';
+import type { Backlog, BrokerState, ConnectionState, Delivery, TransactionState } from './model';
 import { queuesFedBy, type Route, routesOf } from './routing';
 
 // Messages enter and leave backlogs only through the functions of this file. ESLint enforces that.
@@ -136,7 +135,7 @@ function enqueue(broker: BrokerState, message: Message, route: Route, key: numbe
     state.counters.enqueued++;
     state.counters.enqueuedBytes += payloadSize(message);
   }
-  const retained = state !== undefined && !state.backlog && retain(state, message);
+  const retained = state && !state.backlog && asksToBeRetained(message) && (state.retained = asRetained(message));
   emit(broker, {
     type: 'enqueued',
     message,
@@ -149,18 +148,6 @@ function enqueue(broker: BrokerState, message: Message, route: Route, key: numbe
     passedOver: Math.max(0, (state?.subscriptions.length ?? 0) - backlogs.length),
     unheard: backlogs.length === 0 && !advisory && !retained && queuesFedBy(broker, state).length === 0,
   });
-}
-
-const RETAIN = 'ActiveMQ.Retain';
-const RETAIN_BYTES = Buffer.from(RETAIN);
-
-/** Keeps an `ActiveMQ.Retain` message for retroactive consumers, and returns whether it did. An empty body keeps none. */
-function retain(topic: DestinationState, message: Message): boolean {
-  const asked = mayHaveProperty(message, RETAIN_BYTES) && decodeProperties(message).get(RETAIN);
-  if (!asked || formatValue(asked).toLowerCase() !== 'true') return false;
-  const changes = { [RETAIN]: undefined, 'ActiveMQ.Retained': boolean(true) };
-  topic.retained = message.content?.length ? withProperties(message, changes) : undefined;
-  return topic.retained !== undefined;
 }
 
 /** An uncommitted send is not in the store, since a crash rolls its transaction back. */

@@ -1,6 +1,5 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import type { Refusal } from '../../jms/broker-events';
-import type { ConnectionInfo } from '../../jms/broker-state';
+import type { ConnectionInfo, Xid } from '../../jms/broker-state';
 import { type Destination, membersOf } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import type { Message } from '../../jms/message';
@@ -22,7 +21,6 @@ import type {
 } from './model';
 import { closeProducer, openProducer, send } from './producers';
 import { transactionSnapshot } from './snapshots';
-import type { Xid } from './store';
 import { removeDurable } from './subscriptions';
 import { activeTransaction, addTransaction, findTransaction, rollBack, Transaction } from './transactions';
 
@@ -31,8 +29,10 @@ export interface Credentials extends Pick<ConnectionInfo, 'connectionId' | 'clie
 }
 
 export function connect(broker: BrokerState, credentials: Credentials, transport: Transport): Connection {
-  const { connectionId, clientId, userName, faultTolerant } = credentials;
-  checkLogin(broker, credentials);
+  const { connectionId, clientId, userName, password, faultTolerant } = credentials;
+  if (broker.authenticate?.(userName, password) === false) {
+    throw new JmsError('SecurityException', `User name [${userName}] or password is invalid.`);
+  }
 
   // A failover client can be back before we have noticed that its old socket is dead.
   const former = broker.connections.get(connectionId);
@@ -60,13 +60,6 @@ export function connect(broker: BrokerState, credentials: Credentials, transport
   broker.connections.set(connectionId, state);
   emit(broker, { type: 'connected', connection: state.info });
   return new Connection(broker, state);
-}
-
-function checkLogin({ login }: BrokerState, { userName, password }: Credentials): void {
-  if (!login) return;
-  const digest = (...parts: (string | null)[]): Buffer => createHash('sha256').update(JSON.stringify(parts)).digest();
-  if (timingSafeEqual(digest(userName, password), digest(login.userName, login.password))) return;
-  throw new JmsError('SecurityException', `User name [${userName}] or password is invalid.`);
 }
 
 function disconnect(broker: BrokerState, state: ConnectionState, lastSeen: LastSeen, cause: string | undefined): void {

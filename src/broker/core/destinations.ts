@@ -1,4 +1,4 @@
-import type { BacklogId, Counters } from '../../jms/broker-state';
+import { type BacklogId, ZERO_TOTALS } from '../../jms/broker-state';
 import {
   type Destination,
   formatDestination,
@@ -26,17 +26,6 @@ import {
 export function newBacklog(broker: BrokerState, id: BacklogId, storedAs?: number): Backlog {
   return new Backlog(id, storedAs ?? ++broker.lastBacklogId, storedAs !== undefined, broker.store, broker.memory);
 }
-
-export const ZERO_TOTALS: Omit<Counters, 'inFlight' | 'uncommitted'> = {
-  enqueued: 0,
-  dequeued: 0,
-  dispatched: 0,
-  expired: 0,
-  enqueuedBytes: 0,
-  totalWait: 0,
-  shortestWait: Infinity,
-  longestWait: 0,
-};
 
 /** As in ActiveMQ, using destinations creates them. A temporary one then belongs to `by`. All share one write. */
 function ensureDestinations(

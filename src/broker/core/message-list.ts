@@ -1,6 +1,7 @@
 import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
 import { type Message, payloadSize } from '../../jms/message';
 import { MESSAGE_OVERHEAD_BYTES } from '../../jms/pinned-bytes';
+import { noteGarbage } from '../../system/garbage';
 import { KeyMap } from '../../system/key-map';
 import type { Memory } from './memory';
 import type { Deadline, Head, MessageRows, Store } from './store';
@@ -200,6 +201,7 @@ export class MessageList {
     for (const key of this.keysAfter()) {
       const message = this.load(key);
       if (message) yield message;
+      noteGarbage(message?.content?.length ?? 0);
     }
   }
 

@@ -1,5 +1,5 @@
 import type { Gate, Listeners } from '../../jms/broker-events';
-import type { ConnectionInfo, ConsumerInfo, Counters, DeliveryInfo, ProducerInfo } from '../../jms/broker-state';
+import type { ConnectionInfo, ConsumerInfo, Counters, DeliveryInfo, ProducerInfo, Xid } from '../../jms/broker-state';
 import type { Cancel, Clock } from '../../jms/clock';
 import type { Destination, DestinationKind } from '../../jms/destination';
 import type { Message } from '../../jms/message';
@@ -11,9 +11,11 @@ import { KeyMap } from '../../system/key-map';
 import type { Memory } from './memory';
 import { type Cursor, MessageList } from './message-list';
 import type { DestinationPolicy, PolicyFor } from './policy';
-import type { Store, Xid } from './store';
+import type { Store } from './store';
 
 // The broker's state. Only the core sees it: the other files here are the functions that change it.
+
+export type Authenticate = (userName: string | null, password: string | null) => boolean;
 
 export interface BrokerParts {
   /** The connection id in messages that the broker makes itself. */
@@ -21,8 +23,8 @@ export interface BrokerParts {
   readonly clock: Clock;
   readonly store: Store;
   readonly policyFor: PolicyFor;
-  /** What every client must log in with. Without it any login is accepted. */
-  readonly login?: { userName: string; password: string } | undefined;
+  /** Without it any login is accepted. */
+  readonly authenticate?: Authenticate | undefined;
   /** Gets what a listener throws. */
   readonly onFault: (error: Error) => void;
 }

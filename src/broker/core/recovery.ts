@@ -1,6 +1,3 @@
-import type { DeliveryInfo } from '../../jms/broker-state';
-import { sameDestination } from '../../jms/destination';
-import { formatProducerId, type Message } from '../../jms/message';
 import { addDestination } from './destinations';
 import { markInFlight } from './in-flight';
 import type { Backlog, BrokerState } from './model';
@@ -29,25 +26,12 @@ export function recover(broker: BrokerState, stored: StoredState): void {
       const backlog = backlogs.get(id);
       const head = backlog?.loadHead(key);
       if (!backlog || !head) continue;
-      const message = sharingNames(head.message, transaction.acks.at(-1)?.info);
-      transaction.acks.push(Object.assign(markInFlight(broker, backlog, key, message), { transaction }));
+      transaction.acks.push(Object.assign(markInFlight(broker, backlog, key, head.message), { transaction }));
     }
     if (!transaction.xid) commit(broker, transaction, (error) => (failure ??= error));
   }
   broker.journal.flush();
   if (failure) throw failure;
-}
-
-/** Version 0.1.0 could prepare millions of acknowledgements, and each decoded message has its own copy of these names. */
-function sharingNames(message: Message, previous: DeliveryInfo | undefined): Message {
-  if (!previous) return message;
-  const { id, destination } = message;
-  const { producerId } = previous.messageId;
-  return {
-    ...message,
-    id: formatProducerId(id.producerId) === formatProducerId(producerId) ? { ...id, producerId } : id,
-    destination: sameDestination(destination, previous.destination) ? previous.destination : destination,
-  };
 }
 
 function define(broker: BrokerState, { id, definition }: StoredBacklog): Backlog | undefined {

@@ -1,9 +1,5 @@
-import type { BacklogId } from '../../jms/broker-state';
 import { messageOf } from '../../jms/errors';
-import { withFailedSubscription } from '../../jms/failed-subscription';
-import type { Message } from '../../jms/message';
-import { withProperties } from '../../jms/properties';
-import { long, string } from '../../jms/values';
+import { asDeadLetter } from '../../jms/dead-letter';
 import { remove, submit } from './change';
 import { ensureDestination } from './destinations';
 import { leaveConsumer, requeue } from './in-flight';
@@ -11,7 +7,6 @@ import type { Done } from './journal';
 import { findDestination } from './lookup';
 import type { BrokerState, Delivery } from './model';
 import type { DestinationPolicy } from './policy';
-import { redirect } from './routing';
 import { RETRY_AFTER_MS } from './store';
 
 // How a message that is in flight leaves its backlog outside a transaction.
@@ -41,18 +36,12 @@ export function deadLetter(broker: BrokerState, delivery: Delivery, rejection?: 
     const { deadLetterQueue, deadLettersEverything } = policyOf(broker, delivery);
     const kept = deadLetterQueue && (deadLettersEverything || (info.persistent && backlog.id.kind !== 'subscriber'));
     const movedTo = kept ? ensureDestination(broker, deadLetterQueue).destination : undefined;
-    const sends = movedTo ? [asDeadLetter(redirect(message, movedTo), cause, backlog.id)] : [];
+    const sends = movedTo ? [asDeadLetter(message, movedTo, cause, backlog.id)] : [];
     const outcome = { outcome: rejection === undefined ? 'expired' : 'rejected', message, cause, movedTo } as const;
     submit(broker, { sends, origin: 'dead-letter', removals: [delivery], outcome }, finish);
   } catch (error) {
     finish(error as Error);
   }
-}
-
-function asDeadLetter(message: Message, cause: string, from: BacklogId): Message {
-  const marks = { originalExpiration: long(message.expiration), dlqDeliveryFailureCause: string(cause) };
-  const deadLetter = withProperties({ ...message, expiration: 0, redeliveries: 0 }, marks);
-  return withFailedSubscription(deadLetter, from.kind === 'durable' ? from : undefined);
 }
 
 function policyOf(broker: BrokerState, { info: { destination } }: Delivery): DestinationPolicy {

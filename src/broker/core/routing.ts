@@ -6,10 +6,8 @@ import {
   matchesWildcard,
   membersOf,
 } from '../../jms/destination';
-import { formatMessageId, type Message } from '../../jms/message';
-import { withProperties } from '../../jms/properties';
-import { firstDue, JOB_ID, requestedSchedule } from '../../jms/schedule';
-import { string } from '../../jms/values';
+import { type Message, redirect } from '../../jms/message';
+import { asJob, firstDue, requestedSchedule } from '../../jms/schedule';
 import { findDestination, subscriptionsOf } from './lookup';
 import type { Backlog, BrokerState, DestinationState } from './model';
 
@@ -36,10 +34,6 @@ export function routesOf(broker: BrokerState, message: Message): Route[] {
 
 export function toScheduler(broker: BrokerState, due: number): Route {
   return { state: undefined, backlogs: [broker.scheduled], due };
-}
-
-function asJob(sent: Message): Message {
-  return withProperties({ ...sent, transactionId: null }, { [JOB_ID]: string(formatMessageId(sent.id)) });
 }
 
 function routesTo(broker: BrokerState, message: Message, copy: Route['copy']): Route[] {
@@ -91,8 +85,4 @@ export function queuesFedBy(broker: BrokerState, topic: DestinationState | undef
 /** A function of its own, so that the closure cannot keep a message alive. */
 function redirection(to: Destination, before: Route['copy']): Route['copy'] {
   return (sent) => redirect(before ? before(sent) : sent, to);
-}
-
-export function redirect(message: Message, destination: Destination): Message {
-  return { ...message, destination, originalDestination: message.destination };
 }

@@ -1,10 +1,7 @@
 import { type Cancel, Slice, SLICE_MESSAGES } from '../../jms/clock';
-import { nextCronTime } from '../../jms/cron';
 import { isTemporary, membersOf } from '../../jms/destination';
-import { formatMessageId, type Message, payloadSize } from '../../jms/message';
-import { decodeProperties, withProperties } from '../../jms/properties';
-import { CRON, DELAY, firstDue, JOB_ID, PERIOD, REPEAT, scheduleIn } from '../../jms/schedule';
-import { int, string } from '../../jms/values';
+import { type Message, payloadSize } from '../../jms/message';
+import { runJob } from '../../jms/schedule';
 import { newMessageId, submit } from './change';
 import { ensureDestination } from './destinations';
 import { emitStoreFailure } from './events';
@@ -67,22 +64,7 @@ export function startScheduler(broker: BrokerState): void {
 
 /** Delivers a job and schedules its next time, in one commit. */
 function fire(broker: BrokerState, key: number, job: Message): void {
-  const now = broker.clock.now();
-  const schedule = scheduleIn(decodeProperties(job));
-  const { cron, repeat, period } = schedule;
-  const nextJobs = new Map<Message, number>();
-  const delivered: Message[] = [];
-  if (cron) nextJobs.set(job, nextCronTime(cron, now));
-  if (cron && repeat !== 0) {
-    // Each time the cron entry comes round it starts a series of its own.
-    const id = newMessageId(broker);
-    const series = withProperties({ ...job, id }, { [CRON]: undefined, [JOB_ID]: string(formatMessageId(id)) });
-    nextJobs.set(series, firstDue({ ...schedule, cron: undefined }, now));
-  } else {
-    delivered.push(asDelivered(cron || repeat !== 0 ? { ...job, id: newMessageId(broker) } : job, now));
-    const rest = repeat !== 0 && withProperties(job, { [REPEAT]: int(repeat > 0 ? repeat - 1 : repeat) });
-    if (rest) nextJobs.set(rest, now + Math.max(1, period));
-  }
+  const { delivered, nextJobs } = runJob(job, broker.clock.now(), () => newMessageId(broker));
 
   // A job that comes round again makes messages without end, so it waits for room as a sender would. It does not wait
   // if its destination is empty, or jobs alone could fill the disk and leave nothing to consume.
@@ -99,11 +81,4 @@ function fire(broker: BrokerState, key: number, job: Message): void {
   submit(broker, { sends: [...delivered, ...nextJobs.keys()], route, limited, removals }, (error) => {
     if (error) requeueLater(broker, removals, error);
   });
-}
-
-/** A scheduled message's time to live starts at its delivery, not when it was sent. */
-function asDelivered(job: Message, now: number): Message {
-  const timed = job.timestamp > 0 && job.expiration > job.timestamp;
-  const message = timed ? { ...job, timestamp: now, expiration: now + Number(job.expiration) - job.timestamp } : job;
-  return withProperties(message, { [DELAY]: undefined, [PERIOD]: undefined, [REPEAT]: undefined, [CRON]: undefined });
 }

@@ -1,24 +1,11 @@
+import type { DurableDefinition, Xid } from '../../jms/broker-state';
 import type { Destination } from '../../jms/destination';
 import type { Message } from '../../jms/message';
-import type { DurableId } from '../../jms/overview';
 
 // What the core needs of a disk. Calls block, and throw a JmsError that names the cause.
 
 /** How long the core waits after a failed read or write, so that a failing disk does not cause a busy loop. */
 export const RETRY_AFTER_MS = 1000;
-
-export interface DurableDefinition extends DurableId {
-  topic: Destination;
-  selector: string | null;
-  noLocal: boolean;
-}
-
-export interface Xid {
-  formatId: number;
-  /** These two are in hex. */
-  globalId: string;
-  branchQualifier: string;
-}
 
 /** Something that outlives the broker. Stored messages belong to its id. */
 export type Definition =

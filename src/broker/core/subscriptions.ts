@@ -1,5 +1,6 @@
+import type { DurableDefinition } from '../../jms/broker-state';
 import { formatDestination, isAdvisory, isTopic, membersOf } from '../../jms/destination';
-import { JmsError } from '../../jms/errors';
+import { describeDurable, JmsError, noSuchDurable } from '../../jms/errors';
 import { isExpired, type Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
 import { compileSelector } from '../../jms/selector';
@@ -9,7 +10,6 @@ import { emit } from './events';
 import { covers, durableKey, hasPattern, matchingDestinations } from './lookup';
 import type { BrokerState, Durable, Subscription } from './model';
 import { durableSnapshot } from './snapshots';
-import type { DurableDefinition } from './store';
 
 export function subscribe(broker: BrokerState, subscription: Subscription): void {
   for (const state of matchingDestinations(broker, subscription.topic)) attachSubscription(subscription, state);
@@ -112,13 +112,5 @@ function dropDurable(broker: BrokerState, durable: Durable, replacedBy: string |
 
 function refuseIfOnline(durable: Durable): void {
   if (durable.backlog.readers.length === 0) return;
-  throw new JmsError('JMSException', `Durable consumer is in use for ${describe(durable)}.`);
-}
-
-export function noSuchDurable(id: DurableId): JmsError {
-  return new JmsError('InvalidDestinationException', `No durable subscription exists for ${describe(id)}.`);
-}
-
-function describe({ clientId, name }: DurableId): string {
-  return `client id "${clientId}" and subscription name "${name}"`;
+  throw new JmsError('JMSException', `Durable consumer is in use for ${describeDurable(durable)}.`);
 }

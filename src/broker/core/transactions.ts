@@ -1,3 +1,4 @@
+import type { Xid } from '../../jms/broker-state';
 import { formatDestination, isTemporary, membersOf } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
 import { MiB } from '../../jms/limits';
@@ -13,7 +14,6 @@ import type { BrokerState, ConnectionState, Delivery, TransactionState } from '.
 import { redeliver } from './removal';
 import { mostCopies, reusingRoutes, routesOf } from './routing';
 import { transactionSnapshot } from './snapshots';
-import type { Xid } from './store';
 
 export function addTransaction(
   broker: BrokerState,

@@ -1,3 +1,4 @@
+import type { Xid } from '../../jms/broker-state';
 import { JmsError, messageOf } from '../../jms/errors';
 import { submit } from './change';
 import { emit } from './events';
@@ -5,7 +6,6 @@ import { isPurged } from './in-flight';
 import type { Done } from './journal';
 import type { BrokerState, TransactionState } from './model';
 import { transactionSnapshot } from './snapshots';
-import type { Xid } from './store';
 import { commit, findTransaction, rollBack, whyNotComplete } from './transactions';
 
 const XA_ERROR = { rolledBack: 100, resourceFailed: -7, unknownBranch: -4, protocol: -6 } as const;
@@ -56,10 +56,7 @@ export class XaResource {
     const id = ++broker.lastBacklogId;
     const write = (): void => {
       store.define(id, { kind: 'branch', xid });
-      for (const key of sends.keysAfter()) {
-        const message = sends.load(key)!;
-        if (message.persistent) store.insert(id, key, 0, message, true);
-      }
+      for (const message of sends) if (message.persistent) store.insert(id, ++broker.lastKey, 0, message, true);
       for (const ack of acks)
         if (ack.stored && !isPurged(ack)) store.addBranchAck(id, ack.backlog.number, ack.info.key);
     };

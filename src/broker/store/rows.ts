@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { crc32 } from 'node:zlib';
-import type { Destination } from '../../jms/destination';
-import type { Message } from '../../jms/message';
+import { type Destination, sameDestination } from '../../jms/destination';
+import { type Message, type MessageId, sameProducer } from '../../jms/message';
 import { decodeMessage, encodeMessage } from '../../wire/openwire/messages';
 
 // Between messages and the columns that schema.ts describes.
@@ -48,12 +48,19 @@ export function differences(copy: Message, stored: Message): Differences {
   return { destination: null, head: encodeHead({ ...copy, properties }), omitted: end - COUNT_BYTES };
 }
 
+/** The names in the last row read. Each message in flight keeps these, so rows that agree share one copy. */
+let last: { producerId: MessageId['producerId']; destination: Destination } | undefined;
+
 /** From the columns `message`, `destination`, `head`, `omitted` and `content`. `shared` is the `message` row's head. */
 export function toMessage(row: Row): Message {
   const message = decodeMessage(row.head as Uint8Array);
+  let { producerId } = message.id;
+  let destination = row.destination ? (JSON.parse(row.destination as string) as Destination) : message.destination;
+  if (last && sameProducer(last.producerId, producerId)) producerId = last.producerId;
+  if (last && sameDestination(last.destination, destination)) destination = last.destination;
+  last = { producerId, destination };
   // A head that was migrated from format 1 does not have its row's id.
-  Object.assign(message.id, { brokerSequence: row.message });
-  const destination = row.destination ? (JSON.parse(row.destination as string) as Destination) : message.destination;
+  Object.assign(message.id, { producerId, brokerSequence: row.message });
   let { properties } = message;
   if (properties && row.omitted) {
     const shared = decodeMessage(row.shared as Uint8Array).properties!;

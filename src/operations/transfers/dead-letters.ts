@@ -7,7 +7,7 @@ import {
   sameDestination,
   topic,
 } from '../../jms/destination';
-import { failedSubscriptionOf } from '../../jms/failed-subscription';
+import { failedSubscriptionOf } from '../../jms/dead-letter';
 import { condenseFailureCause, FAILURE_CAUSE } from '../../jms/failure-cause';
 import type { Long, Message } from '../../jms/message';
 import { decodeProperties, withProperties } from '../../jms/properties';

@@ -1,7 +1,7 @@
 import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
 import { type Destination, formatDestination, isTopic, matchesWildcard, membersOf, topic } from '../../jms/destination';
-import { failedSubscriptionOf } from '../../jms/failed-subscription';
+import { failedSubscriptionOf } from '../../jms/dead-letter';
 import type { Message } from '../../jms/message';
 import { type Count, type DurableId, findDurable, type Overview } from '../../jms/overview';
 import { compileSelector } from '../../jms/selector';

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import type { Connection } from '../../../src/bridge/connection.ts';
 import { createOpenWireMessaging } from '../../../src/bridge/messaging/openwire/index.ts';
 import { DEAD_LETTER_QUEUE, type Destination, queue } from '../../../src/jms/destination.ts';
-import { withFailedSubscription } from '../../../src/jms/failed-subscription.ts';
+import { withFailedSubscription } from '../../../src/jms/dead-letter.ts';
 import { long, string } from '../../../src/jms/values.ts';
 import {
   compilePatches,

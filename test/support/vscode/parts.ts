@@ -89,9 +89,12 @@ export class Tree {
         await this.find(row).hover(STEP);
         await this.find(row)
           .getByRole('button', { name: action, exact: true })
-          .click({ ...STEP, trial: true });
+          .click(STEP)
+          .catch((error) => {
+            // A click that was made must not be made again, however slow the page was to confirm it.
+            if (!/performing click action(?!.*retrying)/s.test(String(error))) throw error;
+          });
       }).toPass(ALL_STEPS);
-      await this.find(row).getByRole('button', { name: action, exact: true }).click();
     });
   }
 

@@ -2,7 +2,8 @@ import { asBuffer } from '../../../jms/bytes';
 import { JmsError, messageOf } from '../../../jms/errors';
 import type { TransactionId } from '../../../jms/message';
 import { type Command, TransactionOp } from '../../../wire/openwire/commands';
-import { branchId, type Broker, type Connection, type Transaction, type Xid } from '../../core';
+import { branchId, type Broker, type Connection, type Transaction } from '../../core';
+import type { Xid } from '../../../jms/broker-state';
 import { connectionOf, type Conversation, type Reply } from './conversation';
 
 const XA_OK = 0;
