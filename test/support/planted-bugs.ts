@@ -77,7 +77,7 @@ export const PLANTED_BUGS: Record<Bug, PlantedBug> = {
     madeBy: /NullPointerException/,
     kind: 'dead-letter',
     title: /gave up/,
-    cause: [/queue:\/\/orders/, /no exception/],
+    cause: [/queue:\/\/orders/, /cause:null/],
     change: /\blog\b/,
   },
 };
