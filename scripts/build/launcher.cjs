@@ -21,11 +21,8 @@ if (major < 22 || (major === 22 && minor < 13) || (major === 23 && minor < 4)) {
     process.platform !== 'win32' &&
     process.execve
   ) {
-    process.execve(
-      process.execPath,
-      [process.execPath].concat(flags, process.execArgv, process.argv.slice(1)),
-      process.env,
-    );
+    var args = [process.execPath].concat(flags, process.execArgv, process.argv.slice(1));
+    process.execve(process.execPath, args, process.env);
   }
   require(__dirname + '/cli/load.js');
 }

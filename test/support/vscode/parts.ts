@@ -137,6 +137,7 @@ export class Tree {
 
   /** VS Code loses a command's row while it fetches that list again. The extension then does nothing, and logs that. */
   private async untilCommandHasRow(choose: () => Promise<void>) {
+    if (!/^JMS/.test(await this.sideBar.locator('.title-label').first().innerText())) return choose();
     const outcomes = () => this.log().match(/\] (Running |The list was being redrawn)/g) ?? [];
     do {
       const before = outcomes().length;
