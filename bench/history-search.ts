@@ -1,5 +1,6 @@
 // Fills the history with orders of three hops, and prints how long one search takes the first time and after that.
 // Each message has a body of 1 KiB, a correlation id, a trace context and four other properties.
+// The kind `batches` fills it with groups of 490 messages that share two ids, each message in a queue of its own.
 import { randomBytes, randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { encodeBody } from '../src/jms/body.ts';
@@ -9,7 +10,6 @@ import { encodeProperties } from '../src/jms/properties.ts';
 import { int, string } from '../src/jms/values.ts';
 import { openBenchBroker } from './history-broker.ts';
 
-const ORDERS = 10_000;
 const [dataFolder, kind] = process.argv.slice(2) as [string, string];
 const { broker, debug } = openBenchBroker(dataFolder, true);
 
@@ -18,7 +18,11 @@ const client = broker.connect(
   { connectionId, clientId: 'shop', userName: null, password: null, faultTolerant: false },
   { protocol: 'OpenWire', address: 'bench', congested: false, cut() {} },
 );
-const destinations = ['orders', 'payments', 'shipping'].map(queue);
+const isBatches = kind === 'batches';
+const names = isBatches
+  ? Array.from({ length: 490 }, (_, index) => `part.${index}`)
+  : ['orders', 'payments', 'shipping'];
+const destinations = names.map(queue);
 const keys: number[] = [];
 const consumers = destinations.map((destination, index) =>
   client.session(1).createConsumer(
@@ -31,8 +35,9 @@ const consumers = destinations.map((destination, index) =>
   ),
 );
 
-const texts: Record<string, string> = { 'every message': 'lorem', nothing: 'no such order' };
-for (let order = 1; order <= ORDERS; order++) {
+const texts: Record<string, string> = { 'every message': 'lorem', batches: 'lorem', nothing: 'no such order' };
+const orders = isBatches ? 42 : 10_000;
+for (let order = 1; order <= orders; order++) {
   const [correlationId, trace, item] = [randomUUID(), randomBytes(16).toString('hex'), `item-${order}`];
   for (const [step, destination] of destinations.entries()) {
     const properties = new Map([
@@ -42,16 +47,20 @@ for (let order = 1; order <= ORDERS; order++) {
       ['tenantId', string('tenant-1')],
       ['_type', string('com.example.shop.Order')],
     ]);
+    if (isBatches) for (const name of ['traceparent', 'customerId']) properties.delete(name);
     const producerId = { connectionId, sessionId: 1, value: 1 };
     const message = createMessage({
-      ...{ id: { producerId, sequence: 3 * order + step, brokerSequence: 0, text: null }, persistent: false },
+      ...{
+        id: { producerId, sequence: destinations.length * order + step, brokerSequence: 0, text: null },
+        persistent: false,
+      },
       ...{ destination, correlationId, properties: encodeProperties(properties) },
       ...encodeBody({ type: 'text', text: `${'lorem ipsum, '.repeat(78)}${item}` }),
     });
     client.send(message, undefined, () => {});
     while (keys.length === 0) await nextTurn();
     consumers[step]!.acknowledge(keys.splice(0), undefined, () => {});
-    if (order === ORDERS / 2) {
+    if (order === orders / 2) {
       Object.assign(texts, { 'message id': formatMessageId(message.id), 'trace id': trace, 'body text': item });
     }
   }
@@ -62,7 +71,10 @@ const times = Array.from({ length: 6 }, () => {
   const { flows } = debug!.flows.find({ text: texts[kind]! });
   const { user, system } = process.threadCpuUsage(startCpu);
   const expected = { nothing: 0, 'every message': 20 }[kind] ?? 1;
-  if (flows.length !== expected || flows.some(({ hops }) => hops !== 3)) throw new Error(`Wrong flows for ${kind}.`);
+  const isRight = isBatches
+    ? flows.length > 0 && flows.every(({ hops }) => hops >= 100)
+    : flows.length === expected && flows.every(({ hops }) => hops === 3);
+  if (!isRight) throw new Error(`Wrong flows for ${kind}.`);
   return { elapsed: performance.now() - start, cpu: (user + system) / 1000 };
 });
 const [first, ...later] = times;

@@ -1,6 +1,7 @@
 import { formatDestination } from '../jms/destination';
 import { formatTime } from '../jms/display';
 import {
+  describeCount,
   describeFlow,
   describeState,
   describeTimes,
@@ -31,12 +32,13 @@ export function flow(text: string, { data, pick, json }: FlowFlags): Promise<voi
   });
 }
 
-function linesOf({ text, flows, flow: shown, notes }: FlowAnswer): string[] {
+function linesOf(answer: FlowAnswer): string[] {
+  const { text, flows, flow: shown, notes } = answer;
   const lines = shown
     ? flowLines(shown)
     : flows.length === 0
       ? [`No message in the history has "${text}".`]
-      : [`"${text}" is in ${flows.length} flows. Show one with --pick ID.`, ...flows.flatMap(summaryLines)];
+      : [`"${text}" is in ${describeCount(answer)}. Show one with --pick ID.`, ...flows.flatMap(summaryLines)];
   const allNotes = [...(shown?.notes ?? []), ...notes];
   return allNotes.length > 0 ? [...lines, '', ...allNotes] : lines;
 }

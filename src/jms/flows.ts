@@ -26,6 +26,8 @@ export interface FlowAnswer {
   text: string;
   /** The flows that the text leads to, newest first. */
   flows: FlowSummary[];
+  /** True if more flows match than `flows` lists. */
+  more: boolean;
   /** The flow that was picked, or the only one. */
   flow: Flow | null;
   /** Whole sentences on what the search could not cover. */
@@ -160,6 +162,11 @@ export function describeTimes({ waitedMs, heldMs, retries }: Hop): string[] {
 export function describePlace({ destination, subscription }: Pick<Hop, 'destination' | 'subscription'>): string {
   const name = isTemporary(destination) ? `temporary ${isTopic(destination) ? 'topic' : 'queue'}` : destination.name;
   return subscription === null ? name : `${name} › ${subscription}`;
+}
+
+/** `2 flows`, `more than 20 flows`. */
+export function describeCount({ flows, more }: FlowAnswer): string {
+  return `${more ? 'more than ' : ''}${counted(flows.length, 'flow')}`;
 }
 
 /** `5 hops · waiting in shipping`. */

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import type { Application } from '../../jms/applications';
 import type { ConnectionInfo } from '../../jms/broker-state';
 import { formatDestination, isTemporary, sameDestination } from '../../jms/destination';
@@ -60,8 +61,11 @@ export class Describer {
     // A send that was rolled back is not how a flow stands, since its cause is delivered again.
     const counting = hops.filter((hop) => hop === first || hop.state !== 'rolled back');
     const duplicates = this.duplicatesIn(hops);
+    // Once a user has moved a dead letter on, what became of that decides the outcome.
+    const moved = hops.filter(({ origin, state }) => origin === 'dead letter' && state === 'moved');
+    const retried = new Set(moved.map(({ parent }) => parent));
     const toneOf = (hop: HopRecord): HopTone =>
-      this.wasRetried(hop, hops) ? 'done' : duplicates.has(hop) ? 'failed' : HOP_TONES[hop.state];
+      retried.has(hop.serial) ? 'done' : duplicates.has(hop) ? 'failed' : HOP_TONES[hop.state];
     const tone = WORST_FIRST.find((each) => counting.some((hop) => toneOf(hop) === each))!;
     const worst = counting.find((hop) => toneOf(hop) === tone)!;
     const where = isTemporary(worst.destination) ? 'a temporary destination' : worst.destination.name;
@@ -95,11 +99,6 @@ export class Describer {
     return { ...this.summary(chain), chain: described, notes: [...notes] };
   }
 
-  /** Whether a user has moved this hop's dead letter on, so that what became of that decides the outcome. */
-  private wasRetried({ serial }: HopRecord, hops: HopRecord[]): boolean {
-    return hops.some(({ parent, origin, state }) => parent === serial && origin === 'dead letter' && state === 'moved');
-  }
-
   /** Each send that a redelivery made an application repeat, with its other copy. */
   private duplicatesIn(hops: HopRecord[]): Map<HopRecord, HopRecord> {
     const { links, log } = this.parts;
@@ -110,19 +109,15 @@ export class Describer {
         hop.sender && !UNSENT.includes(hop.state) && hop.bodyLength > 0 && cause && cause.firstFailedAfter < Infinity
       );
     });
-    for (const hop of sends) {
+    const beforeFailure = new Map<string, HopRecord>();
+    for (const hop of sends.sort((a, b) => a.serial - b.serial)) {
       const cause = links.to(hop)!.from;
-      const body = hop.serial > cause.firstFailedAfter ? log.bodyOf(hop) : undefined;
-      const earlier = sends.find(
-        (other) =>
-          other.serial <= cause.firstFailedAfter &&
-          links.to(other)!.from === cause &&
-          sameDestination(other.destination, hop.destination) &&
-          other.bodyLength === hop.bodyLength &&
-          body &&
-          log.bodyOf(other)?.equals(body),
-      );
-      if (earlier) duplicates.set(hop, earlier).set(earlier, hop);
+      const body = log.bodyOf(hop);
+      if (!body) continue;
+      const key = `${cause.serial} ${hop.bodyLength} ${crc32(body)} ${formatDestination(hop.destination)}`;
+      const earlier = beforeFailure.get(key);
+      if (hop.serial <= cause.firstFailedAfter) beforeFailure.set(key, earlier ?? hop);
+      else if (earlier && log.bodyOf(earlier)!.equals(body)) duplicates.set(hop, earlier).set(earlier, hop);
     }
     return duplicates;
   }

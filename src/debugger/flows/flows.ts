@@ -11,7 +11,7 @@ import type { Applications } from '../applications/applications';
 import type { Findings } from '../findings/findings';
 import type { DebuggedBroker, RecentMessages } from '../ports';
 import type { WhyWaiting } from '../why-waiting';
-import { chainAround } from './chain';
+import { type Chain, chainAround } from './chain';
 import { Describer } from './describe';
 import { HopLog, type HopRecord } from './hop-log';
 import { HopRecorder } from './hop-recorder';
@@ -27,6 +27,8 @@ export interface FlowParts {
 }
 
 const MOST_FLOWS = 20;
+/** The share of a search's work after which no further flow is added to the list. */
+const GROUPING_SHARE = 0.25;
 /** How much of what the broker's last run left in the store is added to the history. */
 const MOST_STORED = { messages: 1000, bytes: 8 * MiB };
 
@@ -67,22 +69,31 @@ export class Flows {
       return applications.get(connection)!;
     };
     const notes = [...found.notes, ...this.describeReach(hops, found.hops.length > 0)];
-    if (found.hops.length === 0) return { text, flows: [], flow: null, notes };
+    if (found.hops.length === 0) return { text, flows: [], more: false, flow: null, notes };
 
     const links = new Links(log, hops, applicationOf, { value: text, hops: found.asValue ? found.hops : [] });
-    const { byFirstHop, more } = groupByFlow(links, found.hops);
-    if (more) notes.unshift(`More flows match. These are the newest ${MOST_FLOWS}; a longer text narrows them down.`);
+    const grouped = groupByFlow(links, found.hops);
+    const chains: Chain[] = [];
+    for (const [, inFlow] of [...grouped.byFirstHop].sort(([a], [b]) => b.serial - a.serial)) {
+      const chain = chainAround(links, inFlow);
+      // A flow that the limit cut short could look finished, so it is listed only if there is no other.
+      if (links.spent >= 1 && chains.length > 0) break;
+      chains.push(chain);
+    }
+    const more = grouped.more || chains.length < grouped.byFirstHop.size;
     const describer = new Describer({ ...parts, log, links, applicationOf });
-    const chains = [...byFirstHop]
-      .sort(([a], [b]) => b.serial - a.serial)
-      .map(([, inFlow]) => chainAround(links, inFlow));
     const flows = chains.map((chain) => describer.summary(chain));
 
     // A flow that was picked stays on show when newer ones push it out of the list.
     const [pickedHop] = request.pick === undefined ? [] : links.withMessageId(request.pick);
     const picked = pickedHop && chains.find((chain) => chain.hops.includes(pickedHop));
-    const chain = picked ?? (pickedHop && more ? chainAround(links, [pickedHop]) : chains.length === 1 && chains[0]);
-    return { text, flows, flow: chain ? describer.flow(chain) : null, notes };
+    const isOnly = chains.length === 1 && !more;
+    const chain = picked ?? (pickedHop && more ? chainAround(links, [pickedHop]) : isOnly && chains[0]);
+    const flow = chain ? describer.flow(chain) : null;
+    if (links.spent >= 1) notes.unshift('The search met its limit on work, so links and flows may be missing.');
+    else if (grouped.isCut) notes.unshift('The search met its limit on work before it reached the older messages.');
+    if (more) notes.unshift(`More flows match than the newest ${flows.length}. A longer text narrows them down.`);
+    return { text, flows, more, flow, notes };
   }
 
   private describeReach(hops: HopRecord[], hasFound: boolean): string[] {
@@ -140,21 +151,34 @@ function checkedText(given: string): string {
   throw new JmsError('JMSException', problem);
 }
 
-/** The hops that were found, oldest first, by the first hop of their flow. Only the newest flows are kept. */
-function groupByFlow(links: Links, found: HopRecord[]): { byFirstHop: Map<HopRecord, HopRecord[]>; more: boolean } {
+interface Grouped {
+  /** The hops that were found, oldest first, by the first hop of their flow. */
+  byFirstHop: Map<HopRecord, HopRecord[]>;
+  /** Whether a further flow matches. */
+  more: boolean;
+  /** Whether the limit on work left older hops out. */
+  isCut: boolean;
+}
+
+/** Only the newest flows are kept. */
+function groupByFlow(links: Links, found: HopRecord[]): Grouped {
   const firstHops = new Map<HopRecord, HopRecord>();
   const byFirstHop = new Map<HopRecord, HopRecord[]>();
-  let more = false;
+  let [more, isCut] = [false, false];
   for (const hop of found.toReversed()) {
     const path = [hop];
     for (let link; !firstHops.has(path.at(-1)!) && (link = links.to(path.at(-1)!));) path.push(link.from);
     const first = firstHops.get(path.at(-1)!) ?? path.at(-1)!;
     for (const each of path) firstHops.set(each, first);
-    more = !byFirstHop.has(first) && byFirstHop.size === MOST_FLOWS;
-    if (more) break;
+    if (!byFirstHop.has(first) && byFirstHop.size > 0) {
+      // Most of the work is kept for the hops that these flows led to, and for a flow that was picked.
+      isCut = links.spent >= GROUPING_SHARE;
+      more = isCut || byFirstHop.size === MOST_FLOWS;
+      if (more) break;
+    }
     if (!byFirstHop.has(first)) byFirstHop.set(first, []);
     byFirstHop.get(first)!.push(hop);
   }
   for (const hops of byFirstHop.values()) hops.reverse();
-  return { byFirstHop, more };
+  return { byFirstHop, more, isCut };
 }

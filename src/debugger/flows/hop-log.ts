@@ -171,8 +171,13 @@ export class HopLog {
   identifiersOf(hop: HopRecord): Identifiers {
     if (hop.identifiers) return hop.identifiers;
     const { producer: producerId, sequence, brokerSequence, idText: text } = hop;
-    const properties = hop.propertiesLength > 0 ? this.properties.read(hop.propertiesAt, hop.propertiesLength) : null;
     const messageId = formatMessageId({ producerId, sequence, brokerSequence, text });
+    // A copy shares its original's properties, so a hundred copies cost one decoding.
+    const original = this.get(hop.parent);
+    if (original?.identifiers?.messageId === messageId && original.propertiesAt === hop.propertiesAt) {
+      if (original.propertiesLength === hop.propertiesLength) return (hop.identifiers = original.identifiers);
+    }
+    const properties = hop.propertiesLength > 0 ? this.properties.read(hop.propertiesAt, hop.propertiesLength) : null;
     return (hop.identifiers = identifiersOf(messageId, properties));
   }
 

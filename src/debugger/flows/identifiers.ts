@@ -59,6 +59,21 @@ function classify(name: string): Role {
   return /(id|key|ref|reference|number)$/.test(plain) && !/(span|type|parent)id$/.test(plain) ? 'id' : 'other';
 }
 
+/** Whether an id property names who or where the work is for, as `tenantId` does. Many orders have the same value. */
+export function namesOwner(property: string): boolean {
+  return OWNER.test(property);
+}
+
+/** Whether an id property names one message, as `eventId` does. It changes at every hop of an order. */
+export function namesMessage(property: string): boolean {
+  return ONE_MESSAGE.test(property);
+}
+
+const OWNER =
+  /^[^=]*(tenant|customer|client|user|account|session|org|organi[sz]ation|company|merchant|store|shop|site|region|app|application|instance|node|batch)[-_.]?(id|key|ref|reference|number)=/i;
+const ONE_MESSAGE =
+  /^(id|ce[-_]?id|[^=]*(message|msg|event|command|request|causation|idempotency|dedup|deduplication|dupl|sequence|routing)[-_.]?(id|key|number))=/i;
+
 /** W3C's `00-TRACE-SPAN-01`, B3's `TRACE-SPAN-1-PARENT`, or a trace id alone. */
 const TRACE_CONTEXT = /^(?:[\da-f]{2}-(?=[\da-f]{32}-))?([\da-f]{32}|[\da-f]{16})(?:-[\da-f]{16}(?:-.*)?)?$/i;
 

@@ -1,9 +1,11 @@
 import type { ConnectionInfo, ConsumerInfo } from '../../jms/broker-state';
-import { isTemporary, sameDestination } from '../../jms/destination';
+import { formatDestination, isTemporary, sameDestination } from '../../jms/destination';
 import type { HopLink, LinkKind } from '../../jms/flows';
 import type { Application } from '../../jms/applications';
 import { counted } from '../../jms/wording';
-import { type HopLog, type HopRecord, isOfSession, type Origin } from './hop-log';
+import { type HopLog, type HopRecord, type Origin } from './hop-log';
+import { namesMessage, namesOwner } from './identifiers';
+import { bodyMatcherFor } from './search';
 
 // Which hop led to which. The broker saw some links itself. The rest come from a value that two messages have in
 // common, and only while that value belongs to one piece of work. A missing link is better than a false one.
@@ -12,8 +14,13 @@ import { type HopLog, type HopRecord, isOfSession, type Origin } from './hop-log
 const LARGEST_GROUP = 500;
 /** After this long a silence, a value that is used again starts a new flow, as when a program is run twice. */
 const QUIET_MS = 2000;
-/** A property or a text links a send only to a message that its sender held then, or at most this long before. */
+/** If a sender took a property or text in several flows, it links only to a message held at most this long before. */
 const JUST_BEFORE_MS = 1000;
+/** The work that one search may spend on links. A step is about one comparison of two hops. */
+const MOST_STEPS = 2_000_000;
+/** What it costs to look at a hop's ids, and how many bytes of a body count as a step. */
+const STEPS_FOR_IDS = 20;
+const BYTES_IN_STEP = 32;
 
 export interface Link extends Omit<HopLink, 'from'> {
   from: HopRecord;
@@ -26,10 +33,26 @@ interface Group {
   kind: ValueKind;
   value: string;
   hops: HopRecord[];
-  /** Worked out on first use. A hop in `shared` has the value in common with unrelated messages. */
-  links?: Map<HopRecord, Link>;
-  shared?: Set<HopRecord>;
+  examined?: Examined;
 }
+
+/** What a group's value says of its hops. */
+interface Examined {
+  links: Map<HopRecord, Link>;
+  /** The hops that `links` has for each hop that they come from. */
+  children: Map<HopRecord, HopRecord[]>;
+  /** The hops that have the value in common with unrelated messages. */
+  shared: Set<HopRecord>;
+}
+
+/** A hop's place among the earlier hops of its group, by the group's links and those that the broker saw. */
+interface Lineage {
+  parent: HopRecord | undefined;
+  first: HopRecord;
+}
+
+/** The hops of a group up to the one that is being linked, oldest first. */
+type Earlier = Map<HopRecord, Lineage>;
 
 const RECORDED: Partial<Record<Origin, [LinkKind, string]>> = {
   transaction: ['transaction', 'It was sent in the transaction that received that message and no other.'],
@@ -55,6 +78,7 @@ export class Links {
   private readonly recordedChildren = new Map<number, HopRecord[]>();
   private readonly groups = new Map<HopRecord[], Group>();
   private readonly links = new Map<HopRecord, Link | undefined>();
+  private steps = 0;
   private readonly first: number;
   private readonly withText: Set<HopRecord>;
 
@@ -81,6 +105,11 @@ export class Links {
     }
   }
 
+  /** The share of the search's work that is used up. From 1 on, no further group of hops is linked by its value. */
+  get spent(): number {
+    return this.steps / MOST_STEPS;
+  }
+
   withMessageId(id: string): HopRecord[] {
     return this.byMessageId.get(id) ?? [];
   }
@@ -93,16 +122,17 @@ export class Links {
 
   /** The hops that this one led to, oldest first. */
   from(hop: HopRecord): HopRecord[] {
-    const lists = [
-      this.withMessageId(this.log.identifiersOf(hop).messageId),
-      ...this.groupsOf(hop).map(({ hops }) => hops),
-      hop.replyTo ? this.byDestination.get(hop.replyTo.name) : undefined,
-    ];
-    const candidates = new Set(this.recordedChildren.get(hop.serial));
-    for (const list of lists) {
-      if (!list || list.length > LARGEST_GROUP) continue;
-      for (const other of list) if (other.serial > hop.serial && other.parent === 0) candidates.add(other);
-    }
+    const sameId = this.withMessageId(this.log.identifiersOf(hop).messageId);
+    const replies = hop.replyTo && this.byDestination.get(hop.replyTo.name);
+    const mayBeAnswered =
+      replies && replies.length <= LARGEST_GROUP && this.requests.get(hop.replyTo!.name)?.length === 1;
+    const candidates = new Set([
+      ...(this.recordedChildren.get(hop.serial) ?? []),
+      ...(sameId[0] === hop && sameId.length <= LARGEST_GROUP ? sameId : []),
+      ...(mayBeAnswered ? replies : []),
+      ...this.groupsOf(hop).flatMap((group) => this.examine(group).children.get(hop) ?? []),
+    ]);
+    this.steps += candidates.size;
     return [...candidates].filter((other) => this.to(other)?.from === hop).sort((a, b) => a.serial - b.serial);
   }
 
@@ -110,7 +140,7 @@ export class Links {
   unusedValuesOf(hop: HopRecord): string[] {
     return this.groupsOf(hop)
       .filter(({ kind }) => kind === 'correlation' || kind === 'trace')
-      .filter((group) => group.hops.length > LARGEST_GROUP || this.examine(group).shared!.has(hop))
+      .filter((group) => group.hops.length > LARGEST_GROUP || this.examine(group).shared.has(hop))
       .map(
         (group) =>
           `${capitalized(nameOf(group))} is on ${counted(group.hops.length)} that do not form one chain, so it links none of them.`,
@@ -126,9 +156,16 @@ export class Links {
       if (kind !== 'transaction' || !isReply(hop, parent)) return { from: parent, kind, certain: true, reason };
       return { from: parent, kind: 'reply', certain: true, reason: `It went to that message's JMSReplyTo. ${reason}` };
     }
-    const inferred = this.groupsOf(hop).flatMap((group) => this.examine(group).links!.get(hop) ?? []);
-    const found = [this.bySameId(hop), ...inferred, this.byReplyTo(hop)];
-    return found.find((link) => link?.certain) ?? found.find((link) => link !== undefined);
+    let inferred = this.bySameId(hop);
+    if (inferred) return inferred;
+    for (const group of this.groupsOf(hop)) {
+      // A property or text is never certain, so it cannot improve on a link that is already found.
+      if (inferred && isWeak(group)) break;
+      const link = this.examine(group).links.get(hop);
+      if (link?.certain) return link;
+      inferred ??= link;
+    }
+    return inferred ?? this.byReplyTo(hop);
   }
 
   private bySameId(hop: HopRecord): Link | undefined {
@@ -147,6 +184,7 @@ export class Links {
     const [request, another] = this.requests.get(name) ?? [];
     if (!request || another || !hop.sender || !isReply(hop, request) || this.contradict(hop, request)) return undefined;
     if (!isTemporary(hop.destination) && this.byDestination.get(name)?.length !== 1) return undefined;
+    if (this.spent >= 1) return undefined;
     const [from] = this.takenBefore(hop, this.withMessageId(this.log.identifiersOf(request).messageId));
     const reason = 'It went to the JMSReplyTo of that message, which its sender had taken. No other message names it.';
     return from && { from, kind: 'reply', certain: false, reason };
@@ -182,59 +220,101 @@ export class Links {
    * enters twice at one destination, the value is on two pieces of work. It then links nothing, unless the first had
    * come to rest by then.
    */
-  private examine(group: Group): Group {
-    if (group.links) return group;
-    const links = (group.links = new Map<HopRecord, Link>());
-    const shared = (group.shared = new Set<HopRecord>());
-    let earlier: HopRecord[] = [];
-    let entries: HopRecord[] = [];
+  private examine(group: Group): Examined {
+    if (group.examined) return group.examined;
+    const examined: Examined = (group.examined = { links: new Map(), children: new Map(), shared: new Set() });
+    const { links, children, shared } = examined;
+    if (group.hops.length === 1 || group.hops.length > LARGEST_GROUP) return examined;
+    const earlier: Earlier = new Map();
+    const entries = new Map<string, HopRecord>();
     let isShared = false;
     let quietSince = 0;
-    for (const hop of group.hops.length > LARGEST_GROUP ? [] : group.hops) {
+    for (const hop of group.hops) {
+      this.steps += STEPS_FOR_IDS;
+      if (this.spent >= 1) {
+        // A later hop could still show that the value is a constant, so half a group proves nothing.
+        links.clear();
+        return examined;
+      }
       const wasQuiet = quietSince + QUIET_MS <= hop.sentAt;
       quietSince = Math.max(quietSince, restedAt(hop));
-      if ((wasQuiet || !isShared) && !this.isAlreadyLinked(hop, earlier)) {
-        const causes = this.takenBefore(hop, earlier);
-        const entry = entries.find(({ destination }) => sameDestination(destination, hop.destination));
+      let parent = hop.parent > 0 ? this.log.get(hop.parent) : this.bySameId(hop)?.from;
+      const isAlreadyLinked = parent && (hop.parent === 0 || earlier.has(parent));
+      if ((wasQuiet || !isShared) && !isAlreadyLinked) {
+        const causes = this.takenBefore(hop, earlier.keys());
+        const destination = formatDestination(hop.destination);
+        const entry = entries.get(destination);
         const explained = causes[0] && (!entry || this.comesBack(hop, causes[0], entry));
         if (entry && !explained) {
-          if (wasQuiet) [earlier, entries, isShared] = [[], [], false];
-          else isShared = true;
+          isShared = !wasQuiet;
+          if (wasQuiet) for (const each of [earlier, entries]) each.clear();
         }
         const link = isShared ? undefined : this.linkWithin(group, hop, explained ? causes : [], earlier);
-        if (link) links.set(hop, link);
-        if (!explained) entries.push(hop);
+        parent = link && (link.certain || !this.isOtherWork(hop, link.from, earlier)) ? link.from : undefined;
+        if (parent) links.set(hop, link!);
+        if (!explained && !entries.has(destination)) entries.set(destination, hop);
       }
-      earlier.push(hop);
+      const lineage = parent && earlier.get(parent);
+      earlier.set(hop, { parent: lineage && parent, first: lineage?.first ?? hop });
       if (!isShared) continue;
-      for (const other of shared.has(earlier[0]!) ? [hop] : earlier) {
+      for (const other of shared.has(oldestOf(earlier)!) ? [hop] : earlier.keys()) {
         links.delete(other);
         shared.add(other);
       }
     }
-    return group;
+    for (const [hop, { from }] of links) append(children, from, hop);
+    return examined;
   }
 
-  /** Whether the broker saw one of the earlier hops lead to this one. */
-  private isAlreadyLinked(hop: HopRecord, earlier: HopRecord[]): boolean {
-    return hop.parent > 0 ? earlier.some(({ serial }) => serial === hop.parent) : this.bySameId(hop) !== undefined;
+  /** Whether an id property says that a hop belongs to other work than `from`, or than what led to that. */
+  private isOtherWork(hop: HopRecord, from: HopRecord, earlier: Earlier): boolean {
+    const ids = this.log.identifiersOf(hop).idProperties.filter((property) => !namesMessage(property));
+    if (ids.length === 0) return false;
+    // A hop that has all of these ids was itself compared with the hops before it.
+    for (let at: HopRecord | undefined = from; at; at = earlier.get(at)?.parent) {
+      this.steps += ids.length;
+      const theirs = this.log.identifiersOf(at).idProperties;
+      if (ids.every((property) => theirs.includes(property))) return false;
+      if (idsDiffer(ids, theirs)) return true;
+    }
+    return false;
+  }
+
+  /**
+   * Whether a send looks like new work from the program that sent the first hop, although that program also took
+   * `from`. It applies to a property or text, which two orders may well have in common.
+   */
+  private isNewWork({ kind, value }: Group, hop: HopRecord, from: HopRecord, first: HopRecord): boolean {
+    if (closeness(hop, from) === SAME_SESSION || !first.sender) return false;
+    if (!this.sameApplication(first.sender, hop.sender!)) return false;
+    const hasValue = (property: string): boolean => property === value || valueOf(property) === value;
+    const properties = this.log.identifiersOf(hop).idProperties.filter(hasValue);
+    if (properties.length > 0 && properties.every(namesOwner)) return true;
+    if (!isSameSender(first, hop)) return false;
+
+    // A caching factory lends the session that placed the order to listeners too, so more evidence is needed.
+    if (kind === 'text' && /\d/.test(value)) return false;
+    const [body, other] = [this.log.bodyOf(hop), this.log.bodyOf(from)];
+    if (!body?.length || !other) return true;
+    this.steps += 10 * STEPS_FOR_IDS + (body.length + other.length) / BYTES_IN_STEP;
+    if (body.equals(other)) return false;
+    return kind === 'text' || ![hop, from].every(bodyMatcherFor(this.log, valueOf(value)));
   }
 
   /** Whether a send to the destination where the work entered is that work coming round again, and not new work. */
   private comesBack(hop: HopRecord, cause: HopRecord, entry: HopRecord): boolean {
-    const isEntrySession = entry.sender === hop.sender && entry.producer.sessionId === hop.producer.sessionId;
     // A listener that sends its message back for a retry uses its own session, which did not place the order.
-    if (closeness(hop, cause) === SAME_SESSION && !isEntrySession && wasHeld(cause, hop)) return true;
+    if (closeness(hop, cause) === SAME_SESSION && !isSameSender(entry, hop) && wasHeld(cause, hop)) return true;
     return entry.sender !== undefined && !this.sameApplication(entry.sender, hop.sender!);
   }
 
-  private linkWithin(group: Group, hop: HopRecord, causes: HopRecord[], earlier: HopRecord[]): Link | undefined {
+  private linkWithin(group: Group, hop: HopRecord, causes: HopRecord[], earlier: Earlier): Link | undefined {
     const { kind, value } = group;
-    const weak = kind === 'property' || kind === 'text';
+    const weak = isWeak(group);
     const both = `Both have ${nameOf(group)}`;
     const from = causes.find((cause) => isReply(hop, cause)) ?? causes[0];
     if (!from) {
-      const first = earlier[0];
+      const first = oldestOf(earlier);
       if (!first || weak || this.differentTraces(hop, first)) return undefined;
       if (this.log.identifiersOf(first).messageId === value) {
         return { from: first, kind, certain: true, reason: "Its JMSCorrelationID is that message's id." };
@@ -248,29 +328,43 @@ export class Links {
       const certain = causes.filter((cause) => isReply(hop, cause)).length === 1;
       return { from, kind: 'reply', certain, reason: `${named}, and it went to that message's JMSReplyTo.` };
     }
-    const justBefore = wasHeld(from, hop) || hop.sentAt - from.endedAt <= JUST_BEFORE_MS;
-    if (weak ? !justBefore || this.contradict(hop, from) : !isItsId && this.differentTraces(hop, from))
-      return undefined;
+    if (weak) {
+      const { first } = earlier.get(from)!;
+      // A listener that acknowledges first may work for any length of time, so time only decides between flows.
+      const justBefore = wasHeld(from, hop) || hop.sentAt - from.endedAt <= JUST_BEFORE_MS;
+      if (!justBefore && causes.some((cause) => earlier.get(cause)!.first !== first)) return undefined;
+      if (this.contradict(hop, from) || this.isNewWork(group, hop, from, first)) return undefined;
+    } else if (!isItsId && this.differentTraces(hop, from)) return undefined;
     const taken = `its sender ${wasHeld(from, hop) ? 'was holding' : 'had taken'} that message`;
-    const rivals = causes.filter((other) => other !== from && rank(hop, other) >= rank(hop, from)).length;
+    const rankOfFrom = rank(hop, from);
+    const rivals = causes.filter((other) => other !== from && rank(hop, other) >= rankOfFrom).length;
     const others = rivals > 0 ? ` ${counted(rivals, 'other hop')} of this flow could also have led to it.` : '';
     const isOnly = causes.length === 1 || (rivals === 0 && closeness(hop, from) === SAME_SESSION);
     const certain = isOnly && (isItsId || kind === 'trace');
     return { from, kind: isReply(hop, from) ? 'reply' : kind, certain, reason: `${named}, and ${taken}.${others}` };
   }
 
-  /** Those of the hops that this one's sender had taken when it sent it, the likeliest cause first. */
-  private takenBefore(hop: HopRecord, hops: HopRecord[]): HopRecord[] {
+  /** Those of the hops that this one's sender had taken when it sent it. The likeliest cause is first. */
+  private takenBefore(hop: HopRecord, hops: Iterable<HopRecord>): HopRecord[] {
     const { sender } = hop;
     if (!sender) return [];
     const isSender = ({ connection }: ConsumerInfo): boolean => this.sameApplication(connection, sender);
-    const taken = hops.filter((other) => other.takenAfter < hop.serial && consumersOf(other).some(isSender));
-    // A listener acknowledges right after it sends, and a call of receive() right before.
-    const distance = ({ endedAfter }: HopRecord): number => Math.min(Math.abs(endedAfter + 0.5 - hop.serial), 2 ** 50);
-    return taken
-      .map((other) => ({ other, rank: rank(hop, other), distance: distance(other) }))
-      .sort((a, b) => b.rank - a.rank || a.distance - b.distance || b.other.serial - a.other.serial)
-      .map(({ other }) => other);
+    const taken: HopRecord[] = [];
+    let best = { index: 0, rank: -1, distance: 0 };
+    for (const other of hops) {
+      this.steps += 1 + (other.earlierConsumers?.length ?? 0);
+      if (other.takenAfter >= hop.serial || !someConsumer(other, isSender)) continue;
+      const itsRank = rank(hop, other);
+      // A listener acknowledges right after it sends, and a call of receive() right before.
+      const distance = Math.min(Math.abs(other.endedAfter + 0.5 - hop.serial), 2 ** 50);
+      if (itsRank > best.rank || (itsRank === best.rank && distance <= best.distance)) {
+        best = { index: taken.length, rank: itsRank, distance };
+      }
+      taken.push(other);
+    }
+    // Newest first, apart from the likeliest.
+    const likeliest = taken.splice(best.index, 1);
+    return likeliest.concat(taken.reverse());
   }
 
   private sameApplication(a: ConnectionInfo, b: ConnectionInfo): boolean {
@@ -283,37 +377,60 @@ export class Links {
 
   /** Whether some id says that the two belong to different work, as two orders of one customer do. */
   private contradict(a: HopRecord, b: HopRecord): boolean {
-    const theirs = this.log.identifiersOf(b).idProperties;
-    const differs = (property: string): boolean => {
-      const name = property.slice(0, property.indexOf('=') + 1);
-      return theirs.some((other) => other.startsWith(name) && other !== property);
-    };
     return (
       differ(a.correlationId, b.correlationId) ||
       this.differentTraces(a, b) ||
-      this.log.identifiersOf(a).idProperties.some(differs)
+      idsDiffer(this.log.identifiersOf(a).idProperties, this.log.identifiersOf(b).idProperties)
     );
   }
 }
 
 const SAME_SESSION = 2;
+const RANK_OF_CLOSENESS = [0, 1, 4];
 
 /** How near the consumer of `taken` is to the producer of `sent`: 2 in one session, 1 in one connection, else 0. */
 function closeness(sent: HopRecord, taken: HopRecord): number {
-  const consumers = consumersOf(taken).filter(({ connection }) => connection === sent.sender);
-  if (consumers.length === 0) return 0;
-  return consumers.some((consumer) => isOfSession(consumer, sent.producer)) ? SAME_SESSION : 1;
+  const { sender, producer } = sent;
+  if (!someConsumer(taken, ({ connection }) => connection === sender)) return 0;
+  const isInSession = (consumer: ConsumerInfo): boolean =>
+    consumer.connection === sender && sessionOf(consumer) === producer.sessionId;
+  return someConsumer(taken, isInSession) ? SAME_SESSION : 1;
+}
+
+const sessions = new WeakMap<ConsumerInfo, number>();
+
+/** A consumer's id ends in its session's number and its own. Reading that for every pair of hops would be slow. */
+function sessionOf(consumer: ConsumerInfo): number {
+  let session = sessions.get(consumer);
+  if (session === undefined) sessions.set(consumer, (session = Number(consumer.id.split(':').at(-2))));
+  return session;
+}
+
+function isSameSender(a: HopRecord, b: HopRecord): boolean {
+  return a.sender === b.sender && a.producer.sessionId === b.producer.sessionId;
 }
 
 /** Higher for a likelier cause of the send. Holding counts for more than sharing a connection, which a pool lends out. */
 function rank(sent: HopRecord, taken: HopRecord): number {
-  return [0, 1, 4][closeness(sent, taken)]! + (wasHeld(taken, sent) ? 2 : 0);
+  return RANK_OF_CLOSENESS[closeness(sent, taken)]! + (wasHeld(taken, sent) ? 2 : 0);
 }
 
-function consumersOf({ consumer, earlierConsumers }: HopRecord): ConsumerInfo[] {
-  return consumer ? [consumer, ...(earlierConsumers ?? [])] : [];
+function someConsumer({ consumer, earlierConsumers }: HopRecord, fits: (consumer: ConsumerInfo) => boolean): boolean {
+  return consumer !== undefined && (fits(consumer) || (earlierConsumers?.some(fits) ?? false));
 }
 
+/** Whether the two lists of `name=value` give one name different values. */
+function idsDiffer(ours: readonly string[], theirs: readonly string[]): boolean {
+  return ours.some((property) => {
+    if (theirs.includes(property)) return false;
+    const name = property.slice(0, property.indexOf('=') + 1);
+    return theirs.some((other) => other.startsWith(name));
+  });
+}
+
+const valueOf = (property: string): string => property.slice(property.indexOf('=') + 1);
+const isWeak = ({ kind }: Group): boolean => kind === 'property' || kind === 'text';
+const oldestOf = (earlier: Earlier): HopRecord | undefined => earlier.keys().next().value;
 const wasHeld = (taken: HopRecord, sent: HopRecord): boolean => taken.endedAfter >= sent.serial;
 const differ = (a: string | null, b: string | null): boolean => Boolean(a && b && a !== b);
 

@@ -8,6 +8,8 @@ import { traceIdIn } from './identifiers';
 
 /** Decoding a compressed, map or stream body is slow, so a search decodes only the newest of them. */
 const MOST_DECODED = { bodies: 2000, bytes: 8 * 1024 * 1024 };
+/** A long, repetitive text is slow to look for in bodies that resemble it, so the search ends after this time. */
+const LONGEST_SCAN_MS = 1000;
 
 export interface Found {
   /** Oldest first. */
@@ -59,8 +61,10 @@ export function search(log: HopLog, hops: HopRecord[], text: string): Found {
   const words: HopRecord[] = [];
   const parts: HopRecord[] = [];
   let last = { bodyAt: -1, match: Match.none };
-  for (let i = hops.length - 1; i >= 0; i--) {
-    const hop = hops[i]!;
+  const deadline = performance.now() + LONGEST_SCAN_MS;
+  let unread = hops.length;
+  while (unread > 0 && performance.now() < deadline) {
+    const hop = hops[--unread]!;
     const identifiers = log.identifiersOf(hop);
     if (hop.propertiesLength < 0) missed.large++;
     let match = traceId && identifiers.traceId === traceId ? Match.word : inText(hop.correlationId ?? '');
@@ -76,6 +80,7 @@ export function search(log: HopLog, hops: HopRecord[], text: string): Found {
   const asValue = words.length > 0;
   const kept = formatSize(log.limits.messageBytes).replace('.0', '');
   const notes = [
+    unread > 0 && `The search ran out of time before the oldest ${counted(unread, 'hop')}.`,
     missed.large > 0 && `Too large to search in full: ${counted(missed.large)}. Only the first ${kept} are kept.`,
     missed.overwritten > 0 &&
       `The bodies of the oldest ${counted(missed.overwritten)} are no longer kept, so they were not searched.`,
@@ -83,6 +88,12 @@ export function search(log: HopLog, hops: HopRecord[], text: string): Found {
       `The compressed, map or stream bodies of ${counted(missed.encoded)} were not searched in full.`,
   ].filter((note) => note !== false);
   return { hops: (asValue ? words : parts).reverse(), asValue, notes };
+}
+
+/** Makes a test of whether a hop's body has an id as a whole word. */
+export function bodyMatcherFor(log: HopLog, id: string): (hop: HopRecord) => boolean {
+  const inBytes = matcherFor([Buffer.from(id).toString('latin1')], 'a-z\\d', 'i');
+  return (hop) => inBytes(log.bodyOf(hop)?.toString('latin1', hop.bodyType === 'text' ? 4 : 0) ?? '') === Match.word;
 }
 
 /** `letters` are the characters that words are made of. A number after `-` or `.` continues a word. */

@@ -286,6 +286,8 @@ test('the command line prints a flow, lists several, and fails when there is non
   expect((await cli('order')).stdout).toMatch(new RegExp(`is in 2 flows.*${ids[1]}.*${ids[0]}`, 's'));
   const picked = JSON.parse((await cli('order', '--pick', ids[0]!, '--json')).stdout);
   expect(outline(picked.flow)).toEqual(outline(await flowOf('tea')));
+  await shop.sendMany('bulk', 21, "kind='bulky'");
+  await expect.poll(async () => (await cli('bulky')).stdout).toContain('is in more than 20 flows');
   await expect(cli('coffee')).rejects.toMatchObject({ code: 1, stdout: expect.stringContaining('No message') });
   await expect(cli(' ')).rejects.toMatchObject({ code: 1, stderr: expect.stringContaining('Give a message id') });
   await expect(cli('order', '--pick', 'x')).rejects.toMatchObject({ stderr: expect.stringContaining('has the id x') });

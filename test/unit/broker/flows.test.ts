@@ -33,9 +33,10 @@ function start(limits = {}) {
     const client = rig.connect(name);
     return {
       client,
-      send(to, text, fields = {}, transaction?) {
+      send(to, text, { session = 1, ...fields } = {}, transaction?) {
         const message = rig.message(parseDestination(to), text, { persistent: false, ...fields });
         message.id.producerId.connectionId = client.info.connectionId;
+        message.id.producerId.sessionId = session;
         rig.send(client, message, transaction);
         return formatMessageId(message.id);
       },
@@ -75,6 +76,86 @@ test('a correlation id that a second run uses again gives a flow for each run', 
     { preview: 'run 1', hops: 2 },
   ]);
   expect(find('bill 1').flow!.chain.map(({ preview }) => preview)).toEqual(['run 1', 'bill 1']);
+});
+
+const having = (properties, more = {}) => ({
+  properties: Object.fromEntries(Object.entries(properties).map(([name, value]) => [name, string(`${value}`)])),
+  ...more,
+});
+
+test.for(['two applications', 'one cached session'])(
+  'slow listeners that acknowledge first keep one flow: %s',
+  (kind) => {
+    const { rig, application, outlineOf } = start();
+    const shop = application('shop');
+    const worker = kind === 'two applications' ? application('worker') : shop;
+    const fields = having({ orderId: 'SL-1' }, { session: 2 });
+    const id = shop.send('orders', 'order SL-1', fields);
+    for (const [from, to] of [
+      ['orders', 'pay'],
+      ['pay', 'ship'],
+    ]) {
+      worker.listen(from).take();
+      rig.advance(60_000);
+      worker.send(to, `${to} SL-1`, fields);
+    }
+    const expected = ['orders: consumed', '  property? > pay: consumed', '    property? > ship: waiting'];
+    expect([id, 'SL-1'].map(outlineOf)).toEqual([expected, expected]);
+  },
+);
+
+test('a late send is linked to neither of two flows that have its property', () => {
+  const { rig, application, outlineOf } = start();
+  const [shop, worker] = [application('shop'), application('worker')];
+  for (const name of ['a', 'b']) {
+    shop.send(name, 'order', having({ lotId: 7 }));
+    worker.listen(name).take();
+  }
+  rig.advance(1500);
+  worker.send('c', 'late', having({ lotId: 7 }));
+  expect(outlineOf('late')).toEqual(['c: waiting']);
+});
+
+test.for([
+  ['tenantId', 2],
+  ['tenantId', 3],
+  ['lotId', 2],
+] as const)('new work is not joined to an order by %s, when session %i sends it', ([name, session]) => {
+  const { rig, application, find, outlineOf } = start();
+  const shop = application('shop');
+  shop.send('orders', 'order T-100', having({ [name]: 42 }, { session: 2 }));
+  shop.listen('orders').take();
+  rig.advance(300);
+  shop.send('cancel', 'cancel order T-055', having({ [name]: 42 }, { session }));
+  expect(['T-100', 'T-055'].map(outlineOf)).toEqual([['orders: consumed'], ['cancel: waiting']]);
+  if (session === 2) expect(find('order').flows).toHaveLength(2);
+});
+
+test.for([true, false])('another order id parts messages with one correlation id (taken: %s)', (taken) => {
+  const { rig, application, find } = start();
+  const shop = application('shop');
+  for (const [index, ids] of [{ orderId: 1, eventId: 1 }, { eventId: 2 }, { orderId: 2 }].entries()) {
+    shop.send(`q${index}`, 'work', having(ids, { correlationId: 'sess-7' }));
+    if (taken) shop.listen(`q${index}`).take();
+    rig.advance(6000);
+  }
+  expect(find('sess-7').flows.map(({ hops }) => hops)).toEqual([1, 2]);
+});
+
+test('a search that meets its limit on work lists whole flows, and says that it stopped', () => {
+  const { application, find } = start();
+  const shop = application('shop');
+  const parts = shop.listen('part.>');
+  for (let batch = 0; batch < 7; batch++) {
+    for (let part = 0; part < 490; part++) {
+      shop.send(`part.${part}`, 'order', having({ tenantId: batch }, { correlationId: `batch-${batch}` }));
+      parts.take();
+    }
+  }
+  const { flows, more, notes } = find('order');
+  expect([more, notes.join()]).toEqual([true, expect.stringContaining('limit on work')]);
+  expect(new Set(flows.map(({ hops }) => hops))).toEqual(new Set([200]));
+  expect(find('batch-0')).toMatchObject({ flow: { hops: 200 }, more: false, notes: [] });
 });
 
 test('a hop says how long it waited and was held, and a prefetch that was given back is no retry', () => {

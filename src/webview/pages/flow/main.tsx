@@ -3,8 +3,7 @@ import '../shared/heading.css';
 import './flow.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { describeFlow, type Flow, type FlowAnswer, type Hop } from '../../../jms/flows';
-import { counted } from '../../../jms/wording';
+import { describeCount, describeFlow, type Flow, type FlowAnswer, type Hop } from '../../../jms/flows';
 import type { FlowState } from '../../protocol/flow';
 import type { ConnectionView } from '../../protocol/status';
 import { visible } from '../../protocol/visible-text';
@@ -63,13 +62,13 @@ function FlowPage(): VNode {
           onApply={(applied) => applied.trim() !== text.trim() && follow({ text: applied.trim() && applied })}
         />
         <span class="muted ellipsis heading-facts" role="status" aria-label="Summary">
-          {flow ? visible(describeFlow(flow)) : answer && counted(answer.flows.length, 'flow')}
+          {flow ? visible(describeFlow(flow)) : answer && describeCount(answer)}
         </span>
       </header>
       {problem && answer && <Notice level="warning">{visible(problem)}</Notice>}
       {notes.length > 0 && <Notice level="info">{visible(notes.join(' '))}</Notice>}
       <div class="flow-parts">
-        {answer && answer.flows.length > 1 && (
+        {answer && (answer.flows.length > 1 || answer.more) && (
           <FlowList flows={answer.flows} pickedId={pick} onPick={(id) => update({ pick: id })} />
         )}
         {flow ? (
