@@ -19,7 +19,35 @@ const TEST_RUNNER =
   /surefirebooter[^/\\]*\.jar$|\.(ForkedBooter|GradleWorkerMain|JUnitStarter|RemoteTestRunner|ConsoleLauncher|JUnitCore|TestNG|RemoteTestNGStarter)$/;
 const LAUNCHER =
   /^org\.springframework\.boot\.loader\.|\.(CommandLineWrapper|AppMainV2|GradleDaemon)$|quarkus-run\.jar$/;
+const SECRET_OPTION = /^[^=]*(pass|pwd|secret|token|key|credential)[^=]*=/i;
 const LARGEST_FILE = 1 << 20;
+const MOST_WORDS_IN_PATH = 8;
+
+/** What may stand before a script: words that stand alone, and options that take the next word as their value. */
+interface Syntax {
+  alone: RegExp;
+  withValue: RegExp;
+}
+
+const INTERPRETERS: Record<string, Syntax> = {
+  node: {
+    alone:
+      /^--(inspect(-brk|-wait)?|watch|enable-source-maps|expose-gc|preserve-symlinks|(no|trace)-[a-z-]+(?<!categories|pattern|module)|experimental-(strip-types|transform-types|(vm-)?modules))$/,
+    withValue: /^(-r|-C|--(require|import|(experimental-)?loader|conditions|env-file|title|watch-path))$/,
+  },
+  bun: { alone: /^(run|--(watch|hot|bun|smol|inspect))$/, withValue: /^(-r|--(preload|env-file))$/ },
+  deno: { alone: /^(run|-[Aq]|--(allow-[a-z]+|unstable[a-z-]*|watch|inspect))$/, withValue: /^(-c|--config)$/ },
+  ruby: { alone: /^(-[wd]|-W\d?|-[Ir].+|--y?jit)$/, withValue: /^-[Ir]$/ },
+  php: { alone: /^(-[fnq]|-d.+)$/, withValue: /^-[cd]$/ },
+  perl: { alone: /^(-[wWtT]+|-[IM].+)$/, withValue: /^-I$/ },
+  dotnet: { alone: /^exec$/, withValue: /^--(depsfile|runtimeconfig|roll-forward)$/ },
+};
+
+/** debugpy, pdb, cProfile and coverage. */
+const PYTHON_TOOLS: Syntax = {
+  alone: /^(run|-[map]|--(wait-for-client|log-to-stderr|branch))$/,
+  withValue: /^(-[cos]|--(listen|connect|configure-\w+|adapter-access-token|log-to|parent-session-pid|source|rcfile))$/,
+};
 
 /** Undefined if the process only forwards the connection. */
 export async function programOf(line: CommandLine): Promise<Program | undefined> {
@@ -27,8 +55,8 @@ export async function programOf(line: CommandLine): Promise<Program | undefined>
   if (runtime === '' || FORWARDERS.test(runtime)) return undefined;
   let program: Program | undefined;
   if (/^javaw?$/i.test(runtime)) program = await javaProgram(line);
-  else if (/^(python|pypy)[\d.]*[wt]?$/i.test(runtime)) program = pythonProgram(line);
-  else if (/^(node(js)?|bun|deno|ruby|php|perl|dotnet)[\d.]*$/i.test(runtime)) program = scriptProgram(line);
+  else if (/^(python|pypy)[\d.]*[wt]?$/i.test(runtime)) program = await pythonProgram(line);
+  else program = await scriptProgram(runtime.toLowerCase().replace(/(js)?[\d.]*$/, ''), line);
   return program ?? { name: runtime, fullName: line.folder ? `${runtime} in ${line.folder}` : line.executable };
 }
 
@@ -48,7 +76,8 @@ async function javaProgram(line: CommandLine): Promise<Program | undefined> {
 }
 
 /** The argument that the `java` launcher runs: a class, a jar or a source file. */
-async function javaMain({ args, exact, folder }: CommandLine): Promise<string | undefined> {
+async function javaMain(line: CommandLine): Promise<string | undefined> {
+  const { args, exact, folder } = line;
   const rest = [...args];
   let option = '';
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
@@ -59,7 +88,8 @@ async function javaMain({ args, exact, folder }: CommandLine): Promise<string | 
       const words = text.match(/#.*|(?:"(?:\\.|[^"])*"|'(?:\\.|[^'])*'|[^\s"'#])+/g) ?? [];
       rest.unshift(...words.filter((each) => !/^[#@]/.test(each)).map((each) => each.replace(/["']/g, '')));
     } else if (word === '-jar') {
-      return (exact ? rest.slice(0, 1) : rest).find((each) => /\.[jw]ar$/.test(each));
+      const jar = await pathAtStart(rest, line);
+      return jar?.match(/\.[jw]ar$/) ? jar : undefined;
     } else if (/^(-m|--module(=.*)?)$/.test(word)) {
       return (word.split('=')[1] ?? rest[0])?.split('/').at(-1);
     } else if (word.startsWith('-')) {
@@ -68,10 +98,10 @@ async function javaMain({ args, exact, folder }: CommandLine): Promise<string | 
     } else if (exact) {
       return word.endsWith('.java') || JAVA_NAME.test(word) ? word : undefined;
     } else if (word.endsWith('.java') || CLASS_IN_PACKAGE.test(word)) {
-      return word;
-    } else if (/^\p{Lu}[\p{L}\d_$]*$/u.test(word)) {
-      // This may be a class without a package, or the second word of an option's value.
-      return option.includes('=') ? undefined : word;
+      return SECRET_OPTION.test(option) ? undefined : word;
+    } else if (JAVA_NAME.test(word)) {
+      // This may be the main class, so the search must end here. It may also be the second word of an option's value.
+      return /^\p{Lu}[\p{L}\d_$]*$/u.test(word) && !option.includes('=') ? word : undefined;
     }
   }
   return undefined;
@@ -98,7 +128,7 @@ function onlyMainClassIn(xml: string): string | undefined {
   return names.size === 1 ? [...names][0] : undefined;
 }
 
-function pythonProgram(line: CommandLine): Program | undefined {
+async function pythonProgram(line: CommandLine): Promise<Program | undefined> {
   const rest = [...line.args];
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
     // Short options can be joined, as in -um. The first that takes a value takes the remainder or the next word.
@@ -108,24 +138,49 @@ function pythonProgram(line: CommandLine): Program | undefined {
     if (word === '--check-hash-based-pycs') rest.shift();
     if (option !== 'm' && word.startsWith('-')) continue;
     const main = value ?? word;
-    const isDebugger = /^(debugpy|pydevd\.py|pdb|cProfile|coverage)$/.test(baseName(main));
-    const mayBeCut = !line.exact && !option && !main.endsWith('.py');
-    const script = isDebugger || mayBeCut ? rest.find((each) => each.endsWith('.py')) : undefined;
-    if (script) return file(script, line);
+    if (/^(debugpy|pydevd\.py|pdb|cProfile|coverage)$/.test(baseName(main))) {
+      const afterFile = rest.includes('--file') ? rest.slice(rest.indexOf('--file') + 1) : [];
+      const words = baseName(main) === 'pydevd.py' ? afterFile : skipOptions(rest, PYTHON_TOOLS);
+      const script = await pathAtStart(words, line);
+      return script ? file(script, line) : undefined;
+    }
     if (/^(pytest|unittest)$/.test(baseName(main))) return project(line.folder, ' tests');
-    return option ? { name: main, fullName: line.folder ? `${main} in ${line.folder}` : main } : file(main, line);
+    if (option) return { name: main, fullName: line.folder ? `${main} in ${line.folder}` : main };
+    const script = await pathAtStart([main, ...rest], line);
+    return script ? file(script, line) : undefined;
   }
   return undefined;
 }
 
-function scriptProgram(line: CommandLine): Program | undefined {
-  const { args } = line;
-  for (const [index, word] of args.entries()) {
-    if (/^(-e|-p|--eval|--print)$/.test(word)) return undefined;
-    const isPreloaded = /^(-r|--require|--import|--loader)$/.test(args[index - 1] ?? '');
-    if (!isPreloaded && /^[^-].*\.([cm]?[jt]s|rb|php|pl|dll)$/.test(word)) return file(word, line);
+async function scriptProgram(runtime: string, line: CommandLine): Promise<Program | undefined> {
+  if (!Object.hasOwn(INTERPRETERS, runtime)) return undefined;
+  const script = await pathAtStart(skipOptions(line.args, INTERPRETERS[runtime]!), line);
+  // For these runtimes a word without an extension is a subcommand.
+  const isSubcommand = /^(bun|deno|dotnet)$/.test(runtime) && !/\.\w+$/.test(script ?? '');
+  return script && !isSubcommand ? file(script, line) : undefined;
+}
+
+/** The words from the script on. There are none after an unknown option, since the next word may be its value. */
+function skipOptions(words: string[], { alone, withValue }: Syntax): string[] {
+  for (const [at, word] of words.entries()) {
+    if (withValue.test(word)) return skipOptions(words.slice(at + 2), { alone, withValue });
+    if (alone.test(word) || /^--(?!eval=|print=|run=)[\w-]+=/.test(word)) continue;
+    return word.startsWith('-') ? [] : words.slice(at);
   }
-  return undefined;
+  return [];
+}
+
+/** The path that `words` begin with. They are the end of the command line. */
+async function pathAtStart(words: string[], { args, exact, folder }: CommandLine): Promise<string | undefined> {
+  const [first] = words;
+  if (first === undefined || first.includes('://')) return undefined;
+  if (exact) return first;
+  // Where quotes are lost, a word may be a part of a path or of an option's value. Only the disk can tell.
+  for (let count = 1; count <= Math.min(words.length, MOST_WORDS_IN_PATH); count++) {
+    const path = words.slice(0, count).join(' ');
+    if ((await stat(resolve(path, folder)).catch(() => undefined))?.isFile()) return path;
+  }
+  return words.length === args.length && /\.\w+$/.test(first) ? first : undefined;
 }
 
 function property({ args }: CommandLine, name: string): string | undefined {

@@ -41,6 +41,19 @@ test.each([
   ['python /ext/debugpy --adapter-access-token SECRET /home/ann/shop/send.py SECRET', 'send.py'],
   ['node --require hook.js --title SECRET send.mjs SECRET', 'send.mjs'],
   ['node -e SECRET.js', 'node'],
+  ['node bin/worker --db postgres://admin:SECRET@db.firma.pl', 'worker'],
+  ['node bin/worker --password SECRET.js', 'worker'],
+  ['node --title SECRET.js --inspect --max-old-space-size=99 send.js', 'send.js'],
+  ['node --unknown SECRET.js send.js', 'node'],
+  ['node - SECRET.js', 'node'],
+  ['ruby -I SECRET.rb bin/worker SECRET.rb', 'worker'],
+  ['php -r SECRET.php', 'php'],
+  ['perl -we SECRET.pl', 'perl'],
+  ['dotnet run SECRET.dll', 'dotnet'],
+  ['deno run -A send.ts SECRET.ts', 'send.ts'],
+  ['deno run https://ann:SECRET@host/send.ts', 'deno'],
+  ['python -m cProfile -o SECRET.py bin/worker SECRET.py', 'worker'],
+  ['python /ide/pydevd.py --client SECRET.py --file send.py --file SECRET.py', 'send.py'],
   ['/opt/till --password SECRET', 'till'],
 ])('%s is %s', async (line, name) => {
   const found = await program(line);
@@ -54,12 +67,27 @@ test('a process that forwards connections names nothing', async () => {
 
 test.each([
   ['java -Dpassword=top SECRET -cp /Users/a/Application Support/a.jar com.acme.Shop', 'java'],
-  ['java -Dpassword=top secret -cp /Users/a/Application Support/a.jar com.acme.Shop SECRET', 'Shop'],
+  ['java -Dpassword=top secret -cp /Users/a/Application Support/a.jar com.acme.Shop SECRET', 'java'],
+  ['java -cp /Users/a/Application Support/a.jar com.acme.Shop SECRET', 'Shop'],
   ['java -cp lib Main SECRET', 'Main'],
-  ['java -jar /Users/a/My Shop/shop.jar SECRET', 'shop.jar'],
-  ['Python /Users/a/My Shop/send.py SECRET', 'send.py'],
+  ['java -cp lib main SECRET', 'java'],
+  ['java -Dpassword=top my.SECRET Main', 'java'],
+  ['java -jar shop SECRET.jar', 'java'],
+  ['Python bin/worker --password SECRET.py', 'Python'],
+  ['node --title top SECRET.js send.js', 'node'],
 ])('where quotes are lost, %s is %s', async (line, name) => {
   expect((await program(line, { exact: false }))?.name).toBe(name);
+});
+
+test.each([
+  ['java -jar', 'my shop.jar'],
+  ['Python', 'my send.py'],
+  ['node --inspect', 'my send.js'],
+])('where quotes are lost, %s %s is found on the disk', async (launcher, name) => {
+  const folder = mkdtempSync(path.join(tmpdir(), 'jms-program-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(path.join(folder, name), '');
+  expect((await program(`${launcher} ${name} SECRET`, { exact: false, folder }))?.name).toBe(name);
 });
 
 test('the main class is read from an argument file or a pom', async () => {
