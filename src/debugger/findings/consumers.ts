@@ -6,6 +6,7 @@ import type { ConsumerCandidate, ConsumerDetector } from '../waiting/consumer-fi
 import { capitalized, howToAcknowledge, isStomp, mayAcknowledgeLazily, NON_BLOCKING } from '../waiting/rules';
 import { hasSessionThread, THREAD_LIVES_MS } from '../waiting/session-threads';
 import { shorten } from '../words';
+import { BoundedMap } from './bounded-map';
 import { consumesMessages, type Context, PATIENCE_MS } from './context';
 
 /** A consumer that held messages this long and passed none on has waited in a `receive(1000)` without being started. */
@@ -16,7 +17,10 @@ const THREAD_STARTS_MS = 300;
 const LONG_PATIENCE_MS = 60_000;
 /** A program that closes its consumer to have a message delivered again gets this long to succeed with it. */
 const RETRY_MS = 3000;
+/** A STOMP client that ends sooner than this may have been stopped in its first message. */
+const FIRST_MESSAGE_MS = 30_000;
 const SAMPLE = 20;
+const MOST_FOLLOWED = 1000;
 
 const START = 'Call connection.start(): until then receive() returns nothing and no listener is called.';
 const UNLESS_SYNCHRONOUS = 'Only a client with alwaysSessionAsync=false needs no such thread.';
@@ -42,6 +46,8 @@ export function silentConsumers(context: Context): ConsumerDetector {
   const { inspect, clock, findings, applications, whyWaiting } = context;
   const silences = new WeakMap<ConsumerInfo, Silence>();
   const transacted = new WeakSet<ConnectionInfo>();
+  /** The keys of the first messages of STOMP consumers that ended without having acknowledged any. */
+  const leftBefore = new BoundedMap<number, true>(MOST_FOLLOWED);
 
   const silenceOf = ({ info, acknowledged }: ConsumerSnapshot): Silence | undefined => {
     const suspect = acknowledged === 0 && consumesMessages(info) && !info.connection.own;
@@ -170,7 +176,12 @@ export function silentConsumers(context: Context): ConsumerDetector {
       const onlyEvidence = isStomp(info) || (mayBeUnstarted && silence.sessionThread === undefined);
       const leastMs = onlyEvidence ? UNSTARTED_MS : PATIENCE_MS;
       if (received !== undefined || mayAcknowledgeLazily(info) || !comesBack || heldMs < leastMs) return undefined;
-      const what = `${held} for ${Math.round(heldMs / 1000)} s, and ended without having acknowledged any. They are delivered again.`;
+      if (isStomp(info)) {
+        const isRepeated = leftBefore.has(silence.first.key);
+        leftBefore.set(silence.first.key, true);
+        if (!isRepeated && silence.received < 2 && (dispatched < 2 || heldMs < FIRST_MESSAGE_MS)) return undefined;
+      }
+      const what = `${held} for ${Math.round(heldMs / 1000)} s, and ended without having acknowledged any. They are delivered again. If it was stopped while at work on the first, nothing is wrong.`;
       return finding('never-acknowledges', info, what, withStart(info, advice, silence.received), 0);
     },
   };
@@ -180,28 +191,29 @@ function withStart(consumer: ConsumerInfo, advice: string, received: number): st
   return isStomp(consumer) || received > 0 ? advice : `If it receives nothing, call connection.start(). ${advice}`;
 }
 
-/** How many of its first messages the consumer's own session has answered or passed on, going by correlation ids. */
+/** How many of its first messages the consumer's own session has replied to. A send elsewhere may only report progress. */
 function answered({ inspect, recent }: Context, { info, oldest }: ConsumerSnapshot): number {
   const session = info.id.slice(0, info.id.lastIndexOf(':'));
-  const sent = new Set<string | null>();
+  const sent = new Set<string>();
   for (const { destination, backlog } of inspect.destinations()) {
     if (backlog?.id === oldest!.backlog || inspect.covers(info.destination, destination)) continue;
     for (const { message } of recent(destination).slice(-SAMPLE)) {
       const { connectionId, sessionId } = message.id.producerId;
-      if (message.brokerInTime >= oldest!.since && `${connectionId}:${sessionId}` === session)
-        sent.add(message.correlationId);
+      if (
+        message.brokerInTime >= oldest!.since &&
+        `${connectionId}:${sessionId}` === session &&
+        message.correlationId !== null
+      )
+        sent.add(`${formatDestination(destination)} ${message.correlationId}`);
     }
   }
-  sent.delete(null);
   let [count, left] = [0, sent.size > 0 ? SAMPLE : 0];
   for (const { head, heldBy } of inspect.messages(oldest!.backlog, { after: oldest!.key - 1 })) {
     if (left-- === 0) break;
+    if (heldBy !== info.connection.clientId || !head.replyTo) continue;
+    const replyTo = formatDestination(head.replyTo);
     // Each correlation id counts once, since several messages may share it.
-    if (
-      heldBy === info.connection.clientId &&
-      (sent.delete(formatMessageId(head.id)) || sent.delete(head.correlationId))
-    )
-      count++;
+    if ([formatMessageId(head.id), head.correlationId].some((id) => sent.delete(`${replyTo} ${id}`))) count++;
   }
   return count;
 }

@@ -29,13 +29,23 @@ const PER_SEND_PROPERTY = /^(id|timestamp|traceparent|tracestate|b3|x.b3.*|x.*da
 /** A UUID, a time or another long number. */
 const GENERATED_VALUE = /[\da-f][\da-fT:.-]{7,}/g;
 
-/** Whether the bodies are equal or, under one correlation id, differ only in ids and times. The properties must agree too. */
-export function isSameSend(a: Message, b: Message): boolean {
-  if (a.correlationId !== b.correlationId || a.type !== b.type || a.bodyType !== b.bodyType) return false;
-  const [bodyOfA, bodyOfB] = [a, b].map(({ content }) => asBuffer(content ?? new Uint8Array())) as [Buffer, Buffer];
-  const mask = (text: string): string => (a.correlationId === null ? text : text.replace(GENERATED_VALUE, '#'));
+const UUID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i;
+/** A date with a time, or seconds or milliseconds since 1970. */
+const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*|(?<!\d)1[6-9]\d{8}(\d{3}|\.\d+)?(?!\d)/g;
+/** The name of a property that says what a message is about, such as orderId, and not who sent it. */
+const SUBJECT_PROPERTY =
+  /^(?!instance|node|host|app|service|server|client|worker|sender|source|tenant|_).+(id|key|number|ref)$/i;
+const HEARTBEAT = /heart.?beat|alive|health|\bping\b/i;
+
+const bodyOf = ({ content }: Message): Buffer => asBuffer(content ?? new Uint8Array());
+
+/** Whether the bodies and properties are equal, apart from what `ignored` matches. */
+function hasSameContent(a: Message, b: Message, ignored: RegExp | undefined): boolean {
+  if (a.type !== b.type || a.bodyType !== b.bodyType) return false;
+  const [bodyOfA, bodyOfB] = [bodyOf(a), bodyOf(b)];
+  const mask = (text: string): string => (ignored ? text.replace(ignored, '#') : text);
   if (!bodyOfA.equals(bodyOfB)) {
-    if (a.correlationId === null || Math.max(bodyOfA.length, bodyOfB.length) > LONGEST_MASKED_BYTES) return false;
+    if (!ignored || Math.max(bodyOfA.length, bodyOfB.length) > LONGEST_MASKED_BYTES) return false;
     // A text body begins with its length.
     const start = a.bodyType === 'text' ? 4 : 0;
     if (mask(bodyOfA.toString('latin1', start)) !== mask(bodyOfB.toString('latin1', start))) return false;
@@ -47,6 +57,32 @@ export function isSameSend(a: Message, b: Message): boolean {
       .sort()
       .join('\n');
   return propertiesOf(a) === propertiesOf(b);
+}
+
+/** Whether the bodies are equal or, under one correlation id, differ only in ids and times. The properties must agree too. */
+export function isSameSend(a: Message, b: Message): boolean {
+  return (
+    a.correlationId === b.correlationId && hasSameContent(a, b, a.correlationId === null ? undefined : GENERATED_VALUE)
+  );
+}
+
+/**
+ * Whether two messages without a lasting correlation id differ only in times. Either their bodies are equal, or a
+ * property such as orderId shows that they are about the same thing.
+ */
+function isSameButForTimes(a: Message, b: Message): boolean {
+  const ids = [a.correlationId, b.correlationId];
+  if (!ids.every((id) => id === null) && !ids.every((id) => UUID.test(id ?? ''))) return false;
+  const hasSameBody = bodyOf(a).length > 0 && bodyOf(a).equals(bodyOf(b));
+  if ((!hasSameBody && !hasSameSubject(a, b)) || !hasSameContent(a, b, TIME)) return false;
+  return !HEARTBEAT.test(`${a.destination.name} ${bodyOf(a).toString('latin1', 0, 100)}`);
+}
+
+function hasSameSubject(a: Message, b: Message): boolean {
+  return [...decodeProperties(a)].some(([name, value]) => {
+    const other = SUBJECT_PROPERTY.test(name) && !PER_SEND_PROPERTY.test(name) && decodeProperties(b).get(name);
+    return other && formatValue(other) === formatValue(value);
+  });
 }
 
 /** Makes the history of each copy name the other. `why` completes "sent again …". */
@@ -79,7 +115,7 @@ interface Failure {
 
 /** Finds a send that a failed attempt left standing, and that the next attempt makes again. */
 export function repeatedSends(context: Context): Detector {
-  const { clock, findings, history, applications, recent, senderOf, nameOf } = context;
+  const { inspect, clock, findings, history, applications, recent, senderOf, nameOf } = context;
   /** By the key of the received message. */
   const failures = new BoundedMap<number, Failure>(MOST_FAILURES);
   /** The messages that are known as an original or its duplicate, with the failure between them. */
@@ -117,7 +153,7 @@ export function repeatedSends(context: Context): Detector {
       same ??= recent(copy.destination)
         .slice(-COMPARED_SENDS)
         .map(({ message }) => message)
-        .filter((other) => other !== copy && isSameSend(other, copy));
+        .filter((other) => other !== copy && (isSameSend(other, copy) || isSameButForTimes(other, copy)));
       const earlier = same.filter(
         (other) => hasHeld(failure, senderOf(other)) && (known.get(other) ?? failure) === failure,
       );
@@ -125,6 +161,13 @@ export function repeatedSends(context: Context): Detector {
       // What an application sends again and again in any case, such as a heartbeat, is no duplicate.
       if (!original || original.brokerInTime < failure.from || original.brokerInTime > failure.to) continue;
       if (original.id.brokerSequence <= failure.afterSequence || !repeats.every((each) => known.has(each))) continue;
+      // A correlation id that was passed on from the received message is not fresh, so the copy is about another message.
+      const passedOn = inspect.peek(failure.delivery)?.head.correlationId;
+      if (
+        original.correlationId !== copy.correlationId &&
+        [original, copy].some((each) => each.correlationId === passedOn)
+      )
+        continue;
       for (const message of [original, copy]) known.set(message, failure);
       return report(failure, original, copy, sender, earlier.length + 1);
     }
@@ -139,7 +182,10 @@ export function repeatedSends(context: Context): Detector {
     const name = formatDestination(destination);
     const id = `duplicate-send ${name}`;
     const [first, messageId] = [original, copy].map((message) => formatMessageId(message.id));
-    const what = copy.correlationId === null ? 'a message' : `"${shorten(copy.correlationId)}"`;
+    const what =
+      copy.correlationId === null || copy.correlationId !== original.correlationId
+        ? 'a message'
+        : `"${shorten(copy.correlationId)}"`;
     findings.remember('duplicate-send', id, () => ({
       id,
       kind: 'duplicate-send',

@@ -97,8 +97,12 @@ export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf 
 
   const explain = (sentTo: DestinationSnapshot, read: DestinationSnapshot): Explanation | undefined => {
     const [target, source] = [sentTo.destination, read.destination];
-    const isSameKind = target.kind === source.kind;
-    const difference = isSameKind ? nearMiss(target.name, source.name) : undefined;
+    // A consumer queue listens to the virtual topic that its name ends with.
+    const virtualTopic =
+      source.kind === 'queue' && target.kind === 'topic' ? MEANT_AS_CONSUMER_QUEUE.exec(source.name)?.[2] : undefined;
+    const listenedTo = virtualTopic ?? source.name;
+    const isSameKind = target.kind === source.kind || virtualTopic !== undefined;
+    const difference = isSameKind ? nearMiss(target.name, listenedTo) : undefined;
     if (isSameKind ? !difference : target.name !== source.name || !isSilent(read)) return undefined;
     const [sender, reader] = [senderTo(sentTo), readerOf(read)];
     const happened = `Messages from ${nameOf(sender)} go to ${formatDestination(target)}, where nobody takes them, while ${nameOf(reader)} listens on ${formatDestination(source)} and gets nothing.`;
@@ -117,7 +121,7 @@ export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf 
       kind: 'near-miss-name',
       title: difference === 'letter case' ? 'Names differ in letter case' : 'Name looks misspelled',
       happened: `${happened} The names differ only in ${difference}, and the broker creates whatever name it is given.`,
-      change: `Write the same name on both sides: "${source.name}" or "${target.name}". Names are case-sensitive.`,
+      change: `Write the same name on both sides: "${listenedTo}" or "${target.name}". Names are case-sensitive.`,
     };
   };
 

@@ -7,6 +7,10 @@ const PREFIX = /^\/?(queue|topic)s?[:/]+/i;
 
 /** Shorter words that differ in one letter are mostly different words. */
 const SHORTEST_WORD = 5;
+/** Words with a stem this long hardly ever differ in just one letter. */
+const LONG_STEM = 7;
+const SOUND_ALIKE = ['ae', 'ck', 'cs', 'iy', 'sz'];
+const KEYBOARD_ROWS = 'qwertyuiop asdfghjkl zxcvbnm';
 
 export function nearMiss(a: string, b: string): NearMiss | undefined {
   if (a === b) return undefined;
@@ -19,7 +23,9 @@ export function nearMiss(a: string, b: string): NearMiss | undefined {
   if (wordsOfA.join('') === wordsOfB.join('')) return wordsOfA.length > 0 ? 'punctuation' : undefined;
   if (wordsOfA.length !== wordsOfB.length) return undefined;
   const [place, ...others] = [...wordsOfA.keys()].filter((at) => wordsOfA[at] !== wordsOfB[at]);
-  return others.length === 0 && isTypo(wordsOfA[place!]!, wordsOfB[place!]!) ? 'one letter' : undefined;
+  if (others.length > 0) return undefined;
+  const [wordOfA, wordOfB] = [wordsOfA[place!]!, wordsOfB[place!]!];
+  return !(isCode(wordOfA, a) && isCode(wordOfB, b)) && isTypo(wordOfA, wordOfB) ? 'one letter' : undefined;
 }
 
 /** Splits at punctuation, numbers and camel case. */
@@ -31,23 +37,36 @@ function isNumber(word: string): boolean {
   return /^\p{N}/u.test(word);
 }
 
+/** A short word in capitals in a name that is not all capitals, such as a ticker symbol. */
+function isCode(word: string, name: string): boolean {
+  return word.length <= SHORTEST_WORD && name.includes(word.toUpperCase()) && name !== name.toUpperCase();
+}
+
 /** One letter is left out, doubled, swapped or wrong, other than in the ways that usually make another word. */
 function isTypo(a: string, b: string): boolean {
   const [short, long] = a.length <= b.length ? [a, b] : [b, a];
   let at = 0;
   while (short[at] === long[at]) at++;
   const isLast = at === long.length - 1;
+  const stem = long.replace(/(ed|ing)$/, '');
   if (long.length > short.length) {
     if (short.slice(at) !== long.slice(at + 1)) return false;
     if (isLast && long.endsWith('s')) return long.length >= 4;
-    // As in sync and async, or create and created.
-    return long.length >= SHORTEST_WORD && at > 0 && !(isLast && /e[dr]$/.test(long));
+    if (long[at] === long[at - 1]) return long.length >= SHORTEST_WORD;
+    // As in create and created, or goog and googl.
+    if (isLast) return long.length > SHORTEST_WORD && !/e[dr]$/.test(long);
+    // As in sync and async, or filed and failed.
+    return stem.length >= SHORTEST_WORD && at > 0;
   }
   if (short[at] === long[at + 1] && short[at + 1] === long[at] && short.slice(at + 2) === long.slice(at + 2))
     return long.length >= 4;
   if (long.length < SHORTEST_WORD || short.slice(at + 1) !== long.slice(at + 1)) return false;
   const letters = [short[at], long[at]].sort().join('');
-  if (letters === 'ae' || letters === 'sz') return at > 0;
-  // As in billing and filling, sharda and shardb, or picking and packing.
-  return at > 0 && !isLast && !/^[aeiou]+$/.test(letters);
+  if (SOUND_ALIKE.includes(letters)) return at > 0;
+  // As in billing and filling, or sharda and shardb.
+  if (at === 0 || isLast) return false;
+  if (stem.length >= LONG_STEM) return true;
+  // Short verbs are close together, as in shipped and skipped, or picking and packing.
+  const isNextKey = [short[at]! + long[at]!, long[at]! + short[at]!].some((pair) => KEYBOARD_ROWS.includes(pair));
+  return isNextKey && (stem === long || at >= stem.length) && !/^[aeiou]+$/.test(letters);
 }

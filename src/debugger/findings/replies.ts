@@ -35,6 +35,10 @@ export function lateReplies({ clock, findings, history, applications, nameOf }: 
   const requests = new BoundedMap<string, Request>(MOST_FOLLOWED);
   /** Consumers that closed without their reply, by destination and the correlation id that they selected. */
   const gaveUp = new BoundedMap<string, ConnectionInfo>(MOST_FOLLOWED);
+  /** Requests that name a lasting queue for their reply, by that queue and the correlation id that the reply may have. */
+  const namedRequests = new BoundedMap<string, { requester: ConnectionInfo; sentAt: number }>(MOST_FOLLOWED);
+  /** When an application last closed a consumer without a selector, by queue and application id. */
+  const closedAt = new BoundedMap<string, number>(MOST_FOLLOWED);
   /** For each late reply that waits in a queue, by its key: the id of its finding. */
   const waiting = new BoundedMap<number, string>(MOST_FOLLOWED);
   /** The ids of the requests whose reply can no longer be sent. Their failures need no finding of their own. */
@@ -76,6 +80,16 @@ export function lateReplies({ clock, findings, history, applications, nameOf }: 
     const selected = dispatched === 0 && selector ? /JMSCorrelationID\s*=\s*'([^']*)'/.exec(selector)?.[1] : undefined;
     if (selected !== undefined) gaveUp.set(`${destination.name} ${selected}`, info.connection);
     if (isTemporary(destination) && requests.has(destination.name)) gaveUp.set(destination.name, info.connection);
+    if (namedRequests.size > 0 && destination.kind === 'queue' && selector === null)
+      closedAt.set(`${destination.name} ${applications.of(info.connection).id}`, clock.now());
+  };
+
+  /** The requester of a reply, if it listened on the named queue after its request and then closed in good order. */
+  const requesterThatClosed = ({ name }: Destination, correlationId: string | null): ConnectionInfo | undefined => {
+    const request = namedRequests.get(`${name} ${correlationId}`);
+    if (!request || lost.has(request.requester)) return undefined;
+    const at = closedAt.get(`${name} ${applications.of(request.requester).id}`);
+    return at !== undefined && at > request.sentAt ? request.requester : undefined;
   };
 
   /** A reply to a queue that outlives its requester's consumer stays there, unread. */
@@ -83,7 +97,8 @@ export function lateReplies({ clock, findings, history, applications, nameOf }: 
     const { destination, correlationId } = message;
     const requester =
       (correlationId === null ? undefined : gaveUp.get(`${destination.name} ${correlationId}`)) ??
-      (offline > 0 && isTemporary(destination) ? gaveUp.get(destination.name) : undefined);
+      (offline > 0 && isTemporary(destination) ? gaveUp.get(destination.name) : undefined) ??
+      (offline > 0 ? requesterThatClosed(destination, correlationId) : undefined);
     if (!requester) return;
     const name = formatDestination(destination);
     const asked = requests.get(destination.name)?.destination;
@@ -107,7 +122,12 @@ export function lateReplies({ clock, findings, history, applications, nameOf }: 
     const { message, connection } = event;
     const { destination, replyTo } = message;
     if (!connection) return;
-    if (gaveUp.size > 0 && !isTopic(destination)) reportIfUnread(event);
+    if (gaveUp.size + closedAt.size > 0 && !isTopic(destination)) reportIfUnread(event);
+    if (replyTo?.kind === 'queue' && replyTo.name !== destination.name && !connection.own) {
+      const request = { requester: connection, sentAt: message.brokerInTime };
+      for (const id of [formatMessageId(message.id), message.correlationId])
+        if (id !== null) namedRequests.set(`${replyTo.name} ${id}`, request);
+    }
     const answered = requests.size > 0 && isTemporary(destination) ? requests.get(destination.name) : undefined;
     if (answered && --answered.unanswered === 0) requests.delete(destination.name);
     // A subscriber need not answer a publication, and a forwarded request is still its first sender's.

@@ -1,15 +1,23 @@
-import type { ConnectionInfo, ConsumerSnapshot, DestinationSnapshot } from '../../jms/broker-state';
+import type { ConnectionInfo, ConsumerInfo, ConsumerSnapshot, DestinationSnapshot } from '../../jms/broker-state';
 import { type Destination, formatDestination, isTemporary } from '../../jms/destination';
 import { formatMessageId, type MessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
 import { timesOf } from '../words';
 import { adviceFor } from './advice';
+import { BoundedMap } from './bounded-map';
 import { consumesMessages, type Context, onDestination } from './context';
 import { isSameSend } from './duplicates';
 import type { Candidate, Detector } from './findings';
 
 /** A subscriber that comes within this time of a publication was probably meant to get it. */
 const JUST_AFTER_MS = 30_000;
+/** A subscriber that comes within this time of the first publication has lost a race at start-up. */
+const RACE_MS = 5000;
+/** A topic that has new publications in this many reviews is a steady feed, which subscribers join at any time. */
+const STEADY_REVIEWS = 3;
+/** Two subscribers on connections of their own may well be different listeners. */
+const LEAST_POLLERS = 3;
+const MOST_FOLLOWED = 1000;
 
 /** The publications to one topic that were dropped since it last had a subscriber. */
 interface Dropped {
@@ -17,10 +25,18 @@ interface Dropped {
   publisher: ConnectionInfo | undefined;
   count: number;
   last: MessageId;
+  firstAt: number;
   lastAt: number;
   notedAt: number;
-  /** Set once a subscriber has come just after them. `dispatched` is the topic's counter at that moment. */
-  late?: { subscriber: ConnectionInfo; afterMs: number; dispatched: number };
+  /** Set once a subscriber has come just after them. */
+  late?: {
+    subscriber: ConnectionInfo;
+    afterMs: number;
+    isRace: boolean;
+    /** The topic's counter at the last review, and in how many reviews it had risen. */
+    dispatched: number;
+    rises: number;
+  };
 }
 
 export function unheardTopics({ inspect, clock, findings, nameOf }: Context): Detector {
@@ -32,8 +48,11 @@ export function unheardTopics({ inspect, clock, findings, nameOf }: Context): De
     const topic = publications && inspect.destination(publications.destination);
     if (!publications || !topic) return undefined;
     const { destination, publisher, count, last, late } = publications;
-    if (late ? topic.counters.dispatched !== late.dispatched : topic.consumers > 0 || topic.feedsQueues)
-      return undefined;
+    if (late && topic.counters.dispatched !== late.dispatched) {
+      late.dispatched = topic.counters.dispatched;
+      if (!late.isRace || ++late.rises >= STEADY_REVIEWS) return undefined;
+    }
+    if (!late && (topic.consumers > 0 || topic.feedsQueues)) return undefined;
     const lost = `${counted(count)} published to ${name} ${count === 1 ? 'was' : 'were'} dropped, because it had no subscriber.`;
     const after = late ? ` ${nameOf(late.subscriber)} subscribed ${(late.afterMs / 1000).toFixed(1)} s too late.` : '';
     const keep = destination.name.startsWith('VirtualTopic.')
@@ -48,16 +67,24 @@ export function unheardTopics({ inspect, clock, findings, nameOf }: Context): De
       happened: `${lost}${after} A topic keeps nothing for those who come later.`,
       change: `Subscribe before publishing. ${keep}`,
       messageId: formatMessageId(last),
+      // After a later publication, only a pause shows that the topic is no steady feed.
+      ...(late?.rises ? { patienceMs: RACE_MS, progress: late.rises } : {}),
     };
   };
 
   const onSubscribed = ({ info }: ConsumerSnapshot): void => {
     for (const [name, publications] of dropped) {
-      if (publications.late || !inspect.covers(info.destination, publications.destination)) continue;
+      if (!inspect.covers(info.destination, publications.destination)) continue;
+      if (publications.late) {
+        // The program may have been put right and started again, so its next delivery clears the finding.
+        if (clock.now() - publications.firstAt > RACE_MS) publications.late.isRace = false;
+        continue;
+      }
+      const isRace = clock.now() - publications.firstAt <= RACE_MS;
       const afterMs = clock.now() - publications.lastAt;
       const dispatched = inspect.destination(publications.destination)?.counters.dispatched ?? 0;
       if (afterMs > JUST_AFTER_MS || info.connection.own) dropped.delete(name);
-      else publications.late = { subscriber: info.connection, afterMs, dispatched };
+      else publications.late = { subscriber: info.connection, afterMs, isRace, dispatched, rises: 0 };
     }
   };
 
@@ -72,7 +99,15 @@ export function unheardTopics({ inspect, clock, findings, nameOf }: Context): De
       const name = formatDestination(destination);
       let publications = dropped.get(name);
       if (!publications || publications.late) {
-        publications = { destination, publisher: event.connection, count: 0, last: id, lastAt: 0, notedAt: -Infinity };
+        publications = {
+          destination,
+          publisher: event.connection,
+          count: 0,
+          last: id,
+          firstAt: clock.now(),
+          lastAt: 0,
+          notedAt: -Infinity,
+        };
         dropped.set(name, publications);
       }
       publications.count++;
@@ -86,60 +121,114 @@ export function unheardTopics({ inspect, clock, findings, nameOf }: Context): De
   };
 }
 
-/** A listener container with a concurrency above one subscribes once for each thread, in sessions of one connection. */
-export function concurrentSubscribers({ inspect, findings, recent, nameOf }: Context): Detector {
-  const sessionOf = ({ info }: ConsumerSnapshot): string => info.id.slice(0, info.id.lastIndexOf(':'));
+/**
+ * A listener container with a concurrency above one subscribes once for each thread, in sessions of one connection.
+ * With a transaction manager, each thread opens a connection and a subscriber for each poll.
+ */
+export function concurrentSubscribers(context: Context): Detector {
+  const { inspect, findings, applications, recent, senderOf, nameOf } = context;
+  /** The first publication that each subscriber got. */
+  const firstReceived = new WeakMap<ConsumerInfo, MessageId>();
+  /** By `keyOf` and message id: how many subscribers got that one publication and closed. */
+  const polls = new BoundedMap<string, number>(MOST_FOLLOWED);
+  /** By `keyOf`: the latest such count, until the application polls again. */
+  const pollers = new BoundedMap<string, number>(MOST_FOLLOWED);
+  /** By finding id: the connection factory whose polls were reported. */
+  const polling = new BoundedMap<string, string>(MOST_FOLLOWED);
+
+  const parentOf = (id: string): string => id.slice(0, id.lastIndexOf(':'));
+  const sessionsIn = (group: ConsumerSnapshot[]): number => new Set(group.map(({ info }) => parentOf(info.id))).size;
   const keyOf = ({ info }: ConsumerSnapshot): string =>
-    JSON.stringify([info.connection.connectionId, info.destination.name, info.selector]);
-  const idOf = ({ info }: ConsumerSnapshot): string => `topic-concurrency ${formatDestination(info.destination)}`;
+    JSON.stringify([applications.of(info.connection).id, info.destination.name, info.selector]);
+  const idOf = ({ destination }: ConsumerInfo): string => `topic-concurrency ${formatDestination(destination)}`;
   const isPlainSubscriber = ({ info, subscription }: ConsumerSnapshot): boolean =>
     subscription?.kind === 'subscriber' && consumesMessages(info) && !info.connection.own;
 
-  /** Whether two sessions of the connection have just sent the same, as two threads of one listener would. */
-  const sendsTwice = ({ connectionId }: ConnectionInfo, destinations: DestinationSnapshot[]): boolean =>
+  /** Whether two sessions have just sent the same after these subscribers got a message, as two threads of one listener would. */
+  const sendsTwice = (group: ConsumerSnapshot[], destinations: DestinationSnapshot[]): boolean =>
     destinations.some(({ destination }) => {
+      if (inspect.covers(group[0]!.info.destination, destination)) return false;
       const [a, b] = recent(destination)
         .slice(-2)
         .map(({ message }) => message)
-        .filter(({ id }) => id.producerId.connectionId === connectionId);
-      return a && b && a.id.producerId.sessionId !== b.id.producerId.sessionId && isSameSend(a, b);
+        .filter((message) => group.some(({ info }) => info.connection === senderOf(message)));
+      if (!a || !b) return false;
+      const [ofA, ofB] = [a.id.producerId, b.id.producerId];
+      return (ofA.connectionId !== ofB.connectionId || ofA.sessionId !== ofB.sessionId) && isSameSend(a, b);
     });
 
-  return {
+  const report = (subscriber: ConsumerInfo, threads: number, where: string): void => {
+    const { connection, destination } = subscriber;
+    const id = idOf(subscriber);
+    findings.remember('topic-concurrency', id, () =>
+      inspect.destinations(destination).length === 0
+        ? undefined
+        : {
+            id,
+            kind: 'topic-concurrency',
+            subjects: [onDestination(destination)],
+            clients: [connection],
+            title: `Each publication is delivered ${timesOf(threads)}`,
+            happened: `${nameOf(connection)} seems to listen to ${formatDestination(destination)} with a concurrency of ${threads}: it subscribed in ${threads} ${where}. Those do not share the work, and each gets a copy of every message.`,
+            change:
+              "Set the topic listener's concurrency to 1. To share the work among threads, publish to a virtual topic and listen on its consumer queue. If these are different listeners, nothing is wrong.",
+          },
+    );
+  };
+
+  const onOpened = (consumer: ConsumerSnapshot): void => {
+    const { info } = consumer;
+    const factory = parentOf(info.connection.connectionId);
     // The program has been started again, and is judged anew.
-    events: ['consumer-opened'],
-    onEvent: (event) => event.type === 'consumer-opened' && findings.forget(idOf(event.consumer)),
+    if (polling.get(idOf(info)) !== factory) findings.forget(idOf(info));
+    const threads = pollers.size > 0 && isPlainSubscriber(consumer) ? pollers.get(keyOf(consumer)) : undefined;
+    if (threads === undefined) return;
+    pollers.delete(keyOf(consumer));
+    polling.set(idOf(info), factory);
+    report(info, threads, 'threads that subscribe anew for each poll');
+  };
+
+  const onClosed = (consumer: ConsumerSnapshot): void => {
+    const { info, dispatched } = consumer;
+    const first = firstReceived.get(info);
+    if (!first || dispatched > 1 || !isPlainSubscriber(consumer) || info.connection.protocol !== 'OpenWire') return;
+    const poll = `${keyOf(consumer)} ${formatMessageId(first)}`;
+    const count = (polls.get(poll) ?? 0) + 1;
+    polls.set(poll, count);
+    if (count >= LEAST_POLLERS) pollers.set(keyOf(consumer), count);
+  };
+
+  return {
+    events: ['consumer-opened', 'consumer-closed', 'dispatched'],
+    onEvent(event) {
+      if (event.type === 'consumer-opened') onOpened(event.consumer);
+      else if (event.type === 'consumer-closed') onClosed(event.consumer);
+      else if (event.type === 'dispatched') {
+        const { consumer, destination, messageId } = event.delivery;
+        if (destination.kind === 'topic' && !firstReceived.has(consumer!)) firstReceived.set(consumer!, messageId);
+      }
+    },
     look({ consumers, destinations }) {
       const served = consumers.filter((consumer) => isPlainSubscriber(consumer) && consumer.dispatched > 0);
-      for (const group of Map.groupBy(served, keyOf).values()) {
-        const threads = new Set(group.map(sessionOf)).size;
-        if (threads < 2) continue;
-        const { connection, destination } = group[0]!.info;
-        // Where all of an application's listeners share a connection, two may well be different listeners.
-        const isShared = consumers.some(
-          ({ info }) =>
-            info.connection === connection &&
-            consumesMessages(info) &&
-            !isTemporary(info.destination) &&
-            info.destination.name !== destination.name,
-        );
-        if (threads === 2 && isShared && !sendsTwice(connection, destinations)) continue;
-        const id = idOf(group[0]!);
-        const subjects = [onDestination(destination)];
-        findings.remember('topic-concurrency', id, () =>
-          inspect.destinations(destination).length === 0
-            ? undefined
-            : {
-                id,
-                kind: 'topic-concurrency',
-                subjects,
-                clients: [connection],
-                title: `Each publication is delivered ${timesOf(threads)}`,
-                happened: `${nameOf(connection)} seems to listen to ${formatDestination(destination)} with a concurrency of ${threads}: it subscribed in ${threads} sessions of one connection. Those do not share the work, and each gets a copy of every message.`,
-                change:
-                  "Set the topic listener's concurrency to 1. To share the work among threads, publish to a virtual topic and listen on its consumer queue. If these are different listeners that share a connection, nothing is wrong.",
-              },
-        );
+      for (const ofApplication of Map.groupBy(served, keyOf).values()) {
+        const byConnection = Map.groupBy(ofApplication, ({ info }) => info.connection);
+        if (byConnection.size > 1 && sendsTwice(ofApplication, destinations))
+          report(ofApplication[0]!.info, sessionsIn(ofApplication), 'sessions, which send the same messages');
+        for (const [connection, group] of byConnection) {
+          const threads = sessionsIn(group);
+          if (threads < 2) continue;
+          const subscriber = group[0]!.info;
+          // Where all of an application's listeners share a connection, two may well be different listeners.
+          const isShared = consumers.some(
+            ({ info }) =>
+              info.connection === connection &&
+              consumesMessages(info) &&
+              !isTemporary(info.destination) &&
+              info.destination.name !== subscriber.destination.name,
+          );
+          if (threads > 2 || !isShared || sendsTwice(group, destinations))
+            report(subscriber, threads, 'sessions of one connection');
+        }
       }
       return [];
     },

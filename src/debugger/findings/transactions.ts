@@ -12,7 +12,7 @@ import { type Context, isLostConnection, onDestination, PATIENCE_MS } from './co
 // their time, and sees what they close.
 
 /** A transaction whose connection holds a message may be that of a slow listener. */
-const RECEIVING_PATIENCE_MS = 30_000;
+const RECEIVING_PATIENCE_MS = 60_000;
 /** An application that has committed before has not forgotten how, so it is slow or stuck. */
 const COMMITTER_PATIENCE_MS = 300_000;
 /** A client that rolls back because it is closing says so in its very next command. */
@@ -45,15 +45,22 @@ export function idleTransactions({ inspect, applications, nameOf }: Context): De
         const work = workOf(inspect, transaction);
         if (connection?.own || work.length === 0) continue;
         const patienceMs = patienceFor(transaction);
+        const mayBeSlow = !prepared && patienceMs > PATIENCE_MS;
         yield {
           id: `idle-transaction ${id}`,
           kind: 'idle-transaction',
           subjects: [{ kind: 'transaction', id }, ...work.map(({ destination }) => onDestination(destination))],
-          title: prepared ? 'Prepared transaction left undecided' : 'Transaction left open',
+          title: prepared
+            ? 'Prepared transaction left undecided'
+            : mayBeSlow
+              ? 'Transaction open for a long time'
+              : 'Transaction left open',
           happened: `A transaction${connection ? ` of ${nameOf(connection)}` : ''} has been idle for more than ${patienceMs / 1000} s, with ${describe(work)}. Until it commits, nobody sees what it sent and nothing it received is dequeued.`,
           change: prepared
             ? 'Let the transaction manager recover it, or roll it back from here.'
-            : `${adviceFor(connection).commitOrDropTransaction} If the program is still at work, nothing is wrong.`,
+            : mayBeSlow
+              ? slowOrUncommitted(connection)
+              : `${adviceFor(connection).commitOrDropTransaction} If the program is still at work, nothing is wrong.`,
           clients: [connection],
           patienceMs,
           progress: lastActiveAt,
@@ -61,6 +68,10 @@ export function idleTransactions({ inspect, applications, nameOf }: Context): De
       }
     },
   };
+}
+
+function slowOrUncommitted(connection: ConnectionInfo | undefined): string {
+  return `This may be a slow listener, and then nothing is wrong. If it has finished with its message: ${adviceFor(connection).commitOrDropTransaction}`;
 }
 
 /** Whether the transaction may be that of a listener which is still handling its message. */
@@ -154,13 +165,14 @@ export function closedWithoutCommit({ inspect, clock, findings, applications, na
     const loss = { transactionId: transaction.id, reconnected: false };
     interrupted.set(client.connectionId, loss);
     const idleMs = clock.now() - transaction.lastActiveAt;
-    const wasLeftOpen =
-      idleMs > (mayBeListening(inspect, transaction) ? RECEIVING_PATIENCE_MS : PATIENCE_MS) &&
-      !findings.debuggedSince(transaction.lastActiveAt);
-    const advice = adviceFor(client);
     // A listener that commits, and is killed at work, loses nothing: its message is delivered again.
     const isRedone = conductOf(client).hasCommitted && holdersOf(inspect, client).length > 0;
-    if (isRedone && !wasLeftOpen && !client.faultTolerant) return;
+    if (isRedone && !client.faultTolerant) return;
+    const mayBeSlow = mayBeListening(inspect, transaction);
+    const wasLeftOpen =
+      !isRedone &&
+      idleMs > (mayBeSlow ? RECEIVING_PATIENCE_MS : PATIENCE_MS) &&
+      !findings.debuggedSince(transaction.lastActiveAt);
     report(client, workOf(inspect, transaction), (undone) => {
       const title = 'Connection lost inside a transaction';
       if (loss.reconnected) {
@@ -175,9 +187,9 @@ export function closedWithoutCommit({ inspect, clock, findings, applications, na
       }
       if (wasLeftOpen) {
         return {
-          title: 'Transaction left open',
+          title: mayBeSlow ? title : 'Transaction left open',
           happened: `${nameOf(client)} left a transaction idle for ${Math.round(idleMs / 1000)} s and then ended or lost its connection, ${undone}`,
-          change: advice.commitOrDropTransaction,
+          change: mayBeSlow ? slowOrUncommitted(client) : adviceFor(client).commitOrDropTransaction,
         };
       }
       return {

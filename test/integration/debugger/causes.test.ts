@@ -251,7 +251,7 @@ test.each([
   expect(refusals).toEqual(outcome === 'refused' ? [like('a send to temp-queue://')] : []);
 });
 
-test('a subscriber that came just after the publication is found until it gets a later one', async () => {
+test('a subscriber that came just after the publication is found, but not while later ones come', async () => {
   const broker = await brokerHere();
   const app = await broker.client('app');
   await app.send('topic://news', 'missed');

@@ -253,7 +253,7 @@ test('a STOMP client that answers messages and acknowledges none is told to send
   const { rig, send, consume, findingsAfter } = debugged();
   const { client } = consume('worker', {}, { protocol: 'STOMP' });
   for (const correlationId of ['a', 'b']) {
-    send({ correlationId });
+    send({ correlationId, replyTo: queue('replies') });
     const reply = rig.message(queue('replies'), 'x', { correlationId, brokerInTime: rig.now });
     rig.send(client, {
       ...reply,
@@ -266,12 +266,14 @@ test('a STOMP client that answers messages and acknowledges none is told to send
   expect(findingsAfter(12)).toMatchObject(found);
 });
 
-test('a STOMP client that leaves without having sent ACK is named then, and not while it may be at work', () => {
+test('a STOMP client that leaves without having sent ACK is named the second time', () => {
   const { send, consume, findingsAfter } = debugged();
-  const { client } = consume('script', {}, { protocol: 'STOMP' });
   send();
-  expect(findingsAfter(2)).toEqual([]);
-  client.close('unknown');
+  for (const name of ['first run', 'second run']) {
+    const { client } = consume(name, {}, { protocol: 'STOMP' });
+    expect(findingsAfter(2)).toEqual([]);
+    client.close('unknown');
+  }
   expect(findingsAfter(1)).toMatchObject([
     { kind: 'never-acknowledges', change: expect.stringMatching(/^Send an ACK/) },
   ]);
@@ -287,7 +289,7 @@ test("a client's note that it has received messages is noticed without any other
 });
 
 test.each([
-  [false, 31],
+  [false, 61],
   [true, 301],
 ])(
   'a listener that is slow inside a transaction, and has committed before (%s), is named after %i s',
