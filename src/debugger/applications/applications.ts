@@ -1,4 +1,4 @@
-import { addConsumer, addLogin, chosenPartOf, hostOf, processIdOf } from '../../jms/application-names';
+import { addConsumer, addLogin, chosenPartOf, processIdOf } from '../../jms/application-names';
 import { type Application, type ApplicationOverview, type DestinationUse, WORKBENCH } from '../../jms/applications';
 import type { ConnectionInfo } from '../../jms/broker-state';
 import type { Cancel } from '../../jms/clock';
@@ -6,9 +6,11 @@ import { type Destination, isAdvisory, isTemporary, sameDestination } from '../.
 import { JmsError } from '../../jms/errors';
 import type { DebuggedBroker } from '../ports';
 import { ClientIds } from './client-ids';
-import { type Named, Names, type SavedName } from './names';
+import { Names, type SavedName } from './names';
 import { type LocalProcess, ProcessFinder } from './process-finder';
 import { localProcesses, type Processes } from './processes';
+import { ProcessSearch } from './process-search';
+import { applicationOf, lookalikeKey, type Member, newApplication, type Tracked, valueOf } from './tracked';
 
 /** How many applications are remembered, so that past events have a name. Connected ones are never forgotten. */
 const MOST_APPLICATIONS = 1000;
@@ -17,36 +19,8 @@ const MOST_USES = 20;
 const SHORT_LIVED_MS = 10_000;
 /** How long an application without a connection counts as running: if its process is unknown, and if that still runs. */
 const QUIET_MS = { unknown: 15_000, running: 10 * 60_000 };
-/** How often the search for a process may miss: in all, and while the connection stays open. */
-const SEARCHES = { any: 100, whileOpen: 4 };
 /** A failover client is back within this time after the broker has started. */
 const RETURN_MS = 60_000;
-
-interface Tracked extends Named {
-  readonly id: string;
-  pid: number | undefined;
-  /** For an application that is grouped by its ids: the state of the search for its process. */
-  searching: boolean;
-  searchesLeft: number;
-  /** True if its connections were grouped by the process behind their sockets, not by their ids. */
-  foundBySocket: boolean;
-  readonly connections: Set<ConnectionInfo>;
-  activeAt: number;
-  /** How many short-lived connections it has closed, and whether it has opened another after the second. */
-  shortLived: number;
-  reconnects: boolean;
-  readonly uses: DestinationUse[];
-  /** Set on a group of connections without a known process, once a process has turned out to open such connections. */
-  probably: Tracked | undefined;
-}
-
-/** A connection's place in an application. */
-interface Member {
-  application: Tracked;
-  readonly since: number;
-  /** False while only its host, login and client id put it in the application. */
-  certain: boolean;
-}
 
 /**
  * Groups connections by process. The ids of an ActiveMQ client tell its process at once. Any other connection is first
@@ -59,6 +33,7 @@ export class Applications {
   private readonly changed: (save: boolean) => void;
   private readonly processes: Processes;
   private readonly finder: ProcessFinder;
+  private readonly search: ProcessSearch;
   private readonly names: Names<Tracked>;
   private readonly byId = new Map<string, Tracked>();
   private readonly byProcess = new WeakMap<LocalProcess, Tracked>();
@@ -76,6 +51,7 @@ export class Applications {
     this.changed = changed;
     this.processes = processes;
     this.finder = new ProcessFinder(processes);
+    this.search = new ProcessSearch(this.finder, (application, found) => this.setProcess(application, found));
     this.workbench.name = WORKBENCH.name;
     this.clientIds = new ClientIds(() => broker.inspect.connections().map(({ info }) => info.clientId));
     const startedAt = broker.clock.now();
@@ -180,25 +156,11 @@ export class Applications {
     application = applicationOf(member);
     application.reconnects ||= application.shortLived > 1;
     this.join(application, connection);
-    if (member.certain) this.findProcess(application);
+    if (member.certain) this.search.start(application);
     else if (this.finder.isLocal(connection))
       this.finder.find(connection, (found) =>
         found ? this.moveToProcess(connection, found) : this.missed(connection),
       );
-  }
-
-  /** Looks behind one open connection at a time, and again after a miss, since that one may have closed too soon. */
-  private findProcess(application: Tracked): void {
-    const [connection] = application.connections;
-    if (!connection || application.searching || application.searchesLeft <= 0 || !this.finder.isLocal(connection))
-      return;
-    application.searching = true;
-    this.finder.find(connection, (found) => {
-      application.searching = false;
-      if (found) return this.setProcess(application, found);
-      application.searchesLeft -= application.connections.has(connection) ? SEARCHES.any / SEARCHES.whileOpen : 1;
-      this.findProcess(application);
-    });
   }
 
   /** An experiment's clients and a durable subscriber by hand stand for applications, named by their client ids. */
@@ -211,10 +173,7 @@ export class Applications {
     const member = this.members.get(connection);
     if (!member || connection.own) return;
     const application = this.leave(member, connection);
-    if (this.finder.cancel(connection) && member.certain) {
-      application.searching = false;
-      this.findProcess(application);
-    }
+    if (this.finder.cancel(connection) && member.certain) this.search.restart(application);
     if (application.activeAt - member.since < SHORT_LIVED_MS) this.closedEarly(application, member, connection);
     this.watchQuietOnes();
   }
@@ -357,7 +316,6 @@ export class Applications {
   }
 
   private setProcess(application: Tracked, { pid, program }: LocalProcess): void {
-    application.searchesLeft = 0;
     application.pid = pid;
     application.evidence.program = program;
     this.updateName(application);
@@ -391,34 +349,4 @@ export class Applications {
       if (now.some(({ connectionIds }) => connectionIds.length === 0)) this.watchQuietOnes(now.length);
     });
   }
-}
-
-function newApplication(id: string, address: string, now: number): Tracked {
-  return {
-    id,
-    name: '',
-    source: '',
-    instance: 0,
-    evidence: { clientIds: [], program: undefined, userName: undefined, consumes: undefined, address },
-    pid: undefined,
-    searching: false,
-    searchesLeft: SEARCHES.any,
-    foundBySocket: false,
-    connections: new Set(),
-    activeAt: now,
-    shortLived: 0,
-    reconnects: false,
-    uses: [],
-    probably: undefined,
-  };
-}
-
-const applicationOf = ({ application }: Member): Tracked => application.probably ?? application;
-const valueOf = ({ id, name }: Tracked): Application => ({ id, name });
-
-function lookalikeKey(
-  { protocol, address, userName, clientId }: ConnectionInfo,
-  consumes: Destination | undefined,
-): string {
-  return JSON.stringify([protocol, hostOf(address), userName, chosenPartOf(clientId), consumes?.name]);
 }
