@@ -212,7 +212,10 @@ export function concurrentSubscribers(context: Context): Detector {
       const served = consumers.filter((consumer) => isPlainSubscriber(consumer) && consumer.dispatched > 0);
       for (const ofApplication of Map.groupBy(served, keyOf).values()) {
         const byConnection = Map.groupBy(ofApplication, ({ info }) => info.connection);
-        if (byConnection.size > 1 && sendsTwice(ofApplication, destinations))
+        const isOneProcess = ofApplication.every(({ info }) =>
+          applications.sameProcess(info.connection, ofApplication[0]!.info.connection),
+        );
+        if (byConnection.size > 1 && isOneProcess && sendsTwice(ofApplication, destinations))
           report(ofApplication[0]!.info, sessionsIn(ofApplication), 'sessions, which send the same messages');
         for (const [connection, group] of byConnection) {
           const threads = sessionsIn(group);
