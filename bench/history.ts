@@ -7,7 +7,7 @@ import { buildSync } from 'esbuild';
 import { format, median, printTable, startClient } from './measure.ts';
 
 const END_TO_END_MS = 4000;
-const SEARCHES = ['message id', 'trace id', 'body text', 'every message', 'nothing'];
+const SEARCHES = ['message id', 'trace id', 'body text', 'every message', 'nothing', 'batches'];
 
 /** The arguments for Node.js that run one of the history-*.ts scripts on an empty data folder. */
 type Script = (name: 'loop' | 'server' | 'search', ...args: string[]) => string[];
