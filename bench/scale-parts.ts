@@ -165,8 +165,12 @@ async function slowestPage(control: ControlSocket, size: number): Promise<number
     const skip = Math.floor(Math.max(0, size - PAGE) * share);
     times.push(
       await millisecondsOf(async () => {
-        const page = await control.request('browse', { source, skip, limit: PAGE });
-        assert.equal(page.messages.length, Math.min(PAGE, size));
+        // The broker ends a page early when its time is up, and the browser then asks for the rest.
+        let page = await control.request('browse', { source, skip, limit: PAGE });
+        for (let left = Math.min(PAGE, size); (left -= page.messages.length) > 0;) {
+          assert.ok(page.next);
+          page = await control.request('browse', { source, cursor: page.next, limit: left });
+        }
       }),
     );
   }
