@@ -4,13 +4,16 @@ import type { Deadline, Head, MessageRows } from '../core';
 import type { Database } from './database';
 import { type DiskSpace, ROW_BYTES } from './disk-space';
 import { Housekeeping } from './housekeeping';
-import { correlationOf, differences, encodeHead, NO_DIFFERENCES, toMessage } from './rows';
+import { correlationOf, differences, encodeHead, NO_DIFFERENCES, type Row, toMessage } from './rows';
 import { OPENWIRE_FORMAT } from './schema';
 
 const COPY = `SELECT message, destination, coalesce(entry.head, message.head) AS head, omitted, iif(omitted, message.head, NULL) AS shared`;
-const FROM_ENTRY = 'FROM entry JOIN message ON id = message WHERE backlog = ? AND key = ?';
-const LOAD = `${COPY}, content ${FROM_ENTRY}`;
-const LOAD_HEAD = `${COPY}, substr(content, 1, ${PREVIEW_BYTES}) AS content, length(content) AS bytes, deadline ${FROM_ENTRY}`;
+const FROM_ENTRY = 'FROM entry JOIN message ON id = message WHERE backlog = ?';
+const LOAD = `${COPY}, content ${FROM_ENTRY} AND key = ?`;
+const LOAD_HEADS = `${COPY}, key, substr(content, 1, ${PREVIEW_BYTES}) AS content, length(content) AS bytes, deadline
+  ${FROM_ENTRY} AND key >= ? ORDER BY key`;
+/** A scan reads heads ahead, up to these limits, since one query for each costs five times as much. */
+const READ_AHEAD = { rows: 64, bytes: 256 * 1024 };
 export const ADD_SHARED_ENTRY = 'INSERT INTO shared VALUES (?, 2) ON CONFLICT DO UPDATE SET entries = entries + 1';
 
 /** The message tables, which the store and the spill file both have. */
@@ -26,6 +29,8 @@ export class MessageTable implements MessageRows {
   /** These two hold for the current transaction: the latest message inserted, and how many were deleted. */
   private latest: Message | undefined;
   private deletions = 0;
+  /** The rows of the last query for heads, by key. Every write empties it. */
+  private heads = { backlog: 0, rows: new Map<number, Row>(), hits: 0 };
 
   constructor(db: Database, space: DiskSpace) {
     this.db = db;
@@ -37,6 +42,7 @@ export class MessageTable implements MessageRows {
     db.onEnd = () => {
       this.latest = undefined;
       this.deletions = 0;
+      this.heads.rows.clear();
     };
   }
 
@@ -68,8 +74,23 @@ export class MessageTable implements MessageRows {
   }
 
   loadHead(backlog: number, key: number): Head | undefined {
-    const row = this.db.statement(LOAD_HEAD).get(backlog, key);
+    if (backlog !== this.heads.backlog || !this.heads.rows.has(key)) this.readHeads(backlog, key);
+    this.heads.hits++;
+    const row = this.heads.rows.get(key);
     return row && { message: toMessage(row), bodyBytes: Number(row.bytes), deadline: row.deadline as number };
+  }
+
+  /** Reads twice as many rows as were used of the last query, so a look at one message reads little else. */
+  private readHeads(backlog: number, key: number): void {
+    const most = Math.min(READ_AHEAD.rows, backlog === this.heads.backlog ? 2 * this.heads.hits : 1);
+    const rows = new Map<number, Row>();
+    let bytes = 0;
+    for (const row of this.db.statement(LOAD_HEADS).iterate(backlog, key)) {
+      rows.set(row.key as number, row);
+      bytes += Number(row.bytes) + (row.head as Uint8Array).length;
+      if (rows.size >= most || bytes > READ_AHEAD.bytes) break;
+    }
+    this.heads = { backlog, rows, hits: 0 };
   }
 
   insert(backlog: number, key: number, deadline: number, message: Message, limited: boolean): void {
@@ -113,6 +134,7 @@ export class MessageTable implements MessageRows {
 
   remove(backlog: number, key: number, id: number): void {
     const { db } = this;
+    this.heads.rows.clear();
     if (db.writer('DELETE FROM entry WHERE backlog = ? AND key = ?').run(backlog, key).changes === 0) return;
     this.housekeeping.soon();
     const entries = id > this.lastShared ? undefined : db.number('SELECT entries FROM shared WHERE message = ?', id);

@@ -109,6 +109,19 @@ test("a composite's new queues are created once each, in one write", () => {
   ).toEqual([...'abcd']);
 });
 
+test('a head that was read ahead shows a later edit or removal', () => {
+  const [rig, client] = rigged();
+  const backlog = { kind: 'queue', destination: queue('q') };
+  for (let n = 0; n < 20; n++) rig.send(client, rig.message(queue('q'), `m${n}`));
+  const { admin, inspect } = rig.broker;
+  const [edited, removed] = Array.from(inspect.messages(backlog), ({ key }) => ({ backlog, key })).slice(-2);
+  expect([admin.claim(edited), admin.claim(removed)]).toEqual([true, true]);
+  admin.edit([edited], { type: 'edited' });
+  expect(inspect.peek(edited).head.type).toBe('edited');
+  admin.remove([removed]);
+  expect(inspect.peek(removed)).toBeUndefined();
+});
+
 test('no send passes the disk limit, however many copies it makes', () => {
   const [rig, client] = subscribed(300, { diskLimitMiB: 1 });
   let sent = 0;
