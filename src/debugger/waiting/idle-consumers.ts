@@ -33,11 +33,14 @@ interface Polls {
 }
 
 /** Finds messages that wait in a queue while one of its consumers is idle, and names the dispatcher's rule for that. */
-export function idleConsumers({ inspect, clock, whyWaiting, isStopped }: Context): ConsumerDetector {
+export function idleConsumers({ inspect, clock, findings, whyWaiting, isStopped }: Context): ConsumerDetector {
   const { acknowledgements } = whyWaiting;
   const polls = new WeakMap<BacklogId, Polls>();
   /** After selectors have taken long, none is run for a while, since all clients wait meanwhile. */
   let noSamplesUntil = 0;
+  /** Sampling thousands of queues takes several reviews. Each samples the suspects, and as many others as time allows. */
+  let suspects = new Set<BacklogId>();
+  let sampled = new WeakSet<BacklogId>();
 
   /** The first messages of the backlog, and the first of those that are not in flight. */
   const sampleOf = (backlog: BacklogId): DispatchState[] => {
@@ -183,19 +186,28 @@ export function idleConsumers({ inspect, clock, whyWaiting, isStopped }: Context
     },
 
     *look({ destinations }) {
+      const [before, endsAt] = [suspects, clock.now() + 2 * SLICE_MS];
+      let outOfTime = false;
+      suspects = new Set();
       for (const { backlog, consumers } of destinations) {
         if (!backlog || backlog.size === 0 || consumers === 0 || isStopped(backlog.id)) continue;
         const poller = starvedPoller(backlog.id);
         if (poller) yield poller;
+        if (!before.has(backlog.id) && (sampled.has(backlog.id) || (outOfTime ||= clock.now() > endsAt))) continue;
         if (!inspect.consumers(backlog.id).some(isIdle)) continue;
+        sampled.add(backlog.id);
         for (const state of sampleOf(backlog.id)) {
           for (const decision of state.decisions.filter(({ consumer }) => isIdle(consumer))) {
             const found = diagnose(backlog.id, state, decision);
+            if (!found) continue;
+            suspects.add(backlog.id);
             // Of several with one id, the first counts.
-            if (found) yield found;
+            yield found;
           }
         }
       }
+      if (outOfTime) findings.reviewSoon();
+      else sampled = new WeakSet();
     },
   };
 }

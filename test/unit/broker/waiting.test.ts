@@ -309,3 +309,23 @@ test.each([
     expect([idleAfter(0), idleAfter(seconds - 3), idleAfter(3)]).toEqual([0, 0, 1]);
   },
 );
+
+test('a review samples only so many queues as its time allows, and later ones reach the rest', () => {
+  const { rig, debug, send, consume, findingsAfter } = debugged();
+  for (let n = 0; n < 30; n++) {
+    const from = queue(`q${n}`);
+    consume(`c${n}`, { selector: 'JMSType IS NULL' }, { from });
+    send({ type: 'unwanted' }, undefined, from);
+  }
+  const last = queue('q30');
+  consume('holder', {}, { from: last });
+  for (let n = 0; n < 3; n++) send({}, undefined, last);
+  consume('starved', {}, { from: last });
+  const { inspect } = rig.broker;
+  const { dispatchState } = inspect;
+  let samples = 0;
+  inspect.dispatchState = (ref) => ((rig.now += 4), samples++, dispatchState(ref));
+  debug.state();
+  expect(samples).toBeLessThan(15);
+  expect(findingsAfter(20).map(({ kind }) => kind)).toContain('prefetch-starvation');
+});
