@@ -4,6 +4,7 @@ test('deleting asks only what can be done, and clears what is in the way', async
   const { tree, dialog, quickInput } = workbench;
   await workbench.runCommand('JMS: Start Broker');
   await workbench.openSideBar();
+  await expect(tree.row('Queues')).toBeVisible();
 
   for (const name of ['audit', 'billing', 'claims']) {
     await workbench.runCommand('JMS: Create Durable Subscription');
