@@ -2,21 +2,15 @@
 // microseconds of CPU that each took. With no socket and no client, nothing dilutes the debugger's share.
 import { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
-import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { classicPolicies } from '../src/broker/config/classic-policies.ts';
-import { openBroker } from '../src/broker/core/index.ts';
 import { Log } from '../src/broker/log.ts';
 import { serveOpenWire } from '../src/broker/servers/openwire/connection.ts';
-import { Recent } from '../src/broker/services/recent.ts';
-import { openStore } from '../src/broker/store/open.ts';
-import { systemClock } from '../src/broker/system-clock.ts';
-import { Debugger } from '../src/debugger/debugger.ts';
 import { encodeBody } from '../src/jms/body.ts';
 import { queue } from '../src/jms/destination.ts';
 import { createMessage, type MessageId } from '../src/jms/message.ts';
 import { encodeCommand, greeting } from '../src/wire/openwire/codec.ts';
 import { AckType } from '../src/wire/openwire/commands.ts';
+import { openBenchBroker } from './history-broker.ts';
 
 const [dataFolder, mode, debug] = process.argv.slice(2) as [string, string, string];
 const persistent = mode === 'persistent';
@@ -25,24 +19,7 @@ const WARM_UP = 800;
 const BATCHES = persistent ? 1600 : 4000;
 
 const log = new Log();
-const broker = openBroker({
-  id: 'ID:bench',
-  clock: systemClock(),
-  store: openStore(dataFolder),
-  policyFor: classicPolicies({}),
-  onFault: console.error,
-});
-const recent = new Recent(broker);
-if (debug === 'on') {
-  const lost = { exact: true, losses: [] };
-  new Debugger({
-    broker,
-    recent: (name) => recent.of(name),
-    warn: console.error,
-    savedFile: join(dataFolder, 'saved.json'),
-    lost,
-  });
-}
+const { broker } = openBenchBroker(dataFolder, debug === 'on');
 
 const write = (_bytes: Buffer, written: () => void): void => written();
 let paused = false;

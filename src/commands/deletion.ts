@@ -1,3 +1,4 @@
+import { listOf } from '../jms/wording';
 import type { Connection } from '../bridge/connection';
 import {
   carryOutDeletion,
@@ -67,7 +68,7 @@ function describePlan({ deletions, refusals }: DeletionPlan, withArrivals: boole
     withArrivals && 'Messages arrived after the last question.',
     describeLoss(losses.map((loss) => loss.counted.count)),
     withArrivals && 'Any that arrive before you answer are deleted too.',
-    effects.size > 0 && `It first ${new Intl.ListFormat('en-GB').format(effects)}.`,
+    effects.size > 0 && `It first ${listOf(effects)}.`,
     refusals.length > 0 && `Not included: ${refusals.slice(0, NAMED_IN_A_QUESTION).join(' ')}`,
   ]
     .filter(Boolean)

@@ -1,9 +1,9 @@
 import type { Connection } from '../bridge/connection';
 import type { MessageSource } from '../jms/browsing';
-import { formatDestination, sameDestination } from '../jms/destination';
-import { type Count, findDurable, type Overview } from '../jms/overview';
+import { formatDestination } from '../jms/destination';
+import { type Count, findDestination, findDurable, type Overview } from '../jms/overview';
 import { countForPurge, describeSource, purgeSources } from '../operations/transfers/purge';
-import { counted } from '../jms/wording';
+import { counted, listOf } from '../jms/wording';
 import type { Target } from './command';
 import type { Context } from './context';
 
@@ -75,7 +75,7 @@ async function askAndPurge(
 export function messagesIn({ destinations, durables, scheduled }: Overview, source: MessageSource): Count {
   switch (source.kind) {
     case 'queue':
-      return destinations?.find(({ destination }) => sameDestination(destination, source.destination))?.pending;
+      return findDestination(destinations, source.destination)?.pending;
     case 'durable':
       return findDurable(durables, source)?.backlog;
     default:
@@ -93,6 +93,6 @@ export function describeLoss(counts: Count[]): string {
 
 /** `a`, `a and b`, or `12 queues (a, b, c, d, e, …)`. */
 export function listNames(names: string[], noun: string): string {
-  if (names.length <= NAMED_IN_A_QUESTION) return new Intl.ListFormat('en-GB').format(names);
+  if (names.length <= NAMED_IN_A_QUESTION) return listOf(names);
   return `${counted(names.length, noun)} (${names.slice(0, NAMED_IN_A_QUESTION).join(', ')}, …)`;
 }

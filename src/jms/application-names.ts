@@ -1,6 +1,7 @@
 import { WORKBENCH } from './applications';
 import { type Destination, isAdvisory, isTemporary } from './destination';
 import { JmsError } from './errors';
+import { cutTo } from './wording';
 
 // How connections are grouped into applications and how those are named, on any broker.
 
@@ -9,7 +10,7 @@ import { JmsError } from './errors';
  * process. The prefix, `ID:<host>` by default, and the generator differ between factories. JMX writes `_` for `:`.
  */
 const GENERATED_ID = /^(.*)-(\d+-\d{13,18})-\d+[:_]\d+(?:[:_]-?\d+)*$/s;
-const UUID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
+export const UUID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
 
 const LONGEST_APPLICATION_NAME = 80;
 
@@ -90,7 +91,4 @@ export function parseApplicationName(text: string, taken: string[]): string {
   return name;
 }
 
-function cut(name: string): string {
-  if (name.length <= LONGEST_APPLICATION_NAME) return name;
-  return `${name.slice(0, LONGEST_APPLICATION_NAME - 1).replace(/\p{Surrogate}$/u, '')}…`;
-}
+const cut = (name: string): string => cutTo(name, LONGEST_APPLICATION_NAME);

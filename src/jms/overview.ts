@@ -1,5 +1,5 @@
 import type { ApplicationOverview } from './applications';
-import type { Destination } from './destination';
+import { type Destination, sameDestination } from './destination';
 
 // What any broker can be asked about itself. All of it is safe to pass as JSON.
 
@@ -92,3 +92,10 @@ export function findDurable(
 
 /** Marks the connection ids that JMS Workbench makes. */
 export const OWN_CONNECTION_PREFIX = 'ID:jms-workbench-';
+
+export function findDestination(
+  destinations: Overview['destinations'],
+  wanted: Destination,
+): DestinationOverview | undefined {
+  return destinations?.find(({ destination }) => sameDestination(destination, wanted));
+}

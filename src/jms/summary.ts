@@ -2,6 +2,7 @@ import { decodeBody } from './body';
 import { ByteReader } from './bytes';
 import { type Destination } from './destination';
 import { messageOf } from './errors';
+import { FAILURE_CAUSE } from './failure-cause';
 import { type BodyType, formatMessageId, type Message } from './message';
 import { decodeProperties } from './properties';
 import { formatValue, type TypedValue, type ValueType } from './values';
@@ -48,7 +49,7 @@ export function summarize(message: Message, key: string, bodyBytes = message.con
     properties = [...decodeProperties(message)].slice(0, SHOWN_PROPERTIES).map(([name, value]) => {
       const text = formatValue(value);
       // The application's own exception comes at the very end of a failure cause.
-      const chars = name === 'dlqDeliveryFailureCause' ? 5 * TEXT_CHARS : TEXT_CHARS;
+      const chars = name === FAILURE_CAUSE ? 5 * TEXT_CHARS : TEXT_CHARS;
       return { name, type: value.type, text: text.slice(0, chars), cut: text.length > chars };
     });
     preview = previewOf(message, bodyBytes).slice(0, TEXT_CHARS);

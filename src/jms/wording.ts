@@ -8,3 +8,17 @@ export function formatNumber(value: number): string {
 export function counted(count: number, noun = 'message'): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** `a, b and c`. */
+export function listOf(parts: Iterable<string>): string {
+  return new Intl.ListFormat('en-GB').format(parts);
+}
+
+export function capitalized(text: string): string {
+  return text[0]!.toUpperCase() + text.slice(1);
+}
+
+/** Cuts a longer text to this length, the ellipsis included, and never inside a character. */
+export function cutTo(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…` : text;
+}

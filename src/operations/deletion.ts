@@ -9,10 +9,11 @@ import {
   type ClientOverview,
   type ConsumerOverview,
   type DurableId,
+  findDestination,
   findDurable,
   type Overview,
 } from '../jms/overview';
-import { counted } from '../jms/wording';
+import { counted, listOf } from '../jms/wording';
 import type { Forwarding } from './forwarding';
 import type { Sessions } from './sessions';
 import { describePlace } from './transfers/report';
@@ -135,7 +136,7 @@ function checkExists({ name }: Connection, { destinations, durables }: Overview,
     if (!findDurable(durables, target)) throw new Error(`${name} has no durable subscription ${nameOf(target)}.`);
   } else if (isAdvisory(target)) {
     throw new Error(`${nameOf(target)} is an advisory topic, which the broker creates and deletes.`);
-  } else if (!destinations?.some(({ destination }) => sameDestination(destination, target))) {
+  } else if (!findDestination(destinations, target)) {
     throw new Error(`${nameOf(target)} does not exist on ${name}.`);
   }
 }
@@ -223,7 +224,7 @@ function checkNoOtherConsumer(
   if (applications.length > 0) {
     const names = applications.slice(0, 3).map(({ name }) => name);
     if (applications.length > names.length) names.push(counted(applications.length - names.length, 'other'));
-    const who = new Intl.ListFormat('en-GB').format(names);
+    const who = listOf(names);
     throw new Error(`${subject} is in use by the application ${who}. Stop that consumer first.`);
   }
   if (consuming.length > closable) {

@@ -20,7 +20,7 @@ import { MiB } from '../jms/limits';
 import { payloadSize } from '../jms/message';
 import { checkAllowed } from './allowed';
 import { withSession } from './with-session';
-import { counted, formatNumber } from '../jms/wording';
+import { counted, formatNumber, listOf } from '../jms/wording';
 
 export interface ImportOptions extends CallOptions {
   onProgress?: (messages: number) => void;
@@ -192,5 +192,5 @@ async function* plannedMessages({ input, to, seed }: ImportPlan): AsyncGenerator
 export function describeDestinations({ destinations }: Pick<ImportPlan, 'destinations'>): string {
   if (destinations.length === 0) return 'no destination';
   if (destinations.length > 3) return counted(destinations.length, 'destination');
-  return new Intl.ListFormat('en-GB').format(destinations);
+  return listOf(destinations);
 }

@@ -2,10 +2,10 @@ import { scanQueue } from '../bridge/browsing/over-messaging/scan';
 import type { Connection } from '../bridge/connection';
 import type { CallOptions } from '../bridge/endpoint';
 import type { BrowsePage, MessageSource } from '../jms/browsing';
-import { checkSingleDestination, type Destination, formatDestination, sameDestination } from '../jms/destination';
+import { checkSingleDestination, type Destination, formatDestination } from '../jms/destination';
 import { JmsError } from '../jms/errors';
 import type { Message } from '../jms/message';
-import type { Count, DestinationOverview } from '../jms/overview';
+import { type Count, type DestinationOverview, findDestination } from '../jms/overview';
 import { compileSelector } from '../jms/selector';
 import type { MessageSummary } from '../jms/summary';
 
@@ -103,7 +103,7 @@ async function findQueue(
 ): Promise<DestinationOverview | undefined> {
   checkSingleDestination(queue);
   const { destinations } = await management.overview({ signal });
-  const found = destinations?.find(({ destination }) => sameDestination(destination, queue));
+  const found = findDestination(destinations, queue);
   if (destinations && !found) throw new Error(`${formatDestination(queue)} does not exist on ${name}.`);
   return found;
 }

@@ -1,9 +1,8 @@
 const SMALLEST = 8;
-/** Keys start at 1. */
 const EMPTY = 0;
 
 /**
- * A map by positive integer, in no particular order, for entries that come and go with every message.
+ * A map by integer other than 0, in no particular order, for entries that come and go with every message.
  *
  * A `Map` under such churn keeps replacing its table, and each old table points at its successor.
  * Once one is in the old generation it drags all later ones there, and every message they held.
@@ -44,6 +43,11 @@ export class KeyMap<Value> {
     keys[gap] = EMPTY;
     values[gap] = undefined;
     if (--this.size * 64 < keys.length && keys.length > 8 * SMALLEST) this.resize(keys.length / 8);
+  }
+
+  /** A copy, so entries may be deleted while it is read. */
+  all(): Value[] {
+    return this.values.filter((value) => value !== undefined);
   }
 
   deleteUpTo(upTo: number): void {

@@ -1,3 +1,5 @@
+import { cutTo } from '../jms/wording';
+
 const ZERO_WIDTH_SPACE = '\u200b';
 const CONTROL_PICTURES = 0x2400;
 
@@ -11,7 +13,7 @@ export function plain(text: string): string {
 
 /** Fits text on one line: control characters become their visible symbols, and the end is cut. */
 export function oneLine(text: string, length = 200): string {
-  const cut = text.length > length ? `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…` : text;
+  const cut = cutTo(text, length);
   // eslint-disable-next-line no-control-regex
   return cut.replace(/[\0-\x1f]/g, (control) => String.fromCharCode(CONTROL_PICTURES + control.charCodeAt(0)));
 }

@@ -6,10 +6,9 @@ import {
   isWildcard,
   matchesWildcard,
   membersOf,
-  sameDestination,
 } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
-import { type Count, type DurableId, findDurable, type Overview } from '../../jms/overview';
+import { type Count, type DurableId, findDestination, findDurable, type Overview } from '../../jms/overview';
 import { type CallOptions, ConnectError } from '../endpoint';
 import { type Disposable, Emitter } from '../events';
 import { anyOf } from '../messaging/waiting';
@@ -135,7 +134,7 @@ export class ExternalManagement implements Management {
       const at = Date.now();
       if (source.kind === 'durable' && durables) return { count: findDurable(durables, source)?.backlog ?? 0, at };
       if (source.kind !== 'queue' || !destinations) return { count: undefined, at };
-      const listed = destinations.find(({ destination }) => sameDestination(destination, source.destination));
+      const listed = findDestination(destinations, source.destination);
       return listed ? countOf(listed) : { count: 0, at };
     });
   }

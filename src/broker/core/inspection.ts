@@ -87,12 +87,12 @@ export function createInspection(state: BrokerState): Inspection {
 }
 
 function dispatchState(broker: BrokerState, backlog: Backlog, key: number): DispatchState | undefined {
-  const message = listed(backlog, key);
-  if (!message) return undefined;
-  const head = backlog.loadHead(key)!.message;
+  const found = backlog.loadHead(key);
+  if (!found) return undefined;
+  const head = found.message;
   const delivery = backlog.inFlight.get(key);
   return {
-    message,
+    message: listed(backlog, key, found)!,
     inFlight: delivery && { delivery: delivery.info, phase: delivery.phase, transactionId: delivery.transaction?.id },
     decisions: backlog.readers
       .filter(({ consumer }) => !consumer.info.browser)
@@ -106,8 +106,7 @@ function dispatchState(broker: BrokerState, backlog: Backlog, key: number): Disp
   };
 }
 
-function listed(backlog: Backlog, key: number): ListedMessage | undefined {
-  const found = backlog.loadHead(key);
+function listed(backlog: Backlog, key: number, found = backlog.loadHead(key)): ListedMessage | undefined {
   if (!found) return undefined;
   const { message, bodyBytes, deadline } = found;
   const delivery = backlog.inFlight.get(key);

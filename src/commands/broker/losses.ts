@@ -1,10 +1,9 @@
 import type { Overview, StopLoss } from '../../jms/overview';
-import { counted } from '../../jms/wording';
+import { counted, listOf } from '../../jms/wording';
 import { destinationsOf } from '../../tree/rows/destinations';
 
 // Describes what a stop, a restart, a crash or a reset would lose, for their confirmation dialogs.
 
-const list = (parts: string[]): string => new Intl.ListFormat('en-GB').format(parts);
 const sum = (counts: (number | undefined)[]): number => counts.reduce<number>((all, count) => all + (count ?? 0), 0);
 
 /** Empty if nothing would be lost. Without counts, it describes what might be lost. */
@@ -16,7 +15,9 @@ export function describeStop(loss: StopLoss | undefined): string {
     ...(loss.nonPersistent > 0 ? [counted(loss.nonPersistent, 'non-persistent message')] : []),
     ...describeTemporary(loss),
   ];
-  return [...(discarded.length > 0 ? [`This discards ${list(discarded)}.`] : []), ...describeRollbacks(loss)].join(' ');
+  return [...(discarded.length > 0 ? [`This discards ${listOf(discarded)}.`] : []), ...describeRollbacks(loss)].join(
+    ' ',
+  );
 }
 
 /** Describes what a reset deletes, counting the same destinations that the sidebar lists. */
@@ -34,7 +35,7 @@ export function describeReset(overview: Overview, loss: StopLoss): string {
     counted(durables.length, 'durable subscription'),
   ];
   return [
-    `This deletes ${list(stored)}.`,
+    `This deletes ${listOf(stored)}.`,
     ...describeTemporary(loss).map((text) => `It also discards ${text}.`),
     ...describeRollbacks(loss),
   ].join(' ');

@@ -1,3 +1,4 @@
+import { UUID } from '../../jms/application-names';
 import { asBuffer } from '../../jms/bytes';
 import type { EventOf } from '../../jms/broker-events';
 import type { ConnectionInfo, ConsumerInfo, DeliveryInfo } from '../../jms/broker-state';
@@ -29,7 +30,6 @@ const PER_SEND_PROPERTY = /^(id|timestamp|traceparent|tracestate|b3|x.b3.*|x.*da
 /** A UUID, a time or another long number. */
 const GENERATED_VALUE = /[\da-f][\da-fT:.-]{7,}/g;
 
-const UUID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i;
 /** A date with a time, or seconds or milliseconds since 1970. */
 const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*|(?<!\d)1[6-9]\d{8}(\d{3}|\.\d+)?(?!\d)/g;
 /** The name of a property that says what a message is about, such as orderId, and not who sent it. */

@@ -17,7 +17,7 @@ import { createMessage } from '../../jms/message';
 import { publicKey } from '../../jms/public-keys';
 import { summarize } from '../../jms/summary';
 import type { WaitingAnswer } from '../../jms/waiting';
-import { counted } from '../../jms/wording';
+import { capitalized, counted } from '../../jms/wording';
 import type { Findings } from '../findings/findings';
 import type { DebuggedBroker, RecentMessages } from '../ports';
 import type { WhyWaiting } from '../why-waiting';
@@ -225,7 +225,7 @@ function remarkOn(finding: Finding, { state, destination }: HopRecord, messageId
 function remarksOn({ state, cause, origin, batch, arrivedAt, destination }: HopRecord): string[] {
   const ended = HOP_TONES[state] === 'failed' || state === 'moved' || state === 'copied';
   return [
-    cause && (ended ? `${cause[0]!.toUpperCase()}${cause.slice(1)}.` : `Earlier, ${cause}.`),
+    cause && (ended ? `${capitalized(cause)}.` : `Earlier, ${cause}.`),
     state === 'scheduled' && `It is due at ${formatTime(arrivedAt)}, to go to ${formatDestination(destination)}.`,
     state === 'uncommitted' && 'No consumer sees it before its transaction commits.',
     origin === 'stored' && 'It was sent before the history begins, so its sender is not known.',

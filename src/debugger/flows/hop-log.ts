@@ -3,7 +3,7 @@ import { type Destination, sameDestination } from '../../jms/destination';
 import type { HopState } from '../../jms/flows';
 import { MiB } from '../../jms/limits';
 import { type BodyType, formatMessageId, type Message, type ProducerId, sameProducer } from '../../jms/message';
-import { ByKey } from './by-key';
+import { KeyMap } from '../../system/key-map';
 import { ByteRing } from './byte-ring';
 import { type Identifiers, identifiersOf } from './identifiers';
 
@@ -93,7 +93,7 @@ export class HopLog {
   /** The serial of the newest hop. */
   last = 0;
   /** The hops that lie in a backlog, by their key. */
-  readonly open = new ByKey<HopRecord>();
+  readonly open = new KeyMap<HopRecord>();
   private readonly records: HopRecord[] = [];
   private readonly properties: ByteRing;
   private readonly bodies: ByteRing;
@@ -144,6 +144,11 @@ export class HopLog {
     hop.bodyAt = of.bodyAt;
     hop.bodyLength = of.bodyLength;
     return hop;
+  }
+
+  /** Takes a hop out of `open`, unless another has taken its key. */
+  close(hop: HopRecord): void {
+    if (this.open.get(hop.key) === hop) this.open.delete(hop.key);
   }
 
   /** Undefined once the hop has made room for a newer one. */
@@ -198,7 +203,7 @@ export class HopLog {
 
   private next(origin: Origin, parent: number, now: number): HopRecord {
     const hop = (this.newest = this.records[this.last++ % this.limits.hops] ??= new HopRecord());
-    if (hop.endedAfter === Infinity && hop.key !== 0) this.open.delete(hop);
+    if (hop.endedAfter === Infinity) this.close(hop);
     hop.serial = this.last;
     hop.origin = origin;
     hop.parent = parent;

@@ -78,7 +78,7 @@ export class HopRecorder {
       case 'refused':
         return this.refused(event);
       case 'cleared':
-        for (const hop of this.log.open.values()) {
+        for (const hop of this.log.open.all()) {
           if (hop.backlog === event.backlog && hop.key <= event.upTo) this.end(hop, 'dropped', shorten(event.cause));
         }
         return;
@@ -298,11 +298,11 @@ export class HopRecorder {
   private place(hop: HopRecord, backlog: BacklogId, key: number): void {
     hop.backlog = backlog;
     hop.key = key;
-    this.log.open.add(hop);
+    this.log.open.set(key, hop);
   }
 
   private end(hop: HopRecord, state: HopState, cause?: string, now = this.clock.now()): void {
-    if (hop.key !== 0) this.log.open.delete(hop);
+    this.log.close(hop);
     hop.state = state;
     hop.cause = cause;
     hop.endedAt = now;

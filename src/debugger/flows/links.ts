@@ -2,7 +2,7 @@ import type { ConnectionInfo, ConsumerInfo } from '../../jms/broker-state';
 import { formatDestination, isTemporary, sameDestination } from '../../jms/destination';
 import type { HopLink, LinkKind } from '../../jms/flows';
 import type { Application } from '../../jms/applications';
-import { counted } from '../../jms/wording';
+import { capitalized, counted } from '../../jms/wording';
 import { type HopLog, type HopRecord, type Origin } from './hop-log';
 import { namesMessage, namesOwner } from './identifiers';
 import { bodyMatcherFor } from './search';
@@ -447,8 +447,6 @@ function nameOf({ kind, value }: Group): string {
   const noun = { correlation: 'correlation id', trace: 'trace id', property: 'property', text: 'text' }[kind];
   return `the ${noun} “${value}”`;
 }
-
-const capitalized = (text: string): string => text[0]!.toUpperCase() + text.slice(1);
 
 function append<Key>(lists: Map<Key, HopRecord[]>, key: Key, hop: HopRecord): void {
   const list = lists.get(key);

@@ -1,8 +1,7 @@
 import type { Connection } from '../../bridge/connection';
-import { sameDestination } from '../../jms/destination';
 import { MiB } from '../../jms/limits';
 import { type Message, payloadSize } from '../../jms/message';
-import type { Count } from '../../jms/overview';
+import { type Count, findDestination } from '../../jms/overview';
 import { withSession } from '../with-session';
 import type { Place } from '../transfers';
 
@@ -29,7 +28,7 @@ export async function holdAndReturn(
   onProgress?: (count: number) => void,
 ): Promise<{ messages: Message[]; total: Count; timedOut: boolean }> {
   const { destinations } = await connection.management.overview();
-  const total = destinations?.find((each) => sameDestination(each.destination, destination))?.pending;
+  const total = findDestination(destinations, destination)?.pending;
   const wanted = Math.min(total ?? Infinity, READ_LIMIT.messages);
   const deadline = total === undefined ? performance.now() + UNCOUNTED_MS : Infinity;
   const messages: Message[] = [];

@@ -2,9 +2,9 @@ import type { Debugging } from '../../bridge/debugging';
 import type { Consumer, Session, SessionMode } from '../../bridge/messaging/messaging';
 import { decodeBody, encodeBody } from '../../jms/body';
 import type { TimelinePage } from '../../jms/debugging';
-import { type Destination, formatDestination, sameDestination } from '../../jms/destination';
+import { type Destination, formatDestination } from '../../jms/destination';
 import { createMessage, type Message } from '../../jms/message';
-import type { DestinationOverview } from '../../jms/overview';
+import { type DestinationOverview, findDestination } from '../../jms/overview';
 import { formatValue, string } from '../../jms/values';
 import type { ScratchBroker } from './scratch-broker';
 
@@ -93,7 +93,7 @@ export class Lab {
   /** `4 pending · 0 dequeued`, as the sidebar would show it. */
   async counts(destination: Destination, ...names: CountName[]): Promise<string> {
     const { destinations = [] } = await this.broker.connection.management.overview();
-    const counts = destinations.find((each) => sameDestination(each.destination, destination));
+    const counts = findDestination(destinations, destination);
     if (!counts) return `${formatDestination(destination)} does not exist`;
     return names.map((name) => `${counts[name]} ${counts[name] === 1 ? name.replace(/s$/, '') : name}`).join(' · ');
   }

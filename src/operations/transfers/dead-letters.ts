@@ -68,7 +68,7 @@ function originalExpirationOf(properties: TypedMap): Long {
   // Artemis keeps only the time at which it found the message expired.
   const kept = properties.get('originalExpiration') ?? properties.get('_AMQ_ACTUAL_EXPIRY');
   // ActiveMQ omits originalExpiration where dead letters expire, but the cause of an expiry still names it.
-  const cause = properties.get('dlqDeliveryFailureCause');
+  const cause = properties.get(FAILURE_CAUSE);
   const digits = kept ? formatValue(kept) : cause && /Message Expired\. Expiration:(\d+)/.exec(formatValue(cause))?.[1];
   if (!digits || !/^\d{1,19}$/.test(digits)) return 0;
   return Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);

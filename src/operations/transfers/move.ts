@@ -4,6 +4,7 @@ import type { MessageSource } from '../../jms/browsing';
 import { checkSingleDestination, type Destination, sameDestination } from '../../jms/destination';
 import { JmsError, messageOf } from '../../jms/errors';
 import type { Message } from '../../jms/message';
+import { findDestination } from '../../jms/overview';
 import { checkAllowed } from '../allowed';
 import { withSession } from '../with-session';
 import { moveClaimed } from './claimed';
@@ -130,7 +131,7 @@ const brokerCanMove = ({ management }: Connection): boolean =>
 /** A move by the broker keeps a message's id, and a queue that has ever had that id drops the message as a duplicate. */
 async function isUnused({ connection, destination }: Place, { signal }: TransferOptions): Promise<boolean> {
   const { destinations } = await connection.management.overview({ signal });
-  const counts = destinations?.find((each) => sameDestination(each.destination, destination));
+  const counts = findDestination(destinations, destination);
   return counts ? counts.enqueued === 0 && counts.pending === 0 : destinations !== undefined;
 }
 

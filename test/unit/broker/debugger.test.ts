@@ -1,25 +1,12 @@
-import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Debugger } from '../../../src/debugger/debugger.ts';
-import { Recent } from '../../../src/broker/services/recent.ts';
 import { queue } from '../../../src/jms/destination.ts';
 import { OWN_CONNECTION_PREFIX } from '../../../src/jms/overview.ts';
+import { attachDebugger } from './attach-debugger.ts';
 import { Rig } from './rig.ts';
 
 const Q = queue('q');
 
-function attach({ broker, folder }) {
-  const recent = new Recent(broker);
-  const warn = (text) => expect(text).toContain('still holds messages back');
-  const lost = { exact: true, losses: [] };
-  return new Debugger({
-    broker,
-    recent: (name) => recent.of(name),
-    warn,
-    savedFile: path.join(folder, 'saved.json'),
-    lost,
-  });
-}
+const attach = (rig) => attachDebugger(rig, (text) => expect(text).toContain('still holds messages back')).debug;
 
 function debugged(parts?) {
   const rig = new Rig(parts);

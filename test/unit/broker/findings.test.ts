@@ -1,10 +1,8 @@
 // Mistakes, each beside the correct program that looks most like it.
 import { randomUUID } from 'node:crypto';
-import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Recent } from '../../../src/broker/services/recent.ts';
-import { Debugger } from '../../../src/debugger/debugger.ts';
 import { queue, topic } from '../../../src/jms/destination.ts';
+import { attachDebugger } from './attach-debugger.ts';
 import { Rig } from './rig.ts';
 
 const [IN, OUT, NEWS] = [queue('in'), queue('out'), topic('news')];
@@ -12,14 +10,7 @@ const [IN, OUT, NEWS] = [queue('in'), queue('out'), topic('news')];
 function debugged() {
   const rig = new Rig();
   onTestFinished(() => rig.dispose());
-  const recent = new Recent(rig.broker);
-  const debug = new Debugger({
-    broker: rig.broker,
-    recent: (name) => recent.of(name),
-    warn() {},
-    savedFile: path.join(rig.folder, 'saved.json'),
-    lost: { exact: true, losses: [] },
-  });
+  const { debug } = attachDebugger(rig);
   /** A connection of the process with this number. */
   const connect = (process = 1, protocol = 'OpenWire') => {
     const connectionId = `ID:host-4000${process}-1767225600000-1:${++rig.counter}`;

@@ -1,8 +1,6 @@
 import { deflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Recent } from '../../../src/broker/services/recent.ts';
-import { Debugger } from '../../../src/debugger/debugger.ts';
 import { Flows } from '../../../src/debugger/flows/flows.ts';
 import { HopLog, LOG_LIMITS } from '../../../src/debugger/flows/hop-log.ts';
 import { traceIdIn } from '../../../src/debugger/flows/identifiers.ts';
@@ -12,22 +10,19 @@ import { formatMessageId } from '../../../src/jms/message.ts';
 import { publicKey } from '../../../src/jms/public-keys.ts';
 import { int, string } from '../../../src/jms/values.ts';
 import { outline } from '../../support/flows.ts';
+import { attachDebugger } from './attach-debugger.ts';
 import { rigged } from './rig.ts';
 
 /** A broker whose clock moves by hand. Each client is an application of its own. */
 function start(limits = {}) {
   const [rig] = rigged();
   const { broker } = rig;
-  const kept = new Recent(broker);
-  const parts = { broker, recent: (destination) => kept.of(destination) };
-  const lost = { exact: true, losses: [] };
-  const { applications, whyWaiting, findings } = new Debugger({
-    ...parts,
-    warn() {},
-    savedFile: `${rig.folder}/saved`,
-    lost,
-  });
-  const flows = new Flows({ ...parts, applications, whyWaiting, findings }, new HopLog({ ...LOG_LIMITS, ...limits }));
+  const { debug, recent } = attachDebugger(rig);
+  const { applications, whyWaiting, findings } = debug;
+  const flows = new Flows(
+    { broker, recent, applications, whyWaiting, findings },
+    new HopLog({ ...LOG_LIMITS, ...limits }),
+  );
 
   function application(name) {
     const client = rig.connect(name);

@@ -1,11 +1,9 @@
-import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { Recent } from '../../../src/broker/services/recent.ts';
-import { Debugger } from '../../../src/debugger/debugger.ts';
 import { queue, topic } from '../../../src/jms/destination.ts';
 import { formatMessageId } from '../../../src/jms/message.ts';
 import { long } from '../../../src/jms/values.ts';
+import { attachDebugger } from './attach-debugger.ts';
 import { Rig } from './rig.ts';
 
 const Q = queue('q');
@@ -15,14 +13,7 @@ const like = (text: string) => expect.stringContaining(text);
 function debugged(parts?) {
   const rig = new Rig(parts);
   onTestFinished(() => rig.dispose());
-  const recent = new Recent(rig.broker);
-  const debug = new Debugger({
-    broker: rig.broker,
-    recent: (name) => recent.of(name),
-    warn() {},
-    savedFile: path.join(rig.folder, 'saved.json'),
-    lost: { exact: true, losses: [] },
-  });
+  const { debug } = attachDebugger(rig);
   const sender = rig.connect('sender');
   const scene = {
     rig,

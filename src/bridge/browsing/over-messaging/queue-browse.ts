@@ -1,3 +1,4 @@
+import { BROWSE_CAP } from '../../management/source';
 import type { Destination } from '../../../jms/destination';
 import { formatMessageId, type Message } from '../../../jms/message';
 import type { Count } from '../../../jms/overview';
@@ -5,9 +6,6 @@ import { searchFor } from '../../../jms/search';
 import { compileSelector } from '../../../jms/selector';
 import { formatNumber } from '../../../jms/wording';
 import type { Messaging } from '../../messaging/messaging';
-
-/** The default browse limit (maxBrowsePageSize) of an ActiveMQ Classic queue that has a policy entry. */
-const CLASSIC_BROWSE_LIMIT = 400;
 
 export interface QueueBrowseRequest {
   queue: Destination;
@@ -44,7 +42,7 @@ export class QueueBrowse {
     }
     // Count again, so that messages consumed meanwhile are not reported as missing. But not if the browse stopped at
     // the limit: the messages that remain may then be the very ones that it did not show.
-    const mayHaveGone = before !== undefined && before > this.shown && this.shown !== CLASSIC_BROWSE_LIMIT;
+    const mayHaveGone = before !== undefined && before > this.shown && this.shown !== BROWSE_CAP;
     const total = mayHaveGone ? Math.min(before, (await count(signal)) ?? before) : before;
     signal?.throwIfAborted();
     this.incomplete = shortfall(this.shown, total);
@@ -66,12 +64,12 @@ export class QueueBrowse {
 
 function shortfall(shown: number, total: Count): string | undefined {
   if (total === undefined) {
-    if (shown !== CLASSIC_BROWSE_LIMIT) return undefined;
-    return `The broker showed ${CLASSIC_BROWSE_LIMIT} messages, which is where ActiveMQ cuts a browse short (maxBrowsePageSize), so there may be more.`;
+    if (shown !== BROWSE_CAP) return undefined;
+    return `The broker showed ${BROWSE_CAP} messages, which is where ActiveMQ cuts a browse short (maxBrowsePageSize), so there may be more.`;
   }
   if (shown >= total) return undefined;
   const cause =
-    shown === CLASSIC_BROWSE_LIMIT
+    shown === BROWSE_CAP
       ? "the queue's maxBrowsePageSize ends a browse there"
       : "a browse ends at the queue's maxBrowsePageSize or memory limit, and Artemis leaves out what consumers hold";
   return `The broker showed ${formatNumber(shown)} of ${formatNumber(total)} messages: ${cause}.`;

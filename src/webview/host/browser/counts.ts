@@ -1,6 +1,6 @@
 import type { MessageSource } from '../../../jms/browsing';
 import { type Destination, isWildcard, sameDestination } from '../../../jms/destination';
-import { findDurable, type Overview } from '../../../jms/overview';
+import { findDestination, findDurable, type Overview } from '../../../jms/overview';
 import type { Sample } from '../../protocol/listing';
 import { destinationOf } from '../../protocol/sources';
 
@@ -11,7 +11,7 @@ export function changeIndicatorsOf(
 ): unknown {
   // The consumer count is left out: on an external broker our own browse is a consumer, and would trigger another.
   const trafficOf = (wanted: Destination): unknown => {
-    const counts = destinations?.find(({ destination }) => sameDestination(destination, wanted));
+    const counts = findDestination(destinations, wanted);
     return counts && [counts.pending, counts.enqueued, counts.dequeued, counts.held];
   };
   switch (source.kind) {

@@ -1,9 +1,9 @@
 import type * as vscode from 'vscode';
 import type { Connection } from '../../../bridge/connection';
-import { type Destination, sameDestination } from '../../../jms/destination';
+import { type Destination } from '../../../jms/destination';
 import type { GroupFilter } from '../../../jms/grouping';
 import type { Message } from '../../../jms/message';
-import type { Count, Overview } from '../../../jms/overview';
+import { type Count, findDestination, type Overview } from '../../../jms/overview';
 import { counted, formatNumber } from '../../../jms/wording';
 import {
   compilePatches,
@@ -131,7 +131,7 @@ class DeadLetterHost implements vscode.Disposable {
   }
 
   private compareSize({ destinations }: Overview): void {
-    const pending = destinations?.find(({ destination }) => sameDestination(destination, this.queue))?.pending;
+    const pending = findDestination(destinations, this.queue)?.pending;
     if (pending === this.pending) return;
     this.pending = pending;
     this.page.emit('deadLettersChanged', { pending: pending === this.reading?.total ? undefined : pending });
