@@ -9,7 +9,7 @@ import { classicPolicies } from './config/classic-policies';
 import { onlyLogin } from './config/login';
 import { type Broker, openBroker } from './core';
 import type { Log } from './log';
-import { type Listener, type ListenerRow, startListener } from './servers/listeners';
+import { type Listeners, startListeners } from './servers/start-listeners';
 import { isLoopback } from './servers/tcp';
 import { startAdvisories } from './services/advisories';
 import { logEvents } from './services/event-log';
@@ -55,7 +55,7 @@ export async function runBroker(
   // The store comes first: its lock decides which of two brokers gets the folder.
   const store = openStore(dataFolder, options.diskLimitMiB);
   const { clock = systemClock(), crashed } = overrides;
-  const listeners: Listener[] = [];
+  let listeners: Listeners | undefined;
   let broker: Broker | undefined;
   let nonPersistent: NonPersistentCounts | undefined;
   let control: ControlServer | undefined;
@@ -70,7 +70,7 @@ export async function runBroker(
       broker?.close();
       nonPersistent?.close();
       clock.stop();
-      for (const listener of listeners) listener.close();
+      listeners?.close();
       control?.withdraw();
       store.close();
       control?.close();
@@ -127,19 +127,12 @@ export async function runBroker(
     startAdvisories(core, identity);
     startStatistics(core, identity);
     startSchedulerRequests(core);
-    for (const { row, urlField } of listenersOf(options)) {
-      try {
-        listeners.push(await startListener(core, log, row));
-        identity[urlField] = listeners.at(-1)!.url;
-      } catch (error) {
-        if (!row.optional) throw error;
-        identity.stompProblem = messageOf(error);
-        log.write('warn', `${messageOf(error)} The broker runs without ${row.protocol}.`);
-      }
-    }
+    listeners = await startListeners(core, log, options);
+    Object.assign(identity, listeners.urls);
 
     const started = (control = await startControlServer({
       broker: core,
+      clock,
       recent,
       log,
       debug,
@@ -159,18 +152,6 @@ export async function runBroker(
     if (isDiskFull(error, dataFolder)) throw diskFull(dataFolder);
     throw new StartError('other', `The broker did not start: ${messageOf(error)}.`);
   }
-}
-
-/** The listeners that the options ask for, each with the field of the broker's identity that tells its URL. */
-function listenersOf(options: BrokerOptions): { row: ListenerRow; urlField: 'openWireUrl' | 'stompUrl' }[] {
-  // Most users need only OpenWire, so a taken STOMP port does not stop the broker.
-  const table = [
-    { protocol: 'OpenWire', transport: 'tcp', port: options.openWirePort, optional: false, urlField: 'openWireUrl' },
-    { protocol: 'STOMP', transport: 'tcp', port: options.stompPort, optional: true, urlField: 'stompUrl' },
-  ] as const;
-  return table.flatMap(({ urlField, port, ...row }) =>
-    port === null ? [] : { row: { ...row, host: options.host, port }, urlField },
-  );
 }
 
 /** On loopback any login is accepted, as on a stock ActiveMQ. Beyond it, one is required. */

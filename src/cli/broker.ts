@@ -6,18 +6,12 @@ import { makeFilesPrivate } from '../broker/private-files';
 import { runBroker } from '../broker/run';
 import { StartError } from '../broker/start-error';
 import { STOP_SIGNALS } from '../system/signals';
+import { type BrokerOptionFlags, brokerOptionsOf } from './broker-options';
 import { createTemporaryFolder } from './temporary-folder';
 
-export interface BrokerFlags {
+export interface BrokerFlags extends BrokerOptionFlags {
   data?: string;
   temporary?: boolean;
-  host: string;
-  openwirePort: number;
-  stompPort: number;
-  stomp: boolean;
-  deadLetterPrefix?: string;
-  deadLetterSuffix?: string;
-  diskLimit?: number;
   managed?: boolean;
 }
 
@@ -30,24 +24,13 @@ export async function broker(flags: BrokerFlags): Promise<void> {
   }
   const dataFolder = flags.temporary ? createTemporaryFolder() : resolve(flags.data ?? defaultDataFolder());
   makeFilesPrivate(dataFolder);
-  const { JMS_USER: userName = '', JMS_PASSWORD: password = '' } = process.env;
   const log = new Log();
   log.listeners.add((entry) => process.stderr.write(formatLogEntry(entry)));
   // A script may stop reading once it has seen "ready".
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
   try {
-    const options = {
-      dataFolder,
-      host: flags.host,
-      openWirePort: flags.openwirePort,
-      stompPort: flags.stomp ? flags.stompPort : null,
-      login: { userName, password },
-      deadLetterPrefix: flags.deadLetterPrefix,
-      deadLetterSuffix: flags.deadLetterSuffix,
-      diskLimitMiB: flags.diskLimit,
-    };
-    const { identity, stop, stopped } = await runBroker(options, log, false);
+    const { identity, stop, stopped } = await runBroker(brokerOptionsOf(flags, dataFolder), log, false);
     for (const signal of STOP_SIGNALS) process.on(signal, stop);
     console.log(['ready', identity.openWireUrl, identity.stompUrl].filter(Boolean).join(' '));
     await stopped;

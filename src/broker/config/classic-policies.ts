@@ -1,5 +1,6 @@
 import { DEAD_LETTER_QUEUE, queue, sameDestination, topic } from '../../jms/destination';
 import type { PolicyFor } from '../core';
+import { CLASSIC_DISPATCH } from './classic-dispatch';
 
 export interface PolicySettings {
   /** With either set, each queue has a dead-letter queue of its own. */
@@ -18,6 +19,7 @@ export function classicPolicies({ deadLetterPrefix = '', deadLetterSuffix = '' }
     const feeder = kind === 'queue' ? CONSUMER_QUEUE.exec(name)?.[1] : undefined;
     const own = individual ? queue(deadLetterPrefix + name + deadLetterSuffix) : DEAD_LETTER_QUEUE;
     return {
+      ...CLASSIC_DISPATCH,
       deadLetterQueue: shared ? undefined : own,
       deadLettersEverything: false,
       takesDeadLetters: shared || (individual && name.startsWith(deadLetterPrefix) && name.endsWith(deadLetterSuffix)),

@@ -3,11 +3,13 @@ import type { Overview } from '../../jms/overview';
 import type { Broker } from '../core';
 import type { Log } from '../log';
 import type { Recent } from '../services/recent';
+import type { systemClock } from '../system-clock';
 import type { BrokerIdentity, ControlRequests } from './protocol';
 
 /** What the control socket's requests work with. */
 export interface ControlParts {
   broker: Broker;
+  clock: ReturnType<typeof systemClock>;
   recent: Recent;
   log: Log;
   debug: Debugger;

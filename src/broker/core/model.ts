@@ -5,6 +5,7 @@ import type { Destination, DestinationKind } from '../../jms/destination';
 import type { Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
 import type { Selector } from '../../jms/selector';
+import type { Authenticate } from './access';
 import type { Deliveries } from './deliveries';
 import type { Journal } from './journal';
 import { KeyMap } from '../../system/key-map';
@@ -14,8 +15,6 @@ import type { DestinationPolicy, PolicyFor } from './policy';
 import type { Store } from './store';
 
 // The broker's state. Only the core sees it: the other files here are the functions that change it.
-
-export type Authenticate = (userName: string | null, password: string | null) => boolean;
 
 export interface BrokerParts {
   /** The connection id in messages that the broker makes itself. */

@@ -1,7 +1,8 @@
 import type { Destination } from '../../jms/destination';
+import type { DispatchPolicy } from './dispatch-policy';
 
 /** All behaviour that can differ by destination. The core gets it from `policyFor` and nowhere else. */
-export interface DestinationPolicy {
+export interface DestinationPolicy extends DispatchPolicy {
   /** Where expired and rejected messages go. Without it they are dropped. */
   deadLetterQueue: Destination | undefined;
   /** Otherwise only a persistent message in a queue or a durable subscription becomes a dead letter. */

@@ -1,0 +1,1 @@
+export type Authenticate = (userName: string | null, password: string | null) => boolean;
