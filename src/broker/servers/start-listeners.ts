@@ -5,7 +5,7 @@ import type { Log } from '../log';
 import { type Listener, startListener } from './listeners';
 
 export interface Listeners {
-  urls: Pick<BrokerIdentity, 'openWireUrl' | 'stompUrl' | 'stompProblem'>;
+  urls: Pick<BrokerIdentity, 'openWireUrl' | 'stompUrl' | 'stompProblem' | 'listeners'>;
   close(): void;
 }
 
@@ -13,17 +13,21 @@ export interface Listeners {
 export async function startListeners(broker: Broker, log: Log, options: BrokerOptions): Promise<Listeners> {
   const started: Listener[] = [];
   const close = (): void => started.forEach((listener) => listener.close());
-  const urls: Listeners['urls'] = { openWireUrl: '', stompUrl: null, stompProblem: null };
+  const urls: Listeners['urls'] = { openWireUrl: '', stompUrl: null, stompProblem: null, listeners: [] };
+  const { freePorts, openWirePort = freePorts ? 0 : 61_616, stompPort = freePorts ? 0 : 61_613 } = options;
   // Most users need only OpenWire, so a taken STOMP port does not stop the broker.
   const table = [
-    { protocol: 'OpenWire', transport: 'tcp', port: options.openWirePort, optional: false, urlField: 'openWireUrl' },
-    { protocol: 'STOMP', transport: 'tcp', port: options.stompPort, optional: true, urlField: 'stompUrl' },
+    { protocol: 'OpenWire', transport: 'tcp', port: openWirePort, optional: false, urlField: 'openWireUrl' },
+    { protocol: 'STOMP', transport: 'tcp', port: stompPort, optional: true, urlField: 'stompUrl' },
   ] as const;
   for (const { urlField, port, ...row } of table) {
     if (port === null) continue;
     try {
-      started.push(await startListener(broker, log, { ...row, host: options.host, port }));
-      urls[urlField] = started.at(-1)!.url;
+      const name = row.protocol.toLowerCase();
+      const wanted = options.formerPorts?.[name] ?? port;
+      started.push(await startListener(broker, log, { ...row, host: options.host, port: wanted }));
+      const url = (urls[urlField] = started.at(-1)!.url);
+      urls.listeners!.push({ name, url, port: Number(new URL(url).port) });
     } catch (error) {
       if (!row.optional) {
         close();
