@@ -72,6 +72,7 @@ export class Editor {
     page.on('console', (message) => this.consoleLog.push(`${message.type()} ${message.text()}`));
     page.on('pageerror', (error) => this.consoleLog.push(`pageerror ${error.stack}`));
     page.on('dialog', (dialog) => dialog.accept()); // The browser's own question before a reload.
+    await page.addInitScript(letPointerThroughTooltips);
     const workbench = new Workbench(page, this.sandbox, ports);
     await page.goto(this.server.url({ folder: this.sandbox.workspace }));
     await workbench.ready();
@@ -132,4 +133,14 @@ export class Editor {
     const { profile } = this.sandbox;
     return globSync('data/logs/*/exthost*', { cwd: profile }).map((folder) => path.join(profile, folder));
   }
+}
+
+/**
+ * A tooltip opens after a delay and may cover the next target. A person's pointer closes it on the way there, but
+ * Playwright does not move the pointer while the target is covered, so it would wait for ever.
+ */
+function letPointerThroughTooltips() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(':is(.context-view:has(.workbench-hover), .workbench-hover *) { pointer-events: none !important }');
+  document.adoptedStyleSheets.push(sheet);
 }
