@@ -21,41 +21,29 @@ const common: esbuild.BuildOptions = {
   logLevel: 'warning',
 };
 
-// Names are kept so that logged stack traces stay readable.
+// Names are kept so that logged stack traces stay readable. The code is split at each dynamic import, so that
+// activating, or starting the broker, does not even parse the rest.
 const node: esbuild.BuildOptions = {
   ...common,
   platform: 'node',
   target: 'node22.13',
   minifyWhitespace: !watch,
   minifySyntax: !watch,
-};
-
-// Both are split at each dynamic import, so that activating, or starting the broker, does not even parse the rest.
-const extension: esbuild.BuildOptions = {
-  ...node,
-  entryPoints: ['src/extension.ts'],
-  external: ['vscode'],
   format: 'esm',
   splitting: true,
-  chunkNames: 'extension/[name]-[hash]',
   sourcemap: 'inline',
   write: false,
   plugins: [noDynamicCommonJs, writeAsCommonJs],
 };
 
-const cli: esbuild.BuildOptions = {
+const extension: esbuild.BuildOptions = {
   ...node,
-  entryPoints: ['src/cli/main.ts'],
-  outdir: cliFolder,
-  format: 'esm',
-  splitting: true,
-  outExtension: { '.js': '.mjs' },
-  // For the CommonJS packages in the bundle.
-  banner: {
-    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
-  },
-  plugins: [noDynamicCommonJs],
+  entryPoints: ['src/extension.ts'],
+  external: ['vscode'],
+  chunkNames: 'extension/[name]-[hash]',
 };
+
+const cli: esbuild.BuildOptions = { ...node, entryPoints: ['src/cli/main.ts'], outdir: cliFolder };
 
 const pages: esbuild.BuildOptions = {
   ...common,
@@ -76,8 +64,6 @@ mkdirSync(cliFolder, { recursive: true });
 copyFileSync(path.join(root, 'scripts/build/launcher.cjs'), path.join(dist, 'cli.js'));
 chmodSync(path.join(dist, 'cli.js'), 0o755);
 copyFileSync(path.join(root, 'src/system/broker-flags.json'), path.join(cliFolder, 'broker-flags.json'));
-// The launcher cannot hold an import() itself: that is a syntax error to the oldest Nodes.
-writeFileSync(path.join(cliFolder, 'load.js'), "import('./main.mjs').then(({ main }) => main(process.argv));\n");
 
 if (watch) {
   for (const options of [extension, cli, pages])

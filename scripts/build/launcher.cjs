@@ -24,5 +24,5 @@ if (major < 22 || (major === 22 && minor < 13) || (major === 23 && minor < 4)) {
     var args = [process.execPath].concat(flags, process.execArgv, process.argv.slice(1));
     process.execve(process.execPath, args, process.env);
   }
-  require(__dirname + '/cli/load.js');
+  require(__dirname + '/cli/main.js').main(process.argv);
 }

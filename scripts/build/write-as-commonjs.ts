@@ -3,8 +3,8 @@ import path from 'node:path';
 import { type Plugin, transform, type TransformOptions } from 'esbuild';
 
 /**
- * esbuild splits only ES modules, and VS Code loads an extension with `require`. This plugin writes each file of a
- * split build as CommonJS. The build must have `write: false` and inline source maps.
+ * esbuild splits only ES modules, but VS Code loads an extension with `require`, and Node.js starts CommonJS sooner.
+ * This plugin writes each file of a split build as CommonJS. The build must have `write: false` and inline source maps.
  */
 export const writeAsCommonJs: Plugin = {
   name: 'write-as-commonjs',
