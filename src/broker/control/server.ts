@@ -8,6 +8,7 @@ import { messageOf } from '../../jms/errors';
 import { REMOVE_WITH_RETRIES, writePrivateFileSync } from '../../system/files';
 import { CONTROL_FILE, CONTROL_VERSION, type ControlFile } from './protocol';
 import type { ControlParts } from './handlers';
+import { register, removeStaleEntries, unregister } from './registry';
 
 /** macOS allows a socket's path 104 bytes. */
 const LONGEST_SOCKET_PATH = 100;
@@ -19,6 +20,7 @@ export interface ControlServer {
   announceSuccessor(): void;
   /** Stops new windows from finding the broker. */
   withdraw(): void;
+  /** Without `withdraw` before it, this leaves the control file as a crash does. */
   close(): void;
 }
 
@@ -56,6 +58,9 @@ export async function startControlServer(parts: ControlParts): Promise<ControlSe
     server.close();
     throw error;
   }
+  register(parts.identity);
+  setTimeout(removeStaleEntries, 2000).unref();
+
   // The broker must go on to crash or stop even if another program keeps the file locked.
   const tryTo = (change: () => void): void => {
     try {
@@ -71,10 +76,12 @@ export async function startControlServer(parts: ControlParts): Promise<ControlSe
     },
     announceSuccessor: () => tryTo(() => writePrivateFileSync(file, JSON.stringify({ ...content, succeeded: true }))),
     withdraw() {
+      unregister(dataFolder);
       tryTo(() => rmSync(file, REMOVE_WITH_RETRIES));
       server.close();
     },
     close() {
+      server.close();
       for (const socket of sockets) socket.destroy();
     },
   };
