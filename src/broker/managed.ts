@@ -1,21 +1,19 @@
 import { once } from 'node:events';
 import { appendFileSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { MiB } from '../jms/limits';
 import { STOP_SIGNALS } from '../system/signals';
 import { type BrokerOptions, LOG_FILE, type StartResult } from './control/protocol';
+import { urlsOf } from './control/start';
 import { whenEditorQuitsToUpdate } from './editor-update';
 import { formatLogEntry, Log } from './log';
 import { makeFilesPrivate } from './private-files';
 import { runBroker, type RunningBroker } from './run';
 import { StartError } from './start-error';
-import { crashAndRestart, type RestartState, takeRestartState } from './successor';
+import { crashAndRestart, type RestartState, takeOver, takeRestartState } from './successor';
 
 /** How long an unused broker keeps running: long enough for a window to reload. */
 const LINGER_MS = 30_000;
-/** How long a successor waits for the broker that was killed to let go of the store and the port. */
-const HANDOVER_MS = 5000;
 const LARGEST_LOG_BYTES = 4 * MiB;
 
 /** The broker as an editor starts it: options and answer go over the IPC channel, so no password is on a command line. */
@@ -44,29 +42,19 @@ export async function runManaged(): Promise<void> {
       running.stop();
     });
   }
-  log.write(
-    'info',
-    `Listening on ${[running.identity.openWireUrl, running.identity.stompUrl].filter(Boolean).join(' and ')}.`,
-  );
+  log.write('info', `Listening on ${urlsOf(running.identity).join(' and ')}.`);
   await answer({ started: running.identity });
   stopWhenUnused(running, LINGER_MS);
   await running.stopped;
 }
 
-async function start(options: BrokerOptions, log: Log, succession: RestartState | undefined): Promise<RunningBroker> {
-  const deadline = Date.now() + HANDOVER_MS;
-  for (;;) {
-    try {
-      return await runBroker(options, log, true, {
-        crashed: succession?.crashed,
-        crash: (crashed, identity) => crashAndRestart({ options, crashed }, identity),
-      });
-    } catch (error) {
-      const inUse = error instanceof StartError && ['store-in-use', 'port-taken'].includes(error.problem.kind);
-      if (!succession || !inUse || Date.now() > deadline) throw error;
-      await delay(50);
-    }
-  }
+function start(options: BrokerOptions, log: Log, succession: RestartState | undefined): Promise<RunningBroker> {
+  const run = (): Promise<RunningBroker> =>
+    runBroker(options, log, true, {
+      crashed: succession?.crashed,
+      crash: (crashed, identity) => crashAndRestart({ options, crashed }, identity),
+    });
+  return succession ? takeOver(run) : run();
 }
 
 export function stopWhenUnused(running: RunningBroker, lingerMs: number): void {
