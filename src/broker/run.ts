@@ -5,8 +5,9 @@ import type { Crash } from '../debugger/faults';
 import { messageOf } from '../jms/errors';
 import { BREAKPOINTS_FILE, type BrokerIdentity, type BrokerOptions } from './control/protocol';
 import { type ControlServer, startControlServer } from './control/server';
-import { classicPolicies } from './config/classic-policies';
+import { type Configuration, defaultConfiguration } from './config/configuration';
 import { onlyLogin } from './config/login';
+import { ConfigError, formatPosition, subjectOf } from './config/report';
 import { type Broker, openBroker } from './core';
 import type { Log } from './log';
 import { type Listeners, startListeners } from './servers/start-listeners';
@@ -52,7 +53,10 @@ export async function runBroker(
   if (/[,*>?]/.test(`${deadLetterPrefix ?? ''}${deadLetterSuffix ?? ''}`)) {
     throw new StartError('other', 'A dead-letter prefix or suffix cannot contain , * > or ?.');
   }
-  // The store comes first: its lock decides which of two brokers gets the folder.
+  // A broken file must leave the store as it is.
+  const configuration = await configurationFor(options, log);
+  const { support } = configuration;
+  // The store comes before the ports: its lock decides which of two brokers gets the folder.
   const store = openStore(dataFolder, options.diskLimitMiB);
   const { clock = systemClock(), crashed } = overrides;
   let listeners: Listeners | undefined;
@@ -88,7 +92,7 @@ export async function runBroker(
         store,
         onFault,
         authenticate: login && onlyLogin(login),
-        policyFor: classicPolicies(options),
+        policyFor: configuration.policyFor,
       });
     } catch (error) {
       throw isDiskFull(error, dataFolder) ? error : damaged(dataFolder, error);
@@ -124,9 +128,9 @@ export async function runBroker(
       managed,
       login,
     };
-    startAdvisories(core, identity);
-    startStatistics(core, identity);
-    startSchedulerRequests(core);
+    if (support.advisories) startAdvisories(core, identity);
+    if (support.statistics) startStatistics(core, identity);
+    if (support.scheduler) startSchedulerRequests(core);
     listeners = await startListeners(core, log, options);
     Object.assign(identity, listeners.urls);
 
@@ -151,6 +155,23 @@ export async function runBroker(
     if (error instanceof StartError) throw error;
     if (isDiskFull(error, dataFolder)) throw diskFull(dataFolder);
     throw new StartError('other', `The broker did not start: ${messageOf(error)}.`);
+  }
+}
+
+/** Reads the configuration file, if there is one, and says what is missing of it. */
+async function configurationFor(options: BrokerOptions, log: Log): Promise<Configuration> {
+  if (!options.config) return defaultConfiguration(options);
+  const { readConfiguration } = await import('./config/read');
+  try {
+    const configuration = readConfiguration(options.config, options);
+    log.write('info', `The configuration is ${options.config.file}.`);
+    for (const entry of configuration.report?.entries ?? []) {
+      if (entry.verdict !== 'missing') continue;
+      log.write('warn', `${formatPosition(entry)}: ${subjectOf(entry)} is not applied. ${entry.reason}`);
+    }
+    return configuration;
+  } catch (error) {
+    throw error instanceof ConfigError ? new StartError('other', error.message) : error;
   }
 }
 

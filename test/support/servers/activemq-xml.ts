@@ -71,3 +71,31 @@ export function jolokiaPolicy({ allowChanges }: { allowChanges: boolean }): stri
   </mbean></allow>
 </restrict>`;
 }
+
+export interface FileParts {
+  /** Attributes of `<broker>`. */
+  attributes?: string;
+  /** Children of `<broker>`. */
+  elements?: string;
+  /** Further `<transportConnector>` elements, beside those for OpenWire and STOMP. */
+  connectors?: string;
+  /** Beans before `<broker>`. They replace the default, a placeholder configurer without files. */
+  beans?: string;
+}
+
+/** A file whose ports are the placeholders `openwire.port` and `stomp.port`. */
+export function activeMqXml({ attributes = '', elements = '', connectors = '', beans }: FileParts): string {
+  return `<beans xmlns="http://www.springframework.org/schema/beans" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://www.springframework.org/schema/beans http://www.springframework.org/schema/beans/spring-beans.xsd
+      http://activemq.apache.org/schema/core http://activemq.apache.org/schema/core/activemq-core.xsd">
+  ${beans ?? '<bean class="org.springframework.context.support.PropertySourcesPlaceholderConfigurer"/>'}
+  <broker xmlns="http://activemq.apache.org/schema/core" useJmx="false" dataDirectory="\${activemq.data}" ${attributes}>
+    ${elements}
+    <transportConnectors>
+      <transportConnector name="openwire" uri="tcp://127.0.0.1:\${openwire.port}"/>
+      <transportConnector name="stomp" uri="stomp://127.0.0.1:\${stomp.port}"/>
+      ${connectors}
+    </transportConnectors>
+  </broker>
+</beans>`;
+}

@@ -79,6 +79,26 @@ export async function startReferenceActiveMq({ jvmFlags = QUICK_START } = {}): P
   return Object.assign(await startActiveMq(port, config, undefined, jvmFlags), { stompPort, stompUrl });
 }
 
+/** Runs a configuration file that is already on disk. Its placeholders get `defines`, as system properties. */
+export async function startActiveMqWith(file: string, port: number, defines: Record<string, string>): Promise<Server> {
+  const classPath = await classPathOf('servers', 'server');
+  return startServer({
+    port,
+    ready: /^ready$/,
+    launch: (folder) =>
+      startJvm(classPath, 'servers.ActiveMq', [file, ''], {
+        jvmFlags: [...QUICK_START, '-Xms64M', '-Xmx1G'],
+        properties: {
+          'activemq.data': folder,
+          'activemq.conf': path.dirname(file),
+          'java.security.auth.login.config': path.join(path.dirname(file), 'login.config'),
+          'org.slf4j.simpleLogger.defaultLogLevel': 'info',
+          ...defines,
+        },
+      }),
+  });
+}
+
 async function jolokiaAddress(): Promise<Jolokia> {
   return { url: `http://127.0.0.1:${await freePort()}/api/jolokia`, user: 'admin', password: 'admin' };
 }
