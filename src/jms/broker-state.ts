@@ -47,6 +47,8 @@ export interface ConsumerInfo {
   readonly noLocal: boolean;
   readonly retroactive: boolean;
   readonly priority: number;
+  /** Set if the consumer gets messages of higher JMSPriority first, whatever the policy of its destination. */
+  readonly prioritized?: boolean;
   /** Set for a Java consumer with `optimizeAcknowledge`, which may keep its last acknowledgements back for ever. */
   readonly optimizedAcknowledge?: boolean;
   /** Set if a message counts as acknowledged once it is written to the socket, as with STOMP's ack:auto. */
@@ -62,6 +64,8 @@ export interface DeliveryInfo extends MessageRef {
   readonly since: number;
   /** How often the message was requeued before, after a consumer had seen it. */
   readonly requeues: number;
+  /** How many messages its consumer was given before this one. Keys do not tell, since priority order skips about. */
+  readonly place: number;
   /** Undefined if the broker itself or a user has taken the message. */
   readonly consumer: ConsumerInfo | undefined;
 }

@@ -1,4 +1,14 @@
-import type { DispatchPolicy } from '../core';
+import type { DispatchPolicy } from '../../jms/dispatch-policy';
 
-/** How ActiveMQ Classic dispatches where no policy entry says otherwise. */
-export const CLASSIC_DISPATCH: DispatchPolicy = { prioritized: false };
+/** How the broker dispatches without a configuration file: as ActiveMQ Classic does, but without its page sizes. */
+export const CLASSIC_DISPATCH: DispatchPolicy = {
+  prioritized: false,
+  prioritizedSubscribers: false,
+  prefetch: {},
+  allExclusive: false,
+  roundRobin: true,
+  alwaysRetroactive: false,
+  pageSize: undefined,
+  browseLimit: undefined,
+  pendingLimit: undefined,
+};

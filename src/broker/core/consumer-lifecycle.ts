@@ -2,7 +2,7 @@ import { formatDestination, isAdvisory, isTemporary, isTopic, membersOf } from '
 import { JmsError } from '../../jms/errors';
 import { compileSelector } from '../../jms/selector';
 import { Deliveries } from './deliveries';
-import { attachReader, ensureNamed, newBacklog } from './destinations';
+import { ensureNamed, newBacklog } from './destinations';
 import { cancelPull, dispatchAdvisories } from './dispatch';
 import { emit } from './events';
 import { releaseGroups } from './groups';
@@ -16,6 +16,7 @@ import type {
   MessageListener,
   Subscription,
 } from './model';
+import { attachReader } from './readers';
 import { redeliver } from './removal';
 import { consumerSnapshot } from './snapshots';
 import { ensureDurable, replay, subscribe, unsubscribe } from './subscriptions';

@@ -1,5 +1,1 @@
-/** How a destination orders its messages and hands them to consumers. */
-export interface DispatchPolicy {
-  /** Messages of higher JMSPriority are dispatched first. */
-  prioritized: boolean;
-}
+export type { DispatchPolicy } from '../../jms/dispatch-policy';

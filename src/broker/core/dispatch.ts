@@ -2,11 +2,11 @@ import type { DispatchRule } from '../../jms/broker-state';
 import { costOf, SLICE_MESSAGES, SLICE_MS } from '../../jms/clock';
 import { isAdvisory } from '../../jms/destination';
 import { isExpired, type Message, payloadSize } from '../../jms/message';
-import { placeReader } from './destinations';
 import { emit, emitStoreFailure, passesGates } from './events';
 import { assignGroup, belongsToAnother } from './groups';
 import { markInFlight, offerAgain, requestDispatch } from './in-flight';
 import type { Backlog, BrokerState, ConsumerState, Reader } from './model';
+import { placeReader } from './readers';
 import { deadLetter } from './removal';
 import { RETRY_AFTER_MS } from './store';
 

@@ -37,8 +37,19 @@ export function markInFlight(
   const since = broker.clock.now();
   const requeues = backlog.redeliveries.get(key) ?? 0;
   const state = backlog === broker.scheduled ? undefined : broker.destinations[destination.kind].get(destination.name);
+  const place = consumer?.dispatched ?? 0;
   const delivery: Delivery = {
-    info: { backlog: backlog.id, key, messageId, destination, persistent, since, requeues, consumer: consumer?.info },
+    info: {
+      backlog: backlog.id,
+      key,
+      messageId,
+      destination,
+      persistent,
+      since,
+      requeues,
+      place,
+      consumer: consumer?.info,
+    },
     backlog,
     counters: state?.counters,
     stored: backlog.stores(message),
@@ -92,6 +103,13 @@ export function requeue(broker: BrokerState, delivery: Delivery, seen: boolean, 
   if (seen) backlog.redeliveries.set(info.key, info.requeues + 1);
   offerAgain(broker, backlog, info.key);
   emit(broker, { type: 'requeued', delivery: info, seen, cause });
+}
+
+/** Lets a message that a user had claimed wait in its place again. */
+export function release(broker: BrokerState, { backlog, info }: Delivery): void {
+  backlog.inFlight.delete(info.key);
+  offerAgain(broker, backlog, info.key);
+  emit(broker, { type: 'released', delivery: info });
 }
 
 export function infosOf(deliveries: Delivery[]): Delivery['info'][] {

@@ -153,14 +153,18 @@ export interface ConsumerSettings extends Omit<ConsumerInfo, 'connection' | 'ope
   credit: { prefetch: number } | { bytes: number };
   /** Who delivers a message again after a rollback: the client from its own buffer, or the broker. */
   redelivery: 'client' | 'broker';
+  /** Lowers the policy's limit on pending messages, if it has one. 0 leaves it as it is. */
+  pendingLimit?: number;
 }
 
-/** Where a server takes a consumer's messages. Neither method may throw or call back into the core. */
+/** Where a server takes a consumer's messages. No method may throw or call back into the core. */
 export interface MessageListener {
   /** The key names the message in its acknowledgement. Returns the bytes to charge, if credit is in bytes. */
   onMessage(message: Message, key: number, redeliveries: number, opensGroup: boolean): number | void;
   /** A browse is complete, or a pull has found nothing. */
   onEnd(): void;
+  /** A policy has set the consumer's prefetch to 0, so its client must ask for each message with `pull`. */
+  onPullOnly?(): void;
 }
 
 export interface ConsumerState {
