@@ -12,34 +12,34 @@ const NULL_COMMAND = 0;
 export const MAGIC = Buffer.from('ActiveMQ');
 
 /** Decodes one frame, given without its size. Undefined for a null command. */
-export function decodeCommand(frame: Uint8Array): Command | undefined {
+export function decodeCommand(frame: Uint8Array, version = OPENWIRE_VERSION): Command | undefined {
   const reader = new ByteReader(frame);
   const type = reader.byte();
-  if (isMessageType(type)) return readMessage(reader, type);
-  if (type === MESSAGE_DISPATCH) return readDispatch(reader);
+  if (isMessageType(type)) return readMessage(reader, type, version);
+  if (type === MESSAGE_DISPATCH) return readDispatch(reader, version);
   if (type === WIRE_FORMAT_INFO) return readWireFormatInfo(reader);
   if (type === NULL_COMMAND) return undefined;
-  const command = readByLayout(reader, type);
+  const command = readByLayout(reader, type, version);
   return command ?? { command: 'Unsupported', type, commandId: reader.int(), responseRequired: reader.boolean() };
 }
 
 /** Encodes a command as one frame, including the size prefix. */
-export function encodeCommand(command: OutgoingCommand): Buffer {
+export function encodeCommand(command: OutgoingCommand, version = OPENWIRE_VERSION): Buffer {
   const writer = new ByteWriter();
-  writeCommand(writer, command);
+  writeCommand(writer, command, version);
   return writer.finish();
 }
 
 /** Appends one frame, with its size, or nothing if it throws. */
-export function writeCommand(writer: ByteWriter, command: OutgoingCommand): void {
+export function writeCommand(writer: ByteWriter, command: OutgoingCommand, version = OPENWIRE_VERSION): void {
   const start = writer.length;
   try {
     writer.int(0);
-    if (command.command === 'MessageDispatch') writeDispatch(writer, command);
+    if (command.command === 'MessageDispatch') writeDispatch(writer, command, version);
     else if (command.command === 'Message')
-      writeMessage(writer, f.present(command.message ?? null, 'message'), command);
+      writeMessage(writer, f.present(command.message ?? null, 'message'), command, version);
     else if (command.command === 'WireFormatInfo') writeWireFormatInfo(writer, command);
-    else writeByLayout(writer, command);
+    else writeByLayout(writer, command, version);
     writer.intAt(start, writer.length - start - 4);
   } catch (error) {
     writer.length = start;

@@ -2,10 +2,13 @@ import type { Destination } from '../../jms/destination';
 import type { Long, Message, MessageId, ProducerId, TransactionId } from '../../jms/message';
 import type { TypedMap } from '../../jms/values';
 
-// OpenWire version 12 as plain objects. Fields that only networks of brokers use are left out;
+// OpenWire as plain objects. Fields that only networks of brokers use are left out;
 // `layouts.ts` steps over them.
 
+/** The version that we offer, and in which messages are stored. */
 export const OPENWIRE_VERSION = 12;
+/** Versions 10 to 12 lay out every command that we know alike. Version 9 lacks three fields. */
+export const OLDEST_OPENWIRE_VERSION = 9;
 
 export interface SessionId {
   connectionId: string;

@@ -1,18 +1,18 @@
 import type { ByteReader, ByteWriter } from '../../jms/bytes';
 import { type Destination, sameDestination } from '../../jms/destination';
 import { type BodyType, type Message, type ProducerId, sameProducer } from '../../jms/message';
-import type { Command, ConsumerId, OutgoingCommand } from './commands';
+import { type Command, type ConsumerId, OPENWIRE_VERSION, type OutgoingCommand } from './commands';
 import * as f from './fields';
 import { readMessage, writeMessage, writeMessageRest, writeMessageStart } from './messages';
 
 export const MESSAGE_DISPATCH = 21;
 
-export function readDispatch(r: ByteReader): Command<'MessageDispatch'> {
+export function readDispatch(r: ByteReader, version: number): Command<'MessageDispatch'> {
   const commandId = r.int();
   const responseRequired = r.boolean();
   const consumerId = f.present(f.consumerId.read(r), 'consumer id');
   const destination = f.destination.read(r);
-  const sent = r.boolean() ? readMessage(r, r.byte()) : undefined;
+  const sent = r.boolean() ? readMessage(r, r.byte(), version) : undefined;
   return {
     command: 'MessageDispatch',
     commandId,
@@ -25,10 +25,10 @@ export function readDispatch(r: ByteReader): Command<'MessageDispatch'> {
   };
 }
 
-export function writeDispatch(w: ByteWriter, dispatch: OutgoingCommand<'MessageDispatch'>): void {
+export function writeDispatch(w: ByteWriter, dispatch: OutgoingCommand<'MessageDispatch'>, version: number): void {
   writeBeforeMessage(w, dispatch);
   const { message, groupFirstForConsumer } = dispatch;
-  if (message) writeMessage(w, message, { transactionId: message.transactionId, groupFirstForConsumer });
+  if (message) writeMessage(w, message, { transactionId: message.transactionId, groupFirstForConsumer }, version);
   w.int(dispatch.redeliveryCounter ?? 0);
 }
 
@@ -57,9 +57,11 @@ interface DispatchPrefix {
  */
 export class Dispatches {
   private readonly consumerId: ConsumerId;
+  private readonly version: number;
   private last: DispatchPrefix | undefined;
 
-  constructor(consumerId: ConsumerId) {
+  constructor(consumerId: ConsumerId, version = OPENWIRE_VERSION) {
+    this.version = version;
     this.consumerId = consumerId;
   }
 
@@ -76,7 +78,7 @@ export class Dispatches {
     try {
       w.int(0);
       this.writeStart(w, message);
-      writeMessageRest(w, message, brokerSequence, brokerOutTime, groupFirstForConsumer);
+      writeMessageRest(w, message, brokerSequence, brokerOutTime, groupFirstForConsumer, this.version);
       w.int(redeliveryCounter);
       w.intAt(start, w.length - start - 4);
     } catch (error) {
@@ -100,7 +102,7 @@ export class Dispatches {
     if (same && last.bytes) return w.bytes(last.bytes);
     const start = w.length;
     writeBeforeMessage(w, { command: 'MessageDispatch', consumerId, destination, message });
-    writeMessageStart(w, message, { transactionId });
+    writeMessageStart(w, message, { transactionId }, this.version);
     if (same) last.bytes = w.copyFrom(start);
     else if (plain) this.last = { producerId: id.producerId, destination, bodyType, transaction, bytes: undefined };
   }

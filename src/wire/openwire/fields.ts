@@ -2,14 +2,15 @@ import { type ByteReader, type ByteWriter, malformed, modifiedUtf8Length } from 
 import type { Destination, DestinationKind } from '../../jms/destination';
 import { limits } from '../../jms/limits';
 import type { Long, MessageId, ProducerId, TransactionId } from '../../jms/message';
-import type { ConsumerId, ObjectId, SessionId, Throwable } from './commands';
+import { type ConsumerId, type ObjectId, OPENWIRE_VERSION, type SessionId, type Throwable } from './commands';
 
 // The kinds of field in OpenWire's loose encoding, with no cache and no stack traces.
 
+/** `version` is that of OpenWire. Only a message id and a field made with `since` depend on it. */
 export interface Field<T> {
-  read(reader: ByteReader): T;
+  read(reader: ByteReader, version?: number): T;
   /** Undefined is written as null, false or 0. */
-  write(writer: ByteWriter, value: T | undefined): void;
+  write(writer: ByteWriter, value: T | undefined, version?: number): void;
 }
 
 export const boolean: Field<boolean> = { read: (r) => r.boolean(), write: (w, value) => w.boolean(value ?? false) };
@@ -96,6 +97,14 @@ export function present<T>(value: T | null, what: string): T {
 
 export function required<T>(field: Field<T | null>, what: string): Field<T> {
   return { read: (r) => present(field.read(r), what), write: field.write };
+}
+
+/** A field that was added in this version of OpenWire. */
+export function since<T>(added: number, field: Field<T | null>): Field<T | null> {
+  return {
+    read: (r, version = OPENWIRE_VERSION) => (version >= added ? field.read(r) : null),
+    write: (w, value, version = OPENWIRE_VERSION) => void (version >= added && field.write(w, value)),
+  };
 }
 
 export function array<T>(item: Field<T | null>): Field<T[]> {
@@ -188,18 +197,18 @@ export const producerId: Field<ProducerId | null> = {
 };
 
 export const messageId: Field<MessageId | null> = {
-  read: (r) =>
+  read: (r, version = OPENWIRE_VERSION) =>
     readObjectStart(r, TYPE.messageId, 'a message id')
       ? {
-          text: string.read(r),
+          text: version >= 10 ? string.read(r) : null,
           producerId: present(producerId.read(r), 'producer id'),
           sequence: long.read(r),
           brokerSequence: long.read(r),
         }
       : null,
-  write(w, id) {
+  write(w, id, version = OPENWIRE_VERSION) {
     if (!writeObjectStart(w, TYPE.messageId, id)) return;
-    string.write(w, id.text);
+    if (version >= 10) string.write(w, id.text);
     producerId.write(w, id.producerId);
     w.long(id.sequence);
     w.long(id.brokerSequence);

@@ -1,5 +1,5 @@
 import { type ByteReader, type ByteWriter, malformed } from '../../jms/bytes';
-import type { Command, CommandName, OutgoingCommand } from './commands';
+import { type Command, type CommandName, OPENWIRE_VERSION, type OutgoingCommand } from './commands';
 import * as f from './fields';
 
 // One table drives both reading and writing. OpenWire has no field tags, so the order of the fields must be exact.
@@ -22,7 +22,7 @@ const absent: f.Field<null> = {
 const peers = f.array<unknown>({
   read(r) {
     r.skip(2);
-    return readFields(r, peerFields);
+    return readFields(r, peerFields, OPENWIRE_VERSION);
   },
   write: (w) => w.boolean(false),
 });
@@ -80,7 +80,7 @@ const LAYOUTS: { [Name in LayoutName]: [type: number, Layout<Name>] } = {
       maxPendingLimit: f.int,
       dispatchAsync: f.boolean,
       selector: f.string,
-      clientId: f.string,
+      clientId: f.since(10, f.string),
       subscriptionName: f.string,
       noLocal: f.boolean,
       exclusive: f.boolean,
@@ -170,9 +170,14 @@ const entries = Object.entries(LAYOUTS).map(([name, [type, layout]]) => ({ name,
 const byType = new Map(entries.map((entry) => [entry.type, entry]));
 const byName = new Map(entries.map((entry) => [entry.name, entry]));
 
-function readFields(reader: ByteReader, fields: FieldList, into: Record<string, unknown> = {}): object {
+function readFields(
+  reader: ByteReader,
+  fields: FieldList,
+  version: number,
+  into: Record<string, unknown> = {},
+): object {
   for (const { name, field, kept } of fields) {
-    const value = field.read(reader);
+    const value = field.read(reader, version);
     if (kept) into[name] = value;
   }
   return into;
@@ -182,7 +187,7 @@ function readFields(reader: ByteReader, fields: FieldList, into: Record<string, 
  * Reads a MessageAck without the table: there is one for every delivery, and walking the table costs more than reading
  * the fields.
  */
-function readMessageAck(r: ByteReader): Command<'MessageAck'> {
+function readMessageAck(r: ByteReader, version: number): Command<'MessageAck'> {
   return {
     command: 'MessageAck',
     commandId: r.int(),
@@ -191,25 +196,25 @@ function readMessageAck(r: ByteReader): Command<'MessageAck'> {
     transactionId: f.transactionId.read(r),
     consumerId: f.present(f.consumerId.read(r), 'consumer id'),
     ackType: r.byte(),
-    firstMessageId: f.messageId.read(r),
-    lastMessageId: f.messageId.read(r),
+    firstMessageId: f.messageId.read(r, version),
+    lastMessageId: f.messageId.read(r, version),
     messageCount: r.int(),
     poisonCause: f.throwable.read(r),
   };
 }
 
 /** Reads what follows the type byte. Undefined if the table has no such type. */
-export function readByLayout(reader: ByteReader, type: number): Command | undefined {
-  if (type === LAYOUTS.MessageAck[0]) return readMessageAck(reader);
+export function readByLayout(reader: ByteReader, type: number, version: number): Command | undefined {
+  if (type === LAYOUTS.MessageAck[0]) return readMessageAck(reader, version);
   const entry = byType.get(type);
-  return entry && (readFields(reader, entry.fields, { command: entry.name }) as Command);
+  return entry && (readFields(reader, entry.fields, version, { command: entry.name }) as Command);
 }
 
 export type LayoutCommand = OutgoingCommand<LayoutName>;
 
 /** Writes the type byte and the fields. */
-export function writeByLayout(writer: ByteWriter, command: LayoutCommand): void {
+export function writeByLayout(writer: ByteWriter, command: LayoutCommand, version: number): void {
   const { type, fields } = byName.get(command.command)!;
   writer.byte(type);
-  for (const { name, field } of fields) field.write(writer, (command as Record<string, unknown>)[name]);
+  for (const { name, field } of fields) field.write(writer, (command as Record<string, unknown>)[name], version);
 }

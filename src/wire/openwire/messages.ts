@@ -1,7 +1,7 @@
 import { ByteReader, ByteWriter, malformed } from '../../jms/bytes';
 import type { Destination } from '../../jms/destination';
 import type { BodyType, Message, ProducerId } from '../../jms/message';
-import type { Command, OutgoingCommand } from './commands';
+import { type Command, OPENWIRE_VERSION, type OutgoingCommand } from './commands';
 import * as f from './fields';
 import { brokerPath, readByLayout, type LayoutCommand, writeByLayout } from './layouts';
 
@@ -34,12 +34,12 @@ export function readMessageStart(r: ByteReader): MessageStart {
 }
 
 /** Reads what follows the type byte. Body and properties are views of the reader's bytes. */
-export function readMessage(r: ByteReader, type: number): DecodedMessage {
+export function readMessage(r: ByteReader, type: number, version: number): DecodedMessage {
   const bodyType = BODY_TYPES[type - FIRST_MESSAGE_TYPE];
   if (!bodyType) throw f.unexpected(type, 'a message');
   const { commandId, responseRequired, producerId, destination, transactionId } = readMessageStart(r);
   const originalDestination = f.destination.read(r);
-  const id = f.present(f.messageId.read(r), 'message id');
+  const id = f.present(f.messageId.read(r, version), 'message id');
   const originalTransactionId = f.transactionId.read(r);
   const groupId = f.string.read(r);
   const groupSequence = r.int();
@@ -52,7 +52,7 @@ export function readMessage(r: ByteReader, type: number): DecodedMessage {
   const jmsType = f.string.read(r);
   const content = f.bytes.read(r);
   const properties = f.bytes.read(r);
-  const dataStructure = r.boolean() ? readDataStructureBytes(r) : null;
+  const dataStructure = r.boolean() ? readDataStructureBytes(r, version) : null;
   f.consumerId.read(r); // targetConsumerId
   const compressed = r.boolean();
   const redeliveries = r.int();
@@ -63,7 +63,7 @@ export function readMessage(r: ByteReader, type: number): DecodedMessage {
   brokerPath.read(r); // cluster
   const brokerInTime = f.long.read(r);
   r.skip(8); // brokerOutTime
-  const groupFirstForConsumer = r.boolean();
+  const groupFirstForConsumer = version >= 10 && r.boolean();
   const blob =
     bodyType === 'blob' ? { url: f.string.read(r), mimeType: f.string.read(r), deletedByBroker: r.boolean() } : null;
   const message: Message = {
@@ -105,13 +105,13 @@ export function readMessage(r: ByteReader, type: number): DecodedMessage {
 export type Envelope = Omit<OutgoingCommand<'Message'>, 'command' | 'message'> & { groupFirstForConsumer?: boolean };
 
 /** Writes the type byte and the fields. */
-export function writeMessage(w: ByteWriter, message: Message, envelope: Envelope): void {
-  writeMessageStart(w, message, envelope);
-  writeMessageRest(w, message, message.id.brokerSequence, 0, envelope.groupFirstForConsumer ?? false);
+export function writeMessage(w: ByteWriter, message: Message, envelope: Envelope, version: number): void {
+  writeMessageStart(w, message, envelope, version);
+  writeMessageRest(w, message, message.id.brokerSequence, 0, envelope.groupFirstForConsumer ?? false, version);
 }
 
 /** Writes a message up to the two sequence numbers that end its id: the part that a producer's messages share. */
-export function writeMessageStart(w: ByteWriter, message: Message, envelope: Envelope): void {
+export function writeMessageStart(w: ByteWriter, message: Message, envelope: Envelope, version: number): void {
   w.byte(FIRST_MESSAGE_TYPE + BODY_TYPES.indexOf(message.bodyType));
   w.int(envelope.commandId ?? 0);
   w.boolean(envelope.responseRequired ?? false);
@@ -119,7 +119,7 @@ export function writeMessageStart(w: ByteWriter, message: Message, envelope: Env
   f.destination.write(w, message.destination);
   f.transactionId.write(w, envelope.transactionId);
   f.destination.write(w, message.originalDestination);
-  f.messageId.write(w, message.id);
+  f.messageId.write(w, message.id, version);
   w.length -= 16;
 }
 
@@ -129,6 +129,7 @@ export function writeMessageRest(
   brokerSequence: number,
   brokerOutTime: number,
   groupFirstForConsumer: boolean,
+  version: number,
 ): void {
   w.long(message.id.sequence);
   w.long(brokerSequence);
@@ -145,7 +146,7 @@ export function writeMessageRest(
   f.bytes.write(w, message.content);
   f.bytes.write(w, message.properties);
   w.boolean(message.dataStructure !== null);
-  if (message.dataStructure) w.bytes(message.dataStructure);
+  if (message.dataStructure) w.bytes(dataStructureFor(version, message.dataStructure));
   w.boolean(false); // targetConsumerId
   w.boolean(message.compressed);
   w.int(message.redeliveries);
@@ -156,7 +157,7 @@ export function writeMessageRest(
   w.boolean(false); // cluster
   w.long(message.brokerInTime);
   w.long(brokerOutTime);
-  w.boolean(groupFirstForConsumer);
+  if (version >= 10) w.boolean(groupFirstForConsumer);
   if (message.bodyType === 'blob') {
     f.string.write(w, message.blob?.url);
     f.string.write(w, message.blob?.mimeType);
@@ -167,13 +168,13 @@ export function writeMessageRest(
 /** A message alone, as the store and the control socket carry it. */
 export function encodeMessage(message: Message): Buffer {
   const writer = new ByteWriter(512 + (message.content?.length ?? 0));
-  writeMessage(writer, message, { transactionId: message.transactionId });
+  writeMessage(writer, message, { transactionId: message.transactionId }, OPENWIRE_VERSION);
   return writer.finish();
 }
 
 export function decodeMessage(bytes: Uint8Array): Message {
   const reader = new ByteReader(bytes);
-  return readMessage(reader, reader.byte()).message;
+  return readMessage(reader, reader.byte(), OPENWIRE_VERSION).message;
 }
 
 /** The subject of an advisory: a command, the id of a producer or consumer, or the message concerned. */
@@ -181,37 +182,64 @@ export type DataStructure = Command | { command: 'Id' };
 
 let nestedMessages = 0;
 
-function readDataStructure(r: ByteReader): DataStructure {
+function readDataStructure(r: ByteReader, version: number): DataStructure {
   const type = r.byte();
   if (isMessageType(type)) {
     // Real nesting goes no deeper than an advisory about an advisory.
     if (nestedMessages >= 4) throw malformed('Messages are nested more than 4 deep.');
     nestedMessages++;
     try {
-      return readMessage(r, type);
+      return readMessage(r, type, version);
     } finally {
       nestedMessages--;
     }
   }
-  const command = readByLayout(r, type);
+  const command = readByLayout(r, type, version);
   if (command) return command;
   r.offset -= 2;
   f.objectId.read(r);
   return { command: 'Id' };
 }
 
-function readDataStructureBytes(r: ByteReader): Uint8Array {
+/** A message holds its data structure in our own version, whichever version it arrived in. */
+function readDataStructureBytes(r: ByteReader, version: number): Uint8Array {
   const start = r.offset;
-  readDataStructure(r);
-  return r.buffer.subarray(start, r.offset);
+  const subject = readDataStructure(r, version);
+  const bytes = r.buffer.subarray(start, r.offset);
+  return version >= 10 ? bytes : rewritten(subject, bytes, OPENWIRE_VERSION);
+}
+
+function dataStructureFor(version: number, bytes: Uint8Array): Uint8Array {
+  return version >= 10 ? bytes : rewritten(dataStructureOf(bytes), bytes, version);
+}
+
+/** Encodes `subject` for another version. `bytes` serve as they are, unless its layout depends on the version. */
+function rewritten(subject: DataStructure, bytes: Uint8Array, version: number): Uint8Array {
+  const writer = new ByteWriter();
+  switch (subject.command) {
+    case 'Message':
+      writeMessage(writer, subject.message, subject, version);
+      return writer.finish();
+    case 'ConsumerInfo':
+    case 'MessageAck':
+    case 'MessagePull':
+      writeByLayout(writer, subject, version);
+      return writer.finish();
+    default:
+      return bytes;
+  }
+}
+
+function dataStructureOf(bytes: Uint8Array): DataStructure {
+  return readDataStructure(new ByteReader(Buffer.concat([Buffer.of(1), bytes]), 1), OPENWIRE_VERSION);
 }
 
 export function decodeDataStructure({ dataStructure }: Message): DataStructure | undefined {
-  return dataStructure ? readDataStructure(new ByteReader(Buffer.concat([Buffer.of(1), dataStructure]), 1)) : undefined;
+  return dataStructure ? dataStructureOf(dataStructure) : undefined;
 }
 
 export function encodeDataStructure(command: LayoutCommand): Uint8Array {
   const writer = new ByteWriter();
-  writeByLayout(writer, command);
+  writeByLayout(writer, command, OPENWIRE_VERSION);
   return writer.finish();
 }

@@ -31,7 +31,7 @@ test.each([
   ['port', CONNECT, 'it sent STOMP'],
   ['port', Buffer.from([0x16, 3, 1, 2, 0]), 'it sent a TLS handshake'],
   ['port', 'just some words', 'did not begin with an OpenWire greeting'],
-  ['port', encodeCommand({ command: 'WireFormatInfo', version: 9 }), 'OpenWire version 9'],
+  ['port', encodeCommand({ command: 'WireFormatInfo', version: 8 }), 'OpenWire version 8'],
   ['port', greeted(frame(101 * 2 ** 20)), 'announces 105906176 bytes; the limit is 100 MiB'],
   ['port', greeted(frame(3, 28, 0, 0)), 'The data ends early'],
   ['stompPort', 'POST / HTTP/1.1\r\n\r\n', 'sent an HTTP request, and this port speaks STOMP'],

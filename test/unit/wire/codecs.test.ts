@@ -10,6 +10,7 @@ import { formatValue, parseValue } from '../../../src/jms/values.ts';
 import { decodeCommand, encodeCommand } from '../../../src/wire/openwire/codec.ts';
 import { Dispatches } from '../../../src/wire/openwire/dispatches.ts';
 import { FrameSplitter } from '../../../src/wire/openwire/frames.ts';
+import { encodeDataStructure, encodeMessage } from '../../../src/wire/openwire/messages.ts';
 import { encodeFrame, FrameParser } from '../../../src/wire/stomp/frames.ts';
 import { anyText, propertyValue } from '../../support/arbitraries.ts';
 
@@ -133,6 +134,18 @@ describe('OpenWire', () => {
       }
     });
   });
+
+  test("version 9 carries a message whole, and its data structure is kept in version 12's bytes", () =>
+    check(someId, anyText, (consumerId, selector) => {
+      const destination = { kind: 'queue', name: 'q' };
+      const info = encodeDataStructure({ command: 'ConsumerInfo', consumerId, destination, selector });
+      const nested = encodeMessage(createMessage({ destination, dataStructure: info }));
+      const sent = { command: 'Message', message: createMessage({ destination, dataStructure: nested }) };
+      const [old, current] = [encodeCommand(sent, 9), encodeCommand(sent)];
+      // Each message lacks two fields of one byte, and the ConsumerInfo one.
+      expect(current.length - old.length).toBe(5);
+      expect(encodeMessage(decodeCommand(old.subarray(4), 9).message)).toEqual(encodeMessage(sent.message));
+    }));
 
   test('an acknowledgement survives the wire', () => {
     const ack = fc.record({

@@ -5,7 +5,13 @@ import { limits, MiB } from '../../../jms/limits';
 import { formatProducerId } from '../../../jms/message';
 import { formatValue } from '../../../jms/values';
 import { decodeCommand, greeting, MAGIC, writeCommand } from '../../../wire/openwire/codec';
-import { type Command, OPENWIRE_VERSION, type OutgoingCommand, type Throwable } from '../../../wire/openwire/commands';
+import {
+  type Command,
+  OLDEST_OPENWIRE_VERSION,
+  OPENWIRE_VERSION,
+  type OutgoingCommand,
+  type Throwable,
+} from '../../../wire/openwire/commands';
 import { DISPATCH_BYTES, FrameSplitter, FrameTooLarge } from '../../../wire/openwire/frames';
 import { isMessageType, type MessageStart, readMessageStart } from '../../../wire/openwire/messages';
 import type { Broker, Consumer, Producer } from '../../core';
@@ -42,6 +48,7 @@ class OpenWireConnection implements Protocol, Conversation {
   readonly consumers = new Map<string, Consumer>();
   readonly producers = new Map<string, Producer>();
   readonly windowed = new Set<string>();
+  version = OPENWIRE_VERSION;
   private readonly brokerUrl: string;
   private readonly frames = new FrameSplitter();
   /** The first bytes, until there are enough to check. */
@@ -61,7 +68,7 @@ class OpenWireConnection implements Protocol, Conversation {
   }
 
   write(command: OutgoingCommand): void {
-    writeCommand(this.peer.writer, command);
+    writeCommand(this.peer.writer, command, this.version);
   }
 
   push(chunk: Buffer): void {
@@ -71,7 +78,7 @@ class OpenWireConnection implements Protocol, Conversation {
 
   handleNext(): boolean {
     const frame = this.start ? undefined : this.nextFrame();
-    const command = frame && decodeCommand(frame);
+    const command = frame && decodeCommand(frame, this.version);
     if (command?.command === 'WireFormatInfo') this.negotiate(command);
     else if (command) this.serve(command);
     return frame !== undefined;
@@ -124,11 +131,12 @@ class OpenWireConnection implements Protocol, Conversation {
   private negotiate({ version, options }: Command<'WireFormatInfo'>): void {
     if (this.greeted) return;
     this.greeted = true;
-    if (version < OPENWIRE_VERSION) {
+    if (version < OLDEST_OPENWIRE_VERSION) {
       throw malformed(
-        `it speaks OpenWire version ${version}; this broker needs ${OPENWIRE_VERSION}, as ActiveMQ's clients from 5.16 on do`,
+        `it speaks OpenWire version ${version}; this broker needs ${OLDEST_OPENWIRE_VERSION} or later, as ActiveMQ's Java client speaks from 5.8 on`,
       );
     }
+    this.version = Math.min(version, OPENWIRE_VERSION);
     const option = (name: string): string => formatValue(options.get(name) ?? { type: 'null' });
     if (parseInt(option('ProviderVersion')) >= 6) this.jmsPackage = 'jakarta.jms';
     const inactivityMs = Math.min(INACTIVITY_MS, Number(option('MaxInactivityDuration')));

@@ -7,6 +7,8 @@ import type { Peer } from '../peer';
 export interface Conversation {
   readonly broker: Broker;
   readonly peer: Peer;
+  /** The version of OpenWire that was agreed. */
+  readonly version: number;
   /** The consumers and the producers, by their ids. */
   readonly consumers: Map<string, Consumer>;
   readonly producers: Map<string, Producer>;

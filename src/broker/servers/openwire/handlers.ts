@@ -118,7 +118,7 @@ function onConsumerInfo(conversation: Conversation, info: Command<'ConsumerInfo'
   const { browser, exclusive, noLocal, retroactive, optimizedAcknowledge } = info;
   const id = formatConsumerId(consumerId);
   if (consumers.has(id)) return;
-  const dispatches = new Dispatches(consumerId);
+  const dispatches = new Dispatches(consumerId, conversation.version);
   const listener: MessageListener = {
     onMessage: (message, key, redeliveries, opensGroup) =>
       dispatches.write(peer.writer, message, key, redeliveries, opensGroup, broker.clock.now()),
