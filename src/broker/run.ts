@@ -35,7 +35,10 @@ export interface RunningBroker {
 
 export interface RunOverrides {
   clock?: ReturnType<typeof systemClock>;
-  /** Ends this process and starts another. Without it, the debugger refuses to crash the broker. */
+  /**
+   * Arranges for another broker to follow this one, and may kill the process. Without it, the debugger refuses to
+   * crash the broker.
+   */
   crash?(report: CrashReport, identity: BrokerIdentity): void;
   /** Set if the debugger crashed the broker before this one. */
   crashed?: CrashReport | undefined;
@@ -88,6 +91,7 @@ export async function runBroker(
     try {
       broker = openBroker({
         id,
+        name: configuration.brokerName,
         clock,
         store,
         onFault,
@@ -98,15 +102,27 @@ export async function runBroker(
       throw isDiskFull(error, dataFolder) ? error : damaged(dataFolder, error);
     }
     const core = broker;
+    for (const destination of configuration.destinations) core.admin.createDestination(destination);
     const recent = new Recent(core);
     const overview = startOverview(core);
     const counts = (nonPersistent = new NonPersistentCounts(core, dataFolder));
     logEvents(core, log);
     const crash: Crash = (cause, faults) => {
+      if (stopping) return;
+      stopping = true;
       counts.write(true);
+      counts.close();
       log.write('warn', `The debugger crashes the broker: ${cause}.`);
       control?.announceSuccessor();
       overrides.crash?.({ cause, faults }, identity);
+      // An editor's broker is dead by now. A command's process lives on, so it drops everything at once. The store
+      // closes before the core, so that nothing that was still unwritten is stored.
+      clock.stop();
+      listeners?.close();
+      control?.close();
+      store.close();
+      core.close();
+      stopped.resolve();
     };
     const debug = new Debugger({
       broker: core,

@@ -51,3 +51,8 @@ export class ConfigError extends Error {
     this.reason = reason;
   }
 }
+
+/** What a running broker tells of its configuration. */
+export interface ConfigInForce extends Pick<ConfigReport, 'file' | 'files'> {
+  missing: ReportEntry[];
+}

@@ -3,13 +3,13 @@ import type { Inspection } from '../../jms/broker-state';
 import type { Clock } from '../../jms/clock';
 import { MiB } from '../../jms/limits';
 import { Administration } from './administration';
-import { connect, type Connection, type Credentials } from './connection';
+import { type ClientTransport, connect, type Connection, type Credentials } from './connection';
 import { dispatchTurn } from './dispatch';
 import { startExpirySweep } from './expiry';
 import { createInspection } from './inspection';
 import { Journal } from './journal';
 import { Memory } from './memory';
-import { Backlog, type BrokerParts, type BrokerState, type Limits, type Service, type Transport } from './model';
+import { Backlog, type BrokerParts, type BrokerState, type Limits, type Service } from './model';
 import { recover } from './recovery';
 import { startScheduler } from './scheduler';
 import { XaResource } from './xa';
@@ -25,10 +25,12 @@ const LIMITS: Limits = {
 
 export interface Broker {
   readonly id: string;
+  /** ActiveMQ's `brokerName`. */
+  readonly name: string;
   readonly clock: Clock;
   readonly needsLogin: boolean;
   /** Throws if the login or the client id is refused. */
-  connect(credentials: Credentials, transport: Transport): Connection;
+  connect(credentials: Credentials, transport: ClientTransport): Connection;
   readonly xa: XaResource;
   readonly admin: Administration;
   readonly inspect: Inspection;
@@ -41,14 +43,18 @@ export interface Broker {
 }
 
 /** Opens a broker with all that the store holds. */
-export function openBroker(parts: BrokerParts, limits: Partial<Limits> = {}): Broker {
+export function openBroker(
+  { name = 'localhost', ...parts }: BrokerParts & { name?: string },
+  limits: Partial<Limits> = {},
+): Broker {
   const state = createState(parts, { ...LIMITS, ...limits });
   const { id, clock, authenticate, listeners, gates, services } = state;
   return {
     id,
+    name,
     clock,
     needsLogin: authenticate !== undefined,
-    connect: (credentials, transport) => connect(state, credentials, transport),
+    connect: (credentials, transport) => connect(state, name, credentials, transport),
     xa: new XaResource(state),
     admin: new Administration(state),
     inspect: createInspection(state),

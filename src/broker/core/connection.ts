@@ -4,6 +4,7 @@ import { type Destination, membersOf } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import { type DurableId, OWN_CONNECTION_PREFIX } from '../../jms/overview';
+import type { Login } from './access';
 import { Consumer } from './consumer';
 import { closeConsumer, type LastSeen, openConsumer } from './consumer-lifecycle';
 import { deleteDestination, dropDestination, ensureNamed } from './destinations';
@@ -28,11 +29,18 @@ export interface Credentials extends Pick<ConnectionInfo, 'connectionId' | 'clie
   password: string | null;
 }
 
-export function connect(broker: BrokerState, credentials: Credentials, transport: Transport): Connection {
+/** A transport with what TLS has established about its client. */
+export type ClientTransport = Transport & Pick<Login, 'secure' | 'certificateSubject'>;
+
+export function connect(
+  broker: BrokerState,
+  brokerName: string,
+  credentials: Credentials,
+  transport: ClientTransport,
+): Connection {
   const { connectionId, clientId, userName, password, faultTolerant } = credentials;
-  if (broker.authenticate?.(userName, password) === false) {
-    throw new JmsError('SecurityException', `User name [${userName}] or password is invalid.`);
-  }
+  const { secure, certificateSubject } = transport;
+  broker.authenticate?.({ userName, password, secure, certificateSubject });
 
   // A failover client can be back before we have noticed that its old socket is dead.
   const former = broker.connections.get(connectionId);
@@ -43,7 +51,7 @@ export function connect(broker: BrokerState, credentials: Credentials, transport
   }
   for (const { info } of broker.connections.values()) {
     if (info.clientId !== clientId) continue;
-    const message = `Broker: localhost - Client: ${clientId} already connected from ${info.address}`;
+    const message = `Broker: ${brokerName} - Client: ${clientId} already connected from ${info.address}`;
     throw new JmsError('InvalidClientIDException', message);
   }
 
