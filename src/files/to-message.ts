@@ -27,7 +27,7 @@ export interface FileMessage {
 }
 
 export interface ToMessageOptions {
-  placeholders: Placeholders;
+  placeholders: Pick<Placeholders, 'fill'>;
   /** Replaces the file's own destination. */
   to: Destination | undefined;
   /** The result of `loadBodyFile`. */

@@ -18,6 +18,8 @@ export interface ReadRequest {
   messages?: Row[];
   selector?: string;
   search?: string;
+  /** Reads one page in place of all. `cursor` is the `next` of the page before. */
+  page?: { limit: number; cursor?: string };
 }
 
 /** The other fields fill in as `messages` is read. */
@@ -28,6 +30,8 @@ export interface Reading {
   missing: string[];
   /** Set if it is unknown whether the broker showed every message: the reason. */
   unconfirmed: string | undefined;
+  /** Set if one page was asked for and another follows. */
+  next?: string;
 }
 
 const PAGE_ROWS = 200;
@@ -45,6 +49,7 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
   };
 
   async function* read(): AsyncGenerator<Message> {
+    if (request.page) return yield* load(listPage(request.page));
     if (request.messages || source.kind !== 'queue' || !browsing.loadsByBrowsing) {
       return yield* load(request.messages ?? list());
     }
@@ -56,6 +61,19 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
     const { incomplete, unconfirmed } = yield* scanQueue(connection.messaging, pass, { signal });
     if (incomplete) reading.missing.push(incomplete);
     reading.unconfirmed = unconfirmed;
+  }
+
+  /** A long scan gives short pages, so this goes on until the page is full or the source ends. */
+  async function* listPage({ limit, cursor }: { limit: number; cursor?: string }): AsyncGenerator<Row> {
+    reading.next = cursor;
+    do {
+      const page = await browsing.page({ source, selector, search, cursor: reading.next, limit }, { signal });
+      onTotal(page.total);
+      yield* page.messages;
+      if (page.incomplete) reading.missing.push(page.incomplete);
+      limit -= page.messages.length;
+      reading.next = page.next;
+    } while (limit > 0 && reading.next !== undefined);
   }
 
   async function* list(): AsyncGenerator<Row> {
@@ -96,7 +114,7 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
 }
 
 /** Undefined if the broker does not list its queues. A mistyped name must not be taken for an empty queue. */
-async function findQueue(
+export async function findQueue(
   { management, name }: Connection,
   queue: Destination,
   signal?: AbortSignal,

@@ -1,9 +1,9 @@
-import type { ApplicationOverview } from '../jms/applications';
-import { applicationsOf, connectionsFinder } from '../jms/applications-of';
-import { formatDestination, isTemporary } from '../jms/destination';
-import type { Overview } from '../jms/overview';
+import type { ApplicationOverview } from '../../jms/applications';
+import { applicationsOf, connectionsFinder } from '../../jms/applications-of';
+import { formatDestination, isTemporary } from '../../jms/destination';
+import type { Overview } from '../../jms/overview';
 
-/** An application as the commands print it. */
+/** An application as a result lists it. */
 export interface ListedApplication extends Pick<ApplicationOverview, 'id' | 'name' | 'reconnects'> {
   pid: number | null;
   program: string | null;
