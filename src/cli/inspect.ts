@@ -4,7 +4,7 @@ import type { Finding } from '../jms/findings';
 import { formatDestination } from '../jms/destination';
 import type { Overview } from '../jms/overview';
 import { counted } from '../jms/wording';
-import { listApplications, type ListedApplication } from '../operations/catalogue/applications';
+import { listApplications, type ListedApplication } from '../operations/applications';
 import { withConnection } from './connect';
 import { print } from './terminal';
 

@@ -1,6 +1,6 @@
 import { formatDestination, isTemporary, isTopic } from '../jms/destination';
 import type { Count, DestinationOverview, DurableOverview } from '../jms/overview';
-import { listApplications, type ListedApplication } from '../operations/catalogue/applications';
+import { listApplications, type ListedApplication } from '../operations/applications';
 import { withConnection } from './connect';
 import type { ConnectOptions } from './connect-options';
 import { fail, escapeForTerminal, note, print } from './terminal';

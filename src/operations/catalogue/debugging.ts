@@ -6,7 +6,7 @@ import type { Finding } from '../../jms/findings';
 import type { Flow, FlowSummary } from '../../jms/flows';
 import { findDestination, type Overview } from '../../jms/overview';
 import { listOf } from '../../jms/wording';
-import { listApplications } from './applications';
+import { listApplications } from '../applications';
 import { destination, listPaging, next, objectOf, pageOf } from './fields';
 import { defineOperation, InputError } from './operation';
 import { application } from './overview';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Connection } from '../../bridge/connection';
 import { applicationsOf, connectionsFinder } from '../../jms/applications-of';
 import { formatDestination, isTemporary } from '../../jms/destination';
-import { listApplications, type ListedApplication } from './applications';
+import { listApplications, type ListedApplication } from '../applications';
 import { listPaging, next, objectOf, pageOf } from './fields';
 import { defineOperation } from './operation';
 

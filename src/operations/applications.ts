@@ -1,7 +1,7 @@
-import type { ApplicationOverview } from '../../jms/applications';
-import { applicationsOf, connectionsFinder } from '../../jms/applications-of';
-import { formatDestination, isTemporary } from '../../jms/destination';
-import type { Overview } from '../../jms/overview';
+import type { ApplicationOverview } from '../jms/applications';
+import { applicationsOf, connectionsFinder } from '../jms/applications-of';
+import { formatDestination, isTemporary } from '../jms/destination';
+import type { Overview } from '../jms/overview';
 
 /** An application as a result lists it. */
 export interface ListedApplication extends Pick<ApplicationOverview, 'id' | 'name' | 'reconnects'> {
