@@ -5,7 +5,7 @@ export * from './fields';
 export { messageFileName } from './file-name';
 export { fileInput, type MessageInput, textInput } from './input';
 export { messagesOf, problemAt, problemsOf } from './messages';
-export { PLACEHOLDERS, Placeholders } from './placeholders';
+export { PLACEHOLDERS, Placeholders } from '../jms/placeholders';
 export { readDestination } from './scalars';
 export { toFields } from './to-fields';
 export { type FileMessage, toMessage } from './to-message';

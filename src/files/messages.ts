@@ -2,7 +2,7 @@ import type { Destination } from '../jms/destination';
 import { messageOf } from '../jms/errors';
 import { loadBodyFile } from './body-file';
 import type { FieldPath, MessageDocument, Problem } from './fields';
-import { Placeholders } from './placeholders';
+import { Placeholders } from '../jms/placeholders';
 import { readWholeNumber } from './scalars';
 import { mentionsPlaceholder } from './to-fields';
 import { type FileMessage, toMessage } from './to-message';

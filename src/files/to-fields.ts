@@ -6,7 +6,7 @@ import { DEFAULT_PRIORITY, type Message } from '../jms/message';
 import { decodeProperties } from '../jms/properties';
 import { formatValue, type TypedMap, type TypedValue } from '../jms/values';
 import type { FieldBody, FieldEntry, FieldValue, MessageFields } from './fields';
-import { hasPlaceholders } from './placeholders';
+import { hasPlaceholders } from '../jms/placeholders';
 import { formatTime } from './scalars';
 import { HEADER_PROPERTIES } from './to-message';
 

@@ -7,7 +7,7 @@ import { edit, newMessageId, submit, submitNow } from './change';
 import { deleteDestination, ensureDestination, purge } from './destinations';
 import { emit } from './events';
 import { sweep } from './expiry';
-import { markInFlight, offerAgain, requestDispatch, requestDispatchTo } from './in-flight';
+import { markInFlight, release, requestDispatch, requestDispatchTo } from './in-flight';
 import { allDestinations, durableKey, findBacklog, findDestination, subscriptionsOf } from './lookup';
 import type { Backlog, BrokerState, Delivery } from './model';
 import { admit } from './producers';
@@ -81,11 +81,7 @@ export class Administration {
 
   /** Lets claimed messages wait in their places again. This and the next two pass over any that a purge has taken. */
   release(refs: MessageRef[]): void {
-    for (const { backlog, info } of this.#claimed(refs)) {
-      backlog.inFlight.delete(info.key);
-      offerAgain(this.#state, backlog, info.key);
-      emit(this.#state, { type: 'released', delivery: info });
-    }
+    for (const delivery of this.#claimed(refs)) release(this.#state, delivery);
   }
 
   /** Changes claimed messages. Each keeps its id and its place. */

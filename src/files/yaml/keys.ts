@@ -1,6 +1,6 @@
 import type { ScalarType } from '../../jms/values';
 import { BODY_KEYS, HEADER_KEYS } from '../fields';
-import { numberTypeOf } from '../placeholders';
+import { numberTypeOf } from '../../jms/placeholders';
 
 export const FORMAT_VERSION = 1;
 
