@@ -11,6 +11,7 @@ import type {
 } from './broker-state';
 import type { Destination } from './destination';
 import type { Message, MessageId } from './message';
+import type { Routing } from './routing-policy';
 
 /** Each change in a broker emits one of these, after it has happened. They are plain values, so a listener may keep them. */
 export type BrokerEvent =
@@ -34,7 +35,7 @@ export type BrokerEvent =
   /** Sent into a transaction. The message is `enqueued` at the commit. */
   | ({ type: 'sent'; backlog: BacklogId } & Send)
   | ({ type: 'enqueued' } & Send & Arrival)
-  | ({ type: 'scheduled'; backlog: BacklogId; due: number } & Send)
+  | ({ type: 'scheduled'; backlog: BacklogId; due: number; routing?: Routing | undefined } & Send)
   | ({ type: 'dropped'; cause: string } & Send)
   | ({ type: 'refused'; connection: ConnectionInfo } & Refusal)
   | { type: 'dispatched'; delivery: DeliveryInfo; message: Message; redeliveries: number }
@@ -84,15 +85,21 @@ export interface Arrival {
   passedOver: number;
   /** A publication that went nowhere: to no subscription, to no virtual topic's queue, and not into retention. */
   unheard: boolean;
+  /** Set if a policy did something with the message here. */
+  routing?: Routing | undefined;
 }
 
-/** A message has left its backlog because it expired or its consumer rejected it. */
+/** A message has left its backlog because it expired, its consumer rejected it, or a slow subscriber had no room. */
 export interface Failure {
   message: Message;
-  outcome: 'expired' | 'rejected';
+  outcome: 'expired' | 'rejected' | 'discarded';
   cause: string;
-  /** The dead-letter queue where it is `enqueued` next. Without one the message is gone. */
+  /** The dead-letter queue where it is `enqueued` next. Without this or `redeliverAt`, the message is gone. */
   movedTo: Destination | undefined;
+  /** Set if the message is `scheduled` next, to return to its backlog at this time. */
+  redeliverAt?: number;
+  /** Completes "The message …", if a rule of a configuration was at work. */
+  explanation?: string | undefined;
 }
 
 /** The places where an operation can be failed or held up from outside. A broker asks its gates in the order of its list. */

@@ -1,5 +1,5 @@
 import type { BacklogId } from './broker-state';
-import type { Destination } from './destination';
+import { type Destination, formatDestination } from './destination';
 import { FAILURE_CAUSE } from './failure-cause';
 import { type Message, redirect } from './message';
 import type { DurableId } from './overview';
@@ -11,12 +11,36 @@ import { long, string } from './values';
 
 const CLIENT_ID = 'dlqSubscriptionClientId';
 const NAME = 'dlqSubscriptionName';
+const FAILED_DESTINATION = 'dlqFailedDestination';
+
+export interface DeadLettering {
+  to: Destination;
+  cause: string;
+  from: BacklogId;
+  /** The dead letter's own expiration, or 0. */
+  expiration: number;
+  /** Set if a plain send to the message's destination would reach more than the place where it failed. */
+  failedAt: Destination | undefined;
+}
 
 /** The message as its dead-letter queue gets it, with ActiveMQ's marks. */
-export function asDeadLetter(message: Message, to: Destination, cause: string, from: BacklogId): Message {
-  const marks = { originalExpiration: long(message.expiration), [FAILURE_CAUSE]: string(cause) };
-  const deadLetter = withProperties({ ...redirect(message, to), expiration: 0, redeliveries: 0 }, marks);
+export function asDeadLetter(message: Message, { to, cause, from, expiration, failedAt }: DeadLettering): Message {
+  const marks = {
+    // ActiveMQ omits the original expiration where dead letters expire.
+    ...(expiration === 0 && { originalExpiration: long(message.expiration) }),
+    ...(!message.persistent && { originalDeliveryMode: string('NON_PERSISTENT') }),
+    [FAILURE_CAUSE]: string(cause),
+    [FAILED_DESTINATION]: failedAt && string(formatDestination(failedAt)),
+  };
+  const deadLetter = withProperties({ ...redirect(message, to), persistent: true, expiration, redeliveries: 0 }, marks);
   return withFailedSubscription(deadLetter, from.kind === 'durable' ? from : undefined);
+}
+
+/** Where a dead letter failed, if a composite destination or a virtual topic was involved. */
+export function failedDestinationOf(message: Message): Destination | undefined {
+  const recorded = decodeProperties(message).get(FAILED_DESTINATION);
+  const [, kind, name] = (recorded?.type === 'string' && /^(queue|topic):\/\/(.+)$/s.exec(recorded.value)) || [];
+  return name === undefined ? undefined : { kind: kind as 'queue' | 'topic', name };
 }
 
 /** Without a subscription, removes what an earlier failure recorded. */

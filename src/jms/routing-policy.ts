@@ -121,6 +121,9 @@ export interface BrokerFeatures {
   purgePeriodMs: number;
 }
 
+/** ActiveMQ's default `expireMessagesPeriod`. */
+export const DEFAULT_EXPIRY_PERIOD_MS = 30_000;
+
 export const DEFAULT_FEATURES: BrokerFeatures = {
   persistent: true,
   schedulerSupport: true,

@@ -11,6 +11,8 @@ export const PERIOD = 'AMQ_SCHEDULED_PERIOD';
 export const REPEAT = 'AMQ_SCHEDULED_REPEAT';
 export const CRON = 'AMQ_SCHEDULED_CRON';
 export const JOB_ID = 'scheduledJobId';
+/** Only on a job that the broker made of a rejected message: the backlog that gets the message again. */
+export const REDELIVER_TO = 'AMQ_SCHEDULED_REDELIVER_TO';
 
 /** ActiveMQ's default `maxRepeatAllowed`. */
 const MAX_REPEAT = 1000;
@@ -46,7 +48,10 @@ export function firstDue({ cron, delay, period }: Schedule, now: number): number
 }
 
 export function asJob(sent: Message): Message {
-  return withProperties({ ...sent, transactionId: null }, { [JOB_ID]: string(formatMessageId(sent.id)) });
+  return withProperties(
+    { ...sent, transactionId: null },
+    { [JOB_ID]: string(formatMessageId(sent.id)), [REDELIVER_TO]: undefined },
+  );
 }
 
 /** What a job that is due becomes: the message to deliver, if any, and further jobs with the times when they are due. */
@@ -71,7 +76,7 @@ export function runJob(
 }
 
 /** A scheduled message's time to live starts at its delivery, not when it was sent. */
-function asDelivered(job: Message, now: number): Message {
+export function asDelivered(job: Message, now: number): Message {
   const timed = job.timestamp > 0 && job.expiration > job.timestamp;
   const message = timed ? { ...job, timestamp: now, expiration: now + Number(job.expiration) - job.timestamp } : job;
   return withProperties(message, { [DELAY]: undefined, [PERIOD]: undefined, [REPEAT]: undefined, [CRON]: undefined });

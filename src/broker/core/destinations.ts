@@ -5,6 +5,7 @@ import {
   isAdvisory,
   isTemporary,
   isTopic,
+  matchesWildcard,
   membersOf,
 } from '../../jms/destination';
 import { DestinationDoesNotExist, JmsError } from '../../jms/errors';
@@ -22,6 +23,7 @@ import {
   type Reader,
   type Subscription,
 } from './model';
+import { passesOn } from './routing';
 
 export function newBacklog(broker: BrokerState, id: BacklogId, storedAs?: number): Backlog {
   return new Backlog(id, storedAs ?? ++broker.lastBacklogId, storedAs !== undefined, broker.store, broker.memory);
@@ -80,6 +82,26 @@ export function ensureTargets(
   const gone = destinations.find((destination) => isTemporary(destination) && !findDestination(broker, destination));
   if (gone) throw new DestinationDoesNotExist(formatDestination(gone));
   return ensureDestinations(broker, destinations, by);
+}
+
+/** Creates a destination that a message is about to be routed to, and all that it can be forwarded to from there. */
+export function ensureRoutable(broker: BrokerState, destination: Destination, by?: ConnectionState): DestinationState {
+  const first = ensureDestination(broker, destination, by);
+  ensureForwardTargets(broker, first);
+  return first;
+}
+
+export function ensureForwardTargets(broker: BrokerState, first: DestinationState): void {
+  if (!passesOn(first)) return;
+  const reached = new Set([first]);
+  for (const { destination, policy } of reached) {
+    for (const { to } of policy.forwarding?.forwards ?? []) reached.add(ensureDestination(broker, to));
+    // A virtual topic's consumer queue can be a composite queue.
+    for (const queue of policy.virtualTopics.length > 0 ? broker.consumerQueues : []) {
+      const { forwarding, fedBy } = queue.policy;
+      if (forwarding && fedBy!.some(({ topic }) => matchesWildcard(topic, destination))) reached.add(queue);
+    }
+  }
 }
 
 /** Adds the destination in memory only. */

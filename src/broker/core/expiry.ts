@@ -1,39 +1,47 @@
+import type { BacklogId } from '../../jms/broker-state';
 import { Slice, SLICE_MESSAGES } from '../../jms/clock';
+import type { Destination } from '../../jms/destination';
 import { EXPIRY_COST } from './dispatch';
 import { emitStoreFailure } from './events';
 import { markInFlight } from './in-flight';
-import { allDestinations } from './lookup';
+import { allDestinations, findDestination } from './lookup';
 import type { Backlog, BrokerState } from './model';
 import { deadLetter } from './removal';
 import type { Deadline } from './store';
 
-/** ActiveMQ's `expireMessagesPeriod`. A message that is dispatched or browsed expires without waiting for it. */
-const SWEEP_EVERY_MS = 30_000;
 const PER_SLICE = SLICE_MESSAGES / EXPIRY_COST;
 
-/** Expires messages that no consumer or browser reaches. No timer runs while no message has a time to live. */
+/**
+ * Expires messages that no consumer or browser reaches, with one timer for each `expiryPeriodMs` in use. No timer runs
+ * while no message has a time to live.
+ */
 export function startExpirySweep(broker: BrokerState): void {
-  let busy = false;
-  const arm = (): void => {
-    if (busy) return;
-    busy = true;
-    broker.clock.after(SWEEP_EVERY_MS, () =>
-      sweep(broker, expiring(broker), () => {
-        busy = false;
-        if (expiring(broker).length > 0) arm();
+  const armed = new Set<number>();
+  const arm = (period: number): void => {
+    if (period === 0 || armed.has(period)) return;
+    armed.add(period);
+    broker.clock.after(period, () =>
+      sweep(broker, expiring(broker, period), () => {
+        armed.delete(period);
+        if (expiring(broker, period).length > 0) arm(period);
       }),
     );
   };
+  const armFor = (backlog: BacklogId | undefined, published: Destination): void => {
+    const state = findDestination(broker, backlog?.kind === 'queue' ? backlog.destination : published);
+    if (state) arm(state.policy.expiryPeriodMs);
+  };
   broker.listeners.add(['enqueued', 'edited'], (event) => {
-    if (event.type === 'edited' || event.message.expiration > 0) arm();
+    if (event.type === 'edited') armFor(event.delivery.backlog, event.delivery.destination);
+    else if (event.message.expiration > 0) armFor(event.backlogs[0], event.message.destination);
   });
-  arm();
+  for (const { policy } of allDestinations(broker)) arm(policy.expiryPeriodMs);
 }
 
-function expiring(broker: BrokerState): Backlog[] {
-  const backlogs = allDestinations(broker).flatMap(
-    ({ backlog, subscriptions }) => backlog ?? subscriptions.map((subscription) => subscription.backlog),
-  );
+function expiring(broker: BrokerState, period: number): Backlog[] {
+  const backlogs = allDestinations(broker)
+    .filter(({ policy }) => policy.expiryPeriodMs === period)
+    .flatMap(({ backlog, subscriptions }) => backlog ?? subscriptions.map((subscription) => subscription.backlog));
   return [...new Set(backlogs)].filter(({ mayExpire }) => mayExpire);
 }
 

@@ -4,7 +4,7 @@ import { formatProducerId, type Message, payloadSize } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { firstDue, requestedSchedule } from '../../jms/schedule';
 import { newMessageId, submit, submitNow } from './change';
-import { ensureTargets } from './destinations';
+import { ensureForwardTargets, ensureTargets } from './destinations';
 import { emit, passesGates, replyThroughGates } from './events';
 import type { Done } from './journal';
 import { findDestination, hasPattern, isPattern } from './lookup';
@@ -105,17 +105,17 @@ export function admit(broker: BrokerState, message: Message, by?: ConnectionStat
   }
   broker.memory.checkRoom();
   broker.store.checkRoom(payloadSize(message));
-  if (!findDestination(broker, destination)) {
+  const state = findDestination(broker, destination);
+  if (state) {
+    ensureForwardTargets(broker, state);
+  } else {
     const members = membersOf(destination);
     if (members.length === 0 || hasPattern(broker, destination)) {
       const refusal = `Sending to a wildcard or an empty list is not supported: ${formatDestination(destination)}.`;
       throw new JmsError('InvalidDestinationException', refusal);
     }
-    ensureTargets(
-      broker,
-      members.filter((member) => !isAdvisory(member)),
-      by,
-    );
+    const named = members.filter((member) => !isAdvisory(member));
+    for (const target of ensureTargets(broker, named, by)) ensureForwardTargets(broker, target);
   }
   (message as { brokerInTime: number }).brokerInTime = now;
   (message.id as { brokerSequence: number }).brokerSequence = ++broker.lastSequence;

@@ -1,12 +1,19 @@
-import { messageOf } from '../../jms/errors';
+import type { Failure } from '../../jms/broker-events';
 import { asDeadLetter } from '../../jms/dead-letter';
-import { remove, submit } from './change';
-import { ensureDestination } from './destinations';
+import { type Destination, formatDestination, sameDestination } from '../../jms/destination';
+import { messageOf } from '../../jms/errors';
+import { isExpired, type Message } from '../../jms/message';
+import { asRedeliveryJob, redeliveryDelay } from '../../jms/redelivery';
+import { bySource } from '../../jms/routing-policy';
+import { formatNumber } from '../../jms/wording';
+import { type Change, remove, submit } from './change';
+import { ensureRoutable } from './destinations';
 import { leaveConsumer, requeue } from './in-flight';
 import type { Done } from './journal';
 import { findDestination } from './lookup';
 import type { BrokerState, Delivery } from './model';
 import type { DestinationPolicy } from './policy';
+import { passesOn, toScheduler } from './routing';
 import { RETRY_AFTER_MS } from './store';
 
 // How a message that is in flight leaves its backlog outside a transaction.
@@ -19,32 +26,121 @@ export function consume(broker: BrokerState, deliveries: Delivery[], done: Done)
 }
 
 /**
- * Moves a message to its dead-letter queue or, if its policy gives it none, drops it. `rejection` is the text of the
- * consumer's exception; without one the message has expired.
+ * Takes a message that failed out of its backlog, in one write with what its policy makes of it: a redelivery, a dead
+ * letter or nothing. `rejection` is the text of the consumer's exception; without one the message has expired.
  */
 export function deadLetter(broker: BrokerState, delivery: Delivery, rejection?: string, done: Done = () => {}): void {
+  removeFailed(broker, delivery, done, (message) =>
+    rejection === undefined
+      ? { outcome: 'expired', cause: `java.lang.Throwable: Message Expired. Expiration:${message.expiration}` }
+      : { outcome: 'rejected', cause: rejection },
+  );
+}
+
+/** Removes a message that a slow subscriber has no room for. `reason` completes "The message was discarded, since …". */
+export function discard(broker: BrokerState, delivery: Delivery, reason: string): void {
+  const { id } = delivery.backlog;
+  const cause = `java.lang.Throwable: Subscription discard.${id.kind === 'subscriber' ? ` ID:${id.consumerId}` : ''}`;
+  const explanation = `was discarded, since ${reason}`;
+  removeFailed(
+    broker,
+    delivery,
+    () => {},
+    () => ({ outcome: 'discarded', cause, explanation }),
+  );
+}
+
+type Reason = Pick<Failure, 'outcome' | 'cause' | 'explanation'>;
+
+function removeFailed(
+  broker: BrokerState,
+  delivery: Delivery,
+  done: Done,
+  reasonOf: (message: Message) => Reason,
+): void {
   leaveConsumer(broker, delivery);
   const finish: Done = (error) => {
     if (error) requeueLater(broker, [delivery], error);
     done(error);
   };
   try {
-    const { backlog, info } = delivery;
-    const message = backlog.load(info.key);
+    const message = delivery.backlog.load(delivery.info.key);
     if (!message) return done();
-    const cause = rejection ?? `java.lang.Throwable: Message Expired. Expiration:${message.expiration}`;
-    const { deadLetterQueue, deadLettersEverything } = policyOf(broker, delivery);
-    const kept = deadLetterQueue && (deadLettersEverything || (info.persistent && backlog.id.kind !== 'subscriber'));
-    const movedTo = kept ? ensureDestination(broker, deadLetterQueue).destination : undefined;
-    const sends = movedTo ? [asDeadLetter(message, movedTo, cause, backlog.id)] : [];
-    const outcome = { outcome: rejection === undefined ? 'expired' : 'rejected', message, cause, movedTo } as const;
-    submit(broker, { sends, origin: 'dead-letter', removals: [delivery], outcome }, finish);
+    const reason = reasonOf(message);
+    const change = redeliveryOf(broker, delivery, message, reason) ?? deadLetterOf(broker, delivery, message, reason);
+    submit(broker, { ...change, removals: [delivery] }, finish);
   } catch (error) {
     finish(error as Error);
   }
 }
 
-function policyOf(broker: BrokerState, { info: { destination } }: Delivery): DestinationPolicy {
+/** Undefined unless the policy has the message delivered again. As in ActiveMQ, a non-durable subscriber's is not. */
+function redeliveryOf(broker: BrokerState, delivery: Delivery, message: Message, reason: Reason): Change | undefined {
+  const { backlog, info } = delivery;
+  const rule = policyOf(broker, delivery).redelivery;
+  const now = broker.clock.now();
+  if (!rule || reason.outcome !== 'rejected' || backlog.id.kind === 'subscriber' || isExpired(message, now)) return;
+  const rejected = backlog.asRedelivered(info.key, message);
+  if (rejected.redeliveries >= rule.maxRedeliveries) return;
+  const delay = redeliveryDelay(rule, rejected.redeliveries, Math.random);
+  const limit = rule.maxRedeliveries === Infinity ? '' : ` of ${rule.maxRedeliveries}`;
+  const explanation = `was given redelivery ${rejected.redeliveries + 1}${limit}, after ${formatNumber(delay)} ms,${bySource(rule.source)}`;
+  const routes = [toScheduler(broker, now + delay)];
+  return {
+    sends: [asRedeliveryJob(rejected, backlog.id, delay)],
+    route: () => routes,
+    outcome: { ...reason, message, movedTo: undefined, redeliverAt: now + delay, explanation },
+  };
+}
+
+function deadLetterOf(broker: BrokerState, delivery: Delivery, message: Message, reason: Reason): Change {
+  const { id } = delivery.backlog;
+  const policy = policyOf(broker, delivery);
+  const now = broker.clock.now();
+  const rule = reason.outcome === 'expired' || isExpired(message, now) ? policy.expired : policy.rejected;
+  const failedAt = destinationOf(delivery);
+  const named =
+    rule.to && rule.perDurable && id.kind === 'durable'
+      ? { kind: rule.to.kind, name: `${rule.perDurable.before}${id.clientId}:${id.name}${rule.perDurable.after}` }
+      : rule.to;
+  const applies = id.kind !== 'subscriber' || rule.nonDurable || reason.outcome === 'discarded';
+  const kept = named && applies && (message.persistent || rule.nonPersistent) && !sameDestination(named, failedAt);
+  const movedTo = kept ? ensureRoutable(broker, named).destination : undefined;
+
+  let fate: string | undefined;
+  if (rule.source && movedTo) fate = `was moved to ${formatDestination(movedTo)}${bySource(rule.source)}`;
+  else if (rule.source && applies && !named) fate = `was dropped${bySource(rule.source)}`;
+  else if (rule.source && applies && !message.persistent && !rule.nonPersistent)
+    fate = `was dropped, since it is not persistent and ${rule.source} keeps only persistent messages`;
+  const { redelivery } = policy;
+  const exhausted = redelivery && applies && rule === policy.rejected && reason.outcome === 'rejected';
+  const before = exhausted
+    ? `has had all redeliveries that ${redelivery.source} allows (${redelivery.maxRedeliveries})`
+    : reason.explanation;
+  const explanation = [before, fate].filter(Boolean).join('; it ') || undefined;
+  const outcome = { ...reason, message, movedTo, explanation };
+  if (!movedTo) return { outcome };
+
+  const state = findDestination(broker, failedAt);
+  const isRouted =
+    id.kind !== 'durable' && ((state && passesOn(state)) || !sameDestination(failedAt, message.destination));
+  const deadLetter = asDeadLetter(message, {
+    to: movedTo,
+    cause: reason.cause,
+    from: id,
+    expiration: rule.timeToLiveMs && now + rule.timeToLiveMs,
+    failedAt: isRouted ? failedAt : undefined,
+  });
+  return { sends: [deadLetter], origin: 'dead-letter', outcome };
+}
+
+/** A virtual topic's copy in a queue can still name the topic as its destination. */
+function destinationOf({ backlog: { id }, info }: Delivery): Destination {
+  return id.kind === 'queue' ? id.destination : info.destination;
+}
+
+function policyOf(broker: BrokerState, delivery: Delivery): DestinationPolicy {
+  const destination = destinationOf(delivery);
   return findDestination(broker, destination)?.policy ?? broker.policyFor(destination);
 }
 

@@ -1,11 +1,14 @@
+import type { BacklogId } from '../../jms/broker-state';
 import { type Cancel, Slice, SLICE_MESSAGES } from '../../jms/clock';
 import { isTemporary, membersOf } from '../../jms/destination';
 import { type Message, payloadSize } from '../../jms/message';
+import { asRedelivered, redeliveryTargetOf } from '../../jms/redelivery';
 import { runJob } from '../../jms/schedule';
 import { newMessageId, submit } from './change';
-import { ensureDestination } from './destinations';
+import { ensureRoutable } from './destinations';
 import { emitStoreFailure } from './events';
 import { markInFlight } from './in-flight';
+import { findBacklog, findDestination } from './lookup';
 import type { BrokerState } from './model';
 import { requeueLater } from './removal';
 import { type Route, routesOf, toScheduler } from './routing';
@@ -64,6 +67,8 @@ export function startScheduler(broker: BrokerState): void {
 
 /** Delivers a job and schedules its next time, in one commit. */
 function fire(broker: BrokerState, key: number, job: Message): void {
+  const target = redeliveryTargetOf(job);
+  if (target) return fireRedelivery(broker, key, job, target);
   const { delivered, nextJobs } = runJob(job, broker.clock.now(), () => newMessageId(broker));
 
   // A job that comes round again makes messages without end, so it waits for room as a sender would. It does not wait
@@ -74,11 +79,24 @@ function fire(broker: BrokerState, key: number, job: Message): void {
     broker.memory.checkRoom();
     broker.store.checkRoom(payloadSize(job));
   }
-  for (const member of membersOf(job.destination)) if (!isTemporary(member)) ensureDestination(broker, member);
+  for (const member of membersOf(job.destination)) if (!isTemporary(member)) ensureRoutable(broker, member);
   const removals = [markInFlight(broker, broker.scheduled, key, job)];
   const route = (message: Message) =>
     nextJobs.has(message) ? [toScheduler(broker, nextJobs.get(message)!)] : routesOf(broker, message);
   submit(broker, { sends: [...delivered, ...nextJobs.keys()], route, limited, removals }, (error) => {
+    if (error) requeueLater(broker, removals, error);
+  });
+}
+
+/** Returns a rejected message to the queue or subscription that it failed in. Nobody else gets it again. */
+function fireRedelivery(broker: BrokerState, key: number, job: Message, target: BacklogId): void {
+  const state =
+    target.kind === 'queue' ? ensureRoutable(broker, target.destination) : findDestination(broker, job.destination);
+  // A subscription that has been removed meanwhile took its messages with it.
+  const backlog = findBacklog(broker, target);
+  const routes = [backlog ? { state, backlogs: [backlog] } : { state: undefined, backlogs: [] }];
+  const removals = [markInFlight(broker, broker.scheduled, key, job)];
+  submit(broker, { sends: [asRedelivered(job, broker.clock.now())], route: () => routes, removals }, (error) => {
     if (error) requeueLater(broker, removals, error);
   });
 }

@@ -8,6 +8,8 @@ import type {
   TransactionSnapshot,
 } from '../../jms/broker-state';
 import { formatDestination, sameDestination } from '../../jms/destination';
+import { describeRouting } from '../../jms/routing-lines';
+import type { PolicySnapshot } from '../../jms/routing-policy';
 import type {
   Backlog,
   BrokerState,
@@ -27,7 +29,10 @@ export function backlogSnapshot(backlog: Backlog): BacklogSnapshot {
   return { id, size, inFlight: inFlight.size, unstored, lastKey, inMemory };
 }
 
-export function destinationSnapshot(broker: BrokerState, state: DestinationState): DestinationSnapshot {
+export function destinationSnapshot(
+  broker: BrokerState,
+  state: DestinationState,
+): DestinationSnapshot & PolicySnapshot {
   const { destination, owner, backlog, subscriptions, producers, counters, policy } = state;
   return {
     destination,
@@ -39,7 +44,18 @@ export function destinationSnapshot(broker: BrokerState, state: DestinationState
     counters: { ...counters },
     feedsQueues: queuesFedBy(broker, state).length > 0,
     takesDeadLetters: policy.takesDeadLetters,
+    policy,
+    policyLines: policyLinesOf(state),
   };
+}
+
+const policyLines = new WeakMap<DestinationState, string[]>();
+
+/** A destination's policy never changes, and every overview asks for its lines. */
+function policyLinesOf(state: DestinationState): string[] {
+  let lines = policyLines.get(state);
+  if (!lines) policyLines.set(state, (lines = describeRouting(state.policy)));
+  return lines;
 }
 
 export function durableSnapshot({ clientId, name, topic, selector, backlog }: Durable): DurableSnapshot {

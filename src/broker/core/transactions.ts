@@ -5,7 +5,7 @@ import { MiB } from '../../jms/limits';
 import { type Message, payloadSize } from '../../jms/message';
 import { counted } from '../../jms/wording';
 import { addUncommitted, discardUncommitted, submit } from './change';
-import { ensureDestination, newBacklog } from './destinations';
+import { ensureRoutable, newBacklog } from './destinations';
 import { emit, passesGates, replyThroughGates } from './events';
 import { infosOf, leaveBuffer } from './in-flight';
 import type { Done } from './journal';
@@ -142,7 +142,7 @@ export function commit(broker: BrokerState, transaction: TransactionState, done:
     passesGates(broker, (gate) => gate.commit?.(snapshot));
     // A destination may have been deleted since the send.
     for (const { destination } of targets.values()) {
-      if (!isTemporary(destination)) ensureDestination(broker, destination, connection);
+      if (!isTemporary(destination)) ensureRoutable(broker, destination, connection);
     }
   } catch (error) {
     return fail(error);

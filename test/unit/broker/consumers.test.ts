@@ -67,8 +67,7 @@ test('recover dispatches all again, and counts a delivery for those that were se
 test("a destination's policy decides where its dead letters go, and which", () => {
   const policyFor = (destination) => ({
     ...classicPolicies({})(destination),
-    deadLetterQueue: queue('failed'),
-    deadLettersEverything: true,
+    rejected: { to: queue('failed'), nonPersistent: true, nonDurable: true, timeToLiveMs: 0 },
   });
   const [rig, client] = rigged({ policyFor });
   const { consumer, received } = rig.consume(client, topic('t'));
