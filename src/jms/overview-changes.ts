@@ -75,8 +75,17 @@ export function applyChanges(changes: OverviewChanges, before: Overview | undefi
       if (typeof change === 'number') return before!.destinations![change]!;
       if (!Array.isArray(change)) return change;
       const [place, pending, enqueued, dequeued, held, expired, consumers, producers, uncommitted] = change;
-      const { destination } = before!.destinations![place]!;
-      return { destination, pending, enqueued, dequeued, held, expired, consumers, producers, uncommitted };
+      return {
+        ...before!.destinations![place]!,
+        pending,
+        enqueued,
+        dequeued,
+        held,
+        expired,
+        consumers,
+        producers,
+        uncommitted,
+      };
     }),
     clients: clients.map((change) => (typeof change === 'number' ? before!.clients![change]! : change)),
     applications: applications?.map((change) => (typeof change === 'number' ? before!.applications![change]! : change)),

@@ -20,6 +20,8 @@ export interface DestinationOverview {
   producers: Count;
   /** Sent in transactions that are still open. */
   uncommitted: Count;
+  /** What a configuration makes different for this destination, as short lines. Absent if nothing. */
+  policy?: string[];
 }
 
 export interface DurableId {

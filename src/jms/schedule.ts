@@ -54,24 +54,25 @@ export function asJob(sent: Message): Message {
   );
 }
 
-/** What a job that is due becomes: the message to deliver, if any, and further jobs with the times when they are due. */
+/** What a job becomes: the message to deliver now, if any, and further jobs with their times, counted from `dueAt`. */
 export function runJob(
   job: Message,
   now: number,
   newId: () => MessageId,
+  dueAt = now,
 ): { delivered: Message[]; nextJobs: Map<Message, number> } {
   const schedule = scheduleIn(decodeProperties(job));
   const { cron, repeat, period } = schedule;
   const nextJobs = new Map<Message, number>();
-  if (cron) nextJobs.set(job, nextCronTime(cron, now));
+  if (cron) nextJobs.set(job, nextCronTime(cron, dueAt));
   if (cron && repeat !== 0) {
     // Each time the cron entry comes round it starts a series of its own.
     const id = newId();
     const series = withProperties({ ...job, id }, { [CRON]: undefined, [JOB_ID]: string(formatMessageId(id)) });
-    return { delivered: [], nextJobs: nextJobs.set(series, firstDue({ ...schedule, cron: undefined }, now)) };
+    return { delivered: [], nextJobs: nextJobs.set(series, firstDue({ ...schedule, cron: undefined }, dueAt)) };
   }
   const rest = repeat !== 0 && withProperties(job, { [REPEAT]: int(repeat > 0 ? repeat - 1 : repeat) });
-  if (rest) nextJobs.set(rest, now + Math.max(1, period));
+  if (rest) nextJobs.set(rest, dueAt + Math.max(1, period));
   return { delivered: [asDelivered(cron || rest ? { ...job, id: newId() } : job, now)], nextJobs };
 }
 

@@ -9,20 +9,11 @@ import {
   membersOf,
 } from '../../jms/destination';
 import { DestinationDoesNotExist, JmsError } from '../../jms/errors';
-import { Cursor } from './message-list';
 import { clear } from './change';
 import { emit } from './events';
-import { requestDispatch } from './in-flight';
 import { covers, findDestination, isPattern, subscriptionsOf } from './lookup';
-import {
-  Backlog,
-  type BrokerState,
-  type ConnectionState,
-  type ConsumerState,
-  type DestinationState,
-  type Reader,
-  type Subscription,
-} from './model';
+import { Backlog, type BrokerState, type ConnectionState, type DestinationState, type Subscription } from './model';
+import { attachReader } from './readers';
 import { passesOn } from './routing';
 
 export function newBacklog(broker: BrokerState, id: BacklogId, storedAs?: number): Backlog {
@@ -139,28 +130,6 @@ export function addDestination(
 export function attachSubscription(subscription: Subscription, topic: DestinationState): void {
   topic.subscriptions.push(subscription);
   subscription.topics.push(topic);
-}
-
-export function attachReader(broker: BrokerState, consumer: ConsumerState, backlog: Backlog): void {
-  const upTo = consumer.info.browser ? backlog.lastKey : Infinity;
-  const reader = { consumer, backlog, cursor: new Cursor(backlog), upTo, groups: 0, allowance: 0 };
-  consumer.readers.push(reader);
-  placeReader(reader);
-  requestDispatch(broker, backlog);
-}
-
-/**
- * Inserts a reader in ActiveMQ's order of turns, and returns its place: higher priority first, then those that own
- * fewer message groups, and last among its equals.
- */
-export function placeReader(reader: Reader): number {
-  const { readers } = reader.backlog;
-  const { priority } = reader.consumer.info;
-  const isAhead = (other: Reader): boolean =>
-    (other.consumer.info.priority - priority || reader.groups - other.groups) >= 0;
-  const place = readers.findLastIndex(isAhead) + 1;
-  readers.splice(place, 0, reader);
-  return place;
 }
 
 /** Returns whether the destination existed. A consumer that names it prevents this; one with a wildcard does not. */

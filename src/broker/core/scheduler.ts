@@ -65,11 +65,11 @@ export function startScheduler(broker: BrokerState): void {
   if (scheduled.size > 0) arm(clock.now());
 }
 
-/** Delivers a job and schedules its next time, in one commit. */
-function fire(broker: BrokerState, key: number, job: Message): void {
+/** Delivers a job and schedules its next time, in one commit. `dueAt` differs from the present when a test advances the time. */
+export function fire(broker: BrokerState, key: number, job: Message, dueAt = broker.clock.now()): void {
   const target = redeliveryTargetOf(job);
   if (target) return fireRedelivery(broker, key, job, target);
-  const { delivered, nextJobs } = runJob(job, broker.clock.now(), () => newMessageId(broker));
+  const { delivered, nextJobs } = runJob(job, broker.clock.now(), () => newMessageId(broker), dueAt);
 
   // A job that comes round again makes messages without end, so it waits for room as a sender would. It does not wait
   // if its destination is empty, or jobs alone could fill the disk and leave nothing to consume.

@@ -8,6 +8,7 @@ import type {
   TransactionSnapshot,
 } from '../../jms/broker-state';
 import { formatDestination, sameDestination } from '../../jms/destination';
+import { describeDispatch } from '../../jms/dispatch-policy';
 import { describeRouting } from '../../jms/routing-lines';
 import type { PolicySnapshot } from '../../jms/routing-policy';
 import type {
@@ -54,7 +55,7 @@ const policyLines = new WeakMap<DestinationState, string[]>();
 /** A destination's policy never changes, and every overview asks for its lines. */
 function policyLinesOf(state: DestinationState): string[] {
   let lines = policyLines.get(state);
-  if (!lines) policyLines.set(state, (lines = describeRouting(state.policy)));
+  if (!lines) policyLines.set(state, (lines = [...describeRouting(state.policy), ...describeDispatch(state.policy)]));
   return lines;
 }
 

@@ -39,7 +39,7 @@ export function startAdvisories(broker: Broker, identity: BrokerIdentity): void 
   const asMessage = ({ topic: destination, build }: Advisory): Message => {
     const { subject, properties } = build();
     const origin = {
-      originBrokerName: string('localhost'),
+      originBrokerName: string(broker.name),
       originBrokerId: string(broker.id),
       originBrokerURL: string(identity.openWireUrl),
     };

@@ -24,7 +24,7 @@ export function startStatistics(broker: Broker, identity: BrokerIdentity): void 
     if (!replyTo || !/^ActiveMQ\.Statistics\.(Destination|Broker|Subscription)/.test(query.destination.name))
       return undefined;
     return answersTo(broker, identity, query).map((answer) => {
-      const named = answer && { brokerName: string('localhost'), brokerId: string(broker.id), ...answer };
+      const named = answer && { brokerName: string(broker.name), brokerId: string(broker.id), ...answer };
       const body = encodeBody({ type: 'map', entries: new Map(Object.entries(named ?? {})) });
       return createMessage({ destination: replyTo, correlationId, ...body });
     });

@@ -83,6 +83,15 @@ export class Findings {
     for (const detector of detectors) this.listeners.add(detector.events ?? [], (event) => detector.onEvent!(event));
   }
 
+  /** Forgets every finding and detector. */
+  clear(): void {
+    this.detectors = [];
+    this.listeners.clear();
+    this.standing.clear();
+    this.past.clear();
+    this.ofConsumers.clear();
+  }
+
   onEvent(event: BrokerEvent): void {
     this.reviewSoon();
     try {

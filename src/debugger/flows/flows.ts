@@ -35,7 +35,7 @@ const MOST_STORED = { messages: 1000, bytes: 8 * MiB };
 /** Follows a message through the system. It records hops as they happen, and links them only when somebody asks. */
 export class Flows {
   private readonly recorder: HopRecorder;
-  private readonly startedAt: number;
+  private startedAt: number;
   private hasReadStore = false;
   /** The backlogs that may have messages from before this run. */
   private readonly recovered: { backlog: BacklogId; size: number; lastKey: number }[];
@@ -51,6 +51,13 @@ export class Flows {
     this.recovered = [...inspect.destinations(), ...inspect.durables()].flatMap(({ backlog }) =>
       backlog?.size ? { backlog: backlog.id, size: backlog.size, lastKey: backlog.lastKey } : [],
     );
+  }
+
+  /** Forgets all hops, for a broker that has been emptied. */
+  clear(): void {
+    this.log.clear();
+    this.recovered.length = 0;
+    this.startedAt = this.parts.broker.clock.now();
   }
 
   find(request: FlowRequest): FlowAnswer {
@@ -97,7 +104,7 @@ export class Flows {
   }
 
   private describeReach(hops: HopRecord[], hasFound: boolean): string[] {
-    if (hops.length < this.log.last) {
+    if (hops.length < this.log.last - this.log.clearedUpTo) {
       const since = formatTime(hops.find(({ origin }) => origin !== 'stored')?.sentAt ?? this.parts.broker.clock.now());
       return [`History reaches back only to ${since}: the newest ${counted(hops.length, 'hop')}.`];
     }
@@ -105,7 +112,7 @@ export class Flows {
     const stored = this.recovered.reduce((sum, { size }) => sum + size, 0);
     const unread = stored - hops.filter(({ origin }) => origin === 'stored').length;
     return [
-      `History begins when the broker started, at ${formatTime(this.startedAt)}.`,
+      `History begins when the broker ${this.log.clearedUpTo > 0 ? 'was reset' : 'started'}, at ${formatTime(this.startedAt)}.`,
       ...(unread > 0 ? [`Not searched: ${counted(unread)} stored before then. Browse to one and choose Follow.`] : []),
     ];
   }

@@ -92,6 +92,8 @@ export function isOfSession({ id }: ConsumerInfo, { connectionId, sessionId }: P
 export class HopLog {
   /** The serial of the newest hop. */
   last = 0;
+  /** The hops up to this serial were forgotten in a reset. */
+  clearedUpTo = 0;
   /** The hops that lie in a backlog, by their key. */
   readonly open = new KeyMap<HopRecord>();
   private readonly records: HopRecord[] = [];
@@ -102,6 +104,11 @@ export class HopLog {
   constructor(readonly limits = LOG_LIMITS) {
     this.properties = new ByteRing(limits.propertyBytes);
     this.bodies = new ByteRing(limits.bodyBytes);
+  }
+
+  clear(): void {
+    this.clearedUpTo = this.last;
+    this.open.deleteUpTo(Infinity);
   }
 
   add(message: Message, origin: Origin, sentAt: number): HopRecord {
@@ -153,7 +160,7 @@ export class HopLog {
 
   /** Undefined once the hop has made room for a newer one. */
   get(serial: number): HopRecord | undefined {
-    const hop = serial > 0 ? this.records[(serial - 1) % this.limits.hops] : undefined;
+    const hop = serial > this.clearedUpTo ? this.records[(serial - 1) % this.limits.hops] : undefined;
     return hop?.serial === serial ? hop : undefined;
   }
 

@@ -51,6 +51,7 @@ export class History {
   last = 0;
   /** The newest entry that an injected fault wrote. */
   lastFault: Entry | undefined;
+  private clearedUpTo = 0;
   private readonly clock: Clock;
   private readonly capacity: number;
   private readonly references: unknown[] = [];
@@ -66,7 +67,13 @@ export class History {
 
   /** The sequence of the oldest event that is still kept. */
   get first(): number {
-    return Math.max(1, this.last - this.capacity + 1);
+    return Math.max(this.clearedUpTo + 1, this.last - this.capacity + 1);
+  }
+
+  /** Forgets all events. Sequences go on. */
+  clear(): void {
+    this.clearedUpTo = this.last;
+    this.lastFault = undefined;
   }
 
   add<Detail>(
