@@ -5,6 +5,7 @@ import { Context } from './commands/context';
 import { reportEditorDebugging, showDebuggerStatus } from './commands/debugger/status';
 import { registerMessageFiles } from './commands/files/register';
 import { PAGE_NAMES } from './commands/manifest/messages';
+import { registerMcpServer } from './commands/mcp';
 import { registerCommands } from './commands/register';
 import { reportInterruptions } from './commands/sessions/interruptions';
 import { booleanSetting } from './commands/settings';
@@ -22,6 +23,7 @@ export function activate(extension: vscode.ExtensionContext): Context | undefine
   context.onFirstUse(() => createPanels(context));
   registerCommands(context);
   registerBrokerTask(context);
+  registerMcpServer(context);
   restorePages(context);
   reportInterruptions(context);
   context.onFirstUse(() => showStatus(context));

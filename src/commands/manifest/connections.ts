@@ -3,7 +3,10 @@ import { type Feature, inTitle } from './feature';
 const text = (description: string): object => ({ type: 'string', description });
 const STORE = 'A PEM, PKCS#12 or JKS file. A relative path starts at the workspace folder.';
 
+export const MCP_PROVIDER_ID = 'jms.mcp';
+
 export const connections = {
+  contributes: { mcpServerDefinitionProviders: [{ id: MCP_PROVIDER_ID, label: 'JMS Workbench' }] },
   commands: {
     'jms.addConnection': { title: 'Add Connection', icon: 'plug', menus: inTitle('jms.explorer', 'navigation@4') },
     'jms.connect': {
@@ -84,6 +87,13 @@ export const connections = {
           },
         },
       },
+    },
+    'jms.agents.allowChanges': {
+      type: 'boolean',
+      default: false,
+      scope: 'machine',
+      markdownDescription:
+        "Let the editor's AI agents send, consume, move and delete messages, and arm faults. Otherwise they can only look. They never change a read-only connection. Only your user settings can turn this on.",
     },
   },
 } satisfies Feature;
