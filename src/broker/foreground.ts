@@ -8,6 +8,8 @@ import { takeOver } from './successor';
 export interface ForegroundBroker {
   /** That of the first run. The URLs and the data folder stay the same across crashes. */
   identity: BrokerIdentity;
+  /** The `startedAt` of the run that is serving now, or undefined between a crash and the next run. */
+  startedAt(): number | undefined;
   stop(): void;
   /** Settles once the broker has stopped for good. Rejects with a StartError if it did not come back from a crash. */
   stopped: Promise<void>;
@@ -23,6 +25,7 @@ export async function runInForeground(
   onLog: (entry: LogEntry) => void,
 ): Promise<ForegroundBroker> {
   let crashed: CrashReport | undefined;
+  let restarting = false;
   let stopping = false;
 
   const start = (current: BrokerOptions, report?: CrashReport): Promise<RunningBroker> => {
@@ -30,6 +33,7 @@ export async function runInForeground(
     log.listeners.add(onLog);
     const crash = (next: CrashReport): void => {
       crashed = next;
+      restarting = true;
       // What was under way now fails on the closed store, which is not worth reporting.
       log.listeners.clear();
     };
@@ -47,7 +51,8 @@ export async function runInForeground(
       // This turn of the event loop still belongs to the broker that crashed.
       await new Promise(setImmediate);
       running = await takeOver(() => start(onSamePorts(options, identity), report));
-      // Even then it starts first, because only an orderly stop removes the control file.
+      restarting = crashed !== undefined;
+      // A stop during a crash waits for the new run, because only an orderly stop removes the control file.
       if (stopping) running.stop();
       await running.stopped;
     }
@@ -56,5 +61,6 @@ export async function runInForeground(
     stopping = true;
     running.stop();
   };
-  return { identity, stop, stopped: restartAfterCrashes() };
+  const startedAt = (): number | undefined => (restarting ? undefined : running.identity.startedAt);
+  return { identity, startedAt, stop, stopped: restartAfterCrashes() };
 }

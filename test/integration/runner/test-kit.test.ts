@@ -1,0 +1,38 @@
+import { existsSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { EmbeddedConnection } from '../../../src/bridge/embedded/connection.ts';
+import { cliPath } from '../../support/broker.ts';
+import { sandbox } from './support.ts';
+
+test('it answers requests, also bad ones and across a crash, and ends with its input', async () => {
+  const { start, leftovers } = sandbox();
+  const kit = start(['test-kit']);
+  const { ready } = JSON.parse(await kit.nextLine());
+  expect(ready.url).toMatch(/^tcp:\/\/127\.0\.0\.1:(?!61616$)\d+$/);
+  expect(ready.properties).toMatchObject({ JMS_URL: ready.url, 'spring.activemq.broker-url': ready.url });
+  const ask = async (operation: string, input?: object) =>
+    JSON.parse(await kit.ask(JSON.stringify({ id: 7, operation, input })));
+
+  expect(await ask('send', { destination: 'orders', body: 'grüß\u2028€' })).toMatchObject({ id: 7, result: {} });
+  expect((await ask('send', { destination: 'orders', priority: 10 })).error.message).toContain('"priority"');
+  expect((await ask('nothing')).error.message).toContain('no operation "nothing"');
+  expect((await ask('export', { destination: 'orders', file: 'x' })).error.message).toContain('uses files');
+  for (const line of ['{', 'null']) expect(JSON.parse(await kit.ask(line))).toMatchObject({ id: null, error: {} });
+
+  const other = new EmbeddedConnection({ dataFolder: ready.dataFolder, cliPath });
+  await other.attach();
+  await other.debugging.crash().finally(() => other.dispose());
+  expect((await ask('browse', { destination: 'orders' })).result.messages).toMatchObject([{ body: 'grüß\u2028€' }]);
+
+  await kit.finish();
+  expect(kit.output).toBe(`${kit.lines.join('\n')}\n`);
+  expect([existsSync(ready.dataFolder), leftovers()]).toEqual([false, []]);
+});
+
+test('a broker that cannot start is one line with the cause', async () => {
+  const kit = sandbox().start(['test-kit', '--dead-letter-prefix', 'a,b']);
+  expect(await kit.exited).toBe(1);
+  expect(kit.lines.map((line) => JSON.parse(line))).toEqual([
+    { error: { message: expect.stringContaining('prefix') } },
+  ]);
+});
