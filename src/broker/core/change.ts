@@ -175,6 +175,7 @@ export function clear(broker: BrokerState, backlog: Backlog, upTo: number, cause
 export function edit(broker: BrokerState, deliveries: Delivery[], changes: Partial<Omit<Message, 'id'>>): void {
   const { store } = broker;
   const newSequence = 'content' in changes ? ++broker.lastSequence : undefined;
+  if (newSequence && deliveries.some(({ stored }) => stored)) broker.storedEarlier?.add(newSequence);
   const edits = deliveries.map((delivery) => {
     const old = delivery.backlog.load(delivery.info.key)!;
     const id = { ...old.id, brokerSequence: newSequence ?? old.id.brokerSequence };

@@ -1,1 +1,1 @@
-export type { DispatchPolicy } from '../../jms/dispatch-policy';
+export { describeDispatch, type DispatchPolicy } from '../../jms/dispatch-policy';

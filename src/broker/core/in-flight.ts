@@ -33,7 +33,9 @@ export function markInFlight(
   message: Message,
   consumer?: ConsumerState,
 ): Delivery {
-  const { id: messageId, destination, persistent } = message;
+  const { id: messageId, persistent } = message;
+  // A virtual topic's copy in a queue can still name the topic as its destination.
+  const destination = backlog.id.kind === 'queue' ? backlog.id.destination : message.destination;
   const since = broker.clock.now();
   const requeues = backlog.redeliveries.get(key) ?? 0;
   const state = backlog === broker.scheduled ? undefined : broker.destinations[destination.kind].get(destination.name);

@@ -4,6 +4,7 @@ import { MESSAGE_OVERHEAD_BYTES } from '../../jms/pinned-bytes';
 import { noteGarbage } from '../../system/garbage';
 import { KeyMap } from '../../system/key-map';
 import type { Memory } from './memory';
+import type { StoredEarlier } from './persistence';
 import type { Deadline, Head, MessageRows, Store } from './store';
 
 /**
@@ -18,6 +19,8 @@ export class MessageList {
   readonly number: number;
   /** Whether its persistent messages survive a restart. */
   readonly durable: boolean;
+  /** Set while persistence is off. */
+  storedEarlier: StoredEarlier | undefined;
 
   /** Includes the messages in flight. */
   size = 0;
@@ -57,7 +60,9 @@ export class MessageList {
   /** Whether this message has, or would have, a row in the store. */
   stores(message: Message): boolean {
     // ActiveMQ's scheduler keeps non-persistent messages too.
-    return this.durable && (message.persistent || this.id.kind === 'scheduled');
+    return (
+      this.durable && (message.persistent || this.id.kind === 'scheduled') && (this.storedEarlier?.has(message) ?? true)
+    );
   }
 
   /** The caller has already stored a persistent message. Without a consumer, such a message is not kept in memory. */

@@ -4,6 +4,7 @@ import type { Cancel, Clock } from '../../jms/clock';
 import type { Destination, DestinationKind } from '../../jms/destination';
 import type { Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
+import type { BrokerFeatures } from '../../jms/routing-policy';
 import type { Selector } from '../../jms/selector';
 import type { Authenticate } from './access';
 import type { Deliveries } from './deliveries';
@@ -12,6 +13,7 @@ import { KeyMap } from '../../system/key-map';
 import type { Memory } from './memory';
 import { type Cursor, MessageList } from './message-list';
 import type { DestinationPolicy, PolicyFor } from './policy';
+import type { StoredEarlier } from './persistence';
 import type { Store } from './store';
 
 // The broker's state. Only the core sees it: the other files here are the functions that change it.
@@ -24,6 +26,8 @@ export interface BrokerParts {
   readonly policyFor: PolicyFor;
   /** Without it any login is accepted. */
   readonly authenticate?: Authenticate | undefined;
+  /** Without it, all are on. */
+  readonly features?: BrokerFeatures | undefined;
   /** Gets what a listener throws. */
   readonly onFault: (error: Error) => void;
 }
@@ -51,6 +55,8 @@ export interface BrokerState extends BrokerParts {
   readonly gates: Gate[];
   readonly listeners: Listeners;
   readonly services: Service[];
+  /** Set while persistence is off. */
+  readonly storedEarlier?: StoredEarlier | undefined;
 
   readonly destinations: Record<DestinationKind, Map<string, DestinationState>>;
   /** The queues that virtual topics feed. */
