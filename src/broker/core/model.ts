@@ -6,7 +6,8 @@ import type { Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
 import type { BrokerFeatures } from '../../jms/routing-policy';
 import type { Selector } from '../../jms/selector';
-import type { Authenticate } from './access';
+import type { ClientProbe } from '../../jms/testing';
+import type { Authenticate, Rights } from './access';
 import type { Deliveries } from './deliveries';
 import type { Journal } from './journal';
 import { KeyMap } from '../../system/key-map';
@@ -130,6 +131,8 @@ export interface Transport {
   readonly address: string;
   /** Too much is waiting to be written. The server calls `Connection.resume` when that ends. */
   readonly congested: boolean;
+  /** Set if the protocol can ask its client how far it has got. */
+  readonly probe?: ClientProbe | undefined;
   /** Drops the socket at once. The server then closes the `Connection`, in a later turn. */
   cut(cause: string): void;
 }
@@ -137,6 +140,8 @@ export interface Transport {
 export interface ConnectionState {
   readonly info: ConnectionInfo;
   readonly transport: Transport;
+  /** Undefined if the user may do everything. */
+  readonly rights?: Rights | undefined;
   readonly consumers: Map<string, ConsumerState>;
   readonly producers: Map<string, ProducerState>;
   readonly temporaries: Set<DestinationState>;

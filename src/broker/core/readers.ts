@@ -3,6 +3,9 @@ import { Cursor } from './message-list';
 import type { Backlog, BrokerState, ConsumerState, Reader } from './model';
 
 export function attachReader(broker: BrokerState, consumer: ConsumerState, backlog: Backlog): void {
+  // A wildcard covers only the queues that its user may read.
+  if (backlog.id.kind === 'queue' && consumer.connection.rights?.allows('read', backlog.id.destination) === false)
+    return;
   const upTo = consumer.info.browser ? backlog.lastKey : Infinity;
   const reader = { consumer, backlog, cursor: new Cursor(backlog), upTo, groups: 0, allowance: 0 };
   consumer.readers.push(reader);

@@ -12,7 +12,11 @@ import type { BrokerState, Durable, Subscription } from './model';
 import { durableSnapshot } from './snapshots';
 
 export function subscribe(broker: BrokerState, subscription: Subscription): void {
-  for (const state of matchingDestinations(broker, subscription.topic)) attachSubscription(subscription, state);
+  const rights = broker.connections.get(subscription.connectionId ?? '')?.rights;
+  for (const state of matchingDestinations(broker, subscription.topic)) {
+    // A wildcard covers only the topics that its user may read.
+    if (rights?.allows('read', state.destination) !== false) attachSubscription(subscription, state);
+  }
   if (hasPattern(broker, subscription.topic)) broker.wildcardSubscriptions.add(subscription);
 }
 
