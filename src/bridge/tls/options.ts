@@ -1,6 +1,6 @@
-import type { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import * as tls from 'node:tls';
+import { identityIn } from '../../wire/key-stores/store-contents';
 import { ConnectError } from '../endpoint';
 import { readKeyStore } from './key-store';
 import { systemAuthorities } from './system-authorities';
@@ -51,19 +51,7 @@ async function identityOf(
   const store = await readKeyStore(file, password);
   const { keys } = keyFile ? await readKeyStore(keyFile, password) : store;
   if (keys.length === 0) throw new ConnectError('certificate', `${keyFile ?? file} holds no private key.`);
-  for (const key of keys) {
-    const own = store.certificates.find((certificate) => certificate.checkPrivateKey(key));
-    if (!own) continue;
-    return { key: key.export({ format: 'pem', type: 'pkcs8' }), cert: chainOf(own, store.certificates).join('') };
-  }
-  throw new ConnectError('certificate', `No certificate in ${file} belongs to the private key.`);
-}
-
-function chainOf(own: X509Certificate, certificates: X509Certificate[]): X509Certificate[] {
-  const chain = [own];
-  for (const link of chain) {
-    const issuer = certificates.find((other) => link.checkIssued(other));
-    if (issuer && !chain.some(({ raw }) => raw.equals(issuer.raw))) chain.push(issuer);
-  }
-  return chain;
+  const identity = identityIn({ keys, certificates: store.certificates });
+  if (!identity) throw new ConnectError('certificate', `No certificate in ${file} belongs to the private key.`);
+  return identity;
 }

@@ -1,39 +1,64 @@
 import type { Socket } from 'node:net';
-import type { Broker } from '../core';
-import type { Log } from '../log';
+import { join } from 'node:path';
+import type { BrokerOptions, ListenerInfo } from '../control/protocol';
+import type { Accept, Channel, Refuse } from './channel';
+import type { Connector, ProtocolName, Serving } from './connector';
+import { detect } from './detect';
 import { serveOpenWire } from './openwire/connection';
 import { serveStomp } from './stomp/connection';
 import { listenOnTcp } from './tcp';
 
-/** What a protocol does with each socket, and the scheme of its URLs. */
-const PROTOCOLS = {
-  OpenWire: { scheme: 'tcp', serve: serveOpenWire },
-  STOMP: { scheme: 'stomp', serve: serveStomp },
-} satisfies Record<string, { scheme: string; serve(broker: Broker, log: Log, socket: Socket): void }>;
-
-/** How sockets are accepted. */
-const TRANSPORTS = { tcp: listenOnTcp };
-
-/** A protocol over a transport, on one port. */
-export interface ListenerRow {
-  protocol: keyof typeof PROTOCOLS;
-  transport: keyof typeof TRANSPORTS;
-  host: string;
-  port: number;
-  /** The broker starts without an optional listener whose port it cannot have. */
-  optional: boolean;
-}
+/** What a protocol does with each connection, and the schemes of its URLs. */
+const PROTOCOLS: Record<ProtocolName, { plain: string; tls: string; serve(serving: Serving, channel: Channel): void }> =
+  {
+    OpenWire: { plain: 'tcp', tls: 'ssl', serve: serveOpenWire },
+    STOMP: { plain: 'stomp', tls: 'stomp+ssl', serve: serveStomp },
+  };
 
 export interface Listener {
-  /** Where a client on this machine connects. */
-  url: string;
+  info: ListenerInfo;
+  /** Where a client on this machine connects: `host:port`. */
+  address: string;
   close(): void;
 }
 
-/** Throws a StartError. */
-export async function startListener(broker: Broker, log: Log, row: ListenerRow): Promise<Listener> {
-  const { scheme, serve } = PROTOCOLS[row.protocol];
-  const accept = (socket: Socket): void => serve(broker, log, socket);
-  const { address, close } = await TRANSPORTS[row.transport](row.protocol, row.host, row.port, accept);
-  return { url: `${scheme}://${address}`, close };
+/** Stacks a connector's protocols on WebSocket, on TLS, on TCP, as far as it has them. Throws a StartError. */
+export async function startListener(serving: Serving, options: BrokerOptions): Promise<Listener> {
+  const { connector, log } = serving;
+  const { name, protocols, tls, webSocket, maxConnections = Infinity } = connector;
+  const what = titleOf(connector);
+  const refuse: Refuse = (channel, cause) => {
+    const from = channel.remoteAddress ? `from tcp://${channel.remoteAddress}:${channel.remotePort} ` : '';
+    log.write('warn', `A connection ${from}to the port for ${what} was closed: ${cause}.`);
+    channel.destroy();
+  };
+
+  let accept: Accept = (channel) => {
+    const serve = (protocol: ProtocolName): void => PROTOCOLS[protocol].serve(serving, channel);
+    if (protocols.length === 1) serve(protocols[0]!);
+    else detect(channel, protocols, serve);
+  };
+  if (webSocket) accept = (await import('./websocket')).overWebSocket(options.allowedOrigins ?? [], accept, refuse);
+  let trust: ListenerInfo['trust'];
+  if (tls) {
+    let { identity } = tls;
+    const folder = options.certificateFolder ?? join(options.dataFolder, 'tls');
+    if (!identity)
+      ({ identity, trust } = await (await import('./development-certificate')).developmentCertificate(folder));
+    accept = (await import('./tls')).overTls(tls, identity, accept, refuse);
+  }
+
+  const onSocket = (socket: Socket, open: number): void => {
+    if (open > maxConnections) refuse(socket, `the connector allows only ${maxConnections} connections`);
+    else accept(socket);
+  };
+  const { address, port, close } = await listenOnTcp(what, options.host, connector.port, onSocket);
+  const scheme = webSocket ? (tls ? 'wss' : 'ws') : PROTOCOLS[protocols[0]!][tls ? 'tls' : 'plain'];
+  return { info: { name, url: `${scheme}://${address}`, port, ...(trust && { trust }) }, address, close };
+}
+
+/** As in "STOMP over TLS". */
+export function titleOf({ protocols, tls, webSocket }: Connector): string {
+  const transport = webSocket ? `${tls ? 'secure ' : ''}WebSocket` : tls && 'TLS';
+  return `${protocols.join(' and ')}${transport ? ` over ${transport}` : ''}`;
 }

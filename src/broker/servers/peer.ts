@@ -1,13 +1,13 @@
-import type { Socket } from 'node:net';
 import { ByteWriter } from '../../jms/bytes';
 import { SLICE_MS } from '../../jms/clock';
 import { JmsError, messageOf } from '../../jms/errors';
 import { MiB } from '../../jms/limits';
+import type { ClientProbe } from '../../jms/testing';
 import type { Connection, Transport } from '../core';
 import type { Log } from '../log';
+import { type Channel, HANDSHAKE_MS, HANDSHAKE_TOO_SLOW } from './channel';
 import { isLoopback } from './tcp';
 
-const HANDSHAKE_MS = 10_000;
 /** With this many bytes unsent, the client is congested and nothing more is dispatched to its consumers. */
 const CONGESTED_BYTES = MiB;
 /** A congested client still gets answers. If this many pile up, it keeps asking and never reads, and is cut off. */
@@ -41,11 +41,15 @@ export interface Protocol {
 export class Peer implements Transport {
   readonly protocol: string;
   readonly address: string;
+  readonly secure: boolean;
+  readonly certificateSubject: string | undefined;
   /** Set by the protocol once the core has accepted the client. */
   connection: Connection | undefined;
+  /** Set by a protocol that can ask its client how far it has got. */
+  probe: ClientProbe | undefined;
 
   private readonly log: Log;
-  private readonly socket: Socket;
+  private readonly socket: Channel;
   private pending: ByteWriter | undefined;
   /** Set while congested: how much was unsent when that began. */
   private stall: { bytes: number; warning: NodeJS.Timeout } | undefined;
@@ -56,19 +60,18 @@ export class Peer implements Transport {
   private ending = false;
   private cause: string | undefined;
 
-  constructor(log: Log, socket: Socket, protocol: string) {
+  constructor(log: Log, socket: Channel, protocol: string) {
     this.log = log;
     this.socket = socket;
     this.protocol = protocol;
+    this.secure = socket.encrypted ?? false;
+    this.certificateSubject = socket.certificateSubject;
     this.address = `tcp://${socket.remoteAddress}:${socket.remotePort}`;
   }
 
   start(protocol: Protocol): void {
     const { socket } = this;
-    this.handshake = setTimeout(
-      () => this.cut(`it did not finish its handshake in ${HANDSHAKE_MS / 1000} s`),
-      HANDSHAKE_MS,
-    );
+    this.handshake = setTimeout(() => this.cut(HANDSHAKE_TOO_SLOW), HANDSHAKE_MS);
     socket.on('data', (chunk: Buffer) => {
       this.heard = true;
       this.guarded(() => protocol.push(chunk));
@@ -109,9 +112,9 @@ export class Peer implements Transport {
     }
   }
 
-  /** True once no more input will be handled. */
+  /** True once nothing more can reach the client. */
   get ended(): boolean {
-    return this.ending;
+    return this.ending || !this.socket.writable;
   }
 
   get congested(): boolean {
@@ -120,6 +123,7 @@ export class Peer implements Transport {
 
   handshakeDone(): void {
     clearTimeout(this.handshake);
+    this.socket.onAccepted?.();
   }
 
   /** What is written here goes out in one piece, when the current turn of the event loop ends. */
@@ -127,6 +131,14 @@ export class Peer implements Transport {
     if (this.pending) return this.pending;
     process.nextTick(this.flush);
     return (this.pending = spareWriters.pop() ?? new ByteWriter());
+  }
+
+  /** Writes one whole frame, which over a WebSocket is a message of its own. */
+  writeFrame(frame: Uint8Array): void {
+    if (!this.socket.keepsBoundaries) return this.writer.bytes(frame);
+    if (this.ending) return;
+    this.socket.write(frame);
+    this.afterWrite(false);
   }
 
   /** Calls `beat` whenever nothing was written for a whole interval, so the longest silence is two. */
@@ -190,9 +202,14 @@ export class Peer implements Transport {
     const { socket, pending } = this;
     this.pending = undefined;
     if (!pending || this.ending) return;
-    this.wrote = true;
     const wasCongested = pending.length > CONGESTED_BYTES;
     socket.write(pending.finish(), (error) => error || keepForReuse(pending));
+    this.afterWrite(wasCongested);
+  };
+
+  private afterWrite(wasCongested: boolean): void {
+    const { socket } = this;
+    this.wrote = true;
     const unsent = socket.writableLength;
     if (this.stall) {
       if (unsent > this.stall.bytes + UNREAD_ANSWER_BYTES) this.cut('it keeps sending and never reads the answers');
@@ -203,22 +220,11 @@ export class Peer implements Transport {
     } else if (wasCongested) {
       this.resume();
     }
-  };
+  }
 
   private resume(): void {
     clearTimeout(this.stall?.warning);
     this.stall = undefined;
     this.connection?.resume();
   }
-}
-
-/** Guesses from its first bytes which protocol a client on the wrong port is speaking. */
-export function recognise(start: Buffer): string | undefined {
-  const text = start.toString('latin1', 0, 16);
-  if (/^(GET|POST|PUT|HEAD|DELETE|OPTIONS|PATCH|PRI) /.test(text)) return 'an HTTP request';
-  if (/^(CONNECT|STOMP)\r?\n/.test(text)) return 'STOMP';
-  if (text.startsWith('AMQP')) return 'AMQP';
-  if (text.startsWith('ActiveMQ', 5)) return 'OpenWire';
-  if (text.includes('MQTT') || text.includes('MQIsdp')) return 'MQTT';
-  return start[0] === 0x16 && start[1] === 3 ? 'a TLS handshake' : undefined;
 }

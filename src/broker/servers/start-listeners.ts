@@ -1,41 +1,66 @@
-import { messageOf } from '../../jms/errors';
 import type { BrokerIdentity, BrokerOptions } from '../control/protocol';
 import type { Broker } from '../core';
 import type { Log } from '../log';
-import { type Listener, startListener } from './listeners';
+import { StartError } from '../start-error';
+import type { Connector } from './connector';
+import { type Listener, startListener, titleOf } from './listeners';
+import { isPlain, planConnectors, type PlannedConnector } from './plan';
+import { LOOPBACK } from './tcp';
 
 export interface Listeners {
-  urls: Pick<BrokerIdentity, 'openWireUrl' | 'stompUrl' | 'stompProblem' | 'listeners'>;
+  urls: Required<Pick<BrokerIdentity, 'openWireUrl' | 'stompUrl' | 'stompProblem' | 'listeners'>>;
   close(): void;
 }
 
-/** Starts the listeners that the options ask for. Throws a StartError, and then none is left open. */
-export async function startListeners(broker: Broker, log: Log, options: BrokerOptions): Promise<Listeners> {
-  const started: Listener[] = [];
+/** Starts the listeners of the options and the configuration. Throws a StartError, and then none is left open. */
+export async function startListeners(
+  broker: Broker,
+  log: Log,
+  options: BrokerOptions,
+  connectors?: Connector[],
+): Promise<Listeners> {
+  const planned = planConnectors(options, connectors);
+  const started = new Map<PlannedConnector, Listener>();
   const close = (): void => started.forEach((listener) => listener.close());
-  const urls: Listeners['urls'] = { openWireUrl: '', stompUrl: null, stompProblem: null, listeners: [] };
-  const { freePorts, openWirePort = freePorts ? 0 : 61_616, stompPort = freePorts ? 0 : 61_613 } = options;
-  // Most users need only OpenWire, so a taken STOMP port does not stop the broker.
-  const table = [
-    { protocol: 'OpenWire', transport: 'tcp', port: openWirePort, optional: false, urlField: 'openWireUrl' },
-    { protocol: 'STOMP', transport: 'tcp', port: stompPort, optional: true, urlField: 'stompUrl' },
-  ] as const;
-  for (const { urlField, port, ...row } of table) {
-    if (port === null) continue;
+  let stompProblem: string | null = null;
+  // Those that must start go first, and those on a free port last, so that none takes a port that another needs more.
+  const rank = ({ port, optional }: PlannedConnector): number => (port === 0 ? 2 : Number(optional));
+  for (const connector of planned.toSorted((a, b) => rank(a) - rank(b))) {
     try {
-      const name = row.protocol.toLowerCase();
-      const wanted = options.formerPorts?.[name] ?? port;
-      started.push(await startListener(broker, log, { ...row, host: options.host, port: wanted }));
-      const url = (urls[urlField] = started.at(-1)!.url);
-      urls.listeners!.push({ name, url, port: Number(new URL(url).port) });
+      const other = [...started].find(([, { info }]) => info.port === connector.port)?.[0];
+      if (other) {
+        const both = `${titleOf(other)} and for ${titleOf(connector)}`;
+        throw new StartError('other', `Port ${connector.port} cannot be both for ${both}.`);
+      }
+      const host = connector.internal ? LOOPBACK : options.host;
+      started.set(connector, await startListener({ broker, log, connector }, { ...options, host }));
     } catch (error) {
-      if (!row.optional) {
+      if (error instanceof StartError) error.problem.portFlag = connector.portFlag;
+      if (!connector.optional || !(error instanceof StartError)) {
         close();
         throw error;
       }
-      urls.stompProblem = messageOf(error);
-      log.write('warn', `${messageOf(error)} The broker runs without ${row.protocol}.`);
+      if (isPlain(connector)) stompProblem ??= error.message;
+      log.write('warn', `${error.message} The broker runs without ${titleOf(connector)}.`);
     }
   }
-  return { urls, close };
+
+  const running = planned.filter((connector) => started.has(connector));
+  const listeners = running.map((connector) => ({
+    ...started.get(connector)!.info,
+    ...(connector.internal && { internal: true }),
+  }));
+  for (const { url, trust, internal } of listeners) {
+    if (trust) log.write('info', `For ${url}, Java's trust store is ${trust.trustStore} (password ${trust.password}).`);
+    if (internal)
+      log.write('info', `The configuration has no plain OpenWire, so ${url} is for the editor and commands.`);
+  }
+  const plain = running.filter(isPlain);
+  const openWire = plain.find(({ protocols }) => protocols[0] === 'OpenWire')!;
+  const stomp =
+    plain.find(({ protocols }) => protocols[0] === 'STOMP') ??
+    plain.find(({ protocols }) => protocols.includes('STOMP'));
+  const stompUrl = stomp ? `stomp://${started.get(stomp)!.address}` : null;
+  const openWireUrl = started.get(openWire)!.info.url;
+  return { urls: { openWireUrl, stompUrl, stompProblem: stomp ? null : stompProblem, listeners }, close };
 }

@@ -12,6 +12,7 @@ export function isLoopback(host: string): boolean {
 export interface TcpListener {
   /** Where a client on this machine connects: `host:port`. */
   address: string;
+  port: number;
   close(): void;
 }
 
@@ -19,12 +20,12 @@ export async function listenOnTcp(
   what: string,
   host: string,
   port: number,
-  accept: (socket: Socket) => void,
+  accept: (socket: Socket, openSockets: number) => void,
 ): Promise<TcpListener> {
   const sockets = new Set<Socket>();
   const onSocket = (socket: Socket): void => {
-    sockets.add(socket.once('close', () => sockets.delete(socket)));
-    accept(socket);
+    sockets.add(socket.on('error', () => {}).once('close', () => sockets.delete(socket)));
+    accept(socket, sockets.size);
   };
   const servers: Server[] = [];
   const close = (): void => {
@@ -49,7 +50,7 @@ export async function listenOnTcp(
       );
     }
     const reachable = host === '0.0.0.0' || host === '::' ? LOOPBACK : host;
-    return { address: `${isIPv6(reachable) ? `[${reachable}]` : reachable}:${bound}`, close };
+    return { address: `${isIPv6(reachable) ? `[${reachable}]` : reachable}:${bound}`, port: bound, close };
   } catch (error) {
     close();
     throw await explain(error as NodeJS.ErrnoException, what, host, port);

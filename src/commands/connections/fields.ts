@@ -3,7 +3,7 @@ import { type BrokerUrl, parseBrokerUrl } from '../../bridge/broker-url';
 import { parseJolokiaUrl, type Passwords, type Profile } from '../../bridge/external/profile';
 import { needsPassword, readKeyStore } from '../../bridge/tls/key-store';
 import type { TlsSettings } from '../../bridge/tls/options';
-import type { KeyStore } from '../../bridge/tls/store-contents';
+import type { KeyStore } from '../../wire/key-stores/store-contents';
 import { answered, input, pick, required } from '../ui/prompts';
 
 /** A connection while it is being added or edited. Each question here returns a changed copy. */

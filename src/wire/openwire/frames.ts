@@ -1,5 +1,6 @@
 import { JmsError } from '../../jms/errors';
 import { limits, MiB } from '../../jms/limits';
+import { formatLimit } from '../format-limit';
 
 /**
  * The limit for dispatches is higher: one wraps a message that may be at the limit, and a dead letter gains properties.
@@ -12,7 +13,7 @@ export class FrameTooLarge extends JmsError {
   readonly start: Buffer;
 
   constructor(size: number, limit: number, start: Buffer) {
-    super('MessageFormatException', `A frame announces ${size} bytes; the limit is ${limit / MiB} MiB.`);
+    super('MessageFormatException', `A frame announces ${size} bytes; the limit is ${formatLimit(limit)}.`);
     this.size = size;
     this.start = start;
   }

@@ -1,5 +1,6 @@
 import { malformed } from '../../jms/bytes';
-import { limits, MiB } from '../../jms/limits';
+import { limits } from '../../jms/limits';
+import { formatLimit } from '../format-limit';
 
 export type StompVersion = '1.0' | '1.1' | '1.2';
 
@@ -44,6 +45,12 @@ export class FrameParser {
   /** Undefined while reading headers; null for a body that ends at the first NUL. */
   private bodyBytes: number | null | undefined;
 
+  private readonly maxBytes: number;
+
+  constructor(maxBytes: number = limits.frameBytes) {
+    this.maxBytes = maxBytes;
+  }
+
   get midFrame(): boolean {
     return this.frame !== undefined || this.partBytes > 0;
   }
@@ -54,7 +61,7 @@ export class FrameParser {
 
   next(): Frame | undefined {
     while (this.bodyBytes === undefined) {
-      const line = this.takeUntil(this.input.indexOf(NEWLINE), LONGEST_LINE, 'A line');
+      const line = this.takeUntil(this.input.indexOf(NEWLINE), LONGEST_LINE, 'line');
       if (!line) return undefined;
       this.frameBytes += line.length;
       // Only STOMP 1.1 reads a carriage return as part of the line.
@@ -64,7 +71,7 @@ export class FrameParser {
     const missing = this.bodyBytes === null ? undefined : this.bodyBytes - this.partBytes;
     const end = missing === undefined ? this.input.indexOf(0) : missing < this.input.length ? missing : -1;
     if (end >= 0 && this.input[end] !== 0) throw malformed('No NUL byte follows the content-length bytes of a body.');
-    const body = this.takeUntil(end, limits.frameBytes - this.frameBytes, 'A frame');
+    const body = this.takeUntil(end, this.maxBytes - this.frameBytes, 'frame');
     if (!body) return undefined;
     const frame = { ...this.frame!, body };
     this.frame = this.bodyBytes = undefined;
@@ -75,12 +82,12 @@ export class FrameParser {
   /**
    * Returns everything before the terminator at index `end` of the input. If `end` is -1, buffers the input instead.
    */
-  private takeUntil(end: number, limit: number, what: string): Buffer | undefined {
+  private takeUntil(end: number, limit: number, what: 'line' | 'frame'): Buffer | undefined {
     const piece = end < 0 ? this.input : this.input.subarray(0, end);
     this.input = this.input.subarray(end < 0 ? this.input.length : end + 1);
     this.partBytes += piece.length;
     if (this.partBytes > limit) {
-      throw malformed(`${what} is longer than ${limit > MiB ? `${limits.frameBytes / MiB} MiB` : `${limit} bytes`}.`);
+      throw malformed(`A ${what} is longer than ${formatLimit(what === 'line' ? limit : this.maxBytes)}.`);
     }
     if (piece.length > 0) this.parts.push(piece);
     if (end < 0) return undefined;
@@ -118,8 +125,8 @@ export class FrameParser {
     const text = headers.get('content-length')?.trim();
     if (text === undefined) return null;
     if (!/^\d+$/.test(text)) throw malformed(`The content-length "${text.slice(0, 40)}" is not a number of bytes.`);
-    if (Number(text) + this.frameBytes > limits.frameBytes) {
-      throw malformed(`A frame announces ${text.slice(0, 40)} bytes; the limit is ${limits.frameBytes / MiB} MiB.`);
+    if (Number(text) + this.frameBytes > this.maxBytes) {
+      throw malformed(`A frame announces ${text.slice(0, 40)} bytes; the limit is ${formatLimit(this.maxBytes)}.`);
     }
     return Number(text);
   }

@@ -1,4 +1,3 @@
-import type { Socket } from 'node:net';
 import { ByteReader, malformed } from '../../../jms/bytes';
 import { DestinationDoesNotExist, JmsError, type JmsErrorType, messageOf } from '../../../jms/errors';
 import { limits, MiB } from '../../../jms/limits';
@@ -15,10 +14,13 @@ import {
 import { DISPATCH_BYTES, FrameSplitter, FrameTooLarge } from '../../../wire/openwire/frames';
 import { isMessageType, type MessageStart, readMessageStart } from '../../../wire/openwire/messages';
 import type { Broker, Consumer, Producer } from '../../core';
-import type { Log } from '../../log';
-import { Peer, type Protocol, recognise } from '../peer';
+import type { Channel } from '../channel';
+import type { Serving } from '../connector';
+import { recognise } from '../detect';
+import { Peer, type Protocol } from '../peer';
 import type { Conversation } from './conversation';
 import { handle } from './handlers';
+import { OpenWireProbe } from './probe';
 import { withinTransaction } from './transactions';
 
 const INACTIVITY_MS = 30_000;
@@ -36,9 +38,9 @@ const FOREIGN_PACKAGES: Partial<Record<JmsErrorType, string>> = {
   DestinationDoesNotExistException: 'org.apache.activemq',
 };
 
-export function serveOpenWire(broker: Broker, log: Log, socket: Socket): void {
-  const peer = new Peer(log, socket, 'OpenWire');
-  peer.start(new OpenWireConnection(broker, peer, `tcp://${socket.localAddress}:${socket.localPort}`));
+export function serveOpenWire(serving: Serving, channel: Channel): void {
+  const peer = new Peer(serving.log, channel, 'OpenWire');
+  peer.start(new OpenWireConnection(serving, peer, `tcp://${channel.localAddress}:${channel.localPort}`));
 }
 
 /** The handshake, framing and replies of one OpenWire socket. `handlers.ts` does what the commands ask. */
@@ -48,19 +50,30 @@ class OpenWireConnection implements Protocol, Conversation {
   readonly consumers = new Map<string, Consumer>();
   readonly producers = new Map<string, Producer>();
   readonly windowed = new Set<string>();
-  version = OPENWIRE_VERSION;
+  version: number;
+  private readonly inactivityMs: number;
+  private readonly maxFrameBytes: number;
   private readonly brokerUrl: string;
+  private readonly probe = new OpenWireProbe((command) => this.write(command));
   private readonly frames = new FrameSplitter();
   /** The first bytes, until there are enough to check. */
   private start: Buffer | undefined = Buffer.alloc(0);
   private greeted = false;
   private jmsPackage = 'javax.jms';
 
-  constructor(broker: Broker, peer: Peer, brokerUrl: string) {
+  constructor({ broker, connector }: Serving, peer: Peer, brokerUrl: string) {
     this.broker = broker;
     this.peer = peer;
     this.brokerUrl = brokerUrl;
-    this.write(greeting({ inactivityMs: INACTIVITY_MS, maxFrameBytes: DISPATCH_BYTES }));
+    peer.probe = this.probe;
+    this.version = connector.openWireVersion ?? OPENWIRE_VERSION;
+    this.inactivityMs = connector.inactivityMs ?? INACTIVITY_MS;
+    this.maxFrameBytes = connector.maxFrameBytes?.OpenWire ?? limits.frameBytes;
+    // A client applies the greeting's limit to what it receives too, so a connector's lower one is not offered.
+    this.write({
+      ...greeting({ inactivityMs: this.inactivityMs, maxFrameBytes: DISPATCH_BYTES }),
+      version: this.version,
+    });
   }
 
   get midFrame(): boolean {
@@ -86,7 +99,7 @@ class OpenWireConnection implements Protocol, Conversation {
 
   private nextFrame(): Buffer | undefined {
     const { connection } = this.peer;
-    this.frames.maxBytes = connection || !this.broker.needsLogin ? limits.frameBytes : BEFORE_LOGIN_BYTES;
+    this.frames.maxBytes = connection || !this.broker.needsLogin ? this.maxFrameBytes : BEFORE_LOGIN_BYTES;
     try {
       return this.frames.next();
     } catch (error) {
@@ -136,19 +149,25 @@ class OpenWireConnection implements Protocol, Conversation {
         `it speaks OpenWire version ${version}; this broker needs ${OLDEST_OPENWIRE_VERSION} or later, as ActiveMQ's Java client speaks from 5.8 on`,
       );
     }
-    this.version = Math.min(version, OPENWIRE_VERSION);
+    this.version = Math.min(version, this.version);
     const option = (name: string): string => formatValue(options.get(name) ?? { type: 'null' });
     if (parseInt(option('ProviderVersion')) >= 6) this.jmsPackage = 'jakarta.jms';
-    const inactivityMs = Math.min(INACTIVITY_MS, Number(option('MaxInactivityDuration')));
+    const inactivityMs = Math.min(this.inactivityMs, Number(option('MaxInactivityDuration')));
     if (inactivityMs > 0) {
       this.peer.keepAlive(inactivityMs / 3, () => this.write({ command: 'KeepAliveInfo' }));
       this.peer.expectInput(inactivityMs);
     }
     this.peer.handshakeDone();
-    this.write({ command: 'BrokerInfo', brokerId: this.broker.id, brokerUrl: this.brokerUrl, brokerName: 'localhost' });
+    this.write({
+      command: 'BrokerInfo',
+      brokerId: this.broker.id,
+      brokerUrl: this.brokerUrl,
+      brokerName: this.broker.name,
+    });
   }
 
   private serve(command: Command): void {
+    this.probe.notice(command);
     const { commandId: correlationId, responseRequired } = command;
     if (command.command === 'KeepAliveInfo') {
       if (responseRequired) this.write({ command: 'KeepAliveInfo' });
@@ -184,7 +203,8 @@ class OpenWireConnection implements Protocol, Conversation {
     if (command.responseRequired)
       this.write({ command: 'ExceptionResponse', correlationId: command.commandId, exception });
     else this.write({ command: 'ConnectionError', exception });
-    if (error instanceof JmsError && error.type === 'SecurityException') this.peer.end();
+    // As with ActiveMQ, a refused login ends the connection, and a missing right does not.
+    if (error instanceof JmsError && error.type === 'SecurityException' && !this.peer.connection) this.peer.end();
   }
 
   /** The client looks the class up by name, and its JMS package depends on its version. */

@@ -123,9 +123,18 @@ function onConsumerInfo(conversation: Conversation, info: Command<'ConsumerInfo'
     onMessage: (message, key, redeliveries, opensGroup) =>
       dispatches.write(peer.writer, message, key, redeliveries, opensGroup, broker.clock.now()),
     onEnd: () => conversation.write({ command: 'MessageDispatch', consumerId }),
+    onPullOnly: () => conversation.write({ command: 'ConsumerControl', consumerId, prefetch: 0 }),
   };
   const flags = { browser, exclusive, noLocal, retroactive, optimizedAcknowledge };
-  const settings = { id, destination, selector, subscriptionName, priority, ...flags };
+  const settings = {
+    id,
+    destination,
+    selector,
+    subscriptionName,
+    priority,
+    pendingLimit: info.maxPendingLimit,
+    ...flags,
+  };
   const session = connectionOf(conversation).session(consumerId.sessionId);
   consumers.set(id, session.createConsumer({ ...settings, credit: { prefetch }, redelivery: 'client' }, listener));
 }

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import type { Socket } from 'node:net';
 import { malformed } from '../../../jms/bytes';
 import { JmsError, messageOf } from '../../../jms/errors';
 import { encodeFrame, type Frame, FrameParser, type StompVersion } from '../../../wire/stomp/frames';
-import type { Broker } from '../../core';
-import type { Log } from '../../log';
-import { Peer, type Protocol, recognise } from '../peer';
+import type { Channel } from '../channel';
+import type { Serving } from '../connector';
+import { recognise } from '../detect';
+import { Peer, type Protocol } from '../peer';
 import { fitting, Names } from './names';
 import { Session } from './session';
 
@@ -14,23 +14,25 @@ const SERVER = 'ActiveMQ/6.2.0 (JMS Workbench)';
 const VERSIONS: StompVersion[] = ['1.2', '1.1', '1.0'];
 /** All that a client may send before it has logged in. */
 const CONNECT_BYTES = 128 * 1024;
+const HEART_BEAT = Buffer.from('\n');
 const NO_BODY = Buffer.alloc(0);
 
-export function serveStomp(broker: Broker, log: Log, socket: Socket): void {
-  const peer = new Peer(log, socket, 'STOMP');
-  peer.start(new StompConnection(broker, peer));
+export function serveStomp(serving: Serving, channel: Channel): void {
+  const peer = new Peer(serving.log, channel, 'STOMP');
+  peer.start(new StompConnection(serving, peer));
 }
 
 /** The handshake, framing, receipts and errors of one STOMP socket. `session.ts` does what the frames ask. */
 class StompConnection implements Protocol {
-  private readonly broker: Broker;
+  private readonly serving: Serving;
   private readonly peer: Peer;
-  private readonly parser = new FrameParser();
+  private readonly parser: FrameParser;
   private session: Session | undefined;
   private bytesBeforeConnect = 0;
 
-  constructor(broker: Broker, peer: Peer) {
-    this.broker = broker;
+  constructor(serving: Serving, peer: Peer) {
+    this.serving = serving;
+    this.parser = new FrameParser(serving.connector.maxFrameBytes?.STOMP);
     this.peer = peer;
   }
 
@@ -73,11 +75,12 @@ class StompConnection implements Protocol {
     const version = VERSIONS.find((candidate) => accepted.includes(candidate));
     if (!version)
       throw malformed(`Invalid Protocol version[${accepted.join()}], supported versions are: [${VERSIONS.join(', ')}]`);
-    const heartBeat = headers.get('heart-beat') ?? '0,0';
+    const { broker, connector } = this.serving;
+    const heartBeat = headers.get('heart-beat') ?? connector.defaultHeartBeat ?? '0,0';
     const [, sendsEvery, wantsEvery] = (/^(\d{1,10}) *, *(\d{1,10})$/.exec(heartBeat) ?? []).map(Number);
     if (sendsEvery === undefined || wantsEvery === undefined) throw malformed(`Invalid heart-beat header:${heartBeat}`);
 
-    const { broker, peer } = this;
+    const { peer } = this;
     const connectionId = `ID:stomp-${Date.now()}-${randomBytes(4).toString('hex')}:1`;
     const clientId = fitting('client-id', headers.get('client-id')) ?? connectionId;
     const login = {
@@ -89,7 +92,7 @@ class StompConnection implements Protocol {
       peer,
     ));
     peer.handshakeDone();
-    if (wantsEvery > 0) peer.keepAlive(wantsEvery / 2, () => peer.writer.byte(0x0a));
+    if (wantsEvery > 0) peer.keepAlive(wantsEvery / 2, () => peer.writeFrame(HEART_BEAT));
     if (sendsEvery > 0) peer.expectInput(sendsEvery * 2);
 
     const requestId = headers.get('request-id') ?? headers.get('receipt');
@@ -150,6 +153,6 @@ class StompConnection implements Protocol {
   }
 
   private write(frame: Frame): void {
-    this.peer.writer.bytes(encodeFrame(frame, this.parser.version));
+    this.peer.writeFrame(encodeFrame(frame, this.parser.version));
   }
 }

@@ -175,6 +175,7 @@ function settingsOf(id: string, destination: Destination, headers: Frame['header
     // As in ActiveMQ, an ABORT leaves the messages with the subscription, which can acknowledge them again.
     redelivery: 'client',
     priority: numberHeader(headers, 'activemq.priority', 2) ?? 0,
+    pendingLimit: numberHeader(headers, 'activemq.maximumPendingMessageLimit', 9) ?? 0,
     exclusive: flag('activemq.exclusive'),
     noLocal: flag('activemq.noLocal'),
     retroactive: flag('activemq.retroactive'),

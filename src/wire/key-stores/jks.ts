@@ -1,11 +1,12 @@
 import { createHash, createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
-import { ByteReader } from '../../jms/bytes';
+import { ByteReader, ByteWriter } from '../../jms/bytes';
 import { type KeyStore, StorePasswordError } from './store-contents';
 
 // Java's own key store format, as sun.security.provider.JavaKeyStore and KeyProtector write it.
 
 const MAGIC = Buffer.from('feedfeed', 'hex');
 const KEY_ENTRY = 1;
+const CERTIFICATE_ENTRY = 2;
 const SHA1_BYTES = 20;
 /** The object id of Sun's key protection, in DER. */
 const PROTECTION = Buffer.from('060a2b060104012a02110101', 'hex');
@@ -15,8 +16,7 @@ export function isJks(bytes: Buffer): boolean {
 }
 
 /** As in Java, certificates can be read without the password; with one, the file's integrity is checked. */
-export function readJks(bytes: Buffer, password: string | undefined): KeyStore {
-  const secret = Buffer.from(password ?? '', 'utf16le').swap16();
+export function readJks(bytes: Buffer, password: string | undefined, keyPassword = password): KeyStore {
   const reader = new ByteReader(bytes, MAGIC.length);
   const version = reader.int();
   const store: KeyStore = { certificates: [], keys: [] };
@@ -31,12 +31,36 @@ export function readJks(bytes: Buffer, password: string | undefined): KeyStore {
       store.certificates.push(new X509Certificate(reader.bytes(reader.int())));
     }
   }
-  const digest = sha1(secret, Buffer.from('Mighty Aphrodite'), bytes.subarray(0, reader.offset));
+  const digest = digestOf(bytes.subarray(0, reader.offset), password);
   if ((password || protectedKeys.length > 0) && !digest.equals(reader.bytes(SHA1_BYTES))) {
     throw new StorePasswordError();
   }
-  store.keys = protectedKeys.map((key) => recoverKey(key, secret));
+  store.keys = protectedKeys.map((key) => recoverKey(key, secretOf(keyPassword)));
   return store;
+}
+
+/** Every Java reads this format, even as its default store type and without the password. */
+export function writeJksTrustStore({ raw, validFrom }: X509Certificate, password: string): Buffer {
+  const writer = new ByteWriter();
+  writer.bytes(MAGIC);
+  writer.int(2); // The version.
+  writer.int(1); // The number of entries.
+  writer.int(CERTIFICATE_ENTRY);
+  writer.shortUtf('jms-workbench');
+  writer.long(Date.parse(validFrom));
+  writer.shortUtf('X.509');
+  writer.int(raw.length);
+  writer.bytes(raw);
+  const content = writer.finish();
+  return Buffer.concat([content, digestOf(content, password)]);
+}
+
+function secretOf(password = ''): Buffer {
+  return Buffer.from(password, 'utf16le').swap16();
+}
+
+function digestOf(content: Buffer, password: string | undefined): Buffer {
+  return sha1(secretOf(password), Buffer.from('Mighty Aphrodite'), content);
 }
 
 /** Decrypts a key. The entry ends in an octet string of a salt, the key masked by a chain of hashes, and a checksum. */

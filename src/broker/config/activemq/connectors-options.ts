@@ -1,0 +1,144 @@
+import type { SecureVersion } from 'node:tls';
+import { limits, MiB } from '../../../jms/limits';
+import { OLDEST_OPENWIRE_VERSION, OPENWIRE_VERSION } from '../../../wire/openwire/commands';
+import type { Connector, ProtocolName } from '../../servers/connector';
+import type { ConfigElement } from '../element';
+import type { SslContext } from './connectors-ssl';
+
+/** A connector that is being read, and the attribute that has its URI. */
+export interface UriOwner {
+  element: ConfigElement;
+  attribute: string;
+  connector: Connector;
+  ssl: SslContext;
+}
+
+/** A method of ConfigElement and its reason. Undefined for an option that is simply applied. */
+type Verdict = [method: 'applied' | 'noEffect' | 'missing' | 'refuse', reason: string] | undefined;
+
+const TLS_VERSIONS: SecureVersion[] = ['TLSv1.2', 'TLSv1.3'];
+const NO_TLS: Verdict = ['noEffect', 'The connector has no TLS.'];
+const WITHOUT_EFFECT: [option: RegExp, reason: string][] = [
+  [
+    /^((transport|socket|jetty)\.)?(backlog|useQueueForAccept|(socket|io|send|receive)BufferSize|soLinger|tcpNoDelay|keepAlive|reuseAddress|closeAsync|daemon|diffServ|typeOfService|useLocalHost|maxConnectionThreadPoolSize|threadName|stackSize)$/,
+    "It tunes the real broker's sockets and threads.",
+  ],
+  [
+    /^(transport\.)?(trace|logWriterName|startLogging|dynamicManagement|jmxPort)$/,
+    "It is about the real broker's own logging.",
+  ],
+  [
+    /^wireFormat\.(cacheEnabled|cacheSize|tightEncodingEnabled|stackTraceEnabled|tcpNoDelayEnabled|sizePrefixDisabled|host|providerName|providerVersion|platformDetails|includePlatformDetails)$/,
+    'It changes only how commands are encoded.',
+  ],
+  [
+    /^((transport|wireFormat|auto|websocket)\.)?(soTimeout|soWriteTimeout|connectionTimeout|connectAttemptTimeout|protocolDetectionTimeOut|maxInactivityDurationInitalDelay|hbGracePeriodMultiplier|useKeepAlive|useInactivityMonitor|keepAliveResponseRequired|maxIdleTime)$/,
+    'The broker has its own time-outs, and never drops a silent client on this machine, which may be in a debugger.',
+  ],
+];
+
+/** Applies the options after a URI's `?`. Each gets a verdict of its own, as the attribute `uri?NAME`. */
+export function readUriOptions(owner: UriOwner, query: string): void {
+  const { element, attribute } = owner;
+  const position = element.attributes.get(attribute)?.position ?? element.position;
+  const options = new Map(new URLSearchParams(query));
+  for (const [name, value] of options) {
+    // Text that is no option's name may be part of a password.
+    if (!/^[\w.-]+$/.test(name)) throw element.error("An option of the connector's URI is not NAME=VALUE.", attribute);
+    const key = `${attribute || 'uri'}?${name}`;
+    element.attributes.set(key, { text: '', position });
+    element.string(key);
+    const verdict = applyOption(owner, name, value.trim(), options);
+    if (verdict) element[verdict[0]](verdict[1], key);
+  }
+}
+
+function applyOption(owner: UriOwner, fullName: string, value: string, options: Map<string, string>): Verdict {
+  const { element, attribute, connector, ssl } = owner;
+  const { tls } = connector;
+  const number = (): number => {
+    if (/^-?\d+$/.test(value)) return Number(value);
+    throw element.error(`${fullName} must be a whole number.`, attribute);
+  };
+  const isOn = value.toLowerCase() === 'true';
+  // An auto connector can give each protocol its own options, as in wireFormat.stomp.maxFrameSize.
+  const [, only] = /^wireFormat\.(default|stomp|amqp|mqtt)\./.exec(fullName) ?? [];
+  const name = only ? fullName.replace(`.${only}`, '') : fullName;
+  const protocols = connector.protocols.filter((protocol) => !only || only === keyOf(protocol));
+  if (only && protocols.length === 0)
+    return ['noEffect', 'It is for a protocol that this connector does not serve here.'];
+  const forOpenWire = protocols.includes('OpenWire');
+
+  switch (name.replace(/^transport\./, '')) {
+    case 'maximumConnections':
+      if (connector.webSocket || name !== 'maximumConnections') return ['noEffect', 'ActiveMQ ignores it here too.'];
+      connector.maxConnections = number();
+      return undefined;
+    case 'wireFormat.maxFrameSize':
+      if (options.get('wireFormat.maxFrameSizeEnabled') === 'false') return ['noEffect', 'The limit is switched off.'];
+      if (number() > limits.frameBytes) return ['applied', `The limit here is ${limits.frameBytes / MiB} MiB.`];
+      for (const protocol of protocols) {
+        if (only || !options.has(`wireFormat.${keyOf(protocol)}.maxFrameSize`)) {
+          connector.maxFrameBytes = { ...connector.maxFrameBytes, [protocol]: number() };
+        }
+      }
+      return undefined;
+    case 'wireFormat.maxFrameSizeEnabled':
+      return isOn ? undefined : ['applied', `The limit here is ${limits.frameBytes / MiB} MiB.`];
+    case 'wireFormat.maxInactivityDuration':
+      if (!forOpenWire) return ['noEffect', 'It is for OpenWire.'];
+      connector.inactivityMs = number();
+      return ['applied', 'A silent client on this machine is never dropped, since it may be in a debugger.'];
+    case 'wireFormat.version':
+      if (!forOpenWire) return ['noEffect', 'It is for OpenWire.'];
+      if (number() < OLDEST_OPENWIRE_VERSION)
+        return ['missing', `The oldest version here is ${OLDEST_OPENWIRE_VERSION}.`];
+      connector.openWireVersion = Math.min(number(), OPENWIRE_VERSION);
+      return undefined;
+    case 'defaultHeartBeat':
+      if (!/^\d{1,10},\d{1,10}$/.test(value)) throw element.error(`${fullName} must be as in 5000,0.`, attribute);
+      connector.defaultHeartBeat = value;
+      return undefined;
+    case 'auto.protocols': {
+      if (!connector.name.startsWith('auto')) return ['noEffect', 'It is for auto connectors.'];
+      const listed = value.split(',');
+      if (value) connector.protocols = protocols.filter((protocol) => listed.includes(keyOf(protocol)));
+      return /amqp|mqtt/.test(value) ? ['missing', 'Clients cannot connect with AMQP or MQTT here.'] : undefined;
+    }
+    case 'allowLinkStealing':
+      return isOn ? ['missing', 'A second connection with a client id is refused here.'] : undefined;
+    case 'needClientAuth':
+    case 'wantClientAuth': {
+      if (!tls) return NO_TLS;
+      if (!isOn) return undefined;
+      const [required, trusted] = [name.endsWith('needClientAuth'), ssl.trusted()];
+      if (!trusted) return [required ? 'refuse' : 'missing', 'Checking clients needs a trustStore in <sslContext>.'];
+      tls.clients = { required: required || (tls.clients?.required ?? false), trusted };
+      return undefined;
+    }
+    case 'verifyHostName':
+      if (!tls) return NO_TLS;
+      if (![...options].some(([other, on]) => other.endsWith('ClientAuth') && on.toLowerCase() === 'true')) {
+        return ['noEffect', 'Clients are not asked for a certificate.'];
+      }
+      return isOn ? ['refuse', "A client's certificate is not checked against its host name here."] : undefined;
+    case 'enabledProtocols': {
+      if (!tls) return NO_TLS;
+      const versions = TLS_VERSIONS.filter((version) => value.split(/\s*,\s*/).includes(version));
+      [tls.minVersion, tls.maxVersion] = [versions[0], versions.at(-1)];
+      const older = versions.length < value.split(',').length;
+      return older ? [versions.length > 0 ? 'applied' : 'missing', 'Only TLS 1.2 and 1.3 are served.'] : undefined;
+    }
+    case 'enabledCipherSuites':
+      return tls
+        ? ['missing', "Node.js's own cipher suites are offered, so a client with others can connect."]
+        : NO_TLS;
+  }
+  const reason = WITHOUT_EFFECT.find(([pattern]) => pattern.test(name))?.[1];
+  return reason ? ['noEffect', reason] : ['missing', 'The embedded broker does not implement this option.'];
+}
+
+/** A protocol's name in the options of an auto connector. */
+function keyOf(protocol: ProtocolName): string {
+  return protocol === 'OpenWire' ? 'default' : 'stomp';
+}

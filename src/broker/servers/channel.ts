@@ -1,0 +1,24 @@
+import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+
+/** How long a client may take over each handshake: that of TLS, of WebSocket and of its protocol. */
+export const HANDSHAKE_MS = 10_000;
+export const HANDSHAKE_TOO_SLOW = `it did not finish its handshake in ${HANDSHAKE_MS / 1000} s`;
+
+/** One client's bytes, whichever transport carries them. A TCP socket is one as it is. */
+export interface Channel extends Duplex, Pick<Socket, 'remoteAddress' | 'remotePort' | 'localAddress' | 'localPort'> {
+  /** Set if each write arrives as a message of its own, which must then be exactly one frame. */
+  keepsBoundaries?: boolean;
+  /** Set over TLS. */
+  encrypted?: boolean;
+  /** The subject of the client's verified certificate, as Java prints it. */
+  certificateSubject?: string;
+  /** Called once the client has been accepted, and may send frames of any allowed size. */
+  onAccepted?(): void;
+}
+
+/** Takes over a client's connection. */
+export type Accept = (channel: Channel) => void;
+
+/** Logs why a connection was closed before any protocol had it. `cause` continues "… was closed: ". */
+export type Refuse = (channel: Channel, cause: string) => void;
