@@ -9,7 +9,8 @@ import {
   planDeletion,
 } from '../operations/deletion';
 import type { Context } from './context';
-import { describeLoss, listNames, NAMED_IN_A_QUESTION } from './purge';
+import { describeLoss } from '../operations/transfers/ask-and-purge';
+import { listNames, NAMED_IN_A_QUESTION } from './purge';
 
 /** Deletes destinations, or removes durable subscriptions, after a question that says all that this does. */
 export async function deleteAfterAsking(context: Context, connection: Connection, targets: Deletable[]): Promise<void> {

@@ -1,8 +1,8 @@
-import type { Connection } from '../bridge/connection';
 import type { MessageSource } from '../jms/browsing';
 import { formatDestination } from '../jms/destination';
 import { type Count, findDestination, findDurable, type Overview } from '../jms/overview';
-import { countForPurge, describeSource, purgeSources } from '../operations/transfers/purge';
+import { askAndPurge } from '../operations/transfers/ask-and-purge';
+import { describeSource, purgeSources } from '../operations/transfers/purge';
 import { counted, listOf } from '../jms/wording';
 import type { Target } from './command';
 import type { Context } from './context';
@@ -36,40 +36,17 @@ export async function purge({ report, broker }: Context, selection: Target[]): P
     throw new Error('The selection spans several connections. Purge on one at a time.');
   }
   const sources = targets.flatMap((target) => sourceOf(target) ?? []);
-  const outdated = await askAndPurge(report, connection, sources, false);
-  // The second question takes in later arrivals too, or a busy producer would have it asked for ever.
-  if (outdated.length > 0) await askAndPurge(report, connection, outdated, true);
-}
-
-/** Returns the sources that were not purged because messages arrived after the question. */
-async function askAndPurge(
-  report: Context['report'],
-  connection: Connection,
-  sources: MessageSource[],
-  again: boolean,
-): Promise<MessageSource[]> {
-  const subject = `${listNames(sources.map(describeSource), 'queue')} on ${connection.name}`;
-  const lists = await countForPurge(connection, sources);
-  const counts = lists.map((each) => each.counted.count);
-  if (counts.every((count) => count === 0)) {
-    report.done(`Nothing to purge in ${subject}`);
-    return [];
-  }
-  const withArrivals = (count: Count): boolean => again || count === undefined;
-  const detail = [
-    again && 'Messages arrived after the last question.',
-    describeLoss(counts),
-    counts.some(withArrivals) && 'Any that arrive before you answer are deleted too.',
-  ];
-  await report.confirm(`Purge ${subject}?`, 'Purge', detail.filter(Boolean).join(' '));
-
-  const agreed = lists.map((each) => (withArrivals(each.counted.count) ? { ...each, counted: undefined } : each));
-  const result = await report.progress(`Purging ${subject}`, (signal, tell) =>
-    purgeSources(connection, agreed, { signal, onProgress: (removed) => tell(counted(removed)) }),
-  );
-  const outdated = result.sources.filter((each) => each.outdated).map(({ source }) => source);
-  if (outdated.length < sources.length) report[result.complete ? 'info' : 'error'](result.text);
-  return outdated;
+  const subjectOf = (asked: MessageSource[]): string =>
+    `${listNames(asked.map(describeSource), 'queue')} on ${connection.name}`;
+  await askAndPurge(connection, sources, {
+    confirm: (asked, detail) => report.confirm(`Purge ${subjectOf(asked)}?`, 'Purge', detail),
+    purge: (agreed) =>
+      report.progress(`Purging ${subjectOf(agreed.map(({ source }) => source))}`, (signal, tell) =>
+        purgeSources(connection, agreed, { signal, onProgress: (removed) => tell(counted(removed)) }),
+      ),
+    onEmpty: (asked) => report.done(`Nothing to purge in ${subjectOf(asked)}`),
+    onReport: (result) => report[result.complete ? 'info' : 'error'](result.text),
+  });
 }
 
 export function messagesIn({ destinations, durables, scheduled }: Overview, source: MessageSource): Count {
@@ -81,14 +58,6 @@ export function messagesIn({ destinations, durables, scheduled }: Overview, sour
     default:
       return source.kind === 'scheduled' ? scheduled : undefined;
   }
-}
-
-export function describeLoss(counts: Count[]): string {
-  const known = counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
-  if (counts.includes(undefined)) {
-    return `This deletes ${known > 0 ? `at least ${counted(known)}` : 'an unknown number of messages'}. It cannot be undone.`;
-  }
-  return known === 0 ? 'No message is waiting there.' : `This deletes ${counted(known)}. It cannot be undone.`;
 }
 
 /** `a`, `a and b`, or `12 queues (a, b, c, d, e, …)`. */

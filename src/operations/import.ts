@@ -19,6 +19,7 @@ import { messageOf } from '../jms/errors';
 import { MiB } from '../jms/limits';
 import { payloadSize } from '../jms/message';
 import { checkAllowed } from './allowed';
+import { RateLimit } from './rate';
 import { withSession } from './with-session';
 import { counted, formatNumber, listOf } from '../jms/wording';
 
@@ -114,10 +115,12 @@ export async function planImport(
 export async function importMessages(
   connection: Connection,
   plan: ImportPlan,
-  { signal, onProgress }: ImportOptions = {},
+  { signal, onProgress, rate }: ImportOptions & { rate?: number } = {},
 ): Promise<ImportReport> {
   const [error] = plan.errors;
   if (error) throw new Error(formatProblem(plan.input.name, error));
+  const rateLimit = new RateLimit(rate);
+  const batchSize = rateLimit.batchSize(BATCH.messages);
   let sent = 0;
   let stopped: string | undefined;
   let inDoubt = false;
@@ -149,13 +152,14 @@ export async function importMessages(
         onProgress?.(sent);
       };
       for await (const [{ message, timeToLive, keepTimestamp }, document] of plannedMessages(plan)) {
+        if (open.messages === 0) await rateLimit.waitForTurn(batchSize, signal);
         signal?.throwIfAborted();
         const refused = (error: unknown): Error =>
           new Error(formatProblem(plan.input.name, problemAt(document, 'to', messageOf(error))));
         unconfirmed.bytes += payloadSize(message);
         open.bytes += payloadSize(message);
         open.messages++;
-        const endsBatch = open.messages === Math.min(BATCH.messages, plan.count - sent) || open.bytes >= BATCH.bytes;
+        const endsBatch = open.messages === Math.min(batchSize, plan.count - sent) || open.bytes >= BATCH.bytes;
         const waits = endsBatch || unconfirmed.bytes >= UNCONFIRMED_BYTES;
         // The first send to a destination is the likeliest to be refused, so it is confirmed alone to report its line.
         const destination = formatDestination(message.destination);

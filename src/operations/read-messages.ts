@@ -25,6 +25,8 @@ export interface ReadRequest {
 /** The other fields fill in as `messages` is read. */
 export interface Reading {
   messages: AsyncIterable<Message>;
+  /** Lists the messages without loading them. Read either this or `messages`. */
+  rows: AsyncIterable<MessageSummary>;
   total: Count;
   /** A sentence for each thing that could not be read. */
   missing: string[];
@@ -43,7 +45,7 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
   // Check the selector here for a precise error. A broker's error only repeats the selector.
   compileSelector(selector ?? '');
   const listed = source.kind === 'queue' ? await findQueue(connection, source.destination, signal) : undefined;
-  const reading: Reading = { messages: read(), total: request.messages?.length, missing: [], unconfirmed: undefined };
+  const reading: Reading = { messages: read(), rows: list(), total: request.messages?.length, missing: [], unconfirmed: undefined };
   const onTotal = (total: Count): void => {
     if (!selector && !search) reading.total = total;
   };
@@ -76,7 +78,7 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
     } while (limit > 0 && reading.next !== undefined);
   }
 
-  async function* list(): AsyncGenerator<Row> {
+  async function* list(): AsyncGenerator<MessageSummary> {
     let cursor: string | undefined;
     let first: BrowsePage | undefined;
     let scanned = 0;

@@ -8,7 +8,7 @@ import { dotted } from '../../tree/text';
 import type { Handler, Target } from '../command';
 import type { Context } from '../context';
 import type { CommandId } from '../manifest';
-import { describeLoss } from '../purge';
+import { describeLoss } from '../../operations/transfers/ask-and-purge';
 import { pickConnection, pickDestination } from '../ui/pickers';
 import { input, pickUnlessOne, required } from '../ui/prompts';
 import { askForSelector } from '../ui/selector';

@@ -3,6 +3,7 @@ import { readDestination } from '../../files/scalars';
 import { checkSingleDestination, type Destination, formatDestination, isTopic } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
 import { compileSelector } from '../../jms/selector';
+import { LOWEST_RATE } from '../rate';
 import type { OperationContext } from './operation';
 
 // The schemas that operations share. Each takes plain JSON, and gives `run` the checked value.
@@ -69,11 +70,13 @@ export const duration = z.union([z.number(), z.string()]).transform(reading(read
 /** A duration that a timer can wait. A longer one would fire at once. */
 export const timeout = duration.refine((millis) => millis <= 24 * UNIT_MS.d!, 'It must be at most 24d.');
 
-export const rate = z.number().min(0.001).optional().describe('the most messages a second');
+export const rate = z.number().min(LOWEST_RATE).optional().describe('the most messages a second');
+
+export const LARGEST_PAGE = 200;
 
 /** The fields of a paged input. */
 export const paging = {
-  limit: z.int().min(1).max(200).default(50).describe('the most entries of one page'),
+  limit: z.int().min(1).max(LARGEST_PAGE).default(50).describe('the most entries of one page'),
   cursor: z.string().optional().describe('the "next" of the previous page'),
 };
 

@@ -5,8 +5,10 @@ import { flow, inspect, whyWaiting } from './debugging';
 import { InputError, type Operation, type OperationContext } from './operation';
 import { clients, list } from './overview';
 import { browse, exportQueue, recent } from './reading';
-import { send } from './sending';
+import { receive, tail } from './receiving';
+import { send, sendFile } from './sending';
 import { TESTING_OPERATIONS } from './testing';
+import { move, purge, retry } from './transfers';
 
 export { type Effect, InputError, type Operation, type OperationContext } from './operation';
 
@@ -16,8 +18,14 @@ export const OPERATIONS: Operation[] = [
   clients,
   browse,
   recent,
+  tail,
   exportQueue,
   send,
+  sendFile,
+  receive,
+  purge,
+  move,
+  retry,
   inspect,
   whyWaiting,
   flow,

@@ -2,7 +2,6 @@ import * as z from 'zod';
 import type { Connection } from '../../bridge/connection';
 import type { MessageSource } from '../../jms/browsing';
 import { counted } from '../../jms/wording';
-import { describeExport, exportMessages } from '../export';
 import { readMessages } from '../read-messages';
 import { destination, next, paging, queueTo, selector } from './fields';
 import { maxChars, type MessageJson, messageJson, toJson } from './message-json';
@@ -82,6 +81,8 @@ export const exportQueue = defineOperation({
     text: z.string(),
   }),
   async run(connection, { destination, file, selector, force }, { signal, progress }) {
+    // Loaded only now, since it brings the YAML library.
+    const { describeExport, exportMessages } = await import('../export');
     const report = await exportMessages({ connection, source: { kind: 'queue', destination }, selector }, file, {
       replace: force,
       signal,

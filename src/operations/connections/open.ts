@@ -138,8 +138,9 @@ function plainUrlOf(text: string): string {
 async function open({ profile, passwords, withheld }: Access, embeddedOnly: boolean): Promise<OpenConnection> {
   const { protocol, addresses } = parseBrokerUrl(profile.url);
   // Whoever gives a login, TLS, STOMP or Jolokia wants that used, as an application would.
-  const isPlain = protocol === 'openwire' && !profile.user && !profile.jolokia && !addresses.some((a) => a.secure);
-  const dataFolder = embeddedOnly || isPlain ? await dataFolderOfUrl(profile.url) : undefined;
+  const isPlain = protocol === 'openwire' && !profile.user && !profile.jolokia && !addresses[0]!.secure;
+  // A failover list may lead to another broker first.
+  const dataFolder = embeddedOnly || (isPlain && addresses.length === 1) ? await dataFolderOfUrl(profile.url) : undefined;
   if (dataFolder) return openEmbedded(dataFolder, profile);
 
   const { ExternalConnection } = await import('../../bridge/external/connection');

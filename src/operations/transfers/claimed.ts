@@ -13,8 +13,6 @@ import { type Outgoing, outgoingFor, type Route, whereAfterFailure } from './rou
 // so it works on a paused queue, beside an exclusive consumer and at any depth, and counts no delivery.
 
 const MESSAGES_PER_CLAIM = 100;
-/** With a rate, batches are small enough that this many go each second. */
-const CLAIMS_PER_SECOND = 20;
 const BYTES_PER_WRITE = 8 * MiB;
 
 const HELD = 'A consumer holds it, or a transaction or a breakpoint does.';
@@ -29,14 +27,14 @@ export async function moveClaimed(
   target: Connection,
   route: Route,
   outcomes: Outcomes,
-  { signal, rate = Infinity }: TransferOptions,
+  { signal }: TransferOptions,
 ): Promise<void> {
   const source = { kind: 'queue', destination } as const;
 
   /** Yields the movable messages in batches. A batch stays claimed until the caller asks for the next, or stops. */
   async function* claimedMoves(): AsyncGenerator<Move[]> {
     const all = outcomes.remaining;
-    const size = Math.min(MESSAGES_PER_CLAIM, Math.ceil(rate / CLAIMS_PER_SECOND));
+    const size = outcomes.rateLimit.batchSize(MESSAGES_PER_CLAIM);
     for (let start = 0; start < all.length && (await outcomes.waitForTurn(size)); start += size) {
       const batch = all.slice(start, start + size);
       const keys = batch.map(({ key }) => key);

@@ -164,9 +164,10 @@ function copy(
 async function moveByBroker(source: Place, target: Destination, outcomes: Outcomes): Promise<void> {
   const { connection, destination } = source;
   const all = outcomes.remaining;
-  for (let start = 0; start < all.length && !outcomes.cancelled; start += MOVES_PER_REQUEST) {
+  const size = outcomes.rateLimit.batchSize(MOVES_PER_REQUEST);
+  for (let start = 0; start < all.length && (await outcomes.waitForTurn(size)); start += size) {
     const batch: Selected[] = [];
-    for (const selected of all.slice(start, start + MOVES_PER_REQUEST)) {
+    for (const selected of all.slice(start, start + size)) {
       const message = await connection.browsing.load({ kind: 'queue', destination }, selected.key);
       // The broker would overwrite a dead letter's origin. And a copy made for a virtual topic or a composite shares
       // its id with the other copies, so one of their queues would drop it as a duplicate.

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
 import type { MessageSource } from '../../jms/browsing';
@@ -7,6 +6,7 @@ import { messageOf } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import type { MessageSummary } from '../../jms/summary';
 import { counted, formatNumber } from '../../jms/wording';
+import { RateLimit } from '../rate';
 
 export type Selected = Pick<MessageSummary, 'key' | 'id'>;
 
@@ -45,11 +45,8 @@ export interface TransferReport {
   text: string;
 }
 
-const LOWEST_RATE = 0.001;
 export const NAMED_IDS = 3;
 const NAMED_REASONS = 5;
-/** How late a turn may be and still be made up for. More would turn a stall into a burst. */
-const CATCH_UP_MS = 20;
 
 /** Records what became of each selected message, so that each is in the report exactly once. */
 export class Outcomes {
@@ -57,7 +54,7 @@ export class Outcomes {
   private readonly total: number;
   private readonly done: string[] = [];
   readonly notDone: NotDone[] = [];
-  private nextTurn = -Infinity;
+  readonly rateLimit: RateLimit;
 
   constructor(
     messages: Selected[],
@@ -65,8 +62,7 @@ export class Outcomes {
   ) {
     this.open = new Map(messages.map(({ key, id }) => [key, { key, id }]));
     this.total = this.open.size;
-    const { rate } = options;
-    if (rate !== undefined && !(rate >= LOWEST_RATE)) throw new Error(`A rate is at least ${LOWEST_RATE} a second.`);
+    this.rateLimit = new RateLimit(options.rate);
   }
 
   get remaining(): Selected[] {
@@ -79,13 +75,7 @@ export class Outcomes {
 
   /** Waits until the rate lets `count` more messages go. Returns false if the transfer is cancelled. */
   async waitForTurn(count = 1): Promise<boolean> {
-    const { rate, signal } = this.options;
-    if (rate !== undefined) {
-      const now = performance.now();
-      const turn = Math.max(this.nextTurn, now - CATCH_UP_MS);
-      this.nextTurn = turn + (count * 1000) / rate;
-      if (turn > now) await sleep(turn - now, undefined, { signal }).catch(() => {});
-    }
+    await this.rateLimit.waitForTurn(count, this.options.signal);
     return !this.cancelled;
   }
 

@@ -11,6 +11,8 @@ export interface RetryPlan {
   leftAlone: NotDone[];
   /** A sentence for each place that messages go to, topics first. */
   targets: string[];
+  /** True if a message goes to all of a topic's subscribers, and not only to the one that failed. */
+  publishes: boolean;
 }
 
 const NAMED_QUEUES = 8;
@@ -39,7 +41,8 @@ export async function planRetry(selection: Selection, options: RetryOptions = {}
   const targets = [...topics, ...queues.slice(0, NAMED_QUEUES)].map(({ first, count }) => describe(first, count));
   if (queues.length > NAMED_QUEUES)
     targets.push(`The rest to ${counted(queues.length - NAMED_QUEUES, 'other queue')}.`);
-  return { retriable, leftAlone: outcomes.notDone, targets };
+  const publishes = topics.some(({ first }) => !first.subscription);
+  return { retriable, leftAlone: outcomes.notDone, targets, publishes };
 }
 
 /** The question to ask before a retry. `notes` are further sentences for its detail. */

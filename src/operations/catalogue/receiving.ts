@@ -1,0 +1,158 @@
+import * as z from 'zod';
+import type { Connection } from '../../bridge/connection';
+import { InDoubtError } from '../../bridge/messaging/messaging';
+import { within } from '../../bridge/messaging/waiting';
+import { decodeBody } from '../../jms/body';
+import { formatDestination } from '../../jms/destination';
+import type { Message } from '../../jms/message';
+import { compileSelector } from '../../jms/selector';
+import type { MessageSummary } from '../../jms/summary';
+import { counted } from '../../jms/wording';
+import { checkAllowed } from '../allowed';
+import { withSession } from '../with-session';
+import { destination, destinationPattern, LARGEST_PAGE, selector, timeout } from './fields';
+import { maxChars, type MessageJson, messageJson, toJson } from './message-json';
+import { defineOperation, InputError, type OperationContext } from './operation';
+
+export const receive = defineOperation({
+  name: 'receive',
+  description:
+    'Consume messages from a queue or topic, and show them whole. A message is acknowledged only once it has been handed over.',
+  effect: 'destroys',
+  input: z.strictObject({
+    destination,
+    count: z.int().min(1).default(1).describe('how many messages to receive'),
+    timeout: timeout.prefault('10s').describe('how long to wait for each message'),
+    selector,
+  }),
+  result: z.object({
+    messages: z.array(messageJson),
+    count: z.number().describe('how many messages were received'),
+    timedOut: z.boolean().describe('true if fewer arrived than were asked for'),
+    notes: z.array(z.string()),
+  }),
+  async run(connection, { destination, count: wanted, timeout, selector }, context) {
+    const { signal, onMessage, progress } = context;
+    checkFitsResult(wanted, context);
+    checkAllowed(connection, destination.kind === 'topic' ? 'subscribe' : 'receive');
+    const messages: MessageJson[] = [];
+    const notes: string[] = [];
+    let count = 0;
+    await withSession(connection, { mode: 'client', signal }, async (session) => {
+      const consumer = await session.createConsumer({ destination, selector, returnsUndelivered: true, signal });
+      for (; count < wanted; count++) {
+        const message = await consumer.receive({ waitMs: timeout, signal });
+        if (!message) break;
+        const json = toJson(message);
+        const loss = json.error ?? whyNotWhole(connection, message);
+        if (loss) throw new Error(`${json.id} cannot be shown whole, so it was not consumed. ${loss}`);
+        if (onMessage) {
+          await onMessage(message);
+          await session.acknowledge();
+          progress?.(`Received ${counted(count + 1)}`);
+        } else {
+          messages.push(json);
+        }
+      }
+      if (messages.length === 0) return;
+      // The result's messages are acknowledged together and last, so that a failure returns them all to the broker.
+      signal?.throwIfAborted();
+      await session.acknowledge().catch((error) => {
+        if (!(error instanceof InDoubtError)) throw error;
+        notes.push(`These messages may be delivered again. ${error.message}`);
+      });
+    });
+    const whyUnfaithful = count > 0 ? connection.messaging.whyNot('copy') : undefined;
+    return { messages, count, timedOut: count < wanted, notes: whyUnfaithful ? [...notes, whyUnfaithful] : notes };
+  },
+});
+
+/** Where a protocol turns other bodies into empty text, consuming an empty text could destroy such a body unseen. */
+function whyNotWhole({ messaging }: Connection, message: Message): string | undefined {
+  const reason = messaging.whyNot('copy');
+  if (!reason) return undefined;
+  const body = decodeBody(message);
+  const isEmpty = body.type === 'text' ? !body.text : !('bytes' in body && body.bytes.length > 0);
+  return isEmpty ? reason : undefined;
+}
+
+function checkFitsResult(count: number, { onMessage }: OperationContext): void {
+  if (!onMessage && count > LARGEST_PAGE) throw new InputError('count', `It must be at most ${LARGEST_PAGE}.`);
+}
+
+/** The most messages that wait for a slow reader. The broker has forgotten older ones by then. */
+const TAIL_BACKLOG = 2000;
+/** A tail whose messages go into its result must end by itself. */
+const COLLECTING = { count: 50, timeout: 10_000 };
+
+export const tail = defineOperation({
+  name: 'tail',
+  description:
+    'Show the messages that are sent to a destination from now on, without consuming any. On an external broker it takes topics only.',
+  effect: 'none',
+  input: z.strictObject({
+    destination: destinationPattern,
+    selector,
+    count: z.int().min(1).optional().describe('end after this many messages'),
+    timeout: timeout.optional().describe('end after this long'),
+    maxChars,
+  }),
+  result: z.object({
+    messages: z.array(messageJson),
+    count: z.number().describe('how many messages were shown'),
+    missed: z.number().describe('how many arrived too fast to be read, whether or not the selector matches them'),
+    timedOut: z.boolean().describe('true if the time ran out before the given count was reached'),
+  }),
+  async run({ browsing, name }, input, context) {
+    const { signal, onMessage, note } = context;
+    const { count: wanted = onMessage ? Infinity : COLLECTING.count } = input;
+    const { timeout: waitMs = onMessage ? Infinity : COLLECTING.timeout } = input;
+    checkFitsResult(wanted, context);
+    const matcher = compileSelector(input.selector ?? '');
+    const messages: MessageJson[] = [];
+    const arrived: MessageSummary[] = [];
+    let [count, missed, reported] = [0, 0, 0];
+    let ended: string | undefined;
+    let wake = (): void => {};
+
+    const watch = await browsing.watch(
+      input.destination,
+      (traffic) => {
+        arrived.push(...traffic.messages);
+        missed += traffic.dropped + arrived.splice(0, Math.max(0, arrived.length - TAIL_BACKLOG)).length;
+        ended ??= traffic.ended;
+        wake();
+      },
+      { signal },
+    );
+    const reportMissed = (): void => {
+      if (missed > reported) note?.(`Missed ${counted(missed - reported)} that arrived too fast.`);
+      reported = missed;
+    };
+    try {
+      note?.(`Watching ${formatDestination(input.destination)} on ${name}.`);
+      const deadline = performance.now() + waitMs;
+      while (count < wanted && performance.now() < deadline) {
+        signal?.throwIfAborted();
+        if (ended) throw new Error(ended);
+        const row = arrived.shift();
+        if (!row) {
+          reportMissed();
+          await within(new Promise<void>((resolve) => (wake = resolve)), deadline - performance.now(), signal);
+          continue;
+        }
+        const message = await browsing.load({ kind: 'recent', destination: row.destination }, row.key, { signal });
+        if (!message) missed++;
+        if (!message || matcher?.matches(message) === false) continue;
+        reportMissed();
+        if (onMessage) await onMessage(message);
+        else messages.push(toJson(message, input.maxChars));
+        count++;
+      }
+    } finally {
+      watch.dispose();
+      reportMissed();
+    }
+    return { messages, count, missed, timedOut: count < (input.count ?? 0) };
+  },
+});

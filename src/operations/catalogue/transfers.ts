@@ -1,0 +1,167 @@
+import * as z from 'zod';
+import type { Connection } from '../../bridge/connection';
+import { type Destination, sameDestination } from '../../jms/destination';
+import { messageOf } from '../../jms/errors';
+import type { MessageSummary } from '../../jms/summary';
+import { counted, formatNumber } from '../../jms/wording';
+import { findQueue, readMessages } from '../read-messages';
+import { askAndPurge } from '../transfers/ask-and-purge';
+import { moveMessages, retryMessages } from '../transfers/move';
+import { purgeSources } from '../transfers/purge';
+import {
+  describePlace,
+  describeReasons,
+  type NotDone,
+  type Selected,
+  type Selection,
+  type TransferOptions,
+  type TransferReport,
+} from '../transfers/report';
+import { describeRetry, planRetry } from '../transfers/retry-plan';
+import { destination, LARGEST_PAGE, queueTo, rate, selector } from './fields';
+import { defineOperation, InputError, type OperationContext } from './operation';
+
+export const purge = defineOperation({
+  name: 'purge',
+  description: "Delete a queue's messages.",
+  effect: 'destroys',
+  input: z.strictObject({ destination: queueTo('purge') }),
+  result: z.object({ removed: z.number(), complete: z.boolean(), text: z.string() }),
+  async run(connection, { destination }, { signal, progress, confirm }) {
+    await findQueue(connection, destination, signal);
+    const subject = describePlace({ connection, destination });
+    let result = { removed: 0, complete: true, text: `Nothing to purge in ${subject}.` };
+    await askAndPurge(connection, [{ kind: 'queue', destination }], {
+      confirm: async (_sources, detail) => confirm?.(`${detail} Purge ${subject}?`),
+      purge: (agreed) =>
+        purgeSources(connection, agreed, { signal, onProgress: (count) => progress?.(`Purged ${counted(count)}`) }),
+      onReport: ({ sources, complete, text }) => (result = { removed: sources[0]!.removed, complete, text }),
+    });
+    return result;
+  },
+});
+
+const transferResult = z.object({
+  count: z.number().describe('how many messages went'),
+  left: z.number().describe('how many of those that were found did not'),
+  notDone: z.array(z.object({ id: z.string(), reason: z.string() })).describe('the first of those'),
+  complete: z.boolean(),
+  text: z.string(),
+});
+
+export const move = defineOperation({
+  name: 'move',
+  description: "Move a queue's messages to another queue or topic.",
+  effect: 'changes',
+  input: z.strictObject({ from: queueTo('move'), to: destination, selector, rate }),
+  result: transferResult,
+  run(connection, { from, to, selector, rate }, context) {
+    if (sameDestination(from, to)) throw new InputError('to', 'The messages are there already.');
+    const target = { connection, destination: to };
+    return transferAll(connection, context, {
+      queue: from,
+      selector,
+      describeDone: (quantity) => `Moved ${quantity} to ${describePlace(target)}`,
+      transfer: (selection, options) => moveMessages(selection, target, { ...options, rate }),
+    });
+  },
+});
+
+export const retry = defineOperation({
+  name: 'retry',
+  description: 'Move dead letters back to where each came from.',
+  effect: 'changes',
+  input: z.strictObject({ queue: queueTo('retry').describe('as in ActiveMQ.DLQ'), selector, rate }),
+  result: transferResult,
+  run: (connection, { queue, selector, rate }, context) =>
+    transferAll(connection, context, {
+      queue,
+      selector,
+      mayComeBack: true,
+      describeDone: (quantity) => `Retried ${quantity} on ${connection.name}`,
+      async transfer(selection, options) {
+        const onProgress = (count: number): void => context.progress?.(`Checked ${counted(count)}`);
+        const plan = await planRetry(selection, { signal: options.signal, onProgress });
+        if (plan.publishes) {
+          const { question, detail } = describeRetry(plan, describePlace({ connection, destination: queue }));
+          await context.confirm?.(`${detail}\n${question}`);
+        }
+        return retryMessages(selection, { ...options, rate, leftAlone: plan.leftAlone });
+      },
+    }),
+});
+
+interface Transfer {
+  queue: Destination;
+  selector: string | undefined;
+  /** Set if a message may return to the queue, as a dead letter does that fails again. */
+  mayComeBack?: boolean;
+  /** Turns "3 messages" into "Moved 3 messages to …". */
+  describeDone(quantity: string): string;
+  transfer(selection: Selection, options: TransferOptions): Promise<TransferReport>;
+}
+
+/**
+ * Transfers the messages that the queue holds now. An external broker shows only the head of a long queue, so this
+ * goes in rounds, each of which uncovers the next messages.
+ */
+async function transferAll(
+  connection: Connection,
+  { signal, progress }: OperationContext,
+  { queue, selector, mayComeBack, describeDone, transfer }: Transfer,
+): Promise<z.infer<typeof transferResult>> {
+  const source = { kind: 'queue', destination: queue } as const;
+  const startedAt = Date.now();
+  const pending = (await findQueue(connection, queue, signal))?.pending;
+  const notDone: NotDone[] = [];
+  let count = 0;
+  let problems: string[] = [];
+
+  /** Returns whether another round would reach more. */
+  async function round(isFirst: boolean): Promise<boolean> {
+    const failed = new Set(notDone.map(({ id }) => id));
+    // Later rounds leave out what has arrived since the start, or a busy producer would keep them going for ever.
+    const isWanted = ({ id, timestamp }: MessageSummary): boolean =>
+      isFirst || (!failed.has(id) && (pending !== undefined || timestamp <= startedAt));
+    const most = isFirst ? Infinity : (pending ?? Infinity) - count - notDone.length;
+    const reading = await readMessages({ connection, source, selector }, { signal });
+    const messages: Selected[] = [];
+    let passedOver = 0;
+    for await (const row of reading.rows) {
+      if (messages.length === most) break;
+      if (isWanted(row)) progress?.(`Found ${counted(count + messages.push({ key: row.key, id: row.id }))}`);
+      else if (!failed.has(row.id)) passedOver++;
+    }
+    problems = messages.length === most ? [] : reading.missing;
+    if (passedOver > 0) problems = [`Left ${counted(passedOver)} with a timestamp after the start.`, ...problems];
+    if (messages.length === 0) return false;
+    const report = await transfer(
+      { connection, source, messages },
+      { signal, onProgress: (done, total) => progress?.(describeDone(portion(count + done, count + total))) },
+    );
+    count += report.done.length;
+    for (const message of report.notDone) notDone.push(message);
+    // Without a count, nothing tells a message that has come back from one that was there at the start.
+    const canGoOn = pending !== undefined || !mayComeBack;
+    if (!canGoOn && problems.length > 0) problems.push('Run this again for the next ones.');
+    return canGoOn && problems.length > 0 && report.done.length > 0 && !signal?.aborted;
+  }
+
+  let more = await round(true);
+  try {
+    while (more) more = await round(false);
+  } catch (error) {
+    problems = [messageOf(error)];
+  }
+  const left = notDone.length;
+  const quantity = left === 0 ? counted(count) : portion(count, count + left);
+  return {
+    count,
+    left,
+    notDone: notDone.slice(0, LARGEST_PAGE).map(({ id, reason }) => ({ id, reason })),
+    complete: left === 0 && problems.length === 0,
+    text: [`${describeDone(quantity)}.`, ...describeReasons(notDone), ...problems].join(' '),
+  };
+}
+
+const portion = (done: number, total: number): string => `${formatNumber(done)} of ${counted(total)}`;
