@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { type CrashReport, Debugger } from '../debugger/debugger';
 import type { Crash } from '../debugger/faults';
 import { messageOf } from '../jms/errors';
+import { DEFAULT_FEATURES } from '../jms/routing-policy';
+import { STUB_PROTOCOL } from '../jms/testing';
 import { BREAKPOINTS_FILE, type BrokerIdentity, type BrokerOptions } from './control/protocol';
 import { type ControlServer, startControlServer } from './control/server';
 import { type Configuration, defaultConfiguration } from './config/configuration';
-import { onlyLogin } from './config/login';
-import { ConfigError, formatPosition, subjectOf } from './config/report';
+import { type Access, admission } from './config/login';
+import { ConfigError, formatPosition, inForce, subjectOf } from './config/report';
 import { type Broker, openBroker } from './core';
 import type { Log } from './log';
 import { type Listeners, startListeners } from './servers/start-listeners';
@@ -52,13 +54,13 @@ export async function runBroker(
   overrides: RunOverrides = {},
 ): Promise<RunningBroker> {
   const { dataFolder, deadLetterPrefix, deadLetterSuffix } = options;
-  const login = loginFor(options);
   if (/[,*>?]/.test(`${deadLetterPrefix ?? ''}${deadLetterSuffix ?? ''}`)) {
     throw new StartError('other', 'A dead-letter prefix or suffix cannot contain , * > or ?.');
   }
   // A broken file must leave the store as it is.
   const configuration = await configurationFor(options, log);
-  const { support } = configuration;
+  const { support, report } = configuration;
+  const { authenticate, login } = admissionFor(options, configuration.access);
   // The store comes before the ports: its lock decides which of two brokers gets the folder.
   const store = openStore(dataFolder, options.diskLimitMiB);
   const { clock = systemClock(), crashed } = overrides;
@@ -95,7 +97,9 @@ export async function runBroker(
         clock,
         store,
         onFault,
-        authenticate: login && onlyLogin(login),
+        authenticate,
+        populatesUserId: configuration.populatesUserId,
+        features: { ...DEFAULT_FEATURES, persistent: support.persistent, schedulerSupport: support.scheduler, advisorySupport: support.advisories },
         policyFor: configuration.policyFor,
       });
     } catch (error) {
@@ -143,10 +147,11 @@ export async function runBroker(
       stompProblem: null,
       managed,
       login,
+      config: report && inForce(report),
     };
-    if (support.advisories) startAdvisories(core, identity);
+    startAdvisories(core, identity);
     if (support.statistics) startStatistics(core, identity);
-    if (support.scheduler) startSchedulerRequests(core);
+    startSchedulerRequests(core);
     listeners = await startListeners(core, log, options);
     Object.assign(identity, listeners.urls);
 
@@ -163,7 +168,7 @@ export async function runBroker(
     // Write the counts only now, so that a broker that fails to start leaves the last run's losses for the next to
     // report.
     counts.write(false);
-    const inUse = (): boolean => started.attached > 0 || core.inspect.connections().length > 0;
+    const inUse = (): boolean => started.attached > 0 || core.inspect.connections().some(({ info }) => info.protocol !== STUB_PROTOCOL);
     return { identity, inUse, stop, stopped: stopped.promise };
   } catch (error) {
     stop();
@@ -191,10 +196,11 @@ async function configurationFor(options: BrokerOptions, log: Log): Promise<Confi
   }
 }
 
-/** On loopback any login is accepted, as on a stock ActiveMQ. Beyond it, one is required. */
-function loginFor({ host, login }: BrokerOptions): BrokerOptions['login'] {
-  if (isLoopback(host)) return undefined;
-  if (login?.userName && login.password) return login;
+/** On loopback only a configuration file asks for a login. Beyond it, one is required: the user's, or the file's. */
+function admissionFor({ host, login }: BrokerOptions, access: Access | undefined): ReturnType<typeof admission> {
+  if (isLoopback(host)) return admission(access, undefined, true);
+  const given = login?.userName && login.password ? login : undefined;
+  if (given || access?.hasLogins) return admission(access, given, false);
   throw new StartError(
     'login-needed',
     `Listening on ${host} reaches beyond this machine, so it needs a user name and a password.`,

@@ -2,6 +2,7 @@ import type { Destination } from '../../jms/destination';
 import type { PolicyFor } from '../core';
 import type { Connectors } from './activemq/connectors';
 import { classicPolicies, type PolicySettings } from './classic-policies';
+import type { Access } from './login';
 import type { ConfigReport } from './report';
 
 /** What a broker can have switched on or off as a whole. */
@@ -20,6 +21,10 @@ export interface Configuration {
   /** These exist from the start. */
   destinations: Destination[];
   support: Support;
+  /** The broker sets each message's JMSXUserID to its sender's user name. */
+  populatesUserId: boolean;
+  /** Undefined if everybody may do everything. */
+  access: Access | undefined;
   /** Undefined without a file, as is the report. */
   connectors: Connectors | undefined;
   report: ConfigReport | undefined;
@@ -31,6 +36,8 @@ export function defaultConfiguration(settings: PolicySettings): Configuration {
     policyFor: classicPolicies(settings),
     destinations: [],
     support: { scheduler: true, advisories: true, statistics: true, persistent: true },
+    populatesUserId: false,
+    access: undefined,
     connectors: undefined,
     report: undefined,
   };

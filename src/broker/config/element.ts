@@ -160,8 +160,20 @@ export class ConfigElement {
 
   /** Whatever no reader takes from this element, at any depth, refuses the start. */
   governsAccess(): this {
-    this.#governsAccess = true;
+    for (const element of this.descendants()) element.#governsAccess = true;
     return this;
+  }
+
+  /** This element and all below it, each once. Asking records nothing. */
+  descendants(): ConfigElement[] {
+    const found = new Set<ConfigElement>([this]);
+    for (const element of found) for (const child of element.elements) found.add(child);
+    return [...found];
+  }
+
+  /** Whether a reader has taken the attribute or given a verdict on it. */
+  hasJudged(attribute: string): boolean {
+    return this.#attributeJudgements.has(attribute);
   }
 
   /** Whether a reader has taken the element or given a verdict on it. */
@@ -175,11 +187,10 @@ export class ConfigElement {
   }
 
   /** The verdicts on this element and what it contains. An element that several others refer to appears once. */
-  report(seen = new Set<ConfigElement>(), insideAccess = false): ReportEntry[] {
+  report(seen = new Set<ConfigElement>()): ReportEntry[] {
     if (seen.has(this)) return [];
     seen.add(this);
-    const access = insideAccess || this.#governsAccess;
-    const unread = access ? UNREAD_ACCESS : UNREAD;
+    const unread = this.#governsAccess ? UNREAD_ACCESS : UNREAD;
     const own = { ...this.position, element: this.name, ...(this.#judgement ?? unread) };
     if (own.verdict !== 'applied') return [own];
     const attributes = [...this.attributes].map(([attribute, { position }]) => ({
@@ -188,6 +199,6 @@ export class ConfigElement {
       attribute,
       ...(this.#attributeJudgements.get(attribute) ?? unread),
     }));
-    return [own, ...attributes, ...this.elements.flatMap((child) => child.report(seen, access))];
+    return [own, ...attributes, ...this.elements.flatMap((child) => child.report(seen))];
   }
 }

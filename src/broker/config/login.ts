@@ -1,12 +1,54 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { JmsError } from '../../jms/errors';
-import type { Authenticate } from '../core';
+import type { Authenticate, Login, Rights } from '../core';
 
-/** Accepts this one login. Comparing digests takes the same time however much of a guess is right. */
-export function onlyLogin(login: { userName: string; password: string }): Authenticate {
-  const digest = (...parts: (string | null)[]): Buffer => createHash('sha256').update(JSON.stringify(parts)).digest();
-  return ({ userName, password }) => {
-    if (timingSafeEqual(digest(userName, password), digest(login.userName, login.password))) return undefined;
-    throw new JmsError('SecurityException', `User name [${userName}] or password is invalid.`);
+export interface UserAndPassword {
+  userName: string;
+  password: string;
+}
+
+/** The users and rights of a configuration file. */
+export interface Access {
+  /** Like the core's `Authenticate`. Without `admitsGuests`, a client needs a password or a certificate. */
+  authenticate(login: Login, admitsGuests: boolean): Rights | undefined;
+  /** Whether anybody has a password or a certificate to log in with. */
+  hasLogins: boolean;
+}
+
+/**
+ * Decides who may connect, and gives the login with which the editor and the command line may do everything.
+ * `given` is the login that the user has set for a broker that listens beyond loopback.
+ */
+export function admission(
+  access: Access | undefined,
+  given: UserAndPassword | undefined,
+  loopback: boolean,
+): { authenticate?: Authenticate; login?: UserAndPassword } {
+  if (!access && !given) return {};
+  const own = access ? { userName: 'jms-workbench', password: randomBytes(24).toString('base64url') } : given!;
+  const authenticate: Authenticate = (login) => {
+    if (matches(login, own)) return undefined;
+    if (!access) throw invalidLogin(login.userName);
+    try {
+      return access.authenticate(login, loopback);
+    } catch (error) {
+      if (given && matches(login, given)) return undefined;
+      throw error;
+    }
   };
+  return { authenticate, login: own };
+}
+
+function matches({ userName, password }: Login, expected: UserAndPassword): boolean {
+  return samePassword(password, expected.password) && userName === expected.userName;
+}
+
+/** Comparing digests takes the same time however much of a guess is right. */
+export function samePassword(guess: string | null, password: string | undefined): boolean {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
+  return guess !== null && password !== undefined && timingSafeEqual(digest(guess), digest(password));
+}
+
+export function invalidLogin(userName: string | null, detail = ''): JmsError {
+  return new JmsError('SecurityException', `User name [${userName}] or password is invalid.${detail}`);
 }

@@ -56,3 +56,7 @@ export class ConfigError extends Error {
 export interface ConfigInForce extends Pick<ConfigReport, 'file' | 'files'> {
   missing: ReportEntry[];
 }
+
+export function inForce({ file, files, entries }: ConfigReport): ConfigInForce {
+  return { file, files, missing: entries.filter(({ verdict }) => verdict === 'missing') };
+}

@@ -1,4 +1,5 @@
 // What a broker is started with, and what it answers.
+import type { ConfigInForce } from '../config/report';
 
 /** What an editor sends over the IPC channel of `fork('dist/cli.js', ['broker', '--managed'])`. */
 export interface BrokerOptions {
@@ -68,8 +69,10 @@ export interface BrokerIdentity {
   listeners?: ListenerInfo[];
   /** Started by an editor, so it exits shortly after its last window and last client have gone. */
   managed: boolean;
-  /** What clients must log in with, if the broker listens beyond loopback. */
+  /** What the editor and the command line log in with, if the broker asks for a login. */
   login: BrokerOptions['login'];
+  /** Set if a configuration file is in force. */
+  config?: ConfigInForce | undefined;
 }
 
 /** Every URL of a broker, in the order of the `ready` line: OpenWire, STOMP, then the others. */

@@ -15,8 +15,8 @@ export type Right = 'read' | 'write' | 'admin';
 
 /** What a user may do. A destination here can be a wildcard or a composite. */
 export interface Rights {
-  /** The user's name in a refusal. Undefined if nothing has authenticated the client, which then has no right. */
-  readonly userName: string | null | undefined;
+  /** The user's name in a refusal. */
+  readonly userName: string | null;
   /** For a wildcard: whether the user may name it. A consumer then reads only the destinations that it may read. */
   allows(right: Right, destination: Destination): boolean;
   /** Whether the user may read every destination that a wildcard can ever cover. */

@@ -2,14 +2,16 @@ import { type Gate, Listeners } from '../../jms/broker-events';
 import type { Inspection } from '../../jms/broker-state';
 import type { Clock } from '../../jms/clock';
 import { MiB } from '../../jms/limits';
+import { type BrokerFeatures, DEFAULT_FEATURES } from '../../jms/routing-policy';
 import { Administration } from './administration';
-import { type ClientTransport, connect, type Connection, type Credentials } from './connection';
+import { type ClientTransport, connect, type Connection, type ConnectionSettings, type Credentials } from './connection';
 import { dispatchTurn } from './dispatch';
 import { startExpirySweep } from './expiry';
 import { createInspection } from './inspection';
 import { Journal } from './journal';
 import { Memory } from './memory';
 import { Backlog, type BrokerParts, type BrokerState, type Limits, type Service } from './model';
+import { StoredEarlier } from './persistence';
 import { recover } from './recovery';
 import { startScheduler } from './scheduler';
 import { XaResource } from './xa';
@@ -28,6 +30,7 @@ export interface Broker {
   /** ActiveMQ's `brokerName`. */
   readonly name: string;
   readonly clock: Clock;
+  readonly features: BrokerFeatures;
   readonly needsLogin: boolean;
   /** Throws if the login or the client id is refused. */
   connect(credentials: Credentials, transport: ClientTransport): Connection;
@@ -44,7 +47,7 @@ export interface Broker {
 
 /** Opens a broker with all that the store holds. */
 export function openBroker(
-  { name = 'localhost', ...parts }: BrokerParts & { name?: string },
+  { name = 'localhost', populatesUserId = false, ...parts }: BrokerParts & Partial<ConnectionSettings>,
   limits: Partial<Limits> = {},
 ): Broker {
   const state = createState(parts, { ...LIMITS, ...limits });
@@ -53,8 +56,9 @@ export function openBroker(
     id,
     name,
     clock,
+    features: parts.features ?? DEFAULT_FEATURES,
     needsLogin: authenticate !== undefined,
-    connect: (credentials, transport) => connect(state, name, credentials, transport),
+    connect: (credentials, transport) => connect(state, { name, populatesUserId }, credentials, transport),
     xa: new XaResource(state),
     admin: new Administration(state),
     inspect: createInspection(state),
@@ -108,6 +112,7 @@ function createState(parts: BrokerParts, limits: Limits): BrokerState {
     toDispatch: new Set(),
     ending: new Set(),
     requestTurn,
+    storedEarlier: parts.features?.persistent === false ? new StoredEarlier(stored.lastSequence) : undefined,
     lastKey: stored.lastKey,
     lastSequence: stored.lastSequence,
     lastBacklogId: stored.lastId,

@@ -4,7 +4,9 @@ import { type Destination, membersOf } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import { type DurableId, OWN_CONNECTION_PREFIX } from '../../jms/overview';
+import { STUB_PROTOCOL } from '../../jms/testing';
 import type { Login } from './access';
+import { Authorization } from './authorization';
 import { Consumer } from './consumer';
 import { closeConsumer, type LastSeen, openConsumer } from './consumer-lifecycle';
 import { deleteDestination, dropDestination, ensureNamed } from './destinations';
@@ -29,18 +31,28 @@ export interface Credentials extends Pick<ConnectionInfo, 'connectionId' | 'clie
   password: string | null;
 }
 
+/** What a configuration sets for all connections. */
+export interface ConnectionSettings {
+  /** ActiveMQ's `brokerName`. */
+  name: string;
+  /** Each message's JMSXUserID is set to its sender's user name. */
+  populatesUserId: boolean;
+}
+
 /** A transport with what TLS has established about its client. */
 export type ClientTransport = Transport & Pick<Login, 'secure' | 'certificateSubject'>;
 
 export function connect(
   broker: BrokerState,
-  brokerName: string,
+  settings: ConnectionSettings,
   credentials: Credentials,
   transport: ClientTransport,
 ): Connection {
   const { connectionId, clientId, userName, password, faultTolerant } = credentials;
   const { secure, certificateSubject } = transport;
-  broker.authenticate?.({ userName, password, secure, certificateSubject });
+  // A stub is a client inside the broker. No socket can have its protocol.
+  const isStub = transport.protocol === STUB_PROTOCOL;
+  const rights = isStub ? undefined : broker.authenticate?.({ userName, password, secure, certificateSubject });
 
   // A failover client can be back before we have noticed that its old socket is dead.
   const former = broker.connections.get(connectionId);
@@ -51,7 +63,7 @@ export function connect(
   }
   for (const { info } of broker.connections.values()) {
     if (info.clientId !== clientId) continue;
-    const message = `Broker: ${brokerName} - Client: ${clientId} already connected from ${info.address}`;
+    const message = `Broker: ${settings.name} - Client: ${clientId} already connected from ${info.address}`;
     throw new JmsError('InvalidClientIDException', message);
   }
 
@@ -60,6 +72,7 @@ export function connect(
   const state: ConnectionState = {
     info: { connectionId, clientId, userName, faultTolerant, own, protocol, address, connectedAt: broker.clock.now() },
     transport,
+    rights,
     consumers: new Map(),
     producers: new Map(),
     temporaries: new Set(),
@@ -67,7 +80,7 @@ export function connect(
   };
   broker.connections.set(connectionId, state);
   emit(broker, { type: 'connected', connection: state.info });
-  return new Connection(broker, state);
+  return new Connection(broker, state, settings.populatesUserId);
 }
 
 function disconnect(broker: BrokerState, state: ConnectionState, lastSeen: LastSeen, cause: string | undefined): void {
@@ -104,8 +117,13 @@ export class Connection {
   readonly info: ConnectionInfo;
   readonly #broker: BrokerState;
   readonly #state: ConnectionState;
+  /** Undefined if the user may do everything. */
+  readonly #authorization: Authorization | undefined;
+  readonly #populatesUserId: boolean;
 
-  constructor(broker: BrokerState, state: ConnectionState) {
+  constructor(broker: BrokerState, state: ConnectionState, populatesUserId: boolean) {
+    this.#authorization = state.rights && new Authorization(broker, state.rights);
+    this.#populatesUserId = populatesUserId;
     this.#broker = broker;
     this.#state = state;
     this.info = state.info;
@@ -113,7 +131,7 @@ export class Connection {
 
   /** The server numbers a connection's sessions. */
   session(sessionId: number): Session {
-    const [broker, state] = [this.#broker, this.#state];
+    const [broker, state, authorization] = [this.#broker, this.#state, this.#authorization];
     const close = (producer: ProducerState): void => {
       if (state.info.faultTolerant) broker.store.forgetProducers(state.info.connectionId, producer.info.id);
       closeProducer(broker, state, producer);
@@ -121,9 +139,12 @@ export class Connection {
     const inSession = <T extends { sessionId: number }>(all: Map<string, T>): T[] =>
       [...all.values()].filter((each) => each.sessionId === sessionId);
     return {
-      createConsumer: (settings, listener) =>
-        new Consumer(broker, openConsumer(broker, state, sessionId, settings, listener)),
+      createConsumer(settings, listener) {
+        authorization?.checkConsumer(settings);
+        return new Consumer(broker, openConsumer(broker, state, sessionId, settings, listener));
+      },
       createProducer(id, destination) {
+        if (destination) authorization?.checkProducer(destination);
         const producer = openProducer(broker, state, sessionId, id, destination);
         return { close: () => close(producer) };
       },
@@ -138,6 +159,8 @@ export class Connection {
 
   /** The broker keeps and stamps the message object. Throws if it refuses at once; later failures go to `done`. */
   send(message: Message, transaction: Transaction | undefined, done: Done): void {
+    this.#authorization?.checkSend(message);
+    if (this.#populatesUserId) (message as { userId: string | null }).userId = this.info.userName;
     send(this.#broker, this.#state, message, transaction && activeTransaction(this.#broker, transaction.id), done);
   }
 
@@ -163,11 +186,13 @@ export class Connection {
 
   /** A temporary destination then belongs to this connection. */
   createDestination(name: Destination): void {
+    this.#authorization?.checkCreate(name);
     ensureNamed(this.#broker, name, this.#state);
     dispatchAdvisories(this.#broker);
   }
 
   deleteDestination(name: Destination): void {
+    this.#authorization?.checkRemove(name);
     for (const member of membersOf(name)) deleteDestination(this.#broker, member, this.#state);
     dispatchAdvisories(this.#broker);
   }

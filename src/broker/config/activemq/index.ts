@@ -2,6 +2,9 @@ import type { PolicySettings } from '../classic-policies';
 import type { Configuration, Support } from '../configuration';
 import type { ConfigElement } from '../element';
 import type { ConfigFiles } from '../files';
+import { ConfigError } from '../report';
+import { readAccess } from './access';
+import { judgeBrokerSettings } from './broker-settings';
 import { readConnectors } from './connectors';
 import { readDestinations } from './destinations';
 import { readDispatch } from './dispatch';
@@ -15,7 +18,8 @@ export function readActiveMq(
   files: ConfigFiles,
   settings: PolicySettings,
 ): { root: ConfigElement; configuration: Omit<Configuration, 'report'> } {
-  const { root, broker, locate } = loadSpringFile(source, files);
+  const spring = loadSpringFile(source, files);
+  const { root, broker, locate } = spring;
   const support: Support = {
     scheduler: broker.boolean('schedulerSupport') ?? false,
     advisories: broker.boolean('advisorySupport') ?? true,
@@ -26,11 +30,26 @@ export function readActiveMq(
   const dispatchFor = readDispatch(broker, entries);
   const routingFor = readRouting(broker, entries, support, settings);
   const configuration: Omit<Configuration, 'report'> = {
-    brokerName: broker.string('brokerName') ?? 'localhost',
+    brokerName: readBrokerName(broker),
     policyFor: (destination) => ({ ...routingFor(destination), ...dispatchFor(destination) }),
     destinations: readDestinations(broker.child('destinations')),
     support,
+    populatesUserId: broker.boolean('populateJMSXUserID') ?? false,
+    access: readAccess(spring, files),
     connectors: readConnectors(broker, files, locate),
   };
+  judgeBrokerSettings(broker);
+  spring.judgeRest();
   return { root, configuration };
+}
+
+/** Files often take the name from their server's environment. Little depends on it, so that does not stop the start. */
+function readBrokerName(broker: ConfigElement): string {
+  try {
+    return (broker.string('brokerName') ?? 'localhost').replace(/[^\w.:-]/g, '_');
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    broker.missing(`${error.reason} The broker is named localhost.`, 'brokerName');
+    return 'localhost';
+  }
 }

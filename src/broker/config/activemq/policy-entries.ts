@@ -1,4 +1,4 @@
-import type { Destination } from '../../../jms/destination';
+import { type Destination, formatDestination } from '../../../jms/destination';
 import type { ConfigElement } from '../element';
 import { DestinationMap } from './destination-map';
 import { readEntryDestination } from './destinations';
@@ -17,9 +17,14 @@ export interface PolicyEntries {
 export function readPolicyEntries(broker: ConfigElement): PolicyEntries {
   const policyMap = broker.child('destinationPolicy')?.child('policyMap');
   const defaultEntry = policyMap?.child('defaultEntry')?.child('policyEntry');
+  const taken = new Set<string>();
   const entries = (policyMap?.list(['policyEntries'], 'policyEntry') ?? []).map((entry) => {
     const destination = readEntryDestination(entry);
     if (!destination) throw entry.error('<policyEntry> needs queue, topic, tempQueue or tempTopic.');
+    if (taken.has(formatDestination(destination))) {
+      entry.missing('An earlier entry has the same destination. ActiveMQ picks one of them by chance; here the first holds.');
+    }
+    taken.add(formatDestination(destination));
     return { destination, value: entry };
   });
   defaultEntry?.noEffect('The default entry is for every destination.', 'queue', 'topic', 'tempQueue', 'tempTopic');

@@ -1,0 +1,89 @@
+// The verdicts on those parts of <broker> that no reader applies.
+import type { ConfigElement } from '../element';
+import { classOf } from './beans';
+
+const JMX = 'There is no JMX here.';
+const STORE = 'The broker has its own store, in its own data folder.';
+const MEMORY = 'The broker has its own limits on memory and disk.';
+const PROCESS = 'It is about the threads, start or end of a Java broker.';
+const NETWORK = 'The broker never connects to another, so no message comes from there or goes there.';
+const LOGGING = 'It only writes a log. The debugger’s timeline shows the same events.';
+
+/** By reason, the attributes and children of `<broker>` that no application notices. */
+const WITHOUT_EFFECT: Record<string, string> = {
+  [JMX]: 'useJmx managementContext brokerObjectName populateUserNameInMBeans mbeanInvocationTimeout adminView',
+  [STORE]: `dataDirectory dataDirectoryFile tmpDataDirectory persistenceAdapter persistenceFactory tempDataStore
+    jobSchedulerStore schedulerDirectory schedulerDirectoryFile storeOpenWireVersion ioExceptionHandler`,
+  [MEMORY]: `systemUsage consumerSystemUsage producerSystemUsage consumerSystemUsagePortion producerSystemUsagePortion
+    splitSystemUsageForProducersConsumers adjustUsageLimits schedulePeriodForDiskUsageCheck
+    diskUsageCheckRegrowThreshold maxInflatedDataSize`,
+  [PROCESS]: `start startAsync shutdownHooks useShutdownHook useLoggingForShutdownErrors systemExitOnShutdown
+    systemExitOnShutdownExitCode restartAllowed taskRunnerFactory persistenceTaskRunnerFactory taskRunnerPriority
+    persistenceThreadPriority dedicatedTaskRunner virtualThreadTaskRunner vmConnectorURI brokerContext`,
+  'It matters only between several brokers.': `brokerId networkConnectorStartAsync monitorConnectionSplits waitForSlave
+    waitForSlaveTimeout passiveSlave shutdownOnMasterFailure shutdownOnSlaveFailure useVirtualDestSubs
+    useVirtualDestSubsOnCreation`,
+  'It only tunes a setting that is reported by itself.':
+    'offlineDurableSubscriberTaskSchedule timeBeforePurgeTempDestinations',
+};
+
+/** Switches that the broker has in one position only: that position, and what differs in the other. */
+const FIXED: Record<string, [boolean, string]> = {
+  deleteAllMessagesOnStartup: [false, 'A configuration never discards stored messages. Start with --temporary instead.'],
+  allowTempAutoCreationOnSend: [false, 'A send to a temporary destination that is gone fails here.'],
+  cacheTempDestinations: [false, 'A temporary destination ends with its connection here.'],
+  useMirroredQueues: [false, 'Queues are not mirrored to topics here.'],
+  useTempMirroredQueues: [false, 'Queues are not mirrored to topics here.'],
+  rejectDurableConsumers: [false, 'Durable subscribers are accepted here.'],
+  keepDurableSubsActive: [true, 'A durable subscription stays active here.'],
+  useLocalHostBrokerName: [false, 'The broker is not named after this machine.'],
+  useAuthenticatedPrincipalForJMSXUserID: [false, 'JMSXUserID is the name that the client logged in with.'],
+  enableStatistics: [true, 'The broker always counts.'],
+  rollbackOnlyOnAsyncException: [true, 'A failed asynchronous send always makes its transaction rollback-only here.'],
+};
+
+/** A plugin with such a name is taken to decide who may do what. */
+const ABOUT_ACCESS = /auth(?!or(?!i[sz]))|secur|jaas|ldap|shiro|login|access|permission|acl(?!e)|oidc|jwt|token|keycloak|(allow|white|black|deny)_?list|ipfilter/i;
+
+/** Call this after all readers, whose verdicts it keeps. */
+export function judgeBrokerSettings(broker: ConfigElement): void {
+  const unread = (name: string): ConfigElement[] => broker.elements.filter((each) => each.name === name && !each.judged);
+  const judge = (verdict: 'noEffect' | 'missing' | 'refuse', reason: string, name: string): void => {
+    if (!broker.hasJudged(name)) broker[verdict](reason, name);
+    for (const child of unread(name)) {
+      const empty = child.elements.length === 0 && child.attributes.size === 0 && !child.content;
+      if (empty && verdict !== 'noEffect') child.noEffect('It is empty.');
+      else child[verdict](reason);
+    }
+  };
+
+  for (const [reason, names] of Object.entries(WITHOUT_EFFECT)) {
+    for (const name of names.split(/\s+/)) judge('noEffect', reason, name);
+  }
+  for (const [name, [position, difference]] of Object.entries(FIXED)) {
+    if (!broker.hasJudged(name) && broker.boolean(name) === !position) broker.missing(difference, name);
+  }
+  for (const name of ['networkConnectors', 'networkConnectorURIs', 'jmsBridgeConnectors', 'proxyConnectors']) {
+    judge('missing', NETWORK, name);
+  }
+  judge('missing', 'Java code does not run here.', 'services');
+  judge('missing', 'A durable subscription is never removed for being offline here.', 'offlineDurableSubscriberTimeout');
+  for (const name of ['messageAuthorizationPolicy', 'messageAuthorizationPolicy-ref']) {
+    judge('refuse', 'It is Java code that decides who may read a message, and Java code does not run here.', name);
+  }
+  broker.refuse('No bean has this id, so it is unknown whether the plugins restrict access.', 'plugins', 'plugins-ref');
+
+  for (const plugins of broker.elements.filter(({ name }) => name === 'plugins')) {
+    for (const plugin of plugins.elements) if (!plugin.judged) judgePlugin(plugin);
+  }
+}
+
+function judgePlugin(plugin: ConfigElement): void {
+  const name = classOf(plugin) ?? plugin.name;
+  if (name === 'ref') plugin.refuse('No bean has this id, so it is unknown whether the plugin restricts access.');
+  else if (ABOUT_ACCESS.test(name)) plugin.refuse(`${name} seems to decide about access, and Java code does not run here.`);
+  else if (/^(loggingBroker|udpTraceBroker|multicastTraceBroker)Plugin$/.test(name)) plugin.noEffect(LOGGING);
+  else if (name === 'runtimeConfigurationPlugin') plugin.noEffect('A changed file takes effect at the next start.');
+  else if (name === 'connectionDotFilePlugin' || name === 'destinationDotFilePlugin') plugin.noEffect('It only draws a diagram.');
+  else plugin.missing(`Java plugins do not run here: ${name}.`);
+}

@@ -1,0 +1,140 @@
+// ActiveMQ's JAAS login modules that read property files.
+import { dirname, isAbsolute, join } from 'node:path';
+import type { Login } from '../core';
+import type { ConfigElement } from './element';
+import type { ConfigFiles } from './files';
+import { samePassword } from './login';
+import { type ModuleEntry, parseLoginConfig } from './login-config';
+import { replacePlaceholders } from './placeholders';
+import { readProperties } from './properties';
+import { ConfigError, formatPosition } from './report';
+
+/** Who a client is, once it has logged in. */
+export interface User {
+  name: string | null;
+  groups: string[];
+}
+
+/** A way to log in. `admitsGuests` is false where a client must prove who it is, whatever the file allows. */
+export interface Authentication<Failure = never> {
+  logIn(login: Login, admitsGuests: boolean): User | Failure;
+  /** Whether anybody has a password or a certificate to log in with. */
+  hasLogins: boolean;
+}
+
+export type Domain = Authentication<undefined>;
+type LoginModule = Authentication<'failed' | 'ignored'>;
+
+export interface JaasContext {
+  /** The name or path of login.config. */
+  loginConfig: string;
+  files: ConfigFiles;
+  locate(resource: string): string | undefined;
+  systemProperty(name: string): string | undefined;
+}
+
+const PACKAGE = 'org.apache.activemq.jaas.';
+
+/** Reads one domain of login.config. What cannot be applied becomes the verdict on `plugin`. */
+export function readDomain(name: string, plugin: ConfigElement, context: JaasContext): Domain {
+  const refuse = (reason: string): Domain => {
+    plugin.refuse(reason);
+    return { hasLogins: false, logIn: () => undefined };
+  };
+  const file = context.locate(context.loginConfig);
+  if (!file || !context.files.exists(file)) return refuse(`It needs ${file ?? 'login.config'}, which is not there.`);
+  const domains = parseLoginConfig(file, context.files.read(file, plugin.position));
+  const entries = domains.get(name) ?? domains.get('other');
+  if (!entries?.length) return refuse(`${file} has no login modules for the domain "${name}".`);
+
+  const modules: (LoginModule & Pick<ModuleEntry, 'flag'>)[] = [];
+  for (const entry of entries) {
+    const module = readModule(entry, context);
+    if (!module) {
+      return refuse(`${formatPosition(entry.position)} names ${entry.className}, which does not run here.`);
+    }
+    modules.push({ ...module, flag: entry.flag });
+  }
+  if (entries.some(({ options }) => options.get('reload') === 'true')) {
+    plugin.applied('A change to the users or groups takes effect at the next start, despite reload=true.');
+  }
+
+  return {
+    hasLogins: modules.some(({ hasLogins }) => hasLogins),
+    // The rules of Java's LoginContext.
+    logIn(login, admitsGuests) {
+      const accepted: User[] = [];
+      for (const { flag, logIn } of modules) {
+        const result = logIn(login, admitsGuests);
+        if (result === 'failed' && (flag === 'required' || flag === 'requisite')) return undefined;
+        if (typeof result === 'string') continue;
+        accepted.push(result);
+        if (flag === 'sufficient') break;
+      }
+      return accepted[0] && { name: accepted[0].name, groups: accepted.flatMap(({ groups }) => groups) };
+    },
+  };
+}
+
+function readModule({ className, options, position }: ModuleEntry, context: JaasContext): LoginModule | undefined {
+  const option = (name: string): string | undefined => {
+    const text = options.get(name);
+    return text && replacePlaceholders({ text, position }, (key) => (key === '/' ? '/' : context.systemProperty(key)));
+  };
+  const isOn = (name: string): boolean => option(name)?.toLowerCase() === 'true';
+  const properties = (name: string, standard: string): Map<string, string> => {
+    const named = option(PACKAGE + name) ?? standard;
+    const folder = option('baseDir') ?? dirname(position.file);
+    const file = context.locate(isAbsolute(named) ? named : join(folder, named));
+    if (!file) throw new ConfigError(position, 'A property file on another machine is never fetched.');
+    return readProperties(context.files, file, position);
+  };
+  // ActiveMQ does not trim the members of a group, so in `admins=ann, bob` there is no "bob".
+  const groupsIn = (groups: Map<string, string>, user: string): string[] =>
+    [...groups].filter(([, members]) => members.split(',').includes(user)).map(([group]) => group);
+
+  switch (className) {
+    case `${PACKAGE}PropertiesLoginModule`: {
+      const [users, groups] = [properties('properties.user', 'user'), properties('properties.group', 'group')];
+      if (isOn('decrypt') && [...users.values()].some((password) => /^ENC\(.*\)$/.test(password.trim()))) {
+        throw new ConfigError(position, 'Its users have encrypted passwords, which are not read.');
+      }
+      return {
+        hasLogins: [...users.values()].some(Boolean),
+        logIn: ({ userName: name, password }, admitsGuests) =>
+          name !== null && samePassword(password ?? '', users.get(name)) && (password || admitsGuests)
+            ? { name, groups: groupsIn(groups, name) }
+            : 'failed',
+      };
+    }
+    case `${PACKAGE}GuestLoginModule`: {
+      const guest = { name: option(`${PACKAGE}guest.user`) ?? 'guest', groups: [option(`${PACKAGE}guest.group`) ?? 'guests'] };
+      const onlyWithoutPassword = isOn('credentialsInvalidate');
+      return {
+        hasLogins: false,
+        logIn: ({ password }, admitsGuests) =>
+          admitsGuests && (password === null || !onlyWithoutPassword) ? guest : 'ignored',
+      };
+    }
+    case `${PACKAGE}TextFileCertificateLoginModule`: {
+      const [users, groups] = [properties('textfiledn.user', ''), properties('textfiledn.group', '')];
+      const bySubject = new Map([...users].map(([name, subject]) => [subject, name]));
+      const patterns = [...users].flatMap(([name, subject]) => {
+        try {
+          return /^\/.+\/$/.test(subject) ? { name, pattern: new RegExp(`^(?:${subject.slice(1, -1)})$`, 'u') } : [];
+        } catch {
+          throw new ConfigError(position, `The regular expression for the user ${name} cannot be applied.`);
+        }
+      });
+      return {
+        hasLogins: users.size > 0,
+        logIn({ certificateSubject: subject }) {
+          const name = subject && (bySubject.get(subject) ?? patterns.find(({ pattern }) => pattern.test(subject))?.name);
+          return name ? { name, groups: groupsIn(groups, name) } : 'failed';
+        },
+      };
+    }
+    default:
+      return undefined;
+  }
+}

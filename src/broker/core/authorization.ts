@@ -1,0 +1,83 @@
+// Refuses what a user has no right to, in ActiveMQ's words.
+import type { ConsumerInfo } from '../../jms/broker-state';
+import {
+  type Destination,
+  formatDestination,
+  isAdvisory,
+  isComposite,
+  membersOf,
+  sameDestination,
+} from '../../jms/destination';
+import { JmsError } from '../../jms/errors';
+import type { Message } from '../../jms/message';
+import type { Right, Rights } from './access';
+import { findDestination, isPattern } from './lookup';
+import type { BrokerState } from './model';
+
+/** Requests to these go to a service, and create no destination. */
+const SERVICE_NAME = /^ActiveMQ\.(Statistics\.|Scheduler\.Management)/;
+
+/** The checks for one connection. Each throws a SecurityException before anything has changed. */
+export class Authorization {
+  readonly #broker: BrokerState;
+  readonly #rights: Rights;
+  /** Spares a run of sends to one destination the search through the entries. */
+  #lastWritten: Destination | undefined;
+
+  constructor(broker: BrokerState, rights: Rights) {
+    this.#broker = broker;
+    this.#rights = rights;
+  }
+
+  checkProducer(destination: Destination): void {
+    if (!this.#lastWritten || !sameDestination(this.#lastWritten, destination)) {
+      this.#check('write', 'write to', destination);
+      this.#lastWritten = destination;
+    }
+    this.checkCreate(destination);
+  }
+
+  /** What a composite destination forwards to needs no right to write, but the right to create it. */
+  checkSend(message: Message): void {
+    this.checkProducer(message.destination);
+    for (const member of membersOf(message.destination)) {
+      const { forwarding } = findDestination(this.#broker, member)?.policy ?? this.#broker.policyFor(member);
+      for (const { to, selector } of forwarding?.forwards ?? []) {
+        if (!findDestination(this.#broker, to) && (!selector || selector.matches(message))) this.checkCreate(to);
+      }
+    }
+  }
+
+  checkConsumer({ destination, subscriptionName }: Pick<ConsumerInfo, 'destination' | 'subscriptionName'>): void {
+    this.#check('read', 'read from', destination);
+    // ActiveMQ creates nothing for a consumer of several destinations, so it asks for no right to.
+    if (!isComposite(destination) && !isPattern(this.#broker, destination)) this.checkCreate(destination);
+    // A durable subscription collects messages while its user is away, and nobody's rights could filter them then.
+    for (const member of subscriptionName === null ? [] : membersOf(destination)) {
+      if (isPattern(this.#broker, member) && !this.#rights.readsAll(member)) throw this.#refusal('read from', member);
+    }
+  }
+
+  /** Advisory topics are the broker's own to create. */
+  checkCreate(destination: Destination): void {
+    for (const member of membersOf(destination)) {
+      const exists = findDestination(this.#broker, member) || isAdvisory(member) || SERVICE_NAME.test(member.name);
+      if (!exists) this.#check('admin', 'create', member);
+    }
+  }
+
+  checkRemove(destination: Destination): void {
+    for (const member of membersOf(destination)) {
+      if (findDestination(this.#broker, member)) this.#check('admin', 'remove', member);
+    }
+  }
+
+  #check(right: Right, action: string, destination: Destination): void {
+    if (!this.#rights.allows(right, destination)) throw this.#refusal(action, destination);
+  }
+
+  #refusal(action: string, destination: Destination): JmsError {
+    const name = isComposite(destination) ? destination.name : formatDestination(destination);
+    return new JmsError('SecurityException', `User ${this.#rights.userName} is not authorized to ${action}: ${name}`);
+  }
+}
