@@ -99,7 +99,12 @@ export async function runBroker(
         onFault,
         authenticate,
         populatesUserId: configuration.populatesUserId,
-        features: { ...DEFAULT_FEATURES, persistent: support.persistent, schedulerSupport: support.scheduler, advisorySupport: support.advisories },
+        features: {
+          ...DEFAULT_FEATURES,
+          persistent: support.persistent,
+          schedulerSupport: support.scheduler,
+          advisorySupport: support.advisories,
+        },
         policyFor: configuration.policyFor,
       });
     } catch (error) {
@@ -152,7 +157,7 @@ export async function runBroker(
     startAdvisories(core, identity);
     if (support.statistics) startStatistics(core, identity);
     startSchedulerRequests(core);
-    listeners = await startListeners(core, log, options);
+    listeners = await startListeners(core, log, options, configuration.connectors);
     Object.assign(identity, listeners.urls);
 
     const started = (control = await startControlServer({
@@ -168,7 +173,8 @@ export async function runBroker(
     // Write the counts only now, so that a broker that fails to start leaves the last run's losses for the next to
     // report.
     counts.write(false);
-    const inUse = (): boolean => started.attached > 0 || core.inspect.connections().some(({ info }) => info.protocol !== STUB_PROTOCOL);
+    const inUse = (): boolean =>
+      started.attached > 0 || core.inspect.connections().some(({ info }) => info.protocol !== STUB_PROTOCOL);
     return { identity, inUse, stop, stopped: stopped.promise };
   } catch (error) {
     stop();

@@ -108,7 +108,10 @@ function readModule({ className, options, position }: ModuleEntry, context: Jaas
       };
     }
     case `${PACKAGE}GuestLoginModule`: {
-      const guest = { name: option(`${PACKAGE}guest.user`) ?? 'guest', groups: [option(`${PACKAGE}guest.group`) ?? 'guests'] };
+      const guest = {
+        name: option(`${PACKAGE}guest.user`) ?? 'guest',
+        groups: [option(`${PACKAGE}guest.group`) ?? 'guests'],
+      };
       const onlyWithoutPassword = isOn('credentialsInvalidate');
       return {
         hasLogins: false,
@@ -129,7 +132,8 @@ function readModule({ className, options, position }: ModuleEntry, context: Jaas
       return {
         hasLogins: users.size > 0,
         logIn({ certificateSubject: subject }) {
-          const name = subject && (bySubject.get(subject) ?? patterns.find(({ pattern }) => pattern.test(subject))?.name);
+          const name =
+            subject && (bySubject.get(subject) ?? patterns.find(({ pattern }) => pattern.test(subject))?.name);
           return name ? { name, groups: groupsIn(groups, name) } : 'failed';
         },
       };

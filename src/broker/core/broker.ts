@@ -4,7 +4,13 @@ import type { Clock } from '../../jms/clock';
 import { MiB } from '../../jms/limits';
 import { type BrokerFeatures, DEFAULT_FEATURES } from '../../jms/routing-policy';
 import { Administration } from './administration';
-import { type ClientTransport, connect, type Connection, type ConnectionSettings, type Credentials } from './connection';
+import {
+  type ClientTransport,
+  connect,
+  type Connection,
+  type ConnectionSettings,
+  type Credentials,
+} from './connection';
 import { dispatchTurn } from './dispatch';
 import { startExpirySweep } from './expiry';
 import { createInspection } from './inspection';

@@ -34,12 +34,18 @@ export function readAccess(spring: SpringFile, files: ConfigFiles): Access | und
     return undefined;
   }
 
-  const { logIn, hasLogins } = last.name === 'simpleAuthenticationPlugin' ? readUsers(last) : readJaas(last, spring, files);
+  const { logIn, hasLogins } =
+    last.name === 'simpleAuthenticationPlugin' ? readUsers(last) : readJaas(last, spring, files);
   return {
     hasLogins,
     authenticate(login, admitsGuests) {
       const user = logIn(login, admitsGuests);
-      return maps.length === 0 ? undefined : allOf(user, maps.map((rightsOf) => rightsOf(user)));
+      return maps.length === 0
+        ? undefined
+        : allOf(
+            user,
+            maps.map((rightsOf) => rightsOf(user)),
+          );
     },
   };
 }

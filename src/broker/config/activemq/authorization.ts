@@ -27,14 +27,18 @@ export function readAuthorization(plugin: ConfigElement): (user: User) => Rights
   const defaults = (map?.list(['defaultEntry'], 'authorizationEntry') ?? []).slice(-1).map(readEntry);
   const temporary = map
     ?.list(['tempDestinationAuthorizationEntry'], 'tempDestinationAuthorizationEntry')
-    .map((element) => element.noEffect('This entry is for all temporary destinations.', 'queue', 'topic', 'tempQueue', 'tempTopic'))
+    .map((element) =>
+      element.noEffect('This entry is for all temporary destinations.', 'queue', 'topic', 'tempQueue', 'tempTopic'),
+    )
     .map(readEntry)
     .at(-1);
 
   /** For a composite, ActiveMQ counts only the entries that all its members have. */
   function entriesFor(destination: Destination): Entry[] {
     const [first = [], ...others] = membersOf(destination).map((member) => entries.matching(member, false));
-    const shared = first.filter(({ signature }) => others.every((each) => each.some((it) => it.signature === signature)));
+    const shared = first.filter(({ signature }) =>
+      others.every((each) => each.some((it) => it.signature === signature)),
+    );
     return [...shared, ...defaults];
   }
 

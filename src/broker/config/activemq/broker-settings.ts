@@ -29,7 +29,10 @@ const WITHOUT_EFFECT: Record<string, string> = {
 
 /** Switches that the broker has in one position only: that position, and what differs in the other. */
 const FIXED: Record<string, [boolean, string]> = {
-  deleteAllMessagesOnStartup: [false, 'A configuration never discards stored messages. Start with --temporary instead.'],
+  deleteAllMessagesOnStartup: [
+    false,
+    'A configuration never discards stored messages. Start with --temporary instead.',
+  ],
   allowTempAutoCreationOnSend: [false, 'A send to a temporary destination that is gone fails here.'],
   cacheTempDestinations: [false, 'A temporary destination ends with its connection here.'],
   useMirroredQueues: [false, 'Queues are not mirrored to topics here.'],
@@ -43,11 +46,13 @@ const FIXED: Record<string, [boolean, string]> = {
 };
 
 /** A plugin with such a name is taken to decide who may do what. */
-const ABOUT_ACCESS = /auth(?!or(?!i[sz]))|secur|jaas|ldap|shiro|login|access|permission|acl(?!e)|oidc|jwt|token|keycloak|(allow|white|black|deny)_?list|ipfilter/i;
+const ABOUT_ACCESS =
+  /auth(?!or(?!i[sz]))|secur|jaas|ldap|shiro|login|access|permission|acl(?!e)|oidc|jwt|token|keycloak|(allow|white|black|deny)_?list|ipfilter/i;
 
 /** Call this after all readers, whose verdicts it keeps. */
 export function judgeBrokerSettings(broker: ConfigElement): void {
-  const unread = (name: string): ConfigElement[] => broker.elements.filter((each) => each.name === name && !each.judged);
+  const unread = (name: string): ConfigElement[] =>
+    broker.elements.filter((each) => each.name === name && !each.judged);
   const judge = (verdict: 'noEffect' | 'missing' | 'refuse', reason: string, name: string): void => {
     if (!broker.hasJudged(name)) broker[verdict](reason, name);
     for (const child of unread(name)) {
@@ -67,7 +72,11 @@ export function judgeBrokerSettings(broker: ConfigElement): void {
     judge('missing', NETWORK, name);
   }
   judge('missing', 'Java code does not run here.', 'services');
-  judge('missing', 'A durable subscription is never removed for being offline here.', 'offlineDurableSubscriberTimeout');
+  judge(
+    'missing',
+    'A durable subscription is never removed for being offline here.',
+    'offlineDurableSubscriberTimeout',
+  );
   for (const name of ['messageAuthorizationPolicy', 'messageAuthorizationPolicy-ref']) {
     judge('refuse', 'It is Java code that decides who may read a message, and Java code does not run here.', name);
   }
@@ -81,9 +90,11 @@ export function judgeBrokerSettings(broker: ConfigElement): void {
 function judgePlugin(plugin: ConfigElement): void {
   const name = classOf(plugin) ?? plugin.name;
   if (name === 'ref') plugin.refuse('No bean has this id, so it is unknown whether the plugin restricts access.');
-  else if (ABOUT_ACCESS.test(name)) plugin.refuse(`${name} seems to decide about access, and Java code does not run here.`);
+  else if (ABOUT_ACCESS.test(name))
+    plugin.refuse(`${name} seems to decide about access, and Java code does not run here.`);
   else if (/^(loggingBroker|udpTraceBroker|multicastTraceBroker)Plugin$/.test(name)) plugin.noEffect(LOGGING);
   else if (name === 'runtimeConfigurationPlugin') plugin.noEffect('A changed file takes effect at the next start.');
-  else if (name === 'connectionDotFilePlugin' || name === 'destinationDotFilePlugin') plugin.noEffect('It only draws a diagram.');
+  else if (name === 'connectionDotFilePlugin' || name === 'destinationDotFilePlugin')
+    plugin.noEffect('It only draws a diagram.');
   else plugin.missing(`Java plugins do not run here: ${name}.`);
 }

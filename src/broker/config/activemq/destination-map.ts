@@ -87,7 +87,9 @@ function filterMatches(filter: Path, { kind, parts }: Path): boolean {
     return filter.parts.length === parts.length && filter.parts.every((part, i) => part === '*' || part === parts[i]);
   }
   const prefix = filter.parts.slice(0, filter.parts.findLastIndex((part) => part !== '>') + 1);
-  return parts.length >= prefix.length && prefix.every((part, i) => part === '*' || parts[i] === '*' || part === parts[i]);
+  return (
+    parts.length >= prefix.length && prefix.every((part, i) => part === '*' || parts[i] === '*' || part === parts[i])
+  );
 }
 
 /** `ActiveMQDestination.compare`: a pattern comes after what it matches, and otherwise the names' order decides. */

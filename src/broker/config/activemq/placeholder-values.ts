@@ -88,14 +88,22 @@ export class PlaceholderValues {
     }
     configurer.noEffect(
       'A missing file or value is an error only where the broker needs the value.',
-      ...['ignoreResourceNotFound', 'ignoreUnresolvablePlaceholders', 'ignore-resource-not-found', 'ignore-unresolvable'],
+      ...[
+        'ignoreResourceNotFound',
+        'ignoreUnresolvablePlaceholders',
+        'ignore-resource-not-found',
+        'ignore-unresolvable',
+      ],
     );
     configurer.noEffect('A property file is read as UTF-8 or ISO 8859-1.', 'fileEncoding', 'file-encoding');
 
     const { outside, filesFirst } = this.#precedenceOf(configurer, className);
-    this.#lookUps.push((name) => (filesFirst ? (values.get(name) ?? outside(name)) : (outside(name) ?? values.get(name))));
+    this.#lookUps.push((name) =>
+      filesFirst ? (values.get(name) ?? outside(name)) : (outside(name) ?? values.get(name)),
+    );
     const overruled = [...this.#defines.keys()].filter((name) => filesFirst && values.has(name));
-    if (overruled.length > 0) configurer.applied(`As in Spring, its files win over --define for ${overruled.join(', ')}.`);
+    if (overruled.length > 0)
+      configurer.applied(`As in Spring, its files win over --define for ${overruled.join(', ')}.`);
   }
 
   #precedenceOf(configurer: ConfigElement, className: string): { outside: LookUp; filesFirst: boolean } {
@@ -128,7 +136,8 @@ export class PlaceholderValues {
         const file = this.#locate(resource);
         if (!file) this.#incomplete.set(configurer, 'A property file on another machine is never fetched.');
         else if (!this.#files.exists(file)) this.#incomplete.set(configurer, `There is no file ${file}.`);
-        else for (const [name, value] of readProperties(this.#files, file, configurer.position)) values.set(name, value);
+        else
+          for (const [name, value] of readProperties(this.#files, file, configurer.position)) values.set(name, value);
       }
     }
     return values;

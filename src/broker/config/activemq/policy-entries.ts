@@ -22,7 +22,9 @@ export function readPolicyEntries(broker: ConfigElement): PolicyEntries {
     const destination = readEntryDestination(entry);
     if (!destination) throw entry.error('<policyEntry> needs queue, topic, tempQueue or tempTopic.');
     if (taken.has(formatDestination(destination))) {
-      entry.missing('An earlier entry has the same destination. ActiveMQ picks one of them by chance; here the first holds.');
+      entry.missing(
+        'An earlier entry has the same destination. ActiveMQ picks one of them by chance; here the first holds.',
+      );
     }
     taken.add(formatDestination(destination));
     return { destination, value: entry };

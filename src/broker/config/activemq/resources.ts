@@ -17,7 +17,11 @@ export function locator(files: ConfigFiles): Locate {
     const { root } = parse(named);
     const onShare = /^[\\/]{2}/.test(path) || /^[\\/]{2}/.test(root) || /^[\\/]\?\?[\\/]/.test(path);
     if (onShare && (root.length === 1 || root !== parse(files.folder).root)) return undefined;
-    const places = [named, resolve(files.folder, '..', path), resolve(files.folder, basename(path.replaceAll('\\', '/')))];
+    const places = [
+      named,
+      resolve(files.folder, '..', path),
+      resolve(files.folder, basename(path.replaceAll('\\', '/'))),
+    ];
     return places.find((place) => files.exists(place)) ?? named;
   };
 }

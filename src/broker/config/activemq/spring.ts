@@ -58,7 +58,8 @@ export function loadSpringFile({ file, defines, environment }: SpringSource, fil
   }
 
   function readImport(element: ConfigElement): void {
-    if (/jetty/i.test(basename(element.attributes.get('resource')?.text ?? ''))) return void element.noEffect(WEB_CONSOLE);
+    if (/jetty/i.test(basename(element.attributes.get('resource')?.text ?? '')))
+      return void element.noEffect(WEB_CONSOLE);
     let path: string | undefined;
     try {
       path = locate(element.required('resource'));
