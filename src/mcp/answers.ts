@@ -4,8 +4,11 @@ import { cutTo } from '../jms/wording';
 
 // All that an agent gets passes through here: bounded, without passwords, and marked as data.
 
-/** The most characters of one result, as JSON. That is about 12,000 tokens. */
+/** The most characters of one result, as JSON. */
 export const LONGEST_RESULT = 48_000;
+/** The most characters of one text in a result that is too large. */
+export const LONGEST_TEXT = 32_768;
+const FEWEST_FIELDS = 50;
 const LONGEST_ERROR = 8000;
 /** A password such as "admin" is also part of names, which an agent must get right. Errors hide every password. */
 const SHORTEST_HIDDEN_IN_RESULTS = 8;
@@ -24,7 +27,7 @@ export function answerWith(result: object, passwords: string[]): CallToolResult 
   const whole = mapJson(result, (text) => hide(text, hidden), Infinity);
   let data = whole;
   // Texts are cut harder than lists, because an entry that is left out cannot be asked for by its id.
-  for (let most = 8192; !fits(data); most >>= 1) {
+  for (let most = LONGEST_TEXT; !fits(data); most >>= 1) {
     data = most === 0 ? null : mapJson(whole, (text) => cutTo(text, Math.max(most, 200)), most);
   }
   const answer = { notice: DATA_NOTICE, ...(data !== whole && { cut: CUT_NOTICE }), data };
@@ -50,7 +53,6 @@ function mapJson(value: unknown, change: (text: string) => string, mostItems: nu
   if (typeof value === 'string') return change(value);
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.slice(0, mostItems).map((item) => mapJson(item, change, mostItems));
-  return Object.fromEntries(
-    Object.entries(value).map(([name, item]) => [change(name), mapJson(item, change, mostItems)]),
-  );
+  const fields = Object.entries(value).slice(0, Math.max(mostItems, FEWEST_FIELDS));
+  return Object.fromEntries(fields.map(([name, item]) => [change(name), mapJson(item, change, mostItems)]));
 }

@@ -3,7 +3,7 @@ import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprot
 import { version } from '../../package.json';
 import type { Connection } from '../bridge/connection';
 import { checkInput, InputError, type Operation, type OperationContext, perform } from '../operations/catalogue';
-import { answerWith, answerWithError, fits } from './answers';
+import { answerWith, answerWithError, fits, LONGEST_RESULT, LONGEST_TEXT } from './answers';
 import type { Brokers } from './brokers';
 import { AGENT_OPERATIONS, CONNECTIONS_TOOL, toolNameOf, toolOf } from './tools';
 
@@ -32,10 +32,9 @@ export function createServer(brokers: Brokers, allowChanges: boolean): Server {
       throw new Error(`${name} would change the broker, and the user has not allowed changes. Nothing was changed.`);
     }
     const { connection: connectionName, ...input } = args;
-    const { limit } = checkInput(operation, input);
-    return brokers.use(connectionName, operation, (connection) =>
-      performToFit(operation, input, limit, connection, context),
-    );
+    // A bad argument is named even when the broker cannot be reached.
+    checkInput(operation, input);
+    return brokers.use(connectionName, operation, (connection) => performToFit(operation, input, connection, context));
   }
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [...offered.map(toolOf), CONNECTIONS_TOOL] }));
@@ -47,8 +46,10 @@ export function createServer(brokers: Brokers, allowChanges: boolean): Server {
       const update = { progressToken, progress: ++steps, message };
       sendNotification({ method: 'notifications/progress', params: update }).catch(() => {});
     };
+    // The rest of a result needs room beside its messages.
+    const context = { signal, progress, maxResultChars: LONGEST_RESULT - 2000 };
     try {
-      return answerWith(await call(params.name, params.arguments ?? {}, { signal, progress }), [...brokers.passwords]);
+      return answerWith(await call(params.name, params.arguments ?? {}, context), [...brokers.passwords]);
     } catch (error) {
       return answerWithError(error, [...brokers.passwords]);
     }
@@ -58,16 +59,20 @@ export function createServer(brokers: Brokers, allowChanges: boolean): Server {
 
 /** Asks again for a shorter page while the result is too large, so that its `next` passes over nothing. */
 async function performToFit(
-  { name, effect }: Operation,
+  operation: Operation,
   input: Arguments,
-  limit: unknown,
   connection: Connection,
   context: OperationContext,
 ): Promise<object> {
-  let result = await perform(name, input, connection, context);
-  if (effect !== 'none' || typeof limit !== 'number') return result;
-  for (let fewer = limit >> 1; fewer > 0 && !fits(result); fewer >>= 1) {
-    result = await perform(name, { ...input, limit: fewer }, connection, context);
+  const { name, effect } = operation;
+  const checked = checkInput(operation, input);
+  // More of one body than this could not be shown anyway.
+  const bounded = Number(checked.maxChars) > LONGEST_TEXT ? { ...input, maxChars: LONGEST_TEXT } : input;
+  let result = await perform(name, bounded, connection, context);
+  if (effect !== 'none' || !('cursor' in operation.input.shape)) return result;
+  for (let limit = Number(checked.limit); limit > 1 && !fits(result);) {
+    limit >>= 1;
+    result = await perform(name, { ...bounded, limit }, connection, context);
   }
   return result;
 }
