@@ -1,7 +1,9 @@
-/** The exit codes of `send` and `export`. Any other failure is 1, and then nothing was sent or written. */
+/** The exit codes besides 0. docs/commands.md says which commands use each. */
 export const EXIT = {
+  failed: 1,
   /** The file has errors, and nothing was sent. */
   badFile: 2,
-  /** Only part was sent or written; standard error names the rest. */
+  /** Only part was done; standard error names the rest. */
   incomplete: 3,
+  timedOut: 4,
 } as const;

@@ -6,7 +6,7 @@ import { createMessage, type Message, payloadSize } from '../jms/message';
 import { encodeProperties } from '../jms/properties';
 import { formatValue, parseValue, type TypedMap, type TypedValue } from '../jms/values';
 import type { FieldBody, FieldEntry, FieldPath, FieldValue, HeaderKey, MessageFields } from './fields';
-import type { Placeholders } from './placeholders';
+import type { Placeholders } from '../jms/placeholders';
 import {
   readBase64,
   readDestination,

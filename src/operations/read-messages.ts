@@ -45,7 +45,13 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
   // Check the selector here for a precise error. A broker's error only repeats the selector.
   compileSelector(selector ?? '');
   const listed = source.kind === 'queue' ? await findQueue(connection, source.destination, signal) : undefined;
-  const reading: Reading = { messages: read(), rows: list(), total: request.messages?.length, missing: [], unconfirmed: undefined };
+  const reading: Reading = {
+    messages: read(),
+    rows: list(),
+    total: request.messages?.length,
+    missing: [],
+    unconfirmed: undefined,
+  };
   const onTotal = (total: Count): void => {
     if (!selector && !search) reading.total = total;
   };

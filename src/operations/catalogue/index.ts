@@ -47,14 +47,19 @@ export async function perform(
 ): Promise<Record<string, unknown>> {
   const operation = operationNamed(name);
   const input = checkInput(operation, rawInput);
+  checkConnection(operation, connection);
+  context.signal?.throwIfAborted();
+  return JSON.parse(JSON.stringify(await operation.run(connection, input, context))) as Record<string, unknown>;
+}
+
+/** Throws if the operation is not allowed or not possible on this connection. */
+export function checkConnection(operation: Operation, connection: Connection): void {
   if (operation.effect !== 'none' && connection.readOnly) {
     throw new Error(`${connection.name} is read-only, so nothing was changed.`);
   }
   if (operation.embeddedOnly && !connection.debugging) {
     throw new Error(`Only the embedded broker can do this, and ${connection.name} is not one that you run here.`);
   }
-  context.signal?.throwIfAborted();
-  return JSON.parse(JSON.stringify(await operation.run(connection, input, context))) as Record<string, unknown>;
 }
 
 /** Throws an `InputError` for the first argument that is wrong. It needs no broker. */

@@ -55,6 +55,7 @@ export const list = defineOperation({
     applications: z.array(application).nullable(),
     scheduled: count.describe('how many messages are scheduled'),
     scheduledTo: z.array(scheduledTo).nullable().describe('where they will go, and when the first is due'),
+    countsKnown: z.boolean().describe('false if the broker has neither Jolokia nor the statistics plugin'),
     problem: z.string().optional().describe('set if counts are missing because their source failed'),
     next,
   }),
@@ -77,7 +78,12 @@ export const list = defineOperation({
       applications: listApplications(overview) ?? null,
       scheduledTo: await listScheduled(connection, context.signal),
     };
-    return { ...pageOf(lists, input, context), scheduled: overview.scheduled ?? null, problem: management.problem };
+    return {
+      ...pageOf(lists, input, context),
+      scheduled: overview.scheduled ?? null,
+      countsKnown: !management.whyNot('counts'),
+      problem: management.problem,
+    };
   },
 });
 

@@ -33,9 +33,7 @@ const fileInput = z.strictObject({
 });
 
 const fileResult = z.object({
-  outcome: z
-    .enum(['done', 'bad-file', 'incomplete', 'failed'])
-    .describe('after bad-file and failed, nothing was sent'),
+  outcome: z.enum(['done', 'bad-file', 'incomplete', 'failed']).describe('after bad-file and failed, nothing was sent'),
   count: z.number().describe('how many messages the file holds'),
   sent: z.number().describe('how many the broker confirmed; they are the first ones of the file'),
   stopped: z.boolean().describe('true if sending did not begin, or ended early'),
@@ -78,7 +76,8 @@ export async function sendOrCheckFile(
     return { ...checked, outcome: 'bad-file', stopped: true, text };
   }
   if (count === 0) return { ...checked, text: `${file} holds no message to send.` };
-  if (!connection) return { ...checked, text: `${file} would send ${counted(count)} to ${describeDestinations(plan)}.` };
+  if (!connection)
+    return { ...checked, text: `${file} would send ${counted(count)} to ${describeDestinations(plan)}.` };
 
   const { sent, inDoubt, stopped, text } = await importMessages(connection, plan, {
     signal,

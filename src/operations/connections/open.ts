@@ -140,7 +140,8 @@ async function open({ profile, passwords, withheld }: Access, embeddedOnly: bool
   // Whoever gives a login, TLS, STOMP or Jolokia wants that used, as an application would.
   const isPlain = protocol === 'openwire' && !profile.user && !profile.jolokia && !addresses[0]!.secure;
   // A failover list may lead to another broker first.
-  const dataFolder = embeddedOnly || (isPlain && addresses.length === 1) ? await dataFolderOfUrl(profile.url) : undefined;
+  const dataFolder =
+    embeddedOnly || (isPlain && addresses.length === 1) ? await dataFolderOfUrl(profile.url) : undefined;
   if (dataFolder) return openEmbedded(dataFolder, profile);
 
   const { ExternalConnection } = await import('../../bridge/external/connection');

@@ -51,4 +51,3 @@ export function describeLoss(counts: Count[]): string {
   }
   return known === 0 ? 'No message is waiting there.' : `This deletes ${counted(known)}. It cannot be undone.`;
 }
-

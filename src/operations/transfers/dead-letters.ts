@@ -7,7 +7,7 @@ import {
   sameDestination,
   topic,
 } from '../../jms/destination';
-import { failedSubscriptionOf } from '../../jms/dead-letter';
+import { failedDestinationOf, failedSubscriptionOf } from '../../jms/dead-letter';
 import { condenseFailureCause, FAILURE_CAUSE } from '../../jms/failure-cause';
 import type { Long, Message } from '../../jms/message';
 import { decodeProperties, withProperties } from '../../jms/properties';
@@ -15,11 +15,12 @@ import { formatValue, type TypedMap } from '../../jms/values';
 
 /** The properties that ActiveMQ and Artemis add when they dead-letter a message. */
 const DEAD_LETTER_PROPERTY =
-  /^(dlqDeliveryFailureCause|dlqSubscription(ClientId|Name)|original(Expiration|DeliveryMode)|_AMQ_ORIG_\w+|_AMQ_ACTUAL_EXPIRY)$/;
+  /^(dlqDeliveryFailureCause|dlqFailedDestination|dlqSubscription(ClientId|Name)|original(Expiration|DeliveryMode)|_AMQ_ORIG_\w+|_AMQ_ACTUAL_EXPIRY)$/;
 
 /** The destination that a dead letter came from, if the message records it. */
 export function originOf(message: Message): Destination | undefined {
-  if (message.originalDestination) return message.originalDestination;
+  const recorded = failedDestinationOf(message) ?? message.originalDestination;
+  if (recorded) return recorded;
   const properties = decodeProperties(message);
   const [address, routing] = [properties.get('_AMQ_ORIG_ADDRESS'), properties.get('_AMQ_ORIG_ROUTING_TYPE')];
   if (address?.type !== 'string') return undefined;

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { listApplications } from '../../../src/cli/applications.ts';
+import { listApplications } from '../../../src/operations/applications.ts';
 import { cliPath } from '../../support/broker.ts';
 import { startExampleConsumer } from '../../support/examples.ts';
 import { startJavaClients } from '../../support/java-clients.ts';

@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ExternalConnection } from '../../../src/bridge/external/connection';
-import { withConnection } from '../../../src/cli/connect';
 import { fileInput, parseMessageFile, textInput } from '../../../src/files';
 import { queue, topic } from '../../../src/jms/destination';
 import { createMessage } from '../../../src/jms/message';
+import { openConnection } from '../../../src/operations/connections/open';
 import { exportMessages } from '../../../src/operations/export';
 import { importMessages, planImport } from '../../../src/operations/import';
 import { send } from '../../../src/operations/sessions';
@@ -125,7 +125,10 @@ describe('the command', () => {
 });
 
 describe('the operations', () => {
-  const embedded = (work) => withConnection({ data: broker.dataFolder }, work);
+  const embedded = async (work) => {
+    const { connection, close } = await openConnection({ data: broker.dataFolder });
+    return work(connection).finally(close);
+  };
   const planOf = (text) => planImport(textInput(text, { name: 'text', folder }));
   const sourceOf = (name) => ({ kind: 'queue', destination: queue(name) });
 

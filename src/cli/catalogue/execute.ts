@@ -1,0 +1,84 @@
+import type { Connection } from '../../bridge/connection';
+import { within } from '../../bridge/messaging/waiting';
+import { messageOf } from '../../jms/errors';
+import type { Message } from '../../jms/message';
+import { checkConnection, checkInput, type OperationContext, perform } from '../../operations/catalogue';
+import { toJson } from '../../operations/catalogue/message-json';
+import { openConnection, type Target } from '../../operations/connections/open';
+import { EXIT } from '../exit-codes';
+import { escapeForTerminal, fail, isClosedPipe, note, print, writeLine } from '../terminal';
+import type { CatalogueCommand } from './command';
+import { confirm } from './confirm';
+import { Interrupted, untilInterrupted } from './interrupt';
+import { ProgressLine } from './progress';
+
+/** Checks the input, connects, performs the operation and prints what came of it. */
+export async function execute(
+  command: CatalogueCommand,
+  rawInput: object,
+  { json = false, yes = false, ...target }: Target & { json?: boolean; yes?: boolean },
+): Promise<void> {
+  const { operation, messageLine } = command;
+  const input = checkInput(operation, rawInput);
+  const progress = new ProgressLine();
+
+  async function printMessage(message: Message, signal: AbortSignal | undefined): Promise<void> {
+    if (process.stdout.isTTY) progress.clear();
+    const whole = json ? toJson(message) : undefined;
+    if (whole?.error) fail(`${whole.id} is damaged. ${whole.error}`);
+    // Ctrl+C must work while a stalled reader holds up the line.
+    await within(writeLine(whole ? JSON.stringify(whole) : messageLine!(message)), Infinity, signal);
+  }
+
+  const contextWith = (signal?: AbortSignal): OperationContext => ({
+    signal,
+    unpaged: true,
+    progress: (text) => progress.show(escapeForTerminal(text)),
+    note: (text) => (progress.clear(), note(text)),
+    confirm: yes ? undefined : (question) => (progress.clear(), confirm(question, signal)),
+    onMessage: messageLine && ((message) => printMessage(message, signal)),
+  });
+
+  async function performOn(connection: Connection, signal?: AbortSignal): Promise<unknown> {
+    const context = contextWith(signal);
+    checkConnection(operation, connection);
+    if (command.question) await context.confirm?.(command.question(connection.name));
+    return perform(operation.name, rawInput, connection, context);
+  }
+
+  async function run(): Promise<unknown> {
+    const offline = await untilInterrupted(async (signal) => command.withoutBroker?.(input, contextWith(signal)));
+    if (offline) return offline;
+    const { connection, close } = await openConnection(target, operation);
+    try {
+      // What only reads has nothing to finish, so Ctrl+C simply ends the process.
+      const onlyReads = operation.effect === 'none' && !operation.usesFiles && !command.endless;
+      return await (onlyReads ? performOn(connection) : untilInterrupted((signal) => performOn(connection, signal)));
+    } finally {
+      await close();
+    }
+  }
+
+  let result: unknown;
+  try {
+    result = await run().finally(() => progress.clear());
+  } catch (error) {
+    if (isClosedPipe(error)) return;
+    if (error instanceof Interrupted) {
+      if (!command.endless) fail(error);
+      // A line that a stalled reader has not taken would keep the process alive.
+      if (process.stdout.writableLength > 0) process.exit();
+      return;
+    }
+    if (!(error instanceof Error && error.name === 'WaitTimeoutError')) throw error;
+    note(messageOf(error));
+    process.exitCode = EXIT.timedOut;
+    return;
+  }
+
+  const exit = command.exit?.(result);
+  if (exit) process.exitCode = EXIT[exit];
+  const lines = json && !messageLine ? [JSON.stringify(result)] : (command.lines?.(result, input) ?? []);
+  for (const line of lines) await print(line);
+  for (const text of command.notes?.(result, input, json) ?? []) if (typeof text === 'string') note(text);
+}

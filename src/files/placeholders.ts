@@ -1,1 +1,0 @@
-export type { Placeholders } from '../jms/placeholders';
