@@ -135,15 +135,28 @@ function plainUrlOf(text: string): string {
   }
 }
 
-async function open({ profile, passwords, withheld }: Access, embeddedOnly: boolean): Promise<OpenConnection> {
+async function open(access: Access, embeddedOnly: boolean): Promise<OpenConnection> {
+  const { profile } = access;
   const { protocol, addresses } = parseBrokerUrl(profile.url);
-  // Whoever gives a login, TLS, STOMP or Jolokia wants that used, as an application would.
-  const isPlain = protocol === 'openwire' && !profile.user && !profile.jolokia && !addresses[0]!.secure;
-  // A failover list may lead to another broker first.
-  const dataFolder =
-    embeddedOnly || (isPlain && addresses.length === 1) ? await dataFolderOfUrl(profile.url) : undefined;
-  if (dataFolder) return openEmbedded(dataFolder, profile);
+  // Whoever names STOMP or Jolokia wants that used, and a failover list may lead to another broker first.
+  const asGiven = protocol !== 'openwire' || profile.jolokia || addresses.length > 1;
+  const dataFolder = embeddedOnly || !asGiven ? await dataFolderOfUrl(profile.url) : undefined;
+  if (!dataFolder) return openExternal(access);
+  if (embeddedOnly || !(profile.user || addresses[0]!.secure)) return openEmbedded(dataFolder, profile);
 
+  // Messages are sent and received with the login and the TLS that were given, as an application's would be.
+  const client = await openExternal(access);
+  const embedded = await openEmbedded(dataFolder, profile).catch(async (error) => {
+    await client.close();
+    throw error;
+  });
+  return {
+    connection: Object.assign(embedded.connection, { messaging: client.connection.messaging }),
+    close: () => client.close().finally(embedded.close),
+  };
+}
+
+async function openExternal({ profile, passwords, withheld }: Access): Promise<OpenConnection> {
   const { ExternalConnection } = await import('../../bridge/external/connection');
   const connection = new ExternalConnection(profile, async () => passwords);
   try {
