@@ -223,7 +223,7 @@ describe('External connections', function () {
     });
   });
 
-  it('are suggested from every Spring file, with the TLS that it asks for', async () => {
+  it('are suggested from every settings and compose file, with the TLS that it asks for', async () => {
     const folder = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, 'spring');
     const files = {
       'a/application.properties': 'spring.activemq.broker-url=tcp://a:1',
@@ -231,6 +231,11 @@ describe('External connections', function () {
       'c/bootstrap.yaml': 'spring.artemis.broker-url: (tcp://c:1,tcp://c:2)?sslEnabled=true',
       'd/application-dev.yml': 'spring.artemis.broker-url: tcp://${HOST}:1?password=secret&sslEnabled=true',
       'e/applications.yml': 'spring.activemq.broker-url: tcp://e:1',
+      'f/jndi.properties': 'connection.a.brokerURL=tcp://f:1',
+      'g/compose.dev.yaml': 'services: {mq: {image: apache/activemq-classic, ports: ["g:${PORT}:61616"]}}',
+      'g/.env': 'PORT=1',
+      'h/docker-compose.yml': 'services: {mq: {image: rmohr/activemq, ports: ["h:1:61616"]}}',
+      'i/compose.yml': 'services: {mq: {image: rmohr/activemq, ports: ["i:1:61616"]}}',
     };
     for (const [name, text] of Object.entries(files)) {
       await vscode.workspace.fs.writeFile(vscode.Uri.joinPath(folder, name), Buffer.from(text));
@@ -239,7 +244,13 @@ describe('External connections', function () {
     await vscode.workspace.fs.delete(folder, { recursive: true });
     assert.deepEqual(
       suggestions.map(({ url }) => url),
-      ['tcp://a:1', 'tcp://b:1', 'failover:(ssl://c:1,ssl://c:2)', 'tcp://${HOST}:1?sslEnabled=true'],
+      [
+        'tcp://a:1',
+        'tcp://b:1',
+        'failover:(ssl://c:1,ssl://c:2)',
+        'tcp://${HOST}:1?sslEnabled=true',
+        ...[...'fghi'].map((host) => `tcp://${host}:1`),
+      ],
     );
   });
 });

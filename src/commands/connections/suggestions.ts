@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { type BrokerUrl, parseBrokerUrl } from '../../bridge/broker-url';
 import { ConnectError } from '../../bridge/endpoint';
-import { findSpringBrokers, problemIn } from '../../bridge/external/spring';
 import { probe } from '../../bridge/messaging/probe';
 import { withoutPasswords } from '../../bridge/url-options';
 import { MiB } from '../../jms/limits';
+import { BROKER_FILES, findBrokers, problemIn } from '../../project/brokers';
+import { isComposeFile } from '../../project/compose';
 import { dotted } from '../../tree/text';
 import type { Context } from '../context';
 import { integerSetting } from '../settings';
@@ -21,8 +22,6 @@ export interface Suggestion {
   icon: string;
 }
 
-// VS Code's search matches no empty choice, so `{,-*}` would miss application.yml.
-const SPRING_FILES = '**/{application,application-*,bootstrap,bootstrap-*}.{properties,yml,yaml}';
 const BUILD_OUTPUT = '**/{node_modules,target,build,out,bin,.git}/**';
 const MAX_FILES = 200;
 const SEARCH_MS = 10_000;
@@ -31,7 +30,7 @@ const SEARCH_MS = 10_000;
 export async function findSuggestions(context: Context, cancelled: AbortSignal): Promise<Suggestion[]> {
   // Cancelling ends only the search: a URL can still be entered.
   const signal = AbortSignal.any([cancelled, AbortSignal.timeout(SEARCH_MS)]);
-  const found = (await Promise.all([onOurPort(context, signal), inSpringFiles(context, signal)])).flat();
+  const found = (await Promise.all([onOurPort(context, signal), inProjectFiles(context, signal)])).flat();
   // A broker that this window has not started leaves its address free for another.
   const known = context.connections.all().filter(({ startable, state }) => !startable || state.status === 'connected');
   const seen = new Set(known.map(({ url }) => sameHost(url)));
@@ -57,23 +56,25 @@ async function onOurPort({ broker }: Context, signal: AbortSignal): Promise<Sugg
   }
 }
 
-async function inSpringFiles({ report }: Context, signal: AbortSignal): Promise<Suggestion[]> {
+async function inProjectFiles({ report }: Context, signal: AbortSignal): Promise<Suggestion[]> {
   const search = new vscode.CancellationTokenSource();
   signal.addEventListener('abort', () => search.cancel());
-  const uris = await vscode.workspace.findFiles(SPRING_FILES, BUILD_OUTPUT, MAX_FILES, search.token);
+  const searches = BROKER_FILES.map((glob) => vscode.workspace.findFiles(glob, BUILD_OUTPUT, MAX_FILES, search.token));
+  const uris = (await Promise.all(searches)).flat();
 
   const suggestions: Suggestion[] = [];
   const sorted = uris.toSorted((a, b) => a.path.localeCompare(b.path));
   for (const inFolder of Map.groupBy(sorted, (uri) => vscode.Uri.joinPath(uri, '..').toString()).values()) {
+    if (inFolder.some((uri) => isComposeFile(nameOf(uri)))) inFolder.push(vscode.Uri.joinPath(inFolder[0]!, '../.env'));
     const files = await Promise.all(inFolder.map(async (uri) => ({ name: nameOf(uri), text: await textOf(uri) })));
     for (const [index, file] of files.entries()) {
       const problem = problemIn(file);
       const path = vscode.workspace.asRelativePath(inFolder[index]!);
       if (problem) report.warn(`A broker in ${path} may be missing from the list. ${problem}`);
     }
-    for (const { url, userName, password, profile, file } of findSpringBrokers(files)) {
+    for (const { url, userName, password, profile, service, file } of findBrokers(files)) {
       const path = vscode.workspace.asRelativePath(inFolder.find((uri) => nameOf(uri) === file)!);
-      const origin = dotted(profile && `profile ${profile}`, path);
+      const origin = dotted(profile && `profile ${profile}`, service && `service ${service}`, path);
       try {
         const parsed = parseBrokerUrl(url);
         suggestions.push({ url: parsed.url, parsed, userName, password, origin, icon: 'file' });

@@ -3,7 +3,7 @@ import tls from 'node:tls';
 import { describe, expect, test, vi } from 'vitest';
 import { parseBrokerUrl } from '../../../src/bridge/broker-url.ts';
 import { checkTlsIsUsed, parseJolokiaUrl, withPlainUrl } from '../../../src/bridge/external/profile.ts';
-import { findSpringBrokers } from '../../../src/bridge/external/spring.ts';
+import { findBrokers } from '../../../src/project/brokers.ts';
 import { tlsOptions } from '../../../src/bridge/tls/options.ts';
 import { withoutPasswords } from '../../../src/bridge/url-options.ts';
 
@@ -126,7 +126,7 @@ test.each([
 test("Spring's keys beside the URL count as its options", () => {
   const parse = (keys: string) => {
     const text = `spring.activemq.broker-url=tcp://a:1?x=1\nspring.activemq.packages.trust-all=true\nserver.ssl.enabled=true\n${keys}`;
-    return parseBrokerUrl(findSpringBrokers([{ name: 'application.properties', text }])[0].url);
+    return parseBrokerUrl(findBrokers([{ name: 'application.properties', text }])[0].url);
   };
   expect(parse('').url).toBe('tcp://a:1');
   expect(parse('spring.activemq.ssl.enabled=true\nspring.activemq.ssl.trust-store=a&b.jks')).toMatchObject({
