@@ -24,7 +24,14 @@ export type BrokerEvent =
   | { type: 'consumer-opened'; consumer: ConsumerSnapshot }
   /** `received`: whether the application had received any message, if the client said so on closing. */
   | { type: 'consumer-closed'; consumer: ConsumerSnapshot; received: boolean | undefined }
-  | { type: 'destination-added' | 'destination-removed'; destination: Destination; by: ConnectionInfo | undefined }
+  | { type: 'destination-added'; destination: Destination; by: ConnectionInfo | undefined }
+  /** `explanation` completes "The destination …", if its policy removed it. */
+  | {
+      type: 'destination-removed';
+      destination: Destination;
+      by: ConnectionInfo | undefined;
+      explanation?: string | undefined;
+    }
   | { type: 'durable-added'; durable: DurableSnapshot }
   /** With `replacedBy`, the subscriber came back with another topic or selector. The snapshot is from before. */
   | { type: 'durable-removed'; durable: DurableSnapshot; replacedBy: string | undefined }

@@ -18,6 +18,8 @@ export interface RoutingPolicy {
   forwarding: Forwarding | undefined;
   /** The virtual topic rules that apply to this topic. */
   virtualTopics: VirtualTopic[];
+  /** All such rules of the broker, so that a name that nearly fits one can be recognised. */
+  allVirtualTopics: VirtualTopic[];
   /** Set for a consumer queue of virtual topics. */
   fedBy: Feed[] | undefined;
   /** The optional advisories that are on. */
@@ -25,7 +27,7 @@ export interface RoutingPolicy {
   /** Whether an advisory about a message includes that message's body. */
   advisoriesIncludeBody: boolean;
   /** The destination is removed once it has been empty and unused for this long. */
-  removeInactive: { afterMs: number; source: string } | undefined;
+  removeInactive: { afterMs: number; checkEveryMs: number; source: string } | undefined;
   /** How often messages that no consumer reaches are checked for expiry. 0 for never. */
   expiryPeriodMs: number;
 }
@@ -117,8 +119,8 @@ export interface BrokerFeatures {
   schedulerSupport: boolean;
   /** Without it, only the advisories that clients need for temporary destinations are sent. */
   advisorySupport: boolean;
-  /** How often inactive destinations are looked for. 0 for never. */
-  purgePeriodMs: number;
+  /** The name of the configuration file, if one is in force. */
+  file?: string | undefined;
 }
 
 /** ActiveMQ's default `expireMessagesPeriod`. */
@@ -128,7 +130,6 @@ export const DEFAULT_FEATURES: BrokerFeatures = {
   persistent: true,
   schedulerSupport: true,
   advisorySupport: true,
-  purgePeriodMs: 0,
 };
 
 /** Completes a sentence with the rule that was at work, if a configuration made it. */

@@ -64,12 +64,13 @@ export interface BrokerRouting {
   /** The strategies of all policy entries, which say what the dead-letter queues are. */
   strategies?: DeadLetterStrategy[] | undefined;
   /** The redelivery plugin. `dropsBy` is its source, if it drops what it does not redeliver. */
-  redeliveryFor?: (destination: Destination) => { rule: RedeliveryRule | undefined; dropsBy: string | undefined };
+  redeliveryFor?:
+    ((destination: Destination) => { rule: RedeliveryRule | undefined; dropsBy: string | undefined }) | undefined;
   /** The discarding plugin: returns its source if it drops this destination's dead letters. */
-  discardedBy?: (destination: Destination) => string | undefined;
+  discardedBy?: ((destination: Destination) => string | undefined) | undefined;
 }
 
-export const DEFAULT_VIRTUAL_TOPIC: VirtualTopic = {
+const DEFAULT_VIRTUAL_TOPIC: VirtualTopic = {
   name: 'VirtualTopic.>',
   prefix: 'Consumer.*.',
   postfix: '',
@@ -109,6 +110,7 @@ export function classicRouting(
   const discarded = dropped(discardedBy?.(destination));
   const redelivery = redeliveryFor?.(destination);
   const unprocessed = strategy.processExpired ? undefined : dropped(`processExpired="false" of ${strategy.source}`);
+  const allVirtualTopics = interceptors.flat().flatMap((each) => (each.type === 'virtual-topic' ? each.rule : []));
   return {
     rejected: dropped(redelivery?.dropsBy) ?? discarded ?? rule,
     expired: discarded ?? unprocessed ?? rule,
@@ -116,7 +118,8 @@ export function classicRouting(
     maxDeliveries: Infinity,
     redelivery: redelivery?.rule,
     ...intercepted(interceptors, destination),
-    fedBy: destination.kind === 'queue' ? feedsOf(interceptors, destination.name) : undefined,
+    allVirtualTopics,
+    fedBy: destination.kind === 'queue' ? feedsOf(allVirtualTopics, destination.name) : undefined,
     advisories: entry.advisories ?? [],
     advisoriesIncludeBody: entry.advisoriesIncludeBody ?? false,
     removeInactive: isTemporary(destination) ? undefined : entry.removeInactive,
@@ -179,14 +182,14 @@ function intercepted(
   return { virtualTopics, forwarding: composites[0] && { forwards, keeps, source: composites[0].source } };
 }
 
-function feedsOf(interceptors: VirtualDestination[][], queueName: string): Feed[] | undefined {
-  const feeds = interceptors.flat().flatMap((each) => {
-    const name = each.type === 'virtual-topic' ? topicNameIn(queueName, each.rule) : undefined;
-    if (each.type !== 'virtual-topic' || name === undefined) return [];
-    const [named, virtual] = [topic(name), topic(each.rule.name)];
+function feedsOf(rules: VirtualTopic[], queueName: string): Feed[] | undefined {
+  const feeds = rules.flatMap((rule) => {
+    const name = topicNameIn(queueName, rule);
+    if (name === undefined) return [];
+    const [named, virtual] = [topic(name), topic(rule.name)];
     // A name whose first part is a wildcard stays a consumer of many queues, unless the rule covers every topic.
     const overlaps = isWildcard(named) && !/^[*>]/.test(name) && matchesWildcard(named, virtual);
-    return overlaps || matchesWildcard(virtual, named) ? { topic: named, rule: each.rule } : [];
+    return overlaps || matchesWildcard(virtual, named) ? { topic: named, rule } : [];
   });
   return feeds.length > 0 ? feeds : undefined;
 }

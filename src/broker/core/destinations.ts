@@ -155,6 +155,7 @@ export function dropDestination(
   state: DestinationState,
   cause: string,
   by?: ConnectionState,
+  explanation?: string,
 ): void {
   const { destination, backlog } = state;
   broker.destinations[destination.kind].delete(destination.name);
@@ -169,7 +170,7 @@ export function dropDestination(
     }
     clear(broker, backlog, Infinity, cause);
   }
-  emit(broker, { type: 'destination-removed', destination, by: by?.info });
+  emit(broker, { type: 'destination-removed', destination, by: by?.info, explanation });
 }
 
 /** Removes the messages up to a key, and returns their number. Their rows are deleted in the background. */

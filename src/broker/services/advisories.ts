@@ -12,6 +12,7 @@ import type { LayoutCommand } from '../../wire/openwire/layouts';
 import { encodeDataStructure, encodeMessage } from '../../wire/openwire/messages';
 import type { BrokerIdentity } from '../control/protocol';
 import type { Broker } from '../core';
+import { followMessages } from './message-advisories';
 
 // The advisories that ActiveMQ sends by default. The Java client needs those of temporary
 // destinations: it refuses to send to one that it has not heard of.
@@ -32,7 +33,6 @@ const ADVISED: BrokerEvent['type'][] = [
   'destination-added',
   'destination-removed',
   'durable-removed',
-  'undeliverable',
 ];
 
 export function startAdvisories(broker: Broker, identity: BrokerIdentity): void {
@@ -76,12 +76,19 @@ export function startAdvisories(broker: Broker, identity: BrokerIdentity): void 
         if (!message || selector?.matches(message) === false) continue;
         broker.admin.publish(message, { backlog: subscription!, origin: 'replay' });
       }
-    } else if (event.type === 'undeliverable') {
-      if (event.outcome === 'expired') publish(aboutDeadMessage('Expired', event.message));
-      if (event.movedTo) publish(aboutDeadMessage('MessageDLQd', event.message));
     } else {
       publish(advisoryOf(broker, event));
     }
+  });
+
+  followMessages(broker, ({ kind, about: destination, message, properties }) => {
+    const advisory = about(kind, destination, () => ({ subject: encodeMessage(message), properties }));
+    if (kind !== 'NoConsumer') return publish(advisory);
+    // This advisory is the message itself.
+    if (!advisory || !broker.admin.hasSubscribers(advisory.topic)) return;
+    const id = { ...message.id, text: formatMessageId(message.id) };
+    const originalDestination = message.originalDestination && message.destination;
+    broker.admin.publish({ ...message, id, destination: advisory.topic, originalDestination, transactionId: null });
   });
 }
 
@@ -135,7 +142,9 @@ function about(subject: string, destination: Destination, build: Advisory['build
   if (isAdvisory(destination)) return undefined;
   // A comma would make the topic a composite; ActiveMQ spells it this way.
   const name = destination.name.replaceAll(',', '&sbquo;');
-  const topicName = `${ADVISORY_PREFIX}${subject}.${isTopic(destination) ? 'Topic' : 'Queue'}.${name}`;
+  const namesTemporaries = subject.startsWith('Message');
+  const kind = namesTemporaries ? DESTINATION_TOPICS[destination.kind] : isTopic(destination) ? 'Topic' : 'Queue';
+  const topicName = `${ADVISORY_PREFIX}${subject}.${kind}.${name}`;
   // A topic whose name is over OpenWire's string limit could not be dispatched from, so there is no advisory.
   return modifiedUtf8Length(topicName) > limits.stringBytes ? undefined : { topic: topic(topicName), build };
 }
@@ -195,14 +204,6 @@ function aboutProducer(broker: Broker, { id, destination }: ProducerInfo, open: 
       ? encodeDataStructure({ command: 'ProducerInfo', producerId: partsOf(id), destination })
       : removal({ kind: 'producer', id: partsOf(id) }),
     properties: { producerCount: countIn(broker, destination, 'producers') },
-  }));
-}
-
-function aboutDeadMessage(subject: 'Expired' | 'MessageDLQd', message: Message): Advisory | undefined {
-  return about(subject, message.destination, () => ({
-    subject: encodeMessage({ ...message, content: null, dataStructure: null }),
-    // The misspelling is ActiveMQ's.
-    properties: subject === 'Expired' ? { orignalMessageId: string(formatMessageId(message.id)) } : undefined,
   }));
 }
 

@@ -5,29 +5,38 @@ import type { Log } from '../log';
 
 /** Logs the events that a developer would look for afterwards. */
 export function logEvents(broker: Broker, log: Log): void {
-  broker.listeners.add(['connected', 'disconnected', 'undeliverable', 'durable-removed', 'store-failed'], (event) => {
-    switch (event.type) {
-      case 'connected':
-      case 'disconnected': {
-        const { clientId, address, protocol, own } = event.connection;
-        const how = event.type === 'connected' ? ` from ${address} over ${protocol}` : '';
-        const why = event.type === 'disconnected' && event.cause ? `: ${event.cause.replace(/\.$/, '')}` : '';
-        if (!own) log.write('info', `Client ${clientId} ${event.type}${how}${why}.`, 'connections');
-        return;
+  broker.listeners.add(
+    ['connected', 'disconnected', 'undeliverable', 'durable-removed', 'destination-removed', 'store-failed'],
+    (event) => {
+      switch (event.type) {
+        case 'connected':
+        case 'disconnected': {
+          const { clientId, address, protocol, own } = event.connection;
+          const how = event.type === 'connected' ? ` from ${address} over ${protocol}` : '';
+          const why = event.type === 'disconnected' && event.cause ? `: ${event.cause.replace(/\.$/, '')}` : '';
+          if (!own) log.write('info', `Client ${clientId} ${event.type}${how}${why}.`, 'connections');
+          return;
+        }
+        case 'undeliverable': {
+          const what = `Message ${formatMessageId(event.message.id)} on ${formatDestination(event.message.destination)}`;
+          if (event.explanation)
+            return log.write('info', `${what} ${event.explanation}: ${event.cause}`, 'dead letters');
+          const outcome = event.movedTo ? `moved to ${formatDestination(event.movedTo)}` : 'dropped';
+          return log.write('info', `${what} was ${outcome}: ${event.cause}`, 'dead letters');
+        }
+        case 'durable-removed':
+          if (!event.replacedBy || event.durable.backlog.size === 0) return;
+          return log.write(
+            'warn',
+            `Durable subscription ${event.durable.name} was changed to ${event.replacedBy}, which discarded ${event.durable.backlog.size} messages.`,
+          );
+        case 'destination-removed':
+          if (event.explanation)
+            log.write('info', `${formatDestination(event.destination)} ${event.explanation}.`, 'removals');
+          return;
+        case 'store-failed':
+          return log.write('error', event.cause);
       }
-      case 'undeliverable': {
-        const what = `Message ${formatMessageId(event.message.id)} on ${formatDestination(event.message.destination)}`;
-        const outcome = event.movedTo ? `moved to ${formatDestination(event.movedTo)}` : 'dropped';
-        return log.write('info', `${what} was ${outcome}: ${event.cause}`, 'dead letters');
-      }
-      case 'durable-removed':
-        if (!event.replacedBy || event.durable.backlog.size === 0) return;
-        return log.write(
-          'warn',
-          `Durable subscription ${event.durable.name} was changed to ${event.replacedBy}, which discarded ${event.durable.backlog.size} messages.`,
-        );
-      case 'store-failed':
-        return log.write('error', event.cause);
-    }
-  });
+    },
+  );
 }
