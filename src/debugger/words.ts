@@ -1,3 +1,4 @@
+import type { Failure } from '../jms/broker-events';
 import type { BacklogId } from '../jms/broker-state';
 import { formatDestination } from '../jms/destination';
 import { condenseFailureCause, parseFailureCause } from '../jms/failure-cause';
@@ -31,8 +32,9 @@ export function nameOf(backlog: BacklogId): string {
 }
 
 /** Why a message became a dead letter. `unexplained`: it reached its redelivery limit, and no exception was sent. */
-export function failureOf(cause: string): 'expired' | 'nack' | 'thrown' | 'unexplained' {
+export function failureOf(cause: string): 'expired' | 'discarded' | 'nack' | 'thrown' | 'unexplained' {
   if (cause.startsWith('java.lang.Throwable: Message Expired')) return 'expired';
+  if (/^java\.lang\.Throwable: (Subscription discard|TopicSubDiscard)/.test(cause)) return 'discarded';
   if (cause.startsWith('java.lang.Throwable: NACK')) return 'nack';
   const { deliveries, exception } = parseFailureCause(cause);
   return deliveries !== undefined && exception === undefined ? 'unexplained' : 'thrown';
@@ -42,8 +44,15 @@ export function failureOf(cause: string): 'expired' | 'nack' | 'thrown' | 'unexp
 export function plainCause(cause: string): string {
   const failure = failureOf(cause);
   if (failure === 'expired') return 'its time to live ran out';
+  if (failure === 'discarded') return 'its subscriber had too many pending messages';
   if (failure === 'nack') return 'its consumer sent NACK';
   const { deliveries, exception } = parseFailureCause(cause);
   if (deliveries === undefined) return `its consumer rejected it (${shorten(condenseFailureCause(cause))})`;
   return `its consumer gave up after delivery ${deliveries} (${exception ? shorten(exception) : 'cause:null, since the client sent no exception'})`;
+}
+
+/** Why a message left its backlog and, if a rule of a configuration was at work, what that rule did. */
+export function explainFailure({ outcome, cause, explanation }: Failure): string {
+  if (explanation === undefined) return plainCause(cause);
+  return outcome === 'discarded' ? `it ${explanation}` : `${plainCause(cause)}; it ${explanation}`;
 }

@@ -19,6 +19,8 @@ export type FindingKind =
   | 'dead-letter'
   | 'expiration-unit'
   | 'schedule-ignored'
+  | 'dropped-by-policy'
+  | 'not-authorized'
   | 'needs-scheduler'
   | 'deep-selector'
   | 'auto-ack-drains'

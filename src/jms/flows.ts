@@ -124,6 +124,8 @@ export const HOP_TONES = {
   /** Passed on to subscriptions, to a virtual topic's queues or to the members of a composite. */
   copied: 'done',
   'fell due': 'done',
+  /** Rejected by its consumer, and given to the scheduler for a redelivery by the broker. */
+  rescheduled: 'done',
   moved: 'done',
   'rolled back': 'failed',
   'dead-lettered': 'failed',

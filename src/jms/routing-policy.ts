@@ -136,3 +136,8 @@ export const DEFAULT_FEATURES: BrokerFeatures = {
 export function bySource(source: string | undefined): string {
   return source === undefined ? '' : ` by ${source}`;
 }
+
+/** The queue in which the consumer of this name gets the topic's messages. */
+export function consumerQueueName({ prefix, postfix }: VirtualTopic, consumer: string, topicName: string): string {
+  return [prefix.split('*').join(consumer), topicName, postfix.split('*').join(consumer)].join('');
+}

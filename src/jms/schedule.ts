@@ -26,12 +26,17 @@ export interface Schedule {
   cron: string | undefined;
 }
 
-/** Undefined for a message to deliver now. As in ActiveMQ, that includes one that already has a job id. */
-export function requestedSchedule(message: Message): Schedule | undefined {
-  if (!mayHaveProperty(message, PREFIX)) return undefined;
+/** As in ActiveMQ, a message that already has a job id does not. */
+export function asksForSchedule(message: Message): boolean {
+  if (!mayHaveProperty(message, PREFIX)) return false;
   const properties = decodeProperties(message);
   const has = (name: string): boolean => (properties.get(name)?.type ?? 'null') !== 'null';
-  return !has(JOB_ID) && [DELAY, PERIOD, CRON].some(has) ? scheduleIn(properties) : undefined;
+  return !has(JOB_ID) && [DELAY, PERIOD, CRON].some(has);
+}
+
+/** Undefined for a message to deliver now. */
+export function requestedSchedule(message: Message): Schedule | undefined {
+  return asksForSchedule(message) ? scheduleIn(decodeProperties(message)) : undefined;
 }
 
 export function scheduleIn(properties: TypedMap): Schedule {

@@ -17,7 +17,15 @@ import { attachReader } from './readers';
 import { passesOn } from './routing';
 
 export function newBacklog(broker: BrokerState, id: BacklogId, storedAs?: number): Backlog {
-  return new Backlog(id, storedAs ?? ++broker.lastBacklogId, storedAs !== undefined, broker.store, broker.memory);
+  const backlog = new Backlog(
+    id,
+    storedAs ?? ++broker.lastBacklogId,
+    storedAs !== undefined,
+    broker.store,
+    broker.memory,
+  );
+  backlog.storedEarlier = broker.storedEarlier;
+  return backlog;
 }
 
 /** As in ActiveMQ, using destinations creates them. A temporary one then belongs to `by`. All share one write. */

@@ -45,7 +45,15 @@ export function subscriptionsOf(
   topic: Destination,
   state: DestinationState | undefined,
 ): Subscription[] {
-  return state?.subscriptions ?? [...broker.wildcardSubscriptions].filter((each) => covers(broker, each.topic, topic));
+  if (state) return state.subscriptions;
+  return [...broker.wildcardSubscriptions].filter(
+    (each) => covers(broker, each.topic, topic) && mayReceive(broker, each, topic),
+  );
+}
+
+/** A wildcard subscription gets only the topics that its user may read. */
+export function mayReceive(broker: BrokerState, { connectionId }: Subscription, topic: Destination): boolean {
+  return broker.connections.get(connectionId ?? '')?.rights?.allows('read', topic) !== false;
 }
 
 export function durableKey({ clientId, name }: DurableId): string {

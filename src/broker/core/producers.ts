@@ -2,14 +2,14 @@ import { type Destination, formatDestination, isAdvisory, membersOf } from '../.
 import { JmsError } from '../../jms/errors';
 import { formatProducerId, type Message, payloadSize } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
-import { firstDue, requestedSchedule } from '../../jms/schedule';
+import { firstDue } from '../../jms/schedule';
 import { newMessageId, submit, submitNow } from './change';
 import { ensureForwardTargets, ensureTargets } from './destinations';
 import { emit, passesGates, replyThroughGates } from './events';
 import type { Done } from './journal';
 import { findDestination, hasPattern, isPattern } from './lookup';
 import type { BrokerState, ConnectionState, ProducerState, TransactionState } from './model';
-import { routesOf } from './routing';
+import { routesOf, scheduleOf } from './routing';
 import { addSend } from './transactions';
 
 /** Names that services answer to. A producer on one does not create a destination. */
@@ -100,7 +100,7 @@ export function admit(broker: BrokerState, message: Message, by?: ConnectionStat
   const now = broker.clock.now();
   if (message.properties) {
     decodeProperties(message);
-    const schedule = requestedSchedule(message);
+    const schedule = scheduleOf(broker, message);
     if (schedule) firstDue(schedule, now);
   }
   broker.memory.checkRoom();

@@ -10,7 +10,7 @@ import {
 } from '../../jms/destination';
 import { type Message, redirect } from '../../jms/message';
 import { bySource, type Routing, type VirtualTopic } from '../../jms/routing-policy';
-import { asJob, firstDue, requestedSchedule } from '../../jms/schedule';
+import { asJob, firstDue, requestedSchedule, type Schedule } from '../../jms/schedule';
 import { findDestination, subscriptionsOf } from './lookup';
 import type { Backlog, BrokerState, Delivery, DestinationState } from './model';
 
@@ -29,16 +29,17 @@ export interface Route {
 
 /** Where a message goes at this moment. Changes nothing. */
 export function routesOf(broker: BrokerState, message: Message): Route[] {
-  const schedule = requestedSchedule(message);
+  const schedule = scheduleOf(broker, message);
   if (schedule) return [{ ...toScheduler(broker, firstDue(schedule, broker.clock.now())), copy: asJob }];
-  return routesNow(broker, message);
-}
-
-function routesNow(broker: BrokerState, message: Message): Route[] {
   if (!isComposite(message.destination)) return routesTo(broker, message, undefined);
   return membersOf(message.destination).flatMap((member) =>
     routesTo(broker, redirect(message, member), redirection(member, undefined)),
   );
+}
+
+/** Without a scheduler, the properties that ask for a schedule are ordinary ones. */
+export function scheduleOf({ features }: BrokerState, message: Message): Schedule | undefined {
+  return features?.schedulerSupport === false ? undefined : requestedSchedule(message);
 }
 
 /** A dead letter that goes back to where it failed is not passed on from there, since the first send did that. */

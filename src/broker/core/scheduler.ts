@@ -20,6 +20,9 @@ const JOBS_PER_SLICE = SLICE_MESSAGES / 4;
 
 export function startScheduler(broker: BrokerState): void {
   const { scheduled, clock } = broker;
+  scheduled.storedEarlier = broker.storedEarlier;
+  // The jobs of an earlier run stay stored, until a run has a scheduler again.
+  if (broker.features?.schedulerSupport === false) return;
   let timer: { due: number; cancel: Cancel } | undefined;
 
   const arm = (due: number): void => {

@@ -14,8 +14,8 @@ import type { BrokerIdentity } from '../control/protocol';
 import type { Broker } from '../core';
 import { followMessages } from './message-advisories';
 
-// The advisories that ActiveMQ sends by default. The Java client needs those of temporary
-// destinations: it refuses to send to one that it has not heard of.
+// ActiveMQ's advisories. The Java client needs those of temporary destinations: it refuses to send to one that it has
+// not heard of, so they are sent even with advisories off.
 
 interface Advisory {
   topic: Destination;
@@ -54,8 +54,11 @@ export function startAdvisories(broker: Broker, identity: BrokerIdentity): void 
     });
   };
 
+  const { advisorySupport } = broker.features;
+  const isSent = (advisory: Advisory | undefined): advisory is Advisory =>
+    advisory !== undefined && (advisorySupport || advisory.topic.name.startsWith(`${ADVISORY_PREFIX}Temp`));
   const publish = (advisory: Advisory | undefined): void => {
-    if (advisory && broker.admin.hasSubscribers(advisory.topic)) broker.admin.publish(asMessage(advisory));
+    if (isSent(advisory) && broker.admin.hasSubscribers(advisory.topic)) broker.admin.publish(asMessage(advisory));
   };
 
   /**
@@ -72,7 +75,8 @@ export function startAdvisories(broker: Broker, identity: BrokerIdentity): void 
       const { info, subscription } = event.consumer;
       const selector = compileSelector(info.selector ?? '');
       for (const advisory of whatExists(broker, info.destination, temporaries)) {
-        const message = advisory && broker.inspect.covers(info.destination, advisory.topic) && asMessage(advisory);
+        const message =
+          isSent(advisory) && broker.inspect.covers(info.destination, advisory.topic) && asMessage(advisory);
         if (!message || selector?.matches(message) === false) continue;
         broker.admin.publish(message, { backlog: subscription!, origin: 'replay' });
       }
@@ -81,6 +85,7 @@ export function startAdvisories(broker: Broker, identity: BrokerIdentity): void 
     }
   });
 
+  if (!advisorySupport) return;
   followMessages(broker, ({ kind, about: destination, message, properties }) => {
     const advisory = about(kind, destination, () => ({ subject: encodeMessage(message), properties }));
     if (kind !== 'NoConsumer') return publish(advisory);

@@ -1,10 +1,18 @@
 import { formatDestination } from '../../jms/destination';
 import { formatMessageId } from '../../jms/message';
+import { counted } from '../../jms/wording';
 import type { Broker } from '../core';
 import type { Log } from '../log';
 
 /** Logs the events that a developer would look for afterwards. */
 export function logEvents(broker: Broker, log: Log): void {
+  const jobs = broker.features.schedulerSupport ? 0 : broker.inspect.backlog({ kind: 'scheduled' })!.size;
+  if (jobs > 0) {
+    log.write(
+      'warn',
+      `The scheduler is off. It keeps ${counted(jobs, 'scheduled message')} of an earlier run, undelivered, until a start with schedulerSupport="true".`,
+    );
+  }
   broker.listeners.add(
     ['connected', 'disconnected', 'undeliverable', 'durable-removed', 'destination-removed', 'store-failed'],
     (event) => {
@@ -32,7 +40,7 @@ export function logEvents(broker: Broker, log: Log): void {
           );
         case 'destination-removed':
           if (event.explanation)
-            log.write('info', `${formatDestination(event.destination)} ${event.explanation}.`, 'removals');
+            log.write('info', `${formatDestination(event.destination)} ${event.explanation}.`, 'dead letters');
           return;
         case 'store-failed':
           return log.write('error', event.cause);

@@ -76,7 +76,7 @@ export function followMessages(broker: Broker, advise: (advisory: MessageAdvisor
     const policy = isAdvisory(destination) ? undefined : broker.inspect.destination(destination)?.policy;
     if (!policy || (policy.advisories.length === 0 && !policy.advisoriesIncludeBody)) return;
     policies.set(formatDestination(destination), policy);
-    if (!listening) broker.listeners.add(['enqueued', 'dispatched', 'removed'], onEvent);
+    if (!listening) broker.listeners.add<BrokerEvent['type']>(['enqueued', 'dispatched', 'removed'], onEvent);
     listening = true;
   };
   for (const { destination } of broker.inspect.destinations()) notePolicy(destination);

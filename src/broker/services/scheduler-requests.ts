@@ -11,6 +11,7 @@ const SCHEDULED = { kind: 'scheduled' } as const;
 
 /** Answers ActiveMQ's requests to list and remove scheduled messages. */
 export function startSchedulerRequests(broker: Broker): void {
+  if (!broker.features.schedulerSupport) return;
   broker.services.push((request) =>
     request.destination.name.startsWith('ActiveMQ.Scheduler.Management') ? answer(broker, request) : undefined,
   );

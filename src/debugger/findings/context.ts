@@ -3,6 +3,7 @@ import type { Clock } from '../../jms/clock';
 import type { FindingSubject } from '../../jms/findings';
 import { type Destination, isAdvisory } from '../../jms/destination';
 import type { Message } from '../../jms/message';
+import type { BrokerFeatures } from '../../jms/routing-policy';
 import type { RecentMessages } from '../ports';
 import type { Findings } from './findings';
 import type { Applications } from '../applications/applications';
@@ -16,6 +17,7 @@ export const PATIENCE_MS = 10_000;
 export interface Context {
   inspect: Inspection;
   clock: Clock;
+  features?: BrokerFeatures;
   findings: Findings;
   history: History;
   applications: Applications;

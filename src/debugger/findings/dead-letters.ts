@@ -1,4 +1,6 @@
+import type { EventOf } from '../../jms/broker-events';
 import type { BacklogId, BacklogSnapshot } from '../../jms/broker-state';
+import { failedDestinationOf } from '../../jms/dead-letter';
 import { type Destination, formatDestination } from '../../jms/destination';
 import { FAILURE_CAUSE } from '../../jms/failure-cause';
 import { formatMessageId, type Message } from '../../jms/message';
@@ -19,6 +21,7 @@ const READ_PER_REVIEW = 5000;
 
 const CHANGES: Record<ReturnType<typeof failureOf>, string> = {
   expired: 'Give it a longer time to live, or have a consumer take it sooner.',
+  discarded: 'Make the subscriber faster or durable, or raise the limit of pending messages.',
   nack: 'Send NACK only for a message that can never succeed: as in ActiveMQ, it is not delivered again. To get a message again, leave it unacknowledged and subscribe anew.',
   thrown: 'Fix what makes its consumer throw, or handle a message that can never succeed.',
   unexplained:
@@ -47,7 +50,8 @@ function causeOf(message: Message): string | undefined {
 }
 
 function idOf(origin: Destination, cause: string): string {
-  return `dead-letter ${failureOf(cause) === 'expired' ? 'expired ' : ''}${formatDestination(origin)}`;
+  const failure = failureOf(cause);
+  return `dead-letter ${failure === 'expired' || failure === 'discarded' ? `${failure} ` : ''}${formatDestination(origin)}`;
 }
 
 /** Read from the dead letters themselves, so the finding lasts as long as they do, across restarts too. */
@@ -64,7 +68,7 @@ export function deadLetters({ inspect, findings, senderOf }: Context): Detector 
   const add = (tally: Tally, key: number, message: Message): void => {
     const cause = causeOf(message);
     if (cause === undefined) return;
-    const origin = message.originalDestination ?? message.destination;
+    const origin = failedDestinationOf(message) ?? message.originalDestination ?? message.destination;
     const id = idOf(origin, cause);
     const group = tally.groups.get(id) ?? { origin, keys: new Set(), latest: 0 };
     if (group.keys.size === 0 ? tally.groups.size >= MOST_GROUPS : tally.counted >= MOST_COUNTED) {
@@ -107,9 +111,9 @@ export function deadLetters({ inspect, findings, senderOf }: Context): Detector 
       kind: 'dead-letter',
       subjects: [...new Set([origin, message.destination])].map(onDestination),
       title:
-        failure !== 'expired'
-          ? `Consumer gave up on ${what}`
-          : `${isOne ? 'Message' : count.replace('at', 'At')} expired unconsumed`,
+        failure === 'expired' || failure === 'discarded'
+          ? `${isOne ? 'Message' : count.replace('at', 'At')} ${failure} unconsumed`
+          : `Consumer gave up on ${what}`,
       happened: isOne
         ? `A message from ${from} ${fate}: ${plainCause(cause)}. It is ${messageId}.`
         : `${count.replace('at', 'At')} from ${from} ${fate}. For the latest, ${plainCause(cause)}. It is ${messageId}.`,
@@ -118,14 +122,15 @@ export function deadLetters({ inspect, findings, senderOf }: Context): Detector 
     };
   };
 
-  const onDropped = (message: Message, cause: string): void => {
-    const { destination, persistent } = message;
+  const onDropped = ({ message, cause, explanation, delivery: { backlog } }: EventOf<'undeliverable'>): void => {
+    const destination = backlog.kind === 'queue' ? backlog.destination : message.destination;
     const id = `dropped ${idOf(destination, cause)}`;
     const count = (findings.remembers(id) ? (dropped.get(id) ?? 0) : 0) + 1;
     dropped.set(id, count);
     const fate = `${count === 1 ? 'was' : 'were'} dropped, with no dead letter to keep`;
     const finding = { ...describe(message, destination, cause, counted(count), fate), id };
-    if (!persistent)
+    if (explanation) finding.happened += ` It ${explanation}.`;
+    else if (!message.persistent && backlog.kind !== 'subscriber')
       finding.change += ` Only a persistent message becomes a dead letter. ${persistenceAdvice(senderOf(message)?.protocol)}`;
     findings.remember(finding.kind, id, () => finding);
   };
@@ -134,15 +139,17 @@ export function deadLetters({ inspect, findings, senderOf }: Context): Detector 
     events: ['enqueued', 'undeliverable', 'removed', 'cleared'],
     onEvent(event) {
       // A dead letter can also be moved or sent back to its queue.
-      if (event.type === 'enqueued' && (event.origin === 'dead-letter' || tallies.has(event.backlogs[0]!))) {
-        add(tallyOf(event.backlogs[0]!, event.key - 1), event.key, event.message);
+      if (event.type === 'enqueued') {
+        const [backlog] = event.backlogs;
+        if (backlog?.kind !== 'queue' || (event.origin !== 'dead-letter' && !tallies.has(backlog))) return;
+        add(tallyOf(backlog, event.key - 1), event.key, event.message);
       } else if (event.type === 'removed') {
         for (const { backlog, key } of event.deliveries) if (tallies.has(backlog)) remove(backlog, () => [key]);
       } else if (event.type === 'cleared') {
         remove(event.backlog, ({ keys }) => [...keys].filter((key) => key <= event.upTo));
       } else if (event.type === 'undeliverable') {
         remove(event.delivery.backlog, () => [event.delivery.key]);
-        if (event.outcome === 'rejected' && !event.movedTo) onDropped(event.message, event.cause);
+        if (event.outcome === 'rejected' && !event.movedTo && event.redeliverAt === undefined) onDropped(event);
       }
     },
     *look({ destinations }) {

@@ -2,7 +2,7 @@ import { UUID } from '../../jms/application-names';
 import { asBuffer } from '../../jms/bytes';
 import type { EventOf } from '../../jms/broker-events';
 import type { ConnectionInfo, ConsumerInfo, DeliveryInfo } from '../../jms/broker-state';
-import { formatDestination, isAdvisory, isTemporary } from '../../jms/destination';
+import { formatDestination, isAdvisory, isTemporary, isTopic } from '../../jms/destination';
 import { formatMessageId, formatTransactionId, type Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { formatValue } from '../../jms/values';
@@ -95,8 +95,10 @@ function link(history: History, original: Message, copy: Message, { clientId }: 
 
 /** An application's own send, as opposed to a copy that the broker made of it. */
 function isOwnSend(event: EventOf<'enqueued'>): event is EventOf<'enqueued'> & { connection: ConnectionInfo } {
-  const { connection, message } = event;
-  return connection !== undefined && !connection.own && !message.originalDestination;
+  const { connection, message, backlogs } = event;
+  // A virtual topic's copy in a queue can still name the topic as its destination.
+  const isCopy = message.originalDestination !== null || (backlogs[0]?.kind === 'queue' && isTopic(message.destination));
+  return connection !== undefined && !connection.own && !isCopy;
 }
 
 /** A received message whose handling failed, and which has not been consumed since. */

@@ -13,9 +13,9 @@ const JOB_ID_BYTES = Buffer.from(JOB_ID);
 /** In milliseconds this is in 1973, and in seconds more than 3,000 years from now. */
 const EARLIEST_EXPIRATION = 1e11;
 
-export function ignoredSchedules({ findings, nameOf }: Context): Detector {
+export function ignoredSchedules({ findings, features, nameOf }: Context): Detector {
   return {
-    events: ['enqueued'],
+    events: features?.schedulerSupport === false ? [] : ['enqueued'],
     onEvent(event) {
       if (event.type !== 'enqueued' || !event.connection) return;
       const { message, connection } = event;

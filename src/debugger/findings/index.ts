@@ -8,6 +8,7 @@ import type { Detector } from './findings';
 import { ignoredSchedules, wrongExpirations } from './headers';
 import { discardedBacklogs, drainedQueues, lostInRestart } from './losses';
 import { misnamedDestinations } from './names';
+import { policyEffects } from './policies';
 import { deepSelectors, needsScheduler } from './portability';
 import { redeliveryLoops } from './redelivery';
 import { lateReplies } from './replies';
@@ -31,6 +32,7 @@ const DETECTORS: ((context: Context) => Detector)[] = [
   deadLetters,
   wrongExpirations,
   ignoredSchedules,
+  policyEffects,
   needsScheduler,
   deepSelectors,
   drainedQueues,

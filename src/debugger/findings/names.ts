@@ -1,6 +1,15 @@
 import type { ConnectionInfo, DestinationSnapshot } from '../../jms/broker-state';
-import { type Destination, formatDestination, isAdvisory, isTemporary, membersOf, topic } from '../../jms/destination';
+import {
+  type Destination,
+  formatDestination,
+  isAdvisory,
+  isTemporary,
+  matchesWildcard,
+  membersOf,
+  topic,
+} from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
+import { consumerQueueName, type VirtualTopic } from '../../jms/routing-policy';
 import { adviceFor } from './advice';
 import { consumesMessages, type Context, onDestination } from './context';
 import { type Candidate, type Detector, REMEMBERED_MS } from './findings';
@@ -16,6 +25,18 @@ const MOST_COMPARED = 60;
 
 /** A queue that is meant to be fed by a virtual topic: the parts before `VirtualTopic.`, and the topic's name. */
 const MEANT_AS_CONSUMER_QUEUE = /^(Consumers?\.(?:.*?\.)??)(VirtualTopic\..+)$/i;
+
+/** The virtual topic that feeds a queue or, going by the queue's name, is meant to. */
+function meantTopicOf({ destination, policy }: DestinationSnapshot): string | undefined {
+  return policy.fedBy?.[0]?.topic.name ?? MEANT_AS_CONSUMER_QUEUE.exec(destination.name)?.[2];
+}
+
+/** A rule that makes every topic virtual says nothing about what a queue of the same name was meant to be. */
+function isNamedLikeVirtualTopic({ destination: { kind, name }, policy }: DestinationSnapshot): boolean {
+  const covers = (rule: VirtualTopic): boolean =>
+    !/^[*>]/.test(rule.name) && matchesWildcard(topic(rule.name), topic(name));
+  return kind === 'queue' && !policy.fedBy && policy.allVirtualTopics.some(covers);
+}
 
 type Explanation = Pick<Candidate, 'kind' | 'title' | 'happened' | 'change' | 'patienceMs'>;
 
@@ -38,10 +59,11 @@ export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf 
     (state.backlog?.size ?? state.counters.enqueued) > 0 &&
     (state.backlog ? !readerOf(state) : state.counters.dispatched === 0 && state.subscriptions.length === 0) &&
     !state.feedsQueues &&
+    !state.policy.forwarding &&
     !state.takesDeadLetters &&
     !(state.backlog && inspect.consumers(state.backlog.id).some(({ info }) => consumesMessages(info)));
-  const isSilent = ({ counters, producers, backlog }: DestinationSnapshot): boolean =>
-    counters.enqueued === 0 && producers === 0 && !backlog?.size;
+  const isSilent = ({ counters, producers, backlog, policy }: DestinationSnapshot): boolean =>
+    !policy.forwarding && counters.enqueued === 0 && producers === 0 && !backlog?.size;
 
   const candidate = (sentTo: DestinationSnapshot, read: DestinationSnapshot[], found: Explanation): Candidate => {
     const latest = latestIn(sentTo);
@@ -61,7 +83,7 @@ export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf 
     const meant = inspect.destination(topic(name));
     // A later publication shows that the sender has been put right.
     if (lastArrival(meant) > lastArrival(sentTo)) return;
-    const read = all.filter((other) => MEANT_AS_CONSUMER_QUEUE.exec(other.destination.name)?.[2] === name);
+    const read = all.filter((other) => meantTopicOf(other) === name);
     if (meant && readerOf(meant)) read.push(meant);
     const sender = senderTo(sentTo);
     yield candidate(sentTo, read.slice(0, 5), {
@@ -74,23 +96,39 @@ export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf 
   }
 
   function* unfedConsumerQueue(read: DestinationSnapshot): Generator<Candidate> {
-    const { kind, name } = read.destination;
+    const { name } = read.destination;
     const [, prefix, topicName] = MEANT_AS_CONSUMER_QUEUE.exec(name) ?? [];
-    if (!prefix || !topicName) return;
+    if (!prefix || !topicName || read.policy.fedBy) return;
+    const sentTo = inspect
+      .destinations(topic(topicName))
+      .find((each) => each.counters.enqueued && !each.policy.forwarding);
+    if (!sentTo) return;
     const consumerName = prefix.split('.').slice(1, -1).join('-');
-    const right = `Consumer.${consumerName || 'NAME'}.${topicName}`;
-    const isRight = kind === 'queue' && name === right;
-    const sentTo = isRight ? undefined : inspect.destinations(topic(topicName)).find((each) => each.counters.enqueued);
+    const listens = `${nameOf(readerOf(read))} listens on ${formatDestination(read.destination)}, which gets nothing of what is published to ${formatDestination(sentTo.destination)}.`;
+    const [virtual] = sentTo.policy.virtualTopics;
+    if (!virtual) {
+      // A topic such as virtualtopic.Orders is not virtual by default either, and no configuration is to blame.
+      if (!topicName.startsWith('VirtualTopic.')) return;
+      return yield candidate(sentTo, [read], {
+        kind: 'virtual-topic-name',
+        title: 'Not a virtual topic in this configuration',
+        happened: `The configuration turns ActiveMQ's default virtual topics off, with useVirtualTopics or with <destinationInterceptors> of its own. ${listens}`,
+        change: 'Add <virtualTopic name="VirtualTopic.>"/> to the virtual destinations of the configuration.',
+      });
+    }
+    const right = consumerQueueName(virtual, consumerName || 'NAME', topicName);
     const corrected = inspect.destination({ kind: 'queue', name: right });
-    if (!sentTo || (read.consumers === 0 && corrected && readerOf(corrected))) return;
-    const hasDot = prefix.split('.').length > 3;
+    if (read.consumers === 0 && corrected && readerOf(corrected)) return;
+    const hasDot = prefix.split('.').length > 3 && virtual.prefix === 'Consumer.*.';
     const rule = hasDot
       ? `The consumer name ${prefix.split('.').slice(1, -1).join('.')} has a dot, and a virtual topic copies only to queues where that name is one part.`
-      : 'A virtual topic copies only to queues named Consumer.NAME. followed by its own name.';
+      : virtual.source
+        ? `The rule ${virtual.source} copies only to queues named ${consumerQueueName(virtual, 'NAME', topicName)}.`
+        : 'A virtual topic copies only to queues named Consumer.NAME. followed by its own name.';
     yield candidate(sentTo, [read], {
       kind: 'virtual-topic-name',
       title: hasDot ? 'Dot in the name of a virtual topic consumer' : 'Not a consumer queue of the virtual topic',
-      happened: `${rule} ${nameOf(readerOf(read))} listens on ${formatDestination(read.destination)}, which gets nothing of what is published to ${formatDestination(sentTo.destination)}.`,
+      happened: `${rule} ${listens}`,
       change: `Listen on the queue ${right}.`,
     });
   }
@@ -98,8 +136,7 @@ export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf 
   const explain = (sentTo: DestinationSnapshot, read: DestinationSnapshot): Explanation | undefined => {
     const [target, source] = [sentTo.destination, read.destination];
     // A consumer queue listens to the virtual topic that its name ends with.
-    const virtualTopic =
-      source.kind === 'queue' && target.kind === 'topic' ? MEANT_AS_CONSUMER_QUEUE.exec(source.name)?.[2] : undefined;
+    const virtualTopic = source.kind === 'queue' && target.kind === 'topic' ? meantTopicOf(read) : undefined;
     const listenedTo = virtualTopic ?? source.name;
     const isSameKind = target.kind === source.kind || virtualTopic !== undefined;
     const difference = isSameKind ? nearMiss(target.name, listenedTo) : undefined;
@@ -143,8 +180,8 @@ export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf 
       const idle = named.filter((state) => readerOf(state) && state.backlog?.size === state.backlog?.inFlight);
       for (const read of idle) if (isSilent(read)) yield* unfedConsumerQueue(read);
       for (const sentTo of named.filter(isUnread).slice(-MOST_COMPARED)) {
-        const { kind, name } = sentTo.destination;
-        if (kind === 'queue' && name.startsWith('VirtualTopic.')) {
+        const { name } = sentTo.destination;
+        if (isNamedLikeVirtualTopic(sentTo)) {
           yield* virtualTopicAsQueue(sentTo, named);
           continue;
         }

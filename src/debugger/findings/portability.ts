@@ -5,14 +5,15 @@ import { shorten } from '../words';
 import type { Candidate, Detector } from './findings';
 import { type Context, onDestination } from './context';
 
-// What works here and would not on an ActiveMQ with its default settings.
+// What works here and would not on an ActiveMQ with its default settings. A configuration file says what the
+// real broker does, so with one these are silent.
 
 /** ActiveMQ's `maxPageSize`. */
 const PAGE = 200;
 
-export function needsScheduler({ findings, nameOf }: Context): Detector {
+export function needsScheduler({ findings, features, nameOf }: Context): Detector {
   return {
-    events: ['scheduled'],
+    events: features?.file === undefined ? ['scheduled'] : [],
     onEvent(event) {
       // Without a connection it is a repeating job, which the broker puts back itself.
       if (event.type !== 'scheduled' || !event.connection) return;
@@ -35,12 +36,12 @@ export function needsScheduler({ findings, nameOf }: Context): Detector {
   };
 }
 
-export function deepSelectors({ inspect, findings, nameOf }: Context): Detector {
+export function deepSelectors({ inspect, findings, features, nameOf }: Context): Detector {
   /** Keys only rise, so the gaps between a consumer's say how many messages it can at most have passed over. */
   const gaps = new WeakMap<ConsumerInfo, { key: number; passed: number }>();
 
   return {
-    events: ['dispatched'],
+    events: features?.file === undefined ? ['dispatched'] : [],
     onEvent(event) {
       if (event.type !== 'dispatched') return;
       const { delivery } = event;

@@ -1,5 +1,5 @@
 import type { ConsumerInfo, DeliveryInfo } from '../../jms/broker-state';
-import { formatDestination } from '../../jms/destination';
+import { type Destination, formatDestination } from '../../jms/destination';
 import { formatMessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
 import { type Advice, adviceFor } from './advice';
@@ -43,6 +43,12 @@ export function redeliveryLoops({ inspect, findings, nameOf }: Context): Detecto
   const closed = new WeakSet<ConsumerInfo>();
   const countOf = ({ before, rollbacks, announced }: Failures): number => before + Math.max(1, rollbacks, announced);
 
+  const limitOf = (destination: Destination, advice: Advice): string => {
+    const policy = inspect.destination(destination)?.policy;
+    const source = policy?.redelivery?.source ?? policy?.rejected.source;
+    return source ? `If its consumer rejects it, ${source} decides what becomes of it.` : advice.redeliveryLimit;
+  };
+
   const onFailed = (delivery: DeliveryInfo | undefined, cause: keyof typeof CAUSES): void => {
     const connection = delivery?.consumer?.connection;
     if (!delivery || !connection) return;
@@ -71,7 +77,7 @@ export function redeliveryLoops({ inspect, findings, nameOf }: Context): Detecto
             subjects: [onDestination(destination)],
             clients: [connection],
             title: 'Message keeps coming back',
-            happened: `${messageId} on ${name} has come back at least ${counted(count, 'time')}, last because ${nameOf(connection)} ${happened}. ${advice.redeliveryLimit}`,
+            happened: `${messageId} on ${name} has come back at least ${counted(count, 'time')}, last because ${nameOf(connection)} ${happened}. ${limitOf(destination, advice)}`,
             change: change(advice),
             messageId,
           }

@@ -1,6 +1,7 @@
 import type { ConnectionInfo, ConsumerInfo, ConsumerSnapshot, DestinationSnapshot } from '../../jms/broker-state';
 import { type Destination, formatDestination, isTemporary } from '../../jms/destination';
 import { formatMessageId, type MessageId } from '../../jms/message';
+import { consumerQueueName } from '../../jms/routing-policy';
 import { counted } from '../../jms/wording';
 import { timesOf } from '../words';
 import { adviceFor } from './advice';
@@ -55,8 +56,9 @@ export function unheardTopics({ inspect, clock, findings, nameOf }: Context): De
     if (!late && (topic.consumers > 0 || topic.feedsQueues)) return undefined;
     const lost = `${counted(count)} published to ${name} ${count === 1 ? 'was' : 'were'} dropped, because it had no subscriber.`;
     const after = late ? ` ${nameOf(late.subscriber)} subscribed ${(late.afterMs / 1000).toFixed(1)} s too late.` : '';
-    const keep = destination.name.startsWith('VirtualTopic.')
-      ? `A virtual topic copies only to queues that exist already, so create Consumer.NAME.${destination.name} first.`
+    const [rule] = topic.policy.virtualTopics;
+    const keep = rule
+      ? `A virtual topic copies only to queues that exist already, so create ${consumerQueueName(rule, 'NAME', destination.name)} first.`
       : `To keep messages for a subscriber that is away, ${adviceFor(late?.subscriber ?? publisher).subscribeDurably}, or use a queue.`;
     return {
       id: `unheard-topic ${name}`,

@@ -215,16 +215,17 @@ function retriesOf({ redeliveries, clientRedeliveries, rollbacks }: HopRecord): 
 /** A finding about the destination may be about another message, so it is only named, and only where the flow stopped. */
 function remarkOn(finding: Finding, { state, destination }: HopRecord, messageId: string): string | undefined {
   // The hop says all that this kind of finding would.
-  if (finding.kind === 'dead-letter') return undefined;
+  if (finding.kind === 'dead-letter' || finding.kind === 'dropped-by-policy') return undefined;
   const destinations = finding.subjects.flatMap((each) => (each.kind === 'destination' ? each.destination : []));
   const isHere = destinations.some((each) => sameDestination(each, destination));
   if (finding.messageId === messageId && (isHere || destinations.length === 0)) return `Finding: ${finding.happened}`;
   return isHere && HOP_TONES[state] !== 'done' ? `See the finding “${finding.title}”.` : undefined;
 }
 
-function remarksOn({ state, cause, origin, batch, arrivedAt, destination }: HopRecord): string[] {
-  const ended = HOP_TONES[state] === 'failed' || state === 'moved' || state === 'copied';
+function remarksOn({ state, cause, routing, origin, batch, arrivedAt, destination }: HopRecord): string[] {
+  const ended = HOP_TONES[state] === 'failed' || state === 'moved' || state === 'copied' || state === 'rescheduled';
   return [
+    routing && `It ${routing}.`,
     cause && (ended ? `${capitalized(cause)}.` : `Earlier, ${cause}.`),
     state === 'scheduled' && `It is due at ${formatTime(arrivedAt)}, to go to ${formatDestination(destination)}.`,
     state === 'uncommitted' && 'No consumer sees it before its transaction commits.',

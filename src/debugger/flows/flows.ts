@@ -46,7 +46,7 @@ export class Flows {
   ) {
     const { clock, listeners, inspect } = parts.broker;
     this.startedAt = clock.now();
-    this.recorder = new HopRecorder(clock, log);
+    this.recorder = new HopRecorder(clock, log, parts.broker.features);
     listeners.add('all', (event) => this.recorder.record(event));
     this.recovered = [...inspect.destinations(), ...inspect.durables()].flatMap(({ backlog }) =>
       backlog?.size ? { backlog: backlog.id, size: backlog.size, lastKey: backlog.lastKey } : [],

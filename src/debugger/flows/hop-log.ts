@@ -21,7 +21,15 @@ const LONGEST_CORRELATION_ID = 512;
 
 /** What the broker itself saw lead to a hop. */
 export type Origin =
-  'send' | 'transaction' | 'subscription' | 'virtual topic' | 'composite' | 'dead letter' | 'move' | 'stored';
+  | 'send'
+  | 'transaction'
+  | 'subscription'
+  | 'virtual topic'
+  | 'composite'
+  | 'forward'
+  | 'dead letter'
+  | 'move'
+  | 'stored';
 
 /** What is known of one hop. The log reuses these objects, so keep a `serial` and not the record. */
 export class HopRecord {
@@ -53,6 +61,8 @@ export class HopRecord {
   state: HopState = 'waiting';
   /** A clause on the last failure, or on why the hop ended. */
   cause: string | undefined;
+  /** What a rule of the configuration did with it on arrival. It completes "It …". */
+  routing: string | undefined;
   /** What the application threw, if its client said. */
   exception: string | undefined;
   backlog: BacklogId | undefined;
@@ -218,7 +228,7 @@ export class HopLog {
     hop.sentAt = hop.arrivedAt = now;
     hop.takenAt = hop.endedAt = hop.key = hop.batch = hop.redeliveries = hop.clientRedeliveries = hop.rollbacks = 0;
     hop.takenAfter = hop.endedAfter = hop.firstFailedAfter = Infinity;
-    hop.cause = hop.exception = undefined;
+    hop.cause = hop.exception = hop.routing = undefined;
     hop.sender = hop.backlog = hop.consumer = hop.earlierConsumers = hop.identifiers = undefined;
     return hop;
   }

@@ -5,8 +5,10 @@ import { isAdvisory, isComposite, isTopic, membersOf, sameDestination } from '..
 import { parseFailureCause } from '../../jms/failure-cause';
 import type { HopState } from '../../jms/flows';
 import { createMessage, type Message } from '../../jms/message';
+import { DEFAULT_FEATURES } from '../../jms/routing-policy';
+import { asksForSchedule } from '../../jms/schedule';
 import { counted } from '../../jms/wording';
-import { plainCause, shorten } from '../words';
+import { explainFailure, shorten } from '../words';
 import { type HopLog, type HopRecord, isOfSession } from './hop-log';
 
 /** The subscriptions of one publication that get a hop. */
@@ -30,8 +32,9 @@ export class HopRecorder {
   private readonly transactions = new Map<string, OpenTransaction>();
   // The copies of one send arrive in a row, and a dead letter arrives right after its failure. These are serials.
   private lastSend = 0;
-  private lastPublication = 0;
   private lastFailure = 0;
+  /** The hops of the latest send at which it was copied or forwarded to other destinations. */
+  private passedOn: number[] = [];
   /** The hops that a user has just moved, last first. The broker sends their replacements next, in order. */
   private moved: number[] = [];
   /** The latest sends that the broker refused. */
@@ -40,6 +43,7 @@ export class HopRecorder {
   constructor(
     private readonly clock: Clock,
     private readonly log: HopLog,
+    private readonly features = DEFAULT_FEATURES,
   ) {}
 
   record(event: BrokerEvent): void {
@@ -98,10 +102,20 @@ export class HopRecorder {
     const { message, backlogs, key } = event;
     const { destination } = message;
     if (isAdvisory(destination)) return;
-    const hop = event.origin === 'dead-letter' ? this.deadLetterOf(message) : this.arrivalOf(event);
-    if (!isTopic(destination)) return backlogs[0] && this.place(hop, backlogs[0], key);
-
-    this.lastPublication = hop.serial;
+    const { routing, connection } = event;
+    const first = backlogs[0];
+    const hop =
+      this.copyOf(event) ?? (event.origin === 'dead-letter' ? this.deadLetterOf(message) : this.arrivalOf(event));
+    if (routing?.copies) this.passedOn.push(hop.serial);
+    if (routing?.explanation) hop.routing = routing.explanation;
+    else if (!this.features.schedulerSupport && connection && asksForSchedule(message)) {
+      hop.routing = 'was delivered at once, since the configuration does not have schedulerSupport="true"';
+    }
+    if (first?.kind === 'queue') return this.place(hop, first, key);
+    if (routing?.copies === 0 && !first) {
+      hop.routing = undefined;
+      return this.end(hop, 'dropped', `it ${routing.explanation}`);
+    }
     if (event.unheard) {
       const { passedOver } = event;
       const left = passedOver > 0 ? `${counted(passedOver, 'subscriber')}, whose selector or noLocal left it out` : '';
@@ -114,6 +128,24 @@ export class HopRecorder {
     }
   }
 
+  /** A hop for the copy that a virtual topic or a composite destination has just made, if this is one. */
+  private copyOf({ message, backlogs: [first], origin }: EventOf<'enqueued'>): HopRecord | undefined {
+    if (this.passedOn.length === 0) return undefined;
+    const place = first?.kind === 'queue' ? first.destination : message.destination;
+    const from = sameDestination(place, message.destination) ? message.originalDestination : message.destination;
+    const parent = this.passedOn
+      .map((serial) => this.log.get(serial))
+      .findLast(
+        (hop) => from && hop?.brokerSequence === message.id.brokerSequence && sameDestination(hop.destination, from),
+      );
+    if (parent && origin !== 'replay') {
+      const kind = parent.routing?.includes('forwarded to') ? 'forward' : 'virtual topic';
+      return this.log.addCopy(parent, kind, place, this.clock.now());
+    }
+    this.passedOn = [];
+    return undefined;
+  }
+
   private deadLetterOf(message: Message): HopRecord {
     const hop = this.log.add(message, 'dead letter', this.clock.now());
     hop.parent = this.lastFailure;
@@ -124,10 +156,8 @@ export class HopRecorder {
   private arrivalOf(event: EventOf<'enqueued'>): HopRecord {
     const { destination, originalDestination: original, id } = event.message;
     if (!original || event.origin === 'replay') return this.sendOf(event);
-    const publication = this.log.get(this.lastPublication);
     const ofThisSend = (hop: HopRecord | undefined): hop is HopRecord =>
       hop?.brokerSequence === id.brokerSequence && hop.state === 'copied' && sameDestination(hop.destination, original);
-    if (ofThisSend(publication)) return this.log.addCopy(publication, 'virtual topic', destination, this.clock.now());
 
     // A client that sends a received message on leaves its original destination in it.
     if (!isComposite(original) || !membersOf(original).some((member) => sameDestination(member, destination))) {
@@ -216,6 +246,8 @@ export class HopRecorder {
 
   private removed({ deliveries, outcome }: EventOf<'removed'>): void {
     const now = this.clock.now();
+    // A job that falls due has the sequence of its first send, and is no copy of that.
+    this.passedOn.length = 0;
     if (outcome === 'moved') this.moved = deliveries.map(({ key }) => this.log.open.get(key)?.serial ?? 0).reverse();
     for (const { key, backlog, messageId } of deliveries) {
       const scheduled = backlog.kind === 'scheduled';
@@ -227,17 +259,20 @@ export class HopRecorder {
     }
   }
 
-  private undeliverable({ delivery, message, outcome, cause, movedTo }: EventOf<'undeliverable'>): void {
+  private undeliverable(event: EventOf<'undeliverable'>): void {
+    const { delivery, message, outcome, cause, movedTo, redeliverAt } = event;
+    this.passedOn.length = 0;
     if (isAdvisory(message.destination)) return;
     const hop = this.log.open.get(delivery.key) ?? this.addStored(message, delivery.backlog, delivery.key);
     const { deliveries, exception } = parseFailureCause(cause);
-    hop.exception = exception && shorten(exception);
+    hop.exception = outcome === 'discarded' ? undefined : exception && shorten(exception);
     // The last failure is not followed by a redelivery, so the client's own count replaces ours.
     if (deliveries) {
       hop.redeliveries = deliveries - 1;
       hop.clientRedeliveries = hop.rollbacks = 0;
     }
-    this.end(hop, outcome === 'expired' ? 'expired' : movedTo ? 'dead-lettered' : 'dropped', plainCause(cause));
+    const fate = redeliverAt !== undefined ? 'rescheduled' : movedTo ? 'dead-lettered' : 'dropped';
+    this.end(hop, outcome === 'expired' ? 'expired' : fate, explainFailure(event));
     this.lastFailure = hop.serial;
   }
 

@@ -59,6 +59,7 @@ const RECORDED: Partial<Record<Origin, [LinkKind, string]>> = {
   subscription: ['copy', "It is this subscription's copy of the publication."],
   'virtual topic': ['copy', "It is the virtual topic's copy for this queue."],
   composite: ['copy', 'It is the copy for one member of the composite destination.'],
+  forward: ['copy', 'A rule of the configuration passed that message on to here.'],
   move: ['move', 'That message was moved here by hand, and got a new id.'],
   'dead letter': ['dead letter', 'The broker moved that message here when it could not be delivered.'],
 };

@@ -3,8 +3,10 @@ import type { BacklogId, ConsumerInfo, ConsumerSnapshot, DeliveryInfo } from '..
 import type { Clock } from '../../jms/clock';
 import { formatDestination, isAdvisory, isTopic } from '../../jms/destination';
 import type { MessageId } from '../../jms/message';
+import { type BrokerFeatures, DEFAULT_FEATURES } from '../../jms/routing-policy';
+import { asksForSchedule } from '../../jms/schedule';
 import { counted } from '../../jms/wording';
-import { plainCause, shorten } from '../words';
+import { explainFailure, shorten } from '../words';
 import type { History, Step } from './history';
 import * as steps from './steps';
 
@@ -15,12 +17,14 @@ const NO_RECIPIENTS: steps.Recipients = { size: 0, backlogs: [], durable: 0, off
 export class Recorder {
   private readonly clock: Clock;
   private readonly history: History;
+  private readonly features: BrokerFeatures;
   /** A topic's publications mostly reach the same subscriptions, and then share one record. The key is its first backlog. */
   private readonly recipients = new WeakMap<BacklogId, steps.Recipients>();
   /** The subscribers that are not durable, so that the history can name one whose backlog is cleared. */
   private readonly subscribers = new WeakMap<BacklogId, ConsumerInfo>();
 
-  constructor(clock: Clock, history: History) {
+  constructor(clock: Clock, history: History, features = DEFAULT_FEATURES) {
+    this.features = features;
     this.clock = clock;
     this.history = history;
   }
@@ -105,16 +109,34 @@ export class Recorder {
     detail: Detail,
     time?: number,
   ): void {
-    this.history.add(step, connection?.clientId, destination, id, transactionId, backlog, number, detail, time);
+    // A virtual topic's copy in a queue can still name the topic as its destination.
+    const place = backlog?.kind === 'queue' ? backlog.destination : destination;
+    this.history.add(step, connection?.clientId, place, id, transactionId, backlog, number, detail, time);
   }
 
   private enqueued(event: EventOf<'enqueued'>): void {
-    const { message, backlogs, transactionId } = event;
+    const { message, backlogs, routing, connection } = event;
     if (isAdvisory(message.destination)) return;
-    if (event.origin === 'dead-letter')
+    if (routing?.bypassed) this.ofSend(steps.BYPASSED, event, undefined, 0, undefined);
+    else this.arrived(event);
+    if (routing?.explanation) {
+      const isLost = routing.copies === 0 && backlogs.length === 0;
+      if (isLost) this.ofSend(steps.DROPPED, event, undefined, 0, `it ${routing.explanation}`);
+      else this.ofSend(steps.ROUTED, event, undefined, 0, routing.explanation);
+    }
+    if (!this.features.schedulerSupport && connection && asksForSchedule(message)) {
+      this.ofSend(steps.SCHEDULE_IGNORED, event, undefined, 0, undefined);
+    }
+  }
+
+  private arrived(event: EventOf<'enqueued'>): void {
+    const { message, backlogs, transactionId } = event;
+    const inQueue = backlogs[0]?.kind === 'queue' || !isTopic(message.destination);
+    if (event.origin === 'dead-letter' && inQueue)
       return this.ofSend(steps.STORED_AS_DEAD_LETTER, event, backlogs[0], 0, undefined);
-    const mode = message.persistent ? steps.PERSISTENT : steps.NON_PERSISTENT;
-    if (!isTopic(message.destination)) {
+    const ifPersistent = this.features.persistent ? steps.PERSISTENT : steps.UNSTORED;
+    const mode = message.persistent ? ifPersistent : steps.NON_PERSISTENT;
+    if (inQueue) {
       return this.ofSend(transactionId ? steps.COMMITTED_TO_QUEUE : steps.QUEUED, event, backlogs[0], mode, undefined);
     }
     const recipients = this.recipientsOf(event);
@@ -181,21 +203,21 @@ export class Recorder {
       this.history.add(steps.ROLLED_BACK, clientId, undefined, undefined, id, undefined, 0, cause);
   }
 
-  private undeliverable({ delivery, outcome, cause, movedTo }: EventOf<'undeliverable'>): void {
+  private undeliverable(event: EventOf<'undeliverable'>): void {
+    const { delivery, outcome, movedTo } = event;
     if (outcome === 'expired') this.ofDelivery(steps.EXPIRED, delivery, undefined, 0, undefined);
-    if (!movedTo) {
-      return this.ofDelivery(
+    const cause = explainFailure(event);
+    if (event.redeliverAt !== undefined) this.ofDelivery(steps.REDELIVERY_SCHEDULED, delivery, undefined, 0, cause);
+    else if (movedTo)
+      this.ofDelivery(steps.DEAD_LETTERED, delivery, undefined, 0, { cause, to: formatDestination(movedTo) });
+    else
+      this.ofDelivery(
         steps.DROPPED,
         delivery,
         undefined,
         0,
-        `${plainCause(cause)}, and ${whyNoDeadLetter(delivery)}`,
+        event.explanation ? cause : `${cause}, and ${whyNoDeadLetter(delivery)}`,
       );
-    }
-    this.ofDelivery(steps.DEAD_LETTERED, delivery, undefined, 0, {
-      cause: plainCause(cause),
-      to: formatDestination(movedTo),
-    });
   }
 
   private refused({ connection, destination, messageId, cause }: EventOf<'refused'>): void {
@@ -245,9 +267,10 @@ export class Recorder {
 }
 
 function whyNoDeadLetter({ persistent, backlog }: DeliveryInfo): string {
-  if (!persistent) return 'a non-persistent message does not go to the dead-letter queue';
-  if (backlog.kind === 'queue') return 'it was already in the dead-letter queue';
-  return 'a subscription that is not durable has no dead-letter queue';
+  if (backlog.kind === 'subscriber') return 'a subscription that is not durable has no dead-letter queue';
+  return persistent
+    ? 'it was already in the dead-letter queue'
+    : 'a non-persistent message does not go to the dead-letter queue';
 }
 
 function opening({ info: { subscriptionName, selector }, subscription, prefetch, pending }: ConsumerSnapshot): string {

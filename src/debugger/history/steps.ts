@@ -24,6 +24,10 @@ type AnyEntry = Omit<Entry, 'step' | 'detail'>;
 
 export const PERSISTENT = 1;
 export const NON_PERSISTENT = 0;
+/** Persistent, on a broker that has persistence off. */
+export const UNSTORED = 2;
+
+const PERSISTENCE_OFF = 'it is persistent, but the broker has persistent="false"';
 
 const where = ({ destination }: AnyEntry): string => formatDestination(destination!);
 const waiting = ({ backlog }: AnyEntry): string => `waiting in ${nameOf(backlog!)}`;
@@ -40,7 +44,9 @@ function inQueue(entry: Entry<undefined>): string {
     ? 'it lasts no longer than that temporary queue'
     : entry.number === PERSISTENT
       ? 'it is persistent, so it is on disk and survives a restart'
-      : 'it is non-persistent, so it waits for a consumer like any other, but a restart loses it';
+      : entry.number === UNSTORED
+        ? `${PERSISTENCE_OFF}, so a restart loses it`
+        : 'it is non-persistent, so it waits for a consumer like any other, but a restart loses it';
   return `${arrival(entry, 'sent')}; ${safety}`;
 }
 
@@ -51,7 +57,8 @@ function inTopic(entry: Entry<Recipients>): string {
   if (offline > 0) parts.push(`kept for ${counted(offline, 'durable subscription')} while offline`);
   if (passedOver > 0) parts.push(`not for ${counted(passedOver, 'other')}, whose selector or noLocal left it out`);
   parts.push('one that subscribes later gets nothing');
-  if (entry.number !== PERSISTENT) parts.push('it is non-persistent, so no copy survives a restart');
+  if (entry.number === UNSTORED) parts.push(`${PERSISTENCE_OFF}, so no copy survives a restart`);
+  else if (entry.number !== PERSISTENT) parts.push('it is non-persistent, so no copy survives a restart');
   else if (durable > 0)
     parts.push("it is persistent, so a durable subscription's copy, and no other, survives a restart");
   else parts.push('it is persistent, but no subscription is durable, so no copy survives a restart');
@@ -64,6 +71,24 @@ export const QUEUED: Step<undefined> = { kind: 'sent', origin: true, words: inQu
 export const COMMITTED_TO_QUEUE: Step<undefined> = { kind: 'committed', words: inQueue, state: waiting };
 export const PUBLISHED: Step<Recipients> = { kind: 'sent', origin: true, words: inTopic, reaches };
 export const COMMITTED_TO_TOPIC: Step<Recipients> = { kind: 'committed', words: inTopic, reaches };
+
+export const BYPASSED: Step<undefined> = {
+  kind: 'sent',
+  origin: true,
+  words: (entry) =>
+    `${entry.transactionId ? 'committed' : 'sent'} to ${where(entry)}, a composite destination that does not keep it`,
+};
+
+/** `detail` completes "The message …". */
+export const ROUTED: Step<string> = { kind: 'sent', words: ({ detail }) => `it ${detail}` };
+
+export const SCHEDULE_IGNORED: Step<undefined> = {
+  kind: 'scheduled',
+  words: () => 'its schedule was ignored, since the configuration does not have schedulerSupport="true"',
+};
+
+/** `detail` is the rejection, and what the policy made of it. */
+export const REDELIVERY_SCHEDULED: Step<string> = { kind: 'returned', words: ({ detail }) => detail, state: null };
 
 export const NO_SUBSCRIBER: Step<Recipients> = {
   kind: 'dropped',
