@@ -42,7 +42,7 @@ export type BrokerEvent =
   /** Sent into a transaction. The message is `enqueued` at the commit. */
   | ({ type: 'sent'; backlog: BacklogId } & Send)
   | ({ type: 'enqueued' } & Send & Arrival)
-  | ({ type: 'scheduled'; backlog: BacklogId; due: number; routing?: Routing | undefined } & Send)
+  | ({ type: 'scheduled'; backlog: BacklogId; due: number } & Send)
   | ({ type: 'dropped'; cause: string } & Send)
   | ({ type: 'refused'; connection: ConnectionInfo } & Refusal)
   | { type: 'dispatched'; delivery: DeliveryInfo; message: Message; redeliveries: number }

@@ -2,6 +2,7 @@ import type { MessageSource } from './browsing';
 import type { Destination } from './destination';
 import type { Message, MessageId } from './message';
 import type { DurableId } from './overview';
+import type { PolicySnapshot } from './routing-policy';
 
 // What a running broker tells of its state. These are plain values that never change after they are handed out.
 // An `…Info` and a `BacklogId` are the same object for as long as their subject exists, so they can be keys of a map.
@@ -151,7 +152,7 @@ export const ZERO_TOTALS: Omit<Counters, 'inFlight' | 'uncommitted'> = {
   longestWait: 0,
 };
 
-export interface DestinationSnapshot {
+export interface DestinationSnapshot extends PolicySnapshot {
   /** The same object for as long as the destination exists. */
   destination: Destination;
   /** The connection that a temporary destination ends with. */

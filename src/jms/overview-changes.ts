@@ -37,7 +37,7 @@ export function changesOf(now: Overview, before: Overview | undefined): Overview
     whole: before === undefined,
     destinations: (now.destinations ?? []).map((destination, hint) => {
       const place = findDestination(destination, hint);
-      if (place === undefined) return destination;
+      if (place === undefined || destination.passesTo !== before!.destinations![place]!.passesTo) return destination;
       const [counts, old] = [countsOf(destination), countsOf(before!.destinations![place]!)];
       return counts.every((count, at) => count === old[at]) ? place : [place, ...counts];
     }),

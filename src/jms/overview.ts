@@ -22,6 +22,10 @@ export interface DestinationOverview {
   uncommitted: Count;
   /** What a configuration makes different for this destination, as short lines. Absent if nothing. */
   policy?: string[];
+  /** How many destinations a composite destination or a virtual topic passes its messages to. Absent if none. */
+  passesTo?: number;
+  /** Present if the broker knows this to be a dead-letter queue. */
+  takesDeadLetters?: true;
 }
 
 export interface DurableId {

@@ -109,6 +109,8 @@ export interface PolicySnapshot {
   policy: RoutingPolicy;
   /** What differs from the default configuration, as short lines for a person. */
   policyLines: string[];
+  /** How many destinations it forwards to or, as a virtual topic, feeds. */
+  passesTo: number;
 }
 
 /** What a configuration can switch for a whole broker. */

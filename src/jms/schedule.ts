@@ -1,7 +1,7 @@
 import { JmsError } from './errors';
 import { formatMessageId, type Message, type MessageId } from './message';
 import { decodeProperties, mayHaveProperty, withProperties } from './properties';
-import { formatValue, int, string, type TypedMap } from './values';
+import { formatValue, int, long, string, type TypedMap } from './values';
 import { nextCronTime } from './cron';
 
 // How a message asks for scheduled delivery, and what it turns into. The broker's scheduler keeps the time.
@@ -13,6 +13,8 @@ export const CRON = 'AMQ_SCHEDULED_CRON';
 export const JOB_ID = 'scheduledJobId';
 /** Only on a job that the broker made of a rejected message: the backlog that gets the message again. */
 export const REDELIVER_TO = 'AMQ_SCHEDULED_REDELIVER_TO';
+/** Only on a job that is not stored: the message's own expiration. */
+const EXPIRATION = 'AMQ_SCHEDULED_EXPIRATION';
 
 /** ActiveMQ's default `maxRepeatAllowed`. */
 const MAX_REPEAT = 1000;
@@ -53,10 +55,21 @@ export function firstDue({ cron, delay, period }: Schedule, now: number): number
 }
 
 export function asJob(sent: Message): Message {
-  return withProperties(
-    { ...sent, transactionId: null },
-    { [JOB_ID]: string(formatMessageId(sent.id)), [REDELIVER_TO]: undefined },
-  );
+  // A sender must not be able to set what only the broker puts on a job.
+  const marks = { [JOB_ID]: string(formatMessageId(sent.id)), [REDELIVER_TO]: undefined, [EXPIRATION]: undefined };
+  return withProperties({ ...sent, transactionId: null }, marks);
+}
+
+/** Outside the store a message's only deadline is its expiration, so that must tell when the job is due. */
+export function withDueAsExpiration(job: Message, due: number): Message {
+  return withProperties({ ...job, expiration: due }, { [EXPIRATION]: long(job.expiration) });
+}
+
+export function withOwnExpiration(job: Message): Message {
+  const own = decodeProperties(job).get(EXPIRATION);
+  if (own?.type !== 'long') return job;
+  const expiration = Number.isSafeInteger(Number(own.value)) ? Number(own.value) : own.value;
+  return withProperties({ ...job, expiration }, { [EXPIRATION]: undefined });
 }
 
 /** What a job becomes: the message to deliver now, if any, and further jobs with their times, counted from `dueAt`. */

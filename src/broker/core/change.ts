@@ -6,7 +6,7 @@ import { emit, emitStoreFailure } from './events';
 import { infosOf, isPurged, leaveConsumer, requestDispatch } from './in-flight';
 import type { Done } from './journal';
 import type { Backlog, BrokerState, ConnectionState, Delivery, TransactionState } from './model';
-import { queuesFedBy, type Route, routesOf } from './routing';
+import { type Route, routesOf } from './routing';
 
 // Messages enter and leave backlogs only through the functions of this file. ESLint enforces that.
 
@@ -113,7 +113,7 @@ function applyRemovals(broker: BrokerState, { removals = [], outcome = 'acknowle
 }
 
 function enqueue(broker: BrokerState, message: Message, route: Route, key: number, change: Change): void {
-  const { state, backlogs, due } = route;
+  const { state, backlogs, due, routing } = route;
   const connection = change.connection?.info;
   const transactionId = change.transaction?.id;
   let offline = 0;
@@ -131,11 +131,12 @@ function enqueue(broker: BrokerState, message: Message, route: Route, key: numbe
     const cause = 'its destination no longer existed';
     return emit(broker, { type: 'dropped', message, connection, transactionId, cause });
   }
-  if (state) {
-    state.counters.enqueued++;
-    state.counters.enqueuedBytes += payloadSize(message);
+  const keeper = routing?.bypassed ? undefined : state;
+  if (keeper) {
+    keeper.counters.enqueued++;
+    keeper.counters.enqueuedBytes += payloadSize(message);
   }
-  const retained = state && !state.backlog && asksToBeRetained(message) && (state.retained = asRetained(message));
+  const retained = keeper && !keeper.backlog && asksToBeRetained(message) && (keeper.retained = asRetained(message));
   emit(broker, {
     type: 'enqueued',
     message,
@@ -145,8 +146,9 @@ function enqueue(broker: BrokerState, message: Message, route: Route, key: numbe
     key,
     origin: change.origin ?? 'send',
     offline,
-    passedOver: Math.max(0, (state?.subscriptions.length ?? 0) - backlogs.length),
-    unheard: backlogs.length === 0 && !advisory && !retained && queuesFedBy(broker, state).length === 0,
+    passedOver: Math.max(0, (keeper?.subscriptions.length ?? 0) - backlogs.length),
+    unheard: backlogs.length === 0 && !advisory && !retained && !routing,
+    routing,
   });
 }
 

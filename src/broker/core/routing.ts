@@ -10,7 +10,7 @@ import {
 } from '../../jms/destination';
 import { type Message, redirect } from '../../jms/message';
 import { bySource, type Routing, type VirtualTopic } from '../../jms/routing-policy';
-import { asJob, firstDue, requestedSchedule, type Schedule } from '../../jms/schedule';
+import { asJob, firstDue, requestedSchedule, type Schedule, withDueAsExpiration } from '../../jms/schedule';
 import { findDestination, subscriptionsOf } from './lookup';
 import type { Backlog, BrokerState, Delivery, DestinationState } from './model';
 
@@ -30,7 +30,7 @@ export interface Route {
 /** Where a message goes at this moment. Changes nothing. */
 export function routesOf(broker: BrokerState, message: Message): Route[] {
   const schedule = scheduleOf(broker, message);
-  if (schedule) return [{ ...toScheduler(broker, firstDue(schedule, broker.clock.now())), copy: asJob }];
+  if (schedule) return [toScheduler(broker, firstDue(schedule, broker.clock.now()), asJob)];
   if (!isComposite(message.destination)) return routesTo(broker, message, undefined);
   return membersOf(message.destination).flatMap((member) =>
     routesTo(broker, redirect(message, member), redirection(member, undefined)),
@@ -52,8 +52,13 @@ export function routesOfReplacement(broker: BrokerState, sent: Message, { backlo
   return [{ state, backlogs: backlogsAt(broker, sent, state) }];
 }
 
-export function toScheduler(broker: BrokerState, due: number): Route {
-  return { state: undefined, backlogs: [broker.scheduled], due };
+/** `makeJob` is for a message that is not yet a job. */
+export function toScheduler({ scheduled }: BrokerState, due: number, makeJob = (sent: Message) => sent): Route {
+  const copy = (sent: Message): Message => {
+    const job = makeJob(sent);
+    return scheduled.stores(job) ? job : withDueAsExpiration(job, due);
+  };
+  return { state: undefined, backlogs: [scheduled], due, copy };
 }
 
 /** Whether the destination is a composite one or a virtual topic. */
@@ -226,10 +231,6 @@ export function feedsOf(
     if (feed) feeds.push({ queue, rule: feed.rule });
   }
   return feeds;
-}
-
-export function queuesFedBy(broker: BrokerState, topic: DestinationState | undefined): DestinationState[] {
-  return topic ? feedsOf(broker, topic).map(({ queue }) => queue) : [];
 }
 
 /** A function of its own, so that the closure cannot keep a message alive. */

@@ -3,7 +3,7 @@ import { type Cancel, Slice, SLICE_MESSAGES } from '../../jms/clock';
 import { isTemporary, membersOf } from '../../jms/destination';
 import { type Message, payloadSize } from '../../jms/message';
 import { asRedelivered, redeliveryTargetOf } from '../../jms/redelivery';
-import { runJob } from '../../jms/schedule';
+import { runJob, withOwnExpiration } from '../../jms/schedule';
 import { newMessageId, submit } from './change';
 import { ensureRoutable } from './destinations';
 import { emitStoreFailure } from './events';
@@ -69,7 +69,8 @@ export function startScheduler(broker: BrokerState): void {
 }
 
 /** Delivers a job and schedules its next time, in one commit. `dueAt` differs from the present when a test advances the time. */
-export function fire(broker: BrokerState, key: number, job: Message, dueAt = broker.clock.now()): void {
+export function fire(broker: BrokerState, key: number, waiting: Message, dueAt = broker.clock.now()): void {
+  const job = broker.storedEarlier ? withOwnExpiration(waiting) : waiting;
   const target = redeliveryTargetOf(job);
   if (target) return fireRedelivery(broker, key, job, target);
   const { delivered, nextJobs } = runJob(job, broker.clock.now(), () => newMessageId(broker), dueAt);

@@ -10,7 +10,6 @@ import type {
 import { formatDestination, sameDestination } from '../../jms/destination';
 import { describeDispatch } from '../../jms/dispatch-policy';
 import { describeRouting } from '../../jms/routing-lines';
-import type { PolicySnapshot } from '../../jms/routing-policy';
 import type {
   Backlog,
   BrokerState,
@@ -20,7 +19,7 @@ import type {
   Durable,
   TransactionState,
 } from './model';
-import { queuesFedBy } from './routing';
+import { feedsOf } from './routing';
 
 // Copies of the core's state as plain values, for events and for answers to questions.
 
@@ -30,11 +29,9 @@ export function backlogSnapshot(backlog: Backlog): BacklogSnapshot {
   return { id, size, inFlight: inFlight.size, unstored, lastKey, inMemory };
 }
 
-export function destinationSnapshot(
-  broker: BrokerState,
-  state: DestinationState,
-): DestinationSnapshot & PolicySnapshot {
+export function destinationSnapshot(broker: BrokerState, state: DestinationState): DestinationSnapshot {
   const { destination, owner, backlog, subscriptions, producers, counters, policy } = state;
+  const fed = feedsOf(broker, state).length;
   return {
     destination,
     owner: owner?.info,
@@ -43,7 +40,8 @@ export function destinationSnapshot(
     consumers: backlog?.readers.length ?? subscriptions.length,
     producers,
     counters: { ...counters },
-    feedsQueues: queuesFedBy(broker, state).length > 0,
+    feedsQueues: fed > 0,
+    passesTo: fed + (policy.forwarding?.forwards.length ?? 0),
     takesDeadLetters: policy.takesDeadLetters,
     policy,
     policyLines: policyLinesOf(state),

@@ -1,9 +1,17 @@
 import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
-import { type Destination, formatDestination, isTopic, matchesWildcard, membersOf, topic } from '../../jms/destination';
-import { failedSubscriptionOf } from '../../jms/dead-letter';
+import {
+  type Destination,
+  formatDestination,
+  isTopic,
+  matchesWildcard,
+  membersOf,
+  sameDestination,
+  topic,
+} from '../../jms/destination';
+import { failedDestinationOf, failedSubscriptionOf } from '../../jms/dead-letter';
 import type { Message } from '../../jms/message';
-import { type Count, type DurableId, findDurable, type Overview } from '../../jms/overview';
+import { type Count, type DestinationOverview, type DurableId, findDurable, type Overview } from '../../jms/overview';
 import { compileSelector } from '../../jms/selector';
 import { counted, formatNumber } from '../../jms/wording';
 import { asRetried } from './dead-letters';
@@ -27,12 +35,13 @@ export async function retryTargets(
 ): Promise<RetryTargets> {
   // Without an overview, a queue's dead letters can still be retried, and a topic's subscribers count as unknown.
   const overview = await connection.management.overview({ signal }).catch(() => undefined);
-  const subscribers = new Map<string, Count>();
-  const subscribersOf = (destination: Destination): Count => {
-    if (!subscribers.has(destination.name)) {
-      subscribers.set(destination.name, overview && countSubscribers(connection, overview, destination));
-    }
-    return subscribers.get(destination.name);
+  /** The topics whose dead letters are not passed on to queues again. */
+  const direct = new Set<string>();
+  const counts = new Map<string, ReturnType<typeof countSubscribers>>();
+  const subscribersOf = ({ name }: Destination): Count => {
+    if (!counts.has(name)) counts.set(name, overview && countSubscribers(connection, overview, topic(name)));
+    const count = counts.get(name);
+    return count && count.subscribers + (direct.has(name) ? 0 : count.queues);
   };
 
   return {
@@ -41,6 +50,9 @@ export async function retryTargets(
       if (!isTopic(message.destination)) return { message };
       const subscription = connection.management.claims && failedSubscriptionOf(deadLetter);
       if (subscription && overview) checkSubscription(overview, subscription, message);
+      // The embedded broker gives such a dead letter to the topic's own subscribers only.
+      const isDirect = connection.management.claims !== undefined && failedDestinationOf(deadLetter) !== undefined;
+      if (isDirect) direct.add(message.destination.name);
       if (!subscription && subscribersOf(message.destination) === 0) {
         throw new Error(`${formatDestination(message.destination)} has no subscriber, so a retry would be discarded.`);
       }
@@ -72,14 +84,20 @@ function checkSubscription({ durables }: Overview, id: DurableId, message: Messa
   }
 }
 
-/** Counts offline durable subscriptions too, and the queues that a virtual topic feeds. */
-function countSubscribers({ management }: Connection, { destinations = [] }: Overview, published: Destination): Count {
+/** Counts offline durable subscriptions too, and the queues that a virtual or composite topic feeds. */
+function countSubscribers(
+  { management }: Connection,
+  { destinations = [] }: Overview,
+  published: Destination,
+): { subscribers: number; queues: number } | undefined {
   if (management.whyNot('counts')) return undefined;
-  const direct = destinations.find(({ destination }) => destination.name === published.name && isTopic(destination));
+  const direct = destinations.find(({ destination }) => sameDestination(destination, published));
   if (direct?.consumers === undefined) return undefined;
-  const queues = destinations.filter(({ destination: { kind, name } }) => {
-    const fedBy = kind === 'queue' && /^Consumer\.[^.]+\.(VirtualTopic\..+)$/.exec(name)?.[1];
-    return fedBy && matchesWildcard(topic(fedBy), published);
-  });
-  return direct.consumers + queues.length;
+  // Another broker does not tell its rules, so ActiveMQ's default is assumed.
+  const isFed = ({ destination: { kind, name } }: DestinationOverview): boolean => {
+    const fedBy = kind === 'queue' ? /^Consumer\.[^.]+\.(VirtualTopic\..+)$/.exec(name)?.[1] : undefined;
+    return fedBy !== undefined && matchesWildcard(topic(fedBy), published);
+  };
+  const queues = management.claims ? (direct.passesTo ?? 0) : destinations.filter(isFed).length;
+  return { subscribers: direct.consumers, queues };
 }
