@@ -1,6 +1,6 @@
 import type { BacklogId, ConsumerInfo, DispatchDecision, DispatchState, MessageRef } from '../jms/broker-state';
 import { isTopic, sameDestination } from '../jms/destination';
-import { formatMessageId, isExpired, payloadSize } from '../jms/message';
+import { formatMessageId, isExpired, type Message, payloadSize } from '../jms/message';
 import { privateKey } from '../jms/public-keys';
 import type { WaitingAnswer, WaitingQuestion, WaitingReason } from '../jms/waiting';
 import { counted, formatNumber } from '../jms/wording';
@@ -11,6 +11,7 @@ import type { History } from './history/history';
 import type { Pauses } from './pauses';
 import type { DebuggedBroker } from './ports';
 import { Acknowledgements } from './waiting/acknowledgements';
+import { wantedBehindPage } from './waiting/page';
 import {
   capitalized,
   howToAcknowledge,
@@ -42,7 +43,7 @@ export interface WaitingParts {
 type Cause = Pick<WaitingAnswer, 'reason' | 'title' | 'text'> & { change?: string; details?: string[] };
 
 /** Of the reasons in one backlog, these are the answer only if there is no other, since they pass by themselves. */
-const ORDINARY: WaitingReason[] = ['prefetched', 'redelivery-delay', 'unacknowledged', 'next-turn'];
+const ORDINARY: WaitingReason[] = ['prefetched', 'redelivery-delay', 'unacknowledged', 'higher-priority', 'next-turn'];
 
 /** Answers "Why is it waiting?" by putting the dispatcher's decisions into words. */
 export class WhyWaiting {
@@ -94,7 +95,8 @@ export class WhyWaiting {
   private ofBacklog(backlog: BacklogId): WaitingAnswer {
     const { inspect, clock } = this.parts.broker;
     const { size, inFlight } = inspect.backlog(backlog)!;
-    const keys = new Set<number>();
+    const behindPage = wantedBehindPage(this.parts.broker, backlog);
+    const keys = new Set(behindPage === undefined ? [] : [behindPage]);
     for (const messages of [inspect.messages(backlog), inspect.waiting(backlog)]) {
       let left = SAMPLE;
       for (const { key } of messages) if (keys.add(key) && --left === 0) break;
@@ -185,6 +187,8 @@ export class WhyWaiting {
     const free = decisions.filter(({ refusedBy }) => !refusedBy);
     if (free.length > 0) {
       const [fault] = free.flatMap(({ consumer }) => faults.delaying(consumer.info, ref, message.head) ?? []);
+      if (!fault && free.every(({ behindHigherPriority }) => behindHigherPriority))
+        return { reason: 'higher-priority', title: 'Higher priorities go first', text: higherFirst(message.head) };
       if (!fault)
         return {
           reason: 'next-turn',
@@ -200,12 +204,19 @@ export class WhyWaiting {
       refusedBy === 'selector' ? 2 : consumer.unacknowledged === 0 && refusedBy !== 'no-pull' ? 0 : 1;
     const [main, ...others] = decisions.toSorted((a, b) => rank(a) - rank(b));
     const details = others.map((decision) => this.refusal(decision, state).text);
+    if (main!.behindHigherPriority && main!.refusedBy !== 'selector') details.unshift(higherFirst(message.head));
+    const blockedAt = state.page?.blockedAt;
+    if (blockedAt !== undefined && main!.refusedBy === 'selector') {
+      details.push(
+        `The queue's page of ${counted(state.page!.size)} is full (maxPageSize), so no consumer sees what lies behind it.`,
+      );
+    }
     const blocked = decisions.find(
       ({ consumer, refusedBy }) =>
         refusedBy === 'prefetch-full' && this.acknowledgements.pendingRedelivery(consumer.info)?.overtaken === false,
     );
     const { title, text, change } = this.refusal(main!, state);
-    if (blocked) return { ...this.redelivery(blocked.consumer.info, ref.key)!, details: [text, ...details] };
+    if (blocked) return { ...this.redelivery(blocked.consumer.info, Infinity)!, details: [text, ...details] };
     return { reason: main!.refusedBy!, title, text, change, details };
   }
 
@@ -233,7 +244,7 @@ export class WhyWaiting {
       }),
       ...others.filter(({ refusedBy }) => refusedBy).map((decision) => this.refusal(decision, state).text),
     ];
-    const redelivery = this.redelivery(info, ref.key);
+    const redelivery = this.redelivery(info, delivery.place);
     if (redelivery) return { ...redelivery, details };
 
     const sent = `The message was dispatched to ${this.nameOf(info)} ${seconds(clock.now() - delivery.since)} ago`;
@@ -262,13 +273,13 @@ export class WhyWaiting {
     return `This consumer has not acknowledged any message yet, and may still be at work. ${howToAcknowledge(consumer, transacted)}${start}`;
   }
 
-  /** The cause, if this message is one that the consumer will deliver again, or is held up by one. */
-  private redelivery(consumer: ConsumerInfo, key: number): Cause | undefined {
+  /** The cause, if this message is one that the consumer will deliver again, or is held up by one. `place` is its place in the consumer's order. */
+  private redelivery(consumer: ConsumerInfo, place: number): Cause | undefined {
     const pending = this.acknowledgements.pendingRedelivery(consumer);
     if (!pending) return undefined;
-    const { first, lastKey, at, overtaken } = pending;
+    const { first, lastPlace, at, overtaken } = pending;
     const failed = `failed at ${this.nameOf(consumer)} ${seconds(this.parts.broker.clock.now() - at)} ago`;
-    if (key >= first.key && key <= lastKey) {
+    if (place >= first.place && place <= lastPlace) {
       const text = `The message ${failed}. The client delivers it again by itself, after the delay of its redelivery policy.`;
       return { reason: 'redelivery-delay', title: 'Waiting for its redelivery', text };
     }
@@ -310,6 +321,10 @@ function unread(backlog: BacklogId): Cause {
     text: `No consumer is reading ${nameOf(backlog)}.`,
     change: 'Start a consumer. If one is running, compare the name that it uses, letter case included.',
   };
+}
+
+function higherFirst({ priority }: Message): string {
+  return `The message has priority ${priority}, and waits behind messages of higher priority.`;
 }
 
 function gone(text: string): Cause {

@@ -48,7 +48,7 @@ export interface ConsumerInfo {
   readonly noLocal: boolean;
   readonly retroactive: boolean;
   readonly priority: number;
-  /** Set if the consumer gets messages of higher JMSPriority first, whatever the policy of its destination. */
+  /** Whether the consumer gets messages of higher JMSPriority first. If it is not set, the policy decides. */
   readonly prioritized?: boolean;
   /** Set for a Java consumer with `optimizeAcknowledge`, which may keep its last acknowledgements back for ever. */
   readonly optimizedAcknowledge?: boolean;
@@ -221,13 +221,16 @@ export type DispatchRule =
   | 'congested'
   | 'unacknowledged-limit'
   | 'no-pull'
-  | 'prefetch-full';
+  | 'prefetch-full'
+  | 'page-full';
 
 /** The dispatcher's decision on one message for one consumer. */
 export interface DispatchDecision {
   consumer: ConsumerSnapshot;
   /** Undefined if the consumer may have the message now. */
   refusedBy: DispatchRule | undefined;
+  /** The consumer reads in priority order, and looks at a waiting message of higher priority first. */
+  behindHigherPriority: boolean;
 }
 
 /** Where one message stands with the dispatcher. */
@@ -248,6 +251,10 @@ export interface DispatchState {
   /** The consumer that gets every message, and the one that gets this message's group. */
   exclusive: ConsumerInfo | undefined;
   groupOwner: ConsumerInfo | undefined;
+  /** The queue's policy makes every consumer exclusive. */
+  allExclusive: boolean;
+  /** Set if the policy has a page size. `blockedAt` is the first message that a consumer with room could not look at. */
+  page: { size: number; blockedAt: number | undefined } | undefined;
 }
 
 /** Questions to a running broker. None changes anything, and each answer includes every send that came before it. */

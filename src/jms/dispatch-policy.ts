@@ -2,10 +2,8 @@ import { formatNumber } from './wording';
 
 /** How a destination orders its messages and hands them to consumers. */
 export interface DispatchPolicy {
-  /** The consumers and browsers of a queue, and durable subscribers, get messages of higher JMSPriority first. */
-  prioritized: boolean;
-  /** The same for subscribers that are not durable. */
-  prioritizedSubscribers: boolean;
+  /** These get messages of higher JMSPriority first. */
+  prioritized: ConsumerKind[];
   prefetch: Partial<Record<ConsumerKind, PrefetchRule>>;
   /** Every consumer of a queue counts as exclusive. */
   allExclusive: boolean;
@@ -30,17 +28,20 @@ export interface PrefetchRule {
 
 /** How many messages may wait for a subscriber that is not durable, beyond its prefetch, and which are discarded. */
 export interface PendingLimit {
+  /** A negative limit is none, unless the subscriber sets its own. */
   limit: { messages: number } | { timesPrefetch: number };
   /** `superseded`: all but the newest message with each value of the property. */
   evict: 'oldest' | 'lowest-priority' | { superseded: string };
+  /** Names the place in the configuration, for the debugger. */
+  source: string;
 }
 
 /** Short lines for a tooltip: what differs from a broker without a configuration file. */
 export function describeDispatch(policy: DispatchPolicy): string[] {
-  const { prioritized, prioritizedSubscribers, prefetch, pageSize, browseLimit, pendingLimit } = policy;
+  const { prioritized, prefetch, pageSize, browseLimit, pendingLimit } = policy;
   return [
-    prioritized && 'Higher priorities first',
-    prioritizedSubscribers && 'Higher priorities first, also for subscribers that are not durable',
+    prioritized.length > 0 &&
+      `Higher priorities first${prioritized.join() === 'durable subscriber' ? ', for durable subscribers' : ''}`,
     ...Object.entries(prefetch).map(
       ([kind, { value, insteadOf }]) =>
         value !== insteadOf[0] && `Prefetch of a ${kind}: ${formatNumber(value)}, unless it sets its own`,
@@ -54,7 +55,8 @@ export function describeDispatch(policy: DispatchPolicy): string[] {
   ].filter((line) => typeof line === 'string');
 }
 
-function describePendingLimit({ limit, evict }: PendingLimit): string {
+function describePendingLimit({ limit, evict }: PendingLimit): string | undefined {
+  if (('messages' in limit ? limit.messages : limit.timesPrefetch) < 0) return undefined;
   const most = 'messages' in limit ? formatNumber(limit.messages) : `${limit.timesPrefetch} times its prefetch`;
   const which =
     evict === 'oldest'
@@ -63,4 +65,12 @@ function describePendingLimit({ limit, evict }: PendingLimit): string {
         ? 'the oldest of the lowest priority'
         : `all but the newest with each ${evict.superseded}`;
   return `Pending limit of a subscriber that is not durable: ${most}, then ${which} are discarded`;
+}
+
+/** The values of JMSPriority, lowest first. */
+export const PRIORITIES: readonly number[] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
+
+/** A client can send any byte as a priority. One outside the range counts as the nearest inside it. */
+export function priorityOf({ priority }: { priority: number }): number {
+  return priority > 9 ? 9 : priority < 0 ? 0 : priority;
 }

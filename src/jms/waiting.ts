@@ -25,6 +25,7 @@ export type WaitingReason =
   | 'breakpoint'
   | 'pause'
   | 'fault'
+  | 'higher-priority'
   | 'next-turn'
   // The message is in flight.
   | 'unacknowledged'

@@ -2,8 +2,7 @@ import type { DispatchPolicy } from '../../jms/dispatch-policy';
 
 /** How the broker dispatches without a configuration file: as ActiveMQ Classic does, but without its page sizes. */
 export const CLASSIC_DISPATCH: DispatchPolicy = {
-  prioritized: false,
-  prioritizedSubscribers: false,
+  prioritized: [],
   prefetch: {},
   allExclusive: false,
   roundRobin: true,

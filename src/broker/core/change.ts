@@ -1,12 +1,14 @@
 import type { Arrival, Failure, Outcome } from '../../jms/broker-events';
 import { isAdvisory } from '../../jms/destination';
+import { priorityOf } from '../../jms/dispatch-policy';
 import { type Message, type MessageId, payloadSize } from '../../jms/message';
 import { asksToBeRetained, asRetained } from '../../jms/retained';
 import { emit, emitStoreFailure } from './events';
-import { infosOf, isPurged, leaveConsumer, requestDispatch } from './in-flight';
+import { infosOf, isPurged, leaveConsumer, offerAgain, requestDispatch } from './in-flight';
 import type { Done } from './journal';
 import type { Backlog, BrokerState, ConnectionState, Delivery, TransactionState } from './model';
 import { type Route, routesOf } from './routing';
+import { Page } from './page';
 
 // Messages enter and leave backlogs only through the functions of this file. ESLint enforces that.
 
@@ -168,6 +170,11 @@ export function clear(broker: BrokerState, backlog: Backlog, upTo: number, cause
   const before = backlog.size;
   backlog.removeMessagesUpTo(upTo);
   backlog.inFlight.deleteUpTo(upTo);
+  if (backlog.page) {
+    // A page cannot tell how many of its messages are left, so the consumers fill a new one.
+    backlog.page = new Page(backlog.page.size);
+    offerAgain(broker, backlog, 0);
+  }
   const count = before - backlog.size;
   if (count > 0) emit(broker, { type: 'cleared', backlog: backlog.id, upTo, count, cause });
   return count;
@@ -190,6 +197,7 @@ export function edit(broker: BrokerState, deliveries: Delivery[], changes: Parti
   });
   for (const { delivery, message } of edits) {
     delivery.backlog.replaceMessage(delivery.info.key, message);
+    delivery.priority = priorityOf(message);
     delivery.info = { ...delivery.info, messageId: message.id };
     emit(broker, { type: 'edited', delivery: delivery.info });
   }

@@ -16,7 +16,8 @@ import type {
   MessageListener,
   Subscription,
 } from './model';
-import { attachReader } from './readers';
+import { pendingLimitOf } from './pending-limit';
+import { attachReader, dispatchPolicyFor, prefetchUnder } from './readers';
 import { redeliver } from './removal';
 import { consumerSnapshot } from './snapshots';
 import { ensureDurable, replay, subscribe, unsubscribe } from './subscriptions';
@@ -25,26 +26,37 @@ export function openConsumer(
   broker: BrokerState,
   connection: ConnectionState,
   sessionId: number,
-  { credit, redelivery, ...settings }: ConsumerSettings,
+  { credit, redelivery, pendingLimit, ...settings }: ConsumerSettings,
   listener: MessageListener,
 ): ConsumerState {
   const { destination, browser } = settings;
   const selector = compileSelector(settings.selector ?? '');
-  const prefetch = 'prefetch' in credit ? credit.prefetch : undefined;
-  if (prefetch !== undefined && prefetch < 0)
-    throw new JmsError('JMSException', `The prefetch size cannot be ${prefetch}.`);
+  const asked = 'prefetch' in credit ? credit.prefetch : undefined;
+  if (asked !== undefined && asked < 0) throw new JmsError('JMSException', `The prefetch size cannot be ${asked}.`);
   checkDestination(broker, connection, settings);
   broker.journal.flush();
 
+  const info = {
+    ...settings,
+    selector: selector?.text ?? null,
+    connection: connection.info,
+    openedAt: broker.clock.now(),
+  };
+  const policy = dispatchPolicyFor(broker, info, destination);
+  const prefetch = asked && prefetchUnder(policy, info, asked);
+  const isPlainSubscriber = isTopic(destination) && settings.subscriptionName === null;
   const consumer: ConsumerState = {
-    info: { ...settings, selector: selector?.text ?? null, connection: connection.info, openedAt: broker.clock.now() },
+    info,
     connection,
     sessionId,
     selector,
     listener,
     redelivery,
+    policy,
+    pendingLimit: isPlainSubscriber ? pendingLimitOf({ policy, prefetch }, pendingLimit) : Infinity,
+    browseLeft: policy.browseLimit ?? Infinity,
     prefetch,
-    credit: 'prefetch' in credit ? credit.prefetch : credit.bytes,
+    credit: 'prefetch' in credit ? prefetch! : credit.bytes,
     pull: undefined,
     stopped: false,
     readers: [],
@@ -64,6 +76,7 @@ export function openConsumer(
   if (browser && prefetch !== 0) broker.ending.add(consumer);
   broker.requestTurn();
   connection.consumers.set(settings.id, consumer);
+  if (prefetch === 0 && asked !== 0) listener.onPullOnly?.();
   emit(broker, { type: 'consumer-opened', consumer: consumerSnapshot(broker, consumer) });
   if (isAdvisory(destination)) dispatchAdvisories(broker);
   return consumer;
@@ -84,7 +97,7 @@ function checkDestination(
   }
 }
 
-function subscriptionFor(broker: BrokerState, { info, selector }: ConsumerState): Subscription {
+function subscriptionFor(broker: BrokerState, { info, selector, policy }: ConsumerState): Subscription {
   const { id: consumerId, destination: topic, noLocal, subscriptionName: name } = info;
   const { clientId, connectionId } = info.connection;
   const newestBacklog = broker.lastBacklogId;
@@ -97,6 +110,7 @@ function subscriptionFor(broker: BrokerState, { info, selector }: ConsumerState)
     subscription.connectionId = connectionId;
   }
   if (info.retroactive) replay(broker, subscription, subscription.backlog.number > newestBacklog);
+  else if (policy.alwaysRetroactive) replay(broker, subscription, false);
   return subscription;
 }
 
@@ -111,6 +125,7 @@ export function closeConsumer(broker: BrokerState, consumer: ConsumerState, last
   connection.consumers.delete(info.id);
   broker.wildcardConsumers.delete(consumer);
   cancelPull(broker, consumer);
+  const byKey = seenByKey(consumer);
   for (const reader of consumer.readers.splice(0)) {
     const { backlog } = reader;
     backlog.readers = backlog.readers.filter((other) => other !== reader);
@@ -121,20 +136,30 @@ export function closeConsumer(broker: BrokerState, consumer: ConsumerState, last
   if (subscription && !subscription.backlog.durable) {
     unsubscribe(broker, subscription, 'its subscriber left, and was not durable');
   }
-  requeueAll(broker, consumer, lastSeen, cause);
+  requeueAll(broker, consumer, lastSeen, cause, byKey);
   for (const delivery of consumer.deliveries.all()) leaveConsumer(broker, delivery);
   const received = lastSeen === 'unknown' ? undefined : lastSeen !== 'none';
   emit(broker, { type: 'consumer-closed', consumer: consumerSnapshot(broker, consumer), received });
 }
 
 /** Requeues the consumer's messages, apart from those that wait for the end of the transaction that acknowledged them. */
-export function requeueAll(broker: BrokerState, consumer: ConsumerState, lastSeen: LastSeen, cause: string): void {
+export function requeueAll(
+  broker: BrokerState,
+  consumer: ConsumerState,
+  lastSeen: LastSeen,
+  cause: string,
+  byKey = seenByKey(consumer),
+): void {
   const deliveries = consumer.deliveries.all();
-  // As ActiveMQ does: the key must match exactly on a queue, and is compared by order on a topic.
   const isSeen = (key: number): boolean =>
-    typeof lastSeen === 'string' ? lastSeen === 'unknown' : consumer.subscription ? key <= lastSeen : key === lastSeen;
+    typeof lastSeen === 'string' ? lastSeen === 'unknown' : byKey ? key <= lastSeen : key === lastSeen;
   const last = deliveries.findLastIndex(({ info }) => isSeen(info.key));
   for (const [place, delivery] of deliveries.entries()) {
     if (!delivery.transaction) redeliver(broker, delivery, place <= last, cause);
   }
+}
+
+/** As in ActiveMQ, a subscriber has seen all keys up to its last. On a queue, or in priority order, the key must match. */
+function seenByKey({ subscription, readers }: ConsumerState): boolean {
+  return subscription !== undefined && !readers[0]?.cursor.prioritized;
 }

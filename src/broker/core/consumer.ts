@@ -6,6 +6,7 @@ import { emit } from './events';
 import { addCredit, infosOf, leaveBuffer, requestDispatchTo } from './in-flight';
 import type { Done } from './journal';
 import type { BrokerState, ConsumerState, Delivery } from './model';
+import { prefetchUnder } from './readers';
 import { consume, deadLetter } from './removal';
 import { activeTransaction, addAcks, type Transaction } from './transactions';
 
@@ -40,9 +41,11 @@ export class Consumer {
     addCredit(this.#broker, this.#state, Math.min(credit, prefetch - left));
   }
 
-  setPrefetch(prefetch: number): void {
+  setPrefetch(asked: number): void {
     const state = this.#state;
     if (state.prefetch === undefined) return;
+    const prefetch = prefetchUnder(state.policy, this.info, asked);
+    if (prefetch === 0 && asked !== 0) state.listener.onPullOnly?.();
     if (this.info.browser && state.prefetch === 0 && prefetch > 0) this.#broker.ending.add(state);
     const change = Math.max(0, prefetch) - state.prefetch;
     state.prefetch += change;

@@ -1,17 +1,20 @@
 import type { DispatchRule } from '../../jms/broker-state';
 import { costOf, SLICE_MESSAGES, SLICE_MS } from '../../jms/clock';
 import { isAdvisory } from '../../jms/destination';
+import { priorityOf } from '../../jms/dispatch-policy';
 import { isExpired, type Message, payloadSize } from '../../jms/message';
 import { emit, emitStoreFailure, passesGates } from './events';
 import { assignGroup, belongsToAnother } from './groups';
 import { markInFlight, offerAgain, requestDispatch } from './in-flight';
 import type { Backlog, BrokerState, ConsumerState, Reader } from './model';
-import { placeReader } from './readers';
+import type { Page } from './page';
+import { enforcePendingLimit } from './pending-limit';
+import { exclusiveReader, placeReader } from './readers';
 import { deadLetter } from './removal';
 import { RETRY_AFTER_MS } from './store';
 
-// Each consumer walks the backlog with a cursor of its own, so a selector finds its match at any
-// depth, and a consumer that finds nothing does not block the others.
+// Each consumer walks the backlog with a cursor of its own, so a consumer that finds nothing does not block the others,
+// and a selector finds its match at any depth unless the policy has a page size.
 
 /** Dispatches from each backlog that asked for it, until the turn's time is used up. */
 export function dispatchTurn(broker: BrokerState): void {
@@ -72,7 +75,8 @@ function dispatch(broker: BrokerState, backlog: Backlog, endsAt: number): void {
     const eligible = !browser && !turnRule(reader, exclusive);
     const delivered = eligible && deliverNext(broker, reader, endsAt);
     const outOfTime = eligible && reader.allowance === OUT_OF_TIME;
-    if ((delivered || outOfTime) && !exclusive && readers.length > 1) {
+    const { roundRobin } = reader.policy;
+    if (((delivered && roundRobin) || outOfTime) && !exclusive && readers.length > 1) {
       // The readers before this one have nothing to take, so the search need not begin again.
       readers.splice(turn, 1);
       turn = Math.min(turn, placeReader(reader));
@@ -80,22 +84,26 @@ function dispatch(broker: BrokerState, backlog: Backlog, endsAt: number): void {
     if (outOfTime) return postpone(broker, backlog);
     if (delivered) continue;
     turn++;
-    // A reader whose allowance has run out is not full, so those of lower priority wait for its next turn.
+    // A reader whose allowance has run out is not full, so those that get only its overflow wait for its next turn.
     if (!eligible || reader.allowance > 0) continue;
-    for (const other of readers) if (other.consumer.info.priority < priority) other.allowance = 0;
+    for (const other of readers) if (!roundRobin || other.consumer.info.priority < priority) other.allowance = 0;
   }
-  if (readers.some((reader) => reader.allowance <= 0)) requestDispatch(broker, backlog);
+  for (const reader of readers) {
+    if (reader.allowance <= 0) requestDispatch(broker, backlog);
+    if (reader.consumer.pendingLimit !== Infinity) enforcePendingLimit(broker, reader);
+  }
 }
 
 /** The allowance of a reader whose selector has used up the turn's time. */
 const OUT_OF_TIME = -Infinity;
 
-// Every rule that keeps a message from a consumer is in one of the next three functions, which return the rule that
-// refuses. Dispatch and `refusingRule` both call them, so the debugger's explanation is the dispatcher's own decision.
+// Every rule that keeps a message from a consumer is in the page or in one of the next three functions, which return
+// the rule that refuses. Dispatch and `refusingRule` both call them, so the debugger's explanation is the dispatcher's own decision.
 
 /** Whether the reader takes part in the backlog's turns. */
 function turnRule(reader: Reader, exclusive: Reader | undefined): DispatchRule | undefined {
-  return exclusive && reader !== exclusive ? 'exclusive-consumer' : undefined;
+  if (!exclusive || reader === exclusive) return undefined;
+  return exclusive.consumer.info.exclusive || reader.policy.allExclusive ? 'exclusive-consumer' : undefined;
 }
 
 /** Whether the consumer can take any message now. */
@@ -123,11 +131,12 @@ export function refusingRule(
 ): DispatchRule | undefined {
   const forMessage = messageRule(reader, key, head);
   if (forMessage === 'selector') return forMessage;
-  return turnRule(reader, exclusiveReader(reader.backlog)) ?? forMessage ?? roomRule(broker, reader.consumer);
+  const rule = turnRule(reader, exclusiveReader(reader.backlog)) ?? forMessage ?? roomRule(broker, reader.consumer);
+  return rule ?? (pageOf(reader)?.excludes(key, priorityOf(head), reader.cursor.prioritized) ? 'page-full' : undefined);
 }
 
-export function exclusiveReader({ readers }: Backlog): Reader | undefined {
-  return readers.find(({ consumer: { info } }) => info.exclusive && !info.browser);
+function pageOf({ policy, backlog }: Reader): Page | undefined {
+  return policy.pageSize === undefined ? undefined : backlog.page;
 }
 
 /** Whether the consumer's selector takes the message. That of a subscriber was applied when the message was published. */
@@ -143,9 +152,13 @@ function checkTime(broker: BrokerState, reader: Reader, endsAt: number): void {
 function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boolean {
   const { consumer, backlog, cursor } = reader;
   const selecting = consumer.selector !== undefined && !consumer.subscription;
+  const page = pageOf(reader);
   while (!roomRule(broker, consumer) && reader.allowance > 0) {
     const key = cursor.next();
-    if (key === undefined) return false;
+    if (key === undefined) {
+      page?.endBatch();
+      return false;
+    }
     // Passing over a key costs far less than reading its message.
     reader.allowance -= 0.125;
     if (backlog.inFlight.has(key)) continue;
@@ -154,6 +167,10 @@ function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boole
     if (!head) continue;
     reader.allowance -= costOf(payloadSize(head));
     if (expireIfDue(broker, reader, key, head)) continue;
+    if (page && !page.admit(key, priorityOf(head), cursor.prioritized)) {
+      cursor.putBack(key);
+      return false;
+    }
     const refused = messageRule(reader, key, head);
     if (selecting) checkTime(broker, reader, endsAt);
     if (refused) continue;
@@ -161,7 +178,7 @@ function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boole
     const message = selecting ? backlog.load(key)! : head;
     const ref = { backlog: backlog.id, key };
     if (!passesGates(broker, (gate) => gate.dispatch?.(consumer.info, ref, message))) {
-      cursor.rewindTo(key);
+      cursor.putBack(key);
       return false;
     }
     deliver(broker, reader, key, message);
@@ -213,22 +230,24 @@ function handOver(
 /** As in ActiveMQ, a browser lists messages that are in flight, but not those that an open transaction has acknowledged. */
 function browse(broker: BrokerState, reader: Reader, endsAt: number): void {
   const { consumer, backlog, cursor } = reader;
-  while (!roomRule(broker, consumer) && reader.allowance > 0 && cursor.after < reader.upTo) {
+  while (!roomRule(broker, consumer) && reader.allowance > 0 && consumer.browseLeft > 0) {
     const key = cursor.next();
-    if (key === undefined || key > reader.upTo) return;
+    if (key === undefined) return;
     const stored = backlog.inFlight.get(key)?.transaction ? undefined : backlog.load(key);
     reader.allowance -= costOf(stored ? payloadSize(stored) : 0);
     if (!stored || expireIfDue(broker, reader, key, stored)) continue;
     const message = backlog.asRedelivered(key, stored);
     const selected = selects(consumer, message);
     if (consumer.selector) checkTime(broker, reader, endsAt);
-    if (selected) handOver(broker, consumer, message, key, message.redeliveries, false);
+    if (!selected) continue;
+    consumer.browseLeft--;
+    handOver(broker, consumer, message, key, message.redeliveries, false);
   }
 }
 
-function hasSeenAll(broker: BrokerState, { connection, info, readers }: ConsumerState): boolean {
+function hasSeenAll(broker: BrokerState, { connection, info, readers, browseLeft }: ConsumerState): boolean {
   if (connection.transport.congested) return false;
-  if (info.browser) return readers.every(({ cursor, upTo }) => cursor.after >= upTo);
+  if (info.browser) return browseLeft === 0 || readers.every(({ cursor }) => cursor.atEnd);
   return readers.every(({ backlog, allowance }) => allowance > 0 || !broker.toDispatch.has(backlog));
 }
 

@@ -27,7 +27,8 @@ export function assignGroup(broker: BrokerState, reader: Reader, key: number, me
   // Deleting first keeps the map in order of last use.
   forget(groupId);
   if (message.groupSequence < 0) {
-    offerAgain(broker, backlog, key + 1);
+    // In priority order, the rest of the group can have arrived earlier.
+    offerAgain(broker, backlog, reader.cursor.prioritized && backlog.onlyPriority === undefined ? 0 : key + 1);
   } else {
     groups.set(groupId, reader);
     reader.groups++;

@@ -1,3 +1,4 @@
+import { priorityOf } from '../../jms/dispatch-policy';
 import type { Message } from '../../jms/message';
 import { emit } from './events';
 import type { Backlog, BrokerState, ConsumerState, Delivery } from './model';
@@ -55,6 +56,7 @@ export function markInFlight(
     backlog,
     counters: state?.counters,
     stored: backlog.stores(message),
+    priority: priorityOf(message),
     consumer,
     phase: consumer ? 'buffered' : 'detached',
     transaction: undefined,
@@ -62,6 +64,7 @@ export function markInFlight(
     next: undefined,
   };
   backlog.inFlight.set(key, delivery);
+  if (backlog.page?.leave(key, delivery.priority)) requestDispatch(broker, backlog);
   consumer?.deliveries.add(delivery);
   if (consumer && state) state.counters.inFlight++;
   return delivery;
@@ -101,17 +104,21 @@ export function requeue(broker: BrokerState, delivery: Delivery, seen: boolean, 
   leaveConsumer(broker, delivery);
   if (isPurged(delivery)) return;
   const { backlog, info } = delivery;
-  backlog.inFlight.delete(info.key);
   if (seen) backlog.redeliveries.set(info.key, info.requeues + 1);
-  offerAgain(broker, backlog, info.key);
+  waitAgain(broker, delivery);
   emit(broker, { type: 'requeued', delivery: info, seen, cause });
 }
 
 /** Lets a message that a user had claimed wait in its place again. */
-export function release(broker: BrokerState, { backlog, info }: Delivery): void {
-  backlog.inFlight.delete(info.key);
-  offerAgain(broker, backlog, info.key);
-  emit(broker, { type: 'released', delivery: info });
+export function release(broker: BrokerState, delivery: Delivery): void {
+  waitAgain(broker, delivery);
+  emit(broker, { type: 'released', delivery: delivery.info });
+}
+
+function waitAgain(broker: BrokerState, { backlog, info: { key }, priority }: Delivery): void {
+  backlog.inFlight.delete(key);
+  backlog.page?.reenter(key, priority);
+  offerAgain(broker, backlog, key);
 }
 
 export function infosOf(deliveries: Delivery[]): Delivery['info'][] {

@@ -1,11 +1,13 @@
 import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
+import { PRIORITIES, priorityOf } from '../../jms/dispatch-policy';
 import { type Message, payloadSize } from '../../jms/message';
 import { MESSAGE_OVERHEAD_BYTES } from '../../jms/pinned-bytes';
 import { noteGarbage } from '../../system/garbage';
 import { KeyMap } from '../../system/key-map';
+import { ArrivalCursor } from './cursor';
 import type { Memory } from './memory';
 import type { StoredEarlier } from './persistence';
-import type { Deadline, Head, MessageRows, Store } from './store';
+import type { Deadline, Head, MessageRows, Store, StoredBacklog } from './store';
 
 /**
  * The messages of one backlog, in order of arrival.
@@ -34,6 +36,8 @@ export class MessageList {
   bytesInMemory = 0;
   /** False if no message here has a time to live. */
   mayExpire = false;
+  /** The priority of every message since the list was last empty, or undefined if they have differed. */
+  onlyPriority: number | undefined = 0;
 
   /** How often each message was requeued after its consumer had seen it. As in ActiveMQ, a restart forgets this. */
   readonly redeliveries = new KeyMap<number>();
@@ -43,6 +47,10 @@ export class MessageList {
   private readonly inMemory = new KeyMap<Message>();
   /** The keys of `inMemory` in order, with some that have since been removed. */
   private order: number[] = [];
+  /** `order` by priority. It is made when a cursor first needs it. */
+  private orders: number[][] | undefined;
+  /** Without an `onlyPriority`: for each priority, a key that no message of it lies behind. */
+  private lastKeys: number[] = [];
   private spilled = 0;
 
   constructor(id: BacklogId, number: number, durable: boolean, store: Store, memory: Memory) {
@@ -51,6 +59,17 @@ export class MessageList {
     this.durable = durable;
     this.store = store;
     this.memory = memory;
+  }
+
+  /** Takes over the messages that the store has. None has a key above `lastKey`. */
+  restore({ size, purgedUpTo, onlyPriority }: StoredBacklog, lastKey: number): void {
+    this.size = size;
+    this.purgedUpTo = purgedUpTo;
+    this.lastKey = this.evictedUpTo = lastKey;
+    this.mayExpire = size > 0;
+    if (size === 0) return;
+    this.onlyPriority = onlyPriority;
+    if (onlyPriority === undefined) this.lastKeys = PRIORITIES.map(() => lastKey);
   }
 
   get countInMemory(): number {
@@ -68,6 +87,9 @@ export class MessageList {
   /** The caller has already stored a persistent message. Without a consumer, such a message is not kept in memory. */
   appendMessage(key: number, message: Message, hasConsumer: boolean): void {
     if (key <= this.purgedUpTo) return;
+    const priority = priorityOf(message);
+    if (this.size === 0) this.onlyPriority = priority;
+    else if (priority !== this.onlyPriority) this.noteOtherPriority(key, priority);
     this.size++;
     if (!this.stores(message)) this.unstored++;
     this.lastKey = key;
@@ -78,8 +100,21 @@ export class MessageList {
     }
     this.inMemory.set(key, message);
     this.order.push(key);
+    this.orders?.[priority]!.push(key);
     this.bytesInMemory += payloadSize(message) + MESSAGE_OVERHEAD_BYTES;
     this.memory.add(this, message);
+  }
+
+  private noteOtherPriority(key: number, priority: number): void {
+    if (this.onlyPriority !== undefined) this.lastKeys = PRIORITIES.map((each) => this.lastKeyOf(each));
+    this.onlyPriority = undefined;
+    this.lastKeys[priority] = Math.max(this.lastKeys[priority]!, key);
+  }
+
+  /** No message of this priority, or none at all, has a higher key. */
+  lastKeyOf(priority: number | undefined): number {
+    if (priority === undefined || priority === this.onlyPriority) return this.lastKey;
+    return this.onlyPriority === undefined ? this.lastKeys[priority]! : 0;
   }
 
   /** The caller has already deleted a `stored` message from the store. */
@@ -98,6 +133,8 @@ export class MessageList {
   /** Puts another message in one's place. The caller has already done so in the store. */
   replaceMessage(key: number, message: Message): void {
     if (message.expiration > 0) this.mayExpire = true;
+    if (priorityOf(message) !== this.onlyPriority) this.noteOtherPriority(key, priorityOf(message));
+    this.orders = undefined;
     if (key > this.evictedUpTo) {
       const old = this.inMemory.get(key)!;
       this.inMemory.set(key, message);
@@ -156,7 +193,9 @@ export class MessageList {
     this.inMemory.delete(key);
     this.bytesInMemory -= payloadSize(message) + MESSAGE_OVERHEAD_BYTES;
     this.memory.remove(this, message);
-    if (this.order.length > 2 * this.inMemory.size + 32) this.order = this.keysInMemory();
+    if (this.order.length <= 2 * this.inMemory.size + 32) return;
+    this.order = this.keysInMemory();
+    this.orders = undefined;
   }
 
   private keysInMemory(): number[] {
@@ -185,8 +224,9 @@ export class MessageList {
   }
 
   /** The first keys after this one among those no longer in memory. */
-  keysOnDisk(after: number, limit: number): number[] {
-    const keys = this.files.flatMap((rows) => rows.keys(this.number, after, this.evictedUpTo, limit));
+  keysOnDisk(after: number, limit: number, priority: number | undefined): number[] {
+    const only = priority === this.onlyPriority ? undefined : priority;
+    const keys = this.files.flatMap((rows) => rows.keys(this.number, after, this.evictedUpTo, limit, only));
     return keys.sort((a, b) => a - b).slice(0, limit);
   }
 
@@ -196,9 +236,9 @@ export class MessageList {
     return times ? { ...message, redeliveries: message.redeliveries + times } : message;
   }
 
-  *keysAfter(after = 0): Generator<number> {
-    const cursor = new Cursor(this, after);
-    for (let key = cursor.next(); key !== undefined; key = cursor.next()) yield key;
+  /** In the order of arrival. */
+  keysAfter(after = 0): Generator<number> {
+    return new ArrivalCursor(this, after, Infinity).rest();
   }
 
   /** Loads one message at a time, so a backlog of any size can be read in bounded memory. */
@@ -210,8 +250,8 @@ export class MessageList {
     }
   }
 
-  keyInMemory(after: number): number | undefined {
-    const { order } = this;
+  keyInMemory(after: number, priority: number | undefined): number | undefined {
+    const order = priority === undefined || priority === this.onlyPriority ? this.order : this.orderOf(priority);
     let low = 0;
     for (let high = order.length; low < high;) {
       const middle = (low + high) >> 1;
@@ -220,6 +260,14 @@ export class MessageList {
     }
     while (low < order.length && !this.inMemory.has(order[low]!)) low++;
     return order[low];
+  }
+
+  private orderOf(priority: number): number[] {
+    if (!this.orders) {
+      this.orders = PRIORITIES.map(() => []);
+      for (const key of this.keysInMemory()) this.orders[priorityOf(this.inMemory.get(key)!)]!.push(key);
+    }
+    return this.orders[priority]!;
   }
 
   /** The key of the message in this place, counting from 1, or `lastKey` if there are fewer. */
@@ -260,42 +308,4 @@ export class MessageList {
 
 function byDeadline(a: Deadline, b: Deadline): number {
   return a.deadline - b.deadline || a.key - b.key;
-}
-
-const READ_AHEAD_KEYS = 128;
-
-/** A place in a list of messages. It can hand out the key of a message that has just gone, which then does not load. */
-export class Cursor {
-  /** The last key handed out. */
-  after: number;
-  private readonly list: MessageList;
-  /** Keys read from disk and not yet handed out, the next one last. */
-  private ahead: number[] = [];
-
-  constructor(list: MessageList, after = 0) {
-    this.list = list;
-    this.after = after;
-  }
-
-  next(): number | undefined {
-    const { list } = this;
-    if (this.after < list.purgedUpTo) this.moveTo(list.purgedUpTo);
-    if (this.after >= list.lastKey) return undefined;
-    if (this.ahead.length === 0 && this.after < list.evictedUpTo) {
-      this.ahead = list.keysOnDisk(this.after, READ_AHEAD_KEYS).reverse();
-    }
-    const key = this.ahead.pop() ?? list.keyInMemory(this.after);
-    this.after = key ?? list.lastKey;
-    return key;
-  }
-
-  /** Makes `next` hand out this key again. */
-  rewindTo(key: number): void {
-    if (key <= this.after) this.moveTo(key - 1);
-  }
-
-  private moveTo(after: number): void {
-    this.after = after;
-    this.ahead = [];
-  }
 }

@@ -2,17 +2,20 @@ import type { Gate, Listeners } from '../../jms/broker-events';
 import type { ConnectionInfo, ConsumerInfo, Counters, DeliveryInfo, ProducerInfo, Xid } from '../../jms/broker-state';
 import type { Cancel, Clock } from '../../jms/clock';
 import type { Destination, DestinationKind } from '../../jms/destination';
+import type { DispatchPolicy } from '../../jms/dispatch-policy';
 import type { Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
 import type { BrokerFeatures } from '../../jms/routing-policy';
 import type { Selector } from '../../jms/selector';
 import type { ClientProbe } from '../../jms/testing';
 import type { Authenticate, Rights } from './access';
+import type { Cursor } from './cursor';
 import type { Deliveries } from './deliveries';
 import type { Journal } from './journal';
 import { KeyMap } from '../../system/key-map';
 import type { Memory } from './memory';
-import { type Cursor, MessageList } from './message-list';
+import { MessageList } from './message-list';
+import type { Page } from './page';
 import type { DestinationPolicy, PolicyFor } from './policy';
 import type { StoredEarlier } from './persistence';
 import type { Store } from './store';
@@ -92,6 +95,8 @@ export class Backlog extends MessageList {
   readers: Reader[] = [];
   /** The reader that owns each JMSXGroupID. */
   groups: Map<string, Reader> | undefined;
+  /** Set for a queue whose policy has a page size, once it has had a consumer. */
+  page: Page | undefined;
 }
 
 export interface DestinationState {
@@ -185,6 +190,12 @@ export interface ConsumerState {
   readonly selector: Selector | undefined;
   readonly listener: MessageListener;
   readonly redelivery: ConsumerSettings['redelivery'];
+  /** The policy for the name that it reads, which may be a wildcard. */
+  readonly policy: DispatchPolicy;
+  /** How many messages may wait for a subscriber that is not durable. Infinity for any other consumer. */
+  pendingLimit: number;
+  /** How many more messages a browser may list. */
+  browseLeft: number;
   /** Undefined if its credit is in bytes. */
   prefetch: number | undefined;
   /** The consumer gets messages while this is above 0, or while a pull is open. */
@@ -204,9 +215,9 @@ export interface ConsumerState {
 export interface Reader {
   readonly consumer: ConsumerState;
   readonly backlog: Backlog;
+  /** The policy of this queue, or that of the consumer if this is a subscription. */
+  readonly policy: DispatchPolicy;
   readonly cursor: Cursor;
-  /** A browser stops at the last message that was there when it began. */
-  readonly upTo: number;
   /** How many of the backlog's message groups it owns. */
   groups: number;
   /** How many more small messages it may look at in this turn. */
@@ -221,6 +232,7 @@ export interface Delivery {
   readonly counters: Counters | undefined;
   /** Whether the message is in the store. */
   readonly stored: boolean;
+  priority: number;
   /** Whom it was dispatched to. Still set once that consumer has closed or acknowledged. */
   readonly consumer: ConsumerState | undefined;
   /** `buffered` and `taken` ones are in their consumer's `deliveries`. A `claimed` one was taken by a user. */

@@ -1,13 +1,54 @@
+import type { ConsumerInfo } from '../../jms/broker-state';
+import { type Destination, isTopic } from '../../jms/destination';
+import type { ConsumerKind, DispatchPolicy } from '../../jms/dispatch-policy';
+import { ArrivalCursor, PriorityCursor } from './cursor';
 import { requestDispatch } from './in-flight';
-import { Cursor } from './message-list';
+import { findDestination } from './lookup';
 import type { Backlog, BrokerState, ConsumerState, Reader } from './model';
+import { Page } from './page';
+
+// What a destination's policy makes of a consumer: its prefetch, its order of messages, and its place among the others.
+
+/** The editor's own consumers must reach every message, so no policy limits them. */
+const UNLIMITED: Partial<DispatchPolicy> = {
+  prefetch: {},
+  allExclusive: false,
+  alwaysRetroactive: false,
+  pageSize: undefined,
+  browseLimit: undefined,
+  pendingLimit: undefined,
+};
+
+export function dispatchPolicyFor(broker: BrokerState, consumer: ConsumerInfo, name: Destination): DispatchPolicy {
+  const policy = findDestination(broker, name)?.policy ?? broker.policyFor(name);
+  return consumer.connection.own ? { ...policy, ...UNLIMITED } : policy;
+}
+
+/** The prefetch of a consumer that asks for this one. */
+export function prefetchUnder(policy: DispatchPolicy, consumer: ConsumerInfo, asked: number): number {
+  const rule = policy.prefetch[kindOf(consumer)];
+  return rule?.insteadOf.includes(asked) ? rule.value : asked;
+}
+
+function kindOf({ destination, browser, subscriptionName }: ConsumerInfo): ConsumerKind {
+  if (isTopic(destination)) return subscriptionName === null ? 'subscriber' : 'durable subscriber';
+  return browser ? 'browser' : 'consumer';
+}
 
 export function attachReader(broker: BrokerState, consumer: ConsumerState, backlog: Backlog): void {
+  const { info, subscription } = consumer;
+  const { id } = backlog;
   // A wildcard covers only the queues that its user may read.
-  if (backlog.id.kind === 'queue' && consumer.connection.rights?.allows('read', backlog.id.destination) === false)
-    return;
-  const upTo = consumer.info.browser ? backlog.lastKey : Infinity;
-  const reader = { consumer, backlog, cursor: new Cursor(backlog), upTo, groups: 0, allowance: 0 };
+  if (id.kind === 'queue' && consumer.connection.rights?.allows('read', id.destination) === false) return;
+  const policy = id.kind === 'queue' ? dispatchPolicyFor(broker, info, id.destination) : consumer.policy;
+  // A subscription to several topics has one order for them all.
+  const policies = [policy, ...(subscription?.topics.map((topic) => topic.policy) ?? [])];
+  const prioritized = info.prioritized ?? policies.some((each) => each.prioritized.includes(kindOf(info)));
+  // A browser stops at the last message that was there when it began.
+  const upTo = info.browser ? backlog.lastKey : Infinity;
+  const cursor = prioritized ? new PriorityCursor(backlog, upTo) : new ArrivalCursor(backlog, 0, upTo);
+  if (policy.pageSize !== undefined && id.kind === 'queue') backlog.page ??= new Page(policy.pageSize);
+  const reader = { consumer, backlog, policy, cursor, groups: 0, allowance: 0 };
   consumer.readers.push(reader);
   placeReader(reader);
   requestDispatch(broker, backlog);
@@ -25,4 +66,16 @@ export function placeReader(reader: Reader): number {
   const place = readers.findLastIndex(isAhead) + 1;
   readers.splice(place, 0, reader);
   return place;
+}
+
+/** Of the exclusive readers with the highest consumer priority, the one that came first. */
+export function exclusiveReader({ readers }: Backlog): Reader | undefined {
+  let found: Reader | undefined;
+  for (const reader of readers) {
+    const { exclusive, browser, priority, openedAt } = reader.consumer.info;
+    if (browser || !(exclusive || reader.policy.allExclusive)) continue;
+    const best = found?.consumer.info;
+    if (!best || (priority === best.priority && openedAt < best.openedAt)) found = reader;
+  }
+  return found;
 }

@@ -12,10 +12,7 @@ export function recover(broker: BrokerState, stored: StoredState): void {
   for (const record of stored.backlogs) {
     const backlog = define(broker, record);
     if (!backlog) continue;
-    backlog.size = record.size;
-    backlog.purgedUpTo = record.purgedUpTo;
-    backlog.lastKey = backlog.evictedUpTo = stored.lastKey;
-    backlog.mayExpire = record.size > 0;
+    backlog.restore(record, stored.lastKey);
     backlogs.set(record.id, backlog);
   }
 

@@ -19,6 +19,8 @@ export interface StoredBacklog {
   id: number;
   definition: Definition;
   size: number;
+  /** Undefined if its messages may differ in priority. */
+  onlyPriority: number | undefined;
   /** Messages up to this key were purged, though their rows may not all be deleted yet. */
   purgedUpTo: number;
 }
@@ -45,8 +47,8 @@ export interface Deadline {
 
 /** Messages by backlog and key. All copies with the same `brokerSequence` have the same body, which is kept once. */
 export interface MessageRows {
-  /** The first keys in `after < key <= upTo`. */
-  keys(backlog: number, after: number, upTo: number, limit: number): number[];
+  /** The first keys in `after < key <= upTo`, of all messages or of those with one priority. */
+  keys(backlog: number, after: number, upTo: number, limit: number, priority?: number): number[];
   count(backlog: number, after: number, upTo: number): number;
   /** The key `count` places after `after`. */
   keyAt(backlog: number, after: number, count: number): number | undefined;

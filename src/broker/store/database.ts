@@ -26,6 +26,7 @@ export class Database {
   private writing = false;
   /** Called when a transaction has committed or rolled back. */
   onEnd: (() => void) | undefined;
+  onRollback: (() => void) | undefined;
 
   constructor(sqlite: Sqlite, path: string, options: { readOnly?: boolean } = {}) {
     this.path = path;
@@ -79,6 +80,7 @@ export class Database {
       this.statement('COMMIT').run();
     } catch (error) {
       if (this.writing) this.rollBack();
+      this.onRollback?.();
       if (error instanceof JmsError) throw error;
       const message = `The broker could not write to ${this.path}: ${messageOf(error)}.`;
       throw new JmsError('ResourceAllocationException', message, { cause: error });

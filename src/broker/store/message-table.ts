@@ -1,9 +1,11 @@
+import { priorityOf } from '../../jms/dispatch-policy';
 import type { Message } from '../../jms/message';
 import { PREVIEW_BYTES } from '../../jms/summary';
 import type { Deadline, Head, MessageRows } from '../core';
 import type { Database } from './database';
 import { type DiskSpace, ROW_BYTES } from './disk-space';
 import { Housekeeping } from './housekeeping';
+import { Indexed, PriorityIndex } from './priority-index';
 import { correlationOf, differences, encodeHead, NO_DIFFERENCES, type Row, toMessage } from './rows';
 import { OPENWIRE_FORMAT } from './schema';
 
@@ -21,6 +23,7 @@ export class MessageTable implements MessageRows {
   protected readonly db: Database;
   protected readonly space: DiskSpace;
   protected readonly housekeeping: Housekeeping;
+  protected readonly priorities: PriorityIndex;
   /** No row of `message`, and none of `shared`, has a higher id than these. That spares most look-ups. */
   protected lastMessage: number;
   private lastShared: number;
@@ -38,7 +41,9 @@ export class MessageTable implements MessageRows {
     this.housekeeping = new Housekeeping(db, space.logPages, (backlog, key, id) => this.remove(backlog, key, id));
     this.lastMessage = db.number('SELECT max(id) FROM message') ?? 0;
     this.lastShared = db.number('SELECT max(message) FROM shared') ?? 0;
+    this.priorities = new PriorityIndex(db);
     space.databases.add(db);
+    db.onRollback = () => this.priorities.forgetRuns();
     db.onEnd = () => {
       this.latest = undefined;
       this.deletions = 0;
@@ -46,7 +51,8 @@ export class MessageTable implements MessageRows {
     };
   }
 
-  keys(backlog: number, after: number, upTo: number, limit: number): number[] {
+  keys(backlog: number, after: number, upTo: number, limit: number, priority?: number): number[] {
+    if (priority !== undefined) return this.priorities.keys(backlog, after, upTo, limit, priority);
     const sql = 'SELECT key FROM entry WHERE backlog = ? AND key > ? AND key <= ? ORDER BY key LIMIT ?';
     const rows = this.db.statement(sql).all(backlog, after, upTo, limit);
     return rows.map((row) => row.key as number);
@@ -94,6 +100,17 @@ export class MessageTable implements MessageRows {
   }
 
   insert(backlog: number, key: number, deadline: number, message: Message, limited: boolean): void {
+    this.insertEntry(backlog, key, deadline, message, limited, this.priorities.append(backlog, priorityOf(message)));
+  }
+
+  private insertEntry(
+    backlog: number,
+    key: number,
+    deadline: number,
+    message: Message,
+    limited: boolean,
+    indexed: number,
+  ): void {
     const { db } = this;
     const id = message.id.brokerSequence;
     this.inserts++;
@@ -111,13 +128,14 @@ export class MessageTable implements MessageRows {
       this.lastMessage = Math.max(this.lastMessage, id);
     }
     this.latest = stored ?? message;
-    const sql = 'INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)';
+    const sql = 'INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)';
     db.writer(sql).run(
       backlog,
       key,
       id,
       deadline,
-      message.priority,
+      priorityOf(message),
+      indexed,
       correlationOf(message),
       destination,
       ownHead,
@@ -150,14 +168,24 @@ export class MessageTable implements MessageRows {
   }
 
   replace(backlog: number, key: number, message: Message): void {
-    const id = this.db.number('SELECT message FROM entry WHERE backlog = ? AND key = ?', backlog, key)!;
-    this.remove(backlog, key, id);
-    this.insert(backlog, key, Number(message.expiration), message, false);
+    const sql = 'SELECT message, priority, in_index FROM entry WHERE backlog = ? AND key = ?';
+    const old = this.db.statement(sql).get(backlog, key) as { message: number; priority: number; in_index: number };
+    const leavesRun = old.in_index === Indexed.no && old.priority !== priorityOf(message);
+    this.remove(backlog, key, old.message);
+    this.insertEntry(
+      backlog,
+      key,
+      Number(message.expiration),
+      message,
+      false,
+      leavesRun ? Indexed.edited : old.in_index,
+    );
   }
 
   discard(backlog: number, upTo: number): void {
     this.db.writer('INSERT OR REPLACE INTO garbage VALUES (?, ?)').run(backlog, upTo);
-    this.housekeeping.after(0);
+    // The answer to a purge goes out before the first step, which blocks for a while.
+    this.housekeeping.after(50);
   }
 
   close(): void {

@@ -1,6 +1,8 @@
+import { priorityOf } from '../../jms/dispatch-policy';
 import { decodeMessage } from '../../wire/openwire/messages';
 import type { Database } from './database';
 import { ADD_SHARED_ENTRY } from './message-table';
+import { PriorityIndex } from './priority-index';
 import { correlationOf } from './rows';
 import { MESSAGE_TABLES, OPENWIRE_FORMAT, PAGE_BYTES } from './schema';
 
@@ -42,6 +44,7 @@ export function migrate(db: Database, logPages: number): void {
 }
 
 function moveRows(db: Database, bytes: number): void {
+  const priorities = new PriorityIndex(db);
   let key = 0;
   for (let rows = 0; rows < ROWS_PER_STEP && bytes > 0; rows++) {
     const row = db.statement(NEXT_ROW).get(key);
@@ -59,10 +62,11 @@ function moveRows(db: Database, bytes: number): void {
       key,
       shared ?? key,
       row.deadline as number,
-      message.priority,
+      priorityOf(message),
+      priorities.append(row.backlog as number, priorityOf(message)),
       correlationOf(message),
     ];
-    db.writer('INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, NULL, NULL, NULL)').run(...entry);
+    db.writer('INSERT INTO entry VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)').run(...entry);
   }
   db.writer('DELETE FROM message_format_1 WHERE key <= ?').run(key);
 }

@@ -18,8 +18,8 @@ export const OPENWIRE_FORMAT = 1;
  *
  * `entry` has a message's place in each backlog. If that copy differs from the `message` row, `destination` or `head`
  * says how. Such a `head` leaves out the first `omitted` bytes of the properties, which are those of the `message` row.
- * `priority` and `correlation`, a CRC-32 of the correlation id, are there so that an index on them needs no
- * new format.
+ * `in_index` says whether the entry is in `entry_priority`, as priority-index.ts explains. `correlation`, a CRC-32 of the
+ * correlation id, is there so that an index on it needs no new format.
  *
  * `shared` counts the entries of a message that has not exactly one. With 0, the message waits to be deleted.
  *
@@ -29,10 +29,12 @@ export const MESSAGE_TABLES = `
   CREATE TABLE message (id INTEGER PRIMARY KEY, format INTEGER NOT NULL, head BLOB NOT NULL, content BLOB);
   CREATE TABLE entry (
     backlog INTEGER NOT NULL, key INTEGER NOT NULL, message INTEGER NOT NULL, deadline REAL NOT NULL,
-    priority INTEGER NOT NULL, correlation INTEGER, destination TEXT, head BLOB, omitted INTEGER,
+    priority INTEGER NOT NULL, in_index INTEGER NOT NULL, correlation INTEGER,
+    destination TEXT, head BLOB, omitted INTEGER,
     PRIMARY KEY (backlog, key)
   ) WITHOUT ROWID;
   CREATE INDEX entry_deadline ON entry (backlog, deadline, key) WHERE deadline > 0;
+  CREATE INDEX entry_priority ON entry (backlog, priority, key) WHERE in_index > 0;
   CREATE TABLE shared (message INTEGER PRIMARY KEY, entries INTEGER NOT NULL);
   CREATE INDEX shared_unused ON shared (message) WHERE entries = 0;
   CREATE TABLE IF NOT EXISTS garbage (backlog INTEGER PRIMARY KEY, up_to INTEGER NOT NULL);`;

@@ -38,8 +38,11 @@ export class SpillFile implements Spill {
     db.atomically(() => table.replace(backlog, key, message));
   }
 
-  keys(backlog: number, after: number, upTo: number, limit: number): number[] {
-    return this.opened?.table.keys(backlog, after, upTo, limit) ?? [];
+  keys(backlog: number, after: number, upTo: number, limit: number, priority?: number): number[] {
+    const keys = this.opened?.table.keys(backlog, after, upTo, limit, priority) ?? [];
+    if (!keys.some((key) => this.removed.has(key))) return keys;
+    const more = this.opened!.table.keys(backlog, after, upTo, limit + this.removed.size, priority);
+    return more.filter((key) => !this.removed.has(key)).slice(0, limit);
   }
 
   count(backlog: number, after: number, upTo: number): number {

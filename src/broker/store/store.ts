@@ -25,7 +25,14 @@ export class SqliteStore extends MessageTable implements Store {
       .map((row) => {
         const [id, purgedUpTo] = [Number(row.id), Number(row.up_to)];
         const definition = JSON.parse(row.definition as string) as Definition;
-        return { id, definition, purgedUpTo, size: this.count(id, purgedUpTo, Infinity) };
+        const size = this.count(id, purgedUpTo, Infinity);
+        return {
+          id,
+          definition,
+          purgedUpTo,
+          size,
+          onlyPriority: size > 0 ? this.priorities.onlyPriority(id) : undefined,
+        };
       });
     const highest = (...queries: string[]): number => Math.max(...queries.map((sql) => db.number(sql) ?? 0));
     this.housekeeping.after(0);

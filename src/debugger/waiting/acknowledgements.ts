@@ -7,7 +7,7 @@ const AT_WORK_MS = 1000;
 /** Messages that a Java client will deliver again from its own buffer. */
 export interface Redelivery {
   first: DeliveryInfo;
-  lastKey: number;
+  lastPlace: number;
   count: number;
   /** When they last failed. */
   at: number;
@@ -65,21 +65,21 @@ export class Acknowledgements {
     if (!consumer) return;
     const earlier = this.redeliveries.get(consumer);
     // A client that blocks never goes back to an older message.
-    const overtaken = earlier?.first === first ? earlier.overtaken : (earlier?.first.key ?? 0) > first.key;
-    const [lastKey, count, at] = [deliveries.at(-1)!.key, deliveries.length, this.broker.clock.now()];
-    this.redeliveries.set(consumer, { first, lastKey, count, at, overtaken });
+    const overtaken = earlier?.first === first ? earlier.overtaken : (earlier?.first.place ?? 0) > first.place;
+    const [lastPlace, count, at] = [deliveries.at(-1)!.place, deliveries.length, this.broker.clock.now()];
+    this.redeliveries.set(consumer, { first, lastPlace, count, at, overtaken });
   }
 
   private onRemoved(deliveries: DeliveryInfo[]): void {
     let batch = 0;
-    for (let place = 0; place < deliveries.length; place++) {
-      const { consumer, key } = deliveries[place]!;
+    for (let i = 0; i < deliveries.length; i++) {
+      const { consumer, place } = deliveries[i]!;
       batch++;
-      if (deliveries[place + 1]?.consumer === consumer) continue;
+      if (deliveries[i + 1]?.consumer === consumer) continue;
       if (consumer) {
         if (batch > 1 && batch > this.largestBatch(consumer)) this.batches.set(consumer, batch);
         const redelivery = this.redeliveries.get(consumer);
-        if (redelivery && key > redelivery.lastKey) redelivery.overtaken = true;
+        if (redelivery && place > redelivery.lastPlace) redelivery.overtaken = true;
       }
       batch = 0;
     }

@@ -12,6 +12,7 @@ import { counted, formatNumber } from '../../jms/wording';
 import { consumesMessages, type Context, PATIENCE_MS } from '../findings/context';
 import { nameOf } from '../words';
 import type { ConsumerCandidate, ConsumerDetector } from './consumer-findings';
+import { wantedBehindPage } from './page';
 import { capitalized, isStomp, lowerPrefetch, mayAcknowledgeLazily } from './rules';
 
 const STARVED_MS = 5000;
@@ -102,7 +103,7 @@ export function idleConsumers({ inspect, clock, findings, whyWaiting, isStopped 
     state: DispatchState,
     idle: DispatchDecision,
   ): ConsumerCandidate | undefined => {
-    const { inFlight, message, decisions, exclusive, groupOwner } = state;
+    const { inFlight, message, decisions, exclusive, allExclusive, groupOwner } = state;
     const { consumer, refusedBy } = idle;
     const holder = holderOf(state);
     if (inFlight && !holder) return undefined;
@@ -140,7 +141,7 @@ export function idleConsumers({ inspect, clock, findings, whyWaiting, isStopped 
         return waits({ ...refusal, text: `${refusal.text} ${whyWaiting.refusal(active, state).text}` });
       }
       // A consumer that is exclusive too was meant to stand by.
-      return consumer.info.exclusive ? undefined : waits(refusal, active.consumer);
+      return consumer.info.exclusive || allExclusive ? undefined : waits(refusal, active.consumer);
     }
     if (refusedBy === 'selector') {
       // A selector that has never matched has a finding of its own, and a reply waits for its own requester.
@@ -196,7 +197,9 @@ export function idleConsumers({ inspect, clock, findings, whyWaiting, isStopped 
         if (!before.has(backlog.id) && (sampled.has(backlog.id) || (outOfTime ||= clock.now() > endsAt))) continue;
         if (!inspect.consumers(backlog.id).some(isIdle)) continue;
         sampled.add(backlog.id);
-        for (const state of sampleOf(backlog.id)) {
+        const key = clock.now() < noSamplesUntil ? undefined : wantedBehindPage({ inspect, clock }, backlog.id);
+        const behindPage = key === undefined ? [] : [inspect.dispatchState({ backlog: backlog.id, key })!];
+        for (const state of [...behindPage, ...sampleOf(backlog.id)]) {
           for (const decision of state.decisions.filter(({ consumer }) => isIdle(consumer))) {
             const found = diagnose(backlog.id, state, decision);
             if (!found) continue;

@@ -32,10 +32,10 @@ export const RULES: Record<DispatchRule, Explain> = {
     change:
       'Find out what keeps the owner of the group busy, or spread the messages over more values of JMSXGroupID. A group passes to another consumer only when its owner closes.',
   }),
-  'exclusive-consumer': (_, { exclusive }, nameOf) => ({
+  'exclusive-consumer': (_, { exclusive, allExclusive }, nameOf) => ({
     title: 'Another consumer is exclusive',
-    because: `gets nothing while ${nameOf(exclusive!)} is the exclusive consumer`,
-    change: `If the consumers should share the work, remove ${isStomp(exclusive!) ? 'activemq.exclusive:true from the SUBSCRIBE frame' : 'consumer.exclusive=true from the destination, or exclusiveConsumer from the connection factory'}.`,
+    because: `gets nothing while ${nameOf(exclusive!)} is the exclusive consumer${allExclusive ? ", since the queue's policy makes every consumer exclusive" : ''}`,
+    change: `If the consumers should share the work, remove ${allExclusive ? "allConsumersExclusiveByDefault from the broker's configuration" : isStomp(exclusive!) ? 'activemq.exclusive:true from the SUBSCRIBE frame' : 'consumer.exclusive=true from the destination, or exclusiveConsumer from the connection factory'}.`,
   }),
   stopped: () => ({
     title: 'Its consumer is stopped',
@@ -54,15 +54,23 @@ export const RULES: Record<DispatchRule, Explain> = {
   }),
   'no-pull': ({ info }) => ({
     title: 'Its consumer has not asked for it',
-    because: 'has a prefetch of 0, and is not waiting in receive()',
+    because: `has a prefetch of 0, and ${isStomp(info) ? 'STOMP cannot ask for a message' : 'is not waiting in receive()'}`,
     change: info.connection.own
       ? 'Receive it in the Sessions view.'
-      : 'Call receive(). With a prefetch of 0, each call fetches one message.',
+      : isStomp(info)
+        ? "Subscribe with activemq.prefetchSize:1, which takes precedence over the broker's policy."
+        : 'Call receive(). With a prefetch of 0, each call fetches one message.',
   }),
   'prefetch-full': ({ info, prefetch, unacknowledged }) => ({
     title: "Its consumer's prefetch is full",
     because: `has used up its ${prefetch > 0 ? `prefetch of ${formatNumber(prefetch)}` : 'credit'}, with ${counted(unacknowledged, 'unacknowledged message')}`,
     change: `The consumer gets more when it ${isStomp(info) ? 'sends ACK frames' : 'acknowledges or commits'}. If it is only slow, add consumers.`,
+  }),
+  'page-full': (_, { page }) => ({
+    title: 'Behind a full page',
+    because: `cannot reach the message: ${counted(page!.size)} or more that it cannot take wait ahead of it, and the broker looks no further than its maxPageSize`,
+    change:
+      "Consume or expire the messages ahead of it, give each kind a queue of its own, or raise maxPageSize in the queue's <policyEntry>.",
   }),
 };
 

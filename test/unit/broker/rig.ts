@@ -18,6 +18,12 @@ export function rigged(parts) {
   return [rig, rig.connect()];
 }
 
+/** The parts of a rig whose destinations all dispatch like this. */
+export function dispatching(changes) {
+  const usual = classicPolicies({});
+  return { policyFor: (destination) => ({ ...usual(destination), ...changes }) };
+}
+
 /** The core on a real store, with a clock that moves only by hand. */
 export class Rig {
   folder = mkdtempSync(path.join(tmpdir(), 'jms-core-'));

@@ -67,6 +67,14 @@ public class Clients {
                 last = message;
                 return ((TextMessage) message).getText() + "\t" + message.getJMSMessageID() + "\t" + message.getJMSRedelivered();
             }
+            case "browse" -> {
+                List<String> texts = new ArrayList<>();
+                try (QueueBrowser browser = session.createBrowser(session.createQueue(words.pop()))) {
+                    for (Enumeration<?> all = browser.getEnumeration(); all.hasMoreElements(); )
+                        texts.add(((TextMessage) all.nextElement()).getText());
+                }
+                return String.join(" ", texts);
+            }
             case "fail" -> consumer.setMessageListener(message -> {
                 throw new IllegalArgumentException("no such customer");
             });
@@ -84,18 +92,20 @@ public class Clients {
         return "";
     }
 
-    /** Options are "non-persistent", "ttl=MS", "NAME=NUMBER" and "NAME='STRING'". */
+    /** Options are "non-persistent", "ttl=MS", "priority=N", "NAME=NUMBER" and "NAME='STRING'". */
     private String send(Destination to, String text, Deque<String> options) throws JMSException {
         Message message = session.createTextMessage(text);
         int mode = options.remove("non-persistent") ? DeliveryMode.NON_PERSISTENT : DeliveryMode.PERSISTENT;
         long timeToLive = 0;
+        int priority = Message.DEFAULT_PRIORITY;
         for (String option : options) {
             String[] pair = option.split("=", 2);
             if (pair[0].equals("ttl")) timeToLive = Long.parseLong(pair[1]);
+            else if (pair[0].equals("priority")) priority = Integer.parseInt(pair[1]);
             else if (pair[1].startsWith("'")) message.setStringProperty(pair[0], pair[1].replace("'", ""));
             else message.setIntProperty(pair[0], Integer.parseInt(pair[1]));
         }
-        producer.send(to, message, mode, Message.DEFAULT_PRIORITY, timeToLive);
+        producer.send(to, message, mode, priority, timeToLive);
         return message.getJMSMessageID();
     }
 
