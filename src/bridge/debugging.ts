@@ -12,7 +12,9 @@ import type {
 } from '../jms/debugging';
 import type { Destination } from '../jms/destination';
 import type { Message } from '../jms/message';
+import type { Stub, StubSettings } from '../jms/testing';
 import type { Disposable } from './events';
+import type { Testing } from './testing';
 import type { FlowAnswer, FlowRequest } from '../jms/flows';
 import type { WaitingAnswer, WaitingQuestion } from '../jms/waiting';
 
@@ -20,7 +22,7 @@ import type { WaitingAnswer, WaitingQuestion } from '../jms/waiting';
 export interface Debugging {
   /** Set when the debugger cannot be used now: the reason. */
   whyNot(): string | undefined;
-  whyNotCrash(): string | undefined;
+  readonly testing: Testing;
 
   state(): Promise<DebugState>;
   /** Reports the state now and after each change, a few times a second at most. It is empty while the broker is down. */
@@ -64,6 +66,10 @@ export interface Debugging {
   /** Closes a client's socket at once, as a network failure would. */
   cutConnection(connectionId: string): Promise<void>;
 
-  /** Removes every breakpoint and fault, resumes every queue and releases what is held. */
+  /** Of several stubs that match a request, the newest answers it. */
+  addStub(settings: StubSettings): Promise<Stub>;
+  removeStub(id: string): Promise<void>;
+
+  /** Removes every breakpoint, fault and stub, resumes every queue and releases what is held. */
   clearAll(): Promise<void>;
 }

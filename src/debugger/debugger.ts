@@ -1,3 +1,4 @@
+import { dirname, join } from 'node:path';
 import type { BrokerEvent } from '../jms/broker-events';
 import type { BacklogId } from '../jms/broker-state';
 import type { DebugState, FaultSettings, MessageHistory, TimelinePage, TimelineRequest } from '../jms/debugging';
@@ -16,11 +17,16 @@ import { namedHistory, readTimeline } from './history/timeline';
 import { Pauses } from './pauses';
 import type { DebuggedBroker, Losses, RecentMessages } from './ports';
 import { readSaved, writeSaved } from './saved';
+import { Stubs } from './stubs/stubs';
+import { Testing } from './testing/testing';
 import { describeTransaction, openTransactions, ROLLED_BACK_FROM_OUTSIDE } from './transactions';
 import { nameOf } from './words';
 import { Applications } from './applications/applications';
 import { Flows } from './flows/flows';
 import { WhyWaiting } from './why-waiting';
+
+/** Beside the saved breakpoints, from a crash until the next broker has started. */
+const HANDOVER_FILE = 'handover.json';
 
 export interface DebuggerParts {
   broker: DebuggedBroker;
@@ -52,24 +58,29 @@ export class Debugger {
   readonly breakpoints: Breakpoints;
   readonly pauses: Pauses;
   readonly faults: Faults;
+  readonly stubs: Stubs;
+  readonly testing: Testing;
   /** Called after changes in the debugger that come with no event of the broker. */
   readonly listeners = new Set<() => void>();
   private readonly parts: DebuggerParts;
   private readonly recorder: Recorder;
   private savePending = false;
+  /** The sequence of the last event before the last reset. */
+  private resetAfter = 0;
 
   constructor(parts: DebuggerParts) {
-    const { broker, recent, lost, crash } = parts;
+    const { broker, recent, lost, crash, savedFile } = parts;
     this.parts = parts;
     this.history = new History(broker.clock);
-    this.recorder = new Recorder(broker.clock, this.history);
+    this.recorder = new Recorder(broker.clock, this.history, broker.features);
     this.findings = new Findings(broker, this.changed);
     const onChange = (save: boolean): void => (save ? this.saveSoon() : this.changed());
     this.breakpoints = new Breakpoints(broker, this.history, onChange);
     this.pauses = new Pauses(broker, this.history);
-    this.faults = new Faults(broker, this.history, this.changed, crash);
+    this.faults = new Faults(broker, this.history, this.changed, crash && this.handOverAndCrash);
+    this.stubs = new Stubs(broker, this.history, this.changed);
 
-    const { history, findings, breakpoints, pauses, faults } = this;
+    const { history, findings, breakpoints, pauses, faults, stubs } = this;
     const applications = (this.applications = new Applications(broker, onChange));
     const whyWaiting = (this.whyWaiting = new WhyWaiting({
       broker,
@@ -79,13 +90,15 @@ export class Debugger {
       pauses,
       faults,
     }));
-    const isStopped = (backlog: BacklogId): boolean => pauses.has(backlog) || breakpoints.holdsIn(backlog);
-    const { inspect, clock } = broker;
-    findings.use(
-      createDetectors({ inspect, clock, findings, history, applications, whyWaiting, recent, isStopped }, lost),
-    );
+    this.startDetectors(lost);
     broker.listeners.add('all', (event) => this.onEvent(event));
     this.flows = new Flows({ broker, recent, applications, whyWaiting, findings });
+    this.testing = new Testing({
+      ...{ broker, recent, applications, whyWaiting, breakpoints, pauses, faults, stubs },
+      handoverFile: join(dirname(savedFile), HANDOVER_FILE),
+      disarm: () => this.disarm(),
+      forget: () => this.forget(),
+    });
     broker.gates.push({
       send: (connection, message) => void (faults.isActive && faults.beforeSend(connection, message)),
       commit: (transaction) => void (faults.isActive && faults.beforeCommit(transaction)),
@@ -110,6 +123,7 @@ export class Debugger {
       held: this.breakpoints.held(),
       paused: this.pauses.list(),
       faults: this.faults.list(),
+      stubs: this.stubs.list(),
       namesVersion: this.applications.version,
     };
   }
@@ -117,10 +131,13 @@ export class Debugger {
   timeline(request: TimelineRequest): TimelinePage {
     const { broker, recent } = this.parts;
     const { covers } = broker.inspect;
+    const { resetAfter } = this;
+    // After a reset the timeline is that of another run, which lacks nothing from before.
+    const run = resetAfter > 0 ? `${broker.id}/${resetAfter}` : broker.id;
     return readTimeline(
       this.history,
-      { run: broker.id, covers, applications: this.applications, previewOf: previewer(broker.inspect, recent) },
-      request,
+      { run, covers, applications: this.applications, previewOf: previewer(broker.inspect, recent) },
+      { ...request, after: Math.max(request.after ?? 0, resetAfter) },
     );
   }
 
@@ -132,6 +149,16 @@ export class Debugger {
 
   rollBack(transactionId: string): void {
     this.parts.broker.admin.rollBack(transactionId, ROLLED_BACK_FROM_OUTSIDE);
+  }
+
+  /** Removes all faults and breakpoints, and resumes all queues. */
+  disarm(): void {
+    const { faults, breakpoints, pauses } = this;
+    const hasSaved = breakpoints.list().length + pauses.list().length > 0;
+    faults.remove();
+    breakpoints.remove();
+    for (const queue of pauses.list()) pauses.set(queue, false);
+    if (hasSaved) this.save();
   }
 
   /** Call it after a change to breakpoints, pauses or the names of applications. */
@@ -148,6 +175,38 @@ export class Debugger {
 
   readonly changed = (): void => {
     for (const listener of this.listeners) listener();
+  };
+
+  private startDetectors(lost: Losses): void {
+    const { findings, history, applications, whyWaiting, pauses, breakpoints } = this;
+    const { broker, recent } = this.parts;
+    const { inspect, clock, features } = broker;
+    const isStopped = (backlog: BacklogId): boolean => pauses.has(backlog) || breakpoints.holdsIn(backlog);
+    findings.use(
+      createDetectors(
+        { inspect, clock, features, findings, history, applications, whyWaiting, recent, isStopped },
+        lost,
+      ),
+    );
+  }
+
+  private forget(): void {
+    this.resetAfter = this.history.last;
+    this.history.clear();
+    this.history.note('connection', 'the broker was reset');
+    this.flows.clear();
+    this.findings.clear();
+    this.startDetectors({ exact: true, losses: [] });
+    this.changed();
+  }
+
+  private readonly handOverAndCrash: Crash = (cause, faults) => {
+    try {
+      this.testing.beforeCrash();
+    } catch (error) {
+      this.parts.warn(`The stubs and the record of sent messages could not be saved: ${messageOf(error)}`);
+    }
+    this.parts.crash!(cause, faults);
   };
 
   /** Saves once for all the copies of a publication, and before any window or client hears of them. */
@@ -183,6 +242,11 @@ export class Debugger {
       history.note('dropped', `lost in the restart: ${describeLoss(count, lost.exact)} in ${nameOf(owner)}`, about);
     }
     for (const fault of crashed?.faults ?? []) faults.add(fault);
+    try {
+      if (crashed) this.testing.afterCrash();
+    } catch (error) {
+      warn(`The stubs and the record of sent messages were lost in the crash: ${messageOf(error)}`);
+    }
     try {
       const saved = readSaved(savedFile);
       this.applications.savedNames = saved.names ?? [];

@@ -1,7 +1,7 @@
 import type { BrokerEvent } from '../jms/broker-events';
 import type { BacklogId, ConnectionInfo, ConsumerInfo, MessageRef, TransactionSnapshot } from '../jms/broker-state';
+import type { Cancel } from '../jms/clock';
 import {
-  CANNOT_CRASH,
   type Fault,
   type FaultKind,
   type FaultMoment,
@@ -13,6 +13,7 @@ import { type Destination, formatDestination, isAdvisory, membersOf } from '../j
 import { JmsError } from '../jms/errors';
 import { formatMessageId, type Message } from '../jms/message';
 import { publicKey } from '../jms/public-keys';
+import { STUB_PROTOCOL } from '../jms/testing';
 import type { About, History } from './history/history';
 import type { DebuggedBroker } from './ports';
 
@@ -43,6 +44,8 @@ export class Faults {
   private readonly duplicated = new Set<number>();
   /** For each reply that is being delayed: the function that sends it now, and the id of its fault. */
   private readonly lateReplies = new Map<() => void, string>();
+  /** For each delay of deliveries that is running: the function that cancels its timer, and the id of its fault. */
+  private readonly delayTimers = new Map<Cancel, string>();
 
   constructor(broker: DebuggedBroker, history: History, changed: () => void, kill: Crash | undefined) {
     this.broker = broker;
@@ -54,6 +57,11 @@ export class Faults {
   /** Whether any fault is armed. */
   get isActive(): boolean {
     return this.armed.length > 0;
+  }
+
+  /** Whether a delivery is being delayed just now. */
+  get isDelaying(): boolean {
+    return this.delayTimers.size > 0;
   }
 
   list(): Fault[] {
@@ -89,12 +97,17 @@ export class Faults {
     if (!this.isActive) this.duplicated.clear();
     // Replies and deliveries that a removed fault was delaying go at once.
     for (const [answerNow, faultId] of this.lateReplies) if (id === undefined || faultId === id) answerNow();
+    for (const [cancel, faultId] of this.delayTimers) {
+      if (id !== undefined && faultId !== id) continue;
+      cancel();
+      this.delayTimers.delete(cancel);
+    }
     this.broker.admin.dispatchAgain();
     this.changed();
   }
 
   checkCanCrash(): void {
-    if (!this.kill) throw new JmsError('IllegalStateException', CANNOT_CRASH);
+    if (!this.kill) throw new JmsError('IllegalStateException', 'Nothing would start this broker again after a crash.');
   }
 
   crash(cause: string): void {
@@ -119,7 +132,11 @@ export class Faults {
   private before(operation: Operation): void {
     const { on, connection } = operation;
     const crash = this.trigger('crash', operation, `the broker crashed before the ${on} was stored`);
-    if (crash) this.crash(`the fault "${crash.description}" struck ${connection.clientId}`);
+    if (crash) {
+      this.crash(`the fault "${crash.description}" struck ${connection.clientId}`);
+      // A broker that was started from the command line keeps its process, and must not go on with this operation.
+      throw new JmsError('JMSException', 'The broker crashed.');
+    }
     if (this.trigger('cut', operation, `the connection was cut before the ${on} was stored`, null)) {
       this.cutOff(connection);
     } else if (!this.trigger('fail', operation, `the ${on} was made to fail, and nothing was stored`, null)) {
@@ -156,11 +173,13 @@ export class Faults {
     if (upTo > delay.begunUpTo && !(fault.once && fault.hits > 0)) {
       if (key > delay.begunUpTo) this.hit(fault, operation, `its delivery was delayed by ${fault.delayMs} ms`);
       delay.begunUpTo = upTo;
-      this.broker.clock.after(fault.delayMs!, () => {
+      const cancel = this.broker.clock.after(fault.delayMs!, () => {
+        this.delayTimers.delete(cancel);
         delay.endedUpTo = upTo;
         if (fault.once) this.remove(fault.id);
         this.broker.admin.dispatchAgain(backlog);
       });
+      this.delayTimers.set(cancel, fault.id);
     }
     return key <= delay.endedUpTo || key > delay.begunUpTo;
   }
@@ -203,6 +222,8 @@ export class Faults {
   }
 
   private find(kind: FaultKind, { on, connection, destinations }: Operation): Fault | undefined {
+    // A stub has no socket to cut, and a fault on a send is meant for an application.
+    if (connection.protocol === STUB_PROTOCOL && (on === 'send' || kind === 'cut')) return undefined;
     return this.armed.find(({ destination: wanted, clientId, ...fault }) => {
       if (fault.kind !== kind || fault.on !== on || (clientId && clientId !== connection.clientId)) return false;
       if (destinations.some(isAdvisory)) return false;

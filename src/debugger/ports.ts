@@ -1,14 +1,17 @@
 import type { Gate, Listeners } from '../jms/broker-events';
-import type { BacklogId, Inspection, MessageRef } from '../jms/broker-state';
+import type { BacklogId, ConnectionInfo, ConsumerInfo, Inspection, MessageRef } from '../jms/broker-state';
 import type { Clock } from '../jms/clock';
 import type { Destination } from '../jms/destination';
+import type { BrokerFeatures } from '../jms/routing-policy';
 import type { Message } from '../jms/message';
+import type { TestActions } from '../jms/testing';
 
 /** All that the debugger knows of a broker. Anything that offers these three ports can be debugged. */
 export interface DebuggedBroker {
   /** Differs in each run of the broker. */
   readonly id: string;
   readonly clock: Clock;
+  readonly features: BrokerFeatures;
   /** Port 1: events. */
   readonly listeners: Pick<Listeners, 'add'>;
   /** Port 2: gates. The debugger adds its own to this list. */
@@ -16,6 +19,30 @@ export interface DebuggedBroker {
   /** Port 3: questions and actions. */
   readonly inspect: Inspection;
   readonly admin: Actions;
+  /** Connects a stub, as a server connects a client. */
+  connect(
+    login: Pick<ConnectionInfo, 'connectionId' | 'clientId' | 'userName' | 'faultTolerant'> & { password: null },
+    transport: Pick<ConnectionInfo, 'protocol' | 'address'> & { congested: boolean; cut(): void },
+  ): ClientConnection;
+}
+
+type Done = (error?: Error) => void;
+
+export interface ClientConnection {
+  readonly info: ConnectionInfo;
+  session(id: number): {
+    createConsumer(
+      settings: Omit<ConsumerInfo, 'connection' | 'openedAt'> & { credit: { prefetch: number }; redelivery: 'broker' },
+      listener: { onMessage(message: Message, key: number): void; onEnd(): void },
+    ): ClientConsumer;
+  };
+  send(message: Message, transaction: undefined, done: Done): void;
+  close(lastSeen: 'none'): void;
+}
+
+export interface ClientConsumer {
+  acknowledge(keys: number[], transaction: undefined, done: Done): void;
+  reject(keys: number[], cause: string, done: Done): void;
 }
 
 export interface Actions {
@@ -31,6 +58,10 @@ export interface Actions {
   dispatchAgain(backlog?: BacklogId): void;
   rollBack(transactionId: string, cause: string): void;
   cut(connectionId: string, cause: string): void;
+  /** Every message that arrives from now on has a higher key than this. */
+  lastKey(): number;
+  resetCounters(): void;
+  readonly forTests: TestActions;
 }
 
 /** The last messages that arrived at a destination, consumed or not, oldest first. Events alone keep no bodies. */

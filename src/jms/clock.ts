@@ -36,3 +36,7 @@ export class Slice {
     return this.left <= 0 || this.clock.now() > this.endsAt;
   }
 }
+
+export function pause(clock: Clock, ms: number): Promise<void> {
+  return new Promise((resolve) => clock.after(ms, resolve));
+}

@@ -3,6 +3,7 @@ import type { MessageSource } from './browsing';
 import type { Destination } from './destination';
 import type { Finding } from './findings';
 import type { MessageSummary } from './summary';
+import type { Stub } from './testing';
 
 // What the message debugger shows and takes. All of it is safe to pass as JSON. Times are epoch
 // milliseconds. Every text is plain, and may quote names that a client chose.
@@ -15,6 +16,7 @@ export interface DebugState {
   held: HeldMessage[];
   paused: Destination[];
   faults: Fault[];
+  stubs: Stub[];
   /** Changes when events that were read earlier may have got another application or name. */
   namesVersion: number;
 }
@@ -26,6 +28,7 @@ export const EMPTY_DEBUG_STATE: DebugState = {
   held: [],
   paused: [],
   faults: [],
+  stubs: [],
   namesVersion: -1,
 };
 
@@ -185,9 +188,6 @@ export const FAULTS: Record<FaultKind, Partial<Record<FaultMoment, string>>> = {
     delivery: 'Crash the broker after a delivery',
   },
 };
-
-export const CANNOT_CRASH =
-  'This broker was started from a command line, which a crash would end and nothing would start again. Stop it, and start the broker from the editor.';
 
 export const LONGEST_DELAY_MS = 600_000;
 

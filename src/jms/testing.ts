@@ -1,11 +1,15 @@
+import type { ConnectionInfo, ConsumerInfo, ConsumerSnapshot } from './broker-state';
 import type { Destination } from './destination';
 
-// What a test asks of the embedded broker. Apart from `ClientProbe`, all of it is safe to pass as JSON.
+// What a test asks of the embedded broker. Apart from the last two interfaces, all of it is safe to pass as JSON.
 
 /** A wait has run out of time. The message says what was awaited, and what the broker holds. */
 export class WaitTimeoutError extends Error {
   override readonly name = 'WaitTimeoutError';
 }
+
+/** A wait for an idle broker waits for a late reply or a redelivery only if its delay is shorter than this. */
+export const AWAITED_DELAY_MS = 10_000;
 
 export interface IdleAnswer {
   /** Sentences on what was still under way when the time ran out. Empty if the broker is idle. */
@@ -71,4 +75,21 @@ export interface ClientProbe {
   afterListener(consumerId: string, destination: Destination, answered: () => void): void;
   /** Has the consumer send the acknowledgements that it keeps back. That includes one for a listener that is running. */
   flushAcknowledgements(consumerId: string, prefetch: number): void;
+}
+
+/** What the tools for tests need of a broker, beyond what the rest of the debugger does. */
+export interface TestActions {
+  /** Whether the dispatcher has yet to look at some messages. */
+  isDispatching(): boolean;
+  /** How many messages with a higher key than `after` the consumer has not acknowledged, purged ones included. */
+  heldBy(consumer: ConsumerInfo, after: number): number;
+  /** Unlike `Inspection.consumers`, this finishes no write, so a crash that follows loses what it should. */
+  consumersNow(): ConsumerSnapshot[];
+  probeOf(connection: ConnectionInfo): ClientProbe | undefined;
+  /** Deletes the messages of all queues and subscriptions and of the scheduler, and returns their number. */
+  deleteAll(): number;
+  /** Deletes what a transaction has sent so far, and returns the number of messages. It can still commit. */
+  discardSends(transactionId: string): number;
+  /** Brings every due time and expiration that much nearer, and resolves once what became due has happened. */
+  advanceTime(ms: number): Promise<AdvanceResult>;
 }

@@ -1,5 +1,3 @@
-import type { BrokerIdentity } from '../../broker/control/protocol';
-import { CANNOT_CRASH } from '../../jms/debugging';
 import { type DebugState, EMPTY_DEBUG_STATE, type TimelineFilter, type TimelinePage } from '../../jms/debugging';
 import { encodeMessage } from '../../wire/openwire/messages';
 import type { Debugging } from '../debugging';
@@ -7,10 +5,11 @@ import { ConnectError } from '../endpoint';
 import type { Disposable } from '../events';
 import { type Control, NOT_RUNNING } from './control';
 import type { ControlMethod, ParamsOf } from './control-socket';
+import { createControlTesting } from './testing';
 
 const RESTART_TIMEOUT_MS = 30_000;
 
-export function createControlDebugging(control: Control, identity: () => BrokerIdentity | undefined): Debugging {
+export function createControlDebugging(control: Control, _identity?: unknown): Debugging {
   const whyNot = (): string | undefined => (control.attached ? undefined : NOT_RUNNING);
   const ask = async <M extends ControlMethod>(method: M, params: ParamsOf<M>): Promise<void> => {
     await control.request(method, params);
@@ -21,7 +20,7 @@ export function createControlDebugging(control: Control, identity: () => BrokerI
 
   return {
     whyNot,
-    whyNotCrash: () => whyNot() ?? (identity()?.managed ? undefined : CANNOT_CRASH),
+    testing: createControlTesting(control),
 
     state: () => control.request('debugState', {}),
     follow(listener) {
@@ -60,6 +59,8 @@ export function createControlDebugging(control: Control, identity: () => BrokerI
     removeFault: (id) => ask('removeFault', { id }),
     crash: () => crash(control),
     cutConnection: (connectionId) => ask('cutConnection', { connectionId }),
+    addStub: (settings) => control.request('addStub', settings),
+    removeStub: (id) => ask('removeStub', { id }),
     clearAll: () => ask('clearDebugger', {}),
   };
 }

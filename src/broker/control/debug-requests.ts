@@ -47,10 +47,9 @@ export function debugHandlers(debug: Debugger, window: object): Handlers<Method>
     },
     cutConnection: ({ connectionId }) => changing(() => faults.cut(connectionId)),
     clearDebugger: () =>
-      saving(() => {
-        faults.remove();
-        breakpoints.remove();
-        for (const queue of pauses.list()) pauses.set(queue, false);
+      changing(() => {
+        debug.stubs.remove();
+        debug.disarm();
       }),
   };
 }

@@ -15,6 +15,7 @@ import type { JmsErrorType } from '../../jms/errors';
 import type { DurableId, Overview, StopLoss } from '../../jms/overview';
 import type { OverviewChanges } from '../../jms/overview-changes';
 import type { MessageSummary } from '../../jms/summary';
+import type { AdvanceResult, IdleAnswer, ResetResult, SentRequest, Stub, StubSettings } from '../../jms/testing';
 import type { FlowAnswer, FlowRequest } from '../../jms/flows';
 import type { WaitingAnswer, WaitingQuestion } from '../../jms/waiting';
 import type { BrokerIdentity } from './start';
@@ -24,7 +25,7 @@ export type * from './start';
 // JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
 
 /** Raise it whenever this file changes in a way an older window or broker would misread. */
-export const CONTROL_VERSION = 4;
+export const CONTROL_VERSION = 5;
 
 /** In the data folder while a broker runs, and after a crash. Only its user can read it. */
 export const CONTROL_FILE = 'broker.json';
@@ -144,7 +145,19 @@ export interface DebugRequests {
   clearDebugger(params: object): null;
 }
 
-export type ControlRequests = BrokerRequests & DebugRequests;
+/** Stubs and the tools for tests. `bridge/debugging.ts` and `bridge/testing.ts` say what each does. */
+export interface TestRequests {
+  awaitIdle(params: { timeoutMs: number }): IdleAnswer;
+  /** Each message is base64 of `encodeMessage`. */
+  sentTo(params: SentRequest): string[];
+  latestMessageIds(params: object): string[];
+  reset(params: object): ResetResult;
+  advanceTime(params: { ms: number }): AdvanceResult;
+  addStub(params: StubSettings): Stub;
+  removeStub(params: { id: string }): null;
+}
+
+export type ControlRequests = BrokerRequests & DebugRequests & TestRequests;
 
 export interface ControlNotifications {
   debugState: DebugState;

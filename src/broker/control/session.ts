@@ -14,6 +14,7 @@ import { createFeeds } from './feeds';
 import type { ControlParts, Handlers } from './handlers';
 import { type ControlErrorData, type ControlRequests, OutdatedMarkError } from './protocol';
 import { managementHandlers } from './requests';
+import { testHandlers } from './test-requests';
 
 /** JSON-RPC with one window or command, which must first show the token. */
 export function serveControl(parts: ControlParts, token: string, socket: Socket): void {
@@ -34,6 +35,7 @@ export function serveControl(parts: ControlParts, token: string, socket: Socket)
     stop: () => void setTimeout(stop, 10),
     ...managementHandlers(parts),
     ...debugHandlers(debug, socket),
+    ...testHandlers(parts),
     ...claims.handlers,
     ...feeds.handlers,
   };

@@ -3,6 +3,7 @@ import type { Destination } from '../../jms/destination';
 import { JmsError, noSuchDurable } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
+import type { TestActions } from '../../jms/testing';
 import { edit, newMessageId, submit, submitNow } from './change';
 import { deleteDestination, ensureDestination, purge } from './destinations';
 import { emit } from './events';
@@ -11,16 +12,19 @@ import { markInFlight, release, requestDispatch, requestDispatchTo } from './in-
 import { allDestinations, durableKey, findBacklog, findDestination, subscriptionsOf } from './lookup';
 import type { Backlog, BrokerState, Delivery } from './model';
 import { admit } from './producers';
-import { type Route, routesOf } from './routing';
+import { type Route, routesOfReplacement } from './routing';
 import { ensureDurable, removeDurable } from './subscriptions';
+import { createTestActions } from './test-support';
 import { abort, findTransaction } from './transactions';
 
 /** What a user, a service or the debugger does to a broker, as opposed to a client. */
 export class Administration {
+  readonly forTests: TestActions;
   readonly #state: BrokerState;
 
   constructor(state: BrokerState) {
     this.#state = state;
+    this.forTests = createTestActions(state);
   }
 
   /** The state, once the sends and acknowledgements that have arrived are written. */
@@ -99,8 +103,11 @@ export class Administration {
     const removals = this.#claimed(refs);
     const keys = removals.map(({ info }) => info.key);
     const only = new Map<Message, Backlog>();
-    const sends = (replacement ? keys.map(replacement) : []).map(({ message, subscription }) => {
+    const replaced = new Map<Message, Delivery>();
+    const sends = (replacement ? keys.map(replacement) : []).map(({ message, subscription }, place) => {
       const sent = { ...message, id: newMessageId(broker) };
+      replaced.set(sent, removals[place]!);
+      if (removals[place]!.stored) broker.storedEarlier?.add(sent.id.brokerSequence);
       if (subscription) {
         const backlog = findBacklog(broker, { kind: 'durable', ...subscription });
         if (!backlog) throw noSuchDurable(subscription);
@@ -112,7 +119,7 @@ export class Administration {
     const route = (sent: Message): Route[] =>
       only.has(sent)
         ? [{ state: findDestination(broker, sent.destination), backlogs: [only.get(sent)!] }]
-        : routesOf(broker, sent);
+        : routesOfReplacement(broker, sent, replaced.get(sent)!);
     submitNow(broker, { sends, route, limited: true, removals, outcome: replacement ? 'moved' : 'deleted' });
     return keys;
   }

@@ -25,6 +25,7 @@ function destinationOverview({
   consumers,
   producers,
   counters,
+  policyLines,
 }: DestinationSnapshot): DestinationOverview {
   const { enqueued, dequeued, inFlight: held, expired, uncommitted } = counters;
   return {
@@ -37,6 +38,7 @@ function destinationOverview({
     consumers,
     producers,
     uncommitted,
+    ...(policyLines.length > 0 && { policy: policyLines }),
   };
 }
 

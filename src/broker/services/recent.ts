@@ -46,6 +46,11 @@ export class Recent {
     return this.lists[kind].get(name)?.messages ?? [];
   }
 
+  clear(): void {
+    for (const lists of Object.values(this.lists))
+      for (const list of lists.values()) this.drop(list, list.messages.length);
+  }
+
   private add(message: Message): void {
     const { destination } = message;
     if (isAdvisory(destination)) return;

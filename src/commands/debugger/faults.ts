@@ -11,7 +11,7 @@ import { faultRow } from '../../tree/rows/debugger/breakpoints';
 import type { Handler, Target } from '../command';
 import { pickDestination } from '../ui/pickers';
 import { type Choice, input, pick } from '../ui/prompts';
-import { type Debuggee, pickAsRows, pickDebuggee } from './pick';
+import { pickAsRows, pickDebuggee } from './pick';
 
 const TITLE = 'Inject Fault';
 const CRASH_COST = 'Non-persistent messages and open transactions are lost, as in a real crash. It restarts by itself.';
@@ -30,7 +30,6 @@ export const faultCommands = {
     const debuggee = await pickDebuggee(context, target);
     const { kind, on } = await pick(faultChoices(), { title: TITLE, placeholder: 'What goes wrong' });
     const title = FAULTS[kind][on]!;
-    if (kind === 'crash') checkCanCrash(debuggee);
     const scope = await askForScope(debuggee.connection, target, title);
     const delayMs = kind === 'delay' ? await askForDelay(title) : undefined;
     const once = await pick(
@@ -69,18 +68,12 @@ export const faultCommands = {
 
   async 'jms.crashBroker'(context, target) {
     const debuggee = await pickDebuggee(context, target);
-    checkCanCrash(debuggee);
     const loss = (await context.broker.describeStop()) || 'No message or transaction would be lost.';
     await context.report.confirm('Crash the broker now?', 'Crash Broker', `${loss} The broker restarts by itself.`);
     await debuggee.debugging.crash();
     context.report.done('The broker crashed, and is back');
   },
 } satisfies Record<string, Handler>;
-
-function checkCanCrash({ debugging }: Debuggee): void {
-  const reason = debugging.whyNotCrash();
-  if (reason) throw new Error(reason);
-}
 
 function faultChoices(): Choice<Pick<FaultSettings, 'kind' | 'on'>>[] {
   return (Object.keys(FAULTS) as FaultKind[]).flatMap((kind) =>

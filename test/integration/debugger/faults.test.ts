@@ -176,9 +176,8 @@ test('a fault that cannot be had is refused, with the reason', async () => {
   const { debugging } = await brokerHere();
   await expect(debugging.addFault(fault('duplicate', 'commit'))).rejects.toThrow('no fault "duplicate" on a commit');
   await expect(debugging.addFault(fault('delay', 'send', { delayMs: -1 }))).rejects.toThrow('from 1 to 600000 ms');
-  expect(debugging.whyNotCrash()).toContain('started from a command line');
-  await expect(debugging.addFault(fault('crash', 'send'))).rejects.toThrow('started from a command line');
-  await expect(debugging.crash()).rejects.toThrow('started from a command line');
+  await expect(debugging.addFault(fault('crash', 'send'))).rejects.toThrow('Nothing would start');
+  await expect(debugging.crash()).rejects.toThrow('Nothing would start');
 });
 
 test('a crash kills the process, and another takes over its ports and faults', async () => {

@@ -1,0 +1,19 @@
+import { formatMessageId } from '../../jms/message';
+import { encodeMessage } from '../../wire/openwire/messages';
+import type { ControlParts, Handlers } from './handlers';
+import type { TestRequests } from './protocol';
+
+const LATEST_MESSAGES = 200;
+
+export function testHandlers({ debug, recent }: ControlParts): Handlers<keyof TestRequests> {
+  const { testing, stubs } = debug;
+  return {
+    awaitIdle: ({ timeoutMs }) => testing.awaitIdle(timeoutMs),
+    sentTo: async (request) => (await testing.sentTo(request)).map((each) => encodeMessage(each).toString('base64')),
+    latestMessageIds: () => testing.sent.latest(LATEST_MESSAGES).map(({ id }) => formatMessageId(id)),
+    reset: () => testing.reset(() => recent.clear()),
+    advanceTime: ({ ms }) => testing.advanceTime(ms),
+    addStub: (settings) => stubs.add(settings),
+    removeStub: ({ id }) => stubs.remove(String(id)),
+  };
+}
