@@ -28,6 +28,8 @@ export interface Connector {
   maxConnections?: number;
   /** Lowers the limit on a frame that a client sends. */
   maxFrameBytes?: Partial<Record<ProtocolName, number>>;
+  /** Lowers the limit on a WebSocket text message that a client sends. */
+  maxTextBytes?: number;
   /** What the OpenWire greeting offers. */
   inactivityMs?: number;
   openWireVersion?: number;

@@ -38,7 +38,10 @@ export async function startListener(serving: Serving, options: BrokerOptions): P
     if (protocols.length === 1) serve(protocols[0]!);
     else detect(channel, protocols, serve);
   };
-  if (webSocket) accept = (await import('./websocket')).overWebSocket(options.allowedOrigins ?? [], accept, refuse);
+  if (webSocket) {
+    const settings = { allowedOrigins: options.allowedOrigins ?? [], maxTextBytes: connector.maxTextBytes ?? Infinity };
+    accept = (await import('./websocket')).overWebSocket(settings, accept, refuse);
+  }
   let trust: ListenerInfo['trust'];
   if (tls) {
     let { identity } = tls;

@@ -23,7 +23,8 @@ function isLoopbackOrigin(origin: string): boolean {
 }
 
 function allowedOrigin(text: string): string {
-  if (text === 'null') return text;
+  // Browsers name a page that was opened from a file in one of these two ways.
+  if (text === 'null' || text === 'file://') return text;
   const url = URL.parse(text);
   if (url?.host && !url.host.includes('*')) return `${url.protocol}//${url.host}`.toLowerCase();
   throw new StartError(

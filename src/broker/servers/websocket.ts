@@ -10,9 +10,19 @@ import { originCheck } from './origins';
 const SUBPROTOCOLS = ['v12.stomp', 'v11.stomp', 'v10.stomp', 'stomp'];
 /** A message is buffered whole before STOMP sees it, so this bounds what a client that has not logged in can cost. */
 const BEFORE_LOGIN_BYTES = MiB;
+const MESSAGE_TOO_BIG = 1009;
+
+export interface WebSocketSettings {
+  allowedOrigins: string[];
+  maxTextBytes: number;
+}
 
 /** Gives `accept` each connection once it is a WebSocket. As in ActiveMQ, the path does not matter. */
-export function overWebSocket(allowedOrigins: string[], accept: Accept, refuse: Refuse): Accept {
+export function overWebSocket(
+  { allowedOrigins, maxTextBytes }: WebSocketSettings,
+  accept: Accept,
+  refuse: Refuse,
+): Accept {
   const isAllowed = originCheck(allowedOrigins);
   const handshakes = new WeakMap<object, NodeJS.Timeout>();
   const answer = (socket: Channel, status: string, cause: string): void => {
@@ -48,7 +58,7 @@ export function overWebSocket(allowedOrigins: string[], accept: Accept, refuse: 
     }
     webSockets.handleUpgrade(request, socket, head, (webSocket) => {
       clearTimeout(handshakes.get(socket));
-      accept(channelOf(webSocket, socket, refuse));
+      accept(channelOf(webSocket, socket, maxTextBytes, refuse));
     });
   });
 
@@ -62,7 +72,7 @@ export function overWebSocket(allowedOrigins: string[], accept: Accept, refuse: 
   };
 }
 
-function channelOf(webSocket: WebSocket, socket: Channel, refuse: Refuse): Channel {
+function channelOf(webSocket: WebSocket, socket: Channel, maxTextBytes: number, refuse: Refuse): Channel {
   const stream = new Duplex({
     allowHalfOpen: false,
     read: () => webSocket.resume(),
@@ -82,7 +92,13 @@ function channelOf(webSocket: WebSocket, socket: Channel, refuse: Refuse): Chann
       done(error);
     },
   });
-  webSocket.on('message', (data: Buffer) => data.length === 0 || stream.push(data) || webSocket.pause());
+  webSocket.on('message', (data: Buffer, binary) => {
+    if (webSocket.readyState !== webSocket.OPEN || data.length === 0) return;
+    if (binary || data.length <= maxTextBytes) return void (stream.push(data) || webSocket.pause());
+    webSocket.close(MESSAGE_TOO_BIG);
+    const limit = `the connector's websocket.maxTextMessageSize is ${maxTextBytes}`;
+    refuse(socket, `it sent a text message of ${data.length} bytes, and ${limit}`);
+  });
   webSocket.on('ping', (data) => webSocket.bufferedAmount < MiB && webSocket.pong(data));
   webSocket.on('error', ({ message }) => refuse(socket, `it broke the WebSocket protocol or its limits (${message})`));
   // `ws` reports the end only when the socket has closed, which a client can put off. Nothing must be dispatched to it

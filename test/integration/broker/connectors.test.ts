@@ -23,8 +23,8 @@ const URIS = {
   need: 'nio+ssl://?needClientAuth=true',
   stompNeed: 'stomp+ssl://?transport.needClientAuth=true',
   want: 'stomp+ssl://?wantClientAuth=true&transport.enabledProtocols=TLSv1.2',
-  ws: 'ws://',
-  wss: 'wss://',
+  ws: 'ws://?wireFormat.maxFrameSize=1000',
+  wss: 'wss://?websocket.maxTextMessageSize=200000',
 };
 const file = {
   attributes: 'persistent="false"',
@@ -94,6 +94,21 @@ describeWithSameFile('connectors', file, (side) => {
   test('the greeting offers the version and the inactivity of the URI', async () => {
     const { version, options } = await (await rawOpenWire(port('old'))).take((sent) => sent.version);
     expect([version, Number(options.get('MaxInactivityDuration').value)]).toEqual([11, 90_000]);
+  });
+
+  test.each([
+    ['ws', 65_536],
+    ['wss', 200_000],
+  ] as const)('%s takes a text message of %i bytes, and closes for a longer one', async (name, limit) => {
+    const socket = await openWebSocket(`${name}://localhost:${port(name)}`, ['v12.stomp'], trusting);
+    const send = (bytes: number) =>
+      socket.send(`${'SEND\ndestination:/topic/large\nreceipt:1\n\n'.padEnd(bytes - 1)}\0`);
+    socket.send(CONNECT);
+    send(limit);
+    await expect.poll(() => socket.messages[1]?.text).toMatch(/^RECEIPT/);
+    send(limit + 1);
+    await socket.closed;
+    expect(socket.messages).toHaveLength(2);
   });
 
   test.each(['ws', 'wss'] as const)('%s carries a STOMP frame in each message, on any path', async (name) => {

@@ -17,6 +17,7 @@ export interface UriOwner {
 type Verdict = [method: 'applied' | 'noEffect' | 'missing' | 'refuse', reason: string] | undefined;
 
 const TLS_VERSIONS: SecureVersion[] = ['TLSv1.2', 'TLSv1.3'];
+const IGNORED: Verdict = ['noEffect', 'ActiveMQ ignores it here too.'];
 const NO_TLS: Verdict = ['noEffect', 'The connector has no TLS.'];
 const WITHOUT_EFFECT: [option: RegExp, reason: string][] = [
   [
@@ -69,9 +70,11 @@ function applyOption(owner: UriOwner, fullName: string, value: string, options: 
     return ['noEffect', 'It is for a protocol that this connector does not serve here.'];
   const forOpenWire = protocols.includes('OpenWire');
 
+  if (connector.webSocket && /^wireFormat\.|maximumConnections$|defaultHeartBeat$/.test(name)) return IGNORED;
+
   switch (name.replace(/^transport\./, '')) {
     case 'maximumConnections':
-      if (connector.webSocket || name !== 'maximumConnections') return ['noEffect', 'ActiveMQ ignores it here too.'];
+      if (name !== 'maximumConnections') return IGNORED;
       connector.maxConnections = number();
       return undefined;
     case 'wireFormat.maxFrameSize':
@@ -82,6 +85,10 @@ function applyOption(owner: UriOwner, fullName: string, value: string, options: 
           connector.maxFrameBytes = { ...connector.maxFrameBytes, [protocol]: number() };
         }
       }
+      return undefined;
+    case 'websocket.maxTextMessageSize':
+      if (!connector.webSocket) return IGNORED;
+      connector.maxTextBytes = number() > 0 ? number() : Infinity;
       return undefined;
     case 'wireFormat.maxFrameSizeEnabled':
       return isOn ? undefined : ['applied', `The limit here is ${limits.frameBytes / MiB} MiB.`];
@@ -96,6 +103,7 @@ function applyOption(owner: UriOwner, fullName: string, value: string, options: 
       connector.openWireVersion = Math.min(number(), OPENWIRE_VERSION);
       return undefined;
     case 'defaultHeartBeat':
+      if (name !== 'transport.defaultHeartBeat') return IGNORED;
       if (!/^\d{1,10},\d{1,10}$/.test(value)) throw element.error(`${fullName} must be as in 5000,0.`, attribute);
       connector.defaultHeartBeat = value;
       return undefined;

@@ -14,6 +14,8 @@ const PROTOCOLS: [scheme: RegExp, ProtocolName[]][] = [
   [/^(stomp(\+nio)?(\+ssl)?|wss?)$/, ['STOMP']],
   [/^auto(\+nio)?(\+ssl)?$/, ['OpenWire', 'STOMP']],
 ];
+/** ActiveMQ leaves a WebSocket's text messages at the limit of its web server. */
+const JETTY_TEXT_BYTES = 65_536;
 /** The connectors that Amazon MQ's files name, as they are served here. */
 const AMAZON: Connector[] = [
   { name: 'openwire', protocols: ['OpenWire'], port: USUAL_PORTS.OpenWire },
@@ -77,6 +79,7 @@ function readUri(element: ConfigElement, attribute: string, uri: string, ssl: Ss
   }
   const connector: Connector = { name: scheme, protocols, port: Number(portText), webSocket: scheme.startsWith('ws') };
   if (scheme.endsWith('ssl') || scheme === 'wss') connector.tls = { identity: ssl.identity() };
+  if (connector.webSocket) connector.maxTextBytes = JETTY_TEXT_BYTES;
   readUriOptions({ element, attribute, connector, ssl }, query);
 
   const notes = [
