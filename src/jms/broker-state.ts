@@ -50,6 +50,8 @@ export interface ConsumerInfo {
   readonly priority: number;
   /** Whether the consumer gets messages of higher JMSPriority first. If it is not set, the policy decides. */
   readonly prioritized?: boolean;
+  /** Set if a policy has replaced the prefetch that the client asked for. */
+  readonly prefetchByPolicy?: boolean;
   /** Set for a Java consumer with `optimizeAcknowledge`, which may keep its last acknowledgements back for ever. */
   readonly optimizedAcknowledge?: boolean;
   /** Set if a message counts as acknowledged once it is written to the socket, as with STOMP's ack:auto. */

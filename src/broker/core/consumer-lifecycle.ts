@@ -46,7 +46,7 @@ export function openConsumer(
   const prefetch = asked && prefetchUnder(policy, info, asked);
   const isPlainSubscriber = isTopic(destination) && settings.subscriptionName === null;
   const consumer: ConsumerState = {
-    info,
+    info: prefetch === asked ? info : { ...info, prefetchByPolicy: true },
     connection,
     sessionId,
     selector,

@@ -161,7 +161,7 @@ export interface ProducerState {
   readonly countedIn: DestinationState[];
 }
 
-export interface ConsumerSettings extends Omit<ConsumerInfo, 'connection' | 'openedAt'> {
+export interface ConsumerSettings extends Omit<ConsumerInfo, 'connection' | 'openedAt' | 'prefetchByPolicy'> {
   /**
    * With `prefetch`, a message uses one credit until the application takes it, and 0 means one message per `pull`.
    * With `bytes`, a message uses what `onMessage` returns, and only `addCredit` brings credit back.

@@ -54,7 +54,7 @@ export const RULES: Record<DispatchRule, Explain> = {
   }),
   'no-pull': ({ info }) => ({
     title: 'Its consumer has not asked for it',
-    because: `has a prefetch of 0, and ${isStomp(info) ? 'STOMP cannot ask for a message' : 'is not waiting in receive()'}`,
+    because: `has a prefetch of 0${byPolicy(info)}, and ${isStomp(info) ? 'STOMP cannot ask for a message' : 'is not waiting in receive()'}`,
     change: info.connection.own
       ? 'Receive it in the Sessions view.'
       : isStomp(info)
@@ -63,7 +63,7 @@ export const RULES: Record<DispatchRule, Explain> = {
   }),
   'prefetch-full': ({ info, prefetch, unacknowledged }) => ({
     title: "Its consumer's prefetch is full",
-    because: `has used up its ${prefetch > 0 ? `prefetch of ${formatNumber(prefetch)}` : 'credit'}, with ${counted(unacknowledged, 'unacknowledged message')}`,
+    because: `has used up its ${prefetch > 0 ? `prefetch of ${formatNumber(prefetch)}` : 'credit'}${byPolicy(info)}, with ${counted(unacknowledged, 'unacknowledged message')}`,
     change: `The consumer gets more when it ${isStomp(info) ? 'sends ACK frames' : 'acknowledges or commits'}. If it is only slow, add consumers.`,
   }),
   'page-full': (_, { page }) => ({
@@ -73,6 +73,10 @@ export const RULES: Record<DispatchRule, Explain> = {
       "Consume or expire the messages ahead of it, give each kind a queue of its own, or raise maxPageSize in the queue's <policyEntry>.",
   }),
 };
+
+function byPolicy({ prefetchByPolicy }: ConsumerInfo): string {
+  return prefetchByPolicy ? " (set by the broker's policy)" : '';
+}
 
 export function isStomp({ connection }: ConsumerInfo): boolean {
   return connection.protocol === 'STOMP';
