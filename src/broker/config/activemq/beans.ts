@@ -13,6 +13,13 @@ const ELEMENT_NAMES: Record<string, string> = {
   SpringSslContext: 'sslContext',
 };
 
+/** The properties that a bean's `<constructor-arg>` elements stand for. */
+const ARGUMENTS = new Map([
+  ['queue', ['physicalName']],
+  ['topic', ['physicalName']],
+  ['authenticationUser', ['username', 'password', 'groups']],
+]);
+
 const LIFE_CYCLE = ['id', 'lazy-init', 'scope', 'singleton', 'init-method', 'destroy-method', 'depends-on'];
 
 /** An attribute as it is written. Names of classes, beans and properties have no placeholders. */
@@ -36,11 +43,14 @@ export function rewriteBeans(element: ConfigElement, byId: Map<string, ConfigEle
   }
 
   for (const child of element.elements) rewriteBeans(child, byId);
+  let argumentCount = 0;
   element.elements = element.elements.flatMap((child) => {
     if (child.name === 'description') return child.noEffect('It is a comment.');
     if (['list', 'array', 'set'].includes(child.name) && !child.has('id')) return child.elements;
-    const isName = child.name === 'constructor-arg' && ['queue', 'topic'].includes(element.name);
-    const property = isName ? 'physicalName' : child.name === 'property' ? written(child, 'name') : undefined;
+    let property = ['property', 'constructor-arg'].includes(child.name) ? written(child, 'name') : undefined;
+    if (child.name === 'constructor-arg') {
+      property ??= ARGUMENTS.get(element.name)?.[Number(written(child, 'index') ?? argumentCount++)];
+    }
     return property ? rewriteProperty(element, child, property) : child;
   });
 }
