@@ -37,7 +37,8 @@ const file = {
     </amq:authorizationMap>`,
   elements: `
     <destinations>
-      <queue physicalName="orders.new,orders.old"/><queue physicalName="secret"/><topic physicalName="mixed.public"/>
+      <queue physicalName="orders.new"/><queue physicalName="orders.old"/><queue physicalName="orders.later,b"/>
+      <queue physicalName="secret"/><topic physicalName="mixed.public"/>
     </destinations>
     <destinationInterceptors><virtualDestinationInterceptor><virtualDestinations>
       <virtualTopic name="VirtualTopic.>"/>
@@ -84,6 +85,13 @@ describeWithSameFile('simple authentication and authorisation', file, (side) => 
 
   it('needs the advisory topics for a Java client to connect', async () => {
     await expect(java('eve')).rejects.toThrow(/JMSSecurityException: User eve is not authorized to read from: .*TempQueue/);
+  });
+
+  it('needs no right to the advisories that the broker sends about a client', async () => {
+    const eve = await stomp('eve');
+    await eve.do('SUBSCRIBE', { id: 1, destination: '/queue/open.eve' });
+    await eve.send('/queue/open.eve', ['hello']);
+    expect((await eve.message()).text).toBe('hello');
   });
 
   it('separates writing from reading, keeps the connection, and stamps the sender', async () => {

@@ -1,4 +1,5 @@
-import { type Destination, membersOf } from '../../../jms/destination';
+import { type Destination, isComposite, isWildcard, membersOf } from '../../../jms/destination';
+import type { PolicyFor } from '../../core';
 import type { ConfigElement } from '../element';
 
 /** The `<queue>` and `<topic>` children of an element, in order, with composite names taken apart. */
@@ -6,12 +7,26 @@ export function readDestinations(parent: ConfigElement | undefined): Destination
   return (parent?.children('queue', 'topic') ?? []).flatMap((element) => membersOf(readDestination(element)));
 }
 
+/** The destinations that exist from the start. */
+export function readDeclaredDestinations(broker: ConfigElement, policyFor: PolicyFor): Destination[] {
+  return broker.list(['destinations'], 'queue', 'topic').flatMap((element) => {
+    const destination = readDestination(element);
+    // A virtual topic's consumer queue can have a wildcard in its name.
+    if (!isComposite(destination) && (!isWildcard(destination) || policyFor(destination).fedBy)) return destination;
+    element.noEffect('A list or a wildcard declares none of the destinations that it stands for, as in ActiveMQ.');
+    return [];
+  });
+}
+
 /** A `<queue>` or a `<topic>`. */
 export function readDestination(element: ConfigElement): Destination {
   // `name` is the id of the Spring bean. It names the destination only if there is no `physicalName`.
   const id = element.string('name');
   const name = element.has('physicalName') || !id ? element.required('physicalName') : id;
-  return { kind: element.name === 'queue' ? 'queue' : 'topic', name: name.trim() };
+  // What follows a question mark are options for a client.
+  const plain = name.replace(/\?.*/s, '').trim();
+  if (!plain) throw element.error(`<${element.name}> needs a name.`, 'physicalName');
+  return { kind: element.name === 'queue' ? 'queue' : 'topic', name: plain };
 }
 
 /** What an entry of one of ActiveMQ's destination maps is for: a name, a wildcard or a composite. */

@@ -1,3 +1,4 @@
+import type { PolicyFor } from '../../core';
 import type { PolicySettings } from '../classic-policies';
 import type { Configuration, Support } from '../configuration';
 import type { ConfigElement } from '../element';
@@ -6,7 +7,7 @@ import { ConfigError } from '../report';
 import { readAccess } from './access';
 import { judgeBrokerSettings } from './broker-settings';
 import { readConnectors } from './connectors';
-import { readDestinations } from './destinations';
+import { readDeclaredDestinations } from './destinations';
 import { readDispatch } from './dispatch';
 import { readPolicyEntries } from './policy-entries';
 import { readRouting } from './routing';
@@ -29,10 +30,11 @@ export function readActiveMq(
   const entries = readPolicyEntries(broker);
   const dispatchFor = readDispatch(broker, entries);
   const routingFor = readRouting(broker, entries, support, settings);
+  const policyFor: PolicyFor = (destination) => ({ ...routingFor(destination), ...dispatchFor(destination) });
   const configuration: Omit<Configuration, 'report'> = {
     brokerName: readBrokerName(broker),
-    policyFor: (destination) => ({ ...routingFor(destination), ...dispatchFor(destination) }),
-    destinations: readDestinations(broker.child('destinations')),
+    policyFor,
+    destinations: readDeclaredDestinations(broker, policyFor),
     support,
     populatesUserId: broker.boolean('populateJMSXUserID') ?? false,
     access: readAccess(spring, files),
