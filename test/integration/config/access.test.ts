@@ -37,7 +37,7 @@ const file = {
     </amq:authorizationMap>`,
   elements: `
     <destinations>
-      <queue physicalName="orders.new"/><queue physicalName="orders.old"/><queue physicalName="orders.later,b"/>
+      <queue physicalName="orders.new"/><queue physicalName="orders.old"/>
       <queue physicalName="secret"/><topic physicalName="mixed.public"/>
     </destinations>
     <destinationInterceptors><virtualDestinationInterceptor><virtualDestinations>
