@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { type CrashReport, Debugger } from '../debugger/debugger';
 import type { Crash } from '../debugger/faults';
 import { messageOf } from '../jms/errors';
-import { DEFAULT_FEATURES } from '../jms/routing-policy';
 import { STUB_PROTOCOL } from '../jms/testing';
 import { BREAKPOINTS_FILE, type BrokerIdentity, type BrokerOptions } from './control/protocol';
 import { type ControlServer, startControlServer } from './control/server';
@@ -100,10 +99,10 @@ export async function runBroker(
         authenticate,
         populatesUserId: configuration.populatesUserId,
         features: {
-          ...DEFAULT_FEATURES,
           persistent: support.persistent,
           schedulerSupport: support.scheduler,
           advisorySupport: support.advisories,
+          file: report && basename(report.file),
         },
         policyFor: configuration.policyFor,
       });

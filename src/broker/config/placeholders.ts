@@ -1,5 +1,14 @@
 import type { RawValue } from './element';
-import { ConfigError } from './report';
+import { ConfigError, type Position } from './report';
+
+export class UnsetPlaceholder extends ConfigError {
+  readonly placeholder: string;
+
+  constructor(position: Position, name: string) {
+    super(position, `\${${name}} has no value. Give it one with --define, the environment or a property file.`);
+    this.placeholder = name;
+  }
+}
 
 /** Bounds the work for values that each name several others. */
 const MAX_REPLACEMENTS = 1000;
@@ -34,7 +43,7 @@ export function replacePlaceholders(value: RawValue, lookUp: (name: string) => s
     if (colon >= 0) return replaceIn(placeholder.slice(colon + 1), within);
     // A name inside another value is not quoted, because that value may be a password with these characters in it.
     if (within.length > 0) fail(`The value of \${${within[0]}} has a placeholder that has no value.`);
-    return fail(`\${${name}} has no value. Give it one with --define, the environment or a property file.`);
+    throw new UnsetPlaceholder(value.position, name);
   }
 
   return replaceIn(value.text, []);

@@ -3,7 +3,8 @@ import { readActiveMq } from './activemq';
 import type { PolicySettings } from './classic-policies';
 import type { Configuration } from './configuration';
 import { ConfigFiles } from './files';
-import { ConfigError, type ConfigReport, formatPosition, subjectOf } from './report';
+import { UnsetPlaceholder } from './placeholders';
+import { ConfigError, type ConfigReport, formatPosition, type ReportEntry, subjectOf } from './report';
 
 /** A configuration file, and the values for its placeholders. */
 export interface ConfigSource {
@@ -12,6 +13,10 @@ export interface ConfigSource {
   /** The process's own unless given. */
   environment?: Record<string, string | undefined>;
 }
+
+type ReadConfiguration = Configuration & { report: ConfigReport };
+
+const MAX_UNSET = 20;
 
 /** Throws a ConfigError if the file is broken or has something that refuses the start. */
 export function readConfiguration(source: ConfigSource, settings: PolicySettings = {}): Configuration {
@@ -34,11 +39,44 @@ export function reportOn(source: ConfigSource): ConfigReport {
   }
 }
 
-function read(
+/**
+ * A placeholder without a value refuses the start. So that the report still covers the whole file and names all such
+ * placeholders at once, the file is read again with a stand-in for each.
+ */
+function read(source: ConfigSource, settings: PolicySettings, files: ConfigFiles): ReadConfiguration {
+  const unset: UnsetPlaceholder[] = [];
+  for (;;) {
+    // "1" passes for a name, a number, a port and a boolean.
+    const defines = { ...source.defines, ...Object.fromEntries(unset.map(({ placeholder }) => [placeholder, '1'])) };
+    try {
+      const configuration = readOnce({ ...source, defines }, settings, files);
+      const { report } = configuration;
+      return { ...configuration, report: { ...report, entries: refuseUnset(report.entries, unset) } };
+    } catch (error) {
+      if (!(error instanceof UnsetPlaceholder) || unset.length === MAX_UNSET) throw unset[0] ?? error;
+      unset.push(error);
+    }
+  }
+}
+
+/** Replaces the verdicts that rest on a stand-in. Throws if a placeholder is in a place that has no verdict. */
+function refuseUnset(entries: ReportEntry[], unset: UnsetPlaceholder[]): ReportEntry[] {
+  for (const error of unset) {
+    if (!entries.some((entry) => formatPosition(entry) === formatPosition(error.position))) throw error;
+  }
+  return entries.flatMap((entry, index) => {
+    const here = unset.filter(({ position }) => formatPosition(position) === formatPosition(entry));
+    if (here.length === 0) return entry;
+    const isFirst = index === 0 || formatPosition(entries[index - 1]!) !== formatPosition(entry);
+    return isFirst ? here.map(({ reason }): ReportEntry => ({ ...entry, verdict: 'refused', reason })) : [];
+  });
+}
+
+function readOnce(
   { file: given, defines, environment = process.env }: ConfigSource,
   settings: PolicySettings,
   files: ConfigFiles,
-): Configuration & { report: ConfigReport } {
+): ReadConfiguration {
   const file = resolve(given);
   const { root, configuration } = readActiveMq({ file, defines, environment }, files, settings);
   const paths = [...files.paths];

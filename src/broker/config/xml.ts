@@ -51,14 +51,19 @@ export function parseConfigXml(file: string, bytes: Buffer, resolve: Resolve): C
     if (!(error instanceof XmlError)) throw error;
     // `pos` counts code points.
     const offset = Array.from(text).slice(0, error.pos).join('').length;
-    throw new ConfigError(at(offset, 1), `The XML is not well-formed: ${causeOf(error)}.`);
+    throw new ConfigError(at(offset, 1), `The XML is not well-formed: ${causeOf(error, text)}.`);
   }
 }
 
 /** The parser's message without its excerpt, and without the names that it quotes: they can be parts of a password. */
-function causeOf({ message }: XmlError): string {
+function causeOf({ message }: XmlError, text: string): string {
   const cause = message.replace(/ \(line \d+, column \d+\)[^]*/, '');
   if (/entity|reference/i.test(cause))
     return 'an & must be written as &amp;, and no other entities than XML’s are read';
+  if (cause.startsWith('Duplicate attribute')) return 'an attribute is given twice';
+  // A tag in the midst of text is a value with an unescaped < in it.
+  const [, unclosed] = /^Missing end tag for element (.+)/.exec(cause) ?? [];
+  if (unclosed && /[^\s>]/.test(text[text.lastIndexOf(`<${unclosed}`) - 1] ?? '')) return 'a < must be written as &lt;';
+  if (cause.startsWith('Unclosed start tag')) return 'a start tag is not closed';
   return cause.replace(/^./, (first) => first.toLowerCase());
 }

@@ -13,6 +13,7 @@ import {
 } from './connection';
 import { dispatchTurn } from './dispatch';
 import { startExpirySweep } from './expiry';
+import { startInactiveRemoval } from './inactive';
 import { createInspection } from './inspection';
 import { Journal } from './journal';
 import { Memory } from './memory';
@@ -126,5 +127,6 @@ function createState(parts: BrokerParts, limits: Limits): BrokerState {
   recover(broker, stored);
   startExpirySweep(broker);
   startScheduler(broker);
+  startInactiveRemoval(broker);
   return broker;
 }

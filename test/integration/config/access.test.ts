@@ -70,7 +70,11 @@ describeWithSameFile('simple authentication and authorisation', file, (side) => 
   const refused = (user: string, what: string) => `JMSSecurityException: User ${user} is not authorized to ${what}`;
 
   it('refuses a wrong password, an unknown user, and the value that lost to the property file', async () => {
-    for (const [user, password] of [['ann', 'wrong'], ['nobody', 'ann-secret'], ['ann', 'loses-to-the-file']]) {
+    for (const [user, password] of [
+      ['ann', 'wrong'],
+      ['nobody', 'ann-secret'],
+      ['ann', 'loses-to-the-file'],
+    ]) {
       const message = `User name [${user}] or password is invalid.`;
       await expect(java(user!, password)).rejects.toThrow(`JMSSecurityException: ${message}`);
       expect((await stomp(user!, password)).greeting).toMatchObject({ command: 'ERROR', headers: { message } });
@@ -84,7 +88,9 @@ describeWithSameFile('simple authentication and authorisation', file, (side) => 
   });
 
   it('needs the advisory topics for a Java client to connect', async () => {
-    await expect(java('eve')).rejects.toThrow(/JMSSecurityException: User eve is not authorized to read from: .*TempQueue/);
+    await expect(java('eve')).rejects.toThrow(
+      /JMSSecurityException: User eve is not authorized to read from: .*TempQueue/,
+    );
   });
 
   it('needs no right to the advisories that the broker sends about a client', async () => {
@@ -165,14 +171,19 @@ describeWithSameFile('simple authentication and authorisation', file, (side) => 
       const client = await openWire(user);
       const destination = { kind: 'temp-queue', name: `${client.connectionId}:1` };
       const { connectionId } = client;
-      return (await client.ask({ command: 'DestinationInfo', connectionId, destination, op: DestinationOp.add })).exception;
+      return (await client.ask({ command: 'DestinationInfo', connectionId, destination, op: DestinationOp.add }))
+        .exception;
     };
     expect(await create('ann')).toBeUndefined();
     expect((await create('admin')).message).toMatch(/^User admin is not authorized to create: temp-queue:/);
   });
 
   it('refuses a commit after a send in it was refused', async () => {
-    const ann = await side.clients.connect(`${side.broker.url}?jms.userName=ann&jms.password=ann-secret`, 'tx', 'SESSION_TRANSACTED');
+    const ann = await side.clients.connect(
+      `${side.broker.url}?jms.userName=ann&jms.password=ann-secret`,
+      'tx',
+      'SESSION_TRANSACTED',
+    );
     await ann.send('own.tx', 'a');
     await ann.send('secret', 'b');
     await expect(ann.call('commit')).rejects.toThrow(/RolledBack|rollback/i);

@@ -71,7 +71,9 @@ describeWithSameFile('JAAS, policy entries and what is off unless a file asks', 
     const ann = await side.clients.connect(`${side.broker.url}?jms.userName=ann&jms.password=ann-secret`, 'ann');
     await ann.send('orders', 'x');
     // The space before "bob" is part of the name.
-    expect(await refusalOf(await stomp('bob'), '/queue/orders')).toBe('User bob is not authorized to write to: queue://orders');
+    expect(await refusalOf(await stomp('bob'), '/queue/orders')).toBe(
+      'User bob is not authorized to write to: queue://orders',
+    );
     expect((await stomp('ann', 'wrong')).greeting.headers.message).toBe('User name [ann] or password is invalid.');
   });
 
@@ -84,7 +86,12 @@ describeWithSameFile('JAAS, policy entries and what is off unless a file asks', 
   it('logs in by certificate over TLS', async () => {
     async function answerTo(identity?: { pem: string; keyPem: string }) {
       const own = identity && { cert: readFileSync(identity.pem), key: readFileSync(identity.keyPem) };
-      const socket = connect({ host: '127.0.0.1', port: side.ports['tls.port'], ca: readFileSync(stores.trust.pem), ...own });
+      const socket = connect({
+        host: '127.0.0.1',
+        port: side.ports['tls.port'],
+        ca: readFileSync(stores.trust.pem),
+        ...own,
+      });
       onTestFinished(() => void socket.destroy());
       socket.on('error', () => {}).setEncoding('utf8');
       socket.write('CONNECT\n\n\0');
@@ -94,7 +101,9 @@ describeWithSameFile('JAAS, policy entries and what is off unless a file asks', 
       return (await once(socket, 'data'))[0];
     }
     expect(await answerTo(stores.client)).toMatch(/^\s*RECEIPT/);
-    expect(await answerTo(stores.server)).toContain('or password is invalid. No user for client certificate: CN=server');
+    expect(await answerTo(stores.server)).toContain(
+      'or password is invalid. No user for client certificate: CN=server',
+    );
     expect(await answerTo()).toContain('Unable to authenticate transport without SSL certificate.');
   });
 

@@ -14,7 +14,11 @@ const rights = (entries: string) =>
 const jaas = '<jaasAuthenticationPlugin configuration="a"/>';
 const PROPERTIES = 'org.apache.activemq.jaas.PropertiesLoginModule';
 const GUEST = 'org.apache.activemq.jaas.GuestLoginModule';
-const jaasFiles = (modules: string) => ({ 'login.config': `a { ${modules} };`, user: 'ann=secret', group: 'staff=ann' });
+const jaasFiles = (modules: string) => ({
+  'login.config': `a { ${modules} };`,
+  user: 'ann=secret',
+  group: 'staff=ann',
+});
 
 function admits({ authenticate }: ReturnType<typeof admission>, userName: string | null, password: string | null) {
   try {
@@ -28,17 +32,25 @@ function admits({ authenticate }: ReturnType<typeof admission>, userName: string
 
 describe('a rule about access that cannot be applied', () => {
   it.each([
-    ['<authorizationPlugin>', `${users}<authorizationPlugin><map><cachedLDAPAuthorizationMap/></map></authorizationPlugin>`],
+    [
+      '<authorizationPlugin>',
+      `${users}<authorizationPlugin><map><cachedLDAPAuthorizationMap/></map></authorizationPlugin>`,
+    ],
     ['<authorizationPlugin>', rights('<authorizationEntry queue=">" read="a"/>')],
     ['<authorizationEntry raed>', users + rights('<authorizationEntry queue=">" raed="a"/>')],
     ['<authorizationEntry groupClass>', users + rights('<authorizationEntry queue=">" groupClass="a.Role"/>')],
-    ['<userPasswords>', '<simpleAuthenticationPlugin><userPasswords><map/></userPasswords></simpleAuthenticationPlugin>'],
+    [
+      '<userPasswords>',
+      '<simpleAuthenticationPlugin><userPasswords><map/></userPasswords></simpleAuthenticationPlugin>',
+    ],
     ['<jaasAuthenticationPlugin>', jaas],
     ['<bean>', '<bean class="com.shop.TokenAuthPlugin"/>'],
     ['<shiroPlugin>', '<bean class="org.apache.activemq.shiro.ShiroPlugin"/>'],
     ['<ref>', '<ref bean="elsewhere"/>'],
   ])('refuses the start: %s, case %#', (subject, plugins) => {
-    expect(subjects(reportOn(saveConfig(`<broker><plugins>${plugins}</plugins></broker>`)), 'refused')).toEqual([subject]);
+    expect(subjects(reportOn(saveConfig(`<broker><plugins>${plugins}</plugins></broker>`)), 'refused')).toEqual([
+      subject,
+    ]);
     expect(() => readBroker(`<plugins>${plugins}</plugins>`)).toThrow(/activemq\.xml:\d+:\d+: </);
   });
 
@@ -79,12 +91,20 @@ describe('who is admitted', () => {
     const { access } = readBroker(`<plugins>${plugin}</plugins>`, '', files);
     const [near, far] = [admission(access, undefined, true), admission(access, given, false)];
     expect([admits(near, null, null), admits(near, 'blank', '')]).toEqual([true, true]);
-    expect([admits(far, null, null), admits(far, 'blank', ''), admits(far, 'ann', 'wrong')]).toEqual([false, false, false]);
+    expect([admits(far, null, null), admits(far, 'blank', ''), admits(far, 'ann', 'wrong')]).toEqual([
+      false,
+      false,
+      false,
+    ]);
     expect([admits(far, 'ann', 'secret'), admits(far, 'me', 'mine')]).toEqual([true, true]);
   });
 
   it('lets a required module overrule a guest module', () => {
-    const { access } = readBroker(`<plugins>${jaas}</plugins>`, '', jaasFiles(`${PROPERTIES} required; ${GUEST} sufficient;`));
+    const { access } = readBroker(
+      `<plugins>${jaas}</plugins>`,
+      '',
+      jaasFiles(`${PROPERTIES} required; ${GUEST} sufficient;`),
+    );
     expect(admits(admission(access, undefined, true), 'ann', 'wrong')).toBe(false);
   });
 
@@ -98,7 +118,8 @@ describe('who is admitted', () => {
 });
 
 describe('a destination map', () => {
-  const mapOf = (names: string[]) => new DestinationMap(names.map((name) => ({ destination: queue(name), value: name })));
+  const mapOf = (names: string[]) =>
+    new DestinationMap(names.map((name) => ({ destination: queue(name), value: name })));
 
   it.each([
     ['a.b', ['>', 'a.>', 'a.b'], 'a.b'],

@@ -1,5 +1,7 @@
 import path from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
+import { locator } from '../../../src/broker/config/activemq/resources.ts';
+import type { ConfigFiles } from '../../../src/broker/config/files.ts';
 import { readConfiguration, reportOn } from '../../../src/broker/config/read.ts';
 import { queue, topic } from '../../../src/jms/destination.ts';
 import { readBroker, saveConfig, subjects } from '../../support/servers/read-config.ts';
@@ -19,7 +21,7 @@ describe('the report', () => {
   <amq:broker useJmx="false"
       schedulerSupport="yes" colour="red">
     <amq:persistenceAdapter><amq:kahaDB directory="\${unset}"/></amq:persistenceAdapter>
-    <amq:networkConnectors><amq:networkConnector uri="static:(tcp://other)"/></amq:networkConnectors>
+    <amq:networkConnectors><amq:networkConnector/></amq:networkConnectors>
     <amq:plugins><b:bean class="com.shop.Stamp"/></amq:plugins>
   </amq:broker>
   <b:import resource="jetty.xml"/>
@@ -40,7 +42,10 @@ describe('the report', () => {
   });
 
   it('judges a switch by its value', () => {
-    const { report } = readBroker('<networkConnectors/>', 'deleteAllMessagesOnStartup="true" useMirroredQueues="false"');
+    const { report } = readBroker(
+      '<networkConnectors/>',
+      'deleteAllMessagesOnStartup="true" useMirroredQueues="false"',
+    );
     expect(subjects(report, 'missing')).toEqual(['<broker deleteAllMessagesOnStartup>']);
   });
 
@@ -85,16 +90,23 @@ describe('beans', () => {
     expect(report!.files).toContain(path.join(path.dirname(source.file), 'more.xml'));
   });
 
-  it.each(['http://127.0.0.1:1/a.xml', 'file://elsewhere/a.xml', '//elsewhere/share/a.xml'])('never fetches %s', (resource) => {
-    const { entries, files } = reportOn(saveConfig(`<beans><import resource="${resource}"/><broker/></beans>`));
-    expect(entries[1]).toMatchObject({ verdict: 'missing', reason: 'A file on another machine is never fetched.' });
-    expect(files).toHaveLength(1);
+  it.each([
+    'http://host.invalid/a.xml',
+    'file://host.invalid/a.xml',
+    '//host.invalid/a/b.xml',
+    '\\\\host.invalid\\a\\b.xml',
+  ])('does not even look for %s', (resource) => {
+    const exists = vi.fn(() => true);
+    const locate = locator({ folder: path.resolve('conf'), exists } as unknown as ConfigFiles);
+    expect(locate(resource)).toBeUndefined();
+    expect(exists).not.toHaveBeenCalled();
   });
 });
 
 describe('placeholders', () => {
   const files = { 'a.properties': 'x=file\nnested=${x}-${y:z}' };
-  const withConfigurer = (configurer: string, name = '${x}') => `<beans>${configurer}<broker brokerName="${name}"/></beans>`;
+  const withConfigurer = (configurer: string, name = '${x}') =>
+    `<beans>${configurer}<broker brokerName="${name}"/></beans>`;
   const classic = (more = '', location = 'file:${activemq.conf}/a.properties') =>
     `<bean class="org.springframework.beans.factory.config.PropertyPlaceholderConfigurer">
       <property name="locations"><list><value>${location}</value></list></property>${more}</bean>`;
@@ -116,9 +128,9 @@ describe('placeholders', () => {
   });
 
   it('replaces placeholders in values, names and defaults', () => {
-    expect(nameIn(withConfigurer(classic(), '${nested}.${no:${x}}.${${key}}.${no:a:b}${no:}'), files, { key: 'x' })).toBe(
-      'file-z.file.file.a:b',
-    );
+    expect(
+      nameIn(withConfigurer(classic(), '${nested}.${no:${x}}.${${key}}.${no:a:b}${no:}'), files, { key: 'x' }),
+    ).toBe('file-z.file.file.a:b');
   });
 
   it('says that an absent property file is missing only if a default took effect', () => {
@@ -130,13 +142,29 @@ describe('placeholders', () => {
 
   it.each([
     ['x=${x}', '${x} refers to itself.'],
-    ['y=1', '${x} has no value. Give it one with --define, the environment or a property file.'],
     ['x=pass${word}', 'The value of ${x} has a placeholder that has no value.'],
     ['x=secret', 'persistent must be true or false.'],
-    [[...'xabcdefghij'].map((name, i) => `${name}=${`\${${'abcdefghijk'[i]}}`.repeat(9)}`).join('\n') + '\nk=', 'Its placeholders expand too far.'],
+    [
+      [...'xabcdefghij'].map((name, i) => `${name}=${`\${${'abcdefghijk'[i]}}`.repeat(9)}`).join('\n') + '\nk=',
+      'Its placeholders expand too far.',
+    ],
   ])('names the cause in case %#', (properties, cause) => {
     const xml = `<beans>${modern}\n<broker persistent="\${x}"/></beans>`;
     expect(errorOf(xml, { 'a.properties': properties })).toBe(`activemq.xml:2:9: ${cause}`);
+  });
+
+  it('reports the whole file, and every placeholder without a value that the broker needs', () => {
+    const source = saveConfig(`<broker persistent="\${a}" useJmx="\${b}">
+      <destinations><queue physicalName="\${c}.\${d}"/></destinations><odd/></broker>`);
+    const report = reportOn(source);
+    const refused = report.entries.filter(({ verdict }) => verdict === 'refused');
+    expect(refused.map(({ line, reason }) => `${line} ${reason!.split('.')[0]}`)).toEqual([
+      '1 ${a} has no value',
+      '2 ${c} has no value',
+      '2 ${d} has no value',
+    ]);
+    expect(subjects(report, 'missing')).toEqual(['<odd>']);
+    expect(() => readConfiguration(source)).toThrow(/:1:9: .*\$\{a\}[^]*\$\{d\}/);
   });
 
   it('wants the plain form of an encrypted value', () => {
@@ -160,7 +188,7 @@ describe('files as they are saved', () => {
     ['UTF-16BE', Buffer.from(`\ufeff${declared('UTF-16')}`, 'utf16le').swap16()],
     ['ISO 8859-1', Buffer.from(declared('ISO-8859-1'), 'latin1')],
     ['a space before the declaration', Buffer.from(` ${declared('UTF-8')}`)],
-    ['an old DOCTYPE', Buffer.from(`<!DOCTYPE beans PUBLIC "-//SPRING//DTD BEAN//EN" "http://127.0.0.1:1/b.dtd">${xml}`)],
+    ['an old DOCTYPE', Buffer.from(`<!DOCTYPE beans PUBLIC "-//SPRING//DTD BEAN//EN" "beans.dtd">${xml}`)],
   ])('reads %s', (_, bytes) => {
     const { destinations, report } = readConfiguration(saveConfig(bytes));
     expect(destinations).toEqual([queue('größe')]);
@@ -168,7 +196,10 @@ describe('files as they are saved', () => {
   });
 
   it.each([
-    ['<broker>\n  <!-- 😀 --><a></broker>', /^activemq.xml:2:17: The XML is not well-formed: missing end tag for element a/],
+    [
+      '<broker>\n  <!-- 😀 --><a></broker>',
+      /^activemq.xml:2:17: The XML is not well-formed: missing end tag for element a/,
+    ],
     [Buffer.from(xml, 'latin1'), /cannot be read as utf-8/],
     ['', /root element is missing/],
     ['<configuration><core/></configuration>', /Artemis/],
@@ -181,7 +212,7 @@ describe('files as they are saved', () => {
     expect(errorOf(text)).toMatch(error);
   });
 
-  it.each(['a&hunter2;b', 'a&hunter2', 'hunter2<', 'a" hunter2="1" hunter2="2', 'a"hunter2', 'a"><hunter2><b c="'])(
+  it.each(['a&hunter2;b', 'a&hunter2', 'hunter2<', 'a" hunter2="1" hunter2="2', 'a"hunter2'])(
     'quotes no part of the password %s in an error',
     (password) => {
       const error = errorOf(`<broker><authenticationUser password="${password}"/></broker>`);
@@ -189,4 +220,8 @@ describe('files as they are saved', () => {
       expect(error).not.toContain('hunter2');
     },
   );
+
+  it.each(['a<hunter2>b', 'a<hunter2'])('quotes no part of the text %s in an error', (password) => {
+    expect(errorOf(`<broker><value>${password}</value></broker>`)).toMatch(/not well-formed: (?!.*hunter2)/);
+  });
 });

@@ -82,6 +82,12 @@ export function judgeBrokerSettings(broker: ConfigElement): void {
   }
   broker.refuse('No bean has this id, so it is unknown whether the plugins restrict access.', 'plugins', 'plugins-ref');
 
+  for (const child of broker.elements) {
+    if (child.judged || child.name === 'plugins' || !ABOUT_ACCESS.test(child.name)) continue;
+    child.refuse(
+      'It seems to decide about access, but it cannot be applied in this place. A plugin belongs in <plugins>.',
+    );
+  }
   for (const plugins of broker.elements.filter(({ name }) => name === 'plugins')) {
     for (const plugin of plugins.elements) if (!plugin.judged) judgePlugin(plugin);
   }
