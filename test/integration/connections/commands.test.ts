@@ -1,0 +1,370 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { ExternalConnection } from '../../../src/bridge/external/connection.ts';
+import { encodeBody } from '../../../src/jms/body.ts';
+import { queue, topic } from '../../../src/jms/destination.ts';
+import { createMessage } from '../../../src/jms/message.ts';
+import { encodeProperties } from '../../../src/jms/properties.ts';
+import { string } from '../../../src/jms/values.ts';
+import { operationNamed, perform } from '../../../src/operations/catalogue';
+import { openConnection } from '../../../src/operations/connections/open.ts';
+import { type Broker, cliPath, startBroker } from '../../support/broker.ts';
+import { freePort } from '../../support/ports.ts';
+import { Program } from '../../support/program.ts';
+import { startStockActiveMq } from '../../support/servers.ts';
+import { cli, sendAll, sendTexts } from './support.ts';
+
+const LOGIN = { JMS_USER: 'app', JMS_PASSWORD: 's3cret' };
+const folder = mkdtempSync(path.join(tmpdir(), 'jms-commands-'));
+const numbers = (count: number) => Array.from({ length: count }, (_, n) => `${n}`);
+const jsonLines = (text: string) => text.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
+
+let broker: Broker, activeMq, embedded, external, jolokiaEnv;
+beforeAll(async () => {
+  await Promise.all([
+    startBroker({ env: LOGIN }).then((it) => (broker = it)),
+    startStockActiveMq().then((it) => (activeMq = it)),
+  ]);
+  embedded = await openConnection({ data: broker.dataFolder });
+  external = new ExternalConnection({ name: 'ActiveMQ', url: activeMq.url }, async () => ({}));
+  await external.connect();
+  jolokiaEnv = { JMS_JOLOKIA_USER: activeMq.jolokia.user, JMS_JOLOKIA_PASSWORD: activeMq.jolokia.password };
+});
+afterAll(async () => {
+  await Promise.all([embedded?.close(), external?.dispose()]);
+  await Promise.all([broker?.stop(), activeMq?.stop()]);
+  rmSync(folder, { recursive: true });
+});
+
+/** Also checks the result against the operation's schema. */
+async function performed(name: string, input: object, connection = embedded.connection) {
+  const result = await perform(name, input, connection);
+  expect(operationNamed(name).result.parse(result)).toEqual(result);
+  return result;
+}
+
+async function messagesIn(connection, destination: string) {
+  return (await perform('browse', { destination, maxChars: 1_000_000 }, connection, { unpaged: true })).messages;
+}
+const bodiesIn = async (connection, name: string) => (await messagesIn(connection, name)).map(({ body }) => body);
+
+function start(args: string[], env = {}, cwd = folder) {
+  const program = new Program('The command', process.execPath, [cliPath, ...args], {
+    cwd,
+    env: { ...process.env, ...env },
+  });
+  onTestFinished(() => program.kill());
+  return program;
+}
+
+/** Runs a command on a pseudo-terminal, and waits for its question. */
+async function asked(args: string[], env = {}) {
+  const script = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
+  const program = new Program('The terminal', 'python3', ['-c', script, process.execPath, cliPath, ...args], {
+    env: { ...process.env, ...env },
+  });
+  onTestFinished(() => program.kill());
+  await expect.poll(() => program.output).toContain('[y/N]');
+  return program;
+}
+
+const deadLetter = (name: string, origin, text: string) =>
+  createMessage({
+    destination: queue(name),
+    originalDestination: origin,
+    properties: encodeProperties(new Map([['dlqDeliveryFailureCause', string('It failed.')]])),
+    ...encodeBody({ type: 'text', text }),
+  });
+
+describe.each([
+  ['the embedded broker', () => ({ connection: embedded.connection, url: broker.url, env: LOGIN })],
+  ['ActiveMQ', () => ({ connection: external, url: activeMq.url, env: {} })],
+])('on %s', (_name, side) => {
+  const run = (...args: string[]) => cli([...args, '--url', side().url], side().env);
+  const fill = (name: string, texts: string[]) => sendTexts(side().connection, queue(name), texts);
+  const bodies = (name: string) => bodiesIn(side().connection, name);
+
+  test('receive prints whole messages, and leaves the others undelivered', async () => {
+    const long = 'x'.repeat(5000);
+    await fill('receive', [long, '1', '2', '3']);
+    expect(await run('receive', 'receive')).toMatchObject({ code: 0, stdout: expect.stringContaining(`${long}\n`) });
+    expect(jsonLines((await run('receive', 'receive', '--count', '2', '--json')).stdout)).toMatchObject([
+      { body: '1' },
+      { body: '2' },
+    ]);
+    expect(await messagesIn(side().connection, 'receive')).toMatchObject([{ body: '3', deliveryCount: 1 }]);
+    const none = await run('receive', 'receive', '--selector', 'n = 1', '--timeout', '50');
+    expect(none).toEqual({ code: 4, stdout: '', stderr: 'Received 0 of 1 message, then none for 50 ms.\n' });
+  });
+
+  test('receive consumes nothing that it could not write', async () => {
+    // No pipe takes this much unread.
+    const large = 'x'.repeat(1_000_000);
+    await fill('unwritten', [large, '1']);
+    const receive = () => {
+      const words = [cliPath, 'receive', 'unwritten', '--count', '2', '--url', side().url];
+      const child = spawn(process.execPath, words, { env: { ...process.env, ...side().env } });
+      onTestFinished(() => void child.kill('SIGKILL'));
+      return child;
+    };
+    const closed = receive();
+    closed.stdout.destroy();
+    expect(await once(closed, 'exit')).toEqual([0, null]);
+
+    const stalled = receive();
+    await once(stalled.stdout, 'readable');
+    stalled.kill('SIGINT');
+    expect(await once(stalled, 'exit')).toEqual([1, null]);
+    const left = await messagesIn(side().connection, 'unwritten');
+    expect(left.map(({ body, deliveryCount }) => [body.length, deliveryCount])).toEqual([
+      [large.length, 1],
+      [1, 1],
+    ]);
+  });
+
+  test('tail shows what a selector matches on a topic, and ends cleanly on Ctrl+C', async () => {
+    const publish = (n: number) =>
+      performed('send', { destination: 'topic://prices', body: `p${n}`, properties: { n } }, side().connection);
+    await publish(9);
+    const tail = start(['tail', 'topic://prices', '--selector', 'n > 1', '--json', '--url', side().url], side().env);
+    await expect.poll(() => tail.output).toContain('Watching topic://prices');
+    for (const n of [1, 2]) await publish(n);
+    expect(JSON.parse(await tail.nextLine()).body).toBe('p2');
+    await tail.kill('SIGINT');
+    expect(await tail.exited).toBe(0);
+  });
+
+  test('move takes what the selector matches, and a queue that is longer than a browse shows', async () => {
+    await fill('from', numbers(410));
+    await performed('send', { destination: 'few', body: 'a', properties: { n: 1 } }, side().connection);
+    await performed('send', { destination: 'few', body: 'b', properties: { n: 2 } }, side().connection);
+    const selected = await run('move', 'few', 'chosen', '--selector', 'n = 2');
+    expect(selected).toMatchObject({ code: 0, stdout: `Moved 1 message to queue chosen on ${side().url}.\n` });
+    expect([await bodies('few'), await bodies('chosen')]).toEqual([['a'], ['b']]);
+
+    const all = await run('move', 'from', 'to', '--json');
+    expect(JSON.parse(all.stdout)).toMatchObject({ count: 410, left: 0, complete: true });
+    expect(await bodies('from')).toEqual([]);
+    const received = await run('receive', 'to', '--count', '410', '--json');
+    expect(jsonLines(received.stdout).map(({ body }) => body)).toEqual(numbers(410));
+  });
+
+  test('a move at a low rate stops on Ctrl+C, and reports what it did', async () => {
+    await fill('slow', numbers(3));
+    await fill('slow.to', ['first']);
+    const move = start(['move', 'slow', 'slow.to', '--rate', '0.001', '--url', side().url], side().env);
+    await expect.poll(() => bodies('slow.to')).toEqual(['first', '0']);
+    await move.kill('SIGINT');
+    expect([await move.exited, move.output]).toEqual([3, expect.stringContaining('Moved 1 of 3 messages')]);
+    expect(await bodies('slow')).toEqual(['1', '2']);
+  });
+
+  test('retry sends dead letters back, and names those that it leaves', async () => {
+    await sendAll(side().connection, [deadLetter('dead', queue('origin'), 'a'), deadLetter('dead', null, 'b')]);
+    expect(await run('retry', 'dead')).toEqual({
+      code: 3,
+      stdout: '',
+      stderr: expect.stringMatching(/^Retried 1 of 2 messages .* does not say where it came from/),
+    });
+    expect([await bodies('origin'), await bodies('dead')]).toEqual([['a'], ['b']]);
+  });
+
+  test('purge needs --yes without a terminal', async () => {
+    await fill('purge', numbers(3));
+    const refused = await run('purge', 'purge');
+    expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(/deletes 3 messages.*--yes/s) });
+    expect(await bodies('purge')).toHaveLength(3);
+    expect(JSON.parse((await run('purge', 'purge', '--yes', '--json')).stdout)).toMatchObject({ removed: 3 });
+    expect(await bodies('purge')).toEqual([]);
+  });
+
+  test('a face that cannot stream gets pages, and receives into its result', async () => {
+    const { connection } = side();
+    await fill('paged', numbers(5));
+    const first = await performed('browse', { destination: 'paged', limit: 3 }, connection);
+    const second = await performed('browse', { destination: 'paged', limit: 3, cursor: first.next }, connection);
+    expect([...first.messages, ...second.messages].map(({ body }) => body)).toEqual(numbers(5));
+    expect(second.next).toBeUndefined();
+    const received = await performed('receive', { destination: 'paged', count: 2 }, connection);
+    expect(received).toMatchObject({ messages: [{ body: '0' }, { body: '1' }], timedOut: false });
+    expect(await bodies('paged')).toEqual(['2', '3', '4']);
+  });
+});
+
+describe('on ActiveMQ alone', () => {
+  const run = (...args: string[]) => cli([...args, '--url', activeMq.url], jolokiaEnv);
+
+  test('tail refuses a queue, and inspect a broker without a debugger', async () => {
+    await sendTexts(external, queue('kept'), ['a']);
+    expect(await run('tail', 'kept')).toMatchObject({ code: 1, stderr: expect.stringContaining('would consume') });
+    expect(await run('inspect')).toMatchObject({ code: 1, stderr: expect.stringContaining('Only the embedded') });
+    expect(await bodiesIn(external, 'kept')).toEqual(['a']);
+  });
+
+  test('retry asks before it publishes to subscribers that it cannot count', async () => {
+    await sendAll(external, [deadLetter('dead.news', topic('news'), 'a')]);
+    expect(await run('retry', 'dead.news')).toMatchObject({ code: 1, stderr: expect.stringMatching(/lost.*--yes/s) });
+    expect(await bodiesIn(external, 'dead.news')).toEqual(['a']);
+  });
+
+  test('retry goes past the browse limit once, though the dead letters come back', async () => {
+    const letters = numbers(405).map((text) => deadLetter('dead.many', queue('works'), text));
+    await sendAll(external, letters);
+    const retry = start(['retry', 'dead.many', '--url', activeMq.url, '--jolokia', activeMq.jolokia.url], jolokiaEnv);
+    await expect.poll(async () => (await bodiesIn(external, 'works').catch(() => [])).length).toBeGreaterThan(0);
+    await sendAll(external, [deadLetter('dead.many', queue('works'), 'again')]);
+    expect([await retry.exited, retry.output]).toEqual([0, expect.stringContaining('Retried 405 messages')]);
+    expect(await bodiesIn(external, 'dead.many')).toEqual(['again']);
+  });
+});
+
+describe('on the embedded broker alone', () => {
+  const run = (...args: string[]) => cli([...args, '--data', broker.dataFolder]);
+  const bodies = (name: string) => bodiesIn(embedded.connection, name);
+
+  test('purge asks on a terminal, and deletes only what it counted', async () => {
+    await sendTexts(embedded.connection, queue('asked'), ['a', 'b']);
+    const declined = await asked(['purge', 'asked', '--data', broker.dataFolder]);
+    declined.send('');
+    expect(await declined.exited).toBe(1);
+
+    const agreed = await asked(['purge', 'asked', '--data', broker.dataFolder]);
+    expect(agreed.output).toContain('This deletes 2 messages.');
+    await sendTexts(embedded.connection, queue('asked'), ['later']);
+    agreed.send('y');
+    expect(await agreed.exited).toBe(0);
+    expect(await bodies('asked')).toEqual(['later']);
+  });
+
+  test('tail leaves a queue as it is, and recent shows what was consumed', async () => {
+    const tail = start(['tail', 'watched.>', '--count', '2', '--url', broker.url], LOGIN);
+    await expect.poll(() => tail.output).toContain('Watching');
+    await sendTexts(embedded.connection, queue('watched.a'), ['one', 'two']);
+    expect((await tail.finish()).map((line) => line.split(' ').at(-1))).toEqual(['one', 'two']);
+    const received = await performed('receive', { destination: 'watched.a', count: 2 });
+    expect(received.messages).toMatchObject([{ deliveryCount: 1 }, { deliveryCount: 1 }]);
+    expect(jsonLines((await run('recent', 'watched.a', '--json')).stdout)).toMatchObject([
+      { body: 'one' },
+      { body: 'two' },
+    ]);
+    expect(await performed('tail', { destination: 'quiet', count: 1, timeout: 1 })).toMatchObject({ timedOut: true });
+  });
+
+  test('receive over STOMP leaves a body that STOMP cannot show', async () => {
+    await performed('send', { destination: 'maps', body: { a: 1 } });
+    const { code, stderr } = await cli(['receive', 'maps', '--url', broker.stompUrl], LOGIN);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('was not consumed')]);
+    expect(await bodies('maps')).toEqual([{ a: 1 }]);
+  });
+
+  test('list shows scheduled messages, clients a connection, and why-waiting the reason', async () => {
+    await performed('send', { destination: 'later', body: 'a', properties: { AMQ_SCHEDULED_DELAY: 3_600_000 } });
+    await performed('send', { destination: 'unheard', body: 'a' });
+    expect((await run('list')).stdout).toMatch(/^SCHEDULED FOR +MESSAGES +NEXT DUE\nqueue:\/\/later +1 +\d{4}-/m);
+    expect(await performed('list', {})).toMatchObject({ scheduled: 1, scheduledTo: [{ count: 1 }] });
+    expect(JSON.parse((await run('why-waiting', 'unheard', '--json')).stdout).reason).toBe('no-consumer');
+    for (const name of ['inspect', 'clients']) await performed(name, {});
+    await performed('flow', { text: 'a' });
+
+    const { rawStomp } = await import('../broker/raw-stomp.ts');
+    const client = await rawStomp(broker.stompPort, { login: 'app', passcode: 's3cret', 'client-id': 'billing' });
+    client.send('SUBSCRIBE', { id: '1', destination: '/queue/bills', selector: 'n > 1' });
+    await expect.poll(async () => (await run('clients')).stdout).toMatch(/^queue:\/\/bills +billing +\d+ +0 +n > 1$/m);
+  });
+
+  test('send keeps to a rate, and says how far it got', async () => {
+    writeFileSync(path.join(folder, 'three.jms.yaml'), 'to: rated\ncopies: 3\ntext: a\n');
+    await sendTexts(embedded.connection, queue('rated'), ['first']);
+    const send = start(['send', 'three.jms.yaml', '--rate', '0.001', '--json', '--data', broker.dataFolder]);
+    await expect.poll(() => bodies('rated')).toEqual(['first', 'a']);
+    await send.kill('SIGINT');
+    expect([await send.exited, JSON.parse(send.lines[0])]).toMatchObject([3, { count: 3, sent: 1 }]);
+  });
+
+  test('bad input is named before any broker is needed', async () => {
+    const cases = [
+      [['receive', 'a', '--count', ''], '--count: It must be a number.'],
+      [['move', 'a', 'b.>'], 'TO: "b.>" has a wildcard'],
+      [['tail', 'a', '--timeout', 'soon'], '--timeout: A duration is'],
+    ];
+    for (const [args, error] of cases) {
+      const result = await cli([...args, '--data', path.join(folder, 'none')]);
+      expect(result).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining(error) });
+    }
+  });
+
+  test('a URL or JMS_URL finds the broker, and a JMS_URL whose broker has gone finds no other', async () => {
+    const url = `tcp://localhost:${broker.port}`;
+    expect(await cli(['inspect', '--url', url])).toMatchObject({ code: 0 });
+    const env = { JMS_WORKBENCH_HOME: process.env.JMS_WORKBENCH_HOME };
+    const found = await openConnection({}, { env: { ...env, JMS_URL: url } });
+    onTestFinished(found.close);
+    expect(found.connection.dataFolder).toBe(embedded.connection.dataFolder);
+    const gone = openConnection({}, { env: { JMS_URL: `tcp://127.0.0.1:${await freePort()}` } });
+    await expect(gone).rejects.toThrow('No embedded broker is running at JMS_URL');
+  });
+});
+
+describe('--connection', () => {
+  const inside = path.join(folder, 'project', 'src');
+  function save(...connections: object[]) {
+    mkdirSync(inside, { recursive: true });
+    mkdirSync(path.join(inside, '../.vscode'), { recursive: true });
+    writeFileSync(path.join(inside, '../.vscode/settings.json'), JSON.stringify({ 'jms.connections': connections }));
+  }
+  async function run(args: string[], env = {}) {
+    const program = start([...args, '--connection', 'Staging'], env, inside);
+    return { code: await program.exited, output: program.output };
+  }
+
+  test.each([
+    ['ActiveMQ', () => [activeMq.url, external]],
+    ['the embedded broker', () => [broker.url, embedded.connection]],
+  ])('holds the read-only mark on %s', async (_name, side) => {
+    const [url, connection] = side();
+    save({ name: 'Staging', url, readOnly: true });
+    await sendTexts(connection, queue('guarded'), ['a']);
+    expect(await run(['browse', 'guarded'])).toEqual({ code: 0, output: expect.stringContaining('text  a') });
+    for (const args of [['purge', 'guarded', '--yes'], ['receive', 'guarded']]) {
+      expect(await run(args)).toEqual({ code: 1, output: 'Staging is read-only, so nothing was changed.\n' });
+    }
+    expect(await bodiesIn(connection, 'guarded')).toEqual(['a']);
+  });
+
+  test('logs in only where JMS_PASSWORD_FOR says', async () => {
+    save({ name: 'Staging', url: broker.url, user: 'app' });
+    const { JMS_PASSWORD } = LOGIN;
+    expect(await run(['list'], { JMS_PASSWORD })).toEqual({
+      code: 1,
+      output: expect.stringContaining(`set JMS_PASSWORD_FOR to "${broker.url}"`),
+    });
+    expect(await run(['list'], { JMS_PASSWORD, JMS_PASSWORD_FOR: broker.url })).toMatchObject({ code: 0 });
+  });
+
+  test('sends no password to an address that only the settings name', async () => {
+    let heard = '';
+    const listener = createServer((socket) =>
+      socket.once('data', (bytes) => {
+        heard += bytes;
+        socket.destroy();
+      }),
+    ).listen(0, '127.0.0.1');
+    await once(listener, 'listening');
+    onTestFinished(() => void listener.close());
+    const address = `127.0.0.1:${listener.address().port}`;
+    const env = { ...LOGIN, JMS_JOLOKIA_PASSWORD: 's3cret', JMS_PASSWORD_FOR: activeMq.url };
+    save({ name: 'Staging', url: `stomp://${address}`, user: 'app' });
+    await run(['list'], env);
+    expect(heard).toContain('login:app');
+    save({ name: 'Staging', url: activeMq.url, jolokia: { url: `http://${address}/api/jolokia`, user: 'app' } });
+    expect((await run(['list'], env)).output).toContain('Your password was not sent');
+    expect(heard).toContain('/api/jolokia');
+    expect(heard).not.toContain('s3cret');
+    expect(heard).not.toContain(btoa('app:s3cret'));
+  });
+});
