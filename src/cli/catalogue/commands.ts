@@ -2,6 +2,7 @@ import { FileExistsError } from '../../files/whole-file';
 import { formatDestination } from '../../jms/destination';
 import { counted, formatNumber } from '../../jms/wording';
 import { flow, inspect, whyWaiting } from '../../operations/catalogue/debugging';
+import { toJson } from '../../operations/catalogue/message-json';
 import { clients, list } from '../../operations/catalogue/overview';
 import { browse, exportQueue, recent } from '../../operations/catalogue/reading';
 import { receive, tail } from '../../operations/catalogue/receiving';
@@ -10,10 +11,8 @@ import { move, purge, retry } from '../../operations/catalogue/transfers';
 import { flowAnswerLines } from '../../operations/text/flows';
 import { inspectionLines } from '../../operations/text/inspection';
 import { type CatalogueCommand, defineCommand } from './command';
+import { TESTING_COMMANDS } from './testing-commands';
 import { clientLines, listLines, previewLine, wholeLine } from './text';
-
-/** The descriptions of the commands that only hold others. */
-export const GROUPS: Record<string, string> = {};
 
 /** For a change that reports in `text`: on standard output if it is complete, and else on standard error. */
 const reported = {
@@ -103,7 +102,7 @@ export const COMMANDS: CatalogueCommand[] = [
     name: 'receive',
     operation: receive,
     positional: ['destination'],
-    messageLine: wholeLine,
+    messageLine: (message) => wholeLine(toJson(message)),
     notes: ({ count, timedOut, notes }, input) => [
       ...notes,
       timedOut &&
@@ -113,7 +112,7 @@ export const COMMANDS: CatalogueCommand[] = [
     exits: { timedOut: 'if fewer messages arrived than were asked for' },
   }),
   defineCommand({ name: 'purge', operation: purge, positional: ['destination'], asks: true, ...reported }),
-  defineCommand({ name: 'move', operation: move, positional: ['from', 'to'], ...reported }),
+  defineCommand({ name: 'move', operation: move, positional: ['from', 'to'], asks: true, ...reported }),
   defineCommand({ name: 'retry', operation: retry, positional: ['queue'], asks: true, ...reported }),
   defineCommand({ name: 'inspect', operation: inspect, lines: inspectionLines }),
   defineCommand({
@@ -130,4 +129,5 @@ export const COMMANDS: CatalogueCommand[] = [
     exit: ({ flows }) => (flows.length === 0 ? 'failed' : undefined),
     exits: { failed: 'if no flow matches' },
   }),
+  ...TESTING_COMMANDS,
 ];

@@ -2,6 +2,7 @@ import type { Connection } from '../../bridge/connection';
 import { within } from '../../bridge/messaging/waiting';
 import { messageOf } from '../../jms/errors';
 import type { Message } from '../../jms/message';
+import { WaitTimeoutError } from '../../jms/testing';
 import { checkConnection, checkInput, type OperationContext, perform } from '../../operations/catalogue';
 import { toJson } from '../../operations/catalogue/message-json';
 import { openConnection, type Target } from '../../operations/connections/open';
@@ -70,7 +71,7 @@ export async function execute(
       if (process.stdout.writableLength > 0) process.exit();
       return;
     }
-    if (!(error instanceof Error && error.name === 'WaitTimeoutError')) throw error;
+    if (!(error instanceof WaitTimeoutError)) throw error;
     note(messageOf(error));
     process.exitCode = EXIT.timedOut;
     return;

@@ -4,10 +4,11 @@ import { InputError } from '../../operations/catalogue';
 import type { Target } from '../../operations/connections/open';
 import { EXIT } from '../exit-codes';
 import type { CatalogueCommand } from './command';
-import { COMMANDS, GROUPS } from './commands';
+import { COMMANDS } from './commands';
 import { addConnectOptions } from '../connect-options';
 import { execute } from './execute';
 import { parametersOf } from './parameters';
+import { GROUPS } from './testing-commands';
 
 /** Adds a command for each row of the table. */
 export function addCatalogueCommands(program: Command): void {

@@ -23,7 +23,14 @@ type Schema = z.core.JSONSchema.JSONSchema;
 /** A command prints everything, so it has no use for the fields that bound a result. */
 const BOUNDS = ['limit', 'cursor', 'maxChars'];
 
-const VALUE_NAMES: Record<string, string> = { selector: 'S', timeout: 'T', delay: 'T' };
+const WORDS: Record<string, string> = { properties: 'property', ms: 'duration' };
+const VALUE_NAMES: Record<string, string> = {
+  selector: 'S',
+  timeout: 'T',
+  delay: 'T',
+  to: 'DESTINATION',
+  'reply-to': 'DESTINATION',
+};
 
 /** The arguments in their order, and then the options. */
 export function parametersOf({ operation, positional = [] }: CatalogueCommand): Parameter[] {
@@ -39,22 +46,20 @@ function parameterOf(field: string, schema: Schema, positional: boolean, require
   const isSwitch = types.includes('boolean');
   const isNumber = !types.includes('string') && types.some((type) => type === 'number' || type === 'integer');
   const repeated = types.includes('object');
-  // A duration is typed with its unit, so `timeoutMs` is --timeout. `properties` takes one --property at a time.
-  const word = field
-    .replace(/Ms$/, '')
-    .replace(/^properties$/, 'property')
-    .replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  // A duration is typed with its unit, so `timeoutMs` is --timeout.
+  const word = WORDS[field] ?? field.replace(/Ms$/, '').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  const turnsOff = isSwitch && schema.default === true;
   const choices = schema.enum ? `: ${schema.enum.join(', ')}` : '';
   const byDefault = isSwitch || schema.default === undefined ? '' : ` (default: ${String(schema.default)})`;
   const valueName = repeated ? 'NAME=VALUE' : (VALUE_NAMES[word] ?? (isNumber ? 'N' : word.toUpperCase()));
   return {
     field,
-    name: positional ? word.toUpperCase() : `--${word}`,
+    name: positional ? word.toUpperCase() : `--${turnsOff ? 'no-' : ''}${word}`,
     valueName: positional || isSwitch ? undefined : valueName,
     positional,
     required,
     repeated,
-    description: `${schema.description ?? ''}${choices}${byDefault}${repeated ? '; can be repeated' : ''}`,
+    description: `${turnsOff ? 'turns off the default, which is to ' : ''}${schema.description ?? ''}${choices}${byDefault}${repeated ? '; can be repeated' : ''}`,
     toJson(typed) {
       if (repeated) return Object.fromEntries((typed as string[]).map((pair) => splitPair(field, pair)));
       // Anything else stays text, which the schema refuses. `Number` would read an empty text as 0.

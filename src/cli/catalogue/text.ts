@@ -1,6 +1,6 @@
 import type { Message } from '../../jms/message';
 import { summarize } from '../../jms/summary';
-import { toJson } from '../../operations/catalogue/message-json';
+import type { MessageJson } from '../../operations/catalogue/message-json';
 import type { ResultOf } from '../../operations/catalogue/operation';
 import type { clients, list } from '../../operations/catalogue/overview';
 import { separated, table } from './table';
@@ -23,8 +23,7 @@ export function previewLine(message: Message): string {
 }
 
 /** Cuts nothing, since the line of a received message is its only copy. */
-export function wholeLine(message: Message): string {
-  const json = toJson(message);
+export function wholeLine(json: MessageJson): string {
   const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
   const headers = {
     JMSCorrelationID: json.correlationId,

@@ -5,6 +5,7 @@ import { type Destination, formatDestination, isTopic, sameDestination } from '.
 import type { Finding } from '../../jms/findings';
 import type { Flow, FlowSummary } from '../../jms/flows';
 import { findDestination, type Overview } from '../../jms/overview';
+import type { Stub } from '../../jms/testing';
 import { listOf } from '../../jms/wording';
 import { listApplications } from '../applications';
 import { destination, listPaging, next, objectOf, pageOf } from './fields';
@@ -28,16 +29,18 @@ export const inspect = defineOperation({
     held: z.array(objectOf<HeldMessage>('a message that a breakpoint holds')),
     paused: z.array(objectOf<Destination>('a paused queue')),
     faults: z.array(objectOf<Fault>('an armed fault')),
+    stubs: z.array(objectOf<Stub>('a stub')),
     applications: z.array(application),
     waiting: z.array(waiting).describe('why messages wait in the fullest queues and durable subscriptions'),
     next,
   }),
   async run({ debugging, management }, input, context) {
     const [state, overview] = await Promise.all([debugging!.state(), management.overview(context)]);
-    const { transactions, findings, breakpoints, held, paused, faults } = state;
+    const { transactions, findings, breakpoints, held, paused, faults, stubs } = state;
     const applications = listApplications(overview) ?? [];
     const waiting = await explainWaiting(debugging!, overview);
-    return pageOf({ transactions, findings, breakpoints, held, paused, faults, applications, waiting }, input, context);
+    const lists = { transactions, findings, breakpoints, held, paused, faults, stubs, applications, waiting };
+    return pageOf(lists, input, context);
   },
 });
 

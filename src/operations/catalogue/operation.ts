@@ -16,6 +16,8 @@ export interface OperationContext {
   confirm?: (question: string) => Promise<void>;
   /** Set by a face that can show a result of any size. `limit` and `cursor` are then ignored. */
   unpaged?: boolean;
+  /** The most characters of JSON that the face can show. What would be consumed beyond that is refused instead. */
+  maxResultChars?: number;
   /**
    * Takes each whole message as it is read, in place of the result's `messages`. A received message is acknowledged
    * only after this has resolved.

@@ -38,6 +38,7 @@ export const list = defineOperation({
         consumers: count,
         producers: count,
         uncommitted: count,
+        policy: z.array(z.string()).nullish().describe('what a configuration file sets for it'),
       }),
     ),
     durables: z

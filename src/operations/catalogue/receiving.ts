@@ -32,12 +32,12 @@ export const receive = defineOperation({
     notes: z.array(z.string()),
   }),
   async run(connection, { destination, count: wanted, timeout, selector }, context) {
-    const { signal, onMessage, progress } = context;
+    const { signal, onMessage, progress, maxResultChars = Infinity } = context;
     checkFitsResult(wanted, context);
     checkAllowed(connection, destination.kind === 'topic' ? 'subscribe' : 'receive');
     const messages: MessageJson[] = [];
     const notes: string[] = [];
-    let count = 0;
+    let [count, chars] = [0, 0];
     await withSession(connection, { mode: 'client', signal }, async (session) => {
       const consumer = await session.createConsumer({ destination, selector, returnsUndelivered: true, signal });
       for (; count < wanted; count++) {
@@ -51,6 +51,12 @@ export const receive = defineOperation({
           await session.acknowledge();
           progress?.(`Received ${counted(count + 1)}`);
         } else {
+          chars += JSON.stringify(json).length;
+          if (chars > maxResultChars) {
+            throw new Error(
+              'These messages are too large to show whole here, so none was consumed. Ask for fewer, or browse them.',
+            );
+          }
           messages.push(json);
         }
       }

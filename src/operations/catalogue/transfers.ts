@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { Connection } from '../../bridge/connection';
-import { type Destination, sameDestination } from '../../jms/destination';
+import { type Destination, isTopic, sameDestination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
+import { findDestination } from '../../jms/overview';
 import type { MessageSummary } from '../../jms/summary';
 import { counted, formatNumber } from '../../jms/wording';
 import { findQueue, readMessages } from '../read-messages';
@@ -55,9 +56,16 @@ export const move = defineOperation({
   effect: 'changes',
   input: z.strictObject({ from: queueTo('move'), to: destination, selector, rate }),
   result: transferResult,
-  run(connection, { from, to, selector, rate }, context) {
+  async run(connection, { from, to, selector, rate }, context) {
     if (sameDestination(from, to)) throw new InputError('to', 'The messages are there already.');
     const target = { connection, destination: to };
+    if (isTopic(to) && context.confirm) {
+      const { destinations } = await connection.management.overview(context);
+      if (!findDestination(destinations, to)?.consumers) {
+        const risk = `No subscriber of ${describePlace(target)} is known. Without one, the messages are lost.`;
+        await context.confirm(`${risk} Move them?`);
+      }
+    }
     return transferAll(connection, context, {
       queue: from,
       selector,

@@ -5,6 +5,7 @@ import { counted } from '../../jms/wording';
 import type { ListedApplication } from '../applications';
 
 type Inspection = Pick<DebugState, 'transactions' | 'findings' | 'breakpoints' | 'held' | 'paused' | 'faults'> & {
+  stubs?: DebugState['stubs'];
   applications: ListedApplication[];
   waiting: { name: string; text: string }[];
 };
@@ -18,6 +19,7 @@ export function inspectionLines({
   held,
   paused,
   faults,
+  stubs = [],
 }: Inspection): string[] {
   const armed = [
     ...breakpoints.map(
@@ -30,6 +32,7 @@ export function inspectionLines({
     ),
     ...paused.map((queue) => `Paused: ${formatDestination(queue)}`),
     ...faults.map(({ description }) => `Fault: ${description}`),
+    ...stubs.map(({ description }) => `Stub: ${description}`),
   ];
   const optional = (title: string, items: string[][]): string[] =>
     items.length > 0 ? ['', ...section(title, items)] : [];

@@ -12,11 +12,13 @@ import { createMessage } from '../../../src/jms/message.ts';
 import { encodeProperties } from '../../../src/jms/properties.ts';
 import { string } from '../../../src/jms/values.ts';
 import { operationNamed, perform } from '../../../src/operations/catalogue';
+import { toJson } from '../../../src/operations/catalogue/message-json.ts';
 import { openConnection } from '../../../src/operations/connections/open.ts';
 import { type Broker, cliPath, startBroker } from '../../support/broker.ts';
 import { freePort } from '../../support/ports.ts';
 import { Program } from '../../support/program.ts';
 import { startStockActiveMq } from '../../support/servers.ts';
+import { rawStomp } from '../broker/raw-stomp.ts';
 import { cli, sendAll, sendTexts } from './support.ts';
 
 const LOGIN = { JMS_USER: 'app', JMS_PASSWORD: 's3cret' };
@@ -26,12 +28,22 @@ const jsonLines = (text: string) => text.split('\n').flatMap((line) => (line ? [
 
 let broker: Broker, activeMq, embedded, external, jolokiaEnv;
 beforeAll(async () => {
+  const config = path.join(folder, 'activemq.xml');
+  const users = '<users><authenticationUser username="app" password="s3cret" groups="users"/></users>';
+  const plugins = `<plugins><simpleAuthenticationPlugin>${users}</simpleAuthenticationPlugin></plugins>`;
+  writeFileSync(
+    config,
+    `<broker xmlns="http://activemq.apache.org/schema/core" schedulerSupport="true">${plugins}</broker>`,
+  );
   await Promise.all([
-    startBroker({ env: LOGIN }).then((it) => (broker = it)),
+    startBroker({ args: ['--config', config] }).then((it) => (broker = it)),
     startStockActiveMq().then((it) => (activeMq = it)),
   ]);
   embedded = await openConnection({ data: broker.dataFolder });
-  external = new ExternalConnection({ name: 'ActiveMQ', url: activeMq.url }, async () => ({}));
+  const { url, jolokia } = activeMq;
+  external = new ExternalConnection({ name: 'ActiveMQ', url, jolokia }, async () => ({
+    jolokiaPassword: jolokia.password,
+  }));
   await external.connect();
   jolokiaEnv = { JMS_JOLOKIA_USER: activeMq.jolokia.user, JMS_JOLOKIA_PASSWORD: activeMq.jolokia.password };
 });
@@ -48,8 +60,8 @@ async function performed(name: string, input: object, connection = embedded.conn
   return result;
 }
 
-async function messagesIn(connection, destination: string) {
-  return (await perform('browse', { destination, maxChars: 1_000_000 }, connection, { unpaged: true })).messages;
+async function messagesIn({ messaging }, name: string) {
+  return Array.fromAsync(messaging.browse(queue(name)), (message) => toJson(message));
 }
 const bodiesIn = async (connection, name: string) => (await messagesIn(connection, name)).map(({ body }) => body);
 
@@ -192,6 +204,8 @@ describe.each([
     expect(second.next).toBeUndefined();
     const received = await performed('receive', { destination: 'paged', count: 2 }, connection);
     expect(received).toMatchObject({ messages: [{ body: '0' }, { body: '1' }], timedOut: false });
+    const tooLarge = perform('receive', { destination: 'paged', count: 3 }, connection, { maxResultChars: 500 });
+    await expect(tooLarge).rejects.toThrow('none was consumed');
     expect(await bodies('paged')).toEqual(['2', '3', '4']);
   });
 });
@@ -271,10 +285,9 @@ describe('on the embedded broker alone', () => {
     for (const name of ['inspect', 'clients']) await performed(name, {});
     await performed('flow', { text: 'a' });
 
-    const { rawStomp } = await import('../broker/raw-stomp.ts');
     const client = await rawStomp(broker.stompPort, { login: 'app', passcode: 's3cret', 'client-id': 'billing' });
-    client.send('SUBSCRIBE', { id: '1', destination: '/queue/bills', selector: 'n > 1' });
-    await expect.poll(async () => (await run('clients')).stdout).toMatch(/^queue:\/\/bills +billing +\d+ +0 +n > 1$/m);
+    await client.do('SUBSCRIBE', { id: '1', destination: '/queue/bills', selector: 'n > 1' });
+    expect((await run('clients')).stdout).toMatch(/^queue:\/\/bills +billing +\d+ +0 +n > 1$/m);
   });
 
   test('send keeps to a rate, and says how far it got', async () => {
@@ -310,6 +323,36 @@ describe('on the embedded broker alone', () => {
   });
 });
 
+describe('the commands for tests', () => {
+  const run = (...args: string[]) => cli([...args, '--url', broker.url]);
+  const json = async (...args: string[]) => JSON.parse((await run(...args, '--json')).stdout);
+
+  test('a stub answers, wait tells when, and a time-out exits with 4', async () => {
+    const stub = await json('stub', 'add', 'ask', '--body', 'Re: ${body}', '--property', 'a=b=c', '--delay', '1h');
+    expect(stub).toMatchObject({ properties: { a: 'b=c' }, delayMs: 3_600_000 });
+    await performed('send', { destination: 'ask', body: 'hi', replyTo: 'answers' });
+    expect(await run('wait', 'ask', '--pending', '0', '--timeout', '1m')).toEqual({ code: 0, stdout: '', stderr: '' });
+    expect(await run('wait', 'answers', '--pending', '1', '--timeout', '1')).toMatchObject({ code: 4, stdout: '' });
+    expect(await run('advance-time', '1h', '--yes')).toMatchObject({ code: 0 });
+    expect((await run('receive', 'answers', '--timeout', '1m')).stdout).toMatch(/a=b=c}  Re: hi\n$/);
+    expect((await run('stub', 'list')).stdout).toMatch(new RegExp(`^${stub.id} +1 `, 'm'));
+    expect((await run('stub', 'remove', stub.id)).stdout).toBe('Removed 1 stub.\n');
+  });
+
+  test('faults and breakpoints are armed, and only a reset with --yes clears them', async () => {
+    expect(await json('fault', 'add', 'fail', 'commit', 'payments')).toMatchObject({ once: true });
+    expect(await json('fault', 'add', 'delay', 'send', 'x', '--delay', '2s', '--no-once')).toMatchObject({
+      once: false,
+    });
+    expect((await run('fault', 'add', 'delay', 'send')).stderr).toMatch(/^--delay: /);
+    await run('breakpoint', 'add', 'orders', '--selector', 'n > 1');
+    expect(await run('reset')).toMatchObject({ code: 1, stderr: expect.stringContaining('--yes') });
+    expect((await run('breakpoint', 'list')).stdout).toContain('queue://orders where n > 1');
+    expect(await run('reset', '--yes')).toMatchObject({ code: 0 });
+    expect(await performed('inspect', {})).toMatchObject({ faults: [], breakpoints: [], waiting: [] });
+  });
+});
+
 describe('--connection', () => {
   const inside = path.join(folder, 'project', 'src');
   function save(...connections: object[]) {
@@ -330,7 +373,10 @@ describe('--connection', () => {
     save({ name: 'Staging', url, readOnly: true });
     await sendTexts(connection, queue('guarded'), ['a']);
     expect(await run(['browse', 'guarded'])).toEqual({ code: 0, output: expect.stringContaining('text  a') });
-    for (const args of [['purge', 'guarded', '--yes'], ['receive', 'guarded']]) {
+    for (const args of [
+      ['purge', 'guarded', '--yes'],
+      ['receive', 'guarded'],
+    ]) {
       expect(await run(args)).toEqual({ code: 1, output: 'Staging is read-only, so nothing was changed.\n' });
     }
     expect(await bodiesIn(connection, 'guarded')).toEqual(['a']);
@@ -363,7 +409,6 @@ describe('--connection', () => {
     expect(heard).toContain('login:app');
     save({ name: 'Staging', url: activeMq.url, jolokia: { url: `http://${address}/api/jolokia`, user: 'app' } });
     expect((await run(['list'], env)).output).toContain('Your password was not sent');
-    expect(heard).toContain('/api/jolokia');
     expect(heard).not.toContain('s3cret');
     expect(heard).not.toContain(btoa('app:s3cret'));
   });

@@ -98,7 +98,13 @@ describe('a message as JSON', () => {
   test('is bounded in every part, and says when it was cut', () => {
     const many = Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`p${n}`, n]));
     const long = 'x'.repeat(50_000);
-    for (const input of [{ body: long }, { body: many }, { body: [long, long] }, { properties: many }, { type: long }]) {
+    for (const input of [
+      { body: long },
+      { body: many },
+      { body: [long, long] },
+      { properties: many },
+      { type: long },
+    ]) {
       const json = back(input, 100);
       expect(json.cut).toBe(true);
       expect(JSON.stringify(json).length).toBeLessThan(1000);

@@ -26,7 +26,9 @@ test('settings are read as VS Code saves them, from the nearest folder that has 
 });
 
 test('a store is found from the workspace folder, and the list has no password', () => {
-  const root = workspace({ '.': settingsOf({ name: 'A', url: 'ssl://ann:s3cret@mq:1', tls: { trustStore: 'ca.pem' } }) });
+  const root = workspace({
+    '.': settingsOf({ name: 'A', url: 'ssl://ann:s3cret@mq:1', tls: { trustStore: 'ca.pem' } }),
+  });
   const folder = path.join(root, 'src');
   expect(findSavedConnection('A', folder).profile.tls.trustStore).toBe(path.join(root, 'ca.pem'));
   expect(listSavedConnections(folder).connections).toEqual([
@@ -36,7 +38,11 @@ test('a store is found from the workspace folder, and the list has no password',
 
 const entry = { name: 'A', url: 'tcp://mq:1' };
 test.each([
-  ['a missing comma', '{"jms.connections": [{"name": "A",\n"url": "tcp://mq:1"\n"readOnly": true}]}', /json:3: .*comma/],
+  [
+    'a missing comma',
+    '{"jms.connections": [{"name": "A",\n"url": "tcp://mq:1"\n"readOnly": true}]}',
+    /json:3: .*comma/,
+  ],
   ['a misspelled mark', settingsOf({ ...entry, readonly: true }), /unknown key "readonly"/],
   ['a mark in quotes', settingsOf({ ...entry, readOnly: 'true' }), /"readOnly" must be of the type boolean/],
   ['a name used twice', settingsOf(entry, { ...entry, readOnly: true }), /2 connections .* named "A"/],
