@@ -2,7 +2,7 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Login } from '../core';
 import type { ConfigElement } from './element';
-import type { ConfigFiles } from './files';
+import type { ConfigFiles } from './config-files';
 import { samePassword } from './login';
 import { type ModuleEntry, parseLoginConfig } from './login-config';
 import { replacePlaceholders } from './placeholders';

@@ -1,6 +1,6 @@
 // The syntax of JAAS's login.config.
 import { isUtf8 } from 'node:buffer';
-import { decode, positionsIn } from './files';
+import { decode, positionsIn } from './config-files';
 import { ConfigError, type Position } from './report';
 
 const FLAGS = ['required', 'requisite', 'sufficient', 'optional'] as const;

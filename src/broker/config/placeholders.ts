@@ -11,8 +11,8 @@ export class UnsetPlaceholder extends ConfigError {
 }
 
 /** Bounds the work for values that each name several others. */
-const MAX_REPLACEMENTS = 1000;
-const MAX_LENGTH = 1_000_000;
+const MAX_REPLACEMENTS = 100;
+const MAX_LENGTH = 65_536;
 
 /** Replaces `${name}` and `${name:default}` as Spring does: names, defaults and values may hold placeholders too. */
 export function replacePlaceholders(value: RawValue, lookUp: (name: string) => string | undefined): string {
@@ -27,7 +27,8 @@ export function replacePlaceholders(value: RawValue, lookUp: (name: string) => s
     for (let start = text.indexOf('${'); start >= 0; start = text.indexOf('${', done)) {
       const end = findOutsideBraces(text, '}', start + 2);
       if (end < 0) break;
-      if (++replacements > MAX_REPLACEMENTS || result.length > MAX_LENGTH) fail('Its placeholders expand too far.');
+      if (++replacements > MAX_REPLACEMENTS || result.length + text.length > MAX_LENGTH)
+        fail('Its placeholders expand too far.');
       result += text.slice(done, start) + valueOf(text.slice(start + 2, end), within);
       done = end + 1;
     }

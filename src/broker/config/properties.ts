@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { parseLines } from 'dot-properties';
-import { type ConfigFiles, decode } from './files';
+import { type ConfigFiles, decode } from './config-files';
 import type { Position } from './report';
 
 /** Reads a Java properties file. Java's own default is ISO 8859-1, but an editor saves UTF-8. */

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { readActiveMq } from './activemq';
 import type { PolicySettings } from './classic-policies';
 import type { Configuration } from './configuration';
-import { ConfigFiles } from './files';
+import { ConfigFiles } from './config-files';
 import { UnsetPlaceholder } from './placeholders';
 import { ConfigError, type ConfigReport, formatPosition, type ReportEntry, subjectOf } from './report';
 
@@ -12,6 +12,8 @@ export interface ConfigSource {
   defines: Record<string, string>;
   /** The process's own unless given. */
   environment?: Record<string, string | undefined>;
+  /** By absolute path, the text that an editor has in place of what is on disk. */
+  unsaved?: Map<string, string>;
 }
 
 type ReadConfiguration = Configuration & { report: ConfigReport };
@@ -20,7 +22,7 @@ const MAX_UNSET = 20;
 
 /** Throws a ConfigError if the file is broken or has something that refuses the start. */
 export function readConfiguration(source: ConfigSource, settings: PolicySettings = {}): Configuration {
-  const configuration = read(source, settings, new ConfigFiles(source.file));
+  const configuration = read(source, settings, new ConfigFiles(source.file, source.unsaved));
   const [first, ...others] = configuration.report.entries.filter(({ verdict }) => verdict === 'refused');
   if (!first) return configuration;
   const more = others.map((entry) => `\n${formatPosition(entry)}: ${subjectOf(entry)}: ${entry.reason}`);
@@ -29,7 +31,7 @@ export function readConfiguration(source: ConfigSource, settings: PolicySettings
 
 /** What a start with this file would apply, and what not. A broken file gives a report with an error. */
 export function reportOn(source: ConfigSource): ConfigReport {
-  const files = new ConfigFiles(source.file);
+  const files = new ConfigFiles(source.file, source.unsaved);
   try {
     return read(source, {}, files).report;
   } catch (error) {

@@ -1,9 +1,10 @@
 import { parseXml, XmlDocumentType, XmlElement, XmlError, XmlText } from '@rgrove/parse-xml';
 import { ConfigElement, type Resolve } from './element';
-import { decode, positionsIn, startOf } from './files';
+import { decode, positionsIn, startOf } from './config-files';
 import { ConfigError } from './report';
 
 const MAX_DEPTH = 64;
+export const MAX_ELEMENTS = 20_000;
 
 /** Parses a configuration file. The parser never reads a DTD or an entity from elsewhere. Throws a ConfigError. */
 export function parseConfigXml(file: string, bytes: Buffer, resolve: Resolve): ConfigElement {
@@ -15,9 +16,13 @@ export function parseConfigXml(file: string, bytes: Buffer, resolve: Resolve): C
   const at = positionsIn(file, text);
   const tooDeep = `Elements are nested more than ${MAX_DEPTH} deep.`;
 
+  let elementCount = 0;
+
   function convert(source: XmlElement, depth: number): ConfigElement {
     const position = at(source.start + 1, source.name.length);
     if (depth > MAX_DEPTH) throw new ConfigError(position, tooDeep);
+    if (++elementCount > MAX_ELEMENTS)
+      throw new ConfigError(position, `A file can have at most ${MAX_ELEMENTS} elements.`);
     const element = new ConfigElement(source.name.replace(/^.*:/, ''), position, resolve);
     // The parser gives no offsets for attributes. It has checked the tag, so this pattern finds each of them.
     const pattern = /(\s+)([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')/y;

@@ -10,7 +10,7 @@ import { rawOpenWire } from '../broker/raw-openwire.ts';
 import { rawStomp } from '../broker/raw-stomp.ts';
 
 const secured = `<broker dataDirectory="elsewhere">
-  <networkConnectors><networkConnector uri="static:(tcp://${peer})" password="hunter2"/></networkConnectors>
+  <networkConnectors><networkConnector uri="static:(tcp://\${peer})" password="hunter2"/></networkConnectors>
   <plugins>
     <simpleAuthenticationPlugin><users><authenticationUser username="ann" password="hunter2" groups="staff"/></users></simpleAuthenticationPlugin>
     <authorizationPlugin><map><authorizationMap><authorizationEntries>

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { locator } from '../../../src/broker/config/activemq/resources.ts';
-import type { ConfigFiles } from '../../../src/broker/config/files.ts';
+import type { ConfigFiles } from '../../../src/broker/config/config-files.ts';
 import { readConfiguration, reportOn } from '../../../src/broker/config/read.ts';
 import { queue, topic } from '../../../src/jms/destination.ts';
 import { readBroker, saveConfig, subjects } from '../../support/servers/read-config.ts';
@@ -39,6 +39,12 @@ describe('the report', () => {
       '6:19 bean missing',
       '8:4 import no-effect',
     ]);
+  });
+
+  it('reads what an editor has not saved yet', () => {
+    const source = saveConfig('<broker/>');
+    const unsaved = new Map([[source.file, '<?xml version="1.0" encoding="ISO-8859-1"?><broker><größe/></broker>']]);
+    expect(subjects(reportOn({ ...source, unsaved }), 'missing')).toEqual(['<größe>']);
   });
 
   it('judges a switch by its value', () => {
@@ -206,6 +212,12 @@ describe('files as they are saved', () => {
     ['<!DOCTYPE b [<!ENTITY e SYSTEM "other.txt">]><broker brokerName="&e;"/>', /^activemq.xml:1:\d+: .*entit/],
     ['<broker persistent="#{flag}"/>', /Spring expression/],
     ['<a>'.repeat(65) + '</a>'.repeat(65), /nested more than 64 deep/],
+    [`<broker>${'<a/>'.repeat(20_000)}</broker>`, /at most 20000 elements/],
+    [`<broker persistent="${'${'.repeat(200_000)}${'}'.repeat(200_000)}"/>`, /expand too far/],
+    [
+      `<beans>${[...Array(30).keys()].map((n) => `<list id="l${n + 1}">${`<ref bean="l${n}"/>`.repeat(9)}</list>`).join('')}</beans>`,
+      /References bring in/,
+    ],
     ['<a>'.repeat(200_000), /nested more than 64 deep/],
     [`<broker>${' '.repeat(3_000_000)}</broker>`, /larger than 2 MiB/],
   ])('refuses case %#', (text, error) => {

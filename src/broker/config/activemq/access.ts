@@ -1,7 +1,7 @@
 import { JmsError } from '../../../jms/errors';
 import type { Login, Rights } from '../../core';
 import type { ConfigElement } from '../element';
-import type { ConfigFiles } from '../files';
+import type { ConfigFiles } from '../config-files';
 import { type Authentication, type Domain, readDomain, type User } from '../jaas';
 import { type Access, invalidLogin, samePassword } from '../login';
 import { readAuthorization, splitGroups } from './authorization';

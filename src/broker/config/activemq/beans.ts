@@ -1,5 +1,6 @@
 // Spring has several ways to write the same bean. This file rewrites them all to XBean's, which the readers expect.
 import { ConfigElement } from '../element';
+import { MAX_ELEMENTS } from '../xml';
 
 /** The classes whose XBean element is not simply their name. */
 const ELEMENT_NAMES: Record<string, string> = {
@@ -73,8 +74,14 @@ function rewriteProperty(bean: ConfigElement, property: ConfigElement, name: str
 
 /** Puts the beans in the places that refer to them: `a="#id"`, `a-ref="id"` and `<ref bean="id"/>`. */
 export function linkBeans(root: ConfigElement, byId: Map<string, ConfigElement>): void {
-  const beansOf = (target: ConfigElement): ConfigElement[] =>
-    target.name === 'list' ? target.applied().elements : [target];
+  let linked = 0;
+  function beansOf(target: ConfigElement): ConfigElement[] {
+    const beans = target.name === 'list' ? target.applied().elements : [target];
+    // Lists that refer to lists could multiply without end.
+    if ((linked += beans.length) > MAX_ELEMENTS)
+      throw target.error(`References bring in more than ${MAX_ELEMENTS} beans.`);
+    return beans;
+  }
   for (const element of root.descendants()) {
     element.elements = element.elements.flatMap((child) => {
       const id = ['bean', 'local', 'component-id'].map((attribute) => written(child, attribute)).find(Boolean);

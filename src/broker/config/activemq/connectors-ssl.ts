@@ -2,7 +2,7 @@ import type { X509Certificate } from 'node:crypto';
 import { parseKeyStore } from '../../../wire/key-stores/parse';
 import { explainFailure, type Identity, identityIn, type KeyStore } from '../../../wire/key-stores/store-contents';
 import type { ConfigElement } from '../element';
-import type { ConfigFiles } from '../files';
+import type { ConfigFiles } from '../config-files';
 import type { Locate } from './spring';
 
 /** A broker's `<sslContext>`. A store is opened only if a connector needs it. */

@@ -1,6 +1,6 @@
 import { type Connector, type ProtocolName, USUAL_PORTS } from '../../servers/connector';
 import type { ConfigElement } from '../element';
-import type { ConfigFiles } from '../files';
+import type { ConfigFiles } from '../config-files';
 import { readUriOptions } from './connectors-options';
 import { SslContext } from './connectors-ssl';
 import type { Locate } from './spring';

@@ -2,7 +2,7 @@ import type { PolicyFor } from '../../core';
 import type { PolicySettings } from '../classic-policies';
 import type { Configuration, Support } from '../configuration';
 import type { ConfigElement } from '../element';
-import type { ConfigFiles } from '../files';
+import type { ConfigFiles } from '../config-files';
 import { ConfigError } from '../report';
 import { readAccess } from './access';
 import { judgeBrokerSettings } from './broker-settings';

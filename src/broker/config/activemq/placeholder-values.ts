@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { ConfigElement, RawValue } from '../element';
-import type { ConfigFiles } from '../files';
+import type { ConfigFiles } from '../config-files';
 import { replacePlaceholders } from '../placeholders';
 import { readProperties } from '../properties';
 import { ConfigError } from '../report';
@@ -25,8 +25,8 @@ export class PlaceholderValues {
   readonly #incomplete = new Map<ConfigElement, string>();
   /** The names that property files have in encrypted form. */
   readonly #encrypted = new Set<string>();
-  /** The placeholders that were given their default. */
-  readonly #defaulted = new Set<string>();
+  /** The placeholders for which no value was found. */
+  readonly #notFound = new Set<string>();
 
   constructor(
     defines: Record<string, string>,
@@ -53,7 +53,8 @@ export class PlaceholderValues {
   }
 
   readonly resolve = (value: RawValue): string => {
-    if (/#\{.*\}/s.test(value.text)) {
+    const expression = value.text.indexOf('#{');
+    if (expression >= 0 && value.text.includes('}', expression)) {
       throw new ConfigError(value.position, 'A Spring expression, #{…}, is not evaluated. Use a ${…} placeholder.');
     }
     return replacePlaceholders(value, (name) => {
@@ -62,7 +63,7 @@ export class PlaceholderValues {
       if (found === undefined && this.#encrypted.has(name)) {
         throw new ConfigError(value.position, `\${${name}} is encrypted. Give its plain value with --define.`);
       }
-      if (found === undefined) this.#defaulted.add(name);
+      if (found === undefined) this.#notFound.add(name);
       return found;
     });
   };
@@ -152,16 +153,16 @@ export class PlaceholderValues {
       this.#incomplete.set(configurer, error.reason);
       return [];
     } finally {
-      this.#defaulted.clear();
+      this.#notFound.clear();
     }
   }
 
-  /** Call this once everything is read: an absent property file matters only if a default took a value's place. */
+  /** Call this once everything is read: an absent property file matters only if a value was not found elsewhere. */
   judgeConfigurers(): void {
     for (const [configurer, cause] of this.#incomplete) {
-      const names = [...this.#defaulted].map((name) => `\${${name}}`).join(', ');
-      if (names) configurer.missing(`${cause} The default is used for ${names}.`);
-      else configurer.applied(`${cause} The broker needs no value from that file.`);
+      const names = [...this.#notFound].map((name) => `\${${name}}`).join(', ');
+      if (names) configurer.missing(`${cause} That file may have had a value for ${names}.`);
+      else configurer.applied(`${cause} No value comes from that file.`);
     }
   }
 }

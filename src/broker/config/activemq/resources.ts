@@ -1,5 +1,5 @@
 import { basename, parse, resolve } from 'node:path';
-import type { ConfigFiles } from '../files';
+import type { ConfigFiles } from '../config-files';
 
 /** The path of a Spring resource such as `file:${activemq.conf}/broker.ks`. Undefined if it is not on this machine. */
 export type Locate = (resource: string) => string | undefined;

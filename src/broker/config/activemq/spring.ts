@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { ConfigElement } from '../element';
-import type { ConfigFiles } from '../files';
+import type { ConfigFiles } from '../config-files';
 import { ConfigError, type Position } from '../report';
 import { parseConfigXml } from '../xml';
 import { classOf, linkBeans, rewriteBeans } from './beans';

@@ -12,13 +12,16 @@ export class ConfigFiles {
   readonly folder: string;
   /** Every file that was read or looked for. */
   readonly paths = new Set<string>();
+  readonly #unsaved: Map<string, string>;
 
-  constructor(mainFile: string) {
+  constructor(mainFile: string, unsaved = new Map<string, string>()) {
+    this.#unsaved = unsaved;
     this.folder = dirname(resolve(mainFile));
   }
 
   exists(file: string): boolean {
     this.paths.add(file);
+    if (this.#unsaved.has(file)) return true;
     try {
       return statSync(file).isFile();
     } catch {
@@ -29,8 +32,11 @@ export class ConfigFiles {
   /** Throws a ConfigError at `namedAt`, the place that asks for the file. */
   read(file: string, namedAt: Position = startOf(file)): Buffer {
     if (!this.exists(file)) throw new ConfigError(namedAt, `There is no file ${file}.`);
+    const text = this.#unsaved.get(file);
     try {
-      if (statSync(file).size <= MAX_FILE_BYTES) return readFileSync(file);
+      // The byte order mark overrules an encoding that the text declares.
+      const typed = text === undefined ? undefined : Buffer.from(text.replace(/^\ufeff?/, '\ufeff'));
+      if ((typed?.length ?? statSync(file).size) <= MAX_FILE_BYTES) return typed ?? readFileSync(file);
     } catch (error) {
       throw new ConfigError(namedAt, `The file cannot be read: ${messageOf(error)}.`);
     }
