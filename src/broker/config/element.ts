@@ -153,7 +153,8 @@ export class ConfigElement {
   }
 
   #judge(judgement: Judgement, attributes: string[]): this {
-    if (attributes.length === 0) this.#judgement = judgement;
+    // No later verdict may lift a refusal.
+    if (attributes.length === 0 && this.#judgement?.verdict !== 'refused') this.#judgement = judgement;
     for (const attribute of attributes) this.#attributeJudgements.set(attribute, judgement);
     return this;
   }

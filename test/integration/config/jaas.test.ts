@@ -11,7 +11,7 @@ const stores = await certificates();
 
 /** Pairs of a policy entry and the queues for which it wins. Each entry has a dead-letter queue of its own. */
 const WINNERS = {
-  '>': ['z.z'],
+  default: ['z.z'],
   'a.>': ['a', 'a.x.y'],
   'a.b.>': ['a.b.x'],
   'a.b.c': ['a.b.c'],
@@ -21,7 +21,7 @@ const WINNERS = {
   'c.*': ['c.x'],
   'd.1,d.2.>': ['d.2.x'],
 };
-const entries = Object.keys(WINNERS).map(
+const [defaultEntry, ...entries] = Object.keys(WINNERS).map(
   (name, index) => `<policyEntry queue="${name}"><deadLetterStrategy><sharedDeadLetterStrategy>
     <deadLetterQueue><queue physicalName="open.dead${index}"/></deadLetterQueue>
   </sharedDeadLetterStrategy></deadLetterStrategy></policyEntry>`,
@@ -49,7 +49,8 @@ const file = {
     'subjects.properties': 'billing=CN=client\n',
   },
   elements: `
-    <destinationPolicy><policyMap><policyEntries>${entries.join('')}</policyEntries></policyMap></destinationPolicy>
+    <destinationPolicy><policyMap><policyEntries>${entries.join('')}</policyEntries>
+      <defaultEntry>${defaultEntry}</defaultEntry></policyMap></destinationPolicy>
     <plugins>
       <jaasDualAuthenticationPlugin configuration="shop" sslConfiguration="certificates"/>
       <authorizationPlugin><map><authorizationMap>

@@ -63,6 +63,11 @@ describe('a rule about access that cannot be applied', () => {
     expect(() => readBroker(elements, attributes)).toThrow(cause);
   });
 
+  it('refuses a plugin with two domains if only one of them can be applied', () => {
+    const dual = '<plugins><jaasDualAuthenticationPlugin configuration="absent" sslConfiguration="a"/></plugins>';
+    expect(() => readBroker(dual, '', jaasFiles(`${PROPERTIES} required reload=true;`))).toThrow('domain "absent"');
+  });
+
   it('refuses what is unread in a bean that the plugin refers to', () => {
     const xml = `<beans><authorizationMap id="m" odd="1"/><broker><plugins>${users}<authorizationPlugin map="#m"/></plugins></broker></beans>`;
     expect(subjects(reportOn(saveConfig(xml)), 'refused')).toEqual(['<authorizationMap odd>']);
