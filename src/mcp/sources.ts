@@ -39,7 +39,7 @@ export function findSources(target: Target, env: NodeJS.ProcessEnv): Sources {
   const usual: Source =
     target.connection === undefined
       ? { open: (embeddedOnly) => openConnection(target, { embeddedOnly }) }
-      : workspaceSource(target.connection, process.cwd());
+      : workspaceSource(target.connection, process.cwd(), target);
   const inEnvironment = Object.entries(env).flatMap(([name, value]) => (/^JMS_\w*PASSWORD$/.test(name) ? value : []));
   return { usual, saved, problems, passwords: [...passwords, ...inEnvironment] };
 }
@@ -59,7 +59,7 @@ function savedInWorkspace(folder: string): Omit<Sources, 'usual'> {
 }
 
 /** An agent can often edit the settings. So a change of them, such as a read-only mark that has gone, is not followed. */
-function workspaceSource(name: string, folder: string): Source {
+function workspaceSource(name: string, folder: string, target: Target = {}): Source {
   const atStart = findSavedConnection(name, folder);
   const check = (): void => {
     if (isDeepStrictEqual(findSavedConnection(name, folder), atStart)) return;
@@ -68,7 +68,7 @@ function workspaceSource(name: string, folder: string): Source {
   return {
     check,
     async open(embeddedOnly) {
-      const opened = await openConnection({ connection: name }, { embeddedOnly, folder });
+      const opened = await openConnection({ ...target, connection: name }, { embeddedOnly, folder });
       try {
         check();
       } catch (error) {

@@ -61,7 +61,7 @@ export class EmbeddedConnection implements Connection {
   readonly control = new Control();
   readonly management = createControlManagement(this.control);
   readonly browsing = createControlBrowsing(this.control);
-  readonly debugging = createControlDebugging(this.control, () => this.identity);
+  readonly debugging = createControlDebugging(this.control);
   readonly messaging = currentMessaging('OpenWire', () => this.attachment?.messaging ?? NOT_RUNNING);
 
   private readonly changed = new Emitter();

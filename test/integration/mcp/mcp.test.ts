@@ -118,6 +118,11 @@ test('with --allow-changes it changes a broker, but no read-only connection and 
   expect(await refusal('send', { ...send, connection: 'Production' })).toContain('have changed');
   expect((await data('browse', { destination: 'changed' })).messages).toHaveLength(1);
 
+  await data('send', { destination: 'huge', body: 'x'.repeat(60_000) });
+  expect(await refusal('receive', { destination: 'huge' })).toContain('too large');
+  expect((await data('browse', { destination: 'huge' })).messages).toMatchObject([{ cut: true }]);
+  expect((await data('receive', { destination: 'changed' })).messages).toMatchObject([{ body: 'by an agent' }]);
+
   const fields = tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties));
   expect(fields.filter((field) => /file|path|url|folder/i.test(field))).toEqual([]);
   expect(await refusal('export', { destination: 'changed', file: 'out.jms.yaml' })).toContain('no tool');

@@ -1,7 +1,5 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { EmbeddedConnection } from '../../../src/bridge/embedded/connection.ts';
-import { cliPath } from '../../support/broker.ts';
 import { sandbox } from './support.ts';
 
 test('it answers requests, also bad ones and across a crash, and ends with its input', async () => {
@@ -19,9 +17,17 @@ test('it answers requests, also bad ones and across a crash, and ends with its i
   expect((await ask('export', { destination: 'orders', file: 'x' })).error.message).toContain('uses files');
   for (const line of ['{', 'null']) expect(JSON.parse(await kit.ask(line))).toMatchObject({ id: null, error: {} });
 
-  const other = new EmbeddedConnection({ dataFolder: ready.dataFolder, cliPath });
-  await other.attach();
-  await other.debugging.crash().finally(() => other.dispose());
+  // The wait is answered only after the request that follows it.
+  kit.send(
+    JSON.stringify({ id: 'wait', operation: 'await-message', input: { destination: 'later', timeoutMs: 90_000 } }),
+  );
+  kit.send(JSON.stringify({ id: 'send', operation: 'send', input: { destination: 'later' } }));
+  const both = [JSON.parse(await kit.nextLine()), JSON.parse(await kit.nextLine())];
+  expect(both.find(({ id }) => id === 'wait').result.messages).toHaveLength(1);
+
+  expect(await ask('crash')).toMatchObject({ result: {} });
+  await ask('fault-add', { kind: 'crash', on: 'send' });
+  expect(await ask('send', { destination: 'orders', body: 'struck' })).toHaveProperty('error');
   expect((await ask('browse', { destination: 'orders' })).result.messages).toMatchObject([{ body: 'grüß\u2028€' }]);
 
   await kit.finish();
