@@ -2,6 +2,7 @@ import { Argument, InvalidArgumentError, program } from 'commander';
 import { compare, figureNames } from './compare.ts';
 import { measureEditor } from './editor.ts';
 import { measureHistory } from './history.ts';
+import { measureKit } from './kit.ts';
 import { describeMachine } from './measure.ts';
 import { measureScale, partNames } from './scale.ts';
 
@@ -32,6 +33,12 @@ program
   .description('what the debugger costs the broker, and how long the search for a flow takes')
   .option('--pairs <count>', 'runs with and without them', positive, 9)
   .action((options) => measureHistory(options.pairs));
+
+program
+  .command('kit')
+  .description('the test kit beside ActiveMQ, embedded in the JVM and as a process')
+  .option('--rounds <count>', 'JVMs for each of the three', positive, 5)
+  .action((options) => measureKit(options.rounds));
 
 program
   .command('editor')

@@ -29,7 +29,7 @@ const ifWindows = (stages: Lane): Lane => (windows ? stages : {});
 const preparation: Lane[] = [
   { 'java set-up': node('scripts/setup/java.ts') },
   { 'vscode set-up': node('scripts/setup/vscode.ts'), ...ifWindows({ 'wine set-up': node('scripts/setup/wine.ts') }) },
-  { build: npmRun('package'), lint: npmRun('lint') },
+  { build: npmRun('package'), 'kit set-up': node('scripts/setup/kit.ts'), lint: npmRun('lint') },
 ];
 const tests: Lane[] = [
   {

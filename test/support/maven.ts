@@ -9,13 +9,16 @@ export const DEPENDENCY_PLUGIN = 'org.apache.maven.plugins:maven-dependency-plug
 
 /** Runs Maven, one at a time: its local repository is not safe for concurrent downloads. */
 export function maven(folder: string, args: string[]): Promise<string[]> {
-  return exclusively(path.join(cacheFolder, 'maven.lock'), () => {
-    // On Windows mvn is a batch file, which only a shell can start.
-    const shell = process.platform === 'win32';
-    const words = ['--batch-mode', '--quiet', ...args].map((word) => (shell ? `"${word}"` : word));
-    const env = { ...process.env, MAVEN_OPTS: [...QUICK_START, process.env.MAVEN_OPTS ?? ''].join(' ') };
-    return new Program('Maven (mvn)', 'mvn', words, { cwd: folder, env, shell }).finish();
-  });
+  return exclusively(path.join(cacheFolder, 'maven.lock'), () => startMaven(folder, args).finish());
+}
+
+/** Starts Maven without waiting for other runs, for a project whose downloads are done. */
+export function startMaven(folder: string, args: string[], variables: NodeJS.ProcessEnv = {}): Program {
+  // On Windows mvn is a batch file, which only a shell can start.
+  const shell = process.platform === 'win32';
+  const words = ['--batch-mode', '--quiet', ...args].map((word) => (shell ? `"${word}"` : word));
+  const env = { ...process.env, ...variables, MAVEN_OPTS: [...QUICK_START, process.env.MAVEN_OPTS ?? ''].join(' ') };
+  return new Program('Maven (mvn)', 'mvn', words, { cwd: folder, env, shell });
 }
 
 /** The class path of a Maven project, given relative to the repository. Its jars are copied to the cache once. */

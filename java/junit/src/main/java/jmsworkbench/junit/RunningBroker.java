@@ -52,7 +52,10 @@ final class RunningBroker implements AutoCloseable {
     long deadline = System.nanoTime() + timeout.toNanos();
     Set<Thread> busy = listeners.busy();
     for (;;) {
-      process.call("reset", Map.of());
+      int unfinished = process.call("reset", Map.of()).getInt("unfinished");
+      if (unfinished > 0) {
+        System.err.println("[jms-workbench] The reset could not take back " + unfinished + " message(s) that a consumer still holds.");
+      }
       busy.addAll(listeners.busy());
       if (busy.isEmpty()) break;
       awaitFree(busy, deadline);

@@ -1,0 +1,62 @@
+import path from 'node:path';
+import { filesBelow } from '../scripts/kit/jars.ts';
+import { classPathOf, compile, startJvm } from '../test/support/java.ts';
+import { installedKit } from '../test/support/kit.ts';
+import { jarsOf } from '../test/support/maven.ts';
+import { cacheFolder } from '../test/support/cache.ts';
+import { startReferenceActiveMq } from '../test/support/servers.ts';
+import { format, median, printTable, verdict } from './measure.ts';
+
+/** Milliseconds by figure. */
+type Run = Record<string, number>;
+
+export async function measureKit(rounds: number): Promise<void> {
+  const classPath = await compile(path.join(import.meta.dirname, 'kit'), await kitClassPath());
+  const properties = { 'jms.workbench.cache': path.join(cacheFolder, 'kit-bench') };
+
+  async function runJvm(broker: string): Promise<Run> {
+    const jvm = startJvm(classPath, 'jmsworkbench.junit.KitSpeed', [broker], { jvmFlags: [], properties });
+    const lines = (await jvm.finish()).map((line) => line.split(' '));
+    return Object.fromEntries(lines.map(([figure, value]) => [figure, Number(value)]));
+  }
+
+  async function runBesideProcess(): Promise<Run> {
+    const start = performance.now();
+    const server = await startReferenceActiveMq({ jvmFlags: [] });
+    const ready = performance.now() - start;
+    const run = await runJvm(server.url).finally(server.stop);
+    return { ...run, ready, 'first-send': ready + run['first-send']! };
+  }
+
+  // These fill the caches, so that no round pays for unpacking or compiling.
+  await classPathOf('servers', 'server');
+  await runJvm('kit');
+
+  const [kit, embedded, separate]: [Run[], Run[], Run[]] = [[], [], []];
+  for (let round = 1; round <= rounds; round++) {
+    kit.push(await runJvm('kit'));
+    embedded.push(await runJvm('embedded'));
+    separate.push(await runBesideProcess());
+  }
+
+  const of = (runs: Run[], figure: string): number => median(runs.map((run) => run[figure] ?? NaN));
+  const row = (label: string, figure: string, atMost?: number): string[] => [
+    label,
+    ...[kit, embedded, separate].map((runs) => format(of(runs, figure))),
+    verdict(of(kit, figure), atMost === undefined ? undefined : { atMost }),
+  ];
+  console.log(`Medians of ${rounds} JVMs each. The target for readiness is a third of the embedded broker's time.\n`);
+  printTable([
+    ['Figure (ms)', 'Test kit', 'ActiveMQ embedded', 'ActiveMQ as a process', 'Target'],
+    row('Ready, with a warm cache', 'ready', Math.floor(of(embedded, 'ready') / 3)),
+    row("Ready, and a client's first send done", 'first-send'),
+    row('Reset of 30 messages in 3 queues', 'reset', 20),
+    row('awaitIdle after the last acknowledgement', 'idle', 50),
+  ]);
+}
+
+async function kitClassPath(): Promise<string> {
+  const group = path.join(await installedKit(), 'jms-workbench');
+  const jars = filesBelow(group).filter((file) => /^jms-workbench-(junit|runtime|node).*\.jar$/.test(file));
+  return [...jars.map((file) => path.join(group, file)), await jarsOf('test/java', 'server')].join(path.delimiter);
+}

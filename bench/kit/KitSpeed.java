@@ -1,0 +1,110 @@
+package jmsworkbench.junit;
+
+import jakarta.jms.JMSException;
+import jakarta.jms.Session;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.command.ActiveMQQueue;
+
+/**
+ * Prints lines of a figure's name and its milliseconds. The argument is "kit", "embedded", or the URL of a running ActiveMQ.
+ * The class is in the kit's package, to start a broker without the time that JUnit itself takes.
+ */
+public class KitSpeed {
+    private static final int ROUNDS = 40;
+    private static final List<String> QUEUES = List.of("orders", "payments", "shipping");
+
+    interface Work {
+        void run() throws Exception;
+    }
+
+    public static void main(String[] args) throws Exception {
+        long start = System.nanoTime();
+        TestBroker kit = args[0].equals("kit") ? startKit() : null;
+        String url = kit != null ? kit.url() : args[0].equals("embedded") ? startEmbedded() : args[0];
+        print("ready", System.nanoTime() - start);
+
+        var connection = (ActiveMQConnection) new ActiveMQConnectionFactory(url).createConnection();
+        connection.start();
+        Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+        session.createProducer(session.createQueue(QUEUES.get(0))).send(session.createTextMessage("first"));
+        print("first-send", System.nanoTime() - start);
+
+        print("reset", timeReset(session, kit != null ? kit::reset : () -> {
+            for (String queue : QUEUES) connection.destroyDestination(new ActiveMQQueue(queue));
+        }));
+        if (kit != null) print("idle", timeIdle(connection.createSession(false, Session.CLIENT_ACKNOWLEDGE), kit));
+        connection.close();
+        if (kit != null) kit.broker.close();
+        Runtime.getRuntime().halt(0);
+    }
+
+    /** As before a class's first test. */
+    private static TestBroker startKit() {
+        var kit = new TestBroker(new RunningBroker(new BrokerSettings(List.of(), Duration.ofSeconds(10)), List::of));
+        kit.reset();
+        return kit;
+    }
+
+    /** As tests usually embed it: in memory, and without JMX. */
+    private static String startEmbedded() throws Exception {
+        var broker = new BrokerService();
+        broker.setPersistent(false);
+        broker.setUseJmx(false);
+        var connector = broker.addConnector("tcp://127.0.0.1:0");
+        broker.start();
+        return "tcp://127.0.0.1:" + connector.getConnectUri().getPort();
+    }
+
+    private static long timeReset(Session session, Work reset) throws Exception {
+        long[] times = new long[ROUNDS];
+        for (int round = 0; round < ROUNDS; round++) {
+            for (String queue : QUEUES) {
+                try (var producer = session.createProducer(session.createQueue(queue))) {
+                    for (int count = 0; count < 10; count++) producer.send(session.createTextMessage("left over"));
+                }
+            }
+            long start = System.nanoTime();
+            reset.run();
+            times[round] = System.nanoTime() - start;
+        }
+        return median(times);
+    }
+
+    private static long timeIdle(Session session, TestBroker kit) throws JMSException {
+        var acknowledged = new AtomicLong();
+        session.createConsumer(session.createQueue("work")).setMessageListener(message -> {
+            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+            acknowledged.set(System.nanoTime());
+            try {
+                message.acknowledge();
+            } catch (JMSException failure) {
+                throw new IllegalStateException(failure);
+            }
+        });
+        long[] times = new long[ROUNDS];
+        for (int round = 0; round < ROUNDS; round++) {
+            acknowledged.set(0);
+            kit.send("work", "text");
+            kit.awaitIdle();
+            if (acknowledged.get() == 0) throw new IllegalStateException("awaitIdle returned before the acknowledgement.");
+            times[round] = System.nanoTime() - acknowledged.get();
+        }
+        return median(times);
+    }
+
+    private static long median(long[] times) {
+        Arrays.sort(times);
+        return times[times.length / 2];
+    }
+
+    private static void print(String figure, long nanoseconds) {
+        System.out.println(figure + " " + nanoseconds / 1e6);
+    }
+}
