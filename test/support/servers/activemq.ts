@@ -80,14 +80,19 @@ export async function startReferenceActiveMq({ jvmFlags = QUICK_START } = {}): P
 }
 
 /** Runs a configuration file that is already on disk. Its placeholders get `defines`, as system properties. */
-export async function startActiveMqWith(file: string, port: number, defines: Record<string, string>): Promise<Server> {
+export async function startActiveMqWith(
+  file: string,
+  port: number,
+  defines: Record<string, string>,
+  jvmFlags = QUICK_START,
+): Promise<Server> {
   const classPath = await classPathOf('servers', 'server');
   return startServer({
     port,
     ready: /^ready$/,
     launch: (folder) =>
       startJvm(classPath, 'servers.ActiveMq', [file, ''], {
-        jvmFlags: [...QUICK_START, '-Xms64M', '-Xmx1G'],
+        jvmFlags: [...jvmFlags, '-Xms64M', '-Xmx1G'],
         properties: {
           'activemq.data': folder,
           'activemq.conf': path.dirname(file),
