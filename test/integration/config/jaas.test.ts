@@ -28,6 +28,7 @@ const [defaultEntry, ...entries] = Object.keys(WINNERS).map(
 );
 
 const file = {
+  attributes: 'advisorySupport="false" persistent="false"',
   ports: ['tls.port'],
   connectors: '<transportConnector name="tls" uri="stomp+ssl://127.0.0.1:${tls.port}?wantClientAuth=true"/>',
   files: {
@@ -64,7 +65,7 @@ const file = {
     ${sslContext(stores)}`,
 };
 
-describeWithSameFile('JAAS, policy entries and what is off unless a file asks', file, (side) => {
+describeWithSameFile('JAAS, policy entries and services that are off', file, (side) => {
   const stomp = (login: string, passcode = `${login}-secret`) => rawStomp(side.broker.stompPort, { login, passcode });
   const refusalOf = async (client, destination: string) => (await client.ask('SEND', { destination })).headers.message;
 
@@ -128,5 +129,20 @@ describeWithSameFile('JAAS, policy entries and what is off unless a file asks', 
     expect(await ann.browse('/queue/later')).toEqual(['now']);
     await ann.send('/queue/ActiveMQ.Statistics.Broker', ['request'], { 'reply-to': '/queue/answers' });
     expect(await ann.browse('/queue/ActiveMQ.Statistics.Broker')).toEqual(['request']);
+  });
+
+  it('sends no advisories', async () => {
+    const ann = await stomp('ann');
+    await ann.do('SUBSCRIBE', { id: 1, destination: '/topic/ActiveMQ.Advisory.Connection,/topic/marker' });
+    await (await stomp('ann')).send('/topic/marker', ['first']);
+    expect((await ann.message()).text).toBe('first');
+  });
+
+  it('has no message after a restart', async () => {
+    const ann = await stomp('ann');
+    await ann.send('/queue/fleeting', ['x']);
+    expect(await ann.browse('/queue/fleeting')).toEqual(['x']);
+    await side.broker.restart();
+    expect(await (await stomp('ann')).browse('/queue/fleeting')).toEqual([]);
   });
 });
