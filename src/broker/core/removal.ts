@@ -1,10 +1,11 @@
 import type { Failure } from '../../jms/broker-events';
+import type { BacklogId } from '../../jms/broker-state';
 import { asDeadLetter } from '../../jms/dead-letter';
-import { type Destination, formatDestination, sameDestination } from '../../jms/destination';
+import { type Destination, sameDestination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
 import { isExpired, type Message } from '../../jms/message';
 import { asRedeliveryJob, redeliveryDelay } from '../../jms/redelivery';
-import { bySource } from '../../jms/routing-policy';
+import { bySource, type DeadLetterRule } from '../../jms/routing-policy';
 import { formatNumber } from '../../jms/wording';
 import { type Change, remove, submit } from './change';
 import { ensureRoutable } from './destinations';
@@ -97,41 +98,53 @@ function deadLetterOf(broker: BrokerState, delivery: Delivery, message: Message,
   const { id } = delivery.backlog;
   const policy = policyOf(broker, delivery);
   const now = broker.clock.now();
-  const rule = reason.outcome === 'expired' || isExpired(message, now) ? policy.expired : policy.rejected;
-  const failedAt = destinationOf(delivery);
-  const named =
-    rule.to && rule.perDurable && id.kind === 'durable'
-      ? { kind: rule.to.kind, name: `${rule.perDurable.before}${id.clientId}:${id.name}${rule.perDurable.after}` }
-      : rule.to;
-  const applies = id.kind !== 'subscriber' || rule.nonDurable || reason.outcome === 'discarded';
-  const kept = named && applies && (message.persistent || rule.nonPersistent) && !sameDestination(named, failedAt);
-  const movedTo = kept ? ensureRoutable(broker, named).destination : undefined;
+  const hasExpired = reason.outcome === 'expired' || isExpired(message, now);
+  const rule = hasExpired ? policy.expired : policy.rejected;
+  if (id.kind === 'subscriber' && !rule.nonDurable && reason.outcome !== 'discarded') {
+    return { outcome: { ...reason, message, movedTo: undefined } };
+  }
 
-  let fate: string | undefined;
-  if (rule.source && movedTo) fate = `was moved to ${formatDestination(movedTo)}${bySource(rule.source)}`;
-  else if (rule.source && applies && !named) fate = `was dropped${bySource(rule.source)}`;
-  else if (rule.source && applies && !message.persistent && !rule.nonPersistent)
-    fate = `was dropped, since it is not persistent and ${rule.source} keeps only persistent messages`;
-  const { redelivery } = policy;
-  const exhausted = redelivery && applies && rule === policy.rejected && reason.outcome === 'rejected';
-  const before = exhausted
-    ? `has had all redeliveries that ${redelivery.source} allows (${redelivery.maxRedeliveries})`
-    : reason.explanation;
-  const explanation = [before, fate].filter(Boolean).join('; it ') || undefined;
-  const outcome = { ...reason, message, movedTo, explanation };
+  const failedAt = destinationOf(delivery);
+  const target = targetOf(rule, id);
+  const isKept = target && (message.persistent || rule.nonPersistent) && !sameDestination(target, failedAt);
+  const movedTo = isKept ? ensureRoutable(broker, target).destination : undefined;
+  const exhausted = reason.outcome === 'rejected' && !hasExpired ? policy.redelivery : undefined;
+  const clauses = [
+    reason.explanation,
+    exhausted && `has had all redeliveries that ${exhausted.source} allows (${exhausted.maxRedeliveries})`,
+    explainRule(rule, message, movedTo),
+  ];
+  const outcome = { ...reason, message, movedTo, explanation: clauses.filter(Boolean).join('; it ') || undefined };
   if (!movedTo) return { outcome };
 
   const state = findDestination(broker, failedAt);
-  const isRouted =
-    id.kind !== 'durable' && ((state && passesOn(state)) || !sameDestination(failedAt, message.destination));
+  const wasRouted = (state && passesOn(state)) || !sameDestination(failedAt, message.destination);
   const deadLetter = asDeadLetter(message, {
     to: movedTo,
     cause: reason.cause,
     from: id,
     expiration: rule.timeToLiveMs && now + rule.timeToLiveMs,
-    failedAt: isRouted ? failedAt : undefined,
+    // A durable subscription's dead letter names the subscription instead.
+    failedAt: wasRouted && id.kind !== 'durable' ? failedAt : undefined,
   });
   return { sends: [deadLetter], origin: 'dead-letter', outcome };
+}
+
+function targetOf({ to, perDurable }: DeadLetterRule, from: BacklogId): Destination | undefined {
+  if (!to || !perDurable || from.kind !== 'durable') return to;
+  // A comma would make the name a list of destinations.
+  const subscription = `${from.clientId}:${from.name}`.replaceAll(',', '_');
+  return { kind: to.kind, name: perDurable.before + subscription + perDurable.after };
+}
+
+/** Undefined for a rule of the default configuration. */
+function explainRule(rule: DeadLetterRule, message: Message, movedTo: Destination | undefined): string | undefined {
+  if (rule.source === undefined) return undefined;
+  if (movedTo) return `was made a dead letter${bySource(rule.source)}`;
+  if (!rule.to) return `was dropped${bySource(rule.source)}`;
+  return message.persistent || rule.nonPersistent
+    ? `was dropped, since it was already in the dead-letter queue of ${rule.source}`
+    : `was dropped, since it is not persistent and ${rule.source} does not have processNonPersistent="true"`;
 }
 
 /** A virtual topic's copy in a queue can still name the topic as its destination. */

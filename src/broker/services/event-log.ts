@@ -27,10 +27,10 @@ export function logEvents(broker: Broker, log: Log): void {
         }
         case 'undeliverable': {
           const what = `Message ${formatMessageId(event.message.id)} on ${formatDestination(event.message.destination)}`;
-          if (event.explanation)
-            return log.write('info', `${what} ${event.explanation}: ${event.cause}`, 'dead letters');
-          const outcome = event.movedTo ? `moved to ${formatDestination(event.movedTo)}` : 'dropped';
-          return log.write('info', `${what} was ${outcome}: ${event.cause}`, 'dead letters');
+          const gone = event.redeliverAt === undefined ? 'dropped' : 'scheduled for redelivery';
+          const outcome = event.movedTo ? `moved to ${formatDestination(event.movedTo)}` : gone;
+          const rule = event.explanation ? ` (It ${event.explanation}.)` : '';
+          return log.write('info', `${what} was ${outcome}: ${event.cause}${rule}`, 'dead letters');
         }
         case 'durable-removed':
           if (!event.replacedBy || event.durable.backlog.size === 0) return;

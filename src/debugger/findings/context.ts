@@ -17,7 +17,7 @@ export const PATIENCE_MS = 10_000;
 export interface Context {
   inspect: Inspection;
   clock: Clock;
-  features?: BrokerFeatures;
+  features: BrokerFeatures;
   findings: Findings;
   history: History;
   applications: Applications;

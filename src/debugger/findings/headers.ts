@@ -15,7 +15,7 @@ const EARLIEST_EXPIRATION = 1e11;
 
 export function ignoredSchedules({ findings, features, nameOf }: Context): Detector {
   return {
-    events: features?.schedulerSupport === false ? [] : ['enqueued'],
+    events: features.schedulerSupport ? ['enqueued'] : [],
     onEvent(event) {
       if (event.type !== 'enqueued' || !event.connection) return;
       const { message, connection } = event;

@@ -63,7 +63,7 @@ export function drainedQueues(context: Context): Detector {
       const { info, prefetch, pending, subscription } = event.consumer;
       if (subscription || !consumesMessages(info) || info.connection.own) return;
       if (!info.acknowledgesOnDispatch) findings.forget(idOf(info));
-      else if (prefetch < USUAL_PREFETCH) waiting.set(info, pending);
+      else if (prefetch < USUAL_PREFETCH && !info.prefetchByPolicy) waiting.set(info, pending);
     },
     look({ consumers }) {
       consumers.forEach(check);

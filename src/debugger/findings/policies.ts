@@ -30,7 +30,7 @@ export function policyEffects({ findings, features, nameOf }: Context): Detector
   };
 
   return {
-    events: features?.file === undefined ? [] : ['enqueued', 'undeliverable', 'refused'],
+    events: features.file === undefined ? [] : ['enqueued', 'undeliverable', 'refused'],
     onEvent(event) {
       if (event.type === 'enqueued') {
         const { routing, backlogs, connection, message } = event;
@@ -43,11 +43,11 @@ export function policyEffects({ findings, features, nameOf }: Context): Detector
               ? 'Send what a filter selects, add a destination without a filter, or set sendWhenNotMatched="true" to keep such messages.'
               : 'Have a consumer that selects it open before it is published, or change the rule.',
           }));
-        } else if (!features!.schedulerSupport && connection && asksForSchedule(message)) {
+        } else if (!features.schedulerSupport && connection && asksForSchedule(message)) {
           report('schedule-ignored', { destination, messageId, connection }, (name, client) => ({
             title: 'Scheduler is off',
-            happened: `${client} scheduled a message for ${name}, and it was delivered at once: ${features!.file} leaves the scheduler off, so the schedule is ignored, as in ActiveMQ.`,
-            change: `Set schedulerSupport="true" on the broker element of ${features!.file}.`,
+            happened: `${client} scheduled a message for ${name}, and it was delivered at once: ${features.file} leaves the scheduler off, so the schedule is ignored, as in ActiveMQ.`,
+            change: `Set schedulerSupport="true" on the broker element of ${features.file}.`,
           }));
         }
       } else if (event.type === 'undeliverable' && event.outcome === 'discarded') {
@@ -65,7 +65,7 @@ export function policyEffects({ findings, features, nameOf }: Context): Detector
         report('not-authorized', { destination, messageId, connection }, (name, client) => ({
           title: 'Send not authorized',
           happened: `The broker refused ${client} a send to ${name}: ${shorten(cause).replace(/\.$/, '')}.`,
-          change: `Log in as a user who has that right, or give it to one of this user's groups in ${features!.file}.`,
+          change: `Log in as a user who has that right, or give it to one of this user's groups in ${features.file}.`,
         }));
       }
     },

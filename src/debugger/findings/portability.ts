@@ -13,7 +13,7 @@ const PAGE = 200;
 
 export function needsScheduler({ findings, features, nameOf }: Context): Detector {
   return {
-    events: features?.file === undefined ? ['scheduled'] : [],
+    events: features.file === undefined ? ['scheduled'] : [],
     onEvent(event) {
       // Without a connection it is a repeating job, which the broker puts back itself.
       if (event.type !== 'scheduled' || !event.connection) return;
@@ -41,7 +41,7 @@ export function deepSelectors({ inspect, findings, features, nameOf }: Context):
   const gaps = new WeakMap<ConsumerInfo, { key: number; passed: number }>();
 
   return {
-    events: features?.file === undefined ? ['dispatched'] : [],
+    events: features.file === undefined ? ['dispatched'] : [],
     onEvent(event) {
       if (event.type !== 'dispatched') return;
       const { delivery } = event;

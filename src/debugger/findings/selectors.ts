@@ -4,6 +4,7 @@ import { type Destination, formatDestination } from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { compileSelector, CONVERT_STRINGS_PREFIX, type Selector } from '../../jms/selector';
+import { wantedBehindPage } from '../waiting/page';
 import { shorten } from '../words';
 import { adviceFor } from './advice';
 import type { Candidate, Detector } from './findings';
@@ -59,6 +60,13 @@ export function selectorMistakes({ inspect, clock, findings, recent, isStopped, 
       .filter(({ message }) => !subscription || message.brokerInTime >= info.openedAt)
       .filter(({ message }) => inTime(() => !selectorOf(info).matches(message)));
 
+  /** Such a selector is right, and another finding says why its message is not dispatched. */
+  const hasMatchBehindPage = ({ info }: ConsumerSnapshot): boolean =>
+    inspect
+      .destinations(info.destination)
+      .slice(0, SAMPLED_DESTINATIONS)
+      .some(({ backlog }) => backlog && wantedBehindPage({ inspect, clock }, backlog.id) !== undefined);
+
   const diagnose = (consumer: ConsumerSnapshot, samples: Sample[]): Candidate | undefined => {
     const [first] = samples;
     if (!first) return undefined;
@@ -82,7 +90,7 @@ export function selectorMistakes({ inspect, clock, findings, recent, isStopped, 
       };
     }
 
-    if (consumer.dispatched > 0) return undefined;
+    if (consumer.dispatched > 0 || hasMatchBehindPage(consumer)) return undefined;
     const missing = missingProperty(selector, samples);
     const headerNames = [info.connection, senderOf(first.message)].flatMap((client) => [
       ...adviceFor(client).selectorNames,

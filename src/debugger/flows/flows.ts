@@ -6,7 +6,6 @@ import { type FlowAnswer, type FlowRequest, LONGEST_FLOW_TEXT } from '../../jms/
 import { MiB } from '../../jms/limits';
 import { formatMessageId } from '../../jms/message';
 import { privateKey } from '../../jms/public-keys';
-import type { BrokerFeatures } from '../../jms/routing-policy';
 import { counted, formatNumber } from '../../jms/wording';
 import type { Applications } from '../applications/applications';
 import type { Findings } from '../findings/findings';
@@ -47,7 +46,7 @@ export class Flows {
   ) {
     const { clock, listeners, inspect } = parts.broker;
     this.startedAt = clock.now();
-    this.recorder = new HopRecorder(clock, log, (parts.broker as { features?: BrokerFeatures }).features);
+    this.recorder = new HopRecorder(clock, log, parts.broker.features);
     listeners.add('all', (event) => this.recorder.record(event));
     this.recovered = [...inspect.destinations(), ...inspect.durables()].flatMap(({ backlog }) =>
       backlog?.size ? { backlog: backlog.id, size: backlog.size, lastKey: backlog.lastKey } : [],

@@ -30,7 +30,7 @@ function debugged(elements: string, attributes = '') {
         .steps.map(({ text }) => text)
         .join('\n'),
     now: (id: string) => debug.messageHistory(id).now,
-    flow: async (text: string) => (await debug.flows.search({ text })).flow,
+    flow: (text: string) => debug.flows.find({ text }).flow,
     findings: () => (rig.advance(20_000), debug.state().findings),
   };
 }
@@ -46,7 +46,7 @@ const FILTERED = interceptors(
 
 test.each([false, true])(
   'a chain of forwards is one flow, and names its rules (in a transaction: %s)',
-  async (transacted) => {
+  (transacted) => {
     const { rig, client, send, steps, now, flow, findings } = debugged(FILTERED);
     const readers = ['c', 'd'].map((name) => rig.consume(client, queue(name)));
     const transaction = transacted ? client.begin('TX:1') : undefined;
@@ -58,7 +58,7 @@ test.each([false, true])(
     for (const reader of readers) reader.acknowledge();
     rig.settle();
     expect(now(id)).toMatch(/^It is gone/);
-    const found = await flow(id);
+    const found = flow(id);
     expect(outline(found)).toEqual([
       'a: copied',
       '  copy > b: copied',
@@ -70,18 +70,18 @@ test.each([false, true])(
   },
 );
 
-test('a message that no filter selects is shown as dropped', async () => {
+test('a message that no filter selects is shown as dropped', () => {
   const { send, now, flow, findings } = debugged(FILTERED);
   const id = send(A);
   const why = `does not match the selector "colour = 'red'" of <filteredDestination> at activemq.xml:3`;
   expect(now(id)).toContain(why);
-  expect((await flow(id)).chain).toMatchObject([{ state: 'dropped', why: expect.stringContaining(why) }]);
+  expect(flow(id).chain).toMatchObject([{ state: 'dropped', why: expect.stringContaining(why) }]);
   expect(findings()).toMatchObject([
     { kind: 'dropped-by-policy', messageId: id, happened: expect.stringContaining(why) },
   ]);
 });
 
-test('a selector-aware virtual topic says which queue got no copy', async () => {
+test('a selector-aware virtual topic says which queue got no copy', () => {
   const rule = '<virtualTopic name="t" prefix="*." selectorAware="true" setOriginalDestination="false"/>';
   const { rig, client, send, steps, now, flow } = debugged(interceptors(rule));
   rig.consume(client, queue('all.t'));
@@ -90,10 +90,10 @@ test('a selector-aware virtual topic says which queue got no copy', async () => 
   expect(steps(id)).toContain('not copied to queue://away.t, since no open consumer there selects it');
   expect(steps(id)).toContain('sent to queue://all.t');
   expect(now(id)).toMatch(/^It is held by/);
-  expect(outline(await flow(id))).toEqual(['t: copied', '  copy > all.t: held']);
+  expect(outline(flow(id))).toEqual(['t: copied', '  copy > all.t: held']);
 });
 
-test('a redelivery by the broker is no loss, and the dead letter after it names the rule', async () => {
+test('a redelivery by the broker is no loss, and the dead letter after it names the rule', () => {
   const { rig, client, send, reject, steps, now, flow, findings } = debugged(
     redelivery('maximumRedeliveries="1"'),
     SCHEDULER,
@@ -103,16 +103,11 @@ test('a redelivery by the broker is no loss, and the dead letter after it names 
   reject(reader);
   expect(steps(id)).toContain('redelivery 1 of 1, after 1,000 ms, by <redeliveryPolicy> at activemq.xml:1');
   expect(now(id)).toBe('It is waiting in the scheduler.');
-  expect((await flow(id)).tone).toBe('active');
+  expect(flow(id).tone).toBe('active');
   expect(findings().map(({ kind }) => kind)).not.toContain('dead-letter');
   reject(reader);
   expect(steps(id)).toContain('has had all redeliveries that <redeliveryPolicy> at activemq.xml:1 allows (1)');
-  expect((await flow(id)).chain.map(({ state }) => state)).toEqual([
-    'rescheduled',
-    'fell due',
-    'dead-lettered',
-    'waiting',
-  ]);
+  expect(flow(id).chain.map(({ state }) => state)).toEqual(['rescheduled', 'fell due', 'dead-lettered', 'waiting']);
   expect(findings()).toMatchObject([{ kind: 'dead-letter' }]);
 });
 
@@ -148,7 +143,7 @@ test("a pending limit's discard names the limit", () => {
   const { rig, client, send, now, findings } = debugged(entries(`<policyEntry topic=">">${limit}</policyEntry>`));
   rig.consume(client, topic('t'), { prefetch: 1 });
   const ids = Array.from({ length: 4 }, () => send(topic('t'), { persistent: false }));
-  expect(now(ids[1])).toMatch(/was discarded, since .*pending/);
+  expect(now(ids[1])).toMatch(/was discarded, since .*<constantPendingMessageLimitStrategy> at/);
   expect(findings().map(({ kind }) => kind)).toContain('dropped-by-policy');
 });
 
@@ -205,4 +200,14 @@ test('a consumer queue that is named like the default virtual topic is not taken
   rig.broker.admin.createDestination(queue('VirtualTopic.app.orders'));
   send(topic('orders'));
   expect(findings().map(({ kind }) => kind)).not.toContain('virtual-topic-name');
+});
+
+test('a send that authorisation refuses is a finding', () => {
+  const { client, findings } = debugged('');
+  client.noteRefusal({
+    destination: A,
+    messageId: undefined,
+    cause: 'User guest is not authorized to write to: queue://a',
+  });
+  expect(findings()).toMatchObject([{ kind: 'not-authorized', happened: expect.stringContaining('User guest') }]);
 });

@@ -336,3 +336,15 @@ test('what is not applied is reported, and a composite with such a target keeps 
   rig.send(client, rig.message(A, 'x'));
   expect(rig.texts(A)).toEqual(['x']);
 });
+
+test("a comma in a subscription's name does not make its dead-letter queue a list", () => {
+  const strategy = '<individualDeadLetterStrategy topicPrefix="dead." destinationPerDurableSubscriber="true"/>';
+  const [rig] = configured(
+    entries(`<policyEntry topic=">"><deadLetterStrategy>${strategy}</deadLetterStrategy></policyEntry>`),
+  );
+  const client = rig.connect('app');
+  const { consumer, received } = rig.consume(client, topic('t'), { subscriptionName: 'a,b' });
+  rig.send(client, rig.message(topic('t'), 'x'));
+  consumer.reject([received[0].key], 'no', () => {});
+  expect(rig.texts(queue('dead.t.app:a_b'))).toEqual(['x']);
+});

@@ -13,9 +13,8 @@ export function readRedeliveryPlugin(broker: ConfigElement, support: Support): B
   const plugin = broker.list(['plugins'], 'redeliveryPlugin').at(-1);
   if (!plugin) return undefined;
   if (!support.scheduler) {
-    throw plugin.error(
-      '<redeliveryPlugin> needs schedulerSupport="true" on <broker>. ActiveMQ does not start without it either.',
-    );
+    plugin.refuse('It needs schedulerSupport="true" on <broker>. ActiveMQ does not start without it either.');
+    return undefined;
   }
   const dropsBy = (attribute: string): string | undefined =>
     plugin.boolean(attribute) === false ? `${attribute}="false" of ${sourceOf(plugin)}` : undefined;
