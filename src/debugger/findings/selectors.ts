@@ -19,7 +19,16 @@ interface Sample extends Unmatched {
   isUnwanted(): boolean;
 }
 
-export function selectorMistakes({ inspect, clock, findings, recent, isStopped, senderOf, nameOf }: Context): Detector {
+export function selectorMistakes({
+  inspect,
+  clock,
+  features,
+  findings,
+  recent,
+  isStopped,
+  senderOf,
+  nameOf,
+}: Context): Detector {
   /** Publications that no subscriber's selector matched. */
   const dropped = new WeakSet<Message>();
   const compiled = new WeakMap<ConsumerInfo, Selector>();
@@ -90,7 +99,7 @@ export function selectorMistakes({ inspect, clock, findings, recent, isStopped, 
       };
     }
 
-    if (consumer.dispatched > 0 || hasMatchBehindPage(consumer)) return undefined;
+    if (consumer.dispatched > 0) return undefined;
     const missing = missingProperty(selector, samples);
     const headerNames = [info.connection, senderOf(first.message)].flatMap((client) => [
       ...adviceFor(client).selectorNames,
@@ -100,6 +109,8 @@ export function selectorMistakes({ inspect, clock, findings, recent, isStopped, 
     const isLeftOver = ({ isUnwanted, message }: Sample): boolean =>
       isUnwanted() && !isOldReply(info, selector, message);
     if (!samples.some(isLeftOver) && !missing?.nearly && !unusable) return undefined;
+    // Only a configuration file gives a queue a page.
+    if (features.file !== undefined && !inTime(() => !hasMatchBehindPage(consumer))) return undefined;
     return {
       id: `selector-matches-nothing ${name} ${selector.text}`,
       kind: 'selector-matches-nothing',

@@ -1,7 +1,7 @@
 import type { BrokerEvent, EventOf, Send } from '../../jms/broker-events';
 import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
 import type { Clock } from '../../jms/clock';
-import { isAdvisory, isComposite, isTopic, membersOf, sameDestination } from '../../jms/destination';
+import { isAdvisory, isComposite, membersOf, sameDestination } from '../../jms/destination';
 import { parseFailureCause } from '../../jms/failure-cause';
 import type { HopState } from '../../jms/flows';
 import { createMessage, type Message } from '../../jms/message';

@@ -106,7 +106,10 @@ test('a kill at any turn of a redelivery leaves the message in exactly one place
     for (let turn = 0; turn < turns; turn++) {
       const [timer] = [...rig.timers].filter(({ at }) => at <= rig.now + 1000);
       if (rig.turns.length > 0) rig.turns.shift()();
-      else if (timer && rig.timers.delete(timer)) ((rig.now = timer.at), timer.run());
+      else if (timer && rig.timers.delete(timer)) {
+        rig.now = timer.at;
+        timer.run();
+      }
     }
     rig.restart();
     rig.advance(2000);
