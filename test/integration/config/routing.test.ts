@@ -2,6 +2,7 @@
 import { expect, it } from 'vitest';
 import { describeWithSameFile, type Side } from '../../support/servers/same-file.ts';
 import { rawStomp } from '../broker/raw-stomp.ts';
+import { cli } from '../connections/support.ts';
 
 const strategy = (match: string, element: string) =>
   `<policyEntry ${match}><deadLetterStrategy>${element}</deadLetterStrategy></policyEntry>`;
@@ -15,6 +16,7 @@ const elements = `
   ${strategy('queue="shared"', '<sharedDeadLetterStrategy processExpired="false"><deadLetterQueue><queue physicalName="failures"/></deadLetterQueue></sharedDeadLetterStrategy>')}
   ${strategy('queue="discarding"', '<discarding/>')}
   ${strategy('queue="again.>"', '<individualDeadLetterStrategy queuePrefix="dead."/>')}
+  ${strategy('queue="keep.>"', '<sharedDeadLetterStrategy><deadLetterQueue><queue physicalName="dead.copies"/></deadLetterQueue></sharedDeadLetterStrategy>')}
   <policyEntry queue="swept" expireMessagesPeriod="100">
     <deadLetterStrategy><individualDeadLetterStrategy queuePrefix="dead."/></deadLetterStrategy>
   </policyEntry>
@@ -32,6 +34,7 @@ const elements = `
   <virtualTopic name="as-sent" prefix="keep.*." setOriginalDestination="false"/>
   <compositeQueue name="fan"><forwardTo><queue physicalName="fan.a"/><topic physicalName="fan.t"/></forwardTo></compositeQueue>
   <compositeQueue name="tap" forwardOnly="false"><forwardTo><queue physicalName="tap.copy"/></forwardTo></compositeQueue>
+  <compositeQueue name="own.tap" forwardOnly="false"><forwardTo><queue physicalName="tapped"/></forwardTo></compositeQueue>
   <compositeQueue name="sort"><forwardTo>
     <filteredDestination selector="colour = 'red'" queue="sort.red"/>
     <filteredDestination selector="colour = 'blue'" queue="sort.blue"/>
@@ -56,7 +59,8 @@ const elements = `
 /** A STOMP client whose subscriptions are named for their destinations. */
 async function connect(side: Side, headers = {}) {
   const client = await rawStomp(side.broker.stompPort, headers);
-  const subscribe = (destination: string, fields = {}) => client.do('SUBSCRIBE', { id: destination, destination, ...fields });
+  const subscribe = (destination: string, fields = {}) =>
+    client.do('SUBSCRIBE', { id: destination, destination, ...fields });
   const nack = async (from: string) => {
     const message = await client.message(from);
     await client.do('NACK', { id: message.headers.ack });
@@ -223,7 +227,8 @@ describeWithSameFile('routing', { attributes, elements }, (side) => {
       for (const colour of ['red', 'green', 'blue']) await client.send(to, [colour], { colour });
     }
     const contents = [];
-    for (const name of ['sort', 'sort.red', 'sort.blue', 'rest', 'rest.red']) contents.push(await client.browse(`/queue/${name}`));
+    for (const name of ['sort', 'sort.red', 'sort.blue', 'rest', 'rest.red'])
+      contents.push(await client.browse(`/queue/${name}`));
     expect(contents).toEqual([[], ['red'], ['blue'], ['green', 'blue'], ['red']]);
   });
 
@@ -252,7 +257,10 @@ describeWithSameFile('routing', { attributes, elements }, (side) => {
     }
     await java.call('close');
     const client = await connect(side);
-    expect([await client.browse('/queue/atomic.a'), await client.browse('/queue/atomic.b')]).toEqual([['commit'], ['commit']]);
+    expect([await client.browse('/queue/atomic.a'), await client.browse('/queue/atomic.b')]).toEqual([
+      ['commit'],
+      ['commit'],
+    ]);
   });
 
   it("advises of a message's arrival, dispatch and consumption, and that it found no consumer", async () => {
@@ -264,7 +272,8 @@ describeWithSameFile('routing', { attributes, elements }, (side) => {
       await client.send(to, ['stored']);
       await client.send(to, ['fleeting'], { persistent: false });
     }
-    for (const kind of ['NoConsumer.Queue', 'NoConsumer.Topic']) expect((await client.message(advisory(kind))).text).toBe('fleeting');
+    for (const kind of ['NoConsumer.Queue', 'NoConsumer.Topic'])
+      expect((await client.message(advisory(kind))).text).toBe('fleeting');
     await client.subscribe('/queue/advised');
     const ids = (await client.messages(2, '/queue/advised')).map(({ headers }) => headers['message-id']).sort();
     for (const kind of kinds) {
@@ -280,7 +289,10 @@ describeWithSameFile('routing', { attributes, elements }, (side) => {
     await client.subscribe(advisory);
     await client.subscribe('/topic/slow', { ack: 'client-individual', 'activemq.prefetchSize': 1 });
     await client.send('/topic/slow', ['1', '2', '3', '4'], { persistent: false });
-    expect((await client.message(advisory)).headers).toMatchObject({ discardedCount: '1', orignalDestination: 'topic://slow' });
+    expect((await client.message(advisory)).headers).toMatchObject({
+      discardedCount: '1',
+      orignalDestination: 'topic://slow',
+    });
   });
 
   it('removes an inactive queue, but not one with a message or a consumer', async () => {
@@ -296,6 +308,26 @@ describeWithSameFile('routing', { attributes, elements }, (side) => {
     };
     expect(await removed()).toContain('idle.empty');
     expect(await client.browse('/queue/idle.full')).toEqual(['x']);
+  });
+
+  // The rest is what only the embedded broker promises.
+  if (side.real) return;
+
+  it('retries a dead letter only where it failed', async () => {
+    const client = await connect(side);
+    await client.reject('/queue/own.tap', 'tapped');
+    for (const name of ['keep.failing.as-sent', 'keep.other.as-sent']) await client.create(`/queue/${name}`);
+    await client.send('/topic/as-sent', ['copied']);
+    await client.subscribe('/queue/keep.failing.as-sent', { ack: 'client-individual' });
+    await client.nack('/queue/keep.failing.as-sent');
+    await client.do('UNSUBSCRIBE', { id: '/queue/keep.failing.as-sent' });
+    for (const queue of ['ActiveMQ.DLQ.Queue.own.tap', 'dead.copies']) {
+      expect(await cli(['retry', queue, '--url', side.broker.url])).toMatchObject({ code: 0 });
+    }
+    const contents = [];
+    for (const name of ['own.tap', 'tapped', 'keep.failing.as-sent', 'keep.other.as-sent'])
+      contents.push(await client.browse(`/queue/${name}`));
+    expect(contents).toEqual([['tapped'], ['tapped'], ['copied'], ['copied']]);
   });
 });
 
@@ -325,5 +357,14 @@ describeWithSameFile('with persistence, advisories, virtual topics and the sched
     const client = await connect(side);
     await client.reject('/queue/q', 'x');
     expect(await client.browse('/queue/ActiveMQ.DLQ')).toEqual(['x']);
+  });
+
+  if (side.real) return;
+
+  it('still advises of a temporary queue, which a Java client waits for before it replies', async () => {
+    const client = await connect(side);
+    await client.subscribe('/topic/ActiveMQ.Advisory.TempQueue');
+    await client.send('/queue/requests', ['x'], { 'reply-to': '/temp-queue/replies' });
+    expect((await client.message('/topic/ActiveMQ.Advisory.TempQueue')).text).toContain('DestinationInfo');
   });
 });
