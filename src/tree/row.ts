@@ -5,6 +5,7 @@ import type { Breakpoint, Fault, HeldMessage, OpenTransaction } from '../jms/deb
 import type { Finding } from '../jms/findings';
 import type { Destination } from '../jms/destination';
 import type { ClientOverview, DurableId, Overview } from '../jms/overview';
+import type { Stub } from '../jms/testing';
 import type { RuleState } from '../operations/forwarding';
 import type { ManualSession, Subscriber } from '../operations/sessions';
 import type { DebugStates } from './debug-states';
@@ -64,6 +65,7 @@ export interface RowTarget {
   breakpoint?: Breakpoint;
   held?: HeldMessage;
   fault?: Fault;
+  stub?: Stub;
 }
 
 /** What a row is, or what can be done with it. */
@@ -112,6 +114,7 @@ export type RowTag =
   | 'paused'
   | 'faultable'
   | 'fault'
+  | 'stub'
   | 'cuttable'
   | 'armed'
   // The Sessions view.

@@ -118,7 +118,7 @@ async function pickClient({ management }: Connection, title: string): Promise<Cl
   return (await pickAsRows(all, rowOf, title, 'No application is connected.')).client;
 }
 
-function askForDelay(title: string): Promise<number> {
+export function askForDelay(title: string): Promise<number> {
   const range = `from 1 to ${formatNumber(LONGEST_DELAY_MS)}`;
   return input({
     title,

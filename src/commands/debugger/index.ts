@@ -7,16 +7,19 @@ import { breakpointCommands } from './breakpoints';
 import { faultCommands } from './faults';
 import { inspectionCommands } from './inspection';
 import { pickDebuggee } from './pick';
+import { stubCommands } from './stubs';
 
 export const debuggerCommands: Handlers<typeof feature> = {
   ...inspectionCommands,
   ...breakpointCommands,
   ...faultCommands,
+  ...stubCommands,
 
   async 'jms.clearDebugger'(context, target) {
     const { debugging } = await pickDebuggee(context, target);
+    const { stubs } = await debugging.state();
     await debugging.clearAll();
-    context.report.done('Cleared all breakpoints and faults');
+    context.report.done(`Cleared all breakpoints${stubs.length > 0 ? ', faults and stubs' : ' and faults'}`);
   },
 
   async 'jms.showDebuggerMenu'(context, target) {
@@ -25,7 +28,7 @@ export const debuggerCommands: Handlers<typeof feature> = {
     const choices: Choice<[CommandId, Target?]>[] = [
       {
         value: ['jms.clearDebugger'],
-        label: 'Clear Breakpoints and Faults',
+        label: state.stubs.length > 0 ? 'Clear Breakpoints, Faults and Stubs' : 'Clear Breakpoints and Faults',
         description: state.held.length > 0 ? 'and release what is held' : undefined,
         icon: 'close-all',
       },
@@ -39,8 +42,9 @@ export const debuggerCommands: Handlers<typeof feature> = {
   },
 };
 
-function undoingOf({ held, breakpoint, fault }: Target): [verb: string, CommandId] {
+function undoingOf({ held, breakpoint, fault, stub }: Target): [verb: string, CommandId] {
   if (held) return ['Release', 'jms.releaseHeld'];
   if (breakpoint) return ['Remove', 'jms.removeBreakpoint'];
+  if (stub) return ['Remove', 'jms.removeStub'];
   return fault ? ['Remove', 'jms.removeFault'] : ['Resume', 'jms.resumeQueue'];
 }

@@ -20,7 +20,8 @@ export function showDebuggerStatus(context: Context): void {
     explorer.tree.view.badge = value > 0 ? { value, tooltip: counted(value, 'finding') } : undefined;
     const armed = describeArmed(state);
     if (!armed) return item.hide();
-    const icon = state.held.length > 0 ? 'debug-pause' : state.faults.length > 0 ? 'zap' : 'debug-breakpoint';
+    const others = state.breakpoints.length + state.paused.length > 0 ? 'debug-breakpoint' : 'reply';
+    const icon = state.held.length > 0 ? 'debug-pause' : state.faults.length > 0 ? 'zap' : others;
     const rows = armedRows(broker.connection, state).map((row) => oneLine(dotted(row.label, row.description)));
     item.text = `$(${icon}) ${armed}`;
     item.tooltip = plain(lines(...rows.slice(0, 20), 'Click to clear one or all.'));

@@ -81,6 +81,14 @@ export const messageDebugger = {
       icon: 'close',
       rows: [{ on: 'fault', group: '9_remove@1', inline: 9 }],
     },
+    'jms.addStub': {
+      title: 'Add Stub',
+      rows: [
+        { on: 'breakable', group: '6_debug@5' },
+        { on: 'embedded', when: 'jms.brokerRuns', group: '6_debug@5' },
+      ],
+    },
+    'jms.removeStub': { title: 'Remove Stub', icon: 'close', rows: [{ on: 'stub', group: '9_remove@1', inline: 9 }] },
     'jms.cutConnection': { title: 'Cut Connection', rows: [{ on: 'cuttable', group: '6_debug@4' }] },
     'jms.crashBroker': {
       title: 'Crash Broker',

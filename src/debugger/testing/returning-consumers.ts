@@ -10,10 +10,12 @@ const EXPECTED_MS = {
   closed: 1000,
   /** It has come back several times, as that of a container without a cache does after each poll. */
   polling: 3000,
-  /** Spring's containers try to reconnect every 5 s. */
-  disconnected: 7000,
+  /** After a failed commit or a lost connection, Spring's containers may take 5 s to open their consumer again. */
+  recovering: 7000,
 };
 const POLLING_AFTER_RETURNS = 3;
+/** A consumer that closes this soon after a failure on its connection is taken to be recovering. */
+const AFTER_FAILURE_MS = 1000;
 const MOST_REMEMBERED = 1000;
 
 /** What a consumer reads. */
@@ -38,6 +40,12 @@ export class ReturningConsumers {
 
   constructor(broker: DebuggedBroker) {
     this.broker = broker;
+    const failedAt = new WeakMap<ConnectionInfo, number>();
+    broker.listeners.add(['rolled-back', 'refused'], (event) => {
+      const connection = event.type === 'refused' ? event.connection : event.transaction.connection;
+      const isFailure = event.type === 'refused' || event.deliveries.length > 0;
+      if (connection && isFailure) failedAt.set(connection, broker.clock.now());
+    });
     broker.listeners.add(['consumer-opened', 'consumer-closed'], ({ type, consumer }) => {
       const reading = readingOf(consumer);
       if (!reading) return;
@@ -45,8 +53,11 @@ export class ReturningConsumers {
       const known = this.absences.get(keyOf(reading));
       if (type === 'consumer-closed') {
         const returns = known?.returns ?? 0;
-        const expectedUntil = now + EXPECTED_MS[returns >= POLLING_AFTER_RETURNS ? 'polling' : 'closed'];
-        this.absences.set(keyOf(reading), { ...reading, connection: consumer.info.connection, expectedUntil, returns });
+        const { connection } = consumer.info;
+        const hasFailed = now < (failedAt.get(connection) ?? -Infinity) + AFTER_FAILURE_MS;
+        const why = hasFailed ? 'recovering' : returns >= POLLING_AFTER_RETURNS ? 'polling' : 'closed';
+        const expectedUntil = Math.max(now + EXPECTED_MS[why], known?.expectedUntil ?? 0);
+        this.absences.set(keyOf(reading), { ...reading, connection, expectedUntil, returns });
       } else if (known?.expectedUntil) {
         known.returns = now <= known.expectedUntil ? known.returns + 1 : 0;
         known.expectedUntil = 0;
@@ -55,7 +66,7 @@ export class ReturningConsumers {
     broker.listeners.add(['disconnected'], ({ connection, cause }) => {
       if (cause === undefined || !(cause === CUT_BY_DEBUGGER || connection.faultTolerant)) return;
       for (const absence of this.expected()) {
-        if (absence.connection === connection) absence.expectedUntil = broker.clock.now() + EXPECTED_MS.disconnected;
+        if (absence.connection === connection) absence.expectedUntil = broker.clock.now() + EXPECTED_MS.recovering;
       }
     });
   }
@@ -76,7 +87,7 @@ export class ReturningConsumers {
   }
 
   afterCrash(readings: Reading[]): void {
-    const expectedUntil = this.broker.clock.now() + EXPECTED_MS.disconnected;
+    const expectedUntil = this.broker.clock.now() + EXPECTED_MS.recovering;
     for (const reading of readings) {
       this.absences.set(keyOf(reading), { ...reading, connection: undefined, expectedUntil, returns: 0 });
     }

@@ -1,28 +1,31 @@
 import type { Connection } from '../../../bridge/connection';
 import type { Breakpoint, DebugState, Fault, HeldMessage } from '../../../jms/debugging';
 import { type Destination, formatDestination } from '../../../jms/destination';
+import type { Stub } from '../../../jms/testing';
 import { counted, formatNumber } from '../../../jms/wording';
 import { type Row, WARNING } from '../../row';
 import { dotted, lines } from '../../text';
 import { messageRow } from '../sessions';
 
-/** `1 held · 2 breakpoints · 1 fault`, or nothing if there are no held messages, breakpoints, pauses or faults. */
-export function describeArmed({ held, breakpoints, paused, faults }: DebugState): string {
+/** `1 held · 2 breakpoints · 1 fault`, or nothing if there are no held messages, breakpoints, pauses, faults or stubs. */
+export function describeArmed({ held, breakpoints, paused, faults, stubs }: DebugState): string {
   return dotted(
     held.length && `${formatNumber(held.length)} held`,
     breakpoints.length && counted(breakpoints.length, 'breakpoint'),
     paused.length && counted(paused.length, 'paused queue'),
     faults.length && counted(faults.length, 'fault'),
+    stubs.length && counted(stubs.length, 'stub'),
   );
 }
 
-/** A row for each held message, breakpoint, paused queue and fault. */
-export function armedRows(connection: Connection, { held, breakpoints, paused, faults }: DebugState): Row[] {
+/** A row for each held message, breakpoint, paused queue, fault and stub. */
+export function armedRows(connection: Connection, { held, breakpoints, paused, faults, stubs }: DebugState): Row[] {
   return [
     ...held.map((each) => heldRow(connection, each)),
     ...breakpoints.map((each) => breakpointRow(connection, each)),
     ...paused.map((each) => pausedRow(connection, each)),
     ...faults.map((each) => faultRow(connection, each)),
+    ...stubs.map((each) => stubRow(connection, each)),
   ];
 }
 
@@ -31,7 +34,7 @@ export function armedGroupRow(connection: Connection, state: DebugState): Row | 
   if (!description) return undefined;
   return {
     key: 'armed',
-    label: 'Breakpoints and Faults',
+    label: state.stubs.length > 0 ? 'Breakpoints, Faults and Stubs' : 'Breakpoints and Faults',
     description,
     icon: 'debug-alt',
     target: { connection },
@@ -83,6 +86,26 @@ export function pausedRow(connection: Connection, destination: Destination): Row
     color: WARNING,
     target: { connection, destination },
     tags: ['paused'],
+  };
+}
+
+export function stubRow(connection: Connection, stub: Stub): Row {
+  const { id, destination, selector, body, delayMs, never, hits, description } = stub;
+  return {
+    key: `stub ${id}`,
+    label: formatDestination(destination),
+    description: dotted(
+      'stub',
+      selector,
+      hits && counted(hits, 'request'),
+      never ? 'never replies' : delayMs && `after ${formatNumber(delayMs)} ms`,
+      body,
+    ),
+    tooltip: lines('A stub consumes the requests in place of a real responder.', description),
+    icon: 'reply',
+    color: WARNING,
+    target: { connection, stub },
+    tags: ['stub'],
   };
 }
 

@@ -95,7 +95,9 @@ public class Hops {
         DefaultMessageListenerContainer container = new DefaultMessageListenerContainer();
         container.setConnectionFactory(factory);
         container.setDestination(from);
-        container.setReceiveTimeout(20);
+        container.setReceiveTimeout(pattern.equals("polling-container") ? 20 : 1000);
+        // It waits this long after a failed commit, unless an earlier poll has succeeded. Spring's default is 5 s.
+        container.setRecoveryInterval(1500);
         container.setSessionTransacted(!pattern.equals("plain-container"));
         // The container then opens a connection, a session and a consumer for each poll.
         if (pattern.equals("polling-container")) container.setTransactionManager(new JmsTransactionManager(factory));
