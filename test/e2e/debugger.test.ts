@@ -196,6 +196,25 @@ test('a fault fails a send whose message arrives all the same', async ({ workben
   await expect(workbench.statusItem('1 fault')).toBeHidden();
 });
 
+test('a stub answers a request, and shows in the sidebar until it is removed', async ({ workbench }) => {
+  const { tree, quickInput } = workbench;
+  await prepared.peer.send([{ ...message('stock', 'nails'), replyTo: { kind: 'queue', name: 'answers' } }]);
+  await expect(tree.row('stock')).toContainText('1 pending');
+  await workbench.runCommand('JMS: Add Stub');
+  await quickInput.pick('stock');
+  await quickInput.enter('', /A JMS selector/);
+  await quickInput.pick('Reply at once');
+  await quickInput.enter('${nope}', /The reply's text/);
+  await expect(quickInput.message).toContainText('is no placeholder');
+  await quickInput.enter('in stock: ${body}');
+  const stub = tree.row('queue://stock');
+  await expect(stub).toContainText('stub · 1 request · in stock: ${body}');
+  await expect(tree.row('answers')).toContainText('1 pending');
+  await workbench.screenshot('debugger-stub');
+  await tree.inlineAction(stub, 'Remove Stub');
+  await expect(stub).toBeHidden();
+});
+
 test('the timeline tells why a skipped message went, by keyboard, and shows text as text', async ({
   workbench,
   page,

@@ -9,7 +9,7 @@ import { createControlTesting } from './testing';
 
 const RESTART_TIMEOUT_MS = 30_000;
 
-export function createControlDebugging(control: Control, _identity?: unknown): Debugging {
+export function createControlDebugging(control: Control): Debugging {
   const whyNot = (): string | undefined => (control.attached ? undefined : NOT_RUNNING);
   const ask = async <M extends ControlMethod>(method: M, params: ParamsOf<M>): Promise<void> => {
     await control.request(method, params);

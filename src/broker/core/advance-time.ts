@@ -57,7 +57,7 @@ export function timeAdvancer(broker: BrokerState, backlogs: () => Backlog[]): (m
     }
 
     // Jobs that clients send from here on are timed from the present.
-    const lastJob = scheduled.lastKey;
+    const lastJob = broker.features?.schedulerSupport === false ? 0 : scheduled.lastKey;
     const shifts: typeof cronShifts = new Map();
     for (let after = 0, rows; (rows = jobsAfter(broker, after, lastJob)).length > 0; after = rows.at(-1)!.key) {
       for (const { deadline, head } of rows) {
@@ -100,7 +100,8 @@ function pacer(broker: BrokerState): () => Promise<void> {
 }
 
 /** The jobs that are due by then, soonest first, without those that a user has claimed. */
-function* dueBy({ scheduled }: BrokerState, until: number, rowsPerRead: number): Generator<Deadline> {
+function* dueBy({ scheduled, features }: BrokerState, until: number, rowsPerRead: number): Generator<Deadline> {
+  if (features?.schedulerSupport === false) return;
   for (let after = START, rows; (rows = scheduled.deadlines(after, rowsPerRead)).length > 0; after = rows.at(-1)!) {
     for (const row of rows) {
       if (row.deadline > until) return;
@@ -139,20 +140,27 @@ function jobsAfter({ scheduled }: BrokerState, after: number, upTo: number): (De
   return rows;
 }
 
-/** Makes jobs due earlier. A job is only ever in the store, where its row holds its deadline. */
+/** Makes jobs due earlier. A job's deadline is in its row of the store or, with persistence off, in its expiration. */
 function reschedule(broker: BrokerState, rows: Deadline[], earlierByMs: number): void {
   const { scheduled, store } = broker;
   const write = (): void => {
     for (const { key, deadline } of rows) {
       const job = scheduled.load(key)!;
+      if (!scheduled.stores(job)) continue;
       store.remove(scheduled.number, key, job.id.brokerSequence);
       store.insert(scheduled.number, key, deadline - earlierByMs, job, false);
     }
   };
   submitNow(broker, { write });
-  // The scheduler sets its timer anew when a job is released.
-  const { key } = rows[0]!;
-  release(broker, markInFlight(broker, scheduled, key, scheduled.loadHead(key)!.message));
+  for (const { key, deadline } of rows) {
+    const delivery = markInFlight(broker, scheduled, key, scheduled.loadHead(key)!.message);
+    try {
+      if (!delivery.stored) edit(broker, [delivery], { expiration: deadline - earlierByMs });
+    } finally {
+      // The release also has the scheduler set its timer anew.
+      release(broker, delivery);
+    }
+  }
 }
 
 /** Makes a message with a time to live older, and returns whether it has expired. */
@@ -172,13 +180,14 @@ function age(broker: BrokerState, backlog: Backlog, key: number, ms: number): bo
   }
 
   const delivery = markInFlight(broker, backlog, key, head);
-  let expires = false;
+  if (expiration <= broker.clock.now()) {
+    deadLetter(broker, delivery);
+    return true;
+  }
   try {
     edit(broker, [delivery], { expiration, timestamp });
-    expires = expiration <= broker.clock.now();
   } finally {
-    if (expires) deadLetter(broker, delivery);
-    else release(broker, delivery);
+    release(broker, delivery);
   }
-  return expires;
+  return false;
 }

@@ -26,6 +26,8 @@ function destinationOverview({
   producers,
   counters,
   policyLines,
+  passesTo,
+  takesDeadLetters,
 }: DestinationSnapshot): DestinationOverview {
   const { enqueued, dequeued, inFlight: held, expired, uncommitted } = counters;
   return {
@@ -39,6 +41,8 @@ function destinationOverview({
     producers,
     uncommitted,
     ...(policyLines.length > 0 && { policy: policyLines }),
+    ...(passesTo > 0 && { passesTo }),
+    ...(takesDeadLetters && { takesDeadLetters }),
   };
 }
 

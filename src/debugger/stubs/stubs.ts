@@ -175,7 +175,15 @@ export class Stubs {
     this.changed();
     const destination = request.replyTo ?? stub.replyTo;
     // Stubs that answered each other's replies might never stop.
-    if (stub.never || !destination || request.id.producerId.connectionId.startsWith(CONNECTION_PREFIX)) return;
+    if (stub.never || request.id.producerId.connectionId.startsWith(CONNECTION_PREFIX)) return;
+    if (!destination) {
+      const about = {
+        clientId: armed.connection.info.clientId,
+        destination: request.destination,
+        messageId: request.id,
+      };
+      return this.history.note('dropped', 'not answered, since it has no JMSReplyTo', about);
+    }
     const reply = makeReply(request, destination);
     if (stub.delayMs > 0) this.sendAt(armed, reply, this.broker.clock.now() + stub.delayMs);
     else this.send(armed, reply);

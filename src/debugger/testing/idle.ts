@@ -143,7 +143,9 @@ export class Idle {
     }
     const now = this.parts.broker.clock.now();
     let left = MOST_SEARCHED;
-    for (const { head, deadline } of inspect.waiting({ kind: 'scheduled' })) {
+    for (const { head, deadline } of this.parts.broker.features.schedulerSupport
+      ? inspect.waiting({ kind: 'scheduled' })
+      : []) {
       // A redelivery by the broker's policy is awaited as one by a client is.
       const isAwaited = deadline <= now || (deadline < now + AWAITED_DELAY_MS && redeliveryTargetOf(head));
       if (isAwaited) reasons.push(`A message is about to be delivered to ${formatDestination(head.destination)}.`);

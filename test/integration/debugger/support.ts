@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { EmbeddedConnection } from '../../../src/bridge/embedded/connection.ts';
+import type { BrokerOptions } from '../../../src/broker/control/start.ts';
 import { Log } from '../../../src/broker/log.ts';
 import { runBroker } from '../../../src/broker/run.ts';
 import { systemClock } from '../../../src/broker/system-clock.ts';
@@ -69,12 +70,12 @@ const temporaryFolder = () => mkdtempSync(path.join(tmpdir(), 'jms-debug-'));
 const ANY_PORT = { host: '127.0.0.1', openWirePort: 0, stompPort: null };
 
 /** A broker in this process, for one test, whose clock can be put forward. */
-export async function brokerHere() {
+export async function brokerHere(options: Partial<BrokerOptions> = {}) {
   const dataFolder = temporaryFolder();
   let ahead = 0;
   const run = () => {
     const clock = { ...systemClock(), now: () => Date.now() + ahead };
-    return runBroker({ ...ANY_PORT, stompPort: 0, dataFolder }, new Log(), false, { clock });
+    return runBroker({ ...ANY_PORT, stompPort: 0, dataFolder, ...options }, new Log(), false, { clock });
   };
   let running = await run();
   const attached = attach(dataFolder);

@@ -70,9 +70,9 @@ describe('a wait for idle ends after the last hop, and not before', () => {
     expect(await broker.bodies('out')).toEqual(['fails once']);
   });
 
-  test('with a commit that a fault fails', async () => {
+  test('with a failed commit, after which the container closes its consumer for a while', async () => {
     const broker = await testBroker();
-    await hops(broker, 'container', ['payments', 'out'], { options: QUICK_REDELIVERY });
+    await hops(broker, 'starting-container', ['payments', 'out'], { options: QUICK_REDELIVERY });
     await broker.run('fault-add', { kind: 'fail', on: 'commit', destination: 'payments' });
     await broker.send('payments', 'p');
     await broker.idle();
@@ -95,7 +95,9 @@ describe('a wait for idle ends after the last hop, and not before', () => {
   test('across a crash, which keeps the stubs and what was sent', async () => {
     const broker = withOperations(await brokerProcess());
     await broker.run('reset');
-    await hops(broker, 'transacted', ['a', 'out'], { url: `failover:(${broker.connection.url})?maxReconnectDelay=100` });
+    await hops(broker, 'transacted', ['a', 'out'], {
+      url: `failover:(${broker.connection.url})?maxReconnectDelay=100`,
+    });
     await broker.run('stub-add', { destination: 'out', body: 'ok', replyTo: 'answers' });
     await broker.run('fault-add', { kind: 'crash', on: 'commit', destination: 'out' });
     const { pid } = broker.connection.identity!;

@@ -1,4 +1,7 @@
-import { describe, expect, test } from 'vitest';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { brokerHere, useJava } from '../debugger/support.ts';
 import { PATIENT, testBroker, withOperations } from './support.ts';
 
@@ -175,7 +178,8 @@ describe('stubs', () => {
     const properties = { copy: '${property region}', n: 7 };
     await broker.run('stub-add', { destination, selector: "region = 'EU'", body: '{"id": ${body id}}', properties });
     await broker.run('stub-add', { destination, selector: "region = 'US'", never: true });
-    const ask = (region: string, more: object) => broker.send(destination, '{"id":"A"}', { properties: { region }, ...more });
+    const ask = (region: string, more: object) =>
+      broker.send(destination, '{"id":"A"}', { properties: { region }, ...more });
     await ask('EU', { replyTo: 'replies', correlationId: 'c1' });
     await ask('US', { replyTo: 'replies' });
     const { id } = await ask('APAC', {});
@@ -246,12 +250,41 @@ describe('advance-time', () => {
   test('the rest of a delay passes in real time, and a time to live begins at delivery', async () => {
     const broker = await testBroker();
     await broker.run('stub-add', { destination: 'heard' });
-    for (const queue of ['heard', 'unheard']) await broker.send(queue, queue, { ...delayed(HOUR), timeToLive: 600_000 });
+    for (const queue of ['heard', 'unheard'])
+      await broker.send(queue, queue, { ...delayed(HOUR), timeToLive: 600_000 });
     await broker.send('q', 'soon', delayed(2 * HOUR + 300));
     await broker.run('advance-time', { ms: '2h' });
     await broker.run('await-message', { destination: 'q', timeoutMs: PATIENT });
     expect(await broker.bodies('ActiveMQ.DLQ')).toEqual(['unheard']);
   });
+});
+
+test('all of it works under a configuration with a login, no persistence and redelivery by the broker', async () => {
+  const folder = mkdtempSync(path.join(tmpdir(), 'jms-config-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const file = path.join(folder, 'activemq.xml');
+  writeFileSync(
+    file,
+    `<beans xmlns="http://www.springframework.org/schema/beans">
+      <broker xmlns="http://activemq.apache.org/schema/core" persistent="false" schedulerSupport="true"><plugins>
+        <simpleAuthenticationPlugin><users><authenticationUser username="u" password="p" groups="g"/></users></simpleAuthenticationPlugin>
+        <redeliveryPlugin><redeliveryPolicyMap><redeliveryPolicyMap><defaultEntry>
+          <redeliveryPolicy maximumRedeliveries="1" initialRedeliveryDelay="1000"/>
+        </defaultEntry></redeliveryPolicyMap></redeliveryPolicyMap></redeliveryPlugin>
+      </plugins></broker>
+    </beans>`,
+  );
+  const broker = withOperations(await brokerHere({ config: { file, defines: {} } }));
+  await broker.run('reset');
+  await broker.run('stub-add', { destination: 'ask', body: '${body sku}', replyTo: 'replies' });
+  await broker.send('ask', '{"sku": "nails"}', delayed(2 * HOUR));
+  await broker.send('ask', 'no JSON');
+  await broker.idle();
+  expect(await broker.bodies('>')).toEqual(['no JSON', 'no JSON']);
+  expect(await broker.bodies('ActiveMQ.DLQ')).toEqual(['no JSON']);
+  for (const fellDue of [0, 1]) expect(await broker.run('advance-time', { ms: HOUR })).toEqual({ fellDue, expired: 0 });
+  await broker.idle();
+  expect(await broker.bodies('replies')).toEqual(['nails']);
 });
 
 test.for([

@@ -49,7 +49,7 @@ public class Hops {
             case "dups-ok" -> listen(Session.DUPS_OK_ACKNOWLEDGE, false);
             case "transacted" -> listen(Session.SESSION_TRANSACTED, false);
             case "async" -> listen(Session.AUTO_ACKNOWLEDGE, true);
-            case "container", "plain-container", "polling-container" -> contain(pattern);
+            case "container", "plain-container", "polling-container", "starting-container" -> contain(pattern);
             case "xa" -> pollInXa();
             case "requester" -> request();
             default -> throw new IllegalArgumentException(pattern);
@@ -95,7 +95,7 @@ public class Hops {
         DefaultMessageListenerContainer container = new DefaultMessageListenerContainer();
         container.setConnectionFactory(factory);
         container.setDestination(from);
-        container.setReceiveTimeout(pattern.equals("polling-container") ? 20 : 1000);
+        container.setReceiveTimeout(pattern.equals("starting-container") ? 1000 : 20);
         // It waits this long after a failed commit, unless an earlier poll has succeeded. Spring's default is 5 s.
         container.setRecoveryInterval(1500);
         container.setSessionTransacted(!pattern.equals("plain-container"));
