@@ -41,6 +41,15 @@ export function usesTls({ url, jolokia }: Profile): boolean {
   return parseBrokerUrl(url).addresses.some(({ secure }) => secure) || jolokia?.url.startsWith('https:') === true;
 }
 
+/**
+ * Whether the profile may be served by an embedded broker's control socket, if its URL is that broker's. Whoever names
+ * STOMP or Jolokia wants that used, and a failover list may lead to another broker first.
+ */
+export function mayUseControlSocket({ url, jolokia }: Profile): boolean {
+  const { protocol, addresses } = parseBrokerUrl(url);
+  return protocol === 'openwire' && !jolokia && addresses.length === 1;
+}
+
 /** Whoever names a trust store, client certificate or server name expects TLS, and must not get a plain connection. */
 export function checkTlsIsUsed(profile: Profile): void {
   if (usesTls(profile) || !Object.values(profile.tls ?? {}).some(Boolean)) return;

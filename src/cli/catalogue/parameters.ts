@@ -26,6 +26,12 @@ const BOUNDS = ['limit', 'cursor', 'maxChars'];
 const WORDS: Record<string, string> = { properties: 'property', ms: 'duration' };
 const VALUE_NAMES: Record<string, string> = {
   selector: 'S',
+  search: 'TEXT',
+  body: 'TEXT',
+  pick: 'ID',
+  'message-id': 'ID',
+  'client-id': 'ID',
+  subscription: 'NAME',
   timeout: 'T',
   delay: 'T',
   to: 'DESTINATION',
@@ -49,7 +55,7 @@ function parameterOf(field: string, schema: Schema, positional: boolean, require
   // A duration is typed with its unit, so `timeoutMs` is --timeout.
   const word = WORDS[field] ?? field.replace(/Ms$/, '').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   const turnsOff = isSwitch && schema.default === true;
-  const choices = schema.enum ? `: ${schema.enum.join(', ')}` : '';
+  const choices = schema.enum ? `; one of ${schema.enum.join(', ')}` : '';
   const byDefault = isSwitch || schema.default === undefined ? '' : ` (default: ${String(schema.default)})`;
   const valueName = repeated ? 'NAME=VALUE' : (VALUE_NAMES[word] ?? (isNumber ? 'N' : word.toUpperCase()));
   return {
@@ -59,7 +65,7 @@ function parameterOf(field: string, schema: Schema, positional: boolean, require
     positional,
     required,
     repeated,
-    description: `${turnsOff ? 'turns off the default, which is to ' : ''}${schema.description ?? ''}${choices}${byDefault}${repeated ? '; can be repeated' : ''}`,
+    description: `${turnsOff ? 'turns off the default: ' : ''}${schema.description ?? ''}${choices}${byDefault}${repeated ? '; can be repeated' : ''}`,
     toJson(typed) {
       if (repeated) return Object.fromEntries((typed as string[]).map((pair) => splitPair(field, pair)));
       // Anything else stays text, which the schema refuses. `Number` would read an empty text as 0.

@@ -87,7 +87,7 @@ function checkFitsResult(count: number, { onMessage }: OperationContext): void {
 }
 
 /** The most messages that wait for a slow reader. The broker has forgotten older ones by then. */
-const TAIL_BACKLOG = 2000;
+const TAIL_BACKLOG = 1000;
 /** A tail whose messages go into its result must end by itself. */
 const COLLECTING = { count: 50, timeout: 10_000 };
 
@@ -131,33 +131,32 @@ export const tail = defineOperation({
       },
       { signal },
     );
-    const reportMissed = (): void => {
-      if (missed > reported) note?.(`Missed ${counted(missed - reported)} that arrived too fast.`);
-      reported = missed;
-    };
     try {
       note?.(`Watching ${formatDestination(input.destination)} on ${name}.`);
       const deadline = performance.now() + waitMs;
       while (count < wanted && performance.now() < deadline) {
         signal?.throwIfAborted();
         if (ended) throw new Error(ended);
-        const row = arrived.shift();
-        if (!row) {
-          reportMissed();
+        if (arrived.length === 0) {
           await within(new Promise<void>((resolve) => (wake = resolve)), deadline - performance.now(), signal);
           continue;
         }
-        const message = await browsing.load({ kind: 'recent', destination: row.destination }, row.key, { signal });
-        if (!message) missed++;
-        if (!message || matcher?.matches(message) === false) continue;
-        reportMissed();
-        if (onMessage) await onMessage(message);
-        else messages.push(toJson(message, input.maxChars));
-        count++;
+        // All are loaded at once, since a busy producer soon pushes them out of the broker's recent messages.
+        const loaded = await Promise.all(
+          arrived.splice(0).map(({ destination, key }) => browsing.load({ kind: 'recent', destination }, key)),
+        );
+        missed += loaded.filter((message) => !message).length;
+        if (missed > reported) note?.(`Missed ${counted(missed - reported)} that arrived too fast.`);
+        reported = missed;
+        for (const message of loaded) {
+          if (!message || count === wanted || matcher?.matches(message) === false) continue;
+          if (onMessage) await onMessage(message);
+          else messages.push(toJson(message, input.maxChars));
+          count++;
+        }
       }
     } finally {
       watch.dispose();
-      reportMissed();
     }
     return { messages, count, missed, timedOut: count < (input.count ?? 0) };
   },

@@ -5,9 +5,11 @@ import { defaultDataFolder } from '../../bridge/embedded/folders';
 import { isLoginRefusal } from '../../bridge/endpoint';
 import {
   checkTlsIsUsed,
+  mayUseControlSocket,
   parseJolokiaUrl,
   type Passwords,
   type Profile,
+  usesTls,
   withPlainUrl,
 } from '../../bridge/external/profile';
 import type { TlsSettings } from '../../bridge/tls/options';
@@ -137,12 +139,9 @@ function plainUrlOf(text: string): string {
 
 async function open(access: Access, embeddedOnly: boolean): Promise<OpenConnection> {
   const { profile } = access;
-  const { protocol, addresses } = parseBrokerUrl(profile.url);
-  // Whoever names STOMP or Jolokia wants that used, and a failover list may lead to another broker first.
-  const asGiven = protocol !== 'openwire' || profile.jolokia || addresses.length > 1;
-  const dataFolder = embeddedOnly || !asGiven ? await dataFolderOfUrl(profile.url) : undefined;
+  const dataFolder = embeddedOnly || mayUseControlSocket(profile) ? await dataFolderOfUrl(profile.url) : undefined;
   if (!dataFolder) return openExternal(access);
-  if (embeddedOnly || !(profile.user || addresses[0]!.secure)) return openEmbedded(dataFolder, profile);
+  if (embeddedOnly || !(profile.user || usesTls(profile))) return openEmbedded(dataFolder, profile);
 
   // Messages are sent and received with the login and the TLS that were given, as an application's would be.
   const client = await openExternal(access);

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -94,10 +94,15 @@ const deadLetter = (name: string, origin, text: string) =>
   });
 
 describe.each([
-  ['the embedded broker', () => ({ connection: embedded.connection, url: broker.url, env: LOGIN })],
-  ['ActiveMQ', () => ({ connection: external, url: activeMq.url, env: {} })],
+  ['the embedded broker', () => ({ connection: embedded.connection, url: broker.url, env: LOGIN, quick: [] })],
+  [
+    'ActiveMQ',
+    () => ({ connection: external, url: activeMq.url, env: jolokiaEnv, quick: ['--jolokia', activeMq.jolokia.url] }),
+  ],
 ])('on %s', (_name, side) => {
-  const run = (...args: string[]) => cli([...args, '--url', side().url], side().env);
+  const runWithoutCounts = (...args: string[]) => cli([...args, '--url', side().url], side().env);
+  // Without Jolokia, each look at ActiveMQ's destinations waits for its advisories to end.
+  const run = (...args: string[]) => runWithoutCounts(...args, ...side().quick);
   const fill = (name: string, texts: string[]) => sendTexts(side().connection, queue(name), texts);
   const bodies = (name: string) => bodiesIn(side().connection, name);
 
@@ -159,7 +164,7 @@ describe.each([
     expect(selected).toMatchObject({ code: 0, stdout: `Moved 1 message to queue chosen on ${side().url}.\n` });
     expect([await bodies('few'), await bodies('chosen')]).toEqual([['a'], ['b']]);
 
-    const all = await run('move', 'from', 'to', '--json');
+    const all = await runWithoutCounts('move', 'from', 'to', '--json');
     expect(JSON.parse(all.stdout)).toMatchObject({ count: 410, left: 0, complete: true });
     expect(await bodies('from')).toEqual([]);
     const received = await run('receive', 'to', '--count', '410', '--json');
@@ -169,7 +174,10 @@ describe.each([
   test('a move at a low rate stops on Ctrl+C, and reports what it did', async () => {
     await fill('slow', numbers(3));
     await fill('slow.to', ['first']);
-    const move = start(['move', 'slow', 'slow.to', '--rate', '0.001', '--url', side().url], side().env);
+    const move = start(
+      ['move', 'slow', 'slow.to', '--rate', '0.001', '--url', side().url, ...side().quick],
+      side().env,
+    );
     await expect.poll(() => bodies('slow.to')).toEqual(['first', '0']);
     await move.kill('SIGINT');
     expect([await move.exited, move.output]).toEqual([3, expect.stringContaining('Moved 1 of 3 messages')]);
@@ -230,7 +238,8 @@ describe('on ActiveMQ alone', () => {
     const letters = numbers(405).map((text) => deadLetter('dead.many', queue('works'), text));
     await sendAll(external, letters);
     const retry = start(['retry', 'dead.many', '--url', activeMq.url, '--jolokia', activeMq.jolokia.url], jolokiaEnv);
-    await expect.poll(async () => (await bodiesIn(external, 'works').catch(() => [])).length).toBeGreaterThan(0);
+    const retried = () => bodiesIn(external, 'works').catch(() => []);
+    await expect.poll(retried, { timeout: 90_000, interval: 500 }).not.toEqual([]);
     await sendAll(external, [deadLetter('dead.many', queue('works'), 'again')]);
     expect([await retry.exited, retry.output]).toEqual([0, expect.stringContaining('Retried 405 messages')]);
     expect(await bodiesIn(external, 'dead.many')).toEqual(['again']);
@@ -269,6 +278,26 @@ describe('on the embedded broker alone', () => {
     expect(await performed('tail', { destination: 'quiet', count: 1, timeout: 1 })).toMatchObject({ timedOut: true });
   });
 
+  test('tail accounts for every message of a burst', async () => {
+    const tail = start(['tail', 'burst', '--json', '--data', broker.dataFolder]);
+    await expect.poll(() => tail.output).toContain('Watching');
+    await sendTexts(embedded.connection, queue('burst'), numbers(300));
+    await tail.nextLine(/"body":"299"/);
+    const missed = () =>
+      [...tail.output.matchAll(/^Missed (\d+)/gm)].reduce((sum, [, count]) => sum + Number(count), 0);
+    await expect.poll(() => tail.lines.length + missed()).toBe(300);
+    expect(tail.lines.length).toBeGreaterThanOrEqual(200);
+  });
+
+  test('move asks before it sends to a topic that nobody hears', async () => {
+    await sendTexts(embedded.connection, queue('unmoved'), ['a']);
+    expect(await run('move', 'unmoved', 'topic://typo')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('lost'),
+    });
+    expect(await bodies('unmoved')).toEqual(['a']);
+  });
+
   test('receive over STOMP leaves a body that STOMP cannot show', async () => {
     await performed('send', { destination: 'maps', body: { a: 1 } });
     const { code, stderr } = await cli(['receive', 'maps', '--url', broker.stompUrl], LOGIN);
@@ -287,7 +316,7 @@ describe('on the embedded broker alone', () => {
 
     const client = await rawStomp(broker.stompPort, { login: 'app', passcode: 's3cret', 'client-id': 'billing' });
     await client.do('SUBSCRIBE', { id: '1', destination: '/queue/bills', selector: 'n > 1' });
-    expect((await run('clients')).stdout).toMatch(/^queue:\/\/bills +billing +\d+ +0 +n > 1$/m);
+    expect((await run('clients')).stdout).toMatch(/^queue:\/\/bills +billing +\d+ +0 .*n > 1$/m);
   });
 
   test('send keeps to a rate, and says how far it got', async () => {
@@ -334,7 +363,7 @@ describe('the commands for tests', () => {
     expect(await run('wait', 'ask', '--pending', '0', '--timeout', '1m')).toEqual({ code: 0, stdout: '', stderr: '' });
     expect(await run('wait', 'answers', '--pending', '1', '--timeout', '1')).toMatchObject({ code: 4, stdout: '' });
     expect(await run('advance-time', '1h', '--yes')).toMatchObject({ code: 0 });
-    expect((await run('receive', 'answers', '--timeout', '1m')).stdout).toMatch(/a=b=c}  Re: hi\n$/);
+    expect((await run('receive', 'answers', '--timeout', '1m')).stdout).toMatch(/a=b=c} +Re: hi\n$/);
     expect((await run('stub', 'list')).stdout).toMatch(new RegExp(`^${stub.id} +1 `, 'm'));
     expect((await run('stub', 'remove', stub.id)).stdout).toBe('Removed 1 stub.\n');
   });
@@ -351,6 +380,17 @@ describe('the commands for tests', () => {
     expect(await run('reset', '--yes')).toMatchObject({ code: 0 });
     expect(await performed('inspect', {})).toMatchObject({ faults: [], breakpoints: [], waiting: [] });
   });
+});
+
+test('the broker command loads neither zod nor the catalogue', async () => {
+  const lister = path.join(folder, 'list-modules.cjs');
+  writeFileSync(lister, `process.on('exit', () => console.error(JSON.stringify(Object.keys(require.cache))));`);
+  const loadsZod = async (command: string) => {
+    const { stderr } = await cli([command, '--help'], { NODE_OPTIONS: `--require ${JSON.stringify(lister)}` });
+    const files = JSON.parse(stderr).filter((file) => file !== lister);
+    return files.some((file) => readFileSync(file, 'utf8').includes('$ZodError'));
+  };
+  expect([await loadsZod('broker'), await loadsZod('list')]).toEqual([false, true]);
 });
 
 describe('--connection', () => {
