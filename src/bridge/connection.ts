@@ -1,3 +1,4 @@
+import type { BrokerIdentity } from '../broker/control/protocol';
 import type { Browsing } from './browsing/browsing';
 import type { Debugging } from './debugging';
 import type { Event } from './events';
@@ -22,6 +23,8 @@ export interface Connection {
   readonly startable?: boolean;
   /** The prefix and suffix that turn a queue's name into that of its dead-letter queue, if they are known. */
   readonly deadLetterNames?: { prefix: string; suffix: string };
+  /** The configuration file that the broker runs with, if we know. */
+  readonly config?: BrokerIdentity['config'];
   readonly state: ConnectionState;
   /** Set if the broker is known to send no advisories. Listening for them would create an ordinary topic there. */
   readonly lacksAdvisories?: boolean;

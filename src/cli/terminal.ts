@@ -9,21 +9,24 @@ export function escapeForTerminal(text: string): string {
   return text.replace(UNSAFE, (unsafe) => SHORT[unsafe] ?? `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+/** The reader of standard output has closed the pipe, as `head` does. */
+export class ClosedPipeError extends Error {}
+
 /** Resolves once the whole line has been written, which a slow reader delays. */
 export function writeLine(line: string): Promise<void> {
   if (process.stdout.listenerCount('error') === 0) process.stdout.on('error', () => {});
   return new Promise((resolve, reject) => {
-    process.stdout.write(`${escapeForTerminal(line)}\n`, (error) => (error ? reject(error) : resolve()));
+    process.stdout.write(`${escapeForTerminal(line)}\n`, (error?: NodeJS.ErrnoException | null) => {
+      if (error) reject(error.code === 'EPIPE' ? new ClosedPipeError(error.message) : error);
+      else resolve();
+    });
   });
 }
-
-/** Whether writing failed because the reader has closed the pipe, as `head` does. */
-export const isClosedPipe = (error: unknown): boolean => (error as NodeJS.ErrnoException | null)?.code === 'EPIPE';
 
 /** Prints a line, and exits quietly if the reader has closed the pipe. */
 export async function print(line: string): Promise<void> {
   await writeLine(line).catch((error) => {
-    if (isClosedPipe(error)) process.exit();
+    if (error instanceof ClosedPipeError) process.exit();
     throw error;
   });
 }

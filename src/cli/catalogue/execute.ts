@@ -7,7 +7,7 @@ import { checkConnection, checkInput, type OperationContext, perform } from '../
 import { toJson } from '../../operations/catalogue/message-json';
 import { openConnection, type Target } from '../../operations/connections/open';
 import { EXIT } from '../exit-codes';
-import { escapeForTerminal, fail, isClosedPipe, note, print, writeLine } from '../terminal';
+import { ClosedPipeError, escapeForTerminal, fail, note, print, writeLine } from '../terminal';
 import type { CatalogueCommand } from './command';
 import { confirm } from './confirm';
 import { Interrupted, untilInterrupted } from './interrupt';
@@ -64,7 +64,7 @@ export async function execute(
   try {
     result = await run().finally(() => progress.clear());
   } catch (error) {
-    if (isClosedPipe(error)) return;
+    if (error instanceof ClosedPipeError) return;
     if (error instanceof Interrupted) {
       if (!command.endless) fail(error);
       // A line that a stalled reader has not taken would keep the process alive.
