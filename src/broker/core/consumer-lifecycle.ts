@@ -44,7 +44,6 @@ export function openConsumer(
   };
   const policy = dispatchPolicyFor(broker, info, destination);
   const prefetch = asked && prefetchUnder(policy, info, asked);
-  const isPlainSubscriber = isTopic(destination) && settings.subscriptionName === null;
   const consumer: ConsumerState = {
     info: prefetch === asked ? info : { ...info, prefetchByPolicy: true },
     connection,
@@ -53,7 +52,8 @@ export function openConsumer(
     listener,
     redelivery,
     policy,
-    pendingLimit: isPlainSubscriber ? pendingLimitOf({ policy, prefetch }, pendingLimit) : Infinity,
+    pendingLimit: Infinity,
+    ownPendingLimit: pendingLimit ?? 0,
     browseLeft: policy.browseLimit ?? Infinity,
     prefetch,
     credit: 'prefetch' in credit ? prefetch! : credit.bytes,
@@ -68,6 +68,7 @@ export function openConsumer(
   ensureNamed(broker, destination, connection);
   if (isTopic(destination)) {
     consumer.subscription = subscriptionFor(broker, consumer);
+    consumer.pendingLimit = pendingLimitOf(consumer);
     attachReader(broker, consumer, consumer.subscription.backlog);
   } else {
     for (const { backlog } of matchingDestinations(broker, destination)) attachReader(broker, consumer, backlog!);

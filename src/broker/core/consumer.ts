@@ -6,6 +6,7 @@ import { emit } from './events';
 import { addCredit, infosOf, leaveBuffer, requestDispatchTo } from './in-flight';
 import type { Done } from './journal';
 import type { BrokerState, ConsumerState, Delivery } from './model';
+import { pendingLimitOf } from './pending-limit';
 import { prefetchUnder } from './readers';
 import { consume, deadLetter } from './removal';
 import { activeTransaction, addAcks, type Transaction } from './transactions';
@@ -49,6 +50,7 @@ export class Consumer {
     if (this.info.browser && state.prefetch === 0 && prefetch > 0) this.#broker.ending.add(state);
     const change = Math.max(0, prefetch) - state.prefetch;
     state.prefetch += change;
+    state.pendingLimit = pendingLimitOf(state);
     addCredit(this.#broker, state, change);
   }
 

@@ -194,6 +194,8 @@ export interface ConsumerState {
   readonly policy: DispatchPolicy;
   /** How many messages may wait for a subscriber that is not durable. Infinity for any other consumer. */
   pendingLimit: number;
+  /** The limit that its client asked for, or 0. */
+  readonly ownPendingLimit: number;
   /** How many more messages a browser may list. */
   browseLeft: number;
   /** Undefined if its credit is in bytes. */

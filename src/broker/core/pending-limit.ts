@@ -13,12 +13,13 @@ import { discard, requeueLater } from './removal';
 /** Each arrival compares up to a slice of messages, so a turn takes fewer of them. */
 const SUPERSEDED_PER_TURN = 100;
 
-/** How many messages may wait for this consumer, or Infinity. `own` is the consumer's limit, with 0 for none. */
-export function pendingLimitOf({ policy, prefetch = 0 }: Pick<ConsumerState, 'policy' | 'prefetch'>, own = 0): number {
+/** How many messages may wait for this consumer, or Infinity. */
+export function pendingLimitOf({ policy, prefetch, subscription, ownPendingLimit }: ConsumerState): number {
   const limit = policy.pendingLimit?.limit;
-  if (!limit) return Infinity;
-  const most = 'messages' in limit ? limit.messages : Math.trunc(prefetch * limit.timesPrefetch);
-  return Math.min(most < 0 ? Infinity : most, own > 0 ? own : Infinity);
+  if (!limit || subscription?.backlog.id.kind !== 'subscriber') return Infinity;
+  const most =
+    'messages' in limit ? limit.messages : prefetch === undefined ? -1 : Math.trunc(prefetch * limit.timesPrefetch);
+  return Math.min(most < 0 ? Infinity : most, ownPendingLimit > 0 ? ownPendingLimit : Infinity);
 }
 
 /** Discards a slice of what waits beyond the limit. While the consumer has credit, it is the broker that is behind. */

@@ -62,12 +62,15 @@ describeWithSameFile('dispatch policies', { elements }, (side) => {
     expect(await client.more()).toBeNull();
   }
 
-  it.for([[], ['non-persistent']])('a queue gives higher priorities first to browsers and consumers %s', async (options) => {
-    const queue = `priority.queue${options.length}`;
-    await sendPriorities(queue, '1a 9a 4a 9b 1b', ...options);
-    expect(await (await connect()).call('browse', queue)).toBe('9a 9b 4a 1a 1b');
-    await expectAll(await consumer(queue), '9a 9b 4a 1a 1b');
-  });
+  it.for([[], ['non-persistent']])(
+    'a queue gives higher priorities first to browsers and consumers %s',
+    async (options) => {
+      const queue = `priority.queue${options.length}`;
+      await sendPriorities(queue, '1a 9a 4a 9b 1b', ...options);
+      expect(await (await connect()).call('browse', queue)).toBe('9a 9b 4a 1a 1b');
+      await expectAll(await consumer(queue), '9a 9b 4a 1a 1b');
+    },
+  );
 
   it('a queue without the attribute keeps the order of arrival', async () => {
     await sendPriorities('usual.order', '1a 9a 4a');
@@ -86,11 +89,14 @@ describeWithSameFile('dispatch policies', { elements }, (side) => {
   it.for([
     ['priority.plain', '2a 1a 9a 4a'],
     ['cursor.plain', '2a 9a 4a 1a'],
-  ])('a subscriber that is not durable gets them first only with a pendingSubscriberPolicy: %s', async ([name, order]) => {
-    const client = await consumer(`topic://${name}`);
-    await sendPriorities(`topic://${name}`, '2a 1a 9a 4a');
-    await expectAll(client, order!);
-  });
+  ])(
+    'a subscriber that is not durable gets them first only with a pendingSubscriberPolicy: %s',
+    async ([name, order]) => {
+      const client = await consumer(`topic://${name}`);
+      await sendPriorities(`topic://${name}`, '2a 1a 9a 4a');
+      await expectAll(client, order!);
+    },
+  );
 
   it('durableTopicPrefetch leaves the later messages on the broker, where they are sorted', async () => {
     const client = await consumer('topic://priority.online', '', '', 'durable');
@@ -193,7 +199,12 @@ describeWithSameFile('dispatch policies', { elements }, (side) => {
   });
 
   it('a durable subscriber has no such limit', async () => {
-    const client = await consumer('topic://constant.durable', '', 'jms.prefetchPolicy.durableTopicPrefetch=1', 'durable');
+    const client = await consumer(
+      'topic://constant.durable',
+      '',
+      'jms.prefetchPolicy.durableTopicPrefetch=1',
+      'durable',
+    );
     await sendMany('topic://constant.durable', 6);
     await expectAll(client, 'm1 m2 m3 m4 m5 m6');
   });

@@ -43,10 +43,15 @@ const steps = fc.array(
   { minLength: 8, maxLength: 25 },
 );
 
-test.for([3000, 1e9])('readers of each order agree with a sorted list, with %i bytes of memory', (memoryBytes) => {
-  const settings = [{}, { selector: 'n = 0' }, { prioritized: false }];
+test.for([
+  { memoryBytes: 3000, selector: 'n = 0' },
+  { memoryBytes: 1e9, selector: 'n = 0' },
+  // Without a selector, a page must never hold anything up.
+  { memoryBytes: 50_000, selector: null, pageSize: 2 },
+])('readers of each order agree with a sorted list: %j', ({ memoryBytes, selector, pageSize }) => {
+  const settings = [{}, { selector }, { prioritized: false }];
   const run = (script) => {
-    const rig = new Rig({ limits: { memoryBytes }, ...dispatching({ ...PRIORITIZED, pageSize: 100_000 }) });
+    const rig = new Rig({ limits: { memoryBytes }, ...dispatching({ ...PRIORITIZED, pageSize }) });
     try {
       let model: { text: string; priority: number; persistent: boolean; expires: boolean; n: number; heldBy? }[] = [];
       let client, readers;
@@ -73,7 +78,9 @@ test.for([3000, 1e9])('readers of each order agree with a sorted list, with %i b
           transaction?.commit(() => {});
         } else if (step.do === 'take') {
           const order = step.who === 2 ? model : byPriority();
-          const expected = order.filter(({ heldBy, n }) => !heldBy && (step.who !== 1 || n === 0)).slice(0, step.count);
+          const expected = order
+            .filter(({ heldBy, n }) => !heldBy && (step.who !== 1 || !selector || n === 0))
+            .slice(0, step.count);
           const before = reader.received.length;
           for (let i = 0; i < step.count; i++) {
             reader.consumer.pull(0);
