@@ -22,7 +22,8 @@ export class Page {
   excludes(key: number, priority: number, prioritized: boolean): boolean {
     if (key <= this.upTo[priority]! || this.batch > 0) return false;
     const ahead = prioritized ? this.waiting.slice(priority) : this.waiting;
-    return ahead.reduce((sum, count) => sum + count) >= this.size;
+    // An edit, or a reader in priority order, can leave a message outside that arrived before others in the page.
+    return ahead.reduce((sum, count) => sum + count) >= this.size && (prioritized || key > Math.max(...this.upTo));
   }
 
   /** Takes in the next waiting message of its priority, if need be. Returns whether it is in the page now. */

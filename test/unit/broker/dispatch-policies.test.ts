@@ -93,6 +93,18 @@ describe('a full page', () => {
     expect(texts(consume({ selector: 'n = 1' }))).toBe('wanted');
   });
 
+  test('does not shut out its first message when an edit changes its priority', () => {
+    const { rig, consume, reader, keys } = stalled();
+    const other = consume({ prefetch: 10 });
+    reader.consumer.close('none', 'it left');
+    other.consumer.close('none', 'it left');
+    const ref = { backlog: source, key: keys[0] };
+    rig.broker.admin.claim(ref);
+    rig.broker.admin.edit([ref], { priority: 9 });
+    rig.broker.admin.release([ref]);
+    expect(texts(consume())).toBe('a b c d wanted');
+  });
+
   test('does not limit the editor', () => {
     const { consume, editor } = stalled();
     const own = editor();

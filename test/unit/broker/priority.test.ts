@@ -18,6 +18,11 @@ function sendAll(rig, client, priorities: number[], to = Q, fields = {}) {
   }
 }
 
+function requeue({ consumer, received }) {
+  consumer.recover('unknown');
+  received.length = 0;
+}
+
 const priority = fc.constantFrom(0, 4, 4, 4, 7, 9);
 const steps = fc.array(
   fc.oneof(
@@ -92,7 +97,7 @@ test.for([
           reader.acknowledge();
           model = model.filter(({ heldBy }) => heldBy !== reader);
         } else if (step.do === 'requeue') {
-          reader.consumer.recover('unknown');
+          requeue(reader);
           for (const each of model) if (each.heldBy === reader) each.heldBy = undefined;
         } else if (step.do === 'edit' && model[place] && !model[place].heldBy) {
           const refs = [{ backlog, key: keyAt(place) }];
@@ -103,7 +108,7 @@ test.for([
           rig.broker.admin.purge(backlog, keyAt(place));
           model = model.slice(place + 1);
         } else if (step.do === 'expire') {
-          for (const each of readers) each.consumer.recover('unknown');
+          readers.forEach(requeue);
           rig.advance(31_000);
           model = model.filter(({ expires }) => !expires).map((each) => ({ ...each, heldBy: undefined }));
         } else if (step.do === 'browse') {
