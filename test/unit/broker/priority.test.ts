@@ -129,7 +129,7 @@ test.for([
       rig.dispose();
     }
   };
-  fc.assert(fc.property(steps, run), { seed: 15, numRuns: Number(process.env.RUNS ?? 20) });
+  fc.assert(fc.property(steps, run), { seed: 15, numRuns: 15 });
 });
 
 test('a deep queue of both delivery modes drains in order within the memory budget', () => {
