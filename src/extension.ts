@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { registerConfigFiles } from './commands/broker/config-support';
 import { registerBrokerTask } from './commands/broker/task';
 import { runCommand } from './commands/command';
 import { Context } from './commands/context';
@@ -38,6 +39,7 @@ export function activate(extension: vscode.ExtensionContext): Context | undefine
   }
   if (broker.wasAttached) void context.use();
   registerMessageFiles(context);
+  registerConfigFiles(context);
 
   const autoStart = (): Promise<unknown> =>
     report.catching(() => booleanSetting('jms.broker.autoStart') && runCommand('jms.startBroker'));

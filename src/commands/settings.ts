@@ -35,6 +35,28 @@ export function booleanSetting(id: SettingId): boolean {
   return value;
 }
 
+export function textsSetting(id: SettingId): string[] {
+  const value = read(id);
+  if (Array.isArray(value) && value.every((each) => typeof each === 'string')) return value;
+  throw invalid(id, 'a list of texts in quotes');
+}
+
+/** Numbers and booleans count as their text. The error leaves the values out, since they may be passwords. */
+export function textsByNameSetting(id: SettingId): Record<string, string> {
+  const value = read(id);
+  const entries = typeof value === 'object' && !Array.isArray(value) ? Object.entries(value!) : undefined;
+  if (entries?.every(([, each]) => typeof each !== 'object')) {
+    return Object.fromEntries(entries.map(([name, each]) => [name, String(each)]));
+  }
+  throw new Error(`The setting ${id} must be an object of names and texts.`);
+}
+
+/** Whether the user or the workspace has given the setting a value, even if that is its default. */
+export function isSet(id: SettingId): boolean {
+  const { globalValue, workspaceValue } = vscode.workspace.getConfiguration().inspect(id) ?? {};
+  return (globalValue ?? workspaceValue) !== undefined;
+}
+
 /** Writes where the value now comes from, so that the new one takes effect. */
 export async function changeSetting(id: SettingId, value: unknown, preferWorkspace = false): Promise<void> {
   const configuration = vscode.workspace.getConfiguration();

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { BrokerPhase, EmbeddedConnection } from '../bridge/embedded/connection';
+import { urlsOf } from '../broker/control/start';
 import { describeRule, type RuleState } from '../operations/forwarding';
 import type { ManualSession } from '../operations/sessions';
 import { counted } from '../jms/wording';
@@ -79,8 +80,9 @@ function drawBroker(item: vscode.StatusBarItem, { phase, state, identity, url }:
     lines(
       state.status !== 'connected' && state.problem,
       hint,
-      identity?.openWireUrl,
-      identity?.stompUrl ?? identity?.stompProblem,
+      ...(identity ? urlsOf(identity) : []),
+      identity?.stompProblem,
+      identity?.config && `Configuration: ${identity.config.file}`,
     ),
   );
   item.command = click;

@@ -66,6 +66,8 @@ export interface RowTarget {
   held?: HeldMessage;
   fault?: Fault;
   stub?: Stub;
+  /** A place in a file. Lines and columns start at 1. */
+  position?: { file: string; line: number; column: number };
 }
 
 /** What a row is, or what can be done with it. */
@@ -76,6 +78,7 @@ export type RowTag =
   | 'external'
   | Connection['state']['status']
   | 'openSession'
+  | 'config'
   // Headings.
   | 'createQueue'
   | 'createTopic'

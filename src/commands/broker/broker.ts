@@ -1,18 +1,31 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { StartOptions } from '../../bridge/embedded/connection';
 import { defaultDataFolder } from '../../bridge/embedded/folders';
-import type { LogEntry } from '../../broker/control/protocol';
+import { ConfigError, subjectOf } from '../../broker/config/report';
+import type { BrokerIdentity, LogEntry } from '../../broker/control/protocol';
 import { StartError } from '../../broker/start-error';
 import { messageOf } from '../../jms/errors';
+import type { SettingId } from '../manifest';
+import { showPosition } from '../project-files';
 import { changeSetting } from '../settings';
 import { input } from '../ui/prompts';
 import type { Actions, Report } from '../ui/report';
+import { configuredFile, sameFile } from './config-file';
 import { ConfiguredConnection } from './connection';
 import { describeStop } from './losses';
 import { dataFolder, ownDataFolder, startOptions } from './options';
 
 const WAS_ATTACHED = 'jms.broker.wasAttached';
 const COUNT_TIMEOUT_MS = 5000;
+/** The setting that does what each flag of the command line does. */
+const PORT_SETTINGS: Record<string, SettingId> = {
+  '--openwire-port': 'jms.broker.openWirePort',
+  '--stomp-port': 'jms.broker.stompPort',
+  '--ws-port': 'jms.broker.wsPort',
+  '--tls-port': 'jms.broker.tlsPort',
+};
 
 /** Starts the embedded broker from the settings, offers a remedy when that fails, and asks before a stop loses work. */
 export class Broker implements vscode.Disposable {
@@ -122,8 +135,18 @@ export class Broker implements vscode.Disposable {
     if (this.storeProblem) throw this.storeProblem;
     const before = this.connection.identity?.pid;
     try {
-      await step(await startOptions(this.extension.secrets));
+      const options = await startOptions(this.extension.secrets);
+      // A broken file must be found before the running broker is stopped or its store is touched.
+      if (options.config) (await import('../../broker/config/read')).readConfiguration(options.config, options);
+      await step(options);
     } catch (error) {
+      if (error instanceof ConfigError) {
+        this.report.error(error.message, {
+          ...(existsSync(error.position.file) && { 'Open File': () => showPosition(error.position) }),
+          'Choose Another…': () => vscode.commands.executeCommand('jms.chooseBrokerConfig'),
+        });
+        return false;
+      }
       if (!(error instanceof StartError)) throw error;
       this.report.error(messageOf(error), this.remediesFor(error));
       return false;
@@ -131,6 +154,7 @@ export class Broker implements vscode.Disposable {
     const { identity } = this.connection;
     if (!identity) return true;
     this.report.done(`The broker listens on ${identity.openWireUrl}`);
+    this.reportConfig(identity, identity.pid !== before);
     if (identity.stompProblem && identity.pid !== before) {
       this.report.warn(`The broker runs without STOMP. ${identity.stompProblem}`, {
         'Change Port': () => vscode.commands.executeCommand('workbench.action.openSettings', 'jms.broker.stomp'),
@@ -139,16 +163,33 @@ export class Broker implements vscode.Disposable {
     return true;
   }
 
-  private remediesFor({ problem: { kind, freePort } }: StartError): Actions {
+  private reportConfig({ config }: BrokerIdentity, justStarted: boolean): void {
+    const wanted = configuredFile();
+    const [first] = config?.missing ?? [];
+    if (wanted && !sameFile(wanted, config?.file)) {
+      this.report.warn(`The broker was already running, and does not use ${basename(wanted)}.`, {
+        'Restart Broker': () => this.restart(),
+      });
+    } else if (config && first && justStarted) {
+      const subjects = [...new Set(config.missing.map(subjectOf))].join(', ');
+      this.report.warn(`Your real broker behaves differently: ${basename(config.file)} has ${subjects}, not applied here.`, {
+        'Show in File': () => showPosition(first),
+      });
+    }
+  }
+
+  private remediesFor({ problem: { kind, freePort, portFlag = '' } }: StartError): Actions {
     if (this.connection.phase === 'other-version') return { 'Restart Broker': () => this.restart() };
     switch (kind) {
       case 'port-taken':
-      case 'port-reserved':
+      case 'port-reserved': {
+        const setting = PORT_SETTINGS[portFlag];
         return {
-          ...(freePort && { [`Use Port ${freePort}`]: () => this.startOnPort(freePort) }),
-          'Choose Port…': async () => this.startOnPort(await askForPort(freePort)),
+          ...(setting && freePort && { [`Use Port ${freePort}`]: () => this.startOnPort(setting, freePort) }),
+          ...(setting && { 'Choose Port…': async () => this.startOnPort(setting, await askForPort(freePort)) }),
           ...(kind === 'port-taken' && { 'Add Connection': () => vscode.commands.executeCommand('jms.addConnection') }),
         };
+      }
       case 'store-refused':
         return { 'Start Fresh and Keep the File': () => this.startFresh(), ...this.revealDataFolder() };
       case 'no-sqlite':
@@ -159,11 +200,12 @@ export class Broker implements vscode.Disposable {
   }
 
   /** The port is saved, since the application's URL must stay the same from now on. */
-  private async startOnPort(port: number): Promise<void> {
-    await changeSetting('jms.broker.openWirePort', port, ownDataFolder() !== undefined);
+  private async startOnPort(setting: SettingId, port: number): Promise<void> {
+    await changeSetting(setting, port, ownDataFolder() !== undefined);
     if (!(await this.start())) return;
-    this.report.info(`The broker now listens on ${this.connection.url}. Point your application at that URL.`, {
-      'Copy Broker URL': () => vscode.env.clipboard.writeText(this.connection.url),
+    const { url } = this.connection.identity?.listeners?.find((each) => each.port === port) ?? this.connection;
+    this.report.info(`The broker now listens on ${url}. Point your application at that URL.`, {
+      'Copy Broker URL': () => vscode.env.clipboard.writeText(url),
     });
   }
 
@@ -208,7 +250,7 @@ export class Broker implements vscode.Disposable {
 function askForPort(suggestion: number | undefined): Promise<number> {
   return input({
     title: 'Broker Port',
-    prompt: 'The port for ActiveMQ clients',
+    prompt: 'The port to listen on instead',
     value: suggestion?.toString(),
     parse(text) {
       const port = /^\s*\d+\s*$/.test(text) ? Number(text) : 0;

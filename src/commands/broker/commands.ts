@@ -5,7 +5,9 @@ import { type Handlers, runCommand, type Target } from '../command';
 import type { Context } from '../context';
 import type { CommandId } from '../manifest';
 import type { broker as feature } from '../manifest/broker';
+import { showPosition } from '../project-files';
 import { type Choice, pick } from '../ui/prompts';
+import { chooseConfigFile } from './config-choice';
 import { describeReset } from './losses';
 import { askForLogin } from './options';
 
@@ -43,6 +45,9 @@ export const brokerCommands: Handlers<typeof feature> = {
     if (!broker.connection.identity?.login) return report.done('The login is saved');
     report.info('The broker takes the new login when it restarts.', { 'Restart Broker': () => broker.restart() });
   },
+
+  'jms.chooseBrokerConfig': ({ report }) => chooseConfigFile(report),
+  'jms.showPosition': (_, { position }) => position && showPosition(position),
 
   'jms.showLog': ({ report }) => report.log.show(),
   'jms.openSettings': ({ extension }) =>

@@ -1,4 +1,5 @@
 import { EmbeddedConnection } from '../../bridge/embedded/connection';
+import type { BrokerIdentity } from '../../broker/control/protocol';
 import { integerSetting, textSetting } from '../settings';
 
 /** The embedded broker's connection, which also knows what the window's settings say of the broker. */
@@ -9,6 +10,10 @@ export class ConfiguredConnection extends EmbeddedConnection {
   override get url(): string {
     if (this.identity) return super.url;
     return ifValid(() => `tcp://127.0.0.1:${integerSetting('jms.broker.openWirePort')}`) ?? super.url;
+  }
+
+  get config(): BrokerIdentity['config'] {
+    return this.identity?.config;
   }
 
   get deadLetterNames(): { prefix: string; suffix: string } | undefined {

@@ -1,9 +1,12 @@
 import { BlockList, isIP } from 'node:net';
 import * as vscode from 'vscode';
 import type { StartOptions } from '../../bridge/embedded/connection';
+import { certificateFolder } from '../../bridge/embedded/certificate-folder';
 import { defaultDataFolder, workspaceDataFolder } from '../../bridge/embedded/folders';
-import { booleanSetting, integerSetting, textSetting } from '../settings';
+import type { SettingId } from '../manifest';
+import { booleanSetting, integerSetting, isSet, textSetting, textsSetting } from '../settings';
 import { input, required } from '../ui/prompts';
+import { configSource } from './config-file';
 
 type Login = NonNullable<StartOptions['login']>;
 
@@ -25,14 +28,22 @@ export async function startOptions(secrets: vscode.SecretStorage): Promise<Start
   const host = textSetting('jms.broker.listenAddress') || '127.0.0.1';
   return {
     host,
-    openWirePort: integerSetting('jms.broker.openWirePort'),
-    stompPort: booleanSetting('jms.broker.stompEnabled') ? integerSetting('jms.broker.stompPort') : null,
+    openWirePort: givenPort('jms.broker.openWirePort'),
+    stompPort: booleanSetting('jms.broker.stompEnabled') ? givenPort('jms.broker.stompPort') : null,
+    wsPort: integerSetting('jms.broker.wsPort') || undefined,
+    tlsPort: integerSetting('jms.broker.tlsPort') || undefined,
+    certificateFolder: certificateFolder(),
+    allowedOrigins: textsSetting('jms.broker.allowedOrigins'),
+    config: configSource(),
     deadLetterPrefix: textSetting('jms.broker.deadLetterPrefix') || undefined,
     deadLetterSuffix: textSetting('jms.broker.deadLetterSuffix') || undefined,
     diskLimitMiB: integerSetting('jms.broker.diskLimitMiB') || undefined,
     login: isLoopback(host) ? undefined : ((await keptLogin(secrets)) ?? (await askForLogin(secrets))),
   };
 }
+
+/** Only a port that the user has set wins over a configuration file's. */
+const givenPort = (id: SettingId): number | undefined => (isSet(id) ? integerSetting(id) : undefined);
 
 export async function askForLogin(secrets: vscode.SecretStorage): Promise<Login> {
   const title = 'Broker Login';

@@ -3,11 +3,11 @@ import { type BrokerUrl, parseBrokerUrl } from '../../bridge/broker-url';
 import { ConnectError } from '../../bridge/endpoint';
 import { probe } from '../../bridge/messaging/probe';
 import { withoutPasswords } from '../../bridge/url-options';
-import { MiB } from '../../jms/limits';
 import { BROKER_FILES, findBrokers, problemIn } from '../../project/brokers';
 import { isComposeFile } from '../../project/compose';
 import { dotted } from '../../tree/text';
 import type { Context } from '../context';
+import { findProjectFiles, textOf } from '../project-files';
 import { integerSetting } from '../settings';
 
 export interface Suggestion {
@@ -22,8 +22,6 @@ export interface Suggestion {
   icon: string;
 }
 
-const BUILD_OUTPUT = '**/{node_modules,target,build,out,bin,.git}/**';
-const MAX_FILES = 200;
 const SEARCH_MS = 10_000;
 
 /** Brokers that the user probably means, and has not added yet. */
@@ -57,14 +55,9 @@ async function onOurPort({ broker }: Context, signal: AbortSignal): Promise<Sugg
 }
 
 async function inProjectFiles({ report }: Context, signal: AbortSignal): Promise<Suggestion[]> {
-  const search = new vscode.CancellationTokenSource();
-  signal.addEventListener('abort', () => search.cancel());
-  const searches = BROKER_FILES.map((glob) => vscode.workspace.findFiles(glob, BUILD_OUTPUT, MAX_FILES, search.token));
-  const uris = (await Promise.all(searches)).flat();
-
+  const uris = await findProjectFiles(BROKER_FILES, signal);
   const suggestions: Suggestion[] = [];
-  const sorted = uris.toSorted((a, b) => a.path.localeCompare(b.path));
-  for (const inFolder of Map.groupBy(sorted, (uri) => vscode.Uri.joinPath(uri, '..').toString()).values()) {
+  for (const inFolder of Map.groupBy(uris, (uri) => vscode.Uri.joinPath(uri, '..').toString()).values()) {
     if (inFolder.some((uri) => isComposeFile(nameOf(uri)))) inFolder.push(vscode.Uri.joinPath(inFolder[0]!, '../.env'));
     const files = await Promise.all(inFolder.map(async (uri) => ({ name: nameOf(uri), text: await textOf(uri) })));
     for (const [index, file] of files.entries()) {
@@ -88,13 +81,3 @@ async function inProjectFiles({ report }: Context, signal: AbortSignal): Promise
 }
 
 const nameOf = ({ path }: vscode.Uri): string => path.slice(path.lastIndexOf('/') + 1);
-
-/** A file that cannot be read suggests nothing. */
-async function textOf(uri: vscode.Uri): Promise<string> {
-  try {
-    if ((await vscode.workspace.fs.stat(uri)).size > MiB) return '';
-    return await vscode.workspace.decode(await vscode.workspace.fs.readFile(uri), { uri });
-  } catch {
-    return '';
-  }
-}

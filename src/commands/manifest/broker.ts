@@ -1,6 +1,7 @@
 import { type Feature, inTitle } from './feature';
 
 const port = { type: 'integer', minimum: 1, maximum: 65535, restricted: true } as const;
+const optionalPort = { ...port, minimum: 0, default: 0 };
 
 export const broker = {
   // The extension activates at startup only to read `autoStart`, and to find the broker again after a reload.
@@ -42,6 +43,14 @@ export const broker = {
       rows: [{ on: 'embedded', group: '6_manage@5' }],
       menus: inTitle('jms.explorer', '6_broker@3'),
     },
+    'jms.chooseBrokerConfig': {
+      title: 'Choose Broker Configuration',
+      rows: [
+        { on: 'embedded', group: '6_manage@6' },
+        { on: 'config', group: '6_manage@1' },
+      ],
+    },
+    'jms.showPosition': { title: 'Show in File', palette: false },
     'jms.setBrokerLogin': { title: 'Set Broker Login' },
     'jms.copyBrokerUrl': {
       title: 'Copy Broker URL',
@@ -68,6 +77,20 @@ export const broker = {
       ],
       markdownDescription: 'Where the embedded broker keeps its messages.',
     },
+    'jms.broker.config': {
+      type: 'string',
+      default: '',
+      restricted: true,
+      markdownDescription:
+        "Your team's `activemq.xml`, by an absolute path or one relative to the workspace. The embedded broker then behaves as it says. A port that you set here wins over the file's. [Choose a file](command:jms.chooseBrokerConfig).",
+    },
+    'jms.broker.defines': {
+      type: 'object',
+      default: {},
+      additionalProperties: { type: 'string' },
+      restricted: true,
+      markdownDescription: 'Values for the `${…}` placeholders in `#jms.broker.config#`.',
+    },
     'jms.broker.openWirePort': {
       ...port,
       default: 61616,
@@ -83,6 +106,23 @@ export const broker = {
       ...port,
       default: 61613,
       markdownDescription: 'The port for STOMP clients. If it is taken, the broker starts without STOMP.',
+    },
+    'jms.broker.wsPort': {
+      ...optionalPort,
+      markdownDescription: 'The port for STOMP over WebSocket (`ws://`), or 0 for none.',
+    },
+    'jms.broker.allowedOrigins': {
+      type: 'array',
+      default: [],
+      items: { type: 'string' },
+      scope: 'machine',
+      markdownDescription:
+        'Origins beyond this machine whose pages may connect over WebSocket, as in `https://app.example.com`. A workspace cannot change this.',
+    },
+    'jms.broker.tlsPort': {
+      ...optionalPort,
+      markdownDescription:
+        'The port for TLS with a development certificate (`ssl://`), or 0 for none. The log says where its trust store is.',
     },
     'jms.broker.deadLetterPrefix': {
       type: 'string',

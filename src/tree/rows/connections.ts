@@ -3,12 +3,14 @@ import { counted } from '../../jms/wording';
 import { problemRows, type Row, type Scope, WARNING } from '../row';
 import { dotted, lines } from '../text';
 import { applicationGroupRow } from './clients';
+import { configRow } from './config';
 import { withDebugger } from './debugger';
 import { destinationGroupRow } from './destinations';
 import { durableGroupRow } from './durables';
 
 /** The sections under a connected broker, top to bottom. */
 const SECTIONS: ((scope: Scope) => Row | undefined)[] = [
+  configRow,
   noClientRow,
   (scope) => destinationGroupRow(scope, 'queue'),
   (scope) => destinationGroupRow(scope, 'topic'),

@@ -185,5 +185,6 @@ function tooltipOf({ name, management }: Connection, counts: DestinationOverview
     `Consumers: ${formatCount(counts.consumers)}`,
     `Producers: ${formatCount(counts.producers)}`,
     management.whyNot('counts'),
+    ...(counts.policy ?? []),
   );
 }
