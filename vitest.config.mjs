@@ -20,4 +20,6 @@ const smallDisk = { name: 'small-disk', include: ['test/small-disk/**/*.test.ts'
 
 const projects = [unit, integration, process.platform === 'win32' ? windows : smallDisk];
 
-export default defineConfig({ test: { projects: projects.map((test) => ({ test })) } });
+export default defineConfig({
+  test: { globalSetup: 'test/support/temporary-home.ts', projects: projects.map((test) => ({ test })) },
+});

@@ -52,6 +52,9 @@ const pages: esbuild.BuildOptions = {
     .filter((entry) => existsSync(entry.in)),
   outdir: path.join(dist, 'pages'),
   target: 'es2023',
+  // The pages share Preact and the toolkit, which the package then holds only once.
+  format: 'esm',
+  splitting: true,
   jsx: 'automatic',
   jsxImportSource: 'preact',
   loader: { '.ttf': 'file' },

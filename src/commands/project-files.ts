@@ -23,7 +23,15 @@ export async function textOf(uri: vscode.Uri): Promise<string> {
 }
 
 /** Opens a file with the cursor at a line and column, which start at 1. */
-export async function showPosition({ file, line, column }: { file: string; line: number; column: number }): Promise<void> {
+export async function showPosition({
+  file,
+  line,
+  column,
+}: {
+  file: string;
+  line: number;
+  column: number;
+}): Promise<void> {
   const at = new vscode.Position(line - 1, column - 1);
   await vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(at, at) });
 }

@@ -8,7 +8,7 @@ const XML = `<broker xmlns="http://activemq.apache.org/schema/core">
   </policyEntries></policyMap></destinationPolicy>
   <destinations><queue physicalName="orders"/></destinations>
   <managementContext><managementContext createConnector="false"/></managementContext>
-  <networkConnectors><networkConnector uri="static:(tcp://other:61616)"/></networkConnectors>
+  <networkConnectors><networkConnector name="other"/></networkConnectors>
 </broker>
 `;
 const files = { 'conf/activemq.xml': XML };
@@ -25,7 +25,9 @@ test("the workspace's configuration is offered, shown, checked and followed", as
   await click('new settings', 'Restart Broker');
   await click('Your real broker behaves differently', 'Show in File');
   await expect(workbench.tab('activemq.xml')).toBeVisible();
-  expect(readFileSync(path.join(workbench.workspace, '.vscode/settings.json'), 'utf8')).toContain('"conf/activemq.xml"');
+  expect(readFileSync(path.join(workbench.workspace, '.vscode/settings.json'), 'utf8')).toContain(
+    '"conf/activemq.xml"',
+  );
 
   await workbench.openSideBar();
   await expect(tree.row('activemq.xml')).toContainText('in force · 1 not applied');
@@ -35,10 +37,13 @@ test("the workspace's configuration is offered, shown, checked and followed", as
   await expect(async () => {
     await page.mouse.move(0, 0);
     await tree.row('orders').locator('.label-name').hover();
-    await expect(page.locator('.monaco-hover').filter({ hasText: 'queue://orders' })).toContainText(/priority/i, {
-      timeout: 3000,
-    });
-  }).toPass();
+    await expect(page.locator('.monaco-hover').filter({ hasText: 'queue://orders' })).toContainText(
+      'Higher priorities first',
+      {
+        timeout: 3000,
+      },
+    );
+  }).toPass({ timeout: 30_000 });
   await workbench.screenshot('configuration');
 
   const pid = pidOf(workbench);
@@ -52,7 +57,11 @@ test("the workspace's configuration is offered, shown, checked and followed", as
 });
 
 test("an untrusted workspace's file is not read, even if a user setting names it", async ({ openWorkbench }) => {
-  const workbench = await openWorkbench({ trusted: false, files, settings: { 'jms.broker.config': 'conf/activemq.xml' } });
+  const workbench = await openWorkbench({
+    trusted: false,
+    files,
+    settings: { 'jms.broker.config': 'conf/activemq.xml' },
+  });
   await workbench.runCommand('JMS: Start Broker');
   await expect(workbench.toast('in Restricted Mode')).toBeVisible();
   expect(globSync('**/broker.json', { cwd: workbench.home })).toEqual([]);

@@ -172,9 +172,12 @@ export class Broker implements vscode.Disposable {
       });
     } else if (config && first && justStarted) {
       const subjects = [...new Set(config.missing.map(subjectOf))].join(', ');
-      this.report.warn(`Your real broker behaves differently: ${basename(config.file)} has ${subjects}, not applied here.`, {
-        'Show in File': () => showPosition(first),
-      });
+      this.report.warn(
+        `Your real broker behaves differently: ${basename(config.file)} has ${subjects}, not applied here.`,
+        {
+          'Show in File': () => showPosition(first),
+        },
+      );
     }
   }
 

@@ -44,7 +44,9 @@ export function diagnoseConfigFiles(context: Context): void {
   context.own(vscode.workspace.onDidCloseTextDocument(notice));
   context.own(vscode.workspace.onDidChangeTextDocument(({ document }) => notice(document)));
   context.own(
-    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('jms.broker.defines') && checkSoon()),
+    vscode.workspace.onDidChangeConfiguration(
+      (event) => event.affectsConfiguration('jms.broker.defines') && checkSoon(),
+    ),
   );
   check();
 }

@@ -29,7 +29,9 @@ export function configSource(): ConfigSource | undefined {
   const file = configuredFile();
   if (file === undefined) return undefined;
   if (!vscode.workspace.isTrusted && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))) {
-    throw new Error(`The broker does not read ${file} in Restricted Mode. Trust the workspace, or clear jms.broker.config.`);
+    throw new Error(
+      `The broker does not read ${file} in Restricted Mode. Trust the workspace, or clear jms.broker.config.`,
+    );
   }
   return { file, defines: textsByNameSetting('jms.broker.defines') };
 }

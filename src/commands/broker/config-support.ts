@@ -44,7 +44,9 @@ function followConfigInForce(context: Context): void {
     watching = config && watchConfigFiles(config, (file) => report.catching(() => changed(file)));
     if (!identity?.managed || config || offered) return;
     offered = true;
-    void report.catching(async () => (await import('./config-choice')).offerConfigFile(report, extension.workspaceState));
+    void report.catching(async () =>
+      (await import('./config-choice')).offerConfigFile(report, extension.workspaceState),
+    );
   };
   context.own({ dispose: () => watching?.dispose() });
   context.own(broker.connection.onDidChange(follow));

@@ -67,7 +67,7 @@ export class Page implements vscode.Disposable {
         </head>
         <body>
           <div id="root" data-state="${escape(JSON.stringify(state))}"></div>
-          <script nonce="${nonce}" src="${url('.js')}"></script>
+          <script type="module" nonce="${nonce}" src="${url('.js')}"></script>
         </body>
       </html>`;
   }
