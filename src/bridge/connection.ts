@@ -21,8 +21,6 @@ export interface Connection {
   readonly redeliveryLimit: number | undefined;
   /** Set if this window can start and stop the broker. */
   readonly startable?: boolean;
-  /** The prefix and suffix that turn a queue's name into that of its dead-letter queue, if they are known. */
-  readonly deadLetterNames?: { prefix: string; suffix: string };
   /** The configuration file that the broker runs with, if we know. */
   readonly config?: BrokerIdentity['config'];
   readonly state: ConnectionState;

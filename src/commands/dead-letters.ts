@@ -11,9 +11,7 @@ export const deadLetterCommands: Handlers<typeof feature> = {
       whyNot: ({ browsing, messaging }) => browsing.whyNot('queue') ?? messaging.whyNot('copy'),
     });
     const { destinations = [] } = target.destination ? {} : await connection.management.overview();
-    const [only, another] = destinations.filter(
-      ({ destination, pending }) => pending !== 0 && isDeadLetterQueue(destination, connection.deadLetterNames),
-    );
+    const [only, another] = destinations.filter((counts) => counts.pending !== 0 && isDeadLetterQueue(counts));
     const destination = target.destination ?? (another ? undefined : only?.destination);
     const queue = await pickDestination(connection, { destination }, { title, kind: 'queue' });
     context.panels.show('dead-letters', 'Dead Letters', {

@@ -9,7 +9,7 @@ import { showPosition } from '../project-files';
 import { type Choice, pick } from '../ui/prompts';
 import { chooseConfigFile } from './config-choice';
 import { describeReset } from './losses';
-import { askForLogin } from './options';
+import { askForLogin, needsLogin } from './options';
 
 export const brokerCommands: Handlers<typeof feature> = {
   'jms.startBroker': ({ broker }) => broker.start(),
@@ -42,7 +42,7 @@ export const brokerCommands: Handlers<typeof feature> = {
 
   async 'jms.setBrokerLogin'({ broker, extension, report }) {
     await askForLogin(extension.secrets);
-    if (!broker.connection.identity?.login) return report.done('The login is saved');
+    if (!broker.connection.identity || !needsLogin()) return report.done('The login is saved');
     report.info('The broker takes the new login when it restarts.', { 'Restart Broker': () => broker.restart() });
   },
 

@@ -1,6 +1,6 @@
 import { EmbeddedConnection } from '../../bridge/embedded/connection';
 import type { BrokerIdentity } from '../../broker/control/protocol';
-import { integerSetting, textSetting } from '../settings';
+import { integerSetting } from '../settings';
 
 /** The embedded broker's connection, which also knows what the window's settings say of the broker. */
 export class ConfiguredConnection extends EmbeddedConnection {
@@ -14,13 +14,6 @@ export class ConfiguredConnection extends EmbeddedConnection {
 
   get config(): BrokerIdentity['config'] {
     return this.identity?.config;
-  }
-
-  get deadLetterNames(): { prefix: string; suffix: string } | undefined {
-    return ifValid(() => ({
-      prefix: textSetting('jms.broker.deadLetterPrefix'),
-      suffix: textSetting('jms.broker.deadLetterSuffix'),
-    }));
   }
 }
 

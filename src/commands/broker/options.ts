@@ -25,9 +25,8 @@ export const dataFolder = (): string => ownDataFolder() ?? defaultDataFolder();
 
 /** The start options from the settings. It asks the user for a login if one is needed and none is stored. */
 export async function startOptions(secrets: vscode.SecretStorage): Promise<StartOptions> {
-  const host = textSetting('jms.broker.listenAddress') || '127.0.0.1';
   return {
-    host,
+    host: listenAddress(),
     openWirePort: givenPort('jms.broker.openWirePort'),
     stompPort: booleanSetting('jms.broker.stompEnabled') ? givenPort('jms.broker.stompPort') : null,
     wsPort: integerSetting('jms.broker.wsPort') || undefined,
@@ -38,9 +37,12 @@ export async function startOptions(secrets: vscode.SecretStorage): Promise<Start
     deadLetterPrefix: textSetting('jms.broker.deadLetterPrefix') || undefined,
     deadLetterSuffix: textSetting('jms.broker.deadLetterSuffix') || undefined,
     diskLimitMiB: integerSetting('jms.broker.diskLimitMiB') || undefined,
-    login: isLoopback(host) ? undefined : ((await keptLogin(secrets)) ?? (await askForLogin(secrets))),
+    login: needsLogin() ? ((await keptLogin(secrets)) ?? (await askForLogin(secrets))) : undefined,
   };
 }
+
+const listenAddress = (): string => textSetting('jms.broker.listenAddress') || '127.0.0.1';
+export const needsLogin = (): boolean => !isLoopback(listenAddress());
 
 /** Only a port that the user has set wins over a configuration file's. */
 const givenPort = (id: SettingId): number | undefined => (isSet(id) ? integerSetting(id) : undefined);

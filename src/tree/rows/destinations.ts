@@ -47,7 +47,6 @@ export function destinationGroupRow(scope: Scope, kind: 'queue' | 'topic'): Row 
 
   const all = destinationsOf(overview, kind);
   const shown = all.filter(({ destination }) => matches(destination.name));
-  const { deadLetterNames } = connection;
   const expanded = shown.length <= EXPANDED_ROWS;
   const whyNoCounts = management.whyNot('counts');
   return groupRow(group, shown.length, all.length, () => [
@@ -55,7 +54,7 @@ export function destinationGroupRow(scope: Scope, kind: 'queue' | 'topic'): Row 
     ...listRows(
       shown,
       ({ destination }) => destination.name,
-      (counts) => ({ ...destinationRow(connection, counts, deadLetterNames), expanded }),
+      (counts) => ({ ...destinationRow(connection, counts), expanded }),
     ),
   ]);
 }
@@ -70,11 +69,7 @@ export function destinationsOf({ destinations = [] }: Overview, kind?: 'queue' |
   );
 }
 
-function destinationRow(
-  connection: Connection,
-  counts: DestinationOverview,
-  deadLetterNames: Connection['deadLetterNames'],
-): Row {
+function destinationRow(connection: Connection, counts: DestinationOverview): Row {
   const { management, messaging, browsing } = connection;
   const { destination } = counts;
   const isQueue = !isTopic(destination);
@@ -82,7 +77,7 @@ function destinationRow(
   const hasRecent = !browsing.whyNot('recent');
   const watchable = !browsing.whyNotWatch(destination);
   const sendable = !messaging.whyNot('send');
-  const hasDeadLetters = isDeadLetterQueue(destination, deadLetterNames) && Boolean(counts.pending);
+  const hasDeadLetters = isDeadLetterQueue(counts) && Boolean(counts.pending);
   const tooltip = tooltipOf(connection, counts);
   const traffic = describeTraffic(counts);
   return {
@@ -104,7 +99,7 @@ function destinationRow(
       isQueue ? 'queue' : 'topic',
       sendable && 'send',
       browsable && 'browse',
-      browsable && isDeadLetterQueue(destination, deadLetterNames) && 'deadLetters',
+      browsable && isDeadLetterQueue(counts) && 'deadLetters',
       hasRecent && 'recent',
       watchable && 'watch',
       isQueue && !messaging.whyNot('receive') && 'receive',
@@ -121,11 +116,9 @@ function destinationRow(
 
 export const iconOf = (destination: Destination): string => (isTopic(destination) ? 'broadcast' : 'inbox');
 
-export function isDeadLetterQueue({ kind, name }: Destination, names: Connection['deadLetterNames']): boolean {
-  const { prefix = '', suffix = '' } = names ?? {};
-  const configured =
-    prefix + suffix !== '' && name.startsWith(prefix) && name.slice(prefix.length + 1).endsWith(suffix);
-  return kind === 'queue' && (configured || /(^|\.)DLQ(\.|$)/i.test(name));
+/** Only the embedded broker says which queues take dead letters. Elsewhere the usual names tell. */
+export function isDeadLetterQueue({ destination: { kind, name }, takesDeadLetters }: DestinationOverview): boolean {
+  return kind === 'queue' && (takesDeadLetters ?? /(^|\.)DLQ(\.|$)/i.test(name));
 }
 
 const known = (count: Count, word: string): string | false => count !== undefined && `${formatNumber(count)} ${word}`;

@@ -85,15 +85,11 @@ describe('a connection', () => {
     expect(readOnly).toContain('browse');
   });
 
-  test.each([
-    [undefined, ['ActiveMQ.DLQ']],
-    [{ prefix: '', suffix: '.failed' }, ['a.failed', 'ActiveMQ.DLQ', 'dead-a.failed']],
-    [{ prefix: 'dead-', suffix: '.failed' }, ['ActiveMQ.DLQ', 'dead-a.failed']],
-  ])('with the dead-letter names %j, warns of messages in %j', (deadLetterNames, expected) => {
-    const names = ['a', 'a.failed', '.failed', 'dead-a.failed', 'ActiveMQ.DLQ'];
-    const destinations = names.map((name) => counts(queue(name), { pending: 1 }));
-    const rows = childrenOf(sections({ destinations }, {}, '', { deadLetterNames }).Queues);
-    expect(labels(rows.filter(({ icon }) => icon === 'warning'))).toEqual(expected);
+  test('warns of messages in a queue that takes dead letters, or has the usual name of one', () => {
+    const destinations = ['a', 'a.failed', 'ActiveMQ.DLQ'].map((name) => counts(queue(name), { pending: 1 }));
+    destinations.push(counts(queue('b.failed'), { pending: 1, takesDeadLetters: true }));
+    const rows = childrenOf(sections({ destinations }).Queues);
+    expect(labels(rows.filter(({ icon }) => icon === 'warning'))).toEqual(['ActiveMQ.DLQ', 'b.failed']);
   });
 
   test('hides advisory topics, temporary destinations and repeats', () => {
