@@ -2,6 +2,7 @@
 import { expect, it, onTestFinished } from 'vitest';
 import type { Mode } from '../../support/java-clients.ts';
 import { describeWithSameFile } from '../../support/servers/same-file.ts';
+import { rawStomp } from '../broker/raw-stomp.ts';
 
 const limit = (strategy: string, eviction = '') =>
   `<pendingMessageLimitStrategy><${strategy}/></pendingMessageLimitStrategy>` +
@@ -14,7 +15,7 @@ const elements = `<destinationPolicy><policyMap><policyEntries>
   <policyEntry topic="cursor.>" prioritizedMessages="true" topicPrefetch="1">
     <pendingSubscriberPolicy><vmCursor/></pendingSubscriberPolicy>
   </policyEntry>
-  <policyEntry queue="prefetch.>" queuePrefetch="2"/>
+  <policyEntry queue="prefetch.>" queuePrefetch="2" queueBrowserPrefetch="3"/>
   <policyEntry queue="pull.>" queuePrefetch="0" queueBrowserPrefetch="0"/>
   <policyEntry queue="exclusive.>" allConsumersExclusiveByDefault="true"/>
   <policyEntry queue="strict.>" strictOrderDispatch="true" queuePrefetch="3"/>
@@ -113,7 +114,21 @@ describeWithSameFile('dispatch policies', { elements }, (side) => {
     await sendMany(queue, 5);
     const holder = await connect(options, 'CLIENT_ACKNOWLEDGE');
     await holder.consume(queue);
+    expect(await holder.texts(1)).toEqual(['m1']);
     await expectAll(await consumer(queue, '', 'jms.prefetchPolicy.queuePrefetch=0'), rest!);
+  });
+
+  it.for([
+    ['consumer', { ack: 'client' }, ['m1', 'm2']],
+    ['browser', { ack: 'client', browser: true }, ['m1', 'm2', 'm3']],
+  ] as const)("a STOMP %s has the policy's prefetch", async ([kind, headers, prefetched]) => {
+    await sendMany(`prefetch.${kind}`, 5);
+    const stomp = await rawStomp(Number(new URL(side.broker.stompUrl).port));
+    stomp.write('SUBSCRIBE', { id: kind, destination: `/queue/prefetch.${kind}`, ...headers });
+    expect((await stomp.messages(prefetched.length)).map(({ text }) => text)).toEqual(prefetched);
+    await stomp.do('SUBSCRIBE', { id: 'marker', destination: `/queue/marker.${kind}` });
+    await stomp.send(`/queue/marker.${kind}`, ['nothing came before this']);
+    expect((await stomp.next()).text).toBe('nothing came before this');
   });
 
   it('a prefetch of 0 makes a client ask for each message', async () => {
