@@ -1,4 +1,4 @@
-import { parseBrokerUrl } from '../../bridge/broker-url';
+import { isLoopback, parseBrokerUrl } from '../../bridge/broker-url';
 import type { Connection } from '../../bridge/connection';
 import { dataFolderOfUrl } from '../../bridge/embedded/find-by-url';
 import { defaultDataFolder } from '../../bridge/embedded/folders';
@@ -103,30 +103,38 @@ function accessByUrl(url: string, target: Target, env: NodeJS.ProcessEnv): Acces
 }
 
 /**
- * Whoever can commit to a workspace decides where its connections point. So a login of the environment goes only to a
- * URL that JMS_PASSWORD_FOR names too. The passwords of key stores never leave this machine.
+ * Whoever can commit to a workspace decides where its connections point. So a login of the environment goes only to
+ * this machine, or to a URL that JMS_PASSWORD_FOR names too. The passwords of key stores never leave this machine.
  */
 async function savedAccess(name: string, folder: string, env: NodeJS.ProcessEnv): Promise<Access> {
   const { findSavedConnection } = await import('./workspace');
   const { profile: saved, pasted } = findSavedConnection(name, folder);
   const named = (env.JMS_PASSWORD_FOR ?? '').split(/\s+/).filter(Boolean).map(plainUrlOf);
-  const isNamed = (url: string | undefined): boolean => url !== undefined && named.includes(url);
+  const isTrusted = (url: string | undefined): boolean => url !== undefined && (named.includes(url) || isLocal(url));
   const { url, jolokia } = saved;
   const profile = {
     ...saved,
-    user: saved.user ?? (isNamed(url) ? env.JMS_USER : undefined),
-    jolokia: jolokia && { ...jolokia, user: jolokia.user ?? (isNamed(jolokia.url) ? env.JMS_JOLOKIA_USER : undefined) },
+    user: saved.user ?? (isTrusted(url) ? env.JMS_USER : undefined),
+    jolokia: jolokia && {
+      ...jolokia,
+      user: jolokia.user ?? (isTrusted(jolokia.url) ? env.JMS_JOLOKIA_USER : undefined),
+    },
   };
   const passwords = {
-    password: (isNamed(url) && env.JMS_PASSWORD) || pasted.password,
-    jolokiaPassword: (isNamed(jolokia?.url) && env.JMS_JOLOKIA_PASSWORD) || pasted.jolokiaPassword,
+    password: (isTrusted(url) && env.JMS_PASSWORD) || pasted.password,
+    jolokiaPassword: (isTrusted(jolokia?.url) && env.JMS_JOLOKIA_PASSWORD) || pasted.jolokiaPassword,
     trustStorePassword: env.JMS_TRUST_STORE_PASSWORD ?? pasted.trustStorePassword,
     keyStorePassword: env.JMS_KEY_STORE_PASSWORD ?? pasted.keyStorePassword,
   };
   const wanted = [env.JMS_PASSWORD && url, env.JMS_JOLOKIA_PASSWORD && jolokia?.url].filter((each) => !!each);
-  if (wanted.every(isNamed)) return { profile, passwords };
+  if (wanted.every(isTrusted)) return { profile, passwords };
   const withheld = `Your password was not sent, since the workspace's settings chose the address. If you trust it, set JMS_PASSWORD_FOR to "${wanted.join(' ')}".`;
   return { profile, passwords, withheld };
+}
+
+function isLocal(url: string): boolean {
+  if (!/^https?:/i.test(url)) return parseBrokerUrl(url).addresses.every(isLoopback);
+  return isLoopback({ host: new URL(url).hostname });
 }
 
 function plainUrlOf(text: string): string {

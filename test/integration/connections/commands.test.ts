@@ -422,14 +422,20 @@ describe('--connection', () => {
     expect(await bodiesIn(connection, 'guarded')).toEqual(['a']);
   });
 
-  test('logs in only where JMS_PASSWORD_FOR says', async () => {
-    save({ name: 'Staging', url: broker.url, user: 'app' });
+  /** This address reaches the test's own server, but does not count as loopback. */
+  const asRemote = (address: string) => address.replace('127.0.0.1', '[::ffff:7f00:1]');
+
+  test('logs in on this machine, and elsewhere only where JMS_PASSWORD_FOR says', async () => {
     const { JMS_PASSWORD } = LOGIN;
+    save({ name: 'Staging', url: broker.url, user: 'app' });
+    expect(await run(['list'], { JMS_PASSWORD })).toMatchObject({ code: 0 });
+    const url = asRemote(broker.url);
+    save({ name: 'Staging', url, user: 'app' });
     expect(await run(['list'], { JMS_PASSWORD })).toEqual({
       code: 1,
-      output: expect.stringContaining(`set JMS_PASSWORD_FOR to "${broker.url}"`),
+      output: expect.stringContaining(`set JMS_PASSWORD_FOR to "${url}"`),
     });
-    expect(await run(['list'], { JMS_PASSWORD, JMS_PASSWORD_FOR: broker.url })).toMatchObject({ code: 0 });
+    expect(await run(['list'], { JMS_PASSWORD, JMS_PASSWORD_FOR: url })).toMatchObject({ code: 0 });
   });
 
   test('sends no password to an address that only the settings name', async () => {
@@ -442,7 +448,7 @@ describe('--connection', () => {
     ).listen(0, '127.0.0.1');
     await once(listener, 'listening');
     onTestFinished(() => void listener.close());
-    const address = `127.0.0.1:${listener.address().port}`;
+    const address = asRemote(`127.0.0.1:${listener.address().port}`);
     const env = { ...LOGIN, JMS_JOLOKIA_PASSWORD: 's3cret', JMS_PASSWORD_FOR: activeMq.url };
     save({ name: 'Staging', url: `stomp://${address}`, user: 'app' });
     await run(['list'], env);
