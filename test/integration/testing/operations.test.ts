@@ -60,6 +60,22 @@ describe('wait', () => {
     expect((await broker.run('stub-list')).stubs).toMatchObject([{ hits: 1 }]);
   });
 
+  test('asking subscribers that call receive() for their acknowledgements takes nothing from them', async () => {
+    const broker = await testBroker();
+    const lazy = await broker.client('lazy', 'DUPS_OK_ACKNOWLEDGE');
+    const transacted = await broker.client('transacted', 'SESSION_TRANSACTED');
+    const manual = await broker.client('manual', 'CLIENT_ACKNOWLEDGE');
+    const apps = [lazy, transacted, manual];
+    for (const app of apps) await app.consume('topic://t');
+    await broker.send('topic://t', 'm');
+    await expect(broker.idle(700)).rejects.toThrow(/(has not acknowledged 1 message[^]*){3}/);
+    for (const app of apps) expect([(await app.receive())?.text, await app.more()]).toEqual(['m', null]);
+    await transacted.call('commit');
+    await manual.call('acknowledge');
+    await broker.idle();
+    expect(await broker.counts('t')).toMatchObject({ dequeued: 3, expired: 0 });
+  });
+
   test('for consumers and pending messages', async () => {
     const broker = await testBroker();
     const waitFor = (input: object, timeoutMs = PATIENT) => broker.run('wait', { ...input, timeoutMs });
