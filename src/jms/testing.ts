@@ -1,5 +1,6 @@
 import type { ConnectionInfo, ConsumerInfo, ConsumerSnapshot } from './broker-state';
 import type { Destination } from './destination';
+import type { MessageId } from './message';
 
 // What a test asks of the embedded broker. Apart from the last two interfaces, all of it is safe to pass as JSON.
 
@@ -71,8 +72,11 @@ export const STUB_PROTOCOL = 'stub';
 export interface ClientProbe {
   /** Calls back once the client has answered, and so all that it had written before has been handled. */
   roundTrip(answered: () => void): void;
-  /** Calls back once the consumer's listener, if it has one, has returned from all messages dispatched so far. */
-  afterListener(consumerId: string, destination: Destination, answered: () => void): void;
+  /**
+   * Calls back once the consumer's listener, if it has one, has returned from all messages dispatched so far. `held` is
+   * `TestActions.idsHeldBy` for that consumer.
+   */
+  afterListener(consumer: ConsumerInfo, held: () => MessageId[], answered: () => void): void;
   /** Has the consumer send the acknowledgements that it keeps back. That includes one for a listener that is running. */
   flushAcknowledgements(consumerId: string, prefetch: number): void;
 }
@@ -83,6 +87,8 @@ export interface TestActions {
   isDispatching(): boolean;
   /** How many messages with a higher key than `after` the consumer has not acknowledged, purged ones included. */
   heldBy(consumer: ConsumerInfo, after: number): number;
+  /** The consumer's unacknowledged messages in the order of dispatch, each with its key as its `brokerSequence`. */
+  idsHeldBy(consumer: ConsumerInfo): MessageId[];
   /** Unlike `Inspection.consumers`, this finishes no write, so a crash that follows loses what it should. */
   consumersNow(): ConsumerSnapshot[];
   probeOf(connection: ConnectionInfo): ClientProbe | undefined;

@@ -20,6 +20,10 @@ export function createTestActions(broker: BrokerState): TestActions {
       if (!deliveries?.oldest) return 0;
       return after === 0 ? deliveries.size : deliveries.all().filter(({ info }) => info.key > after).length;
     },
+    idsHeldBy({ id, connection }) {
+      const deliveries = broker.connections.get(connection.connectionId)?.consumers.get(id)?.deliveries.all() ?? [];
+      return deliveries.map(({ info }) => ({ ...info.messageId, brokerSequence: info.key }));
+    },
     consumersNow: () =>
       [...broker.connections.values()].flatMap(({ consumers }) =>
         Array.from(consumers.values(), (consumer) => consumerSnapshot(broker, consumer)),

@@ -1,5 +1,6 @@
 import type { ConnectionInfo, ConsumerInfo, ConsumerSnapshot } from '../../jms/broker-state';
 import { pause } from '../../jms/clock';
+import type { MessageId } from '../../jms/message';
 import type { DebuggedBroker } from '../ports';
 import type { Acknowledgements } from '../waiting/acknowledgements';
 import { mayAcknowledgeLazily } from '../waiting/rules';
@@ -71,7 +72,8 @@ export class Clients {
     if (this.acknowledgements.pendingRedelivery(info)) return;
 
     silence.phase = 'asked';
-    probe.afterListener(info.id, info.destination, () => {
+    const held = (): MessageId[] => admin.forTests.idsHeldBy(info);
+    probe.afterListener(info, held, () => {
       silence.askAt = clock.now() + (silence.nextWaitMs *= 2);
       // A later message may be in the listener by now, and a flush would acknowledge it before its time.
       const isSafe =
