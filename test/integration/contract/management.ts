@@ -11,6 +11,7 @@ import { createMessage } from '../../../src/jms/message.ts';
 import type { Overview } from '../../../src/jms/overview.ts';
 import { decodeProperties, encodeProperties } from '../../../src/jms/properties.ts';
 import { int, long, string, type TypedMap } from '../../../src/jms/values.ts';
+import { perform } from '../../../src/operations/catalogue/index.ts';
 import { cliPath } from '../../support/broker.ts';
 import { freePort } from '../../support/ports.ts';
 import type { Jolokia } from '../../support/servers.ts';
@@ -41,6 +42,21 @@ export function describeManagement(world: World) {
     await connection.attach();
     return connection;
   }
+
+  test.for([true, false])('a wait counts on a real ActiveMQ, with Jolokia: %s', async (jolokia) => {
+    const connection = await onFull(world.servers.full.url, { jolokia });
+    const destination = fresh();
+    const wait = (input: object, timeoutMs = 60_000) =>
+      perform('wait', { destination, ...input, timeoutMs }, connection);
+    await wait({ pending: 0 });
+    await Promise.all([wait({ pending: 1 }), perform('send', { destination, body: 'm' }, connection)]);
+    await expect(wait({ consumers: 1 }, 0)).rejects.toThrow('has 0 consumers, not 1');
+    const received = perform('receive', { destination, selector: 'n = 1', timeout: '1m' }, connection);
+    await wait({ consumers: 1 });
+    await perform('send', { destination, properties: { n: 1 } }, connection);
+    await received;
+    await expect(perform('wait', { idle: true }, connection)).rejects.toThrow('Only the embedded broker');
+  });
 
   describe.each<[string, string, () => Promise<Connection>]>([
     ['embedded broker', 'its control socket', embedded],
