@@ -1,5 +1,6 @@
 // What a configuration's routing does beyond the scenarios that also run on ActiveMQ: restarts, loops, limits and retry.
 import { expect, test } from 'vitest';
+import { startAdvisories } from '../../../src/broker/services/advisories.ts';
 import { failedDestinationOf } from '../../../src/jms/dead-letter.ts';
 import { DEAD_LETTER_QUEUE, queue, topic } from '../../../src/jms/destination.ts';
 import { decodeProperties } from '../../../src/jms/properties.ts';
@@ -350,4 +351,23 @@ test("a comma in a subscription's name does not make its dead-letter queue a lis
   rig.send(client, rig.message(topic('t'), 'x'));
   consumer.reject([received[0].key], 'no', () => {});
   expect(rig.texts(queue('dead.t.app:a_b'))).toEqual(['x']);
+});
+
+test.each([true, false])('with includeBodyForAdvisory="%s", advisories have the body accordingly', (included) => {
+  const [rig, client] = configured(
+    entries(`<policyEntry queue="a" advisoryForConsumed="true" includeBodyForAdvisory="${included}"/>`),
+  );
+  startAdvisories(rig.broker, { openWireUrl: '' });
+  const { received } = rig.consume(client, topic('ActiveMQ.Advisory.*.Queue.a'), { selector: 'consumerCount IS NULL' });
+  for (const text of ['the body 1', 'the body 2']) rig.send(client, rig.message(A, text));
+  rejectFirst(rig, A);
+  const reader = rig.consume(client, A);
+  rig.settle();
+  reader.acknowledge();
+  rig.settle();
+  const advised = received.map(({ message }) => [
+    message.destination.name.split('.')[2],
+    Buffer.from(message.dataStructure).includes('the body'),
+  ]);
+  expect(advised).toEqual(['MessageDLQd', 'MessageConsumed', 'MessageConsumed'].map((kind) => [kind, included]));
 });
