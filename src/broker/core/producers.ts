@@ -118,5 +118,8 @@ export function admit(broker: BrokerState, message: Message, by?: ConnectionStat
     for (const target of ensureTargets(broker, named, by)) ensureForwardTargets(broker, target);
   }
   (message as { brokerInTime: number }).brokerInTime = now;
+  // With persistence off, a stored message that is moved by hand must stay stored under its new sequence.
+  const staysStored = !by && message.id.brokerSequence > 0 && broker.storedEarlier?.has(message);
   (message.id as { brokerSequence: number }).brokerSequence = ++broker.lastSequence;
+  if (staysStored) broker.storedEarlier!.add(broker.lastSequence);
 }
