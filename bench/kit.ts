@@ -1,3 +1,5 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { filesBelow } from '../scripts/kit/jars.ts';
 import { classPathOf, compile, startJvm } from '../test/support/java.ts';
@@ -12,11 +14,13 @@ type Run = Record<string, number>;
 
 export async function measureKit(rounds: number): Promise<void> {
   const classPath = await compile(path.join(import.meta.dirname, 'kit'), await kitClassPath());
-  const properties = { 'jms.workbench.cache': path.join(cacheFolder, 'kit-bench') };
 
   async function runJvm(broker: string): Promise<Run> {
+    const data = mkdtempSync(path.join(tmpdir(), 'jms-bench-'));
+    const properties = { 'jms.workbench.cache': path.join(cacheFolder, 'kit-bench'), 'activemq.data': data };
     const jvm = startJvm(classPath, 'jmsworkbench.junit.KitSpeed', [broker], { jvmFlags: [], properties });
-    const lines = (await jvm.finish()).map((line) => line.split(' '));
+    const output = await jvm.finish().finally(() => rmSync(data, { recursive: true }));
+    const lines = output.map((line) => line.split(' '));
     return Object.fromEntries(lines.map(([figure, value]) => [figure, Number(value)]));
   }
 
@@ -32,24 +36,26 @@ export async function measureKit(rounds: number): Promise<void> {
   await classPathOf('servers', 'server');
   await runJvm('kit');
 
-  const [kit, embedded, separate]: [Run[], Run[], Run[]] = [[], [], []];
+  const [kit, embedded, inMemory, separate]: [Run[], Run[], Run[], Run[]] = [[], [], [], []];
   for (let round = 1; round <= rounds; round++) {
     kit.push(await runJvm('kit'));
-    embedded.push(await runJvm('embedded'));
+    embedded.push(await runJvm('default'));
+    inMemory.push(await runJvm('in-memory'));
     separate.push(await runBesideProcess());
   }
 
   const of = (runs: Run[], figure: string): number => median(runs.map((run) => run[figure] ?? NaN));
   const row = (label: string, figure: string, atMost?: number): string[] => [
     label,
-    ...[kit, embedded, separate].map((runs) => format(of(runs, figure))),
+    ...[kit, embedded, inMemory, separate].map((runs) => format(of(runs, figure))),
     verdict(of(kit, figure), atMost === undefined ? undefined : { atMost }),
   ];
   console.log(`Medians of ${rounds} JVMs each. The target for readiness is a third of the embedded broker's time.\n`);
   printTable([
-    ['Figure (ms)', 'Test kit', 'ActiveMQ embedded', 'ActiveMQ as a process', 'Target'],
+    ['Figure (ms)', 'Test kit', 'ActiveMQ embedded', 'Embedded, in memory', 'As a process', 'Target'],
     row('Ready, with a warm cache', 'ready', Math.floor(of(embedded, 'ready') / 3)),
-    row("Ready, and a client's first send done", 'first-send'),
+    row('The same, against the one in memory', 'ready', Math.floor(of(inMemory, 'ready') / 3)),
+    row("Ready, reset, and a client's first send done", 'first-send'),
     row('Reset of 30 messages in 3 queues', 'reset', 20),
     row('awaitIdle after the last acknowledgement', 'idle', 50),
   ]);

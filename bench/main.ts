@@ -1,5 +1,6 @@
 import { Argument, InvalidArgumentError, program } from 'commander';
 import { compare, figureNames } from './compare.ts';
+import { measureConfigStart } from './config-start.ts';
 import { measureEditor } from './editor.ts';
 import { measureHistory } from './history.ts';
 import { measureKit } from './kit.ts';
@@ -35,9 +36,15 @@ program
   .action((options) => measureHistory(options.pairs));
 
 program
+  .command('config')
+  .description('the start with an activemq.xml, ours and ActiveMQ')
+  .option('--pairs <count>', 'runs of each broker', positive, 5)
+  .action((options) => measureConfigStart(options.pairs));
+
+program
   .command('kit')
   .description('the test kit beside ActiveMQ, embedded in the JVM and as a process')
-  .option('--rounds <count>', 'JVMs for each of the three', positive, 5)
+  .option('--rounds <count>', 'JVMs for each broker', positive, 5)
   .action((options) => measureKit(options.rounds));
 
 program

@@ -13,8 +13,8 @@ import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.command.ActiveMQQueue;
 
 /**
- * Prints lines of a figure's name and its milliseconds. The argument is "kit", "embedded", or the URL of a running ActiveMQ.
- * The class is in the kit's package, to start a broker without the time that JUnit itself takes.
+ * Prints lines of a figure's name and its milliseconds. The argument is "kit", "in-memory" or "default" for
+ * an embedded ActiveMQ, or the URL of a running one. The class is in the kit's package, to time a start without JUnit's own.
  */
 public class KitSpeed {
     private static final int ROUNDS = 40;
@@ -27,9 +27,10 @@ public class KitSpeed {
     public static void main(String[] args) throws Exception {
         long start = System.nanoTime();
         TestBroker kit = args[0].equals("kit") ? startKit() : null;
-        String url = kit != null ? kit.url() : args[0].equals("embedded") ? startEmbedded() : args[0];
+        String url = kit != null ? kit.url() : args[0].startsWith("tcp:") ? args[0] : startEmbedded(args[0].equals("in-memory"));
         print("ready", System.nanoTime() - start);
 
+        if (kit != null) kit.reset();
         var connection = (ActiveMQConnection) new ActiveMQConnectionFactory(url).createConnection();
         connection.start();
         Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
@@ -45,18 +46,16 @@ public class KitSpeed {
         Runtime.getRuntime().halt(0);
     }
 
-    /** As before a class's first test. */
     private static TestBroker startKit() {
-        var kit = new TestBroker(new RunningBroker(new BrokerSettings(List.of(), Duration.ofSeconds(10)), List::of));
-        kit.reset();
-        return kit;
+        return new TestBroker(new RunningBroker(new BrokerSettings(List.of(), Duration.ofSeconds(10)), List::of));
     }
 
-    /** As tests usually embed it: in memory, and without JMX. */
-    private static String startEmbedded() throws Exception {
+    /** By default it has a store on disk, as the kit's broker has, and JMX. In memory it has neither, and starts soonest. */
+    private static String startEmbedded(boolean inMemory) throws Exception {
         var broker = new BrokerService();
-        broker.setPersistent(false);
-        broker.setUseJmx(false);
+        broker.setPersistent(!inMemory);
+        broker.setUseJmx(!inMemory);
+        broker.setDataDirectory(System.getProperty("activemq.data"));
         var connector = broker.addConnector("tcp://127.0.0.1:0");
         broker.start();
         return "tcp://127.0.0.1:" + connector.getConnectUri().getPort();

@@ -2,6 +2,7 @@
 // and does nothing the second time.
 import { exampleClassPath } from '../../test/support/examples.ts';
 import { classPathOf } from '../../test/support/java.ts';
+import { oldClients } from '../../test/support/old-clients.ts';
 import { stompPyFolder } from '../../test/support/python.ts';
 import { artemisHome, certificates } from '../../test/support/servers.ts';
 
@@ -15,7 +16,9 @@ export async function setUpJava(): Promise<void> {
       classPathOf('defaults', client),
       classPathOf('scenarios', client),
     ]),
+    oldClients(),
     classPathOf('programs'),
+    classPathOf('secure'),
     classPathOf('camel', 'camel'),
     classPathOf('corpus', 'camel'),
     classPathOf('joram', 'joram'),

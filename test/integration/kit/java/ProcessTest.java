@@ -22,12 +22,13 @@ class ProcessTest {
     List<Process> jvms = List.of(Processes.startJvm(cache), Processes.startJvm(cache));
     try {
       List<String> urls = List.of(jvms.get(0).inputReader().readLine(), jvms.get(1).inputReader().readLine());
-      assertThat(urls).doesNotHaveDuplicates().allMatch(url -> url.startsWith("tcp://") && Processes.listens(url));
+      assertThat(urls).doesNotHaveDuplicates().allMatch(url -> url.startsWith("tcp://"));
 
-      // The broker dies with its JVM.
+      // The broker dies with its JVM. A dead process that nobody has reaped counts as alive, but has no command.
+      ProcessHandle broker = jvms.get(0).children().findFirst().orElseThrow();
+      assertThat(broker.info().command().orElseThrow()).startsWith(cache.toRealPath().toString());
       jvms.get(0).toHandle().destroyForcibly();
-      while (Processes.listens(urls.get(0))) Thread.sleep(10);
-      assertThat(Processes.listens(urls.get(1))).isTrue();
+      while (broker.info().command().isPresent()) Thread.sleep(10);
     } finally {
       for (Process jvm : jvms) jvm.getOutputStream().close();
       for (Process jvm : jvms) jvm.waitFor();

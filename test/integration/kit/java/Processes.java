@@ -1,8 +1,6 @@
 package kit;
 
 import java.io.IOException;
-import java.net.Socket;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
 import jmsworkbench.junit.JmsWorkbenchTest;
@@ -31,14 +29,5 @@ final class Processes {
     builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
     builder.environment().put("NODE_OPTIONS", "--require=a-module-that-is-missing");
     return builder.redirectError(ProcessBuilder.Redirect.DISCARD).start();
-  }
-
-  static boolean listens(String url) {
-    URI uri = URI.create(url);
-    try (Socket socket = new Socket(uri.getHost(), uri.getPort())) {
-      return true;
-    } catch (IOException refused) {
-      return false;
-    }
   }
 }

@@ -22,7 +22,7 @@ import org.springframework.test.annotation.DirtiesContext;
 @SpringBootTest
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SpringTest {
-  private static String dirtyUrl;
+  private static TestBroker dirty;
   private final TestBroker broker;
   private final Relays relays;
 
@@ -94,7 +94,7 @@ class SpringTest {
   @Order(7)
   @DirtiesContext
   void dirtiesTheContext() {
-    dirtyUrl = broker.url();
+    dirty = broker;
     assertThat(relays.heard).isNotEmpty();
   }
 
@@ -113,7 +113,7 @@ class SpringTest {
       injected.awaitIdle();
       assertThat(broker.sentTo("last")).hasSize(1);
       assertThat(relays.heard).isEmpty();
-      assertThat(Processes.listens(dirtyUrl) && !dirtyUrl.equals(broker.url())).isFalse();
+      assertThatThrownBy(dirty::report).hasMessageContaining("its Spring context was closed");
     }
   }
 }

@@ -24,6 +24,6 @@ public @interface JmsWorkbenchTest {
   /** Values for the configuration's placeholders, each as {@code NAME=VALUE}. */
   String[] define() default {};
 
-  /** How long a wait may take before it fails the test. */
-  int timeoutSeconds() default 10;
+  /** How long a wait may take before it fails the test. Spring alone may wait 10 s before it reconnects a listener. */
+  int timeoutSeconds() default 30;
 }

@@ -34,8 +34,8 @@ final class RunningBroker implements AutoCloseable {
     long deadline = System.nanoTime() + timeout.toNanos();
     long activity = awaitIdleBroker(timeout.toMillis());
     for (;;) {
-      awaitConnected(deadline);
       awaitFree(listeners.busy(), deadline);
+      awaitConnected(deadline);
       long before = activity;
       activity = awaitIdleBroker(Math.max(1, Duration.ofNanos(deadline - System.nanoTime()).toMillis()));
       if (activity == before) return;
