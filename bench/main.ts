@@ -5,6 +5,7 @@ import { measureEditor } from './editor.ts';
 import { measureHistory } from './history.ts';
 import { measureKit } from './kit.ts';
 import { describeMachine } from './measure.ts';
+import { measurePriorities } from './priorities.ts';
 import { measureScale, partNames } from './scale.ts';
 
 function positive(text: string): number {
@@ -40,6 +41,12 @@ program
   .description('the start with an activemq.xml, ours and ActiveMQ')
   .option('--pairs <count>', 'runs of each broker', positive, 5)
   .action((options) => measureConfigStart(options.pairs));
+
+program
+  .command('priorities')
+  .description('a queue in priority order: persistent across a kill, non-persistent and mixed')
+  .option('--messages <count>', 'the size of the queue', positive, 1_000_000)
+  .action((options) => measurePriorities(options.messages));
 
 program
   .command('kit')
