@@ -121,7 +121,7 @@ function flatten(value: unknown, keys: string[]): Entries {
 }
 
 /** The environment is never read: a workspace could otherwise have its secrets sent to a host it names. */
-export function resolve(text: string, values: Values): string {
+export function resolve(text: string, values: Pick<Values, 'get'>): string {
   let left = MAX_SUBSTITUTIONS;
   let result = text;
   for (let before = ''; result !== before && result.length <= MAX_VALUE_LENGTH;) {

@@ -1,0 +1,78 @@
+import {
+  annotationNamed,
+  argumentOf,
+  type Expression,
+  type FileFacts,
+  itemsOf,
+  nameOf,
+  simpleName,
+  type Variable,
+} from './facts';
+import type { Project } from './project';
+import { type ApiType, apiTypeOf, isDestinationType, type Type, typeOf, typeOfVariable } from './types';
+
+/** What a Spring `@Bean`, a CDI `@Produces` or a bean in XML provides. */
+export interface Bean {
+  /** As they are written, since a name may be a constant. */
+  names: (Expression | string)[];
+  type?: Type;
+  values: Expression[];
+  isPrimary: boolean;
+  /** The names of its annotations, any of which may be a qualifier. */
+  annotations: string[];
+  file: string;
+}
+
+export function allBeans(project: Project): Bean[] {
+  return project.memo.get('beans', () => {
+    const using = new Set(project.filesThatMayUseJms());
+    return ['@Bean', '@Produces', '<beans', ':beans', '<blueprint', '@Factory']
+      .flatMap((word) => project.filesMentioning(word))
+      .filter((file) => using.delete(file))
+      .flatMap((file) => beansIn(project, project.factsOf(file)));
+  });
+}
+
+export function beansIn(project: Project, facts: FileFacts): Bean[] {
+  const { file } = facts;
+  const isXml = /\.xml$/i.test(file);
+  return facts.classes.flatMap((owner) => {
+    const fields = owner.scope.variables
+      .filter((field) => isXml || annotationNamed(field, 'Produces'))
+      .map((field) => ({ member: field, type: typeOfVariable(project, field), values: [nameOf(field)] }));
+    const methods = owner.methods
+      .filter((method) => annotationNamed(method, 'Bean', 'Produces') ?? annotationNamed(owner, 'Factory'))
+      .map((method) => {
+        const { returnType, returns } = method;
+        const type = returnType ? { ...returnType, scope: owner.scope } : returns[0] && typeOf(project, returns[0]);
+        return { member: method, type, values: returns };
+      });
+    return [...fields, ...methods].map(({ member, type, values }): Bean => {
+      const given = itemsOf(argumentOf(annotationNamed(member, 'Bean'), 'value', 'name'));
+      const qualifiers = itemsOf(argumentOf(annotationNamed(member, 'Qualifier', 'Named'), 'value'));
+      const names = [...(given.length > 0 ? given : [member.name]), ...qualifiers];
+      const annotations = member.annotations.map(({ name }) => name);
+      return { names, type, values, isPrimary: annotations.includes('Primary'), annotations, file };
+    });
+  });
+}
+
+/** The beans that could be injected into a variable of a JMS type. */
+export function beansOfType(project: Project, wanted: ApiType): Bean[] {
+  return project.memo.get(`beans of ${wanted}`, () =>
+    allBeans(project).filter(({ type, values }) => {
+      if (!type) return false;
+      const declared = apiTypeOf(project, type);
+      if (declared === wanted || (wanted === 'destination' && isDestinationType(declared))) return true;
+      const actual = declared === 'destination' && values[0] && typeOf(project, values[0]);
+      return actual && apiTypeOf(project, actual) === wanted;
+    }),
+  );
+}
+
+const COMPONENT =
+  /^(Component|Service|Repository|(Rest)?Controller|Configuration(Properties)?|SpringBootApplication|Singleton|Stateless|\w+Scoped|Named)$/;
+
+/** Whether a container makes the one instance of the variable's class. */
+export const isInComponent = ({ scope }: Pick<Variable, 'scope'>): boolean =>
+  scope.owner.annotations.some(({ name }) => COMPONENT.test(simpleName(name)));

@@ -1,0 +1,108 @@
+import { type ClassFacts, CONSTRUCTOR, type Method, type Scope, simpleName, type Variable } from './facts';
+import type { Project } from './project';
+
+// Finds the project's classes and their members by name, as a compiler would.
+
+/** With `$` before a nested class, or with `separator`. An anonymous class has the name of the class around it. */
+export function qualifiedName(owner: ClassFacts, separator = '$'): string {
+  if (!owner.outer) return owner.scope.facts.packageName;
+  const before = qualifiedName(owner.outer, separator);
+  if (!owner.name) return before;
+  return before ? before + (owner.outer.outer ? separator : '.') + owner.name : owner.name;
+}
+
+/** The project's class that `name`, simple or qualified, means in this scope. */
+export function classNamed(project: Project, name: string, scope: Scope): ClassFacts | undefined {
+  const { facts } = scope;
+  const dotted = name.replaceAll('$', '.');
+  const [first = '', ...rest] = dotted.split('.');
+  const imported = facts.imports.get(first);
+  if (imported) return classAt(project, [imported, ...rest].join('.'), facts.file);
+  const prefixes = [];
+  for (let owner: ClassFacts | undefined = scope.owner; owner; owner = owner.outer)
+    prefixes.push(qualifiedName(owner, '.'));
+  for (const prefix of [...prefixes, ...facts.wildcardImports, '']) {
+    const found = classAt(project, prefix ? `${prefix}.${dotted}` : dotted, facts.file);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** The class with this qualified name. Several modules may each have one, and the nearest to `from` is meant. */
+export function classAt(project: Project, name: string, from: string): ClassFacts | undefined {
+  const simple = simpleName(name);
+  const byPackage = filesByPackage(project, simple);
+  // The class may be nested, so its package is any start of the name.
+  for (let end = name.length; byPackage.size > 0 && end > 0;) {
+    end = name.lastIndexOf('.', end - 1);
+    const files = byPackage.get(name.slice(0, Math.max(end, 0))) ?? [];
+    const [file, ...others] = files.length > 1 ? project.nearest(files, (each) => each, from, true) : files;
+    if (file === undefined || others.length > 0) continue;
+    const found = project
+      .factsOf(file)
+      .classes.find((each) => each.name === simple && qualifiedName(each, '.') === name);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** The files that declare this name, by their package. None of them is parsed for it. */
+export function filesByPackage(project: Project, name: string): Map<string, string[]> {
+  const packageOf = (file: string): string =>
+    project.memo.get(`package ${file}`, () => {
+      const written = /^[ \t]*package\s+([\p{L}\p{N}_.`]+)/mu.exec(project.textOf(file))?.[1] ?? '';
+      return written.replaceAll('`', '');
+    });
+  return project.memo.get(`packages ${name}`, () => Map.groupBy(project.filesDeclaring(name), packageOf));
+}
+
+/** The class and those of its supertypes that the project has, nearest first. */
+export function hierarchyOf(project: Project, owner: ClassFacts): ClassFacts[] {
+  const found = new Set([owner]);
+  for (const each of found) {
+    for (const { name } of each.supertypes) {
+      const supertype = classNamed(project, name, each.scope.parent ?? each.scope);
+      if (supertype) found.add(supertype);
+    }
+  }
+  return [...found];
+}
+
+export function fieldOf(project: Project, owner: ClassFacts, name: string): Variable | undefined {
+  const own = (each: ClassFacts): Variable | undefined => each.scope.variables.find((field) => field.name === name);
+  return own(owner) ?? hierarchyOf(project, owner).map(own).find(Boolean);
+}
+
+/** An overriding method comes before the one that it overrides. */
+export function methodsOf(project: Project, owner: ClassFacts, name: string): Method[] {
+  const classes = name === CONSTRUCTOR ? [owner] : hierarchyOf(project, owner);
+  return classes.flatMap(({ methods }) => methods.filter((method) => method.name === name));
+}
+
+/** The classes that may have the member that a bare name means: those around the scope, then those it imports from. */
+export function* ownersInReach(project: Project, name: string, scope: Scope): Generator<ClassFacts> {
+  for (let owner: ClassFacts | undefined = scope.owner; owner; owner = owner.outer) yield owner;
+  const { imports, wildcardImports, packageName, file } = scope.facts;
+  const imported = imports.get(name);
+  const paths = imported ? [imported.slice(0, imported.lastIndexOf('.'))] : [packageName, ...wildcardImports];
+  for (const path of paths) {
+    const owner = /[A-Z]/.test(path) && classAt(project, path.replace(/\.Companion$/, ''), file);
+    if (owner) yield owner;
+    const files = filesByPackage(project, simpleName(imported ?? name)).get(path) ?? [];
+    for (const each of project.nearest(files, (each) => each, file, true))
+      if (each.endsWith('.kt')) yield project.factsOf(each).top;
+  }
+}
+
+/** The classes that extend or implement this one directly. */
+export function subclassesOf(project: Project, owner: ClassFacts): ClassFacts[] {
+  if (!owner.name) return [];
+  const declares = new RegExp(`(?:extends|implements|new|[:,])\\s*${owner.name.replace(/\W/g, '.')}\\b`);
+  return project
+    .filesMentioning(owner.name)
+    .filter((file) => declares.test(project.textOf(file)))
+    .flatMap((file) => project.factsOf(file).classes)
+    .filter(({ supertypes, scope }) =>
+      supertypes.some(({ name }) => simpleName(name) === owner.name && classNamed(project, name, scope) === owner),
+    );
+}

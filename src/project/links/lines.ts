@@ -1,0 +1,25 @@
+import type { FileFacts } from './facts';
+import type { Position } from './place';
+
+const lineStarts = new WeakMap<FileFacts, number[]>();
+
+function startsOf(facts: FileFacts): number[] {
+  if (!lineStarts.has(facts))
+    lineStarts.set(facts, [0, ...[...facts.text.matchAll(/\n/g)].map(({ index }) => index + 1)]);
+  return lineStarts.get(facts)!;
+}
+
+export function positionAt(facts: FileFacts, offset: number): Position {
+  const starts = startsOf(facts);
+  let [low, high] = [0, starts.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (starts[middle]! <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return { line: low + 1, column: offset - starts[low]! + 1 };
+}
+
+export function offsetAt(facts: FileFacts, { line, column }: Position): number {
+  return (startsOf(facts)[line - 1] ?? facts.text.length) + column - 1;
+}

@@ -1,0 +1,104 @@
+import { relaxed, resolve, settingsByProfile, type Values } from '../settings';
+import { baseName, isTestFile } from './files';
+import type { Project } from './project';
+
+/** Stands for a part of a text that cannot be resolved. It is no character, so no name has it. */
+export const UNKNOWN = '\uffff';
+
+/** The settings that the code in a module sees. */
+export interface ModuleSettings {
+  /** The profiles that have settings of their own. */
+  profiles: string[];
+  /** Fills in the placeholders. Without a profile, those that the settings activate apply. */
+  expand(text: string, profile?: string): string;
+}
+
+/** The files that a framework reads without being told to. */
+const STANDARD_FILE = /^(?:(?:application|bootstrap)(?:-.+)?|microprofile-config|jndi)\.\w+$/i;
+
+export function settingsFor(project: Project, file: string): ModuleSettings {
+  const module = project.moduleOf(file);
+  const inTest = isTestFile(file);
+  return project.memo.get(`settings ${inTest} ${module}`, () => {
+    const own = readModule(project, module, inTest);
+    // A library gets its settings from the application that it is part of, and an application may use a library's.
+    const others = [project.dependentsOf(module), project.dependenciesOf(module)].map((modules) =>
+      modules.map((each) => readModule(project, each, false)),
+    );
+    const valueOf = (key: string, profile: string | undefined): string | undefined =>
+      [[own], ...others].reduce<string | undefined>(
+        (found, group) => found ?? agreed(group.map((each) => each.valueOf(key, profile))),
+        undefined,
+      );
+    return {
+      profiles: [...new Set([own, ...others.flat()].flatMap(({ profiles }) => profiles))],
+      expand: (text, profile) =>
+        // What is left is a placeholder without a value, or one of Maven's.
+        resolve(text, { get: (key) => valueOf(key, profile) }).replace(/\$\{[^]*\}|^@[\w.-]+@$/g, UNKNOWN),
+    };
+  });
+}
+
+/** The one value that those who have one agree on. */
+function agreed(values: (string | undefined)[]): string | undefined {
+  const distinct = [...new Set(values)].filter((value) => value !== undefined);
+  return distinct.length > 1 ? UNKNOWN : distinct[0];
+}
+
+interface OwnSettings {
+  profiles: string[];
+  valueOf(key: string, profile: string | undefined): string | undefined;
+}
+
+function readModule(project: Project, module: string, inTest: boolean): OwnSettings {
+  return project.memo.get(`own settings ${inTest} ${module}`, () => {
+    const byModule = project.memo.get('settings files', () =>
+      Map.groupBy(project.filesOfType('settings'), (file) => project.moduleOf(file)),
+    );
+    const files = (byModule.get(module) ?? []).filter((file) => inTest || !isTestFile(file));
+    const read = (some: string[]): Map<string | undefined, Values> => {
+      const named = some.map((file) => ({ name: baseName(file), text: project.textOf(file) }));
+      return new Map(settingsByProfile(named).map(({ profile, values }) => [profile, values]));
+    };
+    // A file in a deeper folder, such as config/, overrides another.
+    const standard = files.filter((file) => STANDARD_FILE.test(baseName(file))).sort((a, b) => a.length - b.length);
+    const layers = [standard.filter(isTestFile), standard.filter((file) => !isTestFile(file))].map(read);
+    const named = files.filter((file) => !standard.includes(file) && isNamedInProject(project, file));
+    const extra = named.map((file) => read([file]).get(undefined)!);
+
+    const standardValue = (key: string, profiles: string[]): string | undefined => {
+      for (const profile of profiles.toReversed()) {
+        for (const layer of layers) {
+          const value = layer.get(profile)?.get(key);
+          if (value !== undefined && value !== layer.get(undefined)!.get(key)) return value;
+        }
+      }
+      return layers[0]!.get(undefined)!.get(key) ?? layers[1]!.get(undefined)!.get(key);
+    };
+    const activating = [
+      'spring.profiles.active',
+      'spring.profiles.default',
+      'quarkus.profile',
+      'spring.profiles.include',
+    ];
+    const [active, byDefault, ofQuarkus, included] = activating.map((key) => standardValue(key, []));
+    const profiles = resolve(`${included ?? ''},${active ?? byDefault ?? ofQuarkus ?? 'default'}`, new Map()).split(
+      /\s*,\s*/,
+    );
+    return {
+      profiles: layers.flatMap((layer) => [...layer.keys()].filter((profile) => profile !== undefined)),
+      valueOf: (key, profile) =>
+        standardValue(relaxed(key), profile ? [profile] : profiles) ??
+        agreed(extra.map((values) => values.get(relaxed(key)))),
+    };
+  });
+}
+
+/** Another file counts only if something loads it, as `@PropertySource` or `spring.config.import` does. */
+function isNamedInProject(project: Project, file: string): boolean {
+  const name = baseName(file);
+  // Translations are many, and hold no destination.
+  if (/_[a-z]{2}(_[A-Z]{2})?\.properties$/.test(name)) return false;
+  const ways = name.endsWith('.properties') ? [name, '*.properties', `getBundle("${name.split('.')[0]}"`] : [name];
+  return ways.some((word) => project.filesMentioning(word).length > 0);
+}

@@ -1,0 +1,194 @@
+import { messageOf } from '../../jms/errors';
+import { emptyFacts, type FileFacts } from './facts';
+import { baseName, type FileType, folderOf, isTestFile, typeOfFile } from './files';
+import { readJava } from './java';
+import { readKotlin } from './kotlin';
+import { Memo } from './memo';
+import { readXml } from './xml';
+
+/** A file without any of these cannot send or listen, and is parsed only when another refers to it. */
+const MAY_USE_JMS =
+  /jms|activemq|artemis|camel|amqp:|convertAndSend|Message-?Driven|createProducer|createConsumer|reactive\.messaging/i;
+
+const DECLARED_IN_JAVA = /\b(?:class|interface|enum|record)\s+([\p{L}_$][\p{L}\p{N}_$]*)/gu;
+const DECLARED_IN_KOTLIN =
+  /(?:\b(?:enum class|class|interface|object)|^(?:[a-z]+ )*?(?:va[lr]|fun)) +(?:<[^(\n]*?> *)?(?:[\w.]+\.)?([\p{L}_][\p{L}\p{N}_]*)/gmu;
+
+const READERS = { java: readJava, kotlin: readKotlin, xml: readXml };
+
+/** The files of a folder. Whatever is computed from them through `memo` is computed again only when they change. */
+export class Project {
+  readonly memo = new Memo();
+  /** By file, why it could not be read. */
+  readonly problems = new Map<string, string>();
+  private readonly texts = new Map<string, string>();
+  /** Sets of files, by keys such as `declares Order`. */
+  private readonly groups = new Map<string, Set<string>>();
+  /** The words that have been looked for, whose groups are kept up to date from then on. */
+  private readonly words = new Set<string>();
+
+  constructor(readonly name: string) {}
+
+  /** Undefined removes the file. */
+  set(file: string, text: string | undefined): void {
+    const old = this.texts.get(file);
+    if (old === text) return;
+    if (text === undefined) this.texts.delete(file);
+    else this.texts.set(file, text);
+    this.problems.delete(file);
+    this.memo.forget(`text ${file}`);
+    const [before, after] = [this.groupsOf(file, old), this.groupsOf(file, text)];
+    for (const key of [...before, ...after]) {
+      if (before.has(key) && after.has(key)) continue;
+      const group = this.groups.get(key) ?? new Set();
+      if (after.has(key)) group.add(file);
+      else group.delete(file);
+      if (group.size > 0) this.groups.set(key, group);
+      else this.groups.delete(key);
+      this.memo.forget(key);
+    }
+  }
+
+  files(): string[] {
+    return [...this.texts.keys()];
+  }
+
+  textOf(file: string): string {
+    this.memo.use(`text ${file}`);
+    return this.texts.get(file) ?? '';
+  }
+
+  /** A file that cannot be parsed has no facts. */
+  factsOf(file: string): FileFacts {
+    return this.memo.get(`facts ${file}`, () => {
+      const text = this.textOf(file);
+      const type = typeOfFile(file);
+      try {
+        if (isCode(type)) return READERS[type](file, text);
+      } catch (error) {
+        this.problems.set(file, error instanceof RangeError ? 'It is nested too deeply.' : messageOf(error));
+      }
+      return emptyFacts(file, text);
+    });
+  }
+
+  filesThatMayUseJms(): string[] {
+    return this.group('may use JMS');
+  }
+
+  /** Asked for each edit, so it makes no list. */
+  mayUseJms(file: string): boolean {
+    this.memo.use(`text ${file}`);
+    return this.groups.get('may use JMS')?.has(file) ?? false;
+  }
+
+  /** The files that seem to declare a class, or a top-level property or function of Kotlin, with this simple name. */
+  filesDeclaring(name: string): string[] {
+    return this.group(`declares ${name}`);
+  }
+
+  filesOfType(type: 'settings' | 'build'): string[] {
+    return this.group(type);
+  }
+
+  /** The code and settings files that contain this text. */
+  filesMentioning(word: string): string[] {
+    const key = `mentions ${word}`;
+    if (!this.words.has(word)) {
+      this.words.add(word);
+      const files = new Set<string>();
+      for (const [file, text] of this.texts) if (text.includes(word)) files.add(file);
+      this.groups.set(key, files);
+    }
+    return this.group(key);
+  }
+
+  /** The folder above `src`, or else the nearest that has a build file or the settings of an application. */
+  moduleOf(file: string): string {
+    const beforeSources = /^(.*?)(?:^|\/)src\/(?:main|test)\//.exec(file)?.[1];
+    if (beforeSources !== undefined) return beforeSources;
+    let folder = folderOf(file);
+    while (folder && this.group(`module ${folder}`).length === 0 && baseName(folder) !== 'src')
+      folder = folderOf(folder);
+    return baseName(folder) === 'src' ? folderOf(folder) : folder;
+  }
+
+  /** The modules that a module's build file names, and those that theirs name. */
+  dependenciesOf(module: string): string[] {
+    return this.memo.get(`dependencies ${module}`, () => {
+      const found = new Set([module]);
+      for (const each of found) for (const next of this.directDependencies().get(each) ?? []) found.add(next);
+      return [...found].slice(1);
+    });
+  }
+
+  dependentsOf(module: string): string[] {
+    return this.memo.get(`dependents ${module}`, () =>
+      [...this.directDependencies().keys()].filter((each) => this.dependenciesOf(each).includes(module)),
+    );
+  }
+
+  /**
+   * Of things that might be meant in the file `from`, the nearest: those in that file, its folder, its module, or the
+   * modules that it is built with. Only tests see what tests declare. `anywhere` adds the other modules as a last resort.
+   */
+  nearest<Item>(items: Item[], fileOf: (item: Item) => string, from: string, anywhere = false): Item[] {
+    if (items.length === 0) return items;
+    const module = this.moduleOf(from);
+    const distanceTo = (file: string): number => {
+      if (file === from) return 0;
+      if (isTestFile(file) && !isTestFile(from)) return Infinity;
+      if (folderOf(file) === folderOf(from)) return 1;
+      const other = this.moduleOf(file);
+      if (other === module) return isTestFile(file) ? 2 : 3;
+      if (this.dependenciesOf(module).includes(other)) return 4;
+      return this.dependentsOf(module).includes(other) ? 5 : anywhere ? 6 : Infinity;
+    };
+    const distances = items.map((item) => distanceTo(fileOf(item)));
+    const least = distances.reduce((a, b) => Math.min(a, b));
+    return least === Infinity ? [] : items.filter((_, index) => distances[index] === least);
+  }
+
+  private directDependencies(): Map<string, string[]> {
+    return this.memo.get('dependencies', () => {
+      const builds = this.filesOfType('build').map((file) => {
+        const text = this.textOf(file).replace(/<parent>[^]*?<\/parent>/, '');
+        const artifacts = [...text.matchAll(/<artifactId>\s*([^<\s]+)/g)].map((match) => match[1]!);
+        const projects = [...text.matchAll(/project\s*\(\s*(?:path\s*[:=]\s*)?['"](?:[^'"]*:)?([^'":]+)['"]/g)];
+        const folder = folderOf(file);
+        const uses = new Set([...artifacts.slice(1), ...projects.map((match) => match[1]!)]);
+        return { folder, name: artifacts[0] ?? baseName(folder), uses };
+      });
+      const byName = Map.groupBy(builds, ({ name }) => name);
+      return new Map(
+        builds.map(({ folder, uses }) => [
+          folder,
+          [...uses].flatMap((name) => byName.get(name) ?? []).map((each) => each.folder),
+        ]),
+      );
+    });
+  }
+
+  private group(key: string): string[] {
+    this.memo.use(key);
+    return [...(this.groups.get(key) ?? [])].sort();
+  }
+
+  private groupsOf(file: string, text: string | undefined): Set<string> {
+    const keys = new Set<string>();
+    const type = typeOfFile(file);
+    if (text === undefined || !type) return keys;
+    if (!isCode(type)) keys.add(type);
+    else if (MAY_USE_JMS.test(text)) keys.add('may use JMS');
+    if (type === 'build') keys.add(`module ${folderOf(file)}`);
+    if (type === 'settings' && /^application\./.test(baseName(file)) && !/(^|\/)src\//.test(file))
+      keys.add(`module ${folderOf(file).replace(/(^|\/)(resources|config)$/, '')}`);
+    if (type === 'java' || type === 'kotlin')
+      for (const [, name] of text.matchAll(type === 'java' ? DECLARED_IN_JAVA : DECLARED_IN_KOTLIN))
+        keys.add(`declares ${name}`);
+    for (const word of this.words) if (text.includes(word)) keys.add(`mentions ${word}`);
+    return keys;
+  }
+}
+
+const isCode = (type: FileType | undefined): type is keyof typeof READERS => type !== undefined && type in READERS;

@@ -1,0 +1,34 @@
+import { camelSitesOfCall, camelSitesOnMember } from './camel';
+import { channelSites, micronautSites } from './microservices';
+import { messageDrivenSites, plainSitesOfCall } from './plain-jms';
+import type { Project } from './project';
+import type { Site } from './site';
+import { springSitesOfCall, springSitesOnMethod } from './spring';
+
+/** Asks each framework's recogniser about each class, annotated member and call of a file. */
+export function sitesIn(project: Project, file: string): Site[] {
+  return project.memo.get(`sites ${file}`, () => {
+    const { classes, calls } = project.factsOf(file);
+    const methods = classes.flatMap((owner) => owner.methods);
+    const variables = [
+      ...classes.flatMap(({ scope }) => scope.variables),
+      ...methods.flatMap(({ parameters }) => parameters),
+    ];
+    const annotatedMethods = methods.filter(({ annotations }) => annotations.length > 0);
+    // A record's or a Kotlin class's parameter shares its annotations with the field.
+    const members = new Map([...annotatedMethods, ...variables].map((member) => [member.annotations, member])).values();
+    return [
+      ...classes.flatMap((owner) => messageDrivenSites(project, owner)),
+      ...annotatedMethods.flatMap((method) => [
+        ...springSitesOnMethod(project, method),
+        ...micronautSites(project, method),
+      ]),
+      ...[...members].flatMap((member) => [...camelSitesOnMember(project, member), ...channelSites(project, member)]),
+      ...calls.flatMap((call) =>
+        call.isNew
+          ? []
+          : [springSitesOfCall, plainSitesOfCall, camelSitesOfCall].flatMap((find) => find(project, call)),
+      ),
+    ].sort((a, b) => a.at - b.at);
+  });
+}

@@ -1,0 +1,192 @@
+import { classAt, classNamed } from './classes';
+import { type Call, capitalized, type Expression, simpleName, type Span, spanOf, stringAt, unknownAt } from './facts';
+import { UNKNOWN } from './module-settings';
+import { beansNamed, constantText, type Origin, originsOf, type Path } from './origins';
+import type { PlaceKind } from './place';
+import { type Property, propertyOf } from './properties';
+import { apiTypeOf, mayBeJms } from './types';
+
+/** A text that an expression may have. For a destination, and for a producer, it is the destination's name. */
+export interface Value {
+  /** It may have `${…}` to fill in, and `UNKNOWN` for parts that cannot be resolved. */
+  text: string;
+  /** Set for a destination, which a template or a container does not take for a name. */
+  kind?: PlaceKind;
+  isJndi?: boolean;
+  isAmbiguous?: boolean;
+  callers: Call[];
+  /** The string that has the whole text, if one has. */
+  literal?: Expression;
+}
+
+/** Stands for a `$` that no framework reads as the start of a placeholder. */
+export const PLAIN_DOLLAR = '\ufffe';
+
+const MOST_VALUES = 500;
+const LONGEST_TEXT = 4096;
+
+/** There is at least one. */
+export function valuesOf(expression: Expression, path: Path): Value[] {
+  const values = originsOf(expression, path).flatMap(valuesAt);
+  return values.length > 0 && values.length <= MOST_VALUES ? values : [valueOn(path, UNKNOWN)];
+}
+
+const valueOn = ({ callers, isJndi, isAmbiguous }: Path, text: string): Value => ({
+  text,
+  callers,
+  isJndi,
+  isAmbiguous,
+});
+
+function valuesAt({ expression, path }: Origin): Value[] {
+  switch (expression.kind) {
+    case 'string':
+      if (path.expands && expression.value.includes('#{'))
+        return joined(springExpressions(expression, expression.value, path), path);
+      return [
+        {
+          ...valueOn(path, path.expands ? expression.value : expression.value.replaceAll('${', `${PLAIN_DOLLAR}{`)),
+          literal: expression,
+        },
+      ];
+    case 'literal':
+      return [valueOn(path, expression.value)];
+    case 'concat':
+      // Numbers are added, not joined.
+      if (expression.parts.every((part) => originsOf(part, path)[0]?.expression.kind === 'literal')) break;
+      return joined(expression.parts, path);
+    case 'setting': {
+      const fallbacks = expression.fallback
+        ? originsOf(expression.fallback, { ...path, expands: true }).flatMap(valuesAt)
+        : [];
+      const fallback = fallbacks.length === 1 && fallbacks[0]!.text ? `:${fallbacks[0]!.text}` : '';
+      return [valueOn(path, `\${${expression.key}${fallback}}`)];
+    }
+    case 'call':
+      return valuesOfCall(expression, path) ?? [valueOn(path, UNKNOWN)];
+  }
+  return [valueOn(path, UNKNOWN)];
+}
+
+function joined(parts: Expression[], path: Path): Value[] {
+  let values = [valueOn(path, '')];
+  for (const part of parts) {
+    const next = valuesOf(part, path);
+    values = values.flatMap((left) =>
+      next
+        .filter((right) => !comeFromDifferentCalls(left, right))
+        .map((right) => ({
+          ...left,
+          text: left.text + right.text,
+          isAmbiguous: left.isAmbiguous || right.isAmbiguous,
+          callers: [...new Set([...left.callers, ...right.callers])],
+        })),
+    );
+    if (values.length > MOST_VALUES || values.some(({ text }) => text.length > LONGEST_TEXT))
+      return [valueOn(path, UNKNOWN)];
+  }
+  return values;
+}
+
+/** Two parameters of a method get their values from the same call. */
+export function comeFromDifferentCalls(a: Pick<Value, 'callers'>, b: Pick<Value, 'callers'>): boolean {
+  return a.callers.some(
+    (call) =>
+      !b.callers.includes(call) && b.callers.some((other) => other.name === call.name && !a.callers.includes(other)),
+  );
+}
+
+function valuesOfCall(call: Call, path: Path): Value[] | undefined {
+  const { project } = path;
+  const { name, args, target } = call;
+  const [first] = args;
+  const destination = (kind: PlaceKind, given: Expression | undefined, inner = path): Value[] =>
+    valuesOf(given ?? unknownAt(call), inner).map((value) => ({ ...value, kind: value.kind ?? kind }));
+  if (call.isNew) {
+    const type = apiTypeOf(project, { name, args: [], scope: call.scope });
+    const property = (...setters: string[]): Property | undefined => propertyOf(path, setters)[0];
+    if (type === 'queue' || type === 'topic') {
+      const set = property('setPhysicalName', 'setBaseQueueName', 'setBaseTopicName');
+      // IBM's constructor takes the queue manager first.
+      const given = simpleName(name) === 'MQQueue' ? args.at(-1) : first;
+      return classNamed(project, name, call.scope) && !name.includes('ActiveMQ') && args.length !== 1
+        ? undefined
+        : destination(type, set?.expression ?? given, set?.path);
+    }
+    if (type === 'requestor' && args[1]) return valuesOf(args[1], path);
+    const jndiName = simpleName(name) === 'JndiObjectFactoryBean' && property('setJndiName');
+    if (jndiName) return destination('unknown', jndiName.expression, { ...jndiName.path, isJndi: true });
+    return name === 'String' && first ? valuesOf(first, path) : undefined;
+  }
+  const created = /^create(Temporary)?(Queue|Topic)$/.exec(name);
+  if (
+    created &&
+    (mayBeJms(project, call) || (target?.kind === 'name' && /JMSClient$|^ActiveMQDestination$/.test(target.name)))
+  )
+    return destination(created[2] === 'Queue' ? 'queue' : 'topic', created[1] ? undefined : args.at(-1));
+  if (/^create(Producer|Sender|Publisher)$/.test(name))
+    return destination(name === 'createProducer' ? 'unknown' : name === 'createSender' ? 'queue' : 'topic', first);
+  if (/^(lookup|doLookup)$/.test(name) && first) return destination('unknown', first, { ...path, isJndi: true });
+  if (name === 'getJMSReplyTo') return destination('unknown', undefined);
+  if (name === 'resolveDestinationName' && args[1]) return valuesOf(args[1], path);
+  if ((name === 'concat' || name === 'plus') && target && first) return joined([target, first], path);
+  if (/^(format|formatted)$/.test(name) && target) {
+    const [pattern, ...rest] = target.kind === 'name' && target.name === 'String' ? args : [target, ...args];
+    return pattern && formatted(pattern, rest, path);
+  }
+  if (/^(toUpperCase|toLowerCase|uppercase|lowercase)$/.test(name) && target) {
+    const changed = (text: string): string => (/upper/i.test(name) ? text.toUpperCase() : text.toLowerCase());
+    return valuesOf(target, path).map((value) => ({
+      ...value,
+      literal: undefined,
+      text: value.text.includes('${') ? UNKNOWN : changed(value.text),
+    }));
+  }
+  return undefined;
+}
+
+/** As `String.format` with `%s` and `%d`. */
+export function formatted(pattern: Expression, args: Expression[], path: Path): Value[] | undefined {
+  const pieces = constantText(pattern, path)?.split(/%[sd]/);
+  if (!pieces || pieces.some((piece) => piece.includes('%'))) return undefined;
+  const parts = pieces.flatMap((piece, index) => [
+    ...(index > 0 ? [args[index - 1] ?? unknownAt(pattern)] : []),
+    stringAt(pattern, piece),
+  ]);
+  return joined(parts, path);
+}
+
+/** The parts of a text with `#{…}`. Only a string, or properties of a bean or a class, are understood. */
+function springExpressions(at: Span, text: string, path: Path): Expression[] {
+  const span = spanOf(at);
+  return text.split(/#\{((?:[^{}]|\{[^{}]*\})*)\}/).map((piece, index): Expression => {
+    if (index % 2 === 0) return stringAt(at, piece.replaceAll('#{', UNKNOWN));
+    const quoted = /^\s*'([^']*)'\s*$/.exec(piece)?.[1];
+    if (quoted !== undefined) return stringAt(at, quoted);
+    const [, type, bean, members = ''] = /^\s*(?:T\(([\w.$]+)\)|@?(\w+))((?:\.\w+(?:\(\))?)*)\s*$/.exec(piece) ?? [];
+    const start = type ? classNamedAt(at, type) : bean ? beanAt(at, bean, path) : unknownAt(at);
+    return members
+      .split('.')
+      .slice(1)
+      .reduce<Expression>((target, member) => {
+        const name = member.replace('()', '');
+        return name === member
+          ? { kind: 'name', name, target, ...span }
+          : { kind: 'call', name, target, args: [], nameAt: at.from, ...span };
+      }, start);
+  });
+}
+
+const classNamedAt = (at: Span, name: string): Expression => ({ kind: 'name', name, ...spanOf(at) });
+
+/** A bean that is declared, or a component whose class has that name. */
+export function beanAt(at: Span, name: string, path: Path): Expression {
+  const { project } = path;
+  const { file } = at.scope.facts;
+  const [bean] = beansNamed(name, at.scope, path);
+  const value: Expression = { kind: 'bean', name, ...spanOf(at) };
+  if (bean) return bean.type ? { kind: 'cast', type: bean.type, value, ...spanOf(at), scope: bean.type.scope } : value;
+  const [declaring] = project.nearest(project.filesDeclaring(capitalized(name)), (each) => each, file);
+  const qualified = declaring && [project.factsOf(declaring).packageName, capitalized(name)].filter(Boolean).join('.');
+  return qualified && classAt(project, qualified, file) ? classNamedAt(at, qualified) : value;
+}
