@@ -5,6 +5,14 @@ import { MiB } from '../../jms/limits';
 import { ConfigError, type Position } from './report';
 
 const MAX_FILE_BYTES = 2 * MiB;
+export const MAX_IMPORTS = 20;
+
+/** A configuration's main file by its absolute path, and the values for its placeholders. */
+export interface MainFile {
+  file: string;
+  defines: Record<string, string>;
+  environment: Record<string, string | undefined>;
+}
 
 /** Reads the files of one configuration, and remembers which. */
 export class ConfigFiles {

@@ -1,10 +1,11 @@
-// ActiveMQ's JAAS login modules that read property files.
+// The JAAS login modules of ActiveMQ Classic and Artemis that read property files.
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Login } from '../core';
 import type { ConfigElement } from './element';
 import type { ConfigFiles } from './config-files';
 import { samePassword } from './login';
 import { type ModuleEntry, parseLoginConfig } from './login-config';
+import { isHash, matchesHash } from './password-hash';
 import { replacePlaceholders } from './placeholders';
 import { readProperties } from './properties';
 import { ConfigError, formatPosition } from './report';
@@ -23,9 +24,14 @@ export interface Authentication<Failure = never> {
 }
 
 export type Domain = Authentication<undefined>;
-type LoginModule = Authentication<'failed' | 'ignored'>;
+
+interface LoginModule extends Authentication<'failed' | 'ignored'> {
+  /** The groups that it adds to a user whom an earlier module has accepted. */
+  groupsOf?: ((name: string) => string[]) | undefined;
+}
 
 export interface JaasContext {
+  product: keyof typeof PRODUCTS;
   /** The name or path of login.config. */
   loginConfig: string;
   files: ConfigFiles;
@@ -33,25 +39,36 @@ export interface JaasContext {
   systemProperty(name: string): string | undefined;
 }
 
-const PACKAGE = 'org.apache.activemq.jaas.';
+/** The options of both products' modules start with this. */
+const OPTION = 'org.apache.activemq.jaas.';
+/** Each product's package of modules, and its word for a group. */
+const PRODUCTS = {
+  classic: { modules: OPTION, group: 'group' },
+  artemis: { modules: 'org.apache.activemq.artemis.spi.core.security.jaas.', group: 'role' },
+};
 
 /** Reads one domain of login.config. What cannot be applied becomes the verdict on `plugin`. */
 export function readDomain(name: string, plugin: ConfigElement, context: JaasContext): Domain {
-  const refuse = (reason: string): Domain => {
-    plugin.refuse(reason);
-    return { hasLogins: false, logIn: () => undefined };
-  };
   const file = context.locate(context.loginConfig);
-  if (!file || !context.files.exists(file)) return refuse(`It needs ${file ?? 'login.config'}, which is not there.`);
+  if (!file || !context.files.exists(file))
+    return refuse(plugin, `It needs ${file ?? 'login.config'}, which is not there.`);
   const domains = parseLoginConfig(file, context.files.read(file, plugin.position));
   const entries = domains.get(name) ?? domains.get('other');
-  if (!entries?.length) return refuse(`${file} has no login modules for the domain "${name}".`);
+  if (!entries?.length) return refuse(plugin, `${file} has no login modules for the domain "${name}".`);
+  return domainOf(entries, plugin, context);
+}
 
+function refuse(plugin: ConfigElement, reason: string): Domain {
+  plugin.refuse(reason);
+  return { hasLogins: false, logIn: () => undefined };
+}
+
+export function domainOf(entries: ModuleEntry[], plugin: ConfigElement, context: JaasContext): Domain {
   const modules: (LoginModule & Pick<ModuleEntry, 'flag'>)[] = [];
   for (const entry of entries) {
     const module = readModule(entry, context);
     if (!module) {
-      return refuse(`${formatPosition(entry.position)} names ${entry.className}, which does not run here.`);
+      return refuse(plugin, `${formatPosition(entry.position)} names ${entry.className}, which does not run here.`);
     }
     modules.push({ ...module, flag: entry.flag });
   }
@@ -64,7 +81,8 @@ export function readDomain(name: string, plugin: ConfigElement, context: JaasCon
     // The rules of Java's LoginContext.
     logIn(login, admitsGuests) {
       const accepted: User[] = [];
-      for (const { flag, logIn } of modules) {
+      for (const { flag, logIn, groupsOf } of modules) {
+        if (groupsOf) accepted.push(...accepted.map(({ name }) => ({ name, groups: groupsOf(name ?? '') })));
         const result = logIn(login, admitsGuests);
         if (result === 'failed' && (flag === 'required' || flag === 'requisite')) return undefined;
         if (typeof result === 'string') continue;
@@ -83,34 +101,42 @@ function readModule({ className, options, position }: ModuleEntry, context: Jaas
   };
   const isOn = (name: string): boolean => option(name)?.toLowerCase() === 'true';
   const properties = (name: string, standard: string): Map<string, string> => {
-    const named = option(PACKAGE + name) ?? standard;
+    const named = option(OPTION + name) ?? standard;
     const folder = option('baseDir') ?? dirname(position.file);
     const file = context.locate(isAbsolute(named) ? named : join(folder, named));
     if (!file) throw new ConfigError(position, 'A property file on another machine is never fetched.');
     return readProperties(context.files, file, position);
   };
-  // ActiveMQ does not trim the members of a group, so in `admins=ann, bob` there is no "bob".
+  // Neither product trims the members of a group, so in `admins=ann, bob` there is no "bob".
   const groupsIn = (groups: Map<string, string>, user: string): string[] =>
     [...groups].filter(([, members]) => members.split(',').includes(user)).map(([group]) => group);
 
+  const { modules, group } = PRODUCTS[context.product];
+  const isArtemis = context.product === 'artemis';
+
   switch (className) {
-    case `${PACKAGE}PropertiesLoginModule`: {
-      const [users, groups] = [properties('properties.user', 'user'), properties('properties.group', 'group')];
-      if (isOn('decrypt') && [...users.values()].some((password) => /^ENC\(.*\)$/.test(password.trim()))) {
+    case `${modules}PropertiesLoginModule`: {
+      const [users, groups] = [properties('properties.user', 'user'), properties(`properties.${group}`, group)];
+      const encoded = [...users.values()].filter((password) => /^ENC\(.*\)$/.test(password.trim()));
+      const hashed = isArtemis && !options.has(`${OPTION}properties.password.codec`);
+      if ((isArtemis || isOn('decrypt')) && encoded.some((password) => !hashed || !isHash(password))) {
         throw new ConfigError(position, 'Its users have encrypted passwords, which are not read.');
       }
+      const accepts = (password: string, stored: string | undefined): boolean =>
+        hashed && stored && isHash(stored) ? matchesHash(password, stored) : samePassword(password, stored);
       return {
         hasLogins: [...users.values()].some(Boolean),
+        groupsOf: isArtemis ? (name) => groupsIn(groups, name) : undefined,
         logIn: ({ userName: name, password }, admitsGuests) =>
-          name !== null && samePassword(password ?? '', users.get(name)) && (password || admitsGuests)
+          name !== null && accepts(password ?? '', users.get(name)) && (password || admitsGuests)
             ? { name, groups: groupsIn(groups, name) }
             : 'failed',
       };
     }
-    case `${PACKAGE}GuestLoginModule`: {
+    case `${modules}GuestLoginModule`: {
       const guest = {
-        name: option(`${PACKAGE}guest.user`) ?? 'guest',
-        groups: [option(`${PACKAGE}guest.group`) ?? 'guests'],
+        name: option(`${OPTION}guest.user`) ?? 'guest',
+        groups: [option(`${OPTION}guest.${group}`) ?? 'guests'],
       };
       const onlyWithoutPassword = isOn('credentialsInvalidate');
       return {
@@ -119,8 +145,8 @@ function readModule({ className, options, position }: ModuleEntry, context: Jaas
           admitsGuests && (password === null || !onlyWithoutPassword) ? guest : 'ignored',
       };
     }
-    case `${PACKAGE}TextFileCertificateLoginModule`: {
-      const [users, groups] = [properties('textfiledn.user', ''), properties('textfiledn.group', '')];
+    case `${modules}TextFileCertificateLoginModule`: {
+      const [users, groups] = [properties('textfiledn.user', ''), properties(`textfiledn.${group}`, '')];
       const bySubject = new Map([...users].map(([name, subject]) => [subject, name]));
       const patterns = [...users].flatMap(([name, subject]) => {
         try {

@@ -1,5 +1,4 @@
 // Refuses what a user has no right to, in ActiveMQ's words.
-import type { ConsumerInfo } from '../../jms/broker-state';
 import {
   type Destination,
   formatDestination,
@@ -10,15 +9,24 @@ import {
 } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import type { Message } from '../../jms/message';
-import type { Right, Rights } from './access';
+import type { Checks, ConsumerRequest, Right, Rights, SubscriptionRequest } from './access';
+import { AddressChecks } from './address-authorization';
 import { findDestination, isPattern } from './lookup';
-import type { BrokerState } from './model';
+import type { BrokerState, ConnectionState } from './model';
 
 /** Requests to these go to a service, and create no destination. */
 const SERVICE_NAME = /^ActiveMQ\.(Statistics\.|Scheduler\.Management)/;
 
-/** The checks for one connection. Each throws a SecurityException before anything has changed. */
-export class Authorization {
+/** Undefined if the user may do everything. */
+export function authorizationFor(broker: BrokerState, connection: ConnectionState): Checks | undefined {
+  const { rights } = connection;
+  return rights?.permits
+    ? new AddressChecks(broker, connection, rights.permits)
+    : rights && new Authorization(broker, rights);
+}
+
+/** ActiveMQ Classic's rules. */
+export class Authorization implements Checks {
   readonly #broker: BrokerState;
   readonly #rights: Rights;
   /** Spares a run of sends to one destination the search through the entries. */
@@ -48,7 +56,7 @@ export class Authorization {
     }
   }
 
-  checkConsumer({ destination, subscriptionName }: Pick<ConsumerInfo, 'destination' | 'subscriptionName'>): void {
+  checkConsumer({ destination, subscriptionName }: Omit<ConsumerRequest, 'browser'>): void {
     this.#check('read', 'read from', destination);
     // ActiveMQ creates nothing for a consumer of several destinations, so it asks for no right to.
     if (!isComposite(destination) && !isPattern(this.#broker, destination)) this.checkCreate(destination);
@@ -70,6 +78,15 @@ export class Authorization {
     for (const member of membersOf(destination)) {
       if (findDestination(this.#broker, member)) this.#check('admin', 'remove', member);
     }
+  }
+
+  checkSubscribe({ topic, name }: SubscriptionRequest): void {
+    this.checkConsumer({ destination: topic, subscriptionName: name });
+  }
+
+  /** ActiveMQ lets a client remove its own subscriptions. One without a client id is anybody's who may read its topic. */
+  checkUnsubscribe({ topic, clientId }: SubscriptionRequest): void {
+    if (!clientId) this.#check('read', 'read from', topic);
   }
 
   #check(right: Right, action: string, destination: Destination): void {

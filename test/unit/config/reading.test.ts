@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import { locator } from '../../../src/broker/config/activemq/resources.ts';
+import { locator } from '../../../src/broker/config/resources.ts';
 import type { ConfigFiles } from '../../../src/broker/config/config-files.ts';
 import { readConfiguration, reportOn } from '../../../src/broker/config/read.ts';
 import { queue, topic } from '../../../src/jms/destination.ts';
@@ -208,7 +208,6 @@ describe('files as they are saved', () => {
     ],
     [Buffer.from(xml, 'latin1'), /cannot be read as utf-8/],
     ['', /root element is missing/],
-    ['<configuration><core/></configuration>', /Artemis/],
     ['<!DOCTYPE b [<!ENTITY e SYSTEM "other.txt">]><broker brokerName="&e;"/>', /^activemq.xml:1:\d+: .*entit/],
     ['<broker persistent="#{flag}"/>', /Spring expression/],
     ['<a>'.repeat(65) + '</a>'.repeat(65), /nested more than 64 deep/],

@@ -2,7 +2,7 @@ import { JmsError } from '../../../jms/errors';
 import type { Login, Rights } from '../../core';
 import type { ConfigElement } from '../element';
 import type { ConfigFiles } from '../config-files';
-import { type Authentication, type Domain, readDomain, type User } from '../jaas';
+import { type Authentication, type Domain, type JaasContext, readDomain, type User } from '../jaas';
 import { type Access, invalidLogin, samePassword } from '../login';
 import { readAuthorization, splitGroups } from './authorization';
 import type { SpringFile } from './spring';
@@ -84,7 +84,13 @@ function readUsers(plugin: ConfigElement): Authentication {
 function readJaas(plugin: ConfigElement, { values, locate }: SpringFile, files: ConfigFiles): Authentication {
   plugin.noEffect('login.config is always looked for beside the file.', 'discoverLoginConfig');
   const loginConfig = values.system('java.security.auth.login.config') ?? 'login.config';
-  const context = { files, locate, loginConfig, systemProperty: (name: string) => values.system(name) };
+  const context: JaasContext = {
+    product: 'classic',
+    files,
+    locate,
+    loginConfig,
+    systemProperty: (name: string) => values.system(name),
+  };
   const domain = (attribute: string, standard: string): Domain =>
     readDomain(plugin.string(attribute) ?? standard, plugin, context);
 

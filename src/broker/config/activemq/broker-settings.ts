@@ -1,13 +1,7 @@
 // The verdicts on those parts of <broker> that no reader applies.
 import type { ConfigElement } from '../element';
+import { ABOUT_ACCESS, JMX, LOGGING, MEMORY, NETWORK, PROCESS, SEVERAL_BROKERS, STORE } from '../reasons';
 import { classOf } from './beans';
-
-const JMX = 'There is no JMX here.';
-const STORE = 'The broker has its own store, in its own data folder.';
-const MEMORY = 'The broker has its own limits on memory and disk.';
-const PROCESS = 'It is about the threads, start or end of a Java broker.';
-const NETWORK = 'The broker never connects to another, so no message comes from there or goes there.';
-const LOGGING = 'It only writes a log. The debugger’s timeline shows the same events.';
 
 /** By reason, the attributes and children of `<broker>` that no application notices. */
 const WITHOUT_EFFECT: Record<string, string> = {
@@ -20,7 +14,7 @@ const WITHOUT_EFFECT: Record<string, string> = {
   [PROCESS]: `start startAsync shutdownHooks useShutdownHook useLoggingForShutdownErrors systemExitOnShutdown
     systemExitOnShutdownExitCode restartAllowed taskRunnerFactory persistenceTaskRunnerFactory taskRunnerPriority
     persistenceThreadPriority dedicatedTaskRunner virtualThreadTaskRunner vmConnectorURI brokerContext`,
-  'It matters only between several brokers.': `brokerId networkConnectorStartAsync monitorConnectionSplits waitForSlave
+  [SEVERAL_BROKERS]: `brokerId networkConnectorStartAsync monitorConnectionSplits waitForSlave
     waitForSlaveTimeout passiveSlave shutdownOnMasterFailure shutdownOnSlaveFailure useVirtualDestSubs
     useVirtualDestSubsOnCreation`,
   'It only tunes a setting that is reported by itself.':
@@ -44,10 +38,6 @@ const FIXED: Record<string, [boolean, string]> = {
   enableStatistics: [true, 'The broker always counts.'],
   rollbackOnlyOnAsyncException: [true, 'A failed asynchronous send always makes its transaction rollback-only here.'],
 };
-
-/** A plugin with such a name is taken to decide who may do what. */
-const ABOUT_ACCESS =
-  /auth(?!or(?!i[sz]))|secur|jaas|ldap|shiro|login|access|permission|acl(?!e)|oidc|jwt|token|keycloak|(allow|white|black|deny)_?list|ipfilter/i;
 
 /** Call this after all readers, whose verdicts it keeps. */
 export function judgeBrokerSettings(broker: ConfigElement): void {

@@ -1,8 +1,8 @@
-import type { SecureVersion } from 'node:tls';
 import { limits, MiB } from '../../../jms/limits';
 import { OLDEST_OPENWIRE_VERSION, OPENWIRE_VERSION } from '../../../wire/openwire/commands';
 import type { Connector, ProtocolName } from '../../servers/connector';
 import type { ConfigElement } from '../element';
+import { judgeOptions, limitTlsVersions, NO_TLS, type OptionVerdict, OWN_CIPHER_SUITES } from '../listening';
 import type { SslContext } from './connectors-ssl';
 
 /** A connector that is being read, and the attribute that has its URI. */
@@ -13,12 +13,7 @@ export interface UriOwner {
   ssl: SslContext;
 }
 
-/** A method of ConfigElement and its reason. Undefined for an option that is simply applied. */
-type Verdict = [method: 'applied' | 'noEffect' | 'missing' | 'refuse', reason: string] | undefined;
-
-const TLS_VERSIONS: SecureVersion[] = ['TLSv1.2', 'TLSv1.3'];
-const IGNORED: Verdict = ['noEffect', 'ActiveMQ ignores it here too.'];
-const NO_TLS: Verdict = ['noEffect', 'The connector has no TLS.'];
+const IGNORED: OptionVerdict = ['noEffect', 'ActiveMQ ignores it here too.'];
 const WITHOUT_EFFECT: [option: RegExp, reason: string][] = [
   [
     /^((transport|socket|jetty)\.)?(backlog|useQueueForAccept|(socket|io|send|receive)BufferSize|soLinger|tcpNoDelay|keepAlive|reuseAddress|closeAsync|daemon|diffServ|typeOfService|useLocalHost|maxConnectionThreadPoolSize|threadName|stackSize)$/,
@@ -38,23 +33,13 @@ const WITHOUT_EFFECT: [option: RegExp, reason: string][] = [
   ],
 ];
 
-/** Applies the options after a URI's `?`. Each gets a verdict of its own, as the attribute `uri?NAME`. */
+/** Applies the options after a URI's `?`. */
 export function readUriOptions(owner: UriOwner, query: string): void {
-  const { element, attribute } = owner;
-  const position = element.attributes.get(attribute)?.position ?? element.position;
   const options = new Map(new URLSearchParams(query));
-  for (const [name, value] of options) {
-    // Text that is no option's name may be part of a password.
-    if (!/^[\w.-]+$/.test(name)) throw element.error("An option of the connector's URI is not NAME=VALUE.", attribute);
-    const key = `${attribute || 'uri'}?${name}`;
-    element.attributes.set(key, { text: '', position });
-    element.string(key);
-    const verdict = applyOption(owner, name, value.trim(), options);
-    if (verdict) element[verdict[0]](verdict[1], key);
-  }
+  judgeOptions(owner.element, owner.attribute, options, (name, value) => applyOption(owner, name, value, options));
 }
 
-function applyOption(owner: UriOwner, fullName: string, value: string, options: Map<string, string>): Verdict {
+function applyOption(owner: UriOwner, fullName: string, value: string, options: Map<string, string>): OptionVerdict {
   const { element, attribute, connector, ssl } = owner;
   const { tls } = connector;
   const number = (): number => {
@@ -130,17 +115,10 @@ function applyOption(owner: UriOwner, fullName: string, value: string, options: 
         return ['noEffect', 'Clients are not asked for a certificate.'];
       }
       return isOn ? ['refuse', "A client's certificate is not checked against its host name here."] : undefined;
-    case 'enabledProtocols': {
-      if (!tls) return NO_TLS;
-      const versions = TLS_VERSIONS.filter((version) => value.split(/\s*,\s*/).includes(version));
-      [tls.minVersion, tls.maxVersion] = [versions[0], versions.at(-1)];
-      const older = versions.length < value.split(',').length;
-      return older ? [versions.length > 0 ? 'applied' : 'missing', 'Only TLS 1.2 and 1.3 are served.'] : undefined;
-    }
+    case 'enabledProtocols':
+      return tls ? limitTlsVersions(tls, value) : NO_TLS;
     case 'enabledCipherSuites':
-      return tls
-        ? ['missing', "Node.js's own cipher suites are offered, so a client with others can connect."]
-        : NO_TLS;
+      return tls ? OWN_CIPHER_SUITES : NO_TLS;
   }
   const reason = WITHOUT_EFFECT.find(([pattern]) => pattern.test(name))?.[1];
   return reason ? ['noEffect', reason] : ['missing', 'The embedded broker does not implement this option.'];

@@ -1,9 +1,9 @@
 import type { X509Certificate } from 'node:crypto';
-import { parseKeyStore } from '../../../wire/key-stores/parse';
-import { explainFailure, type Identity, identityIn, type KeyStore } from '../../../wire/key-stores/store-contents';
+import { type Identity, identityIn, type KeyStore } from '../../../wire/key-stores/store-contents';
 import type { ConfigElement } from '../element';
 import type { ConfigFiles } from '../config-files';
-import type { Locate } from './spring';
+import { openKeyStore } from '../listening';
+import type { Locate } from '../resources';
 
 /** A broker's `<sslContext>`. A store is opened only if a connector needs it. */
 export class SslContext {
@@ -57,13 +57,9 @@ export class SslContext {
     if (!element || !resource || opened.has(attribute)) return opened.get(attribute);
     const file = this.locate(resource);
     if (!file) throw element.error(`${attribute} must be a file on this machine.`, attribute);
-    const bytes = this.files.read(file, element.attributes.get(attribute)!.position);
     const password = element.string(`${attribute}Password`);
     const keyPassword = attribute === 'keyStore' ? element.string('keyStoreKeyPassword') : undefined;
-    try {
-      return opened.set(attribute, parseKeyStore(bytes, password, keyPassword)).get(attribute);
-    } catch (error) {
-      throw element.error(explainFailure(file, error, password), attribute);
-    }
+    const { position } = element.attributes.get(attribute)!;
+    return opened.set(attribute, openKeyStore(this.files, file, position, password, keyPassword)).get(attribute);
   }
 }

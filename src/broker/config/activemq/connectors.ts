@@ -1,12 +1,12 @@
 import { type Connector, type ProtocolName, USUAL_PORTS } from '../../servers/connector';
 import type { ConfigElement } from '../element';
 import type { ConfigFiles } from '../config-files';
+import { addConnector, type Connectors, readPort } from '../listening';
+import type { Locate } from '../resources';
 import { readUriOptions } from './connectors-options';
 import { SslContext } from './connectors-ssl';
-import type { Locate } from './spring';
 
-/** Undefined if the file does not say where clients connect. The usual listeners are then served. */
-export type Connectors = Connector[] | undefined;
+export type { Connectors };
 
 const URI = /^([a-z][\w+.-]*):(?:\/\/(?:[^@/?]*@)?(?:\[[^\]]*\]|[^:/?]*)(?::([^/?]*))?)?[^?]*(?:\?(.*))?$/is;
 const PROTOCOLS: [scheme: RegExp, ProtocolName[]][] = [
@@ -43,21 +43,12 @@ export function readConnectors(broker: ConfigElement, files: ConfigFiles, locate
   for (const { element, attribute, uri } of uris) {
     const connector = readUri(element, attribute, uri.trim(), ssl);
     if (!connector || (attribute === 'uri' && !readAttributes(element, connector))) continue;
-    const twin = connectors.find(({ port }) => port === connector.port && port !== 0);
-    if (!twin) connectors.push(connector);
-    else if (behaviourOf(twin) !== behaviourOf(connector)) {
-      throw element.error(`Another connector has port ${twin.port}, and all listen on one address here.`, attribute);
-    }
+    addConnector(connectors, connector, element, attribute);
   }
   const named = declared.filter((element) => !element.has('uri')).flatMap((element) => readAmazon(element) ?? []);
   ssl.judgeUnused();
   if (uris.length === 0) return undefined;
   return [...connectors, ...named.filter(({ port }) => !connectors.some((other) => other.port === port))];
-}
-
-/** Two connectors that differ only in their hosts are one here. */
-function behaviourOf({ protocols, webSocket, tls }: Connector): string {
-  return JSON.stringify([protocols, webSocket, tls && (tls.clients?.required ?? 'no certificate')]);
 }
 
 /** No error or verdict quotes the URI, which can hold a password. */
@@ -74,10 +65,8 @@ function readUri(element: ConfigElement, attribute: string, uri: string, ssl: Ss
     else element.missing(`Clients cannot connect with ${what} here. The broker serves OpenWire and STOMP.`, ...on);
     return undefined;
   }
-  if (!/^\d+$/.test(portText) || Number(portText) > 65_535) {
-    throw element.error("A connector's URI needs a port from 0 to 65535.", attribute);
-  }
-  const connector: Connector = { name: scheme, protocols, port: Number(portText), webSocket: scheme.startsWith('ws') };
+  const port = readPort(portText, element, attribute);
+  const connector: Connector = { name: scheme, protocols, port, webSocket: scheme.startsWith('ws') };
   if (scheme.endsWith('ssl') || scheme === 'wss') connector.tls = { identity: ssl.identity() };
   if (connector.webSocket) connector.maxTextBytes = JETTY_TEXT_BYTES;
   readUriOptions({ element, attribute, connector, ssl }, query);

@@ -2,7 +2,7 @@ import type { PolicyFor } from '../../core';
 import type { PolicySettings } from '../classic-policies';
 import type { Configuration, Support } from '../configuration';
 import type { ConfigElement } from '../element';
-import type { ConfigFiles } from '../config-files';
+import type { ConfigFiles, MainFile } from '../config-files';
 import { ConfigError } from '../report';
 import { readAccess } from './access';
 import { judgeBrokerSettings } from './broker-settings';
@@ -11,11 +11,11 @@ import { readDeclaredDestinations } from './destinations';
 import { readDispatch } from './dispatch';
 import { readPolicyEntries } from './policy-entries';
 import { readRouting } from './routing';
-import { loadSpringFile, type SpringSource } from './spring';
+import { loadSpringFile } from './spring';
 
 /** Reads an ActiveMQ Classic's `activemq.xml`. The verdicts are on the elements under `root`. */
 export function readActiveMq(
-  source: SpringSource,
+  source: MainFile,
   files: ConfigFiles,
   settings: PolicySettings,
 ): { root: ConfigElement; configuration: Omit<Configuration, 'report'> } {

@@ -5,7 +5,7 @@ import { replacePlaceholders } from '../placeholders';
 import { readProperties } from '../properties';
 import { ConfigError } from '../report';
 import { classOf } from './beans';
-import type { Locate } from './resources';
+import type { Locate } from '../resources';
 
 type LookUp = (name: string) => string | undefined;
 

@@ -1,19 +1,11 @@
 import { basename } from 'node:path';
 import type { ConfigElement } from '../element';
-import type { ConfigFiles } from '../config-files';
+import { type ConfigFiles, type MainFile, MAX_IMPORTS } from '../config-files';
 import { ConfigError, type Position } from '../report';
 import { parseConfigXml } from '../xml';
 import { classOf, linkBeans, rewriteBeans } from './beans';
 import { isConfigurer, PlaceholderValues } from './placeholder-values';
-import { type Locate, locator } from './resources';
-
-export type { Locate };
-
-export interface SpringSource {
-  file: string;
-  defines: Record<string, string>;
-  environment: Record<string, string | undefined>;
-}
+import { type Locate, locator } from '../resources';
 
 /** A file of Spring beans with those that it imports. Amazon MQ's kind has only the broker. */
 export interface SpringFile {
@@ -25,10 +17,9 @@ export interface SpringFile {
   judgeRest(): void;
 }
 
-const MAX_IMPORTS = 20;
 const WEB_CONSOLE = 'The web console and Jetty do not run here.';
 
-export function loadSpringFile({ file, defines, environment }: SpringSource, files: ConfigFiles): SpringFile {
+export function loadSpringFile({ file, defines, environment }: MainFile, files: ConfigFiles): SpringFile {
   const locate = locator(files);
   const values = new PlaceholderValues(defines, environment, files, locate);
   const byId = new Map<string, ConfigElement>();
@@ -78,11 +69,8 @@ export function loadSpringFile({ file, defines, environment }: SpringSource, fil
   linkBeans(root, byId);
   const [broker, ...otherBrokers] = beans.filter(({ name }) => name === 'broker');
   if (!broker) {
-    const artemis = root.descendants().some(({ name }) => name === 'core');
     throw root.error(
-      artemis
-        ? 'This is the broker.xml of ActiveMQ Artemis. Only the activemq.xml of ActiveMQ Classic is read.'
-        : 'The file has no <broker>, so it is not an activemq.xml.',
+      'The file has no <broker>, so it is not an activemq.xml. A broker.xml starts with <configuration>.',
     );
   }
   for (const other of otherBrokers) other.missing('Only the first broker of a file runs.');

@@ -1,12 +1,12 @@
 import { basename, parse, resolve } from 'node:path';
-import type { ConfigFiles } from '../config-files';
+import type { ConfigFiles } from './config-files';
 
-/** The path of a Spring resource such as `file:${activemq.conf}/broker.ks`. Undefined if it is not on this machine. */
+/** The file that a path or URL such as `file:${activemq.conf}/broker.ks` names. Undefined if it is not on this machine. */
 export type Locate = (resource: string) => string | undefined;
 
 /**
  * A file names paths on its own server. So what is not where it says is looked for from the folder above, which is
- * ActiveMQ's working folder, and then beside the file.
+ * the real broker's working folder, and then beside the file.
  */
 export function locator(files: ConfigFiles): Locate {
   return (resource) => {
