@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { registerConfigFiles } from './commands/broker/config-support';
 import { registerBrokerTask } from './commands/broker/task';
+import { registerCodeLinks } from './commands/code/register';
 import { runCommand } from './commands/command';
 import { Context } from './commands/context';
 import { reportEditorDebugging, showDebuggerStatus } from './commands/debugger/status';
@@ -40,6 +41,7 @@ export function activate(extension: vscode.ExtensionContext): Context | undefine
   if (broker.wasAttached) void context.use();
   registerMessageFiles(context);
   registerConfigFiles(context);
+  registerCodeLinks(context);
 
   const autoStart = (): Promise<unknown> =>
     report.catching(() => booleanSetting('jms.broker.autoStart') && runCommand('jms.startBroker'));

@@ -7,6 +7,7 @@ import { Explorer } from '../tree/explorer';
 import { SessionsView } from '../tree/sessions-view';
 import type { Panels } from '../webview/host/panels';
 import { Broker } from './broker/broker';
+import type { CodeIndex } from './code/code-index';
 import { ConnectionList } from './connection-list';
 import type { SavedConnections } from './connections/saved';
 import { Report } from './ui/report';
@@ -16,12 +17,15 @@ export class Context implements vscode.Disposable {
   private readonly owned: vscode.Disposable[] = [];
   private readonly firstUseSteps: (() => unknown)[] = [];
   private savedConnections: Promise<SavedConnections> | undefined;
+  private codeIndex: Promise<CodeIndex> | undefined;
   private used: Promise<void> | undefined;
 
   readonly report = this.own(new Report());
   readonly connections = new ConnectionList();
   readonly sessions: Sessions;
   readonly forwarding = new Forwarding();
+  /** VS Code itself tells only of the session that has the focus. */
+  readonly debugSessions = new Set<vscode.DebugSession>();
   readonly broker: Broker;
   readonly explorer: Explorer;
   readonly sessionsView: SessionsView;
@@ -47,6 +51,9 @@ export class Context implements vscode.Disposable {
       ),
     );
     this.sessionsView = this.own(new SessionsView(sessions, this.forwarding));
+    if (vscode.debug.activeDebugSession) this.debugSessions.add(vscode.debug.activeDebugSession);
+    this.own(vscode.debug.onDidStartDebugSession((session) => this.debugSessions.add(session)));
+    this.own(vscode.debug.onDidTerminateDebugSession((session) => this.debugSessions.delete(session)));
   }
 
   /** The external connections of the settings. Their code is loaded when they are first asked for. */
@@ -56,6 +63,14 @@ export class Context implements vscode.Disposable {
       await saved.load();
       return saved;
     }));
+  }
+
+  /** The places in the code that send or listen, up to date. The workspace is read when they are first asked for. */
+  async code(): Promise<CodeIndex> {
+    this.codeIndex ??= import('./code/code-index').then(({ CodeIndex }) =>
+      this.own(new CodeIndex(this.extension.asAbsolutePath('dist/cli.js'), this.report)),
+    );
+    return (await this.codeIndex).current();
   }
 
   /** Disposes of it with the extension, last first. */

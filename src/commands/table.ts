@@ -1,4 +1,5 @@
 import { brokerCommands } from './broker/commands';
+import { codeCommands } from './code';
 import type { Handler } from './command';
 import { connectionCommands } from './connections';
 import { debuggerCommands } from './debugger';
@@ -30,5 +31,6 @@ export const table: Record<CommandId, Handler> = {
   ...flowCommands,
   ...waitingCommands,
   ...deadLetterCommands,
+  ...codeCommands,
   ...learningCommands,
 };

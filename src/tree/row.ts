@@ -4,7 +4,7 @@ import type { MessageSource } from '../jms/browsing';
 import type { Breakpoint, Fault, HeldMessage, OpenTransaction } from '../jms/debugging';
 import type { Finding } from '../jms/findings';
 import type { Destination } from '../jms/destination';
-import type { ClientOverview, DurableId, Overview } from '../jms/overview';
+import type { ClientOverview, ConsumerOverview, DurableId, Overview } from '../jms/overview';
 import type { Stub } from '../jms/testing';
 import type { RuleState } from '../operations/forwarding';
 import type { ManualSession, Subscriber } from '../operations/sessions';
@@ -60,6 +60,7 @@ export interface RowTarget {
   application?: Application;
   client?: ClientOverview;
   consumerId?: string;
+  consumer?: ConsumerOverview;
   transaction?: OpenTransaction;
   finding?: Finding;
   breakpoint?: Breakpoint;
@@ -103,6 +104,7 @@ export type RowTag =
   | 'removeDurable'
   | 'resumable'
   | 'deadLetters'
+  | 'consumer'
   // The debugger.
   | 'timeline'
   | 'history'

@@ -1,4 +1,5 @@
 import { broker } from './broker';
+import { code } from './code';
 import { connections } from './connections';
 import { messageDebugger } from './debugger';
 import { destinations } from './destinations';
@@ -31,6 +32,7 @@ const features = [
   flows,
   waiting,
   deadLetters,
+  code,
   learning,
 ] as const;
 

@@ -95,12 +95,12 @@ export class Panels implements vscode.Disposable {
     };
   }
 
-  openEditor({ connectionId, destination, sessionId, message, opened }: EditorTarget): void {
+  openEditor({ connectionId, destination, sessionId, message, draft, opened }: EditorTarget): void {
     const keeper = this.services.messages.keeper();
     const state: EditorState = {
       connectionId,
       sessionId: sessionId === undefined ? this.latestTransaction(connectionId) : sessionId,
-      draft: emptyDraft(destination ? formatDestination(destination) : ''),
+      draft: draft ?? emptyDraft(destination ? formatDestination(destination) : ''),
       draftId: randomUUID(),
       ...opened,
     };

@@ -18,6 +18,8 @@ export interface EditorTarget {
   sessionId?: string | null;
   /** A message to edit and resend. */
   message?: Message;
+  /** What the editor starts with, in place of an empty message. */
+  draft?: Draft;
   opened?: { draft: Draft; file: DraftFile };
 }
 

@@ -1,4 +1,5 @@
 import type { MessageSource } from '../../jms/browsing';
+import type { Destination } from '../../jms/destination';
 import type { JavaView } from '../../jms/java/node';
 import type { BodyType } from '../../jms/message';
 import type { ValueType } from '../../jms/values';
@@ -9,6 +10,16 @@ export type MessageRef = { connectionId: string } & (
   /** No broker lists it, so the host keeps it: it was received, or is being edited. */
   | { kind: 'kept'; id: string }
 );
+
+/** What a page knows of the code to go to. Without `destination`, it is where the message was first sent. */
+export interface CodeQuestion {
+  connectionId: string;
+  role: 'sends' | 'listens';
+  destination?: Destination;
+  message?: MessageRef;
+  applicationName?: string;
+  subscription?: string;
+}
 
 /** A message made ready to show. */
 export interface MessageView {
@@ -24,7 +35,8 @@ export interface MessageView {
   caveat?: string;
   /** Whether the message's broker keeps message histories. */
   hasHistory?: boolean;
-  deadLetter?: { cause: string; from: string | undefined };
+  /** `stackTrace` is the whole cause, if that has stack frames. */
+  deadLetter?: { cause: string; from: string | undefined; stackTrace?: string };
 }
 
 export interface FieldView {

@@ -1,11 +1,12 @@
 import type { MessageSource } from '../../jms/browsing';
 import type { Destination } from '../../jms/destination';
 import type { MessagePlace } from '../../jms/flows';
+import type { StackFrame } from '../../jms/listeners';
 import type { BrowserRequests } from './browser';
 import type { DebuggerEvents, DebuggerRequests, ExperimentState, TimelineState } from './debugger';
 import type { Draft, DraftErrors } from './draft';
 import type { BrowserOffers, ListQuery, ListStatus, Sample } from './listing';
-import type { MessageRef, MessageView } from './message';
+import type { CodeQuestion, MessageRef, MessageView } from './message';
 import type { ConnectionView, Progress, Report, SessionStep } from './status';
 import type { FlowEvents, FlowRequests, FlowState } from './flow';
 import type { DeadLetterEvents, DeadLetterRequests, DeadLetterState } from './dead-letters';
@@ -94,6 +95,9 @@ export interface MessageRequests {
   /** `stored` is where the message lies, if the page knows that. */
   follow(params: { connectionId: string; messageId: string; stored?: MessagePlace }): void;
   explainWaiting(params: { message: MessageRef & { kind: 'listed' } }): void;
+  goToCode(params: CodeQuestion): void;
+  openStackFrame(params: StackFrame): void;
+  debugMessage(params: { message: MessageRef }): void;
   copyText(params: { text: string }): void;
 }
 

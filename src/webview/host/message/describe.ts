@@ -6,6 +6,7 @@ import { condenseFailureCause, FAILURE_CAUSE } from '../../../jms/failure-cause'
 import { readJavaObject } from '../../../jms/java';
 import { formatMessageId, type Long, type Message } from '../../../jms/message';
 import { headerClause, propertyClause, whyNotSelect } from '../../../jms/selector/build';
+import { hasFrames } from '../../../jms/stack-trace';
 import { formatValue, string } from '../../../jms/values';
 import { hexDump, utf8Of } from '../../protocol/format';
 import type { BodyView, FieldView, MessageView } from '../../protocol/message';
@@ -46,6 +47,7 @@ export function describe(message: Message, extent: DisplayLimits): MessageView {
   if (entries.length > extent.fields) propertiesProblem = `The first ${extent.fields} of ${entries.length} are shown.`;
   const cause = entries.find(([name]) => name === FAILURE_CAUSE)?.[1];
   const from = message.originalDestination ? formatDestination(message.originalDestination) : undefined;
+  const wholeCause = cause ? formatValue(cause).slice(0, extent.characters) : '';
   return {
     id: formatMessageId(message.id),
     headers: headersOf(message),
@@ -54,7 +56,11 @@ export function describe(message: Message, extent: DisplayLimits): MessageView {
     bodyType: message.bodyType,
     bodyBytes: message.content?.length ?? 0,
     body: describeBody(message, extent),
-    deadLetter: cause && { cause: condenseFailureCause(formatValue(cause)).slice(0, extent.fieldCharacters), from },
+    deadLetter: cause && {
+      cause: condenseFailureCause(formatValue(cause)).slice(0, extent.fieldCharacters),
+      from,
+      ...(hasFrames(wholeCause) && { stackTrace: wholeCause }),
+    },
   };
 }
 

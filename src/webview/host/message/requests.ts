@@ -43,6 +43,20 @@ export function handleMessages(page: Page, services: Services): void {
     showHistory: (message) => services.openTimeline({ ...message, filter: {} }),
     follow: ({ connectionId, messageId, stored }) => runOnMessage('jms.followMessage', connectionId, messageId, stored),
     explainWaiting: ({ message }) => runOnMessage('jms.whyWaiting', message.connectionId, message.id, message),
+    openStackFrame: async (frame) => void (await vscode.commands.executeCommand('jms.openStackFrame', { frame })),
+
+    async goToCode({ connectionId: connection, role, message: ref, ...known }, signal) {
+      const message = ref && (await (known.destination ? messages.find(ref, signal) : messages.load(ref, signal)));
+      const command = role === 'sends' ? 'jms.goToSender' : 'jms.goToListener';
+      await vscode.commands.executeCommand(command, { ...known, connection, message });
+    },
+
+    async debugMessage({ message: ref }, signal) {
+      const listed = ref.kind === 'listed' && { source: ref.source, messageKey: ref.key };
+      const message = await messages.load(ref, signal);
+      await vscode.commands.executeCommand('jms.debugMessage', { connection: ref.connectionId, message, ...listed });
+    },
+
     copyText: async ({ text }) => vscode.env.clipboard.writeText(text),
   });
 }

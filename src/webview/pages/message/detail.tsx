@@ -6,8 +6,10 @@ import { Button, Notice, Placeholder } from '../shared/controls';
 import { request, useAnswer } from '../shared/host';
 import { useTask } from '../shared/task';
 import { BodySection } from './body';
+import { GoToCodeButton } from './code-buttons';
 import { type FieldActions, Fields } from './fields';
 import { FollowButton } from './follow-button';
+import { StackTrace } from './stack-trace';
 
 interface DetailProps extends FieldActions {
   message: MessageRef;
@@ -74,6 +76,14 @@ export function Detail({ message, revision, children, onClause, onColumn }: Deta
             onClick={() => void request('showHistory', { connectionId: message.connectionId, messageId: id })}
           />
         )}
+        {deadLetter && <GoToCodeButton connectionId={message.connectionId} role="listens" message={message} />}
+        <Button
+          label="Debug This Message"
+          title="Put a Java breakpoint on its listener, and deliver it again"
+          look="quiet"
+          icon="debug-alt"
+          onClick={() => task.run('Debug This Message…', (signal) => request('debugMessage', { message }, signal))}
+        />
         <Button
           label="Edit and Resend"
           look="quiet"
@@ -88,6 +98,7 @@ export function Detail({ message, revision, children, onClause, onColumn }: Deta
           {visible(deadLetter.cause)}
         </Notice>
       )}
+      {deadLetter?.stackTrace && <StackTrace text={deadLetter.stackTrace} />}
 
       <div class="detail-parts">
         <BodySection message={message} view={view} />
