@@ -201,6 +201,12 @@ export class ByteWriter {
     return at - start;
   }
 
+  /** Writes the text as UTF-16LE, with no length before it. */
+  utf16(text: string): void {
+    const at = this.claim(text.length * 2);
+    this.buffer.write(text, at, 'utf16le');
+  }
+
   /** Java's writeUTF. */
   shortUtf(text: string): void {
     const at = this.claim(2);

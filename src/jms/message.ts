@@ -25,8 +25,8 @@ export type TransactionId =
   | { kind: 'xa'; formatId: number; globalId: Uint8Array; branchQualifier: Uint8Array };
 
 /**
- * A message as ActiveMQ carries it. The body and the properties stay the bytes they arrived in;
- * `body.ts` and `properties.ts` read and write them.
+ * A message of any protocol. The body and the properties stay the bytes they arrived in, in OpenWire's format or in
+ * that of Artemis Core; `body.ts` and `properties.ts` read and write them.
  */
 export interface Message {
   readonly id: MessageId;
@@ -51,10 +51,13 @@ export interface Message {
   /** JMSXProducerTXID: the transaction that the message was sent in. */
   readonly transactionId: TransactionId | null;
   readonly brokerInTime: number;
+  /** These bytes tell their own format. */
   readonly properties: Uint8Array | null;
   readonly bodyType: BodyType;
   readonly content: Uint8Array | null;
   readonly compressed: boolean;
+  /** Set if `content` is in Artemis Core's format. Otherwise it is in OpenWire's. */
+  readonly bodyFormat?: 'core' | undefined;
   /** An advisory's subject, such as the destination that was added, in OpenWire's encoding. */
   readonly dataStructure: Uint8Array | null;
   /** A BlobMessage's body lies on another server. */
@@ -93,6 +96,7 @@ export function createMessage(fields: Partial<Message> & Pick<Message, 'destinat
     bodyType: fields.bodyType ?? 'none',
     content: fields.content ?? null,
     compressed: fields.compressed ?? false,
+    bodyFormat: fields.bodyFormat,
     dataStructure: fields.dataStructure ?? null,
     blob: fields.blob ?? null,
   };

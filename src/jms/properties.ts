@@ -1,9 +1,17 @@
 import { asBuffer, ByteReader, ByteWriter } from './bytes';
+import { changeCoreProperties, decodeCoreProperties } from './core-format/properties';
 import type { Message } from './message';
 import { readMap, readValue, writeEntry, writeMap } from './primitives';
 import type { TypedMap, TypedValue } from './values';
 
-export function decodeProperties({ properties }: Pick<Message, 'properties'>): TypedMap {
+/** Artemis Core's properties begin with the byte 1. In OpenWire's that would start a count far beyond the limit. */
+export function hasCoreProperties({ properties }: Pick<Message, 'properties'>): boolean {
+  return properties !== null && properties[0] === 1;
+}
+
+export function decodeProperties(message: Pick<Message, 'properties'>): TypedMap {
+  const { properties } = message;
+  if (hasCoreProperties(message)) return decodeCoreProperties(properties!);
   return properties?.length ? readMap(new ByteReader(properties)) : new Map<string, TypedValue>();
 }
 
@@ -16,6 +24,8 @@ export function encodeProperties(properties: TypedMap): Uint8Array | null {
 
 /** A copy with these properties set, or removed where undefined. The others keep their exact bytes. */
 export function withProperties(message: Message, changes: Record<string, TypedValue | undefined>): Message {
+  if (hasCoreProperties(message))
+    return { ...message, properties: changeCoreProperties(message.properties, new Map(Object.entries(changes))) };
   const writer = new ByteWriter();
   writer.int(0);
   let count = 0;
@@ -40,6 +50,14 @@ export function withProperties(message: Message, changes: Record<string, TypedVa
 }
 
 /** Searches the encoded properties, to save decoding them. False means that no name contains `part`. */
-export function mayHaveProperty({ properties }: Message, part: Buffer): boolean {
-  return properties !== null && asBuffer(properties).includes(part);
+export function mayHaveProperty(message: Message, part: Buffer): boolean {
+  const { properties } = message;
+  return properties !== null && asBuffer(properties).includes(hasCoreProperties(message) ? asUtf16(part) : part);
+}
+
+const UTF16_PARTS = new WeakMap<Buffer, Buffer>();
+
+function asUtf16(part: Buffer): Buffer {
+  if (!UTF16_PARTS.has(part)) UTF16_PARTS.set(part, Buffer.from(part.toString(), 'utf16le'));
+  return UTF16_PARTS.get(part)!;
 }

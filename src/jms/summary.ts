@@ -1,5 +1,4 @@
-import { decodeBody } from './body';
-import { ByteReader } from './bytes';
+import { decodeBody, startOfText } from './body';
 import { type Destination } from './destination';
 import { messageOf } from './errors';
 import { FAILURE_CAUSE } from './failure-cause';
@@ -85,7 +84,7 @@ function previewOf(message: Message, bodyBytes: number): string {
   if (bodyBytes > PREVIEW_BYTES) {
     const start = content.subarray(0, PREVIEW_BYTES);
     if (compressed) return '(compressed)';
-    if (bodyType === 'text') return new ByteReader(start.subarray(4)).utf(start.length - 4);
+    if (bodyType === 'text') return startOfText({ ...message, content: start });
     return bodyType === 'bytes' ? previewOfBytes(start) : `(large ${bodyType})`;
   }
   const body = decodeBody(message);

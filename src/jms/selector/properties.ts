@@ -1,8 +1,10 @@
 import { isAscii } from 'node:buffer';
 import { ByteReader } from '../bytes';
+import { HEADER_ENTRIES } from '../core-format/properties';
+import * as core from '../core-format/values';
 import type { Message } from '../message';
 import { readValue, skipValue } from '../primitives';
-import { decodeProperties } from '../properties';
+import { decodeProperties, hasCoreProperties } from '../properties';
 import type { TypedValue } from '../values';
 import { type Budget, spend, stepsToCopy } from './budget';
 
@@ -18,6 +20,7 @@ const STEPS_AN_ENTRY = 60;
 export function propertiesOf(message: Message, budget: Budget): Properties {
   const { properties } = message;
   if (!properties || properties.length <= SMALL_BYTES) return decodeProperties(message);
+  if (hasCoreProperties(message)) return corePropertiesOf(properties, budget);
   const reader = new ByteReader(properties);
   const entries = new Map<string, { start: number; end: number; count: number; value?: TypedValue }>();
   for (let left = reader.int(); left > 0; left--) {
@@ -39,6 +42,27 @@ export function propertiesOf(message: Message, budget: Budget): Properties {
         entry.count * STEPS_AN_ENTRY + (isAscii(bytes.subarray(5)) ? stepsToCopy(bytes.length) : bytes.length),
       );
       return (entry.value = readValue(new ByteReader(bytes)));
+    },
+  };
+}
+
+function corePropertiesOf(properties: Uint8Array, budget: Budget): Properties {
+  const reader = new ByteReader(properties);
+  const entries = new Map<string, { start: number; end: number; value?: TypedValue }>();
+  for (let left = core.readEntryCount(reader); left > 0; left--) {
+    const name = core.readSimpleString(reader);
+    spend(budget, STEPS_AN_ENTRY + name.length);
+    const start = reader.offset;
+    core.skipValue(reader);
+    entries.set(name, { start, end: reader.offset });
+  }
+  for (const name of HEADER_ENTRIES) entries.delete(name);
+  return {
+    get(name) {
+      const entry = entries.get(name);
+      if (!entry || entry.value) return entry?.value;
+      spend(budget, stepsToCopy(entry.end - entry.start));
+      return (entry.value = core.readValue(new ByteReader(properties, entry.start)));
     },
   };
 }

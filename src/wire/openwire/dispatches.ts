@@ -2,6 +2,7 @@ import type { ByteReader, ByteWriter } from '../../jms/bytes';
 import { type Destination, sameDestination } from '../../jms/destination';
 import { type BodyType, type Message, type ProducerId, sameProducer } from '../../jms/message';
 import { type Command, type ConsumerId, OPENWIRE_VERSION, type OutgoingCommand } from './commands';
+import { inOpenWireFormat } from './conversion';
 import * as f from './fields';
 import { readMessage, writeMessage, writeMessageRest, writeMessageStart } from './messages';
 
@@ -68,12 +69,13 @@ export class Dispatches {
   /** Appends one frame, with its size, or nothing if it throws. */
   write(
     w: ByteWriter,
-    message: Message,
+    stored: Message,
     brokerSequence: number,
     redeliveryCounter: number,
     groupFirstForConsumer: boolean,
     brokerOutTime: number,
   ): void {
+    const message = inOpenWireFormat(stored);
     const start = w.length;
     try {
       w.int(0);

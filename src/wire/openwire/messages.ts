@@ -2,6 +2,7 @@ import { ByteReader, ByteWriter, malformed } from '../../jms/bytes';
 import type { Destination } from '../../jms/destination';
 import type { BodyType, Message, ProducerId } from '../../jms/message';
 import { type Command, OPENWIRE_VERSION, type OutgoingCommand } from './commands';
+import { inOpenWireFormat, isInOpenWireFormat } from './conversion';
 import * as f from './fields';
 import { brokerPath, readByLayout, type LayoutCommand, writeByLayout } from './layouts';
 
@@ -87,6 +88,7 @@ export function readMessage(r: ByteReader, type: number, version: number): Decod
     bodyType,
     content,
     compressed,
+    bodyFormat: undefined,
     dataStructure,
     blob,
   };
@@ -106,6 +108,10 @@ export type Envelope = Omit<OutgoingCommand<'Message'>, 'command' | 'message'> &
 
 /** Writes the type byte and the fields. */
 export function writeMessage(w: ByteWriter, message: Message, envelope: Envelope, version: number): void {
+  writeUnconverted(w, inOpenWireFormat(message), envelope, version);
+}
+
+function writeUnconverted(w: ByteWriter, message: Message, envelope: Envelope, version: number): void {
   writeMessageStart(w, message, envelope, version);
   writeMessageRest(w, message, message.id.brokerSequence, 0, envelope.groupFirstForConsumer ?? false, version);
 }
@@ -165,16 +171,22 @@ export function writeMessageRest(
   }
 }
 
-/** A message alone, as the store and the control socket carry it. */
+/** Follows an encoded message whose body is in Artemis Core's format. */
+const CORE_BODY = 1;
+
+/** A message alone, as the store and the control socket carry it. Its body and properties keep their format. */
 export function encodeMessage(message: Message): Buffer {
   const writer = new ByteWriter(512 + (message.content?.length ?? 0));
-  writeMessage(writer, message, { transactionId: message.transactionId }, OPENWIRE_VERSION);
+  writeUnconverted(writer, message, { transactionId: message.transactionId }, OPENWIRE_VERSION);
+  if (message.bodyFormat === 'core') writer.byte(CORE_BODY);
   return writer.finish();
 }
 
 export function decodeMessage(bytes: Uint8Array): Message {
   const reader = new ByteReader(bytes);
-  return readMessage(reader, reader.byte(), OPENWIRE_VERSION).message;
+  const { message } = readMessage(reader, reader.byte(), OPENWIRE_VERSION);
+  if (bytes[reader.offset] === CORE_BODY) (message as { bodyFormat?: 'core' }).bodyFormat = 'core';
+  return message;
 }
 
 /** The subject of an advisory: a command, the id of a producer or consumer, or the message concerned. */
@@ -210,7 +222,12 @@ function readDataStructureBytes(r: ByteReader, version: number): Uint8Array {
 }
 
 function dataStructureFor(version: number, bytes: Uint8Array): Uint8Array {
-  return version >= 10 ? bytes : rewritten(dataStructureOf(bytes), bytes, version);
+  const message = isMessageType(bytes[0]!) ? decodeMessage(bytes) : undefined;
+  if (!message || isInOpenWireFormat(message))
+    return version >= 10 ? bytes : rewritten(dataStructureOf(bytes), bytes, version);
+  const writer = new ByteWriter();
+  writeMessage(writer, message, { transactionId: message.transactionId }, version);
+  return writer.finish();
 }
 
 /** Encodes `subject` for another version. `bytes` serve as they are, unless its layout depends on the version. */

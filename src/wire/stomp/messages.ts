@@ -55,7 +55,7 @@ function number(digits: number, min = -Infinity, max = Infinity): Codec<number> 
 type Use = 'always' | 'if-set' | 'read-only' | 'absent';
 
 type Header = {
-  [Field in keyof Message]: [name: string, field: Field, codec: Codec<Message[Field]>, inSend: Use, inMessage: Use];
+  [Field in keyof Message]-?: [name: string, field: Field, codec: Codec<Message[Field]>, inSend: Use, inMessage: Use];
 }[keyof Message];
 
 /** The headers that stand for fields of a message. Each side reads and writes `destination` in its own way. */

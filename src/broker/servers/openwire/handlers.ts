@@ -1,5 +1,8 @@
+import { malformed } from '../../../jms/bytes';
 import { JmsError } from '../../../jms/errors';
+import { limits } from '../../../jms/limits';
 import { formatProducerId, payloadSize } from '../../../jms/message';
+import { hasCoreProperties } from '../../../jms/properties';
 import { type Command, DestinationOp, formatConsumerId, LastDelivered } from '../../../wire/openwire/commands';
 import { Dispatches } from '../../../wire/openwire/dispatches';
 import type { Consumer, LastSeen, MessageListener } from '../../core';
@@ -99,7 +102,11 @@ function onMessage(conversation: Conversation, command: Command<'Message'>, repl
       reply(result);
     };
   }
-  withinTransaction(conversation, command, done, (transaction) => connection.send(message, transaction, done));
+  withinTransaction(conversation, command, done, (transaction) => {
+    // The broker would take these bytes for Core's format.
+    if (hasCoreProperties(message)) throw malformed(`The properties announce more than ${limits.entries} entries.`);
+    connection.send(message, transaction, done);
+  });
 }
 
 // A failover client may announce a producer or a consumer twice.

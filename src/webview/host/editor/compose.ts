@@ -62,14 +62,14 @@ export async function compose(
 }
 
 function keepBytes(message: Message, draft: Draft, original: Message): Message {
-  const { bodyType, content, compressed, blob } = original;
+  const { bodyType, content, compressed, bodyFormat, blob } = original;
   const keepsBody = draft.body.type === 'original' || sameBody(message, original);
   // A typed name is trimmed, but one that came with the original is exact.
   const exact = (text: string, before: Destination | null): Destination | undefined =>
     before && text === formatDestination(before) ? before : undefined;
   return {
     ...message,
-    ...(keepsBody && { bodyType, content, compressed, blob }),
+    ...(keepsBody && { bodyType, content, compressed, bodyFormat, blob }),
     destination: exact(draft.destination, original.destination) ?? message.destination,
     replyTo: exact(draft.replyTo, original.replyTo) ?? message.replyTo,
     properties: changeProperties(original, message),
