@@ -54,9 +54,11 @@ function number(digits: number, min = -Infinity, max = Infinity): Codec<number> 
  */
 type Use = 'always' | 'if-set' | 'read-only' | 'absent';
 
+type HeaderField = Exclude<keyof Message, 'bodyFormat'>;
+
 type Header = {
-  [Field in keyof Message]-?: [name: string, field: Field, codec: Codec<Message[Field]>, inSend: Use, inMessage: Use];
-}[keyof Message];
+  [Field in HeaderField]: [name: string, field: Field, codec: Codec<Message[Field]>, inSend: Use, inMessage: Use];
+}[HeaderField];
 
 /** The headers that stand for fields of a message. Each side reads and writes `destination` in its own way. */
 const HEADERS: Header[] = [
