@@ -4,6 +4,7 @@ import {
   type Expression,
   type FileFacts,
   itemsOf,
+  type Method,
   nameOf,
   simpleName,
   type Variable,
@@ -23,12 +24,19 @@ export interface Bean {
   file: string;
 }
 
+export const QUALIFIERS = ['Qualifier', 'Named', 'Identifier'];
+
+/** Quarkus needs no `@Produces` beside a qualifier, and every method of Micronaut's `@Factory` makes a bean. */
+function providesBean(method: Method): boolean {
+  const annotation = annotationNamed(method, 'Bean', 'Produces', 'Named', 'Identifier');
+  return method.returns.length > 0 && (annotation ?? annotationNamed(method.owner, 'Factory')) !== undefined;
+}
+
 export function allBeans(project: Project): Bean[] {
   return project.memo.get('beans', () => {
-    const using = new Set(project.filesThatMayUseJms());
-    return ['@Bean', '@Produces', '<beans', ':beans', '<blueprint', '@Factory']
-      .flatMap((word) => project.filesMentioning(word))
-      .filter((file) => using.delete(file))
+    const words = ['@Bean', '@Produces', '@Factory', '@Named', '@Identifier', '<beans', ':beans', '<blueprint'];
+    return [...new Set(words.flatMap((word) => project.filesMentioning(word)))]
+      .filter((file) => project.mayUseJms(file))
       .flatMap((file) => beansIn(project, project.factsOf(file)));
   });
 }
@@ -41,7 +49,7 @@ export function beansIn(project: Project, facts: FileFacts): Bean[] {
       .filter((field) => isXml || annotationNamed(field, 'Produces'))
       .map((field) => ({ member: field, type: typeOfVariable(project, field), values: [nameOf(field)] }));
     const methods = owner.methods
-      .filter((method) => annotationNamed(method, 'Bean', 'Produces') ?? annotationNamed(owner, 'Factory'))
+      .filter((method) => providesBean(method))
       .map((method) => {
         const { returnType, returns } = method;
         const type = returnType ? { ...returnType, scope: owner.scope } : returns[0] && typeOf(project, returns[0]);
@@ -49,7 +57,7 @@ export function beansIn(project: Project, facts: FileFacts): Bean[] {
       });
     return [...fields, ...methods].map(({ member, type, values }): Bean => {
       const given = itemsOf(argumentOf(annotationNamed(member, 'Bean'), 'value', 'name'));
-      const qualifiers = itemsOf(argumentOf(annotationNamed(member, 'Qualifier', 'Named'), 'value'));
+      const qualifiers = itemsOf(argumentOf(annotationNamed(member, ...QUALIFIERS), 'value'));
       const names = [...(given.length > 0 ? given : [member.name]), ...qualifiers];
       const annotations = member.annotations.map(({ name }) => name);
       return { names, type, values, isPrimary: annotations.includes('Primary'), annotations, file };

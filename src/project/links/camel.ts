@@ -1,15 +1,6 @@
 import { allBeans } from './beans';
 import { hierarchyOf } from './classes';
-import {
-  argumentOf,
-  type Call,
-  chainBefore,
-  type Expression,
-  itemsOf,
-  type Method,
-  simpleName,
-  type Variable,
-} from './facts';
+import { argumentOf, type Call, chainBefore, type Expression, itemsOf, type Method, type Variable } from './facts';
 import { UNKNOWN } from './module-settings';
 import { constantText, type Path, startPath } from './origins';
 import type { PlaceKind, Role } from './place';
@@ -51,7 +42,14 @@ export function camelSitesOfCall(project: Project, call: Call): Site[] {
             text: value.text.replace(/^([\w-]+:(?:queue:|topic:)?).*/, `$1${UNKNOWN}`),
           }))
         : read;
-    return { role, at: call.nameAt, scope, written, values: overridden, schemes: schemesIn(project) };
+    return {
+      role,
+      at: call.nameAt,
+      scope,
+      written,
+      values: overridden,
+      schemes: schemesFor(project, scope.facts.file),
+    };
   });
 }
 
@@ -108,33 +106,44 @@ export function camelSitesOnMember(project: Project, member: Method | Variable):
         method,
         written,
         values,
-        schemes: schemesIn(project),
+        schemes: schemesFor(project, scope.facts.file),
         listener: role === 'listens' ? method : undefined,
       },
     ];
   });
 }
 
-/** A JMS component that is registered under another name adds that name as a scheme. */
-function schemesIn(project: Project): string[] {
-  return project.memo.get('camel schemes', () => {
-    const path = startPath(project);
+/** A JMS component that the application registers under another name adds that name as a scheme. */
+function schemesFor(project: Project, file: string): string[] {
+  const isVisible = (component: Component): boolean =>
+    project.nearest([component], (each) => each.file, file).length > 0;
+  return [...SCHEMES, ...componentsIn(project).flatMap((each) => (isVisible(each) && each.name ? [each.name] : []))];
+}
+
+interface Component {
+  name: string | undefined;
+  file: string;
+}
+
+function componentsIn(project: Project): Component[] {
+  return project.memo.get('camel components', () => {
+    const textOf = (name: Expression | string | undefined): string | undefined =>
+      typeof name === 'string' ? name : constantText(name, startPath(project));
+    const isComponent = (value: Expression | undefined): boolean =>
+      value !== undefined && COMPONENT.test(typeOf(project, value)?.name ?? (value.kind === 'call' ? value.name : ''));
     const beans = allBeans(project)
-      .filter(({ type, values: [value] }) =>
-        [type, value && typeOf(project, value)].some((each) => COMPONENT.test(each?.name ?? '')),
+      .filter(({ type, values }) => COMPONENT.test(type?.name ?? '') || values.some(isComponent))
+      .flatMap(({ names, file }) => names.map((name) => ({ name: textOf(name), file })));
+    const added = ['addComponent', 'bind']
+      .flatMap((method) =>
+        project
+          .filesMentioning(`${method}(`)
+          .filter((file) => project.mayUseJms(file))
+          .flatMap((file) => project.factsOf(file).callsByName.get(method) ?? []),
       )
-      .flatMap(({ names }) => names.map((name) => (typeof name === 'string' ? name : constantText(name, path))));
-    const added = project
-      .filesMentioning('addComponent')
-      .filter((file) => project.mayUseJms(file))
-      .flatMap((file) => project.factsOf(file).callsByName.get('addComponent') ?? [])
-      .filter(({ args: [, component] }) => {
-        const name =
-          component && (typeOf(project, component)?.name ?? (component.kind === 'call' ? component.name : ''));
-        return COMPONENT.test(simpleName(name ?? ''));
-      })
-      .map(({ args: [name] }) => constantText(name, startPath(project)));
-    return [...SCHEMES, ...beans, ...added].filter((name) => name !== undefined);
+      .filter(({ args }) => isComponent(args[1]))
+      .map(({ args, scope }) => ({ name: textOf(args[0]), file: scope.facts.file }));
+    return [...beans, ...added];
   });
 }
 

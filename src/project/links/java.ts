@@ -23,6 +23,7 @@ import {
 import { type JavaNode, parseJava } from './java-syntax';
 
 const TYPES = ['TypeName', 'ScopedTypeName', 'GenericType', 'ArrayType', 'PrimitiveType', 'AnnotatedType', 'void'];
+const CLASS = /^(Class|Interface|Enum|Record|AnnotationType)Declaration$/;
 /** Statements whose variables end with them, or that may not run. */
 const BLOCKS =
   /^(Block|ConstructorBody|SwitchRule|CatchClause|(Enhanced)?ForStatement|(TryWithResources|While|If)Statement)$/;
@@ -38,7 +39,7 @@ export function readJava(file: string, text: string): FileFacts {
     const path = name?.[1]!.replace(/\s/g, '');
     if (path === undefined) {
       // After a closing brace too many, the rest of a class's members are at the top of the file.
-      visit(node, node.name === 'ClassDeclaration' ? scope : last);
+      visit(node, CLASS.test(node.name) ? scope : last);
       last = facts.classes.findLast(({ outer }) => outer === facts.top)?.scope ?? scope;
     } else if (node.name === 'PackageDeclaration') facts.packageName = path;
     else if (path.endsWith('.*')) facts.wildcardImports.push(path.slice(0, -2));
@@ -56,19 +57,16 @@ const operandsOf = (node: JavaNode | undefined): JavaNode[] => node?.children.fi
 
 function visit(node: JavaNode, scope: Scope): void {
   if (node.isExpression) return void readExpression(node, scope);
+  if (CLASS.test(node.name)) return readClass(node, scope);
   switch (node.name) {
-    case 'ClassDeclaration':
-    case 'InterfaceDeclaration':
-    case 'EnumDeclaration':
-    case 'RecordDeclaration':
-    case 'AnnotationTypeDeclaration':
-      return readClass(node, scope);
     case 'MethodDeclaration':
     case 'ConstructorDeclaration':
       return readMethod(node, scope);
     case 'FieldDeclaration':
     case 'ConstantDeclaration':
     case 'LocalVariableDeclaration':
+      // Where a brace is missing or too many, the head of a method is taken for a variable.
+      if (/^[\w$]+\s*\(/.test(headOf(node, scope))) return readMethod(node, scope);
       for (const declarator of childrenOf(node, 'VariableDeclarator'))
         declare(node, declarator, scope, scope === scope.owner.scope ? 'field' : 'local');
       return;
@@ -114,6 +112,11 @@ function visit(node: JavaNode, scope: Scope): void {
     if (mayBeSkipped && (each.name === 'else' || each.name === 'SwitchLabel')) inner = innerScope(around);
     visit(each, inner);
   }
+}
+
+function headOf(declaration: JavaNode, scope: Scope): string {
+  const { from = 0 } = child(declaration, 'VariableDeclarator') ?? {};
+  return from > 0 ? scope.facts.text.slice(from, from + 200) : '';
 }
 
 function readClass(node: JavaNode, scope: Scope): void {
@@ -169,7 +172,7 @@ function readEnumConstant(node: JavaNode, scope: Scope): void {
 }
 
 function readMethod(node: JavaNode, around: Scope): void {
-  const definition = child(node, 'Definition');
+  const definition = child(child(node, 'VariableDeclarator') ?? node, 'Definition');
   const name = node.name === 'ConstructorDeclaration' ? CONSTRUCTOR : definition ? textOf(definition, around) : '';
   // While a closing brace is missing, the methods that follow are inside the one before.
   const scope = addMethod(around.owner.scope, name, readAnnotations(node, around));
@@ -210,16 +213,18 @@ function declare(node: JavaNode, declarator: JavaNode, scope: Scope, kind: Varia
   });
 }
 
+/** Reads the text, since the tree lacks nested type arguments. */
 function readType(node: JavaNode, scope: Scope): TypeName {
-  const inner = child(node, ...TYPES);
-  if (inner && node.name === 'AnnotatedType') return readType(inner, scope);
-  if (inner && node.name === 'ArrayType') return { name: 'Array', args: [readType(inner, scope)] };
-  if (!inner || node.name !== 'GenericType') return { name: textOf(node, scope).replace(/\s/g, ''), args: [] };
-  const args = childrenOf(child(node, 'TypeArguments'), ...TYPES, 'Wildcard');
-  return {
-    name: readType(inner, scope).name,
-    args: args.map((arg) => readType(arg.name === 'Wildcard' ? (child(arg, ...TYPES) ?? arg) : arg, scope)),
-  };
+  const written = textOf(node, scope).replace(/@[\w.]+(\([^)]*\))?|\?\s*(extends|super)\b|\s/g, '');
+  const outermost: TypeName = { name: '', args: [] };
+  const open = [outermost];
+  for (const [token] of written.matchAll(/\[\]|[<>]|[^<>,[]+/g)) {
+    const { args } = open.at(-1) ?? outermost;
+    if (token === '<') open.push(args.at(-1) ?? outermost);
+    else if (token === '>') open.pop();
+    else args.push(token === '[]' ? { name: 'Array', args: args.splice(-1) } : { name: token, args: [] });
+  }
+  return outermost.args[0] ?? outermost;
 }
 
 function readAnnotations(declaration: JavaNode, scope: Scope): Annotation[] {
@@ -334,6 +339,11 @@ function readExpression(node: JavaNode, scope: Scope): Expression {
       const target = first && read(first);
       if (target?.kind === 'name') addAssignment(target, { kind: 'other', ...span });
       return { kind: 'other', ...span };
+    }
+    case 'ArrayAccess': {
+      if (!first || !second) break;
+      const [list, index] = [read(first), read(second)];
+      return index.kind === 'literal' ? { kind: 'other', ...span } : { kind: 'item', list, ...span };
     }
     case 'ArrayCreationExpression':
       if (!child(node, 'ArrayInitializer')) break;

@@ -23,6 +23,8 @@ export function bindingOf(project: Project, jndiName: string, file: string): Bin
   for (const kind of ['queue', 'topic'] as const) {
     const key = `${kind}.${jndiName}`;
     const put = puts.find(({ args }) => constantText(args[0], startPath(project)) === key);
+    // A placeholder's colon would start its default value.
+    if (!put && key.includes(':')) continue;
     const value = put ? constantText(put.args[1], startPath(project)) : settingsFor(project, file).expand(`\${${key}}`);
     if (value && !value.includes(UNKNOWN)) return { name: value.trim(), kind };
   }

@@ -160,7 +160,7 @@ function readParameters(tokens: Tokens, scope: Scope & { method: Method }): void
   do {
     const { annotations } = readModifiers(tokens, scope.owner.scope);
     const isProperty = tokens.take('val', 'var');
-    if (tokens.peek(1).text !== ':') break;
+    if (tokens.peek().kind !== 'word' || tokens.peek(1).text !== ':') break;
     const { text: name, from } = tokens.next();
     tokens.next();
     const type = readType(tokens);

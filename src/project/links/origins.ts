@@ -1,4 +1,4 @@
-import { allBeans, type Bean, beansIn, beansOfType, isInComponent } from './beans';
+import { allBeans, type Bean, beansIn, beansOfType, isInComponent, QUALIFIERS } from './beans';
 import { argumentFor, callersOf } from './callers';
 import { classNamed, fieldOf, subclassesOf } from './classes';
 import {
@@ -10,6 +10,7 @@ import {
   capitalized,
   type ClassFacts,
   CONSTRUCTOR,
+  dottedName,
   type Expression,
   type Method,
   type Name,
@@ -108,6 +109,8 @@ export function constantText(expression: Expression | undefined, path: Path): st
 }
 
 function originsOfName(name: Name, path: Path): Origin[] {
+  const flag = /^Boolean\.(TRUE|FALSE)$/.exec(dottedName(name) ?? '')?.[1];
+  if (flag) return [{ expression: { kind: 'literal', value: flag.toLowerCase(), ...spanOf(name) }, path }];
   const variable = variableOf(path.project, name);
   if (name.target) {
     const getter: Call = { ...name, kind: 'call', name: `get${capitalized(name.name)}`, args: [], nameAt: name.from };
@@ -270,21 +273,12 @@ function originsOfVariable(variable: Variable, use: Span, before: Path): Origin[
   // The last assignment that is sure to have run hides those before it.
   const sure = earlier.findLastIndex(({ target }) => isAround(target.scope, use.scope));
   if (sure >= 0) return earlier.slice(sure).flatMap(({ value }) => originsOf(value, path));
-  // Within a loop, a later assignment reaches the use as well. Only a counter is taken to be so.
-  const reaching =
-    variable.kind === 'field'
-      ? assigned
-      : assigned.filter((each) => earlier.includes(each) || each.value.kind === 'other');
-  const others = reaching.filter(
-    ({ value }) =>
-      !(use.scope.facts === value.scope.facts && value.from <= use.from && use.to <= value.to && value !== use),
-  );
-  if (
-    reaching.some(({ value }) => value.kind === 'other') &&
-    initializer?.kind === 'literal' &&
-    initializer.value !== 'null'
-  )
-    return [unknown(use, path)];
+  const isCounter = initializer?.kind === 'literal' && assigned.some(({ value }) => value.kind === 'other');
+  if (isCounter) return [unknown(use, path)];
+  // In `name = name + ".dead"`, the name on the right does not have the new value.
+  const isInside = ({ scope: { facts }, from, to }: Span): boolean =>
+    facts === use.scope.facts && from <= use.from && use.to <= to;
+  const others = (variable.kind === 'field' ? assigned : earlier).filter(({ value }) => !isInside(value));
 
   const bound = path.bindings.get(variable);
   const injected = bound ? undefined : originsOfAnnotated(variable, path);
@@ -334,7 +328,7 @@ function originsOfAnnotated(variable: Variable, path: Path): Origin[] | undefine
     return isSpringCode(scope) && !/[/:]/.test(constantText(name, path) ?? '')
       ? [unknown(at, path)]
       : originsOf(name, { ...path, isJndi: true });
-  const isInjected = resource ?? annotationNamed(annotated, 'Autowired', 'Inject', 'Qualifier', 'Named');
+  const isInjected = resource ?? annotationNamed(annotated, 'Autowired', 'Inject', ...QUALIFIERS);
   return isInjected || (method && annotationNamed(method, 'Bean', 'Autowired', 'Inject', 'Produces'))
     ? originsOfInjected(annotated, path)
     : undefined;
@@ -371,7 +365,7 @@ function originsOfInjected(variable: Variable, path: Path): Origin[] {
   const { scope } = variable;
   const at = nameOf(variable);
   const qualifier =
-    argumentOf(annotationNamed(variable, 'Qualifier', 'Named'), 'value') ??
+    argumentOf(annotationNamed(variable, ...QUALIFIERS), 'value') ??
     argumentOf(annotationNamed(variable, 'Resource'), 'name');
   if (qualifier) return originsOfBeans(beansNamed(constantText(qualifier, path) ?? '', scope, path), at, path);
   const type = typeOfVariable(project, variable);

@@ -21,7 +21,10 @@ export function placesOf(project: Project, site: Site): Place[] {
   const { facts } = site.scope;
   const { file } = facts;
   const settings = settingsFor(project, file);
-  let found = site.values.flatMap((value) =>
+  // What a test passes counts only where the application passes nothing.
+  const outsideTests = site.values.filter(({ callers }) => !callers.some(({ scope }) => isTestFile(scope.facts.file)));
+  const values = outsideTests.length > 0 && !isTestFile(file) ? outsideTests : site.values;
+  let found = values.flatMap((value) =>
     namesByProfile(project, site, value, settings).map((named) => ({ named, value })),
   );
   // Of several beans or branches, the application uses one, and which is not known.

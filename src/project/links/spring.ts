@@ -168,7 +168,7 @@ const TEMPLATE_METHODS: Record<string, [Site['role'], number]> = {
 export function springSitesOfCall(project: Project, call: Call): Site[] {
   const { name } = call;
   if (Object.hasOwn(TEMPLATE_METHODS, name)) return clientSites(project, call) ?? templateSites(project, call);
-  if (/^set(Destination(Name)?|DefaultResponse(Destination|QueueName|TopicName))$/.test(name))
+  if (/^set((Request|Reply)?Destination(Name)?|DefaultResponse(Destination|QueueName|TopicName))$/.test(name))
     return containerSites(project, call);
   if (/^((request|reply)D|d)estination(Name|Expression)?$|^container$/.test(name))
     return integrationSites(project, call);
@@ -261,6 +261,11 @@ function containerSites(project: Project, call: Call): Site[] {
   } = call;
   const receiver = receiverOf(call);
   const type = receiver ? apiTypeOfValue(project, receiver) : apiTypeOfClass(project, scope.owner);
+  if (written && receiver && type === 'handler') {
+    const listens = name.includes('Reply') || typeOf(project, receiver)!.name.endsWith('Source');
+    const values = valuesOf(written, startPath(project));
+    return [{ role: listens ? 'listens' : 'sends', at: call.nameAt, scope, written, values, domain: 'unknown' }];
+  }
   if (!written || type !== (name.includes('Response') ? 'adapter' : type === 'endpoint' ? type : 'container'))
     return [];
   const start = { ...startPath(project), expands: /\.xml$/i.test(scope.facts.file) };

@@ -35,6 +35,7 @@ const API_TYPES = {
   container: /^(Default|Simple|Abstract(Polling)?)MessageListenerContainer(102)?$/,
   endpoint: /^(Simple|Method)JmsListenerEndpoint$/,
   factory: /^(Default|Simple|Abstract)?JmsListenerContainerFactory$/,
+  handler: /^Jms(SendingMessageHandler|OutboundGateway|DestinationPollingSource)$/,
   adapter: /^MessageListenerAdapter$/,
   queue: /^(ActiveMQ|MQ|Jms|HornetQ|Tibjms|AMQ|Temporary)?Queue$/,
   topic: /^(ActiveMQ|MQ|Jms|HornetQ|Tibjms|AMQ|Temporary)?Topic$/,
@@ -45,7 +46,7 @@ const API_TYPES = {
 export type ApiType = keyof typeof API_TYPES | 'other';
 
 const API_PACKAGE =
-  /^(?:(?:javax|jakarta|oracle|org\.springframework|org\.hornetq|org\.apache\.qpid|com\.ibm\.mq(?:\.jakarta)?|com\.ibm\.msg\.client(?:\.jakarta)?)\.jms|org\.apache\.activemq(?:\.command|\.artemis\.jms\.client|$)|com\.tibco\.tibjms|com\.sun\.messaging|org\.apache\.qpid\.client)\b/;
+  /^(?:(?:javax|jakarta|oracle|org\.springframework(?:\.integration)?|org\.hornetq|org\.apache\.qpid|com\.ibm\.mq(?:\.jakarta)?|com\.ibm\.msg\.client(?:\.jakarta)?)\.jms|org\.apache\.activemq(?:\.command|\.artemis\.jms\.client|$)|com\.tibco\.tibjms|com\.sun\.messaging|org\.apache\.qpid\.client)\b/;
 
 /** What the libraries' methods return, where that is all that shows the type. */
 const RETURNED: Record<string, string> = {
@@ -140,6 +141,7 @@ export const propertyNameOf = ({ name }: { name: string }): string =>
 export function fieldBehind(project: Project, call: Call, depth = 0): Variable | undefined {
   if (call.args.length > 0 || call.isNew) return undefined;
   const owner = call.target ? classOf(project, call.target, depth + 1) : call.scope.owner;
+  if (owner?.isEnum && call.name === 'name') return undefined;
   return owner && (fieldOf(project, owner, propertyNameOf(call)) ?? fieldOf(project, owner, call.name.slice(3)));
 }
 

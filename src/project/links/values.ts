@@ -124,6 +124,8 @@ function valuesOfCall(call: Call, path: Path): Value[] | undefined {
     (mayBeJms(project, call) || (target?.kind === 'name' && /JMSClient$|^ActiveMQDestination$/.test(target.name)))
   )
     return destination(created[2] === 'Queue' ? 'queue' : 'topic', created[1] ? undefined : args.at(-1));
+  if (name === 'createDestination' && args[1]?.kind === 'name' && /^(QUEUE|TOPIC)(_TYPE)?$/.test(args[1].name))
+    return destination(args[1].name.startsWith('QUEUE') ? 'queue' : 'topic', first);
   if (/^create(Producer|Sender|Publisher)$/.test(name))
     return destination(name === 'createProducer' ? 'unknown' : name === 'createSender' ? 'queue' : 'topic', first);
   if (/^(lookup|doLookup)$/.test(name) && first) return destination('unknown', first, { ...path, isJndi: true });
