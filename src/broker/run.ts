@@ -166,7 +166,7 @@ export async function runBroker(
       log,
       debug,
       identity,
-      overview: () => ({ ...overview(), applications: debug.applications.list() }),
+      overview: () => debug.complete(overview()),
       stop,
     }));
     // Write the counts only now, so that a broker that fails to start leaves the last run's losses for the next to

@@ -4,6 +4,7 @@ import type { BacklogId } from '../jms/broker-state';
 import type { DebugState, FaultSettings, MessageHistory, TimelinePage, TimelineRequest } from '../jms/debugging';
 import { formatDestination, isTemporary } from '../jms/destination';
 import { messageOf } from '../jms/errors';
+import type { Overview } from '../jms/overview';
 import { Breakpoints } from './breakpoints';
 import { type Crash, Faults } from './faults';
 import { Findings } from './findings/findings';
@@ -126,6 +127,11 @@ export class Debugger {
       stubs: this.stubs.list(),
       namesVersion: this.applications.version,
     };
+  }
+
+  /** Adds what only the debugger knows to the broker's overview. */
+  complete(overview: Overview): Overview {
+    return { ...overview, applications: this.applications.list() };
   }
 
   timeline(request: TimelineRequest): TimelinePage {

@@ -20,6 +20,8 @@ export type BrokerEvent =
   | { type: 'disconnected'; connection: ConnectionInfo; cause: string | undefined }
   /** Follows the closing of the session's consumers and producers. */
   | { type: 'session-closed'; connection: ConnectionInfo }
+  /** The Spring add-on has told something of its application. The text is unchecked. */
+  | { type: 'reported'; connection: ConnectionInfo; text: string }
   | { type: 'producer-opened' | 'producer-closed'; producer: ProducerInfo }
   | { type: 'consumer-opened'; consumer: ConsumerSnapshot }
   /** `received`: whether the application had received any message, if the client said so on closing. */
@@ -117,6 +119,8 @@ export interface Gate {
   commit?(transaction: TransactionSnapshot): void;
   /** Return false to make the consumer wait at this message until `dispatchAgain` is called. */
   dispatch?(consumer: ConsumerInfo, ref: MessageRef, message: Message): boolean;
+  /** Return a better cause for a message that its consumer has given up on. */
+  rejection?(delivery: DeliveryInfo, cause: string): string;
   /** The send or commit is stored. Call `answer` now, later or never. */
   reply?(connection: ConnectionInfo, to: Message | TransactionSnapshot, answer: () => void): void;
 }

@@ -169,6 +169,11 @@ export class Connection {
     emit(this.#broker, { type: 'refused', connection: this.info, ...refusal });
   }
 
+  /** Passes a report of the Spring add-on to the broker's listeners. It needs no right, and is no message. */
+  report(text: string): void {
+    emit(this.#broker, { type: 'reported', connection: this.info, text });
+  }
+
   /** The id must be unique in the broker. Beginning a transaction again joins it, as XA and failover clients expect. */
   begin(id: string, xid?: Xid): Transaction {
     const broker = this.#broker;

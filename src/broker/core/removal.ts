@@ -34,8 +34,12 @@ export function deadLetter(broker: BrokerState, delivery: Delivery, rejection?: 
   removeFailed(broker, delivery, done, (message) =>
     rejection === undefined
       ? { outcome: 'expired', cause: `java.lang.Throwable: Message Expired. Expiration:${message.expiration}` }
-      : { outcome: 'rejected', cause: rejection },
+      : { outcome: 'rejected', cause: bestCause(broker, delivery, rejection) },
   );
+}
+
+function bestCause({ gates }: BrokerState, { info }: Delivery, rejection: string): string {
+  return gates.reduce((cause, gate) => gate.rejection?.(info, cause) ?? cause, rejection);
 }
 
 /** Removes a message that a slow subscriber has no room for. `reason` completes "The message was discarded, since …". */

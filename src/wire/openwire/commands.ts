@@ -62,7 +62,15 @@ export const LastDelivered = { none: -1, unknown: -2 };
 
 interface Fields {
   WireFormatInfo: { version: number; options: TypedMap };
-  BrokerInfo: { brokerId: string | null; brokerUrl: string | null; brokerName: string | null; network: boolean };
+  BrokerInfo: {
+    brokerId: string | null;
+    brokerUrl: string | null;
+    brokerName: string | null;
+    network: boolean;
+    networkProperties: string | null;
+  };
+  /** ActiveMQ ignores it. The Spring add-on sends its reports in it. */
+  ControlCommand: { text: string | null };
   ConnectionInfo: {
     connectionId: string;
     clientId: string | null;

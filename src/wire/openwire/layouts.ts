@@ -50,7 +50,7 @@ const LAYOUTS: { [Name in LayoutName]: [type: number, Layout<Name>] } = {
       network: f.boolean,
       _connectionId: f.long,
       _uploadUrl: f.string,
-      _networkProperties: f.string,
+      networkProperties: f.string,
     },
   ],
   ConnectionInfo: [
@@ -131,6 +131,7 @@ const LAYOUTS: { [Name in LayoutName]: [type: number, Layout<Name>] } = {
       _token: f.bytes,
     },
   ],
+  ControlCommand: [14, { text: f.string }],
   ProducerAck: [19, { producerId, size: f.int }],
   MessagePull: [
     20,

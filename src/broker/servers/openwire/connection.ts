@@ -1,6 +1,7 @@
 import { ByteReader, malformed } from '../../../jms/bytes';
 import { DestinationDoesNotExist, JmsError, type JmsErrorType, messageOf } from '../../../jms/errors';
 import { limits, MiB } from '../../../jms/limits';
+import { REPORTS_MARK } from '../../../jms/listeners';
 import { formatProducerId } from '../../../jms/message';
 import { formatValue } from '../../../jms/values';
 import { decodeCommand, greeting, MAGIC, writeCommand } from '../../../wire/openwire/codec';
@@ -163,6 +164,7 @@ class OpenWireConnection implements Protocol, Conversation {
       brokerId: this.broker.id,
       brokerUrl: this.brokerUrl,
       brokerName: this.broker.name,
+      networkProperties: REPORTS_MARK,
     });
   }
 

@@ -52,6 +52,9 @@ export function handle(conversation: Conversation, command: Command, reply: Repl
       // A failover client replays its consumers with prefetch 0, and then restores them with this.
       consumerOf(conversation, command)?.setPrefetch(command.prefetch);
       break;
+    case 'ControlCommand':
+      peer.connection?.report(command.text ?? '');
+      break;
     case 'ShutdownInfo':
       peer.connection?.close('unknown');
       reply();
