@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { version } from '../../package.json';
 import { addBrokerCommands } from './broker-commands';
 import { addConfigCommand } from './config-command';
+import { addLinksCommand } from './links-command';
 import { fail } from './terminal';
 
 /** Runs the jms-workbench command. `argv` is `process.argv`. */
@@ -9,6 +10,7 @@ export async function main(argv: string[]): Promise<void> {
   const program = new Command('jms-workbench').version(version);
   addBrokerCommands(program);
   addConfigCommand(program);
+  addLinksCommand(program);
   // The commands above start without loading the catalogue.
   if (!program.commands.some((command) => command.name() === argv[2])) {
     (await import('./catalogue')).addCatalogueCommands(program);

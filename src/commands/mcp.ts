@@ -45,7 +45,7 @@ function definitionOf(
   const allowChanges = vscode.workspace.getConfiguration().get(ALLOW_CHANGES) === true;
   const { version } = extension.extension.packageJSON as { version: string };
   const { dataFolder } = broker.connection;
-  return new vscode.McpStdioServerDefinition(
+  const definition = new vscode.McpStdioServerDefinition(
     'JMS Workbench',
     process.execPath,
     [
@@ -59,4 +59,7 @@ function definitionOf(
     // A new version makes VS Code ask for the tools again.
     `${version}${allowChanges ? '+changes' : ''}`,
   );
+  // The links tool reads the code in the server's working folder.
+  definition.cwd = vscode.workspace.workspaceFolders?.[0]?.uri;
+  return definition;
 }

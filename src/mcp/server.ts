@@ -5,6 +5,7 @@ import type { Connection } from '../bridge/connection';
 import { checkInput, InputError, type Operation, type OperationContext, perform } from '../operations/catalogue';
 import { answerWith, answerWithError, fits, LONGEST_RESULT, LONGEST_TEXT } from './answers';
 import type { Brokers } from './brokers';
+import { LINKS_TOOL, listLinks } from './links';
 import { AGENT_OPERATIONS, CONNECTIONS_TOOL, toolNameOf, toolOf } from './tools';
 
 const INSTRUCTIONS = [
@@ -26,6 +27,7 @@ export function createServer(brokers: Brokers, allowChanges: boolean): Server {
 
   async function call(name: string, args: Arguments, context: OperationContext): Promise<object> {
     if (name === CONNECTIONS_TOOL.name) return listConnections(brokers, args);
+    if (name === LINKS_TOOL.name) return listLinks(process.cwd(), args);
     const operation = AGENT_OPERATIONS.find((each) => toolNameOf(each) === name);
     if (!operation) throw new Error(`There is no tool "${name}".`);
     if (!offered.includes(operation)) {
@@ -37,7 +39,7 @@ export function createServer(brokers: Brokers, allowChanges: boolean): Server {
     return brokers.use(connectionName, operation, (connection) => performToFit(operation, input, connection, context));
   }
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [...offered.map(toolOf), CONNECTIONS_TOOL] }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [...offered.map(toolOf), LINKS_TOOL, CONNECTIONS_TOOL] }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const progressToken = params._meta?.progressToken;
     let steps = 0;

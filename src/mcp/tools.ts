@@ -2,7 +2,7 @@ import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { type Operation, OPERATIONS } from '../operations/catalogue';
 
-/** The one tool that is not an operation, since it reaches no broker. */
+/** This tool is not an operation, since it reaches no broker. */
 export const CONNECTIONS_TOOL: Tool = {
   name: 'connections',
   description: 'List the saved connections that the other tools take as "connection".',
