@@ -1,6 +1,6 @@
 import { parser } from '@lezer/java';
 
-/** A node of Lezer's tree, as plain data. Comments are left out, and so is the wrapper around what is in error. */
+/** A node of Lezer's tree, as plain data. Comments and what is in error are left out. */
 export interface JavaNode {
   name: string;
   from: number;
@@ -55,11 +55,11 @@ function parse(text: string, offset: number, deadline: number): { root: JavaNode
   function addTo(siblings: JavaNode[], inLambda: boolean): void {
     const { type } = cursor;
     const { name } = type;
-    if (type.isSkipped) return;
-    const children = type.isError ? siblings : [];
+    hasErrors ||= type.isError;
+    if (type.isSkipped || type.isError) return;
+    const children: JavaNode[] = [];
     const isExpression = IS_EXPRESSION[type.id]!;
-    if (type.isError) hasErrors = true;
-    else siblings.push({ name, from: cursor.from + offset, to: cursor.to + offset, isExpression, inLambda, children });
+    siblings.push({ name, from: cursor.from + offset, to: cursor.to + offset, isExpression, inLambda, children });
     if (!cursor.firstChild()) return;
     do addTo(children, name === 'LambdaExpression' || (inLambda && name !== 'ClassBody'));
     while (cursor.nextSibling());
