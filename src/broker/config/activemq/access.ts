@@ -1,8 +1,9 @@
+import { join } from 'node:path';
 import { JmsError } from '../../../jms/errors';
-import type { Login, Rights } from '../../core';
+import type { Rights } from '../../core';
 import type { ConfigElement } from '../element';
-import type { ConfigFiles } from '../config-files';
-import { type Authentication, type Domain, type JaasContext, readDomain, type User } from '../jaas';
+import { type ConfigFiles, startOf } from '../config-files';
+import { type Authentication, type Domain, domainOf, type JaasContext, readDomain, type User } from '../jaas';
 import { type Access, invalidLogin, samePassword } from '../login';
 import { readAuthorization, splitGroups } from './authorization';
 import type { SpringFile } from './spring';
@@ -14,6 +15,11 @@ const AUTHENTICATION_PLUGINS = [
   'jaasDualAuthenticationPlugin',
 ];
 
+const JAAS = 'org.apache.activemq.jaas.';
+const LOGIN_CONFIG_PROPERTY = 'java.security.auth.login.config';
+const USERS_FILE = 'users.properties';
+const GROUPS_FILE = 'groups.properties';
+
 /** Who may connect and what each may do. Undefined if the file leaves the broker open. */
 export function readAccess(spring: SpringFile, files: ConfigFiles): Access | undefined {
   // A second <plugins> would replace the first, and a rule about access must not be lost that way.
@@ -24,18 +30,13 @@ export function readAccess(spring: SpringFile, files: ConfigFiles): Access | und
   const authenticators = plugins(...AUTHENTICATION_PLUGINS);
   const authorizers = plugins('authorizationPlugin');
   const maps = authorizers.map(readAuthorization);
-  // The last plugin sees a connection first, and the others accept whom it has accepted.
+  // ActiveMQ asks the last plugin first, and the earlier ones skip a connection that is already authenticated.
   const last = authenticators.pop();
   for (const earlier of authenticators) earlier.noEffect('Only the last authentication plugin is asked.');
-  if (!last) {
-    for (const plugin of authorizers) {
-      plugin.refuse('The file does not say who is in these groups. Add a <simpleAuthenticationPlugin> with the users.');
-    }
-    return undefined;
-  }
+  const authentication = last ? readAuthentication(last, spring, files) : readAmazonUsers(authorizers, spring, files);
+  if (!authentication) return undefined;
 
-  const { logIn, hasLogins } =
-    last.name === 'simpleAuthenticationPlugin' ? readUsers(last) : readJaas(last, spring, files);
+  const { logIn, hasLogins } = authentication;
   return {
     hasLogins,
     authenticate(login, admitsGuests) {
@@ -48,6 +49,48 @@ export function readAccess(spring: SpringFile, files: ConfigFiles): Access | und
           );
     },
   };
+}
+
+function readAuthentication(plugin: ConfigElement, spring: SpringFile, files: ConfigFiles): Authentication {
+  return plugin.name === 'simpleAuthenticationPlugin'
+    ? readUsers(plugin)
+    : readJaas(plugin, jaasContext(spring, files));
+}
+
+/** Amazon MQ keeps its users outside the file, and allows no authentication plugin in it. */
+function readAmazonUsers(
+  authorizers: ConfigElement[],
+  spring: SpringFile,
+  files: ConfigFiles,
+): Authentication | undefined {
+  const [first] = authorizers;
+  const isAmazon = spring.root === spring.broker;
+  const users = first && isAmazon ? readUserFiles(first, jaasContext(spring, files)) : undefined;
+  if (users) return byPassword(users);
+  const remedy = isAmazon
+    ? `Put ${USERS_FILE} (user=password) and ${GROUPS_FILE} (group=user,user) beside it.`
+    : 'Add a <simpleAuthenticationPlugin> with the users.';
+  for (const plugin of authorizers) plugin.refuse(`The file does not say who is in these groups. ${remedy}`);
+  return undefined;
+}
+
+/** The domain of ActiveMQ's own login.config. Undefined unless both of its files are beside the configuration. */
+function readUserFiles(plugin: ConfigElement, context: JaasContext): Domain | undefined {
+  const { files } = context;
+  // Both are looked for, so that the editor notices when either appears.
+  if ([USERS_FILE, GROUPS_FILE].map((name) => files.exists(join(files.folder, name))).includes(false)) return undefined;
+  plugin.applied(`The users are those of ${USERS_FILE} and ${GROUPS_FILE} beside the file.`);
+  const options = new Map([
+    [`${JAAS}properties.user`, USERS_FILE],
+    [`${JAAS}properties.group`, GROUPS_FILE],
+  ]);
+  // A module looks for its files beside the file of its position.
+  const position = startOf(join(files.folder, USERS_FILE));
+  return domainOf(
+    [{ className: `${JAAS}PropertiesLoginModule`, flag: 'required', options, position }],
+    plugin,
+    context,
+  );
 }
 
 function allOf(user: User, all: Rights[]): Rights {
@@ -81,42 +124,56 @@ function readUsers(plugin: ConfigElement): Authentication {
   };
 }
 
-function readJaas(plugin: ConfigElement, { values, locate }: SpringFile, files: ConfigFiles): Authentication {
+function jaasContext({ values, locate }: SpringFile, files: ConfigFiles): JaasContext {
+  const loginConfig = values.system(LOGIN_CONFIG_PROPERTY) ?? 'login.config';
+  return { product: 'classic', files, locate, loginConfig, systemProperty: (name) => values.system(name) };
+}
+
+function readJaas(plugin: ConfigElement, context: JaasContext): Authentication {
   plugin.noEffect('login.config is always looked for beside the file.', 'discoverLoginConfig');
-  const loginConfig = values.system('java.security.auth.login.config') ?? 'login.config';
-  const context: JaasContext = {
-    product: 'classic',
-    files,
-    locate,
-    loginConfig,
-    systemProperty: (name: string) => values.system(name),
-  };
-  const domain = (attribute: string, standard: string): Domain =>
-    readDomain(plugin.string(attribute) ?? standard, plugin, context);
-
-  const byPassword = (modules: Domain, login: Login, admitsGuests: boolean): User => {
-    const user = modules.logIn({ ...login, certificateSubject: undefined }, admitsGuests);
-    if (!user) throw invalidLogin(login.userName);
-    return { name: login.userName, groups: user.groups };
-  };
-  const byCertificate = (modules: Domain, { userName, certificateSubject }: Login, admitsGuests: boolean): User => {
-    if (certificateSubject === undefined) {
-      throw new JmsError('SecurityException', 'Unable to authenticate transport without SSL certificate.');
-    }
-    const user = modules.logIn({ userName: null, password: null, certificateSubject }, admitsGuests);
-    if (!user) throw invalidLogin(userName, ` No user for client certificate: ${certificateSubject}`);
-    return user;
-  };
-
-  const main = domain('configuration', 'activemq-domain');
-  if (plugin.name !== 'jaasDualAuthenticationPlugin') {
-    const check = plugin.name === 'jaasAuthenticationPlugin' ? byPassword : byCertificate;
-    return { hasLogins: main.hasLogins, logIn: (login, admitsGuests) => check(main, login, admitsGuests) };
+  const name = plugin.string('configuration') ?? 'activemq-domain';
+  if (plugin.name === 'jaasAuthenticationPlugin') {
+    // A team that leaves ActiveMQ's own login.config as it is often keeps only the two files that it names.
+    const isStock = name === 'activemq' && !hasLoginConfig(context);
+    return byPassword((isStock ? readUserFiles(plugin, context) : undefined) ?? readDomain(name, plugin, context));
   }
-  const overTls = domain('sslConfiguration', 'activemq-ssl-domain');
+  const main = readDomain(name, plugin, context);
+  if (plugin.name === 'jaasCertificateAuthenticationPlugin') return byCertificate(main);
+  const plain = byPassword(main);
+  const overTls = byCertificate(
+    readDomain(plugin.string('sslConfiguration') ?? 'activemq-ssl-domain', plugin, context),
+  );
   return {
-    hasLogins: main.hasLogins || overTls.hasLogins,
-    logIn: (login, admitsGuests) =>
-      login.secure ? byCertificate(overTls, login, admitsGuests) : byPassword(main, login, admitsGuests),
+    hasLogins: plain.hasLogins || overTls.hasLogins,
+    logIn: (login, admitsGuests) => (login.secure ? overTls : plain).logIn(login, admitsGuests),
+  };
+}
+
+function hasLoginConfig({ files, locate, loginConfig, systemProperty }: JaasContext): boolean {
+  return systemProperty(LOGIN_CONFIG_PROPERTY) !== undefined || files.exists(locate(loginConfig)!);
+}
+
+function byPassword(domain: Domain): Authentication {
+  return {
+    hasLogins: domain.hasLogins,
+    logIn(login, admitsGuests) {
+      const user = domain.logIn({ ...login, certificateSubject: undefined }, admitsGuests);
+      if (!user) throw invalidLogin(login.userName);
+      return { name: login.userName, groups: user.groups };
+    },
+  };
+}
+
+function byCertificate(domain: Domain): Authentication {
+  return {
+    hasLogins: domain.hasLogins,
+    logIn({ userName, certificateSubject }, admitsGuests) {
+      if (certificateSubject === undefined) {
+        throw new JmsError('SecurityException', 'Unable to authenticate transport without SSL certificate.');
+      }
+      const user = domain.logIn({ userName: null, password: null, certificateSubject }, admitsGuests);
+      if (!user) throw invalidLogin(userName, ` No user for client certificate: ${certificateSubject}`);
+      return user;
+    },
   };
 }

@@ -3,6 +3,8 @@ import type { ConfigElement } from '../element';
 import { ABOUT_ACCESS, JMX, LOGGING, MEMORY, NETWORK, PROCESS, SEVERAL_BROKERS, STORE } from '../reasons';
 import { classOf } from './beans';
 
+const NOT_MIRRORED = 'Queues are not mirrored to topics here.';
+
 /** By reason, the attributes and children of `<broker>` that no application notices. */
 const WITHOUT_EFFECT: Record<string, string> = {
   [JMX]: 'useJmx managementContext brokerObjectName populateUserNameInMBeans mbeanInvocationTimeout adminView',
@@ -21,7 +23,7 @@ const WITHOUT_EFFECT: Record<string, string> = {
     'offlineDurableSubscriberTaskSchedule timeBeforePurgeTempDestinations',
 };
 
-/** Switches that the broker has in one position only: that position, and what differs in the other. */
+/** The boolean attributes of which one value is implemented: that value, and the reason to report for the other. */
 const FIXED: Record<string, [boolean, string]> = {
   deleteAllMessagesOnStartup: [
     false,
@@ -29,8 +31,8 @@ const FIXED: Record<string, [boolean, string]> = {
   ],
   allowTempAutoCreationOnSend: [false, 'A send to a temporary destination that is gone fails here.'],
   cacheTempDestinations: [false, 'A temporary destination ends with its connection here.'],
-  useMirroredQueues: [false, 'Queues are not mirrored to topics here.'],
-  useTempMirroredQueues: [false, 'Queues are not mirrored to topics here.'],
+  useMirroredQueues: [false, NOT_MIRRORED],
+  useTempMirroredQueues: [false, NOT_MIRRORED],
   rejectDurableConsumers: [false, 'Durable subscribers are accepted here.'],
   keepDurableSubsActive: [true, 'A durable subscription stays active here.'],
   useLocalHostBrokerName: [false, 'The broker is not named after this machine.'],
@@ -52,11 +54,14 @@ export function judgeBrokerSettings(broker: ConfigElement): void {
     }
   };
 
+  for (const usage of unread('systemUsage').filter(failsSendsAtLimit)) {
+    usage.missing('ActiveMQ refuses a send at these limits. Here a send is refused only at the disk limit.');
+  }
   for (const [reason, names] of Object.entries(WITHOUT_EFFECT)) {
     for (const name of names.split(/\s+/)) judge('noEffect', reason, name);
   }
-  for (const [name, [position, difference]] of Object.entries(FIXED)) {
-    if (!broker.hasJudged(name) && broker.boolean(name) === !position) broker.missing(difference, name);
+  for (const [name, [implemented, difference]] of Object.entries(FIXED)) {
+    if (!broker.hasJudged(name) && broker.boolean(name) === !implemented) broker.missing(difference, name);
   }
   for (const name of ['networkConnectors', 'networkConnectorURIs', 'jmsBridgeConnectors', 'proxyConnectors']) {
     judge('missing', NETWORK, name);
@@ -78,9 +83,19 @@ export function judgeBrokerSettings(broker: ConfigElement): void {
       'It seems to decide about access, but it cannot be applied in this place. A plugin belongs in <plugins>.',
     );
   }
-  for (const plugins of broker.elements.filter(({ name }) => name === 'plugins')) {
-    for (const plugin of plugins.elements) if (!plugin.judged) judgePlugin(plugin);
+  // An interceptor is Java code that sees every send, as a plugin is.
+  for (const list of broker.elements.filter(({ name }) => name === 'plugins' || name === 'destinationInterceptors')) {
+    for (const plugin of list.elements) if (!plugin.judged) judgePlugin(plugin);
   }
+}
+
+/** A file that asks for an exception at limits of its own has applications that expect one. */
+function failsSendsAtLimit(systemUsage: ConfigElement): boolean {
+  const attributes = systemUsage.descendants().flatMap((element) => [...element.attributes]);
+  return (
+    attributes.some(([name]) => name === 'limit') &&
+    attributes.some(([name, { text }]) => name.startsWith('sendFailIfNoSpace') && !/^(false|0)$/i.test(text.trim()))
+  );
 }
 
 function judgePlugin(plugin: ConfigElement): void {
@@ -89,6 +104,7 @@ function judgePlugin(plugin: ConfigElement): void {
   else if (ABOUT_ACCESS.test(name))
     plugin.refuse(`${name} seems to decide about access, and Java code does not run here.`);
   else if (/^(loggingBroker|udpTraceBroker|multicastTraceBroker)Plugin$/.test(name)) plugin.noEffect(LOGGING);
+  else if (name === 'mirroredQueue') plugin.missing(NOT_MIRRORED);
   else if (name === 'runtimeConfigurationPlugin') plugin.noEffect('A changed file takes effect at the next start.');
   else if (name === 'connectionDotFilePlugin' || name === 'destinationDotFilePlugin')
     plugin.noEffect('It only draws a diagram.');

@@ -120,6 +120,9 @@ function applyOption(owner: UriOwner, fullName: string, value: string, options: 
     case 'enabledCipherSuites':
       return tls ? OWN_CIPHER_SUITES : NO_TLS;
   }
+  // ActiveMQ's own file once had this spelling, and many copies of it still do.
+  if (name.startsWith('wireformat.'))
+    return ['noEffect', 'ActiveMQ ignores it too: the option starts with wireFormat.'];
   const reason = WITHOUT_EFFECT.find(([pattern]) => pattern.test(name))?.[1];
   return reason ? ['noEffect', reason] : ['missing', 'The embedded broker does not implement this option.'];
 }

@@ -1,12 +1,12 @@
-import { basename } from 'node:path';
 import { type Destination, isTopic } from '../../../jms/destination';
 import type { ConsumerKind, DispatchPolicy, PendingLimit } from '../../../jms/dispatch-policy';
 import { CLASSIC_DISPATCH } from '../classic-dispatch';
 import type { ConfigElement } from '../element';
+import { sourceOf } from '../source';
 import { judgeTuning } from './dispatch-tuning';
 import type { PolicyEntries } from './policy-entries';
 
-/** ActiveMQ's defaults. The page holds for every queue, and the browser's limit only where an entry matches. */
+/** ActiveMQ's defaults: `maxPageSize` for every queue, and `maxBrowsePageSize` for a queue that an entry matches. */
 const PAGE_SIZE = 200;
 const BROWSE_LIMIT = 400;
 
@@ -29,10 +29,7 @@ const QUEUE_ATTRIBUTES = [
 const TOPIC_ATTRIBUTES = ['topicPrefetch', 'durableTopicPrefetch', 'alwaysRetroactive'];
 const TOPIC_ELEMENTS = ['pendingMessageLimitStrategy', 'messageEvictionStrategy', 'subscriptionRecoveryPolicy'];
 
-export function readDispatch(
-  _broker: ConfigElement,
-  entries: PolicyEntries,
-): (destination: Destination) => DispatchPolicy {
+export function readDispatch(entries: PolicyEntries): (destination: Destination) => DispatchPolicy {
   const withoutEntry = { queue: { ...CLASSIC_DISPATCH, pageSize: PAGE_SIZE }, topic: CLASSIC_DISPATCH };
   const policiesFor = entries.map((entry, destination) => {
     judgeTuning(entry);
@@ -98,7 +95,7 @@ function readPendingLimit(entry: ConfigElement): PendingLimit | undefined {
       ? { messages: constant.integer('limit') ?? -1 }
       : { timesPrefetch: element.decimal('multiplier') ?? 0.5 },
     evict: eviction ? readEviction(eviction) : 'oldest',
-    source: `<${element.name}> at ${basename(element.position.file)}:${element.position.line}`,
+    source: sourceOf(element),
   };
 }
 

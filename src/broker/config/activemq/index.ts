@@ -28,7 +28,7 @@ export function readActiveMq(
     persistent: broker.boolean('persistent') ?? true,
   };
   const entries = readPolicyEntries(broker);
-  const dispatchFor = readDispatch(broker, entries);
+  const dispatchFor = readDispatch(entries);
   const routingFor = readRouting(broker, entries, support, settings);
   const policyFor: PolicyFor = (destination) => ({ ...routingFor(destination), ...dispatchFor(destination) });
   const configuration: Omit<Configuration, 'report'> = {

@@ -40,11 +40,13 @@ export function readRedeliveryPlugin(broker: ConfigElement, support: Support): B
 function readRule(policy: ConfigElement): RedeliveryRule {
   const delay = (attribute: string): number => {
     const value = policy.integer(attribute) ?? LEAST_DELAY_MS;
-    if (value >= LEAST_DELAY_MS) return value;
-    throw policy.error(
-      `${attribute} must be at least ${LEAST_DELAY_MS}. ActiveMQ does not start with less either.`,
-      attribute,
-    );
+    if (value < LEAST_DELAY_MS) {
+      policy.refuse(
+        `${attribute} must be at least ${LEAST_DELAY_MS}. ActiveMQ does not start with less either.`,
+        attribute,
+      );
+    }
+    return value;
   };
   const limit = (attribute: string, usual: number): number => {
     const value = policy.integer(attribute) ?? usual;

@@ -21,6 +21,9 @@ export function readInterceptors(broker: ConfigElement): VirtualDestination[][] 
   const interceptors = broker.child('destinationInterceptors');
   if (!interceptors) return useVirtualTopics ? undefined : [];
   broker.noEffect('As in ActiveMQ, <destinationInterceptors> replaces the default virtual topic.', 'useVirtualTopics');
+  if (useVirtualTopics && !interceptors.descendants().some(({ name }) => name === 'virtualTopic')) {
+    interceptors.applied('It has no <virtualTopic>, so as in ActiveMQ, VirtualTopic.> is no longer a virtual topic.');
+  }
   return interceptors
     .children('virtualDestinationInterceptor')
     .map((interceptor) =>
