@@ -20,7 +20,7 @@ function start(limits = {}) {
   const { debug, recent } = attachDebugger(rig);
   const { applications, whyWaiting, findings } = debug;
   const flows = new Flows(
-    { broker, recent, applications, whyWaiting, findings },
+    { broker, recent, applications, listeners: debug.applicationListeners, whyWaiting, findings },
     new HopLog({ ...LOG_LIMITS, ...limits }),
   );
 
