@@ -6,6 +6,7 @@ import { messageOf } from '../jms/errors';
 import { STUB_PROTOCOL } from '../jms/testing';
 import { BREAKPOINTS_FILE, type BrokerIdentity, type BrokerOptions } from './control/protocol';
 import { type ControlServer, startControlServer } from './control/server';
+import { defaultsOfSender } from './config/artemis-policies';
 import { type Configuration, defaultConfiguration } from './config/configuration';
 import { type Access, admission } from './config/login';
 import { ConfigError, formatPosition, inForce, subjectOf } from './config/report';
@@ -105,12 +106,14 @@ export async function runBroker(
           file: report && basename(report.file),
         },
         policyFor: configuration.policyFor,
+        defaultsOfSender,
       });
     } catch (error) {
       throw isDiskFull(error, dataFolder) ? error : damaged(dataFolder, error);
     }
     const core = broker;
     for (const destination of configuration.destinations) core.admin.createDestination(destination);
+    for (const subscription of configuration.subscriptions ?? []) core.admin.declareSubscription(subscription);
     const recent = new Recent(core);
     const overview = startOverview(core);
     const counts = (nonPersistent = new NonPersistentCounts(core, dataFolder));

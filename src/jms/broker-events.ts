@@ -16,6 +16,8 @@ import type { Routing } from './routing-policy';
 /** Each change in a broker emits one of these, after it has happened. They are plain values, so a listener may keep them. */
 export type BrokerEvent =
   | { type: 'connected'; connection: ConnectionInfo }
+  /** The client has named itself after connecting. `connection.clientId` has changed in place. */
+  | { type: 'client-id-set'; connection: ConnectionInfo; formerClientId: string }
   /** `cause` is undefined if the client closed the connection in good order. */
   | { type: 'disconnected'; connection: ConnectionInfo; cause: string | undefined }
   /** Follows the closing of the session's consumers and producers. */
@@ -98,7 +100,7 @@ export interface Arrival {
   routing?: Routing | undefined;
 }
 
-/** A message has left its backlog because it expired, its consumer rejected it, or a slow subscriber had no room. */
+/** A message has left its backlog because it expired, its consumer rejected it, or a limit or a newer value displaced it. */
 export interface Failure {
   message: Message;
   outcome: 'expired' | 'rejected' | 'discarded';

@@ -2,6 +2,7 @@ import type { MessageSource } from './browsing';
 import type { Destination } from './destination';
 import type { Message, MessageId } from './message';
 import type { DurableId } from './overview';
+import type { QueueOptions } from './queue-options';
 import type { PolicySnapshot } from './routing-policy';
 
 // What a running broker tells of its state. These are plain values that never change after they are handed out.
@@ -43,6 +44,8 @@ export interface ConsumerInfo {
   readonly destination: Destination;
   readonly selector: string | null;
   readonly subscriptionName: string | null;
+  /** Set if the subscription's client id can differ from the connection's. */
+  readonly subscriptionClientId?: string;
   readonly browser: boolean;
   readonly exclusive: boolean;
   readonly noLocal: boolean;
@@ -93,6 +96,8 @@ export interface ConsumerSnapshot {
   /** Totals since the consumer opened. */
   dispatched: number;
   acknowledged: number;
+  /** Set if the broker redelivers for this consumer: how often it delivers one message. */
+  maxDeliveries?: number | undefined;
   /** Whether the dispatcher has tried any message on this consumer. */
   hasLooked: boolean;
 }
@@ -114,11 +119,31 @@ export interface BacklogSnapshot {
   inMemory: { messages: number; bytes: number };
 }
 
-/** Totals since the broker started. docs/broker.md says what counts as what. */
 export interface DurableDefinition extends DurableId {
   topic: Destination;
   selector: string | null;
   noLocal: boolean;
+  /** Set if `noLocal` leaves out the messages of every connection with the subscription's client id. */
+  noLocalByClientId?: boolean;
+  /** Any number of consumers take turns at its backlog. */
+  shared?: boolean;
+  options?: QueueOptions | undefined;
+  /** Set if `topic` is a wildcard in the sense of `matchesAddress`. */
+  addressWildcard?: boolean;
+}
+
+/** Names a subscription as JMS does. `clientId` is '' for none. Only a shared subscription can be other than durable. */
+export interface SubscriptionId extends DurableId {
+  durable: boolean;
+}
+
+/** A subscription that exists apart from its consumers. */
+export interface SubscriptionDefinition extends SubscriptionId {
+  topic: Destination;
+  selector: string | null;
+  noLocal: boolean;
+  shared: boolean;
+  options?: QueueOptions | undefined;
 }
 
 export interface Xid {
@@ -128,6 +153,7 @@ export interface Xid {
   branchQualifier: string;
 }
 
+/** Totals since the broker started. docs/broker.md says what counts as what. */
 export interface Counters {
   enqueued: number;
   dequeued: number;
@@ -175,6 +201,8 @@ export interface DurableSnapshot extends DurableId {
   topic: Destination;
   selector: string | null;
   online: boolean;
+  /** Set for a shared subscription. */
+  shared?: { durable: boolean; consumers: number } | undefined;
   backlog: BacklogSnapshot;
 }
 

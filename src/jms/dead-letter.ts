@@ -2,6 +2,7 @@ import type { BacklogId } from './broker-state';
 import { type Destination, formatDestination } from './destination';
 import { FAILURE_CAUSE } from './failure-cause';
 import { type Message, redirect } from './message';
+import { NO_ORIGIN, originMarks, originOf, queueNameOf } from './origin';
 import type { DurableId } from './overview';
 import { decodeProperties, withProperties } from './properties';
 import { long, string } from './values';
@@ -26,6 +27,7 @@ export interface DeadLettering {
 /** The message as its dead-letter queue gets it, with ActiveMQ's marks. */
 export function asDeadLetter(message: Message, { to, cause, from, expiration, failedAt }: DeadLettering): Message {
   const marks = {
+    ...NO_ORIGIN,
     // ActiveMQ omits the original expiration where dead letters expire.
     ...(expiration === 0 && { originalExpiration: long(message.expiration) }),
     ...(!message.persistent && { originalDeliveryMode: string('NON_PERSISTENT') }),
@@ -36,11 +38,23 @@ export function asDeadLetter(message: Message, { to, cause, from, expiration, fa
   return withFailedSubscription(deadLetter, from.kind === 'durable' ? from : undefined);
 }
 
-/** Where a dead letter failed, if a composite destination or a virtual topic was involved. */
+/** The message as its dead-letter queue gets it, with Artemis's marks. `address` is where it was sent. */
+export function asDeadLetterWithOrigin(
+  message: Message,
+  { to, from, expiration }: Pick<DeadLettering, 'to' | 'from' | 'expiration'>,
+  address: Destination,
+  expiredAt: number | undefined,
+): Message {
+  const marks = { ...originMarks(message, address, queueNameOf(from), expiredAt), [FAILED_DESTINATION]: undefined };
+  const deadLetter = withProperties({ ...redirect(message, to), expiration, redeliveries: 0 }, marks);
+  return withFailedSubscription(deadLetter, undefined);
+}
+
+/** Where a dead letter failed, if it has Artemis's marks, or a composite destination or a virtual topic was involved. */
 export function failedDestinationOf(message: Message): Destination | undefined {
   const recorded = decodeProperties(message).get(FAILED_DESTINATION);
   const [, kind, name] = (recorded?.type === 'string' && /^(queue|topic):\/\/(.+)$/s.exec(recorded.value)) || [];
-  return name === undefined ? undefined : { kind: kind as 'queue' | 'topic', name };
+  return name === undefined ? originOf(message)?.destination : { kind: kind as 'queue' | 'topic', name };
 }
 
 /** Without a subscription, removes what an earlier failure recorded. */
@@ -54,6 +68,6 @@ export function withFailedSubscription(message: Message, subscription: DurableId
 export function failedSubscriptionOf(message: Message): DurableId | undefined {
   const properties = decodeProperties(message);
   const [clientId, name] = [properties.get(CLIENT_ID), properties.get(NAME)];
-  if (clientId?.type !== 'string' || name?.type !== 'string') return undefined;
+  if (clientId?.type !== 'string' || name?.type !== 'string') return originOf(message)?.subscription;
   return { clientId: clientId.value, name: name.value };
 }

@@ -76,6 +76,26 @@ export function matchesWildcard(pattern: Destination, destination: Destination):
   return wanted.length === parts.length;
 }
 
+export const isAddressWildcard = (destination: Destination): boolean =>
+  /(^|\.)[*#>](\.|$)/.test(destination.name) && !isComposite(destination) && !isTemporary(destination);
+
+/** Artemis's wildcards: `*` stands for one dot-separated word, and `#` or `>` for any number of them, anywhere. */
+export function matchesAddress(pattern: Destination, destination: Destination): boolean {
+  if (pattern.kind !== destination.kind || isAdvisory(destination)) return false;
+  const [wanted, words] = [pattern.name.split('.'), destination.name.split('.')];
+  const isAnyNumber = (word: string | undefined): boolean => word === '#' || word === '>';
+  /** Where to go on after a mismatch: behind the last `#`, which then takes one more word. */
+  let retry: { at: number; word: number } | undefined;
+  let at = 0;
+  for (let word = 0; word < words.length;) {
+    if (isAnyNumber(wanted[at])) retry = { at: ++at, word };
+    else if (wanted[at] === '*' || wanted[at] === words[word]) [at, word] = [at + 1, word + 1];
+    else if (retry) [at, word] = [retry.at, ++retry.word];
+    else return false;
+  }
+  return wanted.slice(at).every(isAnyNumber);
+}
+
 function invalid(message: string): JmsError {
   return new JmsError('InvalidDestinationException', message);
 }

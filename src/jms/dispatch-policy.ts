@@ -16,6 +16,15 @@ export interface DispatchPolicy {
   /** A browser lists no more messages than this. */
   browseLimit: number | undefined;
   pendingLimit: PendingLimit | undefined;
+  /** A browser leaves out the messages that consumers hold. */
+  browsesOnlyWaiting?: boolean;
+  /** JMSXGroupSeq 1 does not start a message group afresh. */
+  keepsGroupAtSequenceOne?: boolean;
+  /**
+   * Wildcards are read as in `matchesAddress`, and a consumer of a wildcard queue takes nothing from the queues that
+   * match: the wildcard is a queue of its own, which gets a copy of each of their messages.
+   */
+  addressWildcards?: boolean;
 }
 
 export type ConsumerKind = 'consumer' | 'browser' | 'subscriber' | 'durable subscriber';

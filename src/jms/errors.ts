@@ -33,11 +33,19 @@ export class DestinationDoesNotExist extends JmsError {
   }
 }
 
+/** A transaction has sent a message whose duplicate id the broker has seen before. */
+export class DuplicateId extends JmsError {
+  constructor(message: string) {
+    super('JMSException', message);
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
 export function describeDurable({ clientId, name }: { clientId: string; name: string }): string {
+  if (clientId === '') return `subscription name "${name}"`;
   return `client id "${clientId}" and subscription name "${name}"`;
 }
 

@@ -28,15 +28,21 @@ export interface DestinationOverview {
   takesDeadLetters?: true;
 }
 
+/** Names a durable or shared subscription. A shared one without a client id has ''. */
 export interface DurableId {
   clientId: string;
   name: string;
 }
 
+/** JMS keeps the names of shared subscriptions that are not durable apart, so such a one is listed with this suffix. */
+export const NOT_DURABLE = ' (not durable)';
+
 export interface DurableOverview extends DurableId {
   topic: Destination;
   selector: string | null;
   online: boolean;
+  /** Present for a shared subscription. One that is not durable ends with its last consumer. */
+  shared?: { durable: boolean; consumers: number } | undefined;
   /** Includes messages that its subscriber holds. */
   backlog: Count;
 }
@@ -46,6 +52,8 @@ export interface ConsumerOverview {
   destination: Destination;
   selector: string | null;
   subscriptionName: string | null;
+  /** Present if the subscription's client id can differ from the connection's. */
+  subscriptionClientId?: string | undefined;
   browser: boolean;
   prefetch: Count;
   held: Count;

@@ -1,8 +1,8 @@
 import type { BacklogId } from './broker-state';
 import type { Message } from './message';
 import { decodeProperties, mayHaveProperty, withProperties } from './properties';
-import type { RedeliveryRule } from './routing-policy';
-import { asDelivered, asJob, DELAY, REDELIVER_TO } from './schedule';
+import type { RedeliveryDelay, RedeliveryRule } from './routing-policy';
+import { asDelayedJob, asDelivered, asJob, DELAY, REDELIVER_TO } from './schedule';
 import { long, string } from './values';
 
 // With a redelivery rule, a rejected message waits in the scheduler as a job, and then returns to its backlog.
@@ -27,6 +27,18 @@ export function asRedeliveryJob(rejected: Message, backlog: BacklogId, delayMs: 
     [DELAY]: long(delayMs),
     [REDELIVER_TO]: string(JSON.stringify(backlog)),
   });
+}
+
+/** How long a message waits after so many deliveries. */
+export function delayAfter(deliveries: number, rule: RedeliveryDelay, random: () => number): number {
+  const delay = rule.firstMs * rule.multiplier ** (deliveries - 1) * (1 + rule.spread * (2 * random() - 1));
+  return Math.floor(Math.min(delay || 0, rule.maxMs, LONGEST_DELAY_MS));
+}
+
+/** A job that returns the message to its backlog unchanged, apart from its count of deliveries. */
+export function asDelayedRedelivery(message: Message, backlog: BacklogId, deliveries: number): Message {
+  const job = asDelayedJob({ ...message, redeliveries: deliveries }, []);
+  return withProperties(job, { [REDELIVER_TO]: string(JSON.stringify(backlog)) });
 }
 
 /** Undefined for an ordinary job. */

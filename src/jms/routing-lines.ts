@@ -2,6 +2,7 @@ import { DEAD_LETTER_QUEUE, formatDestination, sameDestination } from './destina
 import {
   type DeadLetterRule,
   DEFAULT_EXPIRY_PERIOD_MS,
+  type ExpiryDelay,
   type RedeliveryRule,
   type RoutingPolicy,
 } from './routing-policy';
@@ -30,6 +31,13 @@ export function describeRouting(policy: RoutingPolicy): string[] {
     if (rule.source) lines.push(`Fed by ${formatDestination(topic)}${only}`);
   }
   if (redelivery) lines.push(describeRedelivery(redelivery));
+  const { redeliveryDelay, expiryDelay, unrouted } = policy;
+  if (redeliveryDelay) {
+    const later = redeliveryDelay.multiplier > 1 ? `, then ${redeliveryDelay.multiplier} times as long` : '';
+    lines.push(`The broker waits ${ms(redeliveryDelay.firstMs)} before it redelivers${later}`);
+  }
+  if (expiryDelay) lines.push(...describeExpiryDelay(expiryDelay));
+  if (unrouted?.to) lines.push(`Without a subscription, messages go to ${formatDestination(unrouted.to)}`);
   const [rejected, expired] = [describeDeadLetters(policy.rejected), describeDeadLetters(policy.expired)];
   if (rejected) lines.push(`${rejected === expired ? 'Dead letters' : 'Rejected messages'} ${rejected}`);
   if (expired && expired !== rejected) lines.push(`Expired messages ${expired}`);
@@ -53,6 +61,15 @@ function describeDeadLetters({
   const name = perDurable ? `${perDurable.before}<client id>:<subscription>${perDurable.after}` : to.name;
   const also = nonPersistent ? ', non-persistent ones too' : '';
   return `go to ${formatDestination({ ...to, name })}${also}${timeToLiveMs ? `, and expire there after ${ms(timeToLiveMs)}` : ''}`;
+}
+
+function describeExpiryDelay(delay: ExpiryDelay | 'never'): string[] {
+  if (delay === 'never') return ['Messages never expire'];
+  return [
+    delay.defaultMs !== undefined && `Messages without a time to live expire after ${ms(delay.defaultMs)}`,
+    delay.minMs > 0 && `A time to live is at least ${ms(delay.minMs)}`,
+    delay.maxMs < Infinity && `A time to live is at most ${ms(delay.maxMs)}`,
+  ].flatMap((line) => line || []);
 }
 
 function describeRedelivery({ maxRedeliveries, firstDelayMs, delayMs, multiplier }: RedeliveryRule): string {

@@ -1,4 +1,5 @@
 import type { Destination } from './destination';
+import type { QueueOptions } from './queue-options';
 import type { Selector } from './selector';
 
 // Where a destination's messages go, as plain data. Each rule's `source` names what made it, for explanations:
@@ -12,6 +13,8 @@ export interface RoutingPolicy {
   takesDeadLetters: boolean;
   /** Where the broker redelivers, it rejects a message that comes back unacknowledged this many times. */
   maxDeliveries: number;
+  /** With it, such a message waits before each further delivery, while the messages behind it go on. */
+  redeliveryDelay?: RedeliveryDelay | undefined;
   /** With it, a rejected message is delivered again later, until the redeliveries are used up. */
   redelivery: RedeliveryRule | undefined;
   /** Set for a composite destination. */
@@ -26,15 +29,48 @@ export interface RoutingPolicy {
   advisories: OptionalAdvisory[];
   /** Whether an advisory about a message includes that message's body. */
   advisoriesIncludeBody: boolean;
-  /** The destination is removed once it has been empty and unused for this long. */
-  removeInactive: { afterMs: number; checkEveryMs: number; source: string } | undefined;
+  /**
+   * The destination is removed once it has been empty and unused for this long. With `onlyAfterConsumer`, it stays
+   * until it has had a consumer, and producers do not count as use.
+   */
+  removeInactive: { afterMs: number; checkEveryMs: number; onlyAfterConsumer?: true; source: string } | undefined;
   /** How often messages that no consumer reaches are checked for expiry. 0 for never. */
   expiryPeriodMs: number;
+  /** Changes the expiration of a message as it arrives. `never` clears it. */
+  expiryDelay?: ExpiryDelay | 'never' | undefined;
+  /** The options of this queue. Those that a client gave when it created the queue win. */
+  queueOptions?: QueueOptions | undefined;
+  /** False if no application may create this destination. */
+  autoCreate?: false | undefined;
+  /** What becomes of a message that is published to a topic without any subscription. */
+  unrouted?: DeadLetterRule | undefined;
+  /** With it, a message is dropped if one of the last `remembered` had the same value of this property. */
+  duplicateIds?: { property: string; remembered: number } | undefined;
+}
+
+/** The wait after delivery n is `firstMs * multiplier ** (n - 1)`, varied at random by up to `spread`, and at most `maxMs`. */
+export interface RedeliveryDelay {
+  firstMs: number;
+  multiplier: number;
+  maxMs: number;
+  spread: number;
+  source: string;
+}
+
+/** A message without an expiration lives for `defaultMs`, if that is set. Any time to live is kept within the two limits. */
+export interface ExpiryDelay {
+  defaultMs: number | undefined;
+  minMs: number;
+  maxMs: number;
 }
 
 export interface DeadLetterRule {
   /** Without it the message is dropped. */
   to: Destination | undefined;
+  /** `to` is not created. If it does not exist, the message is dropped. */
+  onlyIfExists?: true | undefined;
+  /** Gets a second copy of the dead letter, and is created if need be. */
+  alsoTo?: Destination | undefined;
   /** With it, a durable subscription's dead letters go to `before`, its client id, `:`, its name and `after`. */
   perDurable?: { before: string; after: string } | undefined;
   /** Whether a non-persistent message becomes a dead letter. */
@@ -43,6 +79,8 @@ export interface DeadLetterRule {
   nonDurable: boolean;
   /** The dead letter's time to live. 0 for ever. */
   timeToLiveMs: number;
+  /** The dead letter has the properties of origin.ts in place of a failure cause, and keeps its delivery mode. */
+  marksOrigin?: boolean;
   source: string | undefined;
 }
 
@@ -70,6 +108,10 @@ export interface Forward {
   to: Destination;
   /** Without it every message is forwarded. */
   selector: Selector | undefined;
+  /** `to` is not created. If it does not exist, the copy is dropped. */
+  onlyIfExists?: true | undefined;
+  /** A divert's copy has the properties of origin.ts. If an exclusive one matches, the others do not apply. */
+  divert?: { name: string; exclusive: boolean } | undefined;
   source: string;
 }
 

@@ -1,6 +1,7 @@
+import type { BacklogId } from './broker-state';
 import { JmsError } from './errors';
 import { formatMessageId, type Message, type MessageId } from './message';
-import { decodeProperties, mayHaveProperty, withProperties } from './properties';
+import { decodeProperties, hasCoreProperties, mayHaveProperty, withProperties } from './properties';
 import { formatValue, int, long, string, type TypedMap } from './values';
 import { nextCronTime } from './cron';
 
@@ -16,9 +17,19 @@ export const REDELIVER_TO = 'AMQ_SCHEDULED_REDELIVER_TO';
 /** Only on a job that is not stored: the message's own expiration. */
 const EXPIRATION = 'AMQ_SCHEDULED_EXPIRATION';
 
+/**
+ * Only on a job that delivers its message once and unchanged: the subscriptions that the message was published to, as
+ * JSON. Those that are made while it waits do not get it.
+ */
+const DELAYED_FOR = 'AMQ_SCHEDULED_DELAYED_FOR';
+/** JMSDeliveryTime, in a message of Artemis's client. */
+const DELIVERY_TIME = '_AMQ_SCHED_DELIVERY';
+
 /** ActiveMQ's default `maxRepeatAllowed`. */
 const MAX_REPEAT = 1000;
 const PREFIX = Buffer.from('AMQ_SCHEDULED_');
+const DELIVERY_TIME_BYTES = Buffer.from(DELIVERY_TIME);
+const ONCE: Schedule = { delay: 0, period: 0, repeat: 0, cron: undefined };
 
 export interface Schedule {
   delay: number;
@@ -30,7 +41,7 @@ export interface Schedule {
 
 /** As in ActiveMQ, a message that already has a job id does not. */
 export function asksForSchedule(message: Message): boolean {
-  if (!mayHaveProperty(message, PREFIX)) return false;
+  if (hasCoreProperties(message) || !mayHaveProperty(message, PREFIX)) return false;
   const properties = decodeProperties(message);
   const has = (name: string): boolean => (properties.get(name)?.type ?? 'null') !== 'null';
   return !has(JOB_ID) && [DELAY, PERIOD, CRON].some(has);
@@ -41,7 +52,32 @@ export function requestedSchedule(message: Message): Schedule | undefined {
   return asksForSchedule(message) ? scheduleIn(decodeProperties(message)) : undefined;
 }
 
-export function scheduleIn(properties: TypedMap): Schedule {
+/** The message's JMSDeliveryTime, unless it has none or has already waited for it. */
+export function deliveryTimeOf(message: Message): number | undefined {
+  if (!hasCoreProperties(message) || !mayHaveProperty(message, DELIVERY_TIME_BYTES)) return undefined;
+  const properties = decodeProperties(message);
+  const time = properties.get(DELIVERY_TIME);
+  return (time?.type === 'long' || time?.type === 'int') && !properties.has(JOB_ID) ? Number(time.value) : undefined;
+}
+
+/** A job that delivers its message once, with the timestamp, expiration and properties that it has now. */
+export function asDelayedJob(sent: Message, subscriptions: BacklogId[]): Message {
+  const job = { ...asJob(sent), transactionId: sent.transactionId };
+  return withProperties(job, { [DELAYED_FOR]: string(JSON.stringify(subscriptions)) });
+}
+
+/** Undefined for a job that `asDelayedJob` did not make. */
+export function delayedFor(job: Message): BacklogId[] | undefined {
+  const subscriptions = decodeProperties(job).get(DELAYED_FOR);
+  return subscriptions?.type === 'string' ? (JSON.parse(subscriptions.value) as BacklogId[]) : undefined;
+}
+
+export function scheduleOfJob(job: Message): Schedule {
+  const properties = decodeProperties(job);
+  return properties.has(DELAYED_FOR) ? ONCE : scheduleIn(properties);
+}
+
+function scheduleIn(properties: TypedMap): Schedule {
   const repeat = wholeNumber(properties, REPEAT) ?? 0;
   if (repeat > MAX_REPEAT) {
     throw new JmsError('MessageFormatException', `${REPEAT} is ${repeat}; ActiveMQ allows at most ${MAX_REPEAT}.`);
@@ -56,7 +92,12 @@ export function firstDue({ cron, delay, period }: Schedule, now: number): number
 
 export function asJob(sent: Message): Message {
   // A sender must not be able to set what only the broker puts on a job.
-  const marks = { [JOB_ID]: string(formatMessageId(sent.id)), [REDELIVER_TO]: undefined, [EXPIRATION]: undefined };
+  const marks = {
+    [JOB_ID]: string(formatMessageId(sent.id)),
+    [REDELIVER_TO]: undefined,
+    [EXPIRATION]: undefined,
+    [DELAYED_FOR]: undefined,
+  };
   return withProperties({ ...sent, transactionId: null }, marks);
 }
 
@@ -79,7 +120,7 @@ export function runJob(
   newId: () => MessageId,
   dueAt = now,
 ): { delivered: Message[]; nextJobs: Map<Message, number> } {
-  const schedule = scheduleIn(decodeProperties(job));
+  const schedule = scheduleOfJob(job);
   const { cron, repeat, period } = schedule;
   const nextJobs = new Map<Message, number>();
   if (cron) nextJobs.set(job, nextCronTime(cron, dueAt));
@@ -94,8 +135,13 @@ export function runJob(
   return { delivered: [asDelivered(cron || rest ? { ...job, id: newId() } : job, now)], nextJobs };
 }
 
-/** A scheduled message's time to live starts at its delivery, not when it was sent. */
+/** As in ActiveMQ, a scheduled message's time to live starts at its delivery. That of a delayed one runs from its send. */
 export function asDelivered(job: Message, now: number): Message {
+  if (delayedFor(job)) {
+    // The job id keeps a message from waiting for its delivery time again.
+    const hasDeliveryTime = decodeProperties(job).has(DELIVERY_TIME);
+    return withProperties(job, { [DELAYED_FOR]: undefined, ...(!hasDeliveryTime && { [JOB_ID]: undefined }) });
+  }
   const timed = job.timestamp > 0 && job.expiration > job.timestamp;
   const message = timed ? { ...job, timestamp: now, expiration: now + Number(job.expiration) - job.timestamp } : job;
   return withProperties(message, { [DELAY]: undefined, [PERIOD]: undefined, [REPEAT]: undefined, [CRON]: undefined });

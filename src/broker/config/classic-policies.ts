@@ -115,7 +115,8 @@ export function classicRouting(
     rejected: dropped(redelivery?.dropsBy) ?? discarded ?? rule,
     expired: discarded ?? unprocessed ?? rule,
     takesDeadLetters: [DEFAULT_STRATEGY, fromSettings, ...strategies].some((each) => isTargetOf(each, destination)),
-    maxDeliveries: Infinity,
+    // ActiveMQ's client gives up after as many. This is for a client that leaves redelivery to the broker.
+    maxDeliveries: 7,
     redelivery: redelivery?.rule,
     ...intercepted(interceptors, destination),
     allVirtualTopics,

@@ -1,6 +1,8 @@
+import type { SubscriptionDefinition } from '../../jms/broker-state';
 import type { Destination } from '../../jms/destination';
 import type { PolicyFor } from '../core';
 import type { Connectors } from './activemq/connectors';
+import { ARTEMIS_QUEUES, artemisPolicies, policiesByClient } from './artemis-policies';
 import { classicPolicies, type PolicySettings } from './classic-policies';
 import type { Access } from './login';
 import type { ConfigReport } from './report';
@@ -14,12 +16,17 @@ export interface Support {
   persistent: boolean;
 }
 
+export type Like = 'classic' | 'artemis';
+
 /** How a broker behaves. The defaults and each kind of file produce this same value. */
 export interface Configuration {
   brokerName: string;
+  /** The broker whose behaviour holds for every client. A file that does not say is Classic's. */
+  like?: Like | undefined;
   policyFor: PolicyFor;
   /** These exist from the start. */
   destinations: Destination[];
+  subscriptions?: SubscriptionDefinition[];
   support: Support;
   /** The broker sets each message's JMSXUserID to its sender's user name. */
   populatesUserId: boolean;
@@ -30,11 +37,14 @@ export interface Configuration {
   report: ConfigReport | undefined;
 }
 
-export function defaultConfiguration(settings: PolicySettings): Configuration {
+/** Without `like`, each client gets the behaviour of the broker that it was made for. */
+export function defaultConfiguration(settings: PolicySettings, like?: Like): Configuration {
+  const policies = like ? { classic: classicPolicies, artemis: artemisPolicies }[like] : policiesByClient;
   return {
     brokerName: 'localhost',
-    policyFor: classicPolicies(settings),
-    destinations: [],
+    like,
+    policyFor: policies(settings),
+    destinations: like === 'artemis' ? ARTEMIS_QUEUES : [],
     support: { scheduler: true, advisories: true, statistics: true, persistent: true },
     populatesUserId: false,
     access: undefined,

@@ -1,4 +1,10 @@
-import { type BacklogId, type DurableDefinition, type MessageRef, ZERO_TOTALS } from '../../jms/broker-state';
+import {
+  type BacklogId,
+  type DurableDefinition,
+  type MessageRef,
+  type SubscriptionDefinition,
+  ZERO_TOTALS,
+} from '../../jms/broker-state';
 import type { Destination } from '../../jms/destination';
 import { JmsError, noSuchDurable } from '../../jms/errors';
 import type { Message } from '../../jms/message';
@@ -13,7 +19,7 @@ import { allDestinations, durableKey, findBacklog, findDestination, subscription
 import type { Backlog, BrokerState, Delivery } from './model';
 import { admit } from './producers';
 import { type Route, routesOfReplacement } from './routing';
-import { ensureDurable, removeDurable } from './subscriptions';
+import { declareSubscription, ensureDurable, removeDurable } from './subscriptions';
 import { createTestActions } from './test-support';
 import { abort, findTransaction } from './transactions';
 
@@ -54,6 +60,11 @@ export class Administration {
     if (this.#broker.durables.has(durableKey(definition))) return false;
     ensureDurable(this.#broker, definition);
     return true;
+  }
+
+  /** Creates a subscription of a configuration, or gives a stored one that definition. */
+  declareSubscription(definition: SubscriptionDefinition): void {
+    declareSubscription(this.#broker, definition);
   }
 
   removeDurable(id: DurableId): void {

@@ -2,8 +2,7 @@ import { Slice } from '../../jms/clock';
 import { nextCronTime } from '../../jms/cron';
 import { JmsError } from '../../jms/errors';
 import { formatMessageId, type Message } from '../../jms/message';
-import { decodeProperties } from '../../jms/properties';
-import { scheduleIn } from '../../jms/schedule';
+import { delayedFor, scheduleOfJob } from '../../jms/schedule';
 import type { AdvanceResult } from '../../jms/testing';
 import { formatNumber } from '../../jms/wording';
 import { edit, submitNow } from './change';
@@ -61,7 +60,7 @@ export function timeAdvancer(broker: BrokerState, backlogs: () => Backlog[]): (m
     const shifts: typeof cronShifts = new Map();
     for (let after = 0, rows; (rows = jobsAfter(broker, after, lastJob)).length > 0; after = rows.at(-1)!.key) {
       for (const { deadline, head } of rows) {
-        if (!scheduleIn(decodeProperties(head)).cron) continue;
+        if (!scheduleOfJob(head).cron) continue;
         shifts.set(formatMessageId(head.id), { deadline: deadline - ms, shift: shiftOf(head, deadline) + ms });
       }
       reschedule(broker, rows, ms);
@@ -118,7 +117,7 @@ function nextDue(broker: BrokerState, until: number): Deadline | undefined {
 function checkRepeats(broker: BrokerState, until: number): void {
   let repeats = 0;
   for (const { key, deadline } of dueBy(broker, until, ROWS_PER_READ)) {
-    const { cron, period, repeat } = scheduleIn(decodeProperties(broker.scheduled.loadHead(key)!.message));
+    const { cron, period, repeat } = scheduleOfJob(broker.scheduled.loadHead(key)!.message);
     const inSeries = Math.min(repeat < 0 ? Infinity : repeat, Math.floor((until - deadline) / Math.max(1, period)));
     repeats += inSeries;
     for (let at = deadline; cron && repeats <= MOST_REPEATS && (at = nextCronTime(cron, at)) <= until;) {

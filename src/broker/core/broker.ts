@@ -4,6 +4,7 @@ import type { Clock } from '../../jms/clock';
 import { MiB } from '../../jms/limits';
 import { type BrokerFeatures, DEFAULT_FEATURES } from '../../jms/routing-policy';
 import { Administration } from './administration';
+import { Aliases } from './aliases';
 import {
   type ClientTransport,
   connect,
@@ -12,7 +13,10 @@ import {
   type Credentials,
 } from './connection';
 import { dispatchTurn } from './dispatch';
+import { startDisplacement } from './displacement';
+import { forgetAllIds } from './duplicate-ids';
 import { startExpirySweep } from './expiry';
+import { createFind, type Find } from './find';
 import { startInactiveRemoval } from './inactive';
 import { createInspection } from './inspection';
 import { Journal } from './journal';
@@ -44,6 +48,8 @@ export interface Broker {
   readonly xa: XaResource;
   readonly admin: Administration;
   readonly inspect: Inspection;
+  readonly find: Find;
+  readonly aliases: Aliases;
   readonly listeners: Pick<Listeners, 'add'>;
   /** Callers add their gates and services to these lists. */
   readonly gates: Gate[];
@@ -69,6 +75,8 @@ export function openBroker(
     xa: new XaResource(state),
     admin: new Administration(state),
     inspect: createInspection(state),
+    find: createFind(state),
+    aliases: new Aliases(state),
     listeners,
     gates,
     services,
@@ -110,12 +118,15 @@ function createState(parts: BrokerParts, limits: Limits): BrokerState {
     services: [],
     destinations: { queue: new Map(), topic: new Map(), 'temp-queue': new Map(), 'temp-topic': new Map() },
     consumerQueues: new Set(),
+    addresses: new Map(),
+    wildcardQueues: new Set(),
     wildcardConsumers: new Set(),
     wildcardSubscriptions: new Set(),
     durables: new Map(),
     scheduled: new Backlog({ kind: 'scheduled' }, scheduler.id, true, store, memory),
     connections: new Map(),
     transactions: new Map(),
+    unwrittenIds: new Set(),
     toDispatch: new Set(),
     ending: new Set(),
     requestTurn,
@@ -125,6 +136,9 @@ function createState(parts: BrokerParts, limits: Limits): BrokerState {
     lastBacklogId: stored.lastId,
   };
   recover(broker, stored);
+  // Without persistence the messages of the last run are gone, so their senders must be able to repeat them.
+  if (broker.storedEarlier) store.atomically(() => forgetAllIds(broker));
+  startDisplacement(broker);
   startExpirySweep(broker);
   startScheduler(broker);
   startInactiveRemoval(broker);

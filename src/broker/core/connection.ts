@@ -1,19 +1,21 @@
 import type { Refusal } from '../../jms/broker-events';
-import type { ConnectionInfo, Xid } from '../../jms/broker-state';
+import type { ConnectionInfo, SubscriptionDefinition, Xid } from '../../jms/broker-state';
 import { type Destination, membersOf } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import { type DurableId, OWN_CONNECTION_PREFIX } from '../../jms/overview';
+import { checkQueueOptions, type QueueOptions } from '../../jms/queue-options';
 import { STUB_PROTOCOL } from '../../jms/testing';
-import type { Login } from './access';
-import { Authorization } from './authorization';
+import type { Checks, Login } from './access';
+import { authorizationFor } from './authorization';
 import { Consumer } from './consumer';
 import { closeConsumer, type LastSeen, openConsumer } from './consumer-lifecycle';
-import { deleteDestination, dropDestination, ensureNamed } from './destinations';
+import { deleteDestination, dropDestination, ensureNamed, mayCreate } from './destinations';
 import { dispatchAdvisories } from './dispatch';
 import { emit } from './events';
 import { requestDispatchTo } from './in-flight';
 import type { Done } from './journal';
+import { durableKey, findSubscription } from './lookup';
 import type {
   BrokerState,
   ConnectionState,
@@ -22,13 +24,16 @@ import type {
   ProducerState,
   Transport,
 } from './model';
+import type { ClientDefaults } from './policy';
 import { closeProducer, openProducer, send } from './producers';
 import { transactionSnapshot } from './snapshots';
-import { removeDurable } from './subscriptions';
+import { createSubscription, dropShared, removeDurable } from './subscriptions';
 import { activeTransaction, addTransaction, findTransaction, rollBack, Transaction } from './transactions';
 
 export interface Credentials extends Pick<ConnectionInfo, 'connectionId' | 'clientId' | 'userName' | 'faultTolerant'> {
   password: string | null;
+  /** Set if the client was made for a broker whose defaults differ from ActiveMQ Classic's. */
+  defaults?: ClientDefaults | undefined;
 }
 
 /** What a configuration sets for all connections. */
@@ -48,11 +53,13 @@ export function connect(
   credentials: Credentials,
   transport: ClientTransport,
 ): Connection {
-  const { connectionId, clientId, userName, password, faultTolerant } = credentials;
-  const { secure, certificateSubject } = transport;
+  const { connectionId, clientId, userName, password, faultTolerant, defaults } = credentials;
+  const { secure, certificateSubject, protocol, address } = transport;
   // A stub is a client inside the broker. No socket can have its protocol.
   const isStub = transport.protocol === STUB_PROTOCOL;
-  const rights = isStub ? undefined : broker.authenticate?.({ userName, password, secure, certificateSubject });
+  const rights = isStub
+    ? undefined
+    : broker.authenticate?.({ userName, password, address, secure, certificateSubject });
 
   // A failover client can be back before we have noticed that its old socket is dead.
   const former = broker.connections.get(connectionId);
@@ -61,17 +68,13 @@ export function connect(
     disconnect(broker, former, 'unknown', cause);
     former.transport.cut(cause);
   }
-  for (const { info } of broker.connections.values()) {
-    if (info.clientId !== clientId) continue;
-    const message = `Broker: ${settings.name} - Client: ${clientId} already connected from ${info.address}`;
-    throw new JmsError('InvalidClientIDException', message);
-  }
+  checkClientIdFree(broker, settings, clientId);
 
-  const { protocol, address } = transport;
   const own = connectionId.startsWith(OWN_CONNECTION_PREFIX);
   const state: ConnectionState = {
     info: { connectionId, clientId, userName, faultTolerant, own, protocol, address, connectedAt: broker.clock.now() },
     transport,
+    defaults,
     rights,
     consumers: new Map(),
     producers: new Map(),
@@ -80,7 +83,15 @@ export function connect(
   };
   broker.connections.set(connectionId, state);
   emit(broker, { type: 'connected', connection: state.info });
-  return new Connection(broker, state, settings.populatesUserId);
+  return new Connection(broker, state, settings);
+}
+
+function checkClientIdFree(broker: BrokerState, settings: ConnectionSettings, clientId: string): void {
+  for (const { info } of broker.connections.values()) {
+    if (info.clientId !== clientId) continue;
+    const message = `Broker: ${settings.name} - Client: ${clientId} already connected from ${info.address}`;
+    throw new JmsError('InvalidClientIDException', message);
+  }
 }
 
 function disconnect(broker: BrokerState, state: ConnectionState, lastSeen: LastSeen, cause: string | undefined): void {
@@ -93,6 +104,11 @@ function disconnect(broker: BrokerState, state: ConnectionState, lastSeen: LastS
   }
   for (const consumer of [...state.consumers.values()]) closeConsumer(broker, consumer, lastSeen, how);
   for (const producer of [...state.producers.values()]) closeProducer(broker, state, producer);
+  for (const subscription of [...broker.durables.values()]) {
+    const { backlog, connectionId } = subscription;
+    const neverRead = !backlog.durable && backlog.readers.length === 0;
+    if (neverRead && connectionId === info.connectionId) dropShared(broker, subscription);
+  }
   for (const temporary of [...state.temporaries]) {
     dropDestination(broker, temporary, 'its temporary queue ended with the connection that made it', state);
   }
@@ -118,15 +134,25 @@ export class Connection {
   readonly #broker: BrokerState;
   readonly #state: ConnectionState;
   /** Undefined if the user may do everything. */
-  readonly #authorization: Authorization | undefined;
-  readonly #populatesUserId: boolean;
+  readonly #authorization: Checks | undefined;
+  readonly #settings: ConnectionSettings;
 
-  constructor(broker: BrokerState, state: ConnectionState, populatesUserId: boolean) {
-    this.#authorization = state.rights && new Authorization(broker, state.rights);
-    this.#populatesUserId = populatesUserId;
+  constructor(broker: BrokerState, state: ConnectionState, settings: ConnectionSettings) {
+    this.#authorization = authorizationFor(broker, state);
+    this.#settings = settings;
     this.#broker = broker;
     this.#state = state;
     this.info = state.info;
+  }
+
+  /** For a client that names itself after it has connected. Throws if another connection has this client id. */
+  setClientId(clientId: string): void {
+    const formerClientId = this.info.clientId;
+    if (clientId === formerClientId) return;
+    checkClientIdFree(this.#broker, this.#settings, clientId);
+    // Everything that the connection has opened refers to this one object.
+    (this.info as { clientId: string }).clientId = clientId;
+    emit(this.#broker, { type: 'client-id-set', connection: this.info, formerClientId });
   }
 
   /** The server numbers a connection's sessions. */
@@ -160,7 +186,7 @@ export class Connection {
   /** The broker keeps and stamps the message object. Throws if it refuses at once; later failures go to `done`. */
   send(message: Message, transaction: Transaction | undefined, done: Done): void {
     this.#authorization?.checkSend(message);
-    if (this.#populatesUserId) (message as { userId: string | null }).userId = this.info.userName;
+    if (this.#settings.populatesUserId) (message as { userId: string | null }).userId = this.info.userName;
     send(this.#broker, this.#state, message, transaction && activeTransaction(this.#broker, transaction.id), done);
   }
 
@@ -189,10 +215,16 @@ export class Connection {
     return findTransaction(this.#broker, id) && new Transaction(this.#broker, id);
   }
 
-  /** A temporary destination then belongs to this connection. */
-  createDestination(name: Destination): void {
-    this.#authorization?.checkCreate(name);
-    ensureNamed(this.#broker, name, this.#state);
+  /** Whether the configuration lets this client create the destination by using it. */
+  mayAutoCreate(destination: Destination): boolean {
+    return mayCreate(this.#broker, destination, this.#state);
+  }
+
+  /** A temporary destination then belongs to this connection. A queue that exists keeps the options that it has. */
+  createDestination(name: Destination, options?: QueueOptions): void {
+    this.#authorization?.checkCreate(name, options?.address);
+    if (options) this.#broker.journal.flush();
+    ensureNamed(this.#broker, name, this.#state, options && checkQueueOptions(options));
     dispatchAdvisories(this.#broker);
   }
 
@@ -202,7 +234,16 @@ export class Connection {
     dispatchAdvisories(this.#broker);
   }
 
+  /** Creates a subscription for consumers to join, unless an equal one exists. Throws if one of that name differs. */
+  subscribe(definition: SubscriptionDefinition): void {
+    if (!findSubscription(this.#broker, definition)) this.#authorization?.checkSubscribe(definition);
+    createSubscription(this.#broker, definition, this.#state);
+  }
+
   unsubscribe(durable: DurableId): void {
+    const found = this.#broker.durables.get(durableKey(durable));
+    if (found)
+      this.#authorization?.checkUnsubscribe({ ...durable, topic: found.topic, durable: found.backlog.durable });
     removeDurable(this.#broker, durable);
   }
 

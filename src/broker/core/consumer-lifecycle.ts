@@ -1,18 +1,22 @@
 import { formatDestination, isAdvisory, isTemporary, isTopic, membersOf } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
-import { compileSelector } from '../../jms/selector';
+import { queueNameOf } from '../../jms/origin';
+import { limitOf } from '../../jms/queue-options';
+import { compileSelector, type Selector } from '../../jms/selector';
 import { Deliveries } from './deliveries';
-import { ensureNamed, newBacklog } from './destinations';
+import { ensureNamed, meansAddressWildcard, newBacklog } from './destinations';
 import { cancelPull, dispatchAdvisories } from './dispatch';
 import { emit } from './events';
 import { releaseGroups } from './groups';
 import { leaveConsumer, requestDispatch } from './in-flight';
-import { findDestination, hasPattern, matchingDestinations } from './lookup';
+import { countConsumers, findDestination, hasPattern, isShared, matchingDestinations } from './lookup';
 import type {
+  Backlog,
   BrokerState,
   ConnectionState,
   ConsumerSettings,
   ConsumerState,
+  Durable,
   MessageListener,
   Subscription,
 } from './model';
@@ -20,13 +24,13 @@ import { pendingLimitOf } from './pending-limit';
 import { attachReader, dispatchPolicyFor, prefetchUnder } from './readers';
 import { redeliver } from './removal';
 import { consumerSnapshot } from './snapshots';
-import { ensureDurable, replay, subscribe, unsubscribe } from './subscriptions';
+import { dropShared, ensureDurable, replay, subscribe, subscriptionToJoin, unsubscribe } from './subscriptions';
 
 export function openConsumer(
   broker: BrokerState,
   connection: ConnectionState,
   sessionId: number,
-  { credit, redelivery, pendingLimit, ...settings }: ConsumerSettings,
+  { credit, redelivery, pendingLimit, subscription: subscriptionId, ...settings }: ConsumerSettings,
   listener: MessageListener,
 ): ConsumerState {
   const { destination, browser } = settings;
@@ -35,20 +39,24 @@ export function openConsumer(
   if (asked !== undefined && asked < 0) throw new JmsError('JMSException', `The prefetch size cannot be ${asked}.`);
   checkDestination(broker, connection, settings);
   broker.journal.flush();
+  const named = subscriptionId && subscriptionToJoin(broker, subscriptionId);
+  const queue = findDestination(broker, destination)?.backlog;
+  if (!browser && !connection.info.own) checkMaxConsumers(named?.backlog ?? queue);
 
   const info = {
     ...settings,
-    selector: selector?.text ?? null,
+    ...(named && { subscriptionName: named.name, subscriptionClientId: named.clientId }),
+    selector: (selector ?? named?.selector)?.text ?? null,
     connection: connection.info,
     openedAt: broker.clock.now(),
   };
-  const policy = dispatchPolicyFor(broker, info, destination);
+  const policy = dispatchPolicyFor(broker, connection, destination);
   const prefetch = asked && prefetchUnder(policy, info, asked);
   const consumer: ConsumerState = {
     info: prefetch === asked ? info : { ...info, prefetchByPolicy: true },
     connection,
     sessionId,
-    selector,
+    selector: named || !isTopic(destination) ? selector : undefined,
     listener,
     redelivery,
     policy,
@@ -65,11 +73,14 @@ export function openConsumer(
     dispatched: 0,
     acknowledged: 0,
   };
-  ensureNamed(broker, destination, connection);
+  if (!named) ensureNamed(broker, destination, connection);
+  const addressWildcard = meansAddressWildcard(broker, destination, connection);
   if (isTopic(destination)) {
-    consumer.subscription = subscriptionFor(broker, consumer);
+    consumer.subscription = named ?? subscriptionFor(broker, consumer, selector, addressWildcard);
     consumer.pendingLimit = pendingLimitOf(consumer);
     attachReader(broker, consumer, consumer.subscription.backlog);
+  } else if (addressWildcard) {
+    attachReader(broker, consumer, findDestination(broker, destination)!.backlog!);
   } else {
     for (const { backlog } of matchingDestinations(broker, destination)) attachReader(broker, consumer, backlog!);
     if (!browser && hasPattern(broker, destination)) broker.wildcardConsumers.add(consumer);
@@ -98,16 +109,37 @@ function checkDestination(
   }
 }
 
-function subscriptionFor(broker: BrokerState, { info, selector, policy }: ConsumerState): Subscription {
+function checkMaxConsumers(backlog: Backlog | undefined): void {
+  const most = limitOf(backlog?.options.maxConsumers);
+  if (!backlog || most === Infinity || countConsumers(backlog) < most) return;
+  throw new JmsError('JMSException', `The queue ${queueNameOf(backlog.id)} has reached its max-consumers of ${most}.`);
+}
+
+function subscriptionFor(
+  broker: BrokerState,
+  { info, policy }: ConsumerState,
+  selector: Selector | undefined,
+  addressWildcard: boolean,
+): Subscription {
   const { id: consumerId, destination: topic, noLocal, subscriptionName: name } = info;
   const { clientId, connectionId } = info.connection;
   const newestBacklog = broker.lastBacklogId;
   let subscription: Subscription;
   if (name === null) {
     const backlog = newBacklog(broker, { kind: 'subscriber', connectionId, consumerId });
-    subscribe(broker, (subscription = { topic, selector, noLocal, connectionId, backlog, topics: [] }));
+    subscribe(
+      broker,
+      (subscription = { topic, addressWildcard, selector, noLocal, connectionId, backlog, topics: [] }),
+    );
   } else {
-    subscription = ensureDurable(broker, { clientId, name, topic, selector: info.selector, noLocal });
+    subscription = ensureDurable(broker, {
+      clientId,
+      name,
+      topic,
+      selector: info.selector,
+      noLocal,
+      ...(addressWildcard && { addressWildcard }),
+    });
     subscription.connectionId = connectionId;
   }
   if (info.retroactive) replay(broker, subscription, subscription.backlog.number > newestBacklog);
@@ -134,8 +166,9 @@ export function closeConsumer(broker: BrokerState, consumer: ConsumerState, last
     // An exclusive consumer's successor can begin now.
     requestDispatch(broker, backlog);
   }
-  if (subscription && !subscription.backlog.durable) {
-    unsubscribe(broker, subscription, 'its subscriber left, and was not durable');
+  if (subscription && !subscription.backlog.durable && subscription.backlog.readers.length === 0) {
+    if ('definition' in subscription) dropShared(broker, subscription as Durable);
+    else unsubscribe(broker, subscription, 'its subscriber left, and was not durable');
   }
   requeueAll(broker, consumer, lastSeen, cause, byKey);
   for (const delivery of consumer.deliveries.all()) leaveConsumer(broker, delivery);
@@ -160,7 +193,7 @@ export function requeueAll(
   }
 }
 
-/** As in ActiveMQ, a subscriber has seen all keys up to its last. On a queue, or in priority order, the key must match. */
+/** As in ActiveMQ, a subscriber has seen all keys up to its last. On a queue, a shared subscription or in priority order, the key must match. */
 function seenByKey({ subscription, readers }: ConsumerState): boolean {
-  return subscription !== undefined && !readers[0]?.cursor.prioritized;
+  return subscription !== undefined && !isShared(subscription) && !readers[0]?.cursor.prioritized;
 }

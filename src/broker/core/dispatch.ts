@@ -6,6 +6,7 @@ import { isExpired, type Message, payloadSize } from '../../jms/message';
 import { emit, emitStoreFailure, passesGates } from './events';
 import { assignGroup, belongsToAnother } from './groups';
 import { markInFlight, offerAgain, requestDispatch } from './in-flight';
+import { isShared } from './lookup';
 import type { Backlog, BrokerState, ConsumerState, Reader } from './model';
 import type { Page } from './page';
 import { enforcePendingLimit } from './pending-limit';
@@ -140,8 +141,8 @@ function pageOf({ policy, backlog }: Reader): Page | undefined {
 }
 
 /** Whether the consumer's selector takes the message. That of a subscriber was applied when the message was published. */
-export function selects({ selector, subscription }: ConsumerState, message: Message): boolean {
-  return !selector || subscription !== undefined || selector.matches(message);
+export function selects({ selector }: ConsumerState, message: Message): boolean {
+  return !selector || selector.matches(message);
 }
 
 /** Call it after a selector has run, which can take any length of time. */
@@ -151,7 +152,7 @@ function checkTime(broker: BrokerState, reader: Reader, endsAt: number): void {
 
 function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boolean {
   const { consumer, backlog, cursor } = reader;
-  const selecting = consumer.selector !== undefined && !consumer.subscription;
+  const selecting = consumer.selector !== undefined;
   const page = pageOf(reader);
   while (!roomRule(broker, consumer) && reader.allowance > 0) {
     const key = cursor.next();
@@ -199,7 +200,10 @@ function expireIfDue(broker: BrokerState, reader: Reader, key: number, message: 
 
 function deliver(broker: BrokerState, reader: Reader, key: number, message: Message): void {
   const { consumer, backlog } = reader;
-  const opensGroup = message.groupId !== null && !consumer.subscription && assignGroup(broker, reader, key, message);
+  const opensGroup =
+    message.groupId !== null &&
+    (!consumer.subscription || isShared(consumer.subscription)) &&
+    assignGroup(broker, reader, key, message);
   const { info, counters } = markInFlight(broker, backlog, key, message, consumer);
   const redeliveries = message.redeliveries + info.requeues;
   consumer.dispatched++;
@@ -227,13 +231,14 @@ function handOver(
   consumer.credit -= consumer.prefetch === undefined ? (bytes ?? 0) : 1;
 }
 
-/** As in ActiveMQ, a browser lists messages that are in flight, but not those that an open transaction has acknowledged. */
+/** As in ActiveMQ Classic, a browser usually lists messages that are in flight, but not those that an open transaction has acknowledged. */
 function browse(broker: BrokerState, reader: Reader, endsAt: number): void {
   const { consumer, backlog, cursor } = reader;
   while (!roomRule(broker, consumer) && reader.allowance > 0 && consumer.browseLeft > 0) {
     const key = cursor.next();
     if (key === undefined) return;
-    const stored = backlog.inFlight.get(key)?.transaction ? undefined : backlog.load(key);
+    const held = backlog.inFlight.get(key);
+    const stored = held && (held.transaction || reader.policy.browsesOnlyWaiting) ? undefined : backlog.load(key);
     reader.allowance -= costOf(stored ? payloadSize(stored) : 0);
     if (!stored || expireIfDue(broker, reader, key, stored)) continue;
     const message = backlog.asRedelivered(key, stored);

@@ -7,9 +7,13 @@ import type { BrokerState, Reader } from './model';
 /** ActiveMQ remembers 1024. */
 const MAX_GROUPS = 10_000;
 
-/** As in ActiveMQ, JMSXGroupSeq 1 starts a group afresh, for whichever consumer is next. */
+/** In ActiveMQ Classic, JMSXGroupSeq 1 starts a group afresh, for whichever consumer is next. */
+function restartsGroup({ policy }: Reader, groupSequence: number): boolean {
+  return groupSequence === 1 && !policy.keepsGroupAtSequenceOne;
+}
+
 export function belongsToAnother(reader: Reader, { groupId, groupSequence }: Message): boolean {
-  if (groupId === null || groupSequence === 1) return false;
+  if (groupId === null || restartsGroup(reader, groupSequence)) return false;
   return (reader.backlog.groups?.get(groupId) ?? reader) !== reader;
 }
 
@@ -38,7 +42,7 @@ export function assignGroup(broker: BrokerState, reader: Reader, key: number, me
   if (tooMany) [...groups.keys()].slice(0, MAX_GROUPS / 2).forEach(forget);
   // Other readers have passed over messages that may now be theirs.
   if (tooMany || (owner && owner !== reader)) offerAgain(broker, backlog, 0);
-  return owner !== reader || message.groupSequence === 1;
+  return owner !== reader || restartsGroup(reader, message.groupSequence);
 }
 
 /** The reader's consumer has closed, so its groups pass to the others. */

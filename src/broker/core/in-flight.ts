@@ -57,6 +57,7 @@ export function markInFlight(
     counters: state?.counters,
     stored: backlog.stores(message),
     priority: priorityOf(message),
+    earlierDeliveries: message.redeliveries,
     consumer,
     phase: consumer ? 'buffered' : 'detached',
     transaction: undefined,

@@ -15,6 +15,7 @@ interface Mark {
 export function startInactiveRemoval(broker: BrokerState): void {
   const marks = new Map<DestinationState, Mark>();
   const armed = new Set<number>();
+  const consumed = new WeakSet<DestinationState>();
 
   const arm = (state: DestinationState | undefined): void => {
     const period = state?.policy.removeInactive?.checkEveryMs;
@@ -24,26 +25,35 @@ export function startInactiveRemoval(broker: BrokerState): void {
       armed.delete(period);
       try {
         broker.journal.flush();
-        removeInactive(broker, marks);
+        removeInactive(broker, marks, consumed);
       } catch (error) {
         emitStoreFailure(broker, error);
       }
       allDestinations(broker).forEach(arm);
     });
   };
-  const noteUse = (name: Destination | null): void => {
-    if (name && marks.size > 0) for (const state of matchingDestinations(broker, name)) marks.delete(state);
+  const noteUse = (name: Destination | null, byConsumer: boolean): void => {
+    if (!name || armed.size === 0) return;
+    for (const state of [...matchingDestinations(broker, name), findDestination(broker, name)]) {
+      if (!state) continue;
+      if (byConsumer) consumed.add(state);
+      if (byConsumer || !state.policy.removeInactive?.onlyAfterConsumer) marks.delete(state);
+    }
   };
 
   broker.listeners.add(['destination-added', 'consumer-opened', 'producer-opened'], (event) => {
     if (event.type === 'destination-added') arm(findDestination(broker, event.destination));
-    else if (event.type === 'consumer-opened') noteUse(event.consumer.info.destination);
-    else if (event.type === 'producer-opened') noteUse(event.producer.destination);
+    else if (event.type === 'consumer-opened') noteUse(event.consumer.info.destination, true);
+    else if (event.type === 'producer-opened') noteUse(event.producer.destination, false);
   });
   allDestinations(broker).forEach(arm);
 }
 
-function removeInactive(broker: BrokerState, marks: Map<DestinationState, Mark>): void {
+function removeInactive(
+  broker: BrokerState,
+  marks: Map<DestinationState, Mark>,
+  consumed: WeakSet<DestinationState>,
+): void {
   const now = broker.clock.now();
   const earlier = new Map(marks);
   marks.clear();
@@ -54,6 +64,7 @@ function removeInactive(broker: BrokerState, marks: Map<DestinationState, Mark>)
       counters: { enqueued },
     } = state;
     if (!policy.removeInactive || isInUse(state)) continue;
+    if (policy.removeInactive.onlyAfterConsumer && !consumed.has(state)) continue;
     const mark = earlier.get(state);
     const since = mark?.enqueued === enqueued ? mark.since : now;
     if (now - since >= policy.removeInactive.afterMs) due.push(state);
@@ -71,7 +82,8 @@ function removeInactive(broker: BrokerState, marks: Map<DestinationState, Mark>)
 }
 
 /** An offline durable subscription counts, as do a retained message and a send that is not yet committed. */
-function isInUse({ backlog, subscriptions, producers, retained, counters }: DestinationState): boolean {
+function isInUse({ backlog, subscriptions, producers, retained, counters, policy }: DestinationState): boolean {
+  const producing = policy.removeInactive?.onlyAfterConsumer ? 0 : producers;
   const inQueue = backlog ? backlog.size + backlog.readers.length : 0;
-  return inQueue + subscriptions.length + producers + counters.uncommitted > 0 || retained !== undefined;
+  return inQueue + subscriptions.length + producing + counters.uncommitted > 0 || retained !== undefined;
 }

@@ -1,4 +1,5 @@
 import type { BacklogId, Inspection } from '../../jms/broker-state';
+import { matchesAddress, sameDestination } from '../../jms/destination';
 import { selects } from './dispatch';
 import { dispatchState, listed } from './dispatch-state';
 import { allDestinations, covers, findBacklog, findDestination, matchingDestinations } from './lookup';
@@ -77,7 +78,10 @@ export function createInspection(state: BrokerState): Inspection {
       return message && backlog!.asRedelivered(key, message);
     },
 
-    covers: (name, destination) => covers(state, name, destination),
+    covers: (name, destination) =>
+      [...state.wildcardSubscriptions].some((each) => each.addressWildcard && sameDestination(each.topic, name))
+        ? matchesAddress(name, destination)
+        : covers(state, name, destination),
     isWanted: (id, message) =>
       backlogOf(id)?.readers.some(({ consumer }) => !consumer.info.browser && selects(consumer, message)) ?? false,
     dispatchState({ backlog: id, key }) {

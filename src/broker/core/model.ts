@@ -1,10 +1,20 @@
 import type { Gate, Listeners } from '../../jms/broker-events';
-import type { ConnectionInfo, ConsumerInfo, Counters, DeliveryInfo, ProducerInfo, Xid } from '../../jms/broker-state';
+import type {
+  ConnectionInfo,
+  ConsumerInfo,
+  Counters,
+  DeliveryInfo,
+  DurableDefinition,
+  ProducerInfo,
+  SubscriptionId,
+  Xid,
+} from '../../jms/broker-state';
 import type { Cancel, Clock } from '../../jms/clock';
 import type { Destination, DestinationKind } from '../../jms/destination';
 import type { DispatchPolicy } from '../../jms/dispatch-policy';
 import type { Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
+import { NO_OPTIONS, type QueueOptions } from '../../jms/queue-options';
 import type { BrokerFeatures } from '../../jms/routing-policy';
 import type { Selector } from '../../jms/selector';
 import type { ClientProbe } from '../../jms/testing';
@@ -16,7 +26,7 @@ import { KeyMap } from '../../system/key-map';
 import type { Memory } from './memory';
 import { MessageList } from './message-list';
 import type { Page } from './page';
-import type { DestinationPolicy, PolicyFor } from './policy';
+import type { ClientDefaults, DestinationPolicy, PolicyFor } from './policy';
 import type { StoredEarlier } from './persistence';
 import type { Store } from './store';
 
@@ -28,6 +38,8 @@ export interface BrokerParts {
   readonly clock: Clock;
   readonly store: Store;
   readonly policyFor: PolicyFor;
+  /** The defaults of the client that sent a message, which decide on its duplicate id and its expiry. */
+  readonly defaultsOfSender?: (message: Message) => ClientDefaults | undefined;
   /** Without it any login is accepted. */
   readonly authenticate?: Authenticate | undefined;
   /** Without it, all are on. */
@@ -65,16 +77,23 @@ export interface BrokerState extends BrokerParts {
   readonly destinations: Record<DestinationKind, Map<string, DestinationState>>;
   /** The queues that virtual topics feed. */
   readonly consumerQueues: Set<DestinationState>;
+  /** By name, the addresses that have a queue of another name. */
+  readonly addresses: Map<string, Address>;
+  /** The queues that get a copy of what is sent to the queues that their names match. */
+  readonly wildcardQueues: Set<DestinationState>;
   /** Those with a wildcard, which also cover destinations that are made later. */
   readonly wildcardConsumers: Set<ConsumerState>;
   readonly wildcardSubscriptions: Set<Subscription>;
-  /** By `durableKey`. */
+  /** The durable and the shared subscriptions, by `durableKey`. */
   readonly durables: Map<string, Durable>;
   readonly scheduled: Backlog;
   /** By connection id. */
   readonly connections: Map<string, ConnectionState>;
   /** Open and prepared, by id. */
   readonly transactions: Map<string, TransactionState>;
+
+  /** The duplicate ids of the sends and commits that are in the journal. */
+  readonly unwrittenIds: Set<string>;
 
   /** Backlogs that may have something to dispatch in the next turn. */
   toDispatch: Set<Backlog>;
@@ -97,11 +116,26 @@ export class Backlog extends MessageList {
   groups: Map<string, Reader> | undefined;
   /** Set for a queue whose policy has a page size, once it has had a consumer. */
   page: Page | undefined;
+  options: QueueOptions = NO_OPTIONS;
+}
+
+/** A queue name under which several queues share the messages that are sent to it. */
+export interface Address {
+  /** Without the queue that has the address's own name. */
+  queues: DestinationState[];
+  /** Takes the place of that queue in routing while it does not exist. It has no backlog, and is not listed. */
+  readonly withoutQueue: DestinationState;
+  /** Counts the messages, so that the queues take turns. */
+  turn: number;
 }
 
 export interface DestinationState {
   readonly destination: Destination;
   readonly policy: DestinationPolicy;
+  /** The policy under the last client defaults that were asked for. */
+  policyByDefaults: { defaults: ClientDefaults; policy: DestinationPolicy } | undefined;
+  /** Set if the queue takes only some messages. */
+  readonly selector: Selector | undefined;
   /** Its id in the store. A temporary destination and an advisory topic have none. */
   readonly storedAs: number | undefined;
   /** The connection that a temporary destination ends with. */
@@ -118,17 +152,24 @@ export interface DestinationState {
 
 export interface Subscription {
   /** May be a wildcard or a composite. */
-  readonly topic: Destination;
-  readonly selector: Selector | undefined;
+  topic: Destination;
+  /** Set if `topic` is a wildcard in the sense of `matchesAddress`. */
+  addressWildcard: boolean;
+  selector: Selector | undefined;
   readonly backlog: Backlog;
   readonly noLocal: boolean;
   /** The connection whose messages `noLocal` leaves out. */
   connectionId: string | undefined;
+  /** If set, `noLocal` leaves out the messages of any connection with this client id. */
+  readonly localClientId?: string | undefined;
   /** The existing topics that `topic` covers. */
   topics: DestinationState[];
 }
 
-export interface Durable extends Subscription, DurableId {}
+/** A subscription with a name. A shared one whose backlog is not durable ends with its last consumer. */
+export interface Durable extends Subscription, DurableId {
+  definition: DurableDefinition;
+}
 
 /** What the core needs of a client's socket. A server provides it. */
 export interface Transport {
@@ -145,6 +186,7 @@ export interface Transport {
 export interface ConnectionState {
   readonly info: ConnectionInfo;
   readonly transport: Transport;
+  readonly defaults: ClientDefaults | undefined;
   /** Undefined if the user may do everything. */
   readonly rights?: Rights | undefined;
   readonly consumers: Map<string, ConsumerState>;
@@ -161,7 +203,12 @@ export interface ProducerState {
   readonly countedIn: DestinationState[];
 }
 
-export interface ConsumerSettings extends Omit<ConsumerInfo, 'connection' | 'openedAt' | 'prefetchByPolicy'> {
+export interface ConsumerSettings extends Omit<
+  ConsumerInfo,
+  'connection' | 'openedAt' | 'prefetchByPolicy' | 'subscriptionClientId'
+> {
+  /** The consumer reads this subscription, which must exist. `selector` then chooses among its messages. */
+  subscription?: SubscriptionId | undefined;
   /**
    * With `prefetch`, a message uses one credit until the application takes it, and 0 means one message per `pull`.
    * With `bytes`, a message uses what `onMessage` returns, and only `addCredit` brings credit back.
@@ -187,11 +234,12 @@ export interface ConsumerState {
   readonly info: ConsumerInfo;
   readonly connection: ConnectionState;
   readonly sessionId: number;
+  /** Applied at dispatch. The selector of a subscription is not here, since it is applied on arrival. */
   readonly selector: Selector | undefined;
   readonly listener: MessageListener;
   readonly redelivery: ConsumerSettings['redelivery'];
   /** The policy for the name that it reads, which may be a wildcard. */
-  readonly policy: DispatchPolicy;
+  readonly policy: DestinationPolicy;
   /** How many messages may wait for a subscriber that is not durable. Infinity for any other consumer. */
   pendingLimit: number;
   /** The limit that its client asked for, or 0. */
@@ -235,6 +283,8 @@ export interface Delivery {
   /** Whether the message is in the store. */
   readonly stored: boolean;
   priority: number;
+  /** The deliveries that the message had when it entered this backlog. */
+  readonly earlierDeliveries: number;
   /** Whom it was dispatched to. Still set once that consumer has closed or acknowledged. */
   readonly consumer: ConsumerState | undefined;
   /** `buffered` and `taken` ones are in their consumer's `deliveries`. A `claimed` one was taken by a user. */
@@ -243,6 +293,17 @@ export interface Delivery {
   transaction: TransactionState | undefined;
   previous: Delivery | undefined;
   next: Delivery | undefined;
+}
+
+/** The duplicate id of a message. */
+export interface SentId {
+  /** The address that it was sent to, by `formatDestination`. */
+  scope: string;
+  key: string;
+  /** How many ids the address remembers. */
+  remembered: number;
+  /** Names the property and its value, for a person. */
+  description: string;
 }
 
 export interface TransactionState {
@@ -257,6 +318,7 @@ export interface TransactionState {
   /** Where the sends go, by `formatDestination`, so that each destination can show what is uncommitted. */
   readonly targets: Map<string, { destination: Destination; counters: Counters | undefined; count: number }>;
   acks: Delivery[];
+  duplicateIds: SentId[];
   /** Its id in the store, once it is prepared. */
   preparedAs: number | undefined;
   /** Its commit or prepare is in the journal. */

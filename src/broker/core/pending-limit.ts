@@ -1,12 +1,10 @@
 import { SLICE_MESSAGES } from '../../jms/clock';
 import { type PendingLimit, PRIORITIES } from '../../jms/dispatch-policy';
-import type { Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { formatNumber } from '../../jms/wording';
-import { submit } from './change';
 import { markInFlight, requestDispatch } from './in-flight';
-import type { BrokerState, ConsumerState, Delivery, Reader } from './model';
-import { discard, requeueLater } from './removal';
+import type { BrokerState, ConsumerState, Reader } from './model';
+import { discard, drop } from './removal';
 
 // A subscriber that is not durable, and whose prefetch is full, can lose the messages that wait for it.
 
@@ -32,17 +30,11 @@ export function enforcePendingLimit(broker: BrokerState, reader: Reader): void {
   for (const key of toEvict(reader, evict, Math.min(excess(), SLICE_MESSAGES))) {
     const { message } = backlog.loadHead(key)!;
     const delivery = markInFlight(broker, backlog, key, message);
+    // With a limit of 0, ActiveMQ never takes the message in for the subscriber, so it does not become a dead letter.
     if (consumer.pendingLimit > 0) discard(broker, delivery, cause);
     else drop(broker, delivery, message, cause);
   }
   if (excess() > 0) requestDispatch(broker, backlog);
-}
-
-/** With a limit of 0, ActiveMQ never takes the message in for the subscriber, so it does not become a dead letter. */
-function drop(broker: BrokerState, delivery: Delivery, message: Message, cause: string): void {
-  const explanation = `was discarded, since ${cause}`;
-  const outcome = { outcome: 'discarded', message, cause, explanation, movedTo: undefined } as const;
-  submit(broker, { removals: [delivery], outcome }, (error) => error && requeueLater(broker, [delivery], error));
 }
 
 /** At least one key. A strategy that evicts superseded messages may give more than `count`. */

@@ -5,4 +5,8 @@ import type { DispatchPolicy } from './dispatch-policy';
 /** All behaviour that can differ by destination. The core gets it from `policyFor` and nowhere else. */
 export interface DestinationPolicy extends DispatchPolicy, RoutingPolicy {}
 
-export type PolicyFor = (destination: Destination) => DestinationPolicy;
+/** What the broker that a client was made for does differently. A server passes the same object for all its clients. */
+export type ClientDefaults = Partial<DestinationPolicy>;
+
+/** `defaults` are those of the client concerned. A configuration that holds for all clients ignores them. */
+export type PolicyFor = (destination: Destination, defaults?: ClientDefaults) => DestinationPolicy;

@@ -4,12 +4,13 @@ import { formatProducerId, type Message, payloadSize } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { firstDue } from '../../jms/schedule';
 import { newMessageId, submit, submitNow } from './change';
-import { ensureForwardTargets, ensureTargets } from './destinations';
+import { ensureForwardTargets, ensureTargets, meansAddressWildcard } from './destinations';
+import { duplicateIdOf, explainDuplicate, isRemembered, rememberIds, reserveIds } from './duplicate-ids';
 import { emit, passesGates, replyThroughGates } from './events';
 import type { Done } from './journal';
-import { findDestination, hasPattern, isPattern } from './lookup';
+import { findTarget, hasPattern, isPattern } from './lookup';
 import type { BrokerState, ConnectionState, ProducerState, TransactionState } from './model';
-import { routesOf, scheduleOf } from './routing';
+import { type Route, routesOf, scheduleOf } from './routing';
 import { addSend } from './transactions';
 
 /** Names that services answer to. A producer on one does not create a destination. */
@@ -23,7 +24,11 @@ export function openProducer(
   destination: Destination | null,
 ): ProducerState {
   const members = (destination ? membersOf(destination) : []).filter(
-    (member) => !isPattern(broker, member) && !isAdvisory(member) && !SERVICE_NAME.test(member.name),
+    (member) =>
+      !isPattern(broker, member) &&
+      !meansAddressWildcard(broker, member, connection) &&
+      !isAdvisory(member) &&
+      !SERVICE_NAME.test(member.name),
   );
   const countedIn = ensureTargets(broker, members, connection);
   for (const state of countedIn) state.producers++;
@@ -71,9 +76,29 @@ export function send(
   }
   // Routing now makes the time that subscribers' selectors take count against this client's share of the turn.
   const routes = routesOf(broker, message);
-  submit(broker, { sends: [message], route: () => routes, limited: true, write, connection }, (error) => {
-    if (error) done(error);
-    else replyThroughGates(broker.gates, info, message, done);
+  const id = duplicateIdOf(broker, message);
+  const release = id && reserveIds(broker, [id]);
+  let isDuplicate = false;
+  // This runs inside the write, so a message is dropped only if the first one with its id is stored too.
+  const route = (): Route[] => {
+    if (!id) return routes;
+    isDuplicate = isRemembered(broker, id);
+    if (!isDuplicate) rememberIds(broker, [id]);
+    return isDuplicate ? [] : routes;
+  };
+  submit(broker, { sends: [message], route, limited: true, write, connection }, (error) => {
+    release?.();
+    if (error) return done(error);
+    if (id && isDuplicate) {
+      emit(broker, {
+        type: 'dropped',
+        message,
+        connection: info,
+        transactionId: undefined,
+        cause: explainDuplicate(id),
+      });
+    }
+    replyThroughGates(broker.gates, info, message, done);
   });
 }
 
@@ -105,12 +130,12 @@ export function admit(broker: BrokerState, message: Message, by?: ConnectionStat
   }
   broker.memory.checkRoom();
   broker.store.checkRoom(payloadSize(message));
-  const state = findDestination(broker, destination);
+  const state = findTarget(broker, destination);
   if (state) {
     ensureForwardTargets(broker, state);
   } else {
     const members = membersOf(destination);
-    if (members.length === 0 || hasPattern(broker, destination)) {
+    if (members.length === 0 || hasPattern(broker, destination) || meansAddressWildcard(broker, destination, by)) {
       const refusal = `Sending to a wildcard or an empty list is not supported: ${formatDestination(destination)}.`;
       throw new JmsError('InvalidDestinationException', refusal);
     }

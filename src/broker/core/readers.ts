@@ -3,9 +3,10 @@ import { type Destination, isTopic } from '../../jms/destination';
 import type { ConsumerKind, DispatchPolicy } from '../../jms/dispatch-policy';
 import { ArrivalCursor, PriorityCursor } from './cursor';
 import { requestDispatch } from './in-flight';
-import { findDestination } from './lookup';
-import type { Backlog, BrokerState, ConsumerState, Reader } from './model';
+import { policyOf } from './lookup';
+import type { Backlog, BrokerState, ConnectionState, ConsumerState, Reader } from './model';
 import { Page } from './page';
+import type { DestinationPolicy } from './policy';
 
 // What a destination's policy makes of a consumer: its prefetch, its order of messages, and its place among the others.
 
@@ -17,11 +18,16 @@ const UNLIMITED: Partial<DispatchPolicy> = {
   pageSize: undefined,
   browseLimit: undefined,
   pendingLimit: undefined,
+  browsesOnlyWaiting: false,
 };
 
-export function dispatchPolicyFor(broker: BrokerState, consumer: ConsumerInfo, name: Destination): DispatchPolicy {
-  const policy = findDestination(broker, name)?.policy ?? broker.policyFor(name);
-  return consumer.connection.own ? { ...policy, ...UNLIMITED } : policy;
+export function dispatchPolicyFor(
+  broker: BrokerState,
+  connection: ConnectionState,
+  name: Destination,
+): DestinationPolicy {
+  const policy = policyOf(broker, name, connection.defaults);
+  return connection.info.own ? { ...policy, ...UNLIMITED } : policy;
 }
 
 /** The prefetch of a consumer that asks for this one. */
@@ -39,8 +45,10 @@ export function attachReader(broker: BrokerState, consumer: ConsumerState, backl
   const { info, subscription } = consumer;
   const { id } = backlog;
   // A wildcard covers only the queues that its user may read.
-  if (id.kind === 'queue' && consumer.connection.rights?.allows('read', id.destination) === false) return;
-  const policy = id.kind === 'queue' ? dispatchPolicyFor(broker, info, id.destination) : consumer.policy;
+  const byWildcard = id.kind === 'queue' && id.destination.name !== info.destination.name;
+  if (byWildcard && consumer.connection.rights?.allows('read', id.destination) === false) return;
+  let policy = id.kind === 'queue' ? dispatchPolicyFor(broker, consumer.connection, id.destination) : consumer.policy;
+  if (backlog.options.exclusive && !info.connection.own) policy = { ...policy, allExclusive: true };
   // A subscription to several topics has one order for them all.
   const policies = [policy, ...(subscription?.topics.map((topic) => topic.policy) ?? [])];
   const prioritized = info.prioritized ?? policies.some((each) => each.prioritized.includes(kindOf(info)));

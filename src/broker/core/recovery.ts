@@ -34,7 +34,7 @@ export function recover(broker: BrokerState, stored: StoredState): void {
 function define(broker: BrokerState, { id, definition }: StoredBacklog): Backlog | undefined {
   switch (definition.kind) {
     case 'destination':
-      return addDestination(broker, definition.destination, id).backlog;
+      return addDestination(broker, definition, id).backlog;
     case 'durable':
       return addDurable(broker, id, definition).backlog;
     case 'scheduler':

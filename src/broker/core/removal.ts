@@ -1,17 +1,17 @@
 import type { Failure } from '../../jms/broker-events';
 import type { BacklogId } from '../../jms/broker-state';
-import { asDeadLetter } from '../../jms/dead-letter';
-import { type Destination, sameDestination } from '../../jms/destination';
+import { asDeadLetter, asDeadLetterWithOrigin } from '../../jms/dead-letter';
+import { type Destination, formatDestination, sameDestination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
 import { isExpired, type Message } from '../../jms/message';
-import { asRedeliveryJob, redeliveryDelay } from '../../jms/redelivery';
+import { asDelayedRedelivery, asRedeliveryJob, delayAfter, redeliveryDelay } from '../../jms/redelivery';
 import { bySource, type DeadLetterRule } from '../../jms/routing-policy';
 import { formatNumber } from '../../jms/wording';
 import { type Change, remove, submit } from './change';
 import { ensureRoutable } from './destinations';
-import { leaveConsumer, requeue } from './in-flight';
+import { isPurged, leaveConsumer, requeue } from './in-flight';
 import type { Done } from './journal';
-import { findDestination } from './lookup';
+import { addressOf, findDestination, findTarget, policyOf } from './lookup';
 import type { BrokerState, Delivery } from './model';
 import type { DestinationPolicy } from './policy';
 import { passesOn, toScheduler } from './routing';
@@ -31,15 +31,13 @@ export function consume(broker: BrokerState, deliveries: Delivery[], done: Done)
  * letter or nothing. `rejection` is the text of the consumer's exception; without one the message has expired.
  */
 export function deadLetter(broker: BrokerState, delivery: Delivery, rejection?: string, done: Done = () => {}): void {
-  removeFailed(broker, delivery, done, (message) =>
-    rejection === undefined
-      ? { outcome: 'expired', cause: `java.lang.Throwable: Message Expired. Expiration:${message.expiration}` }
-      : { outcome: 'rejected', cause: bestCause(broker, delivery, rejection) },
-  );
-}
-
-function bestCause({ gates }: BrokerState, { info }: Delivery, rejection: string): string {
-  return gates.reduce((cause, gate) => gate.rejection?.(info, cause) ?? cause, rejection);
+  removeFailed(broker, delivery, done, (message) => {
+    const reason: Reason =
+      rejection === undefined
+        ? { outcome: 'expired', cause: `java.lang.Throwable: Message Expired. Expiration:${message.expiration}` }
+        : { outcome: 'rejected', cause: rejection };
+    return redeliveryOf(broker, delivery, message, reason) ?? deadLetterOf(broker, delivery, message, reason);
+  });
 }
 
 /** Removes a message that a slow subscriber has no room for. `reason` completes "The message was discarded, since …". */
@@ -51,17 +49,25 @@ export function discard(broker: BrokerState, delivery: Delivery, reason: string)
     broker,
     delivery,
     () => {},
-    () => ({ outcome: 'discarded', cause, explanation }),
+    (message) => deadLetterOf(broker, delivery, message, { outcome: 'discarded', cause, explanation }),
   );
+}
+
+/** Like `discard`, but the message never becomes a dead letter. */
+export function drop(broker: BrokerState, delivery: Delivery, message: Message, reason: string): void {
+  const explanation = `was discarded, since ${reason}`;
+  const outcome = { outcome: 'discarded', message, cause: reason, explanation, movedTo: undefined } as const;
+  submit(broker, { removals: [delivery], outcome }, (error) => error && requeueLater(broker, [delivery], error));
 }
 
 type Reason = Pick<Failure, 'outcome' | 'cause' | 'explanation'>;
 
+/** Removes a message in one write with what `changeOf` makes of it. */
 function removeFailed(
   broker: BrokerState,
   delivery: Delivery,
   done: Done,
-  reasonOf: (message: Message) => Reason,
+  changeOf: (message: Message) => Change,
 ): void {
   leaveConsumer(broker, delivery);
   const finish: Done = (error) => {
@@ -71,9 +77,7 @@ function removeFailed(
   try {
     const message = delivery.backlog.load(delivery.info.key);
     if (!message) return done();
-    const reason = reasonOf(message);
-    const change = redeliveryOf(broker, delivery, message, reason) ?? deadLetterOf(broker, delivery, message, reason);
-    submit(broker, { ...change, removals: [delivery] }, finish);
+    submit(broker, { ...changeOf(message), removals: [delivery] }, finish);
   } catch (error) {
     finish(error as Error);
   }
@@ -82,7 +86,7 @@ function removeFailed(
 /** Undefined unless the policy has the message delivered again. As in ActiveMQ, a non-durable subscriber's is not. */
 function redeliveryOf(broker: BrokerState, delivery: Delivery, message: Message, reason: Reason): Change | undefined {
   const { backlog, info } = delivery;
-  const rule = policyOf(broker, delivery).redelivery;
+  const rule = consumerPolicy(broker, delivery).redelivery;
   const now = broker.clock.now();
   if (!rule || reason.outcome !== 'rejected' || backlog.id.kind === 'subscriber' || isExpired(message, now)) return;
   const rejected = backlog.asRedelivered(info.key, message);
@@ -100,34 +104,55 @@ function redeliveryOf(broker: BrokerState, delivery: Delivery, message: Message,
 
 function deadLetterOf(broker: BrokerState, delivery: Delivery, message: Message, reason: Reason): Change {
   const { id } = delivery.backlog;
-  const policy = policyOf(broker, delivery);
+  const failedAt = destinationOf(delivery);
   const now = broker.clock.now();
   const hasExpired = reason.outcome === 'expired' || isExpired(message, now);
+  // A message can expire with no consumer, so its sender's defaults decide where it goes then.
+  const policy = hasExpired
+    ? policyOf(broker, failedAt, broker.defaultsOfSender?.(message))
+    : consumerPolicy(broker, delivery);
   const rule = hasExpired ? policy.expired : policy.rejected;
   if (id.kind === 'subscriber' && !rule.nonDurable && reason.outcome !== 'discarded') {
     return { outcome: { ...reason, message, movedTo: undefined } };
   }
 
-  const failedAt = destinationOf(delivery);
   const target = targetOf(rule, id);
-  const isKept = target && (message.persistent || rule.nonPersistent) && !sameDestination(target, failedAt);
-  const movedTo = isKept ? ensureRoutable(broker, target).destination : undefined;
+  const failedInTarget = target !== undefined && sameDestination(target, failedAt);
+  // With Artemis's marks, a dead letter that fails again goes to the end of its queue.
+  const staysInTarget = failedInTarget && rule.marksOrigin && !hasExpired;
+  const isKept = target && (message.persistent || rule.nonPersistent) && (!failedInTarget || staysInTarget);
+  const isMissing = isKept && rule.onlyIfExists && !findTarget(broker, target);
+  const targets = isKept ? [isMissing ? [] : target, rule.alsoTo ?? []].flat() : [];
+  const [movedTo] = targets.map((each) => ensureRoutable(broker, each).destination);
   const exhausted = reason.outcome === 'rejected' && !hasExpired ? policy.redelivery : undefined;
   const clauses = [
     reason.explanation,
     exhausted && `has had all redeliveries that ${exhausted.source} allows (${exhausted.maxRedeliveries})`,
-    explainRule(rule, message, movedTo),
+    isMissing && !movedTo
+      ? `was dropped, since ${formatDestination(target)} does not exist`
+      : explainRule(rule, message, movedTo),
   ];
   const outcome = { ...reason, message, movedTo, explanation: clauses.filter(Boolean).join('; it ') || undefined };
   if (!movedTo) return { outcome };
+  if (staysInTarget) {
+    const routes = [{ state: findDestination(broker, failedAt), backlogs: [delivery.backlog] }];
+    return { sends: [{ ...message, redeliveries: 0 }], route: () => routes, origin: 'dead-letter', outcome };
+  }
 
+  const lettering = { to: movedTo, from: id, expiration: rule.timeToLiveMs && now + rule.timeToLiveMs };
+  if (rule.marksOrigin) {
+    const address = { kind: message.destination.kind, name: addressOf(broker, message.destination) };
+    const from = id.kind === 'queue' ? { ...address, kind: 'queue' as const } : address;
+    const sends = targets.map((to) =>
+      asDeadLetterWithOrigin(message, { ...lettering, to }, from, hasExpired ? now : undefined),
+    );
+    return { sends, origin: 'dead-letter', outcome };
+  }
   const state = findDestination(broker, failedAt);
-  const wasRouted = (state && passesOn(state)) || !sameDestination(failedAt, message.destination);
+  const wasRouted = (state && passesOn(broker, state)) || !sameDestination(failedAt, message.destination);
   const deadLetter = asDeadLetter(message, {
-    to: movedTo,
+    ...lettering,
     cause: reason.cause,
-    from: id,
-    expiration: rule.timeToLiveMs && now + rule.timeToLiveMs,
     // A durable subscription's dead letter names the subscription instead.
     failedAt: wasRouted && id.kind !== 'durable' ? failedAt : undefined,
   });
@@ -156,17 +181,39 @@ function destinationOf({ backlog: { id }, info }: Delivery): Destination {
   return id.kind === 'queue' ? id.destination : info.destination;
 }
 
-function policyOf(broker: BrokerState, delivery: Delivery): DestinationPolicy {
-  const destination = destinationOf(delivery);
-  return findDestination(broker, destination)?.policy ?? broker.policyFor(destination);
+/** The policy of the message's destination, for the client that the message was dispatched to. */
+function consumerPolicy(broker: BrokerState, delivery: Delivery): DestinationPolicy {
+  return policyOf(broker, destinationOf(delivery), delivery.consumer?.connection.defaults);
 }
 
-/** Requeues a consumer's message. Where the broker redelivers, one that has had its last delivery is rejected instead. */
+/**
+ * Requeues a consumer's message. Where the broker redelivers, one that has had its last delivery is rejected instead,
+ * and with a redelivery delay any other waits in the scheduler first.
+ */
 export function redeliver(broker: BrokerState, delivery: Delivery, seen: boolean, cause: string): void {
-  const count = delivery.info.requeues + 1;
-  const last = seen && delivery.consumer?.redelivery === 'broker' && count >= policyOf(broker, delivery).maxDeliveries;
-  if (!last) return requeue(broker, delivery, seen, cause);
-  deadLetter(broker, delivery, `java.lang.Throwable: Delivery[${count}] exceeds redelivery policy limit`);
+  const { backlog, info, consumer } = delivery;
+  if (!seen || consumer?.redelivery !== 'broker' || isPurged(delivery)) return requeue(broker, delivery, seen, cause);
+  const { maxDeliveries, redeliveryDelay } = consumerPolicy(broker, delivery);
+  const deliveries = delivery.earlierDeliveries + info.requeues + 1;
+  if (deliveries >= maxDeliveries) {
+    return deadLetter(broker, delivery, `java.lang.Throwable: Delivery[${deliveries}] exceeds redelivery policy limit`);
+  }
+  const delay = redeliveryDelay ? delayAfter(deliveries, redeliveryDelay, Math.random) : 0;
+  if (delay <= 0) return requeue(broker, delivery, seen, cause);
+
+  const redeliverAt = broker.clock.now() + delay;
+  const explanation = `waits ${formatNumber(delay)} ms for delivery ${deliveries + 1}${bySource(redeliveryDelay!.source)}`;
+  const routes = [toScheduler(broker, redeliverAt)];
+  removeFailed(
+    broker,
+    delivery,
+    () => {},
+    (message) => ({
+      sends: [asDelayedRedelivery(message, backlog.id, deliveries)],
+      route: () => routes,
+      outcome: { outcome: 'rejected', cause, message, movedTo: undefined, redeliverAt, explanation },
+    }),
+  );
 }
 
 /** The removal did not reach the disk, so the messages are still in their backlog and must be delivered again. */

@@ -1,18 +1,31 @@
+import type { BacklogId } from '../../jms/broker-state';
 import { failedDestinationOf } from '../../jms/dead-letter';
 import {
   type Destination,
   formatDestination,
   isComposite,
   isTopic,
+  matchesAddress,
   matchesWildcard,
   membersOf,
   sameDestination,
 } from '../../jms/destination';
+import { JmsError } from '../../jms/errors';
 import { type Message, redirect } from '../../jms/message';
-import { bySource, type Routing, type VirtualTopic } from '../../jms/routing-policy';
-import { asJob, firstDue, requestedSchedule, type Schedule, withDueAsExpiration } from '../../jms/schedule';
-import { findDestination, subscriptionsOf } from './lookup';
-import type { Backlog, BrokerState, Delivery, DestinationState } from './model';
+import { originMarks } from '../../jms/origin';
+import { withProperties } from '../../jms/properties';
+import { bySource, type ExpiryDelay, type Routing, type VirtualTopic } from '../../jms/routing-policy';
+import {
+  asDelayedJob,
+  asJob,
+  deliveryTimeOf,
+  firstDue,
+  requestedSchedule,
+  type Schedule,
+  withDueAsExpiration,
+} from '../../jms/schedule';
+import { addressOf, findBacklog, findTarget, subscriptionsOf } from './lookup';
+import type { Backlog, BrokerState, Delivery, DestinationState, Subscription } from './model';
 
 /** One destination that a message arrives at. It does not keep the message, so a large commit need not keep them all. */
 export interface Route {
@@ -27,13 +40,32 @@ export interface Route {
   readonly routing?: Routing | undefined;
 }
 
-/** Where a message goes at this moment. Changes nothing. */
+/** Where a message goes at this moment. Changes nothing but whose turn it is among the queues of an address. */
 export function routesOf(broker: BrokerState, message: Message): Route[] {
   const schedule = scheduleOf(broker, message);
   if (schedule) return [toScheduler(broker, firstDue(schedule, broker.clock.now()), asJob)];
+  const deliveryTime = deliveryTimeOf(message);
+  if (deliveryTime === undefined || deliveryTime <= broker.clock.now()) return routesNow(broker, message);
+  if (!isTopic(message.destination)) return [toScheduler(broker, deliveryTime, delaying([]))];
+  // JMS gives a delayed message to the subscriptions that exist when it is sent.
+  const routes = routesNow(broker, message);
+  const backlogs = routes.flatMap((route) => route.backlogs.map(({ id }) => id));
+  if (backlogs.length === 0) return routes;
+  return [toScheduler(broker, deliveryTime, delaying(backlogs.filter(({ kind }) => kind !== 'queue')))];
+}
+
+/** Where a delayed message goes when it is due: to queues, and to those subscriptions that it was published to. */
+export function routesAfterDelay(broker: BrokerState, message: Message, subscriptions: BacklogId[]): Route[] {
+  const publishedTo = new Set(subscriptions.map((id) => findBacklog(broker, id)));
+  const isTarget = (backlog: Backlog): boolean =>
+    backlog.id.kind === 'queue' || !isTopic(message.destination) || publishedTo.has(backlog);
+  return routesNow(broker, message).map((route) => ({ ...route, backlogs: route.backlogs.filter(isTarget) }));
+}
+
+function routesNow(broker: BrokerState, message: Message): Route[] {
   if (!isComposite(message.destination)) return routesTo(broker, message, undefined);
   return membersOf(message.destination).flatMap((member) =>
-    routesTo(broker, redirect(message, member), redirection(member, undefined)),
+    routesTo(broker, redirect(message, member), redirection(member)),
   );
 }
 
@@ -42,14 +74,27 @@ export function scheduleOf({ features }: BrokerState, message: Message): Schedul
   return features?.schedulerSupport === false ? undefined : requestedSchedule(message);
 }
 
-/** A dead letter that goes back to where it failed is not passed on from there, since the first send did that. */
+/**
+ * Where a message goes that a user moves. A dead letter that goes back to where it failed is not passed on from there,
+ * since the first send did that. A queue's selector does not drop it.
+ */
 export function routesOfReplacement(broker: BrokerState, sent: Message, { backlog, info }: Delivery): Route[] {
-  const state = findDestination(broker, sent.destination);
-  const replaced = state && passesOn(state) ? backlog.load(info.key) : undefined;
+  const state = findTarget(broker, sent.destination);
+  const replaced = state && passesOn(broker, state) ? backlog.load(info.key) : undefined;
   const failedAt = replaced && failedDestinationOf(replaced);
-  const isRetry = failedAt && sameDestination(failedAt, sent.destination);
-  if (!isRetry || state!.policy.forwarding?.keeps === 'never') return routesOf(broker, sent);
-  return [{ state, backlogs: backlogsAt(broker, sent, state) }];
+  const isRetry =
+    failedAt && sameDestination(failedAt, sent.destination) && state!.policy.forwarding?.keeps !== 'never';
+  if (isRetry || state?.selector) {
+    if (state!.backlog || isTopic(sent.destination)) return [{ state, backlogs: backlogsAt(broker, sent, state) }];
+  }
+  const routes = routesOf(broker, sent);
+  if (state && !state.backlog && !isTopic(sent.destination) && routes.every(({ backlogs }) => backlogs.length === 0)) {
+    throw new JmsError(
+      'InvalidDestinationException',
+      `No queue at the address ${sent.destination.name} selects the message.`,
+    );
+  }
+  return routes;
 }
 
 /** `makeJob` is for a message that is not yet a job. */
@@ -61,17 +106,37 @@ export function toScheduler({ scheduled }: BrokerState, due: number, makeJob = (
   return { state: undefined, backlogs: [scheduled], due, copy };
 }
 
-/** Whether the destination is a composite one or a virtual topic. */
-export function passesOn({ policy }: DestinationState): boolean {
-  return policy.forwarding !== undefined || policy.virtualTopics.length > 0;
+/** Whether a message to this destination can go anywhere but to its own backlog or subscriptions. */
+export function passesOn(broker: BrokerState, { destination, policy, selector }: DestinationState): boolean {
+  if (policy.forwarding || policy.virtualTopics.length > 0 || policy.unrouted || selector) return true;
+  if (broker.wildcardQueues.size + broker.addresses.size === 0 || destination.kind !== 'queue') return false;
+  return broker.addresses.has(destination.name) || wildcardQueuesOf(broker, destination).length > 0;
+}
+
+function wildcardQueuesOf(broker: BrokerState, destination: Destination): DestinationState[] {
+  const asAddress = (name: Destination): Destination => ({ kind: name.kind, name: addressOf(broker, name) });
+  return [...broker.wildcardQueues].filter((each) =>
+    matchesAddress(asAddress(each.destination), asAddress(destination)),
+  );
 }
 
 function routesTo(broker: BrokerState, message: Message, copy: Route['copy']): Route[] {
-  const state = findDestination(broker, message.destination);
-  if (!state || !passesOn(state)) return [{ state, backlogs: backlogsAt(broker, message, state), copy }];
+  const state = findTarget(broker, message.destination);
+  if (!state || !passesOn(broker, state)) return [routeTo(broker, message, state, copy)];
   const walk: Walk = { routes: [], places: new Map(), path: new Set() };
   follow(broker, walk, state, message, copy);
   return walk.routes;
+}
+
+function routeTo(
+  broker: BrokerState,
+  message: Message,
+  state: DestinationState | undefined,
+  copy: Route['copy'],
+): Route {
+  const delay = state?.policy.expiryDelay;
+  const arriving = delay ? chain(copy, expiring(delay, broker.clock.now())) : copy;
+  return { state, backlogs: backlogsAt(broker, message, state), copy: arriving };
 }
 
 /** A queue's backlog, or those of the topic's subscriptions that take the message. */
@@ -79,14 +144,20 @@ function backlogsAt(broker: BrokerState, message: Message, state: DestinationSta
   if (state?.backlog) return [state.backlog];
   const backlogs: Backlog[] = [];
   if (!isTopic(message.destination)) return backlogs;
-  for (const { noLocal, connectionId, selector, backlog } of subscriptionsOf(broker, message.destination, state)) {
-    if (noLocal && connectionId === message.id.producerId.connectionId) continue;
+  for (const subscription of subscriptionsOf(broker, message.destination, state)) {
+    const { noLocal, selector, backlog } = subscription;
+    if (noLocal && isLocal(broker, subscription, message)) continue;
     if (!selector || selector.matches(message)) backlogs.push(backlog);
   }
   return backlogs;
 }
 
-/** One message's way through composite destinations and virtual topics. */
+function isLocal(broker: BrokerState, { connectionId, localClientId }: Subscription, { id }: Message): boolean {
+  const sender = id.producerId.connectionId;
+  return localClientId ? broker.connections.get(sender)?.info.clientId === localClientId : connectionId === sender;
+}
+
+/** One message's way through composite destinations, virtual topics and addresses. */
 interface Walk {
   routes: Route[];
   /** The index in `routes` of each destination that the message has reached. */
@@ -106,45 +177,66 @@ function follow(broker: BrokerState, walk: Walk, state: DestinationState, messag
     const { routing, ...route } = routes[reached]!;
     if (!path.has(state) || !routing?.bypassed) return;
     const explanation = `${routing.explanation}, which leads back here, so it stays here`;
-    const backlogs = backlogsAt(broker, message, state);
-    routes[reached] = { ...route, backlogs, routing: { ...routing, bypassed: false, explanation } };
+    const keeper = state.backlog || isTopic(state.destination) ? state : nextQueueAt(broker, state, message);
+    const backlogs = keeper ? backlogsAt(broker, message, keeper) : [];
+    routes[reached] = { ...route, state: keeper, backlogs, routing: { ...routing, bypassed: false, explanation } };
     return;
   }
   places.set(state, routes.length);
-  const { targets, routing } = passesOn(state) ? decide(broker, state, message) : NOT_PASSED_ON;
-  routes.push({ state, backlogs: routing?.bypassed ? [] : backlogsAt(broker, message, state), copy, routing });
-  path.add(state);
-  for (const { target, renames } of targets) {
-    if (!renames) follow(broker, walk, target, message, copy);
-    else follow(broker, walk, target, redirect(message, target.destination), redirection(target.destination, copy));
+  const { targets, queues, routing } = passesOn(broker, state) ? decide(broker, state, message) : NOT_PASSED_ON;
+  routes.push({
+    ...(routing?.bypassed ? { state, backlogs: [], copy } : routeTo(broker, message, state, copy)),
+    routing,
+  });
+  for (const queue of queues) {
+    if (routes[places.get(queue) ?? -1]?.backlogs.length) continue;
+    places.set(queue, routes.length);
+    routes.push(routeTo(broker, message, queue, copy));
   }
+  path.add(state);
+  for (const { target, change } of targets)
+    follow(broker, walk, target, change?.(message) ?? message, chain(copy, change));
   path.delete(state);
 }
 
 interface Decision {
-  /** `renames`: the copy's JMSDestination is the target. */
-  targets: { target: DestinationState; renames: boolean }[];
+  /** `change` makes the copy for a target, if it differs. A target applies its own rules to it. */
+  targets: { target: DestinationState; change: Route['copy'] }[];
+  /** These queues take the message as it is, and do not pass it on. */
+  queues: DestinationState[];
   routing: Routing | undefined;
 }
 
-const NOT_PASSED_ON: Decision = { targets: [], routing: undefined };
+const NOT_PASSED_ON: Decision = { targets: [], queues: [], routing: undefined };
 
-/** Applies the rules of one composite destination or virtual topic to a message. */
+/** Applies the rules of one destination to a message. */
 function decide(broker: BrokerState, state: DestinationState, message: Message): Decision {
-  const { forwarding } = state.policy;
-  const targets: Decision['targets'] = [];
+  const { forwarding, unrouted } = state.policy;
   const clauses = new Clauses();
-  for (const { to, selector, source } of forwarding?.forwards ?? []) {
-    const target = findDestination(broker, to);
-    if (selector?.matches(message) === false) {
-      clauses.add('was not forwarded to', to, `, since it does not match the selector "${selector.text}" of ${source}`);
-    } else if (target) {
-      targets.push({ target, renames: true });
-      clauses.add('was forwarded to', to, bySource(source));
+  const { targets, keeps } = forward(broker, state, message, clauses);
+  const queues: DestinationState[] = [];
+  let bypassed = !keeps;
+
+  if (keeps && state.destination.kind === 'queue') {
+    const next = nextQueueAt(broker, state, message);
+    bypassed = next !== state;
+    if (!next) clauses.add('was not put in a queue of', state.destination, ', since it matches the selector of none');
+    if (next && bypassed) {
+      queues.push(next);
+      clauses.add('went to', next.destination, ', whose turn it was among the queues at this address');
+    }
+    for (const queue of wildcardQueuesOf(broker, state.destination)) {
+      if (queue === next || queue.selector?.matches(message) === false) continue;
+      queues.push(queue);
+      clauses.add('was copied to', queue.destination, ', whose wildcard matches');
     }
   }
-  const keeps = forwarding?.keeps ?? 'always';
-  const bypassed = keeps === 'never' || (keeps === 'unmatched' && targets.length > 0);
+  const isUnrouted = keeps && isTopic(state.destination) && state.subscriptions.length + targets.length === 0;
+  const fallback = isUnrouted && unrouted?.to && findTarget(broker, unrouted.to);
+  if (fallback) {
+    targets.push({ target: fallback, change: diversion(state.destination, fallback.destination, undefined) });
+    clauses.add('had no subscription, so it was sent to', fallback.destination, bySource(unrouted.source));
+  }
 
   const feeds = feedsOf(broker, state);
   for (const { queue, rule } of feeds) {
@@ -155,13 +247,58 @@ function decide(broker: BrokerState, state: DestinationState, message: Message):
       const why = `, since no open consumer there selects it and ${source} is selectorAware`;
       clauses.add('was not copied to', queue.destination, why);
     } else {
-      targets.push({ target: queue, renames: setOriginalDestination });
+      targets.push({ target: queue, change: setOriginalDestination ? redirection(queue.destination) : undefined });
       if (source) clauses.add('was copied to', queue.destination, bySource(source));
     }
   }
-  if (!forwarding && feeds.length === 0) return NOT_PASSED_ON;
   const explanation = clauses.text() ?? (forwarding && `was forwarded nowhere${bySource(forwarding.source)}`);
-  return { targets, routing: { explanation, bypassed, copies: targets.length } };
+  if (explanation === undefined && feeds.length === 0) return NOT_PASSED_ON;
+  return { targets, queues, routing: { explanation, bypassed, copies: targets.length + queues.length } };
+}
+
+/** Applies a destination's forwards. `keeps` is whether the destination itself gets the message too. */
+function forward(
+  broker: BrokerState,
+  { destination, policy: { forwarding } }: DestinationState,
+  message: Message,
+  clauses: Clauses,
+): { targets: Decision['targets']; keeps: boolean } {
+  const targets: Decision['targets'] = [];
+  if (!forwarding) return { targets, keeps: true };
+  const matching = forwarding.forwards.filter(({ selector }) => selector?.matches(message) !== false);
+  const isDiverted = matching.some(({ divert }) => divert?.exclusive);
+  /** A divert that is not exclusive only copies, so it never takes the message from its destination. */
+  let taken = false;
+  for (const each of forwarding.forwards) {
+    const { to, selector, divert, source } = each;
+    const target = findTarget(broker, to);
+    if (!matching.includes(each)) {
+      clauses.add(
+        'was not forwarded to',
+        to,
+        `, since it does not match the selector "${selector!.text}" of ${source}`,
+      );
+    } else if (isDiverted && !divert?.exclusive) {
+      clauses.add('was not forwarded to', to, ', since an exclusive divert took it');
+    } else if (target) {
+      targets.push({ target, change: divert ? diversion(destination, to, divert.name) : redirection(to) });
+      clauses.add('was forwarded to', to, bySource(source));
+      taken ||= divert?.exclusive !== false;
+    } else if (each.onlyIfExists) {
+      clauses.add('was not forwarded to', to, `, since that target of ${source} does not exist`);
+      taken ||= divert?.exclusive === true;
+    }
+  }
+  return { targets, keeps: forwarding.keeps === 'always' || (forwarding.keeps === 'unmatched' && !taken) };
+}
+
+/** Of the queues at this name's address that select the message, the one whose turn it is. */
+function nextQueueAt(broker: BrokerState, state: DestinationState, message: Message): DestinationState | undefined {
+  const address = broker.addresses.get(state.destination.name);
+  const queues = [state, ...(address?.queues ?? [])].filter(
+    ({ backlog, selector }) => backlog && selector?.matches(message) !== false,
+  );
+  return queues[address ? address.turn++ % queues.length : 0];
 }
 
 const NAMES_IN_A_CLAUSE = 5;
@@ -187,14 +324,14 @@ class Clauses {
 
 /** How many backlogs a message to this destination can arrive at, whatever the selectors. */
 export function mostCopies(broker: BrokerState, destination: Destination): number {
-  const first = findDestination(broker, destination);
+  const first = findTarget(broker, destination);
   if (!first) return (isTopic(destination) && subscriptionsOf(broker, destination, first).length) || 1;
   const reached = new Set([first]);
   let copies = 0;
   for (const state of reached) {
-    copies += state.subscriptions.length || 1;
+    copies += (state.subscriptions.length || 1) + wildcardQueuesOf(broker, state.destination).length;
     for (const { queue } of feedsOf(broker, state)) reached.add(queue);
-    for (const { to } of state.policy.forwarding?.forwards ?? []) reached.add(findDestination(broker, to) ?? first);
+    for (const { to } of state.policy.forwarding?.forwards ?? []) reached.add(findTarget(broker, to) ?? first);
   }
   return copies;
 }
@@ -204,7 +341,8 @@ export function reusingRoutes(broker: BrokerState): (message: Message) => Route[
   const lastByName = new Map<string, Route[]>();
   const same = (a: Route, b: Route): boolean =>
     a.state === b.state &&
-    a.due === b.due &&
+    a.due === undefined &&
+    b.due === undefined &&
     a.routing?.explanation === b.routing?.explanation &&
     a.backlogs.length === b.backlogs.length &&
     a.backlogs.every((backlog, i) => backlog === b.backlogs[i]);
@@ -233,7 +371,35 @@ export function feedsOf(
   return feeds;
 }
 
-/** A function of its own, so that the closure cannot keep a message alive. */
-function redirection(to: Destination, before: Route['copy']): Route['copy'] {
-  return (sent) => redirect(before ? before(sent) : sent, to);
+// The following are functions of their own, so that their closures cannot keep a message alive.
+
+type Copy = (message: Message) => Message;
+
+function chain(first: Route['copy'], second: Route['copy']): Route['copy'] {
+  return first && second ? (sent) => second(first(sent)) : (first ?? second);
+}
+
+function redirection(to: Destination): Copy {
+  return (message) => redirect(message, to);
+}
+
+function diversion(from: Destination, to: Destination, divertName: string | undefined): Copy {
+  return (message) => withProperties(redirect(message, to), originMarks(message, from, divertName));
+}
+
+function delaying(subscriptions: BacklogId[]): Copy {
+  return (message) => asDelayedJob(message, subscriptions);
+}
+
+function expiring(delay: ExpiryDelay | 'never', now: number): Copy {
+  return (message) => {
+    if (delay === 'never') return { ...message, expiration: 0 };
+    const { defaultMs, minMs, maxMs } = delay;
+    const left = message.expiration > 0 ? Number(message.expiration) - now : Infinity;
+    const lifetime =
+      left === Infinity && defaultMs !== undefined
+        ? defaultMs
+        : Math.min(maxMs, minMs > 0 ? Math.max(minMs, left) : left);
+    return lifetime === left ? message : { ...message, expiration: now + lifetime };
+  };
 }

@@ -3,15 +3,15 @@ import { type Cancel, Slice, SLICE_MESSAGES } from '../../jms/clock';
 import { isTemporary, membersOf } from '../../jms/destination';
 import { type Message, payloadSize } from '../../jms/message';
 import { asRedelivered, redeliveryTargetOf } from '../../jms/redelivery';
-import { runJob, withOwnExpiration } from '../../jms/schedule';
+import { delayedFor, runJob, withOwnExpiration } from '../../jms/schedule';
 import { newMessageId, submit } from './change';
-import { ensureRoutable } from './destinations';
+import { ensureDestination, ensureRoutable } from './destinations';
 import { emitStoreFailure } from './events';
 import { markInFlight } from './in-flight';
 import { findBacklog, findDestination } from './lookup';
 import type { BrokerState } from './model';
 import { requeueLater } from './removal';
-import { type Route, routesOf, toScheduler } from './routing';
+import { type Route, routesAfterDelay, routesOf, toScheduler } from './routing';
 import { type Deadline, RETRY_AFTER_MS } from './store';
 
 // A job is a message in the `scheduled` backlog whose deadline is when it is next due.
@@ -21,8 +21,6 @@ const JOBS_PER_SLICE = SLICE_MESSAGES / 4;
 export function startScheduler(broker: BrokerState): void {
   const { scheduled, clock } = broker;
   scheduled.storedEarlier = broker.storedEarlier;
-  // The jobs of an earlier run stay stored, until a run has a scheduler again.
-  if (broker.features?.schedulerSupport === false) return;
   let timer: { due: number; cancel: Cancel } | undefined;
 
   const arm = (due: number): void => {
@@ -31,25 +29,28 @@ export function startScheduler(broker: BrokerState): void {
     timer = { due, cancel: clock.after(Math.max(0, due - clock.now()), run) };
   };
 
-  /** The last job that found no room. The jobs behind it still run, since consuming their messages makes room. */
-  let blocked: Deadline | undefined;
+  /** The last job that is held or found no room. The jobs behind it still run, since consuming their messages makes room. */
+  let passed: Deadline | undefined;
+  let blocked = false;
 
   const run = (): void => {
     timer = undefined;
     try {
       broker.journal.flush();
       const slice = new Slice(clock, JOBS_PER_SLICE);
-      for (const row of scheduled.deadlines(blocked ?? { key: 0, deadline: 0 }, JOBS_PER_SLICE)) {
+      for (const row of scheduled.deadlines(passed ?? { key: 0, deadline: 0 }, JOBS_PER_SLICE)) {
         if (row.deadline > clock.now()) {
           arm(row.deadline);
           break;
         }
         const job = scheduled.inFlight.has(row.key) ? undefined : scheduled.load(row.key);
         try {
-          if (job) fire(broker, row.key, job);
+          if (job && isHeld(broker, job)) passed = row;
+          else if (job) fire(broker, row.key, job);
         } catch (error) {
           if (!blocked) emitStoreFailure(broker, error);
-          blocked = row;
+          blocked = true;
+          passed = row;
         }
         if (slice.spend(job?.content?.length ?? 0)) return arm(clock.now());
       }
@@ -58,7 +59,8 @@ export function startScheduler(broker: BrokerState): void {
       emitStoreFailure(broker, error);
       arm(clock.now() + RETRY_AFTER_MS);
     }
-    blocked = undefined;
+    passed = undefined;
+    blocked = false;
   };
 
   broker.listeners.add(['scheduled', 'requeued', 'released'], (event) => {
@@ -66,6 +68,11 @@ export function startScheduler(broker: BrokerState): void {
     else if (event.delivery.backlog === scheduled.id) arm(clock.now());
   });
   if (scheduled.size > 0) arm(clock.now());
+}
+
+/** With the scheduler off, the scheduled messages of an earlier run stay stored. A delivery delay is JMS's own, and works. */
+export function isHeld({ features }: BrokerState, job: Message): boolean {
+  return features?.schedulerSupport === false && !delayedFor(job);
 }
 
 /** Delivers a job and schedules its next time, in one commit. `dueAt` differs from the present when a test advances the time. */
@@ -85,8 +92,11 @@ export function fire(broker: BrokerState, key: number, waiting: Message, dueAt =
   }
   for (const member of membersOf(job.destination)) if (!isTemporary(member)) ensureRoutable(broker, member);
   const removals = [markInFlight(broker, broker.scheduled, key, job)];
-  const route = (message: Message) =>
-    nextJobs.has(message) ? [toScheduler(broker, nextJobs.get(message)!)] : routesOf(broker, message);
+  const subscriptions = delayedFor(job);
+  const route = (message: Message): Route[] => {
+    if (subscriptions) return routesAfterDelay(broker, message, subscriptions);
+    return nextJobs.has(message) ? [toScheduler(broker, nextJobs.get(message)!)] : routesOf(broker, message);
+  };
   submit(broker, { sends: [...delivered, ...nextJobs.keys()], route, limited, removals }, (error) => {
     if (error) requeueLater(broker, removals, error);
   });
@@ -95,7 +105,9 @@ export function fire(broker: BrokerState, key: number, waiting: Message, dueAt =
 /** Returns a rejected message to the queue or subscription that it failed in. Nobody else gets it again. */
 function fireRedelivery(broker: BrokerState, key: number, job: Message, target: BacklogId): void {
   const state =
-    target.kind === 'queue' ? ensureRoutable(broker, target.destination) : findDestination(broker, job.destination);
+    target.kind === 'queue' && !isTemporary(target.destination)
+      ? ensureDestination(broker, target.destination)
+      : findDestination(broker, job.destination);
   // A subscription that has been removed meanwhile took its messages with it.
   const backlog = findBacklog(broker, target);
   const routes = [backlog ? { state, backlogs: [backlog] } : { state: undefined, backlogs: [] }];

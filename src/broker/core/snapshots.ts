@@ -9,6 +9,7 @@ import type {
 } from '../../jms/broker-state';
 import { formatDestination, sameDestination } from '../../jms/destination';
 import { describeDispatch } from '../../jms/dispatch-policy';
+import { describeQueueOptions, NO_OPTIONS } from '../../jms/queue-options';
 import { describeRouting } from '../../jms/routing-lines';
 import type {
   Backlog,
@@ -53,13 +54,25 @@ const policyLines = new WeakMap<DestinationState, string[]>();
 /** A destination's policy never changes, and every overview asks for its lines. */
 function policyLinesOf(state: DestinationState): string[] {
   let lines = policyLines.get(state);
-  if (!lines) policyLines.set(state, (lines = [...describeRouting(state.policy), ...describeDispatch(state.policy)]));
+  if (lines) return lines;
+  const options = state.backlog?.options ?? NO_OPTIONS;
+  lines = [...describeQueueOptions(options), ...describeRouting(state.policy), ...describeDispatch(state.policy)];
+  policyLines.set(state, lines);
   return lines;
 }
 
-export function durableSnapshot({ clientId, name, topic, selector, backlog }: Durable): DurableSnapshot {
+export function durableSnapshot({ clientId, name, topic, selector, backlog, definition }: Durable): DurableSnapshot {
   const online = backlog.readers.length > 0;
-  return { clientId, name, topic, selector: selector?.text ?? null, online, backlog: backlogSnapshot(backlog) };
+  const shared = definition.shared && { shared: { durable: backlog.durable, consumers: backlog.readers.length } };
+  return {
+    clientId,
+    name,
+    topic,
+    selector: selector?.text ?? null,
+    online,
+    ...shared,
+    backlog: backlogSnapshot(backlog),
+  };
 }
 
 export function consumerSnapshot({ limits }: BrokerState, consumer: ConsumerState): ConsumerSnapshot {
@@ -77,6 +90,7 @@ export function consumerSnapshot({ limits }: BrokerState, consumer: ConsumerStat
     buffered: consumer.prefetch === undefined ? deliveries.size : prefetch - consumer.credit,
     dispatched,
     acknowledged,
+    maxDeliveries: consumer.redelivery === 'broker' ? consumer.policy.maxDeliveries : undefined,
     hasLooked: readers.some(({ cursor }) => cursor.after > 0),
   };
 }

@@ -1,15 +1,24 @@
 import type { DurableDefinition, Xid } from '../../jms/broker-state';
 import type { Destination } from '../../jms/destination';
 import type { Message } from '../../jms/message';
+import type { QueueOptions } from '../../jms/queue-options';
 
 // What the core needs of a disk. Calls block, and throw a JmsError that names the cause.
 
 /** How long the core waits after a failed read or write, so that a failing disk does not cause a busy loop. */
 export const RETRY_AFTER_MS = 1000;
 
+export interface DestinationDefinition {
+  destination: Destination;
+  /** What the client that created a queue asked for. */
+  options?: QueueOptions | undefined;
+  /** Set for a queue whose name is a wildcard, and which gets a copy of what is sent to the queues that match. */
+  addressWildcard?: true | undefined;
+}
+
 /** Something that outlives the broker. Stored messages belong to its id. */
 export type Definition =
-  | { kind: 'destination'; destination: Destination }
+  | ({ kind: 'destination' } & DestinationDefinition)
   | ({ kind: 'durable' } & DurableDefinition)
   | { kind: 'scheduler' }
   /** A prepared transaction, which owns its sends. Without an xid it is already decided, and the next start commits it. */
@@ -85,11 +94,22 @@ export interface Store extends MessageRows {
   /** Without a producer, forgets all of the connection's. The next commit writes this. */
   forgetProducers(connectionId: string, producerId?: string): void;
 
+  readonly recentKeys: RecentKeys;
   /** Messages that do not fit in memory and need not survive a restart. */
   readonly spill: Spill;
   /** Throws if a `limited` message of this size would be refused. */
   checkRoom(bytes: number): void;
   usage(): { stored: number; spilled: number; limit: number };
+}
+
+/** The newest keys of each scope, with a value each. `get` sees the earlier writes of the same commit. */
+export interface RecentKeys {
+  get(scope: string, key: string): string | undefined;
+  /** The scope then forgets all but its newest `kept` keys. */
+  add(scope: string, key: string, value: string, kept: number): void;
+  delete(scope: string, key: string): void;
+  scopes(): string[];
+  clear(scope: string): void;
 }
 
 export interface Spill extends MessageRows {

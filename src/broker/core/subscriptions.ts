@@ -1,26 +1,45 @@
-import type { DurableDefinition } from '../../jms/broker-state';
-import { formatDestination, isAdvisory, isTopic, membersOf } from '../../jms/destination';
+import type { DurableDefinition, SubscriptionDefinition, SubscriptionId } from '../../jms/broker-state';
+import {
+  type Destination,
+  formatDestination,
+  isAddressWildcard,
+  isAdvisory,
+  isTopic,
+  matchesAddress,
+  membersOf,
+} from '../../jms/destination';
 import { describeDurable, JmsError, noSuchDurable } from '../../jms/errors';
 import { isExpired, type Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
+import { checkQueueOptions, NO_OPTIONS } from '../../jms/queue-options';
 import { compileSelector } from '../../jms/selector';
 import { clear, submitNow } from './change';
-import { attachSubscription, ensureNamed, newBacklog } from './destinations';
+import { attachSubscription, ensureNamed, meansAddressWildcard, newBacklog } from './destinations';
 import { emit } from './events';
-import { covers, durableKey, hasPattern, matchingDestinations } from './lookup';
-import type { BrokerState, Durable, Subscription } from './model';
+import { durableKey, findSubscription, hasPattern, listedId, matchingDestinations, subscriptionCovers } from './lookup';
+import type { BrokerState, ConnectionState, Durable, Subscription } from './model';
 import { durableSnapshot } from './snapshots';
 
 export function subscribe(broker: BrokerState, subscription: Subscription): void {
   const rights = broker.connections.get(subscription.connectionId ?? '')?.rights;
-  for (const state of matchingDestinations(broker, subscription.topic)) {
+  const { topic, addressWildcard } = subscription;
+  const topics = addressWildcard
+    ? [...broker.destinations.topic.values()].filter(({ destination }) => matchesAddress(topic, destination))
+    : matchingDestinations(broker, topic);
+  for (const state of topics) {
     // A wildcard covers only the topics that its user may read.
-    if (rights?.allows('read', state.destination) !== false) attachSubscription(subscription, state);
+    if (state.destination.name === topic.name || rights?.allows('read', state.destination) !== false)
+      attachSubscription(subscription, state);
   }
-  if (hasPattern(broker, subscription.topic)) broker.wildcardSubscriptions.add(subscription);
+  if (addressWildcard || hasPattern(broker, topic)) broker.wildcardSubscriptions.add(subscription);
 }
 
 export function unsubscribe(broker: BrokerState, subscription: Subscription, cause: string): void {
+  detach(broker, subscription);
+  clear(broker, subscription.backlog, Infinity, cause);
+}
+
+function detach(broker: BrokerState, subscription: Subscription): void {
   broker.wildcardSubscriptions.delete(subscription);
   for (const state of subscription.topics) {
     state.subscriptions = state.subscriptions.filter((other) => other !== subscription);
@@ -29,7 +48,6 @@ export function unsubscribe(broker: BrokerState, subscription: Subscription, cau
       broker.destinations.topic.delete(state.destination.name);
     }
   }
-  clear(broker, subscription.backlog, Infinity, cause);
 }
 
 /**
@@ -37,7 +55,7 @@ export function unsubscribe(broker: BrokerState, subscription: Subscription, cau
  * that `isNew` first gets the persistent messages that other durable subscriptions still have.
  */
 export function replay(broker: BrokerState, subscription: Subscription, isNew: boolean): void {
-  const { topic, topics, selector, backlog } = subscription;
+  const { topics, selector, backlog } = subscription;
   const others = isNew && backlog.durable ? topics.flatMap((state) => state.subscriptions) : [];
   const sources = [...new Set(others)].filter((other) => other.backlog.durable);
   const copies = broker.store.distinct(sources.map((other) => other.backlog));
@@ -49,7 +67,9 @@ export function replay(broker: BrokerState, subscription: Subscription, isNew: b
   }
   const now = broker.clock.now();
   const isWanted = (message: Message): boolean =>
-    covers(broker, topic, message.destination) && !isExpired(message, now) && (selector?.matches(message) ?? true);
+    subscriptionCovers(broker, subscription, message.destination) &&
+    !isExpired(message, now) &&
+    (selector?.matches(message) ?? true);
   submitNow(broker, {
     sends: { [Symbol.iterator]: earlier },
     route: (message) => (isWanted(message) ? [{ state: undefined, backlogs: [backlog] }] : []),
@@ -57,44 +77,139 @@ export function replay(broker: BrokerState, subscription: Subscription, isNew: b
   });
 }
 
-/** Finds or makes the subscription. As JMS demands, another topic or selector discards the old one's backlog. */
-export function ensureDurable(broker: BrokerState, definition: DurableDefinition): Durable {
-  const { topic, noLocal } = definition;
-  if (!membersOf(topic).every((member) => member.kind === 'topic')) {
+function checkTopic(topic: Destination, durable: boolean): void {
+  if (!membersOf(topic).every((member) => (durable ? member.kind === 'topic' : isTopic(member)))) {
     const what = isTopic(topic) ? 'a temporary topic' : formatDestination(topic);
-    throw new JmsError('InvalidDestinationException', `A durable subscription needs a topic, not ${what}.`);
+    throw new JmsError(
+      'InvalidDestinationException',
+      `A ${durable ? 'durable' : 'shared'} subscription needs a topic, not ${what}.`,
+    );
   }
-  if (membersOf(topic).some(isAdvisory)) {
+  if (durable && membersOf(topic).some(isAdvisory)) {
     throw new JmsError('JMSException', 'Cannot create a durable subscription for an advisory Topic');
   }
+}
+
+function hasTopicAndSelector(old: Durable, { topic, selector, noLocal }: DurableDefinition): boolean {
+  const sameSelector = old.selector?.text === compileSelector(selector ?? '')?.text;
+  return old.topic.name === topic.name && sameSelector && old.noLocal === noLocal;
+}
+
+/** Finds or makes the subscription. As JMS demands, another topic or selector discards the old one's backlog. */
+export function ensureDurable(broker: BrokerState, definition: DurableDefinition): Durable {
+  const { topic } = definition;
+  checkTopic(topic, true);
   const selector = compileSelector(definition.selector ?? '')?.text ?? null;
   broker.journal.flush();
   const old = broker.durables.get(durableKey(definition));
   if (old) refuseIfOnline(old);
-  if (old?.topic.name === topic.name && (old.selector?.text ?? null) === selector && old.noLocal === noLocal)
-    return old;
+  if (old?.backlog.durable && hasTopicAndSelector(old, definition)) return old;
 
-  ensureNamed(broker, topic);
+  if (!definition.addressWildcard) ensureNamed(broker, topic);
   const id = ++broker.lastBacklogId;
   broker.store.atomically(() => {
     if (old) broker.store.undefine(old.backlog.number);
     broker.store.define(id, { kind: 'durable', ...definition, selector });
   });
-  if (old) dropDurable(broker, old, `${formatDestination(topic)}${selector ? ` with selector ${selector}` : ''}`);
+  const replacedBy = `${formatDestination(topic)}${selector ? ` with selector ${selector}` : ''}`;
+  if (old) dropDurable(broker, old, `its subscription was changed to ${replacedBy}`, replacedBy);
   const durable = addDurable(broker, id, { ...definition, selector });
   emit(broker, { type: 'durable-added', durable: durableSnapshot(durable) });
   return durable;
 }
 
-/** Adds the subscription in memory only. */
-export function addDurable(broker: BrokerState, storedAs: number, definition: DurableDefinition): Durable {
-  const { clientId, name, topic, noLocal } = definition;
+function asListed(broker: BrokerState, subscription: SubscriptionDefinition, by?: ConnectionState): DurableDefinition {
+  const { topic, selector, noLocal, shared, options } = subscription;
+  return {
+    ...listedId(subscription),
+    topic,
+    selector,
+    noLocal,
+    noLocalByClientId: true,
+    shared,
+    options: options && checkQueueOptions(options),
+    addressWildcard: by ? meansAddressWildcard(broker, topic, by) : isAddressWildcard(topic),
+  };
+}
+
+/** Creates a subscription that has no consumer yet, unless an equal one exists. */
+export function createSubscription(
+  broker: BrokerState,
+  subscription: SubscriptionDefinition,
+  by?: ConnectionState,
+): void {
+  const { topic, selector, durable } = subscription;
+  const definition = asListed(broker, subscription, by);
+  checkTopic(topic, durable);
+  compileSelector(selector ?? '');
+  broker.journal.flush();
+  const old = broker.durables.get(durableKey(definition));
+  if (old?.backlog.durable === durable && hasTopicAndSelector(old, definition)) return;
+  if (old) {
+    const other = `${formatDestination(old.topic)}${old.selector ? ` with selector ${old.selector.text}` : ''}`;
+    throw new JmsError('JMSException', `The subscription with ${describeDurable(old)} already exists, for ${other}.`);
+  }
+
+  if (!definition.addressWildcard) ensureNamed(broker, topic, by);
+  const id = durable ? ++broker.lastBacklogId : undefined;
+  if (id) broker.store.atomically(() => broker.store.define(id, { kind: 'durable', ...definition }));
+  const created = addDurable(broker, id, definition, by?.info.connectionId);
+  emit(broker, { type: 'durable-added', durable: durableSnapshot(created) });
+}
+
+/** Creates a subscription of a configuration. One that is stored with another definition keeps its messages. */
+export function declareSubscription(broker: BrokerState, subscription: SubscriptionDefinition): void {
+  const old = findSubscription(broker, subscription);
+  if (!old) return createSubscription(broker, subscription);
+  const definition = asListed(broker, subscription);
+  const stored = { kind: 'durable', ...definition } as const;
+  if (JSON.stringify({ kind: 'durable', ...old.definition }) === JSON.stringify(stored)) return;
+  const { topic, addressWildcard = false, options = NO_OPTIONS } = definition;
+  const selector = compileSelector(definition.selector ?? '');
+  if (!addressWildcard) ensureNamed(broker, topic);
+  broker.store.atomically(() => broker.store.define(old.backlog.number, stored));
+  detach(broker, old);
+  old.backlog.options = options;
+  subscribe(broker, Object.assign(old, { definition, topic, addressWildcard, selector, topics: [] }));
+  emit(broker, { type: 'durable-added', durable: durableSnapshot(old) });
+}
+
+/** Adds the subscription in memory only. Without `storedAs` it is not durable. */
+export function addDurable(
+  broker: BrokerState,
+  storedAs: number | undefined,
+  definition: DurableDefinition,
+  connectionId?: string,
+): Durable {
+  const { clientId, name, topic, noLocal, addressWildcard = false, options = NO_OPTIONS } = definition;
   const selector = compileSelector(definition.selector ?? '');
   const backlog = newBacklog(broker, { kind: 'durable', clientId, name }, storedAs);
-  const durable: Durable = { clientId, name, topic, noLocal, selector, backlog, connectionId: undefined, topics: [] };
+  backlog.options = options;
+  const localClientId = definition.noLocalByClientId ? clientId : undefined;
+  const durable: Durable = {
+    clientId,
+    name,
+    definition,
+    topic,
+    addressWildcard,
+    noLocal,
+    localClientId,
+    selector,
+    backlog,
+    connectionId,
+    topics: [],
+  };
   broker.durables.set(durableKey(durable), durable);
   subscribe(broker, durable);
   return durable;
+}
+
+/** Throws unless the subscription exists and can take another consumer. */
+export function subscriptionToJoin(broker: BrokerState, id: SubscriptionId): Durable {
+  const subscription = findSubscription(broker, id);
+  if (!subscription) throw noSuchDurable(id);
+  if (!subscription.definition.shared) refuseIfOnline(subscription);
+  return subscription;
 }
 
 export function removeDurable(broker: BrokerState, id: DurableId): void {
@@ -102,14 +217,18 @@ export function removeDurable(broker: BrokerState, id: DurableId): void {
   const durable = broker.durables.get(durableKey(id));
   if (!durable) throw noSuchDurable(id);
   refuseIfOnline(durable);
-  broker.store.atomically(() => broker.store.undefine(durable.backlog.number));
-  dropDurable(broker, durable, undefined);
+  if (durable.backlog.durable) broker.store.atomically(() => broker.store.undefine(durable.backlog.number));
+  dropDurable(broker, durable, 'its subscription was removed');
 }
 
-function dropDurable(broker: BrokerState, durable: Durable, replacedBy: string | undefined): void {
+/** Ends a shared subscription that is not durable. */
+export function dropShared(broker: BrokerState, subscription: Durable): void {
+  dropDurable(broker, subscription, 'its shared subscription had no consumer left, and was not durable');
+}
+
+function dropDurable(broker: BrokerState, durable: Durable, cause: string, replacedBy?: string): void {
   const before = durableSnapshot(durable);
   broker.durables.delete(durableKey(durable));
-  const cause = replacedBy ? `its subscription was changed to ${replacedBy}` : 'its subscription was removed';
   unsubscribe(broker, durable, cause);
   emit(broker, { type: 'durable-removed', durable: before, replacedBy });
 }

@@ -2,6 +2,7 @@ import { isAdvisory } from '../../jms/destination';
 import type { TestActions } from '../../jms/testing';
 import { timeAdvancer } from './advance-time';
 import { clear } from './change';
+import { forgetAllIds } from './duplicate-ids';
 import { allDestinations } from './lookup';
 import type { Backlog, BrokerState } from './model';
 import { consumerSnapshot } from './snapshots';
@@ -36,6 +37,7 @@ export function createTestActions(broker: BrokerState): TestActions {
       // One write for all backlogs keeps a reset quick.
       broker.store.atomically(() => {
         for (const { durable, number, lastKey } of backlogs) if (durable) broker.store.discard(number, lastKey);
+        forgetAllIds(broker);
       });
       for (const state of allDestinations(broker)) state.retained = undefined;
       return backlogs.reduce((count, backlog) => count + clear(broker, backlog, backlog.lastKey, RESET), 0);
@@ -48,6 +50,7 @@ export function createTestActions(broker: BrokerState): TestActions {
       for (const { counters, count } of targets.values()) if (counters) counters.uncommitted -= count;
       targets.clear();
       transaction.sentBytes = 0;
+      transaction.duplicateIds = [];
       return clear(broker, sends, sends.lastKey, RESET);
     },
 

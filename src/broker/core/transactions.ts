@@ -5,7 +5,8 @@ import { MiB } from '../../jms/limits';
 import { type Message, payloadSize } from '../../jms/message';
 import { counted } from '../../jms/wording';
 import { addUncommitted, discardUncommitted, submit } from './change';
-import { ensureRoutable, newBacklog } from './destinations';
+import { ensureRoutable, mayCreate, newBacklog } from './destinations';
+import { duplicateIdOf, findDuplicate, forgetIds, rememberIds, reserveIds } from './duplicate-ids';
 import { emit, passesGates, replyThroughGates } from './events';
 import { infosOf, leaveBuffer } from './in-flight';
 import type { Done } from './journal';
@@ -31,6 +32,7 @@ export function addTransaction(
     sentBytes: 0,
     targets: new Map(),
     acks: [],
+    duplicateIds: [],
     preparedAs: from.preparedAs,
     completing: false,
     rollbackOnly: undefined,
@@ -73,6 +75,8 @@ export function addSend(broker: BrokerState, transaction: TransactionState, mess
 export function countSend(broker: BrokerState, transaction: TransactionState, message: Message): void {
   const { targets } = transaction;
   transaction.sentBytes += payloadSize(message);
+  const id = duplicateIdOf(broker, message);
+  if (id) transaction.duplicateIds.push(id);
   for (const destination of membersOf(message.destination)) {
     const name = formatDestination(destination);
     let target = targets.get(name);
@@ -129,6 +133,8 @@ export function whyNotComplete(
 export function commit(broker: BrokerState, transaction: TransactionState, done: Done): void {
   const { connection, preparedAs, sends, acks, targets } = transaction;
   const snapshot = transactionSnapshot(transaction);
+  // A prepared transaction has stored its duplicate ids already.
+  const ids = preparedAs === undefined ? transaction.duplicateIds : [];
   const fail = (error: unknown): void => {
     transaction.completing = false;
     if (preparedAs !== undefined) return done(error as Error);
@@ -139,20 +145,25 @@ export function commit(broker: BrokerState, transaction: TransactionState, done:
   try {
     const refusal = whyNotComplete(broker, transaction);
     if (refusal !== undefined) throw new Error(refusal);
+    const duplicate = ids.length > 0 && findDuplicate(broker, ids);
+    if (duplicate) throw duplicate;
     passesGates(broker, (gate) => gate.commit?.(snapshot));
     // A destination may have been deleted since the send.
     for (const { destination } of targets.values()) {
-      if (!isTemporary(destination)) ensureRoutable(broker, destination, connection);
+      if (!isTemporary(destination))
+        ensureRoutable(broker, destination, mayCreate(broker, destination, connection) ? connection : undefined);
     }
   } catch (error) {
     return fail(error);
   }
 
   transaction.completing = true;
-  const write = preparedAs === undefined ? undefined : () => broker.store.undefine(preparedAs);
+  const release = reserveIds(broker, ids);
+  const write = (): void => (preparedAs === undefined ? rememberIds(broker, ids) : broker.store.undefine(preparedAs));
   const route = reusingRoutes(broker);
   const change = { sends, route, removals: acks, limited: preparedAs === undefined, write, connection, transaction };
   submit(broker, change, (error) => {
+    release();
     if (error) return fail(error);
     broker.transactions.delete(transaction.id);
     releaseSends(transaction);
@@ -165,7 +176,12 @@ export function commit(broker: BrokerState, transaction: TransactionState, done:
 /** `cause` says why, if the client did not ask for the rollback. */
 export function rollBack(broker: BrokerState, transaction: TransactionState, cause?: string): void {
   const { preparedAs } = transaction;
-  if (preparedAs !== undefined) broker.store.atomically(() => broker.store.undefine(preparedAs));
+  if (preparedAs !== undefined) {
+    broker.store.atomically(() => {
+      broker.store.undefine(preparedAs);
+      forgetIds(broker, transaction.duplicateIds);
+    });
+  }
   undo(broker, transaction, cause);
   broker.transactions.delete(transaction.id);
 }
@@ -202,6 +218,7 @@ function undo(broker: BrokerState, transaction: TransactionState, cause: string 
 function releaseSends(transaction: TransactionState): void {
   discardUncommitted(transaction);
   transaction.sentBytes = 0;
+  transaction.duplicateIds = [];
   for (const { counters, count } of transaction.targets.values()) if (counters) counters.uncommitted -= count;
   transaction.targets.clear();
 }

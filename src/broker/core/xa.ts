@@ -1,6 +1,7 @@
 import type { Xid } from '../../jms/broker-state';
 import { JmsError, messageOf } from '../../jms/errors';
 import { submit } from './change';
+import { findDuplicate, rememberIds, reserveIds } from './duplicate-ids';
 import { emit } from './events';
 import { isPurged } from './in-flight';
 import type { Done } from './journal';
@@ -42,13 +43,13 @@ export class XaResource {
   prepare(xid: Xid, done: (vote: 'ok' | 'read-only' | Error) => void): void {
     const broker = this.#broker;
     const transaction = this.#find(xid);
-    const { sends, acks } = transaction;
+    const { sends, acks, duplicateIds } = transaction;
     const fail = (cause: string): void => {
       rollBack(broker, transaction, cause);
       done(xaError(`The transaction was rolled back. ${cause}`, XA_ERROR.rolledBack));
     };
     if (transaction.preparedAs !== undefined) return done('ok');
-    const refusal = whyNotComplete(broker, transaction);
+    const refusal = whyNotComplete(broker, transaction) ?? findDuplicate(broker, duplicateIds)?.message;
     if (refusal !== undefined) return fail(refusal);
     if (sends.size + acks.length === 0) return commit(broker, transaction, (error) => done(error ?? 'read-only'));
 
@@ -56,12 +57,15 @@ export class XaResource {
     const id = ++broker.lastBacklogId;
     const write = (): void => {
       store.define(id, { kind: 'branch', xid });
+      rememberIds(broker, duplicateIds);
       for (const message of sends) if (message.persistent) store.insert(id, ++broker.lastKey, 0, message, true);
       for (const ack of acks)
         if (ack.stored && !isPurged(ack)) store.addBranchAck(id, ack.backlog.number, ack.info.key);
     };
     transaction.completing = true;
+    const release = reserveIds(broker, duplicateIds);
     submit(broker, { write }, (error) => {
+      release();
       transaction.completing = false;
       if (error) return fail(error.message);
       transaction.preparedAs = id;

@@ -14,7 +14,15 @@ export function logEvents(broker: Broker, log: Log): void {
     );
   }
   broker.listeners.add(
-    ['connected', 'disconnected', 'undeliverable', 'durable-removed', 'destination-removed', 'store-failed'],
+    [
+      'connected',
+      'disconnected',
+      'client-id-set',
+      'undeliverable',
+      'durable-removed',
+      'destination-removed',
+      'store-failed',
+    ],
     (event) => {
       switch (event.type) {
         case 'connected':
@@ -25,6 +33,12 @@ export function logEvents(broker: Broker, log: Log): void {
           if (!own) log.write('info', `Client ${clientId} ${event.type}${how}${why}.`, 'connections');
           return;
         }
+        case 'client-id-set':
+          return log.write(
+            'info',
+            `Client ${event.formerClientId} is now ${event.connection.clientId}.`,
+            'connections',
+          );
         case 'undeliverable': {
           const what = `Message ${formatMessageId(event.message.id)} on ${formatDestination(event.message.destination)}`;
           const gone = event.redeliverAt === undefined ? 'dropped' : 'scheduled for redelivery';

@@ -58,15 +58,22 @@ function clientOverview({ info, consumers, producers }: ConnectionSnapshot): Cli
     own,
     consumers: consumers
       .filter((consumer) => !isAdvisory(consumer.info.destination))
-      .map(({ info: { id, destination, selector, subscriptionName, browser }, prefetch, unacknowledged }) => ({
-        id,
-        destination,
-        selector,
-        subscriptionName,
-        browser,
-        prefetch,
-        held: unacknowledged,
-      })),
+      .map(
+        ({
+          info: { id, destination, selector, subscriptionName, subscriptionClientId, browser },
+          prefetch,
+          unacknowledged,
+        }) => ({
+          id,
+          destination,
+          selector,
+          subscriptionName,
+          ...(subscriptionClientId !== undefined && { subscriptionClientId }),
+          browser,
+          prefetch,
+          held: unacknowledged,
+        }),
+      ),
     producers: producers.map(({ id, destination }) => ({ id, destination })),
   };
 }
@@ -76,7 +83,9 @@ export function stopWouldLose(inspect: Inspection): StopLoss {
   for (const { destination, backlog } of inspect.destinations()) {
     loss[isTemporary(destination) ? 'temporary' : 'nonPersistent'] += backlog?.unstored ?? 0;
   }
-  for (const { backlog } of inspect.durables()) loss.nonPersistent += backlog.unstored;
+  for (const { backlog, shared } of inspect.durables()) {
+    loss[shared?.durable === false ? 'temporary' : 'nonPersistent'] += backlog.unstored;
+  }
   for (const { info, subscription, pending } of inspect.consumers()) {
     if (subscription?.kind !== 'subscriber' || isAdvisory(info.destination)) continue;
     // What was dispatched has reached the subscriber, which may acknowledge it much later.

@@ -39,9 +39,17 @@ export const MESSAGE_TABLES = `
   CREATE INDEX shared_unused ON shared (message) WHERE entries = 0;
   CREATE TABLE IF NOT EXISTS garbage (backlog INTEGER PRIMARY KEY, up_to INTEGER NOT NULL);`;
 
+/** `serial` counts the keys of one scope in the order they were added. */
+export const RECENT_KEY_TABLES = `
+  CREATE TABLE IF NOT EXISTS recent_key (
+    scope TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, serial INTEGER NOT NULL, PRIMARY KEY (scope, key)
+  ) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS recent_key_age ON recent_key (scope, serial);`;
+
 /** `definition` is the JSON of a `Definition`. */
 export const STORE_TABLES = `
   ${MESSAGE_TABLES}
+  ${RECENT_KEY_TABLES}
   CREATE TABLE backlog (id INTEGER PRIMARY KEY, definition TEXT NOT NULL);
   CREATE TABLE branch_ack (
     branch INTEGER NOT NULL, backlog INTEGER NOT NULL, key INTEGER NOT NULL, PRIMARY KEY (branch, key)

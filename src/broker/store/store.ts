@@ -2,6 +2,7 @@ import type { Definition, Store, StoredState } from '../core';
 import type { Database } from './database';
 import { type DiskSpace, ROW_BYTES } from './disk-space';
 import { MessageTable } from './message-table';
+import { RecentKeyTable } from './recent-keys';
 import type { SpillFile } from './spill';
 
 /** A failover client that has not come back in a week will not repeat its last send. */
@@ -9,12 +10,14 @@ const MARKS_LAST_MS = 7 * 24 * 3600 * 1000;
 
 export class SqliteStore extends MessageTable implements Store {
   readonly spill: SpillFile;
+  readonly recentKeys: RecentKeyTable;
   private forgotten: [connectionId: string, producerId: string | null][] = [];
   private marksPruned = false;
 
   constructor(db: Database, spill: SpillFile, space: DiskSpace) {
     super(db, space);
     this.spill = spill;
+    this.recentKeys = new RecentKeyTable(db);
   }
 
   recover(): StoredState {

@@ -1,0 +1,126 @@
+import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
+import { formatMessageId, type Message } from '../../jms/message';
+import { decodeProperties } from '../../jms/properties';
+import { limitOf } from '../../jms/queue-options';
+import { formatValue } from '../../jms/values';
+import { counted } from '../../jms/wording';
+import { markInFlight } from './in-flight';
+import { allDestinations, findBacklog } from './lookup';
+import type { Backlog, BrokerState } from './model';
+import { drop } from './removal';
+
+// In a last-value queue and in a ring queue, newer messages displace older ones that are waiting. A message that is
+// in flight is displaced when it comes back. What a kill leaves undone, the next start does.
+
+/** The messages of a last-value queue that have a value. */
+interface Values {
+  byKey: Map<number, string>;
+  newest: Map<string, number>;
+}
+
+/** Listens to messages only once the broker has such a queue, so that other brokers pay nothing. */
+export function startDisplacement(broker: BrokerState): void {
+  const watched = new WeakMap<BacklogId, { backlog: Backlog; values: Values }>();
+  let listening = false;
+
+  const watch = (backlog: Backlog | undefined): void => {
+    if (!backlog || (backlog.options.lastValueKey === undefined && limitOf(backlog.options.ringSize) === Infinity))
+      return;
+    const values: Values = { byKey: new Map(), newest: new Map() };
+    watched.set(backlog.id, { backlog, values });
+    if (!listening) listen();
+    listening = true;
+    for (const key of backlog.options.lastValueKey === undefined ? [] : backlog.keysAfter()) {
+      noteValue(broker, backlog, values, key, backlog.loadHead(key)!.message);
+    }
+    trimRing(broker, backlog);
+  };
+
+  const forget = ({ backlog, key }: DeliveryInfo): void => {
+    const values = watched.get(backlog)?.values;
+    if (values) forgetValue(values, key);
+  };
+
+  const listen = (): void => {
+    broker.listeners.add(['enqueued', 'requeued', 'released', 'removed', 'undeliverable', 'cleared'], (event) => {
+      switch (event.type) {
+        case 'enqueued':
+          return event.backlogs.forEach((id, place) => {
+            const found = watched.get(id);
+            if (!found) return;
+            noteValue(broker, found.backlog, found.values, event.key + place, event.message);
+            trimRing(broker, found.backlog);
+          });
+        case 'requeued':
+        case 'released': {
+          const { backlog: id, key } = event.delivery;
+          const found = watched.get(id);
+          const message = found?.backlog.loadHead(key)?.message;
+          if (!found || !message) return;
+          // A user may have edited the value.
+          forgetValue(found.values, key);
+          noteValue(broker, found.backlog, found.values, key, message);
+          return trimRing(broker, found.backlog);
+        }
+        case 'removed':
+          return event.deliveries.forEach(forget);
+        case 'undeliverable':
+          return forget(event.delivery);
+        case 'cleared': {
+          const values = watched.get(event.backlog)?.values;
+          for (const key of values?.byKey.keys() ?? []) if (key <= event.upTo) forgetValue(values!, key);
+        }
+      }
+    });
+  };
+
+  broker.listeners.add(['destination-added', 'durable-added'], (event) => {
+    if (event.type === 'durable-added') watch(findBacklog(broker, event.durable.backlog.id));
+    else if (event.type === 'destination-added')
+      watch(findBacklog(broker, { kind: 'queue', destination: event.destination }));
+  });
+  for (const { backlog } of [...allDestinations(broker), ...broker.durables.values()]) watch(backlog);
+}
+
+function forgetValue({ byKey, newest }: Values, key: number): void {
+  const value = byKey.get(key);
+  byKey.delete(key);
+  if (value !== undefined && newest.get(value) === key) newest.delete(value);
+}
+
+/** Of this message and the other one with its value, displaces the older. */
+function noteValue(broker: BrokerState, backlog: Backlog, values: Values, key: number, message: Message): void {
+  const { lastValueKey } = backlog.options;
+  const property = lastValueKey === undefined ? undefined : decodeProperties(message).get(lastValueKey);
+  if (!property || property.type === 'null') return;
+  const value = formatValue(property);
+  const other = values.newest.get(value) ?? key;
+  const [older, newer] = [Math.min(key, other), Math.max(key, other)];
+  values.byKey.set(key, value);
+  values.newest.set(value, newer);
+  if (older === newer) return;
+  const { id } = newer === key ? message : backlog.loadHead(newer)!.message;
+  const what = `${lastValueKey} ${value.slice(0, 100)}`;
+  displace(
+    broker,
+    backlog,
+    older,
+    `a last-value queue keeps only the newest message with ${what}, now ${formatMessageId(id)}`,
+  );
+}
+
+/** As in Artemis, the messages in flight do not count. */
+function trimRing(broker: BrokerState, backlog: Backlog): void {
+  const ringSize = limitOf(backlog.options.ringSize);
+  const isOver = (): boolean => backlog.size - backlog.inFlight.size > ringSize;
+  if (!isOver()) return;
+  for (const key of backlog.keysAfter()) {
+    displace(broker, backlog, key, `its ring queue keeps only the newest ${counted(ringSize)}`);
+    if (!isOver()) return;
+  }
+}
+
+function displace(broker: BrokerState, backlog: Backlog, key: number, cause: string): void {
+  const message = backlog.inFlight.has(key) ? undefined : backlog.load(key);
+  if (message) drop(broker, markInFlight(broker, backlog, key, message), message, cause);
+}
