@@ -16,8 +16,10 @@ export function callersOf(project: Project, method: Method): Call[] {
     const hierarchy = isConstructor ? [owner] : hierarchyOf(project, owner);
     // A caller names the class somewhere, so the other files need not be parsed.
     const classes = isConstructor ? hierarchy : [...hierarchy, ...subclassesOf(project, owner)];
-    const words = owner.outer ? classes.map((each) => each.name).filter(Boolean) : [name];
-    const files = new Set([file, ...words.flatMap((word) => project.filesMentioning(word))]);
+    const naming = owner.outer
+      ? classes.flatMap((each) => project.filesNaming(each.name))
+      : project.filesMentioning(name);
+    const files = new Set([file, ...naming]);
     const isCalled = (called: Method | undefined): boolean =>
       called === method ||
       (called !== undefined &&

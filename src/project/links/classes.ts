@@ -31,12 +31,11 @@ export function classNamed(project: Project, name: string, scope: Scope): ClassF
 /** The class with this qualified name. Several modules may each have one, and the nearest to `from` is meant. */
 export function classAt(project: Project, name: string, from: string): ClassFacts | undefined {
   const simple = simpleName(name);
-  const byPackage = filesByPackage(project, simple);
+  if (!project.isDeclared(simple)) return undefined;
   // The class may be nested, so its package is any start of the name.
-  for (let end = name.length; byPackage.size > 0 && end > 0;) {
+  for (let end = name.length; end > 0;) {
     end = name.lastIndexOf('.', end - 1);
-    const files = byPackage.get(name.slice(0, Math.max(end, 0))) ?? [];
-    const [file, ...others] = files.length > 1 ? project.nearest(files, (each) => each, from, true) : files;
+    const [file, ...others] = project.nearestDeclaring(simple, name.slice(0, Math.max(end, 0)), from);
     if (file === undefined || others.length > 0) continue;
     const found = project
       .factsOf(file)
@@ -44,16 +43,6 @@ export function classAt(project: Project, name: string, from: string): ClassFact
     if (found) return found;
   }
   return undefined;
-}
-
-/** The files that declare this name, by their package. None of them is parsed for it. */
-export function filesByPackage(project: Project, name: string): Map<string, string[]> {
-  const packageOf = (file: string): string =>
-    project.memo.get(`package ${file}`, () => {
-      const written = /^[ \t]*package\s+([\p{L}\p{N}_.`]+)/mu.exec(project.textOf(file))?.[1] ?? '';
-      return written.replaceAll('`', '');
-    });
-  return project.memo.get(`packages ${name}`, () => Map.groupBy(project.filesDeclaring(name), packageOf));
 }
 
 /** The class and those of its supertypes that the project has, nearest first. */
@@ -88,8 +77,7 @@ export function* ownersInReach(project: Project, name: string, scope: Scope): Ge
   for (const path of paths) {
     const owner = /[A-Z]/.test(path) && classAt(project, path.replace(/\.Companion$/, ''), file);
     if (owner) yield owner;
-    const files = filesByPackage(project, simpleName(imported ?? name)).get(path) ?? [];
-    for (const each of project.nearest(files, (each) => each, file, true))
+    for (const each of project.nearestDeclaring(simpleName(imported ?? name), path, file))
       if (each.endsWith('.kt')) yield project.factsOf(each).top;
   }
 }
@@ -99,7 +87,7 @@ export function subclassesOf(project: Project, owner: ClassFacts): ClassFacts[] 
   if (!owner.name) return [];
   const declares = new RegExp(`(?:extends|implements|new|[:,])\\s*${owner.name.replace(/\W/g, '.')}\\b`);
   return project
-    .filesMentioning(owner.name)
+    .filesNaming(owner.name)
     .filter((file) => declares.test(project.textOf(file)))
     .flatMap((file) => project.factsOf(file).classes)
     .filter(({ supertypes, scope }) =>

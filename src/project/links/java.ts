@@ -215,6 +215,7 @@ function declare(node: JavaNode, declarator: JavaNode, scope: Scope, kind: Varia
 
 /** Reads the text, since the tree lacks nested type arguments. */
 function readType(node: JavaNode, scope: Scope): TypeName {
+  if (node.children.length === 0) return { name: textOf(node, scope), args: [] };
   const written = textOf(node, scope).replace(/@[\w.]+(\([^)]*\))?|\?\s*(extends|super)\b|\s/g, '');
   const outermost: TypeName = { name: '', args: [] };
   const open = [outermost];

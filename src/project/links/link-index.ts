@@ -1,5 +1,4 @@
 import { messageOf } from '../../jms/errors';
-import { filesByPackage } from './classes';
 import { baseName, isIndexed, isTestFile, LARGEST_FILE } from './files';
 import { positionAt } from './lines';
 import { nameSlotAt } from './name-slot';
@@ -84,7 +83,7 @@ export class LinkIndex {
     const outer = className.split('$')[0]!;
     const dot = outer.lastIndexOf('.');
     const packageName = outer.slice(0, Math.max(dot, 0));
-    const declaring = filesByPackage(project, outer.slice(dot + 1)).get(packageName) ?? [];
+    const declaring = project.filesDeclaring(outer.slice(dot + 1), packageName);
     const named = (files: string[]): string[] => files.filter((file) => baseName(file) === fileName);
     const inPackage = (file: string): boolean => project.factsOf(file).packageName === packageName;
     const files = declaring.length > 0 ? [...named(declaring), ...declaring] : named(project.files()).filter(inPackage);

@@ -34,9 +34,19 @@ export function settingsFor(project: Project, file: string): ModuleSettings {
       profiles: [...new Set([own, ...others.flat()].flatMap(({ profiles }) => profiles))],
       expand: (text, profile) =>
         // What is left is a placeholder without a value, or one of Maven's.
-        resolve(text, { get: (key) => valueOf(key, profile) }).replace(/\$\{[^]*\}|^@[\w.-]+@$/g, UNKNOWN),
+        resolve(text, { get: (key) => withoutOwnKey(valueOf(key, profile), key) }).replace(
+          /\$\{[^]*\}|^@[\w.-]+@$/g,
+          UNKNOWN,
+        ),
     };
   });
+}
+
+/** In `queue-name: ${QUEUE_NAME:orders}`, the placeholder means a variable of the environment, and not the key itself. */
+function withoutOwnKey(value: string | undefined, key: string): string | undefined {
+  return value?.replace(/\$\{([^{}:]+)(?::([^{}]*))?\}/g, (whole, name: string, fallback = UNKNOWN) =>
+    relaxed(name) === relaxed(key) ? (fallback as string) : whole,
+  );
 }
 
 /** The one value that those who have one agree on. */

@@ -10,6 +10,7 @@ import { readXml } from './xml';
 const MAY_USE_JMS =
   /jms|activemq|artemis|camel|amqp:|convertAndSend|Message-?Driven|createProducer|createConsumer|reactive\.messaging/i;
 
+const PACKAGE = /^[ \t]*package\s+([\p{L}\p{N}_.`]+)/mu;
 const DECLARED_IN_JAVA = /\b(?:class|interface|enum|record)\s+([\p{L}_$][\p{L}\p{N}_$]*)/gu;
 const DECLARED_IN_KOTLIN =
   /(?:\b(?:enum class|class|interface|object)|^(?:[a-z]+ )*?(?:va[lr]|fun)) +(?:<[^(\n]*?> *)?(?:[\w.]+\.)?([\p{L}_][\p{L}\p{N}_]*)/gmu;
@@ -26,6 +27,8 @@ export class Project {
   private readonly groups = new Map<string, Set<string>>();
   /** The words that have been looked for, whose groups are kept up to date from then on. */
   private readonly words = new Set<string>();
+  /** Set once `filesNaming` has been asked, since many projects never need its groups. */
+  private hasClassNames = false;
 
   constructor(readonly name: string) {}
 
@@ -40,11 +43,8 @@ export class Project {
     const [before, after] = [this.groupsOf(file, old), this.groupsOf(file, text)];
     for (const key of [...before, ...after]) {
       if (before.has(key) && after.has(key)) continue;
-      const group = this.groups.get(key) ?? new Set();
-      if (after.has(key)) group.add(file);
-      else group.delete(file);
-      if (group.size > 0) this.groups.set(key, group);
-      else this.groups.delete(key);
+      if (after.has(key)) this.join(key, file);
+      else if (this.groups.get(key)?.delete(file) && this.groups.get(key)!.size === 0) this.groups.delete(key);
       this.memo.forget(key);
     }
   }
@@ -83,8 +83,31 @@ export class Project {
   }
 
   /** The files that seem to declare a class, or a top-level property or function of Kotlin, with this simple name. */
-  filesDeclaring(name: string): string[] {
-    return this.group(`declares ${name}`);
+  filesDeclaring(name: string, packageName?: string): string[] {
+    return this.group(packageName === undefined ? `declares ${name}` : `declares ${name} in ${packageName}`);
+  }
+
+  isDeclared(name: string): boolean {
+    return this.hasGroup(`declares ${name}`);
+  }
+
+  nearestDeclaring(name: string, packageName: string, from: string): string[] {
+    const files = this.filesDeclaring(name, packageName);
+    if (files.length < 2) return files;
+    if (files.includes(from)) return [from];
+    return this.memo.get(`nearest ${name} in ${packageName} from ${folderOf(from)}`, () =>
+      this.nearest(this.filesDeclaring(name, packageName), (file) => file, from, true),
+    );
+  }
+
+  /** The code files that have this class's name as a word. */
+  filesNaming(className: string): string[] {
+    if (!/^[A-Z]\w*$/.test(className)) return className ? this.filesMentioning(className) : [];
+    if (!this.hasClassNames) {
+      this.hasClassNames = true;
+      for (const [file, text] of this.texts) for (const key of classNameKeys(file, text)) this.join(key, file);
+    }
+    return this.group(`names ${className}`);
   }
 
   filesOfType(type: 'settings' | 'build'): string[] {
@@ -96,9 +119,7 @@ export class Project {
     const key = `mentions ${word}`;
     if (!this.words.has(word)) {
       this.words.add(word);
-      const files = new Set<string>();
-      for (const [file, text] of this.texts) if (text.includes(word)) files.add(file);
-      this.groups.set(key, files);
+      for (const [file, text] of this.texts) if (text.includes(word)) this.join(key, file);
     }
     return this.group(key);
   }
@@ -108,8 +129,7 @@ export class Project {
     const beforeSources = /^(.*?)(?:^|\/)src\/(?:main|test)\//.exec(file)?.[1];
     if (beforeSources !== undefined) return beforeSources;
     let folder = folderOf(file);
-    while (folder && this.group(`module ${folder}`).length === 0 && baseName(folder) !== 'src')
-      folder = folderOf(folder);
+    while (folder && !this.hasGroup(`module ${folder}`) && baseName(folder) !== 'src') folder = folderOf(folder);
     return baseName(folder) === 'src' ? folderOf(folder) : folder;
   }
 
@@ -169,6 +189,17 @@ export class Project {
     });
   }
 
+  private join(key: string, file: string): void {
+    const group = this.groups.get(key);
+    if (group) group.add(file);
+    else this.groups.set(key, new Set([file]));
+  }
+
+  private hasGroup(key: string): boolean {
+    this.memo.use(key);
+    return this.groups.has(key);
+  }
+
   private group(key: string): string[] {
     this.memo.use(key);
     return [...(this.groups.get(key) ?? [])].sort();
@@ -183,12 +214,19 @@ export class Project {
     if (type === 'build') keys.add(`module ${folderOf(file)}`);
     if (type === 'settings' && /^application\./.test(baseName(file)) && !/(^|\/)src\//.test(file))
       keys.add(`module ${folderOf(file).replace(/(^|\/)(resources|config)$/, '')}`);
-    if (type === 'java' || type === 'kotlin')
+    if (type === 'java' || type === 'kotlin') {
+      const packageName = PACKAGE.exec(text)?.[1]!.replaceAll('`', '') ?? '';
       for (const [, name] of text.matchAll(type === 'java' ? DECLARED_IN_JAVA : DECLARED_IN_KOTLIN))
-        keys.add(`declares ${name}`);
+        keys.add(`declares ${name}`).add(`declares ${name} in ${packageName}`);
+    }
+    if (this.hasClassNames) for (const key of classNameKeys(file, text)) keys.add(key);
     for (const word of this.words) if (text.includes(word)) keys.add(`mentions ${word}`);
     return keys;
   }
 }
 
 const isCode = (type: FileType | undefined): type is keyof typeof READERS => type !== undefined && type in READERS;
+
+function classNameKeys(file: string, text: string): string[] {
+  return isCode(typeOfFile(file)) ? [...new Set(text.match(/\b[A-Z]\w*/g))].map((name) => `names ${name}`) : [];
+}

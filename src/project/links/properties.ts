@@ -5,6 +5,8 @@ import { variableOf } from './types';
 
 // How an object such as a template or a container is configured: by the setters that are called on what holds it.
 
+export const DEFAULT_DESTINATION_SETTERS = ['setDefaultDestination', 'setDefaultDestinationName'];
+
 export interface Property extends Origin {
   call: Call;
   /** Set if another method sets it for its own use of a shared object, so that it may not hold here. */

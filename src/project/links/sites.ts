@@ -3,7 +3,11 @@ import { channelSites, micronautSites } from './microservices';
 import { messageDrivenSites, plainSitesOfCall } from './plain-jms';
 import type { Project } from './project';
 import type { Site } from './site';
-import { springSitesOfCall, springSitesOnMethod } from './spring';
+import { containerSitesOfCall } from './spring-containers';
+import { springSitesOnMethod } from './spring-listeners';
+import { templateSitesOfCall } from './spring-templates';
+
+const OF_CALLS = [templateSitesOfCall, containerSitesOfCall, plainSitesOfCall, camelSitesOfCall];
 
 /** Asks each framework's recogniser about each class, annotated member and call of a file. */
 export function sitesIn(project: Project, file: string): Site[] {
@@ -24,11 +28,7 @@ export function sitesIn(project: Project, file: string): Site[] {
         ...micronautSites(project, method),
       ]),
       ...[...members].flatMap((member) => [...camelSitesOnMember(project, member), ...channelSites(project, member)]),
-      ...calls.flatMap((call) =>
-        call.isNew
-          ? []
-          : [springSitesOfCall, plainSitesOfCall, camelSitesOfCall].flatMap((find) => find(project, call)),
-      ),
+      ...calls.flatMap((call) => (call.isNew ? [] : OF_CALLS.flatMap((find) => find(project, call)))),
     ].sort((a, b) => a.at - b.at);
   });
 }

@@ -3,7 +3,7 @@ import { type Call, capitalized, type Expression, simpleName, type Span, spanOf,
 import { UNKNOWN } from './module-settings';
 import { beansNamed, constantText, type Origin, originsOf, type Path } from './origins';
 import type { PlaceKind } from './place';
-import { type Property, propertyOf } from './properties';
+import { DEFAULT_DESTINATION_SETTERS, objectsOf, type Property, propertyOf } from './properties';
 import { apiTypeOf, mayBeJms } from './types';
 
 /** A text that an expression may have. For a destination, and for a producer, it is the destination's name. */
@@ -64,6 +64,8 @@ function valuesAt({ expression, path }: Origin): Value[] {
     }
     case 'call':
       return valuesOfCall(expression, path) ?? [valueOn(path, UNKNOWN)];
+    default:
+      break;
   }
   return [valueOn(path, UNKNOWN)];
 }
@@ -129,6 +131,10 @@ function valuesOfCall(call: Call, path: Path): Value[] | undefined {
   if (/^create(Producer|Sender|Publisher)$/.test(name))
     return destination(name === 'createProducer' ? 'unknown' : name === 'createSender' ? 'queue' : 'topic', first);
   if (/^(lookup|doLookup)$/.test(name) && first) return destination('unknown', first, { ...path, isJndi: true });
+  if (/^getDefaultDestination(Name)?$/.test(name) && target) {
+    const set = objectsOf(target, path).flatMap((object) => propertyOf(object.path, DEFAULT_DESTINATION_SETTERS));
+    return set.length === 1 ? valuesOf(set[0]!.expression, set[0]!.path) : undefined;
+  }
   if (name === 'getJMSReplyTo') return destination('unknown', undefined);
   if (name === 'resolveDestinationName' && args[1]) return valuesOf(args[1], path);
   if ((name === 'concat' || name === 'plus') && target && first) return joined([target, first], path);

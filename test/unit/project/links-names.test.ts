@@ -45,7 +45,7 @@ test('settings', () =>
       spring.profiles.active: dev
       app: { in-queue: in, base: shop, out: "#{app.base}.out", env: "#{QUEUE:fallback}", byProfile: usual }
       shop: { orders-queue: o, nested: { name: n }, queues: { eu: e }, record: { name: r } }`,
-    'application-dev.properties': 'app.byProfile=dev',
+    'application-dev.properties': 'app.byProfile=#{own-name}\nown-name=#{OWN_NAME:dev}',
     'application-eu.properties': 'app.regional=eu',
     'application-us.properties': 'app.regional=us',
     'unused.properties': 'app.missing=unused',
