@@ -10,11 +10,11 @@ export const BROKER_FILES = [
   '**/{compose,compose[.-]*,docker-compose*}.{yml,yaml}',
 ];
 
-/** The value of a key beside the URL's, with its placeholders resolved. */
+/** The value of a key beside the URL's, with its placeholders resolved. The empty key is their common parent. */
 type Setting = (key: string) => string | undefined;
 
 interface Framework {
-  /** Matches the relaxed key that names a broker. Its first group is the start that the login's keys share. */
+  /** Matches the key of a broker's URL, in lower case without `-` and `_`. Its first group is the prefix of the login's keys. */
   key: RegExp;
   /** Makes the URL, where the key's value is not one. Undefined if the application does not use this broker. */
   url?(value: string, setting: Setting): string | undefined;
@@ -33,6 +33,11 @@ const FRAMEWORKS: Framework[] = [
         : address(setting('host'), setting('port')),
   },
   { key: /^(camel\.(?:components?|beans)\.(?:activemq|s?jms|[^.]*factory)[^.]*\.(?:connectionfactory\.)?)brokerurl$/ },
+  {
+    // A bean of any name, as in `camel.beans.cf=#class:org.apache.activemq.ActiveMQConnectionFactory`.
+    key: /^(camel\.beans\.[^.]+\.)brokerurl$/,
+    url: (value, setting) => (/activemq/i.test(setting('') ?? '') ? value : undefined),
+  },
   { key: /^(quarkus\.artemis\.(?:[^.]+\.)?)url$/ },
   {
     key: /^(quarkus\.ironjacamar\.(?:[^.]+\.)?ra\.config\.)connectionparameters$/,
@@ -77,7 +82,8 @@ function* brokersInSettings(files: ProjectFile[]): Generator<ProjectBroker> {
       for (const [key, value] of values) {
         const prefix = framework.key.exec(key)?.[1];
         if (prefix === undefined) continue;
-        const setting: Setting = (name) => resolve(values.get(prefix + name) ?? '', values) || undefined;
+        const setting: Setting = (name) =>
+          resolve(values.get(name ? prefix + name : prefix.slice(0, -1)) ?? '', values) || undefined;
         const trimmed: Setting = (name) => setting(name)?.trim();
         const written = resolve(value, values).trim();
         const url = framework.url ? framework.url(written, trimmed) : written;

@@ -92,6 +92,10 @@ test.each([
   ['camel.component.activemq6.brokerURL=tcp://a:1', 'tcp://a:1'],
   ['camel.component.jms.connection-factory.brokerURL=tcp://a:1', 'tcp://a:1'],
   ['camel.beans.connectionFactory.brokerURL=tcp://a:1\ncamel.beans.connectionFactory.user=u', 'tcp://a:1 u'],
+  [
+    'camel.beans.artemisCF=#class:org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory\ncamel.beans.artemisCF.brokerURL=tcp://a:1',
+    'tcp://a:1',
+  ],
   ['quarkus.artemis.url=tcp://a:1\nquarkus.artemis.username=u\nquarkus.artemis.password=p', 'tcp://a:1 u p'],
   ['quarkus.artemis."eu".url=tcp://a:1\nquarkus.artemis."eu".username=u\nquarkus.artemis.username=x', 'tcp://a:1 u'],
   ['quarkus.ironjacamar.ra.config.connection-parameters=host=a;port=1;sslEnabled=true', 'tcp://a:1?sslEnabled=true'],
@@ -107,6 +111,7 @@ test.each([
 test.each([
   'spring.artemis.mode=EMBEDDED\nspring.artemis.host=a',
   'camel.component.paho.broker-url=tcp://mqtt:1883',
+  'camel.beans.sensors=#class:com.shop.MqttSettings\ncamel.beans.sensors.brokerUrl=tcp://mqtt:1883',
   'java.naming.factory.initial=com.tibco.tibjms.naming.TibjmsInitialContextFactory\njava.naming.provider.url=tcp://a:1',
 ])('not a broker to reach: %j', (text) => {
   expect(find({ 'jndi.properties': text })).toEqual([]);
