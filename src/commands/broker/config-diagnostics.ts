@@ -53,9 +53,9 @@ export function diagnoseConfigFiles(context: Context): void {
 
 function diagnosticsOf({ entries, error }: ConfigReport): [file: string, vscode.Diagnostic][] {
   if (error) return [[error.file, diagnostic(error, error.cause, ERROR)]];
-  // An applied attribute goes without saying, unless it is applied with a difference.
-  const told = entries.filter(({ verdict, attribute, reason }) => verdict !== 'applied' || !attribute || reason);
-  return told.map((entry) => {
+  // An applied attribute gets a diagnostic only if it has a note.
+  const shown = entries.filter(({ verdict, attribute, reason }) => verdict !== 'applied' || !attribute || reason);
+  return shown.map((entry) => {
     const { severity, words } = VERDICTS[entry.verdict];
     const made = diagnostic(entry, `${subjectOf(entry)} ${words}. ${entry.reason ?? ''}`.trim(), severity);
     if (entry.verdict === 'no-effect') made.tags = [vscode.DiagnosticTag.Unnecessary];

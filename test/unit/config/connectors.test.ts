@@ -84,6 +84,15 @@ describe('verdicts', () => {
     ]);
   });
 
+  test('the report says that the plain port asks for no client certificate', () => {
+    const context = sslContext('keyStore="broker.pem" trustStore="trust.jks"');
+    const { entries } = reportFor(context + connectors('ssl://h:1?needClientAuth=true'));
+    expect(entries.find(({ attribute }) => attribute === 'uri?needClientAuth')).toMatchObject({
+      verdict: 'applied',
+      reason: expect.stringContaining('asks for no certificate'),
+    });
+  });
+
   test('a store that no connector needs is not opened', () => {
     const report = reportFor(sslContext('keyStore="/no/such.ks"') + connectors('tcp://h:1'));
     expect(subjects(report, 'no-effect')).toEqual(['<sslContext keyStore>']);

@@ -6,7 +6,7 @@ import { DestinationMap } from './destination-map';
 import { readEntryDestination } from './destinations';
 
 interface Entry extends Record<Right, string[]> {
-  /** ActiveMQ takes entries for equal if their three lists are written alike, whatever their destinations. */
+  /** The three lists as written. ActiveMQ treats entries with the same lists as equal, whatever their destinations. */
   signature: string;
 }
 

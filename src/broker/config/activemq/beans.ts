@@ -77,7 +77,7 @@ export function linkBeans(root: ConfigElement, byId: Map<string, ConfigElement>)
   let linked = 0;
   function beansOf(target: ConfigElement): ConfigElement[] {
     const beans = target.name === 'list' ? target.applied().elements : [target];
-    // Lists that refer to lists could multiply without end.
+    // Nested references to lists can grow exponentially.
     if ((linked += beans.length) > MAX_ELEMENTS)
       throw target.error(`References bring in more than ${MAX_ELEMENTS} beans.`);
     return beans;

@@ -107,7 +107,9 @@ function applyOption(owner: UriOwner, fullName: string, value: string, options: 
       const [required, trusted] = [name.endsWith('needClientAuth'), ssl.trusted()];
       if (!trusted) return [required ? 'refuse' : 'missing', 'Checking clients needs a trustStore in <sslContext>.'];
       tls.clients = { required: required || (tls.clients?.required ?? false), trusted };
-      return undefined;
+      return required
+        ? ['applied', 'The plain OpenWire port, which the editor always needs, asks for no certificate.']
+        : undefined;
     }
     case 'verifyHostName':
       if (!tls) return NO_TLS;

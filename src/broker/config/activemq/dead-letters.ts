@@ -75,7 +75,7 @@ export function readDiscardingPlugin(broker: ConfigElement): BrokerRouting['disc
         try {
           return new RegExp(`^(?:${pattern})$`);
         } catch {
-          // The verdict below covers it.
+          // An invalid pattern is reported below.
         }
       }
       plugin.missing(

@@ -10,7 +10,7 @@ import type { PolicyEntries } from './policy-entries';
 const PAGE_SIZE = 200;
 const BROWSE_LIMIT = 400;
 
-/** The attribute for each kind of consumer, and the values that ActiveMQ takes for "the client has not chosen". */
+/** The attribute for each kind of consumer, and the client's default prefetch values, which it replaces. */
 const PREFETCH: Record<ConsumerKind, { attribute: string; insteadOf: number[] }> = {
   consumer: { attribute: 'queuePrefetch', insteadOf: [1000] },
   browser: { attribute: 'queueBrowserPrefetch', insteadOf: [500] },

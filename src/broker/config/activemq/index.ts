@@ -45,7 +45,7 @@ export function readActiveMq(
   return { root, configuration };
 }
 
-/** Files often take the name from their server's environment. Little depends on it, so that does not stop the start. */
+/** `brokerName` is often a placeholder that only the team's server sets, so an unset one does not stop the start. */
 function readBrokerName(broker: ConfigElement): string {
   try {
     return (broker.string('brokerName') ?? 'localhost').replace(/[^\w.:-]/g, '_');

@@ -59,7 +59,7 @@ export class PlaceholderValues {
     }
     return replacePlaceholders(value, (name) => {
       let found: string | undefined;
-      for (const lookUp of [...this.#lookUps, this.#outsideRelaxed]) found ??= lookUp(name);
+      for (const lookUp of [...this.#lookUps, this.#inSpringEnvironment]) found ??= lookUp(name);
       if (found === undefined && this.#encrypted.has(name)) {
         throw new ConfigError(value.position, `\${${name}} is encrypted. Give its plain value with --define.`);
       }
@@ -68,12 +68,16 @@ export class PlaceholderValues {
     });
   };
 
-  readonly #outside: LookUp = (name) => this.#system.get(name) ?? this.#environment.get(name);
+  readonly #inSystemOrEnvironment: LookUp = (name) => this.#system.get(name) ?? this.#environment.get(name);
 
   /** Spring's `Environment` also finds `a.b-c` as `a_b_c` and `A_B_C`. */
-  readonly #outsideRelaxed: LookUp = (name) => {
+  readonly #inSpringEnvironment: LookUp = (name) => {
     const variable = name.replace(/[.-]/g, '_');
-    return this.#outside(name) ?? this.#environment.get(variable) ?? this.#environment.get(variable.toUpperCase());
+    return (
+      this.#inSystemOrEnvironment(name) ??
+      this.#environment.get(variable) ??
+      this.#environment.get(variable.toUpperCase())
+    );
   };
 
   addConfigurer(configurer: ConfigElement): void {
@@ -98,16 +102,16 @@ export class PlaceholderValues {
     );
     configurer.noEffect('A property file is read as UTF-8 or ISO 8859-1.', 'fileEncoding', 'file-encoding');
 
-    const { outside, filesFirst } = this.#precedenceOf(configurer, className);
+    const { external, filesFirst } = this.#precedenceOf(configurer, className);
     this.#lookUps.push((name) =>
-      filesFirst ? (values.get(name) ?? outside(name)) : (outside(name) ?? values.get(name)),
+      filesFirst ? (values.get(name) ?? external(name)) : (external(name) ?? values.get(name)),
     );
     const overruled = [...this.#defines.keys()].filter((name) => filesFirst && values.has(name));
     if (overruled.length > 0)
       configurer.applied(`As in Spring, its files win over --define for ${overruled.join(', ')}.`);
   }
 
-  #precedenceOf(configurer: ConfigElement, className: string): { outside: LookUp; filesFirst: boolean } {
+  #precedenceOf(configurer: ConfigElement, className: string): { external: LookUp; filesFirst: boolean } {
     const mode =
       configurer.string('systemPropertiesModeName') ??
       configurer.string('system-properties-mode') ??
@@ -115,11 +119,11 @@ export class PlaceholderValues {
       (/PropertyPlaceholderConfigurer$/.test(className) ? 'FALLBACK' : 'ENVIRONMENT');
     if (mode === 'ENVIRONMENT') {
       const filesFirst = configurer.boolean('localOverride') ?? configurer.boolean('local-override') ?? false;
-      return { outside: this.#outsideRelaxed, filesFirst };
+      return { external: this.#inSpringEnvironment, filesFirst };
     }
     const systemOnly = configurer.boolean('searchSystemEnvironment') === false;
-    const outside: LookUp = systemOnly ? (name) => this.system(name) : this.#outside;
-    return { outside, filesFirst: !mode.endsWith('OVERRIDE') };
+    const external: LookUp = systemOnly ? (name) => this.system(name) : this.#inSystemOrEnvironment;
+    return { external, filesFirst: !mode.endsWith('OVERRIDE') };
   }
 
   /** Later files win over earlier ones, and all of them over the values in the element itself. */

@@ -64,7 +64,7 @@ function readComposite(element: ConfigElement): VirtualDestination[] {
   const forwards = targets.flatMap((target) => readForwards(target, source));
   const forwardOnly = element.boolean('forwardOnly') ?? true;
   const keepsUnmatched = element.boolean('sendWhenNotMatched') ?? false;
-  // Where a target cannot be served here, the message stays, so that it is not lost for that reason.
+  // If a target is not supported, the composite keeps what it forwards nowhere, so that no message is lost.
   const isIncomplete =
     forwards.includes(undefined) || (element.child('forwardTo')?.elements.length ?? 0) > targets.length;
   const keeps = keepsUnmatched || (forwardOnly && isIncomplete) ? 'unmatched' : forwardOnly ? 'never' : 'always';
