@@ -28,7 +28,14 @@ export function bindingOf(project: Project, jndiName: string, file: string): Bin
     const value = put ? constantText(put.args[1], startPath(project)) : settingsFor(project, file).expand(`\${${key}}`);
     if (value && !value.includes(UNKNOWN)) return { name: value.trim(), kind };
   }
-  const declared = project.nearest(definitionsIn(project).get(bare(jndiName)) ?? [], (each) => each.file, file);
+  // Only these names belong to one module. The others are shared by an application or a server.
+  const isShared = !/^java:(comp|module)\//.test(jndiName);
+  const declared = project.nearest(
+    definitionsIn(project).get(bare(jndiName)) ?? [],
+    (each) => each.file,
+    file,
+    isShared,
+  );
   return new Set(declared.map((each) => each.name)).size === 1 ? declared[0] : undefined;
 }
 

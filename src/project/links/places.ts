@@ -152,7 +152,7 @@ function namesOf(
         ? 'unknown'
         : agreedKind(domain.isTopic.map(byFlag));
   let kind = value.kind && value.kind !== 'unknown' ? value.kind : ofSite;
-  if (!value.isJndi || text.includes(UNKNOWN)) return membersOf(text, kind);
+  if (!(value.isJndi || /^dynamic(Queue|Topic)s\//.test(text)) || text.includes(UNKNOWN)) return membersOf(text, kind);
   const jndiName = text;
   const binding = bindingOf(project, jndiName, site.scope.facts.file);
   if (binding && binding.kind !== 'unknown') kind = binding.kind;

@@ -7,6 +7,7 @@ import {
   type ClassFacts,
   type Expression,
   receiverOf,
+  simpleName,
   unknownAt,
 } from './facts';
 import { listenerOf } from './listeners';
@@ -103,8 +104,9 @@ export function messageDrivenSites(project: Project, owner: ClassFacts): Site[] 
   const [listener] = methodsOf(project, owner, 'onMessage');
   // Other resource adapters, such as those for mail and Kafka, have message-driven beans too.
   const saysJms = /(javax|jakarta)\.jms\b/.test((listener?.owner ?? owner).scope.facts.text);
-  const hasOtherInterface = owner.supertypes.some(({ name }) => /Listener$/.test(name) && name !== 'MessageListener');
-  if (!saysJms && (!written || hasOtherInterface)) return [];
+  const interfaces = owner.supertypes.map(({ name }) => simpleName(name)).filter((name) => name.endsWith('Listener'));
+  const hasOtherInterface = !listener && interfaces.length > 0 && !interfaces.includes('MessageListener');
+  if (hasOtherInterface || (!saysJms && !written)) return [];
   const type = constantText(properties.get('destinationtype'), path) ?? '';
   const valuesFor = (name: string): Value[] | undefined =>
     properties.get(name) && valuesOf(properties.get(name)!, path);

@@ -27,8 +27,19 @@ const LONGEST_TEXT = 4096;
 
 /** There is at least one. */
 export function valuesOf(expression: Expression, path: Path): Value[] {
-  const values = originsOf(expression, path).flatMap(valuesAt);
+  const values = originsOf(expression, path).flatMap((origin) =>
+    valuesAt(origin).map((value) =>
+      value.isJndi ? { ...value, kind: kindOfVariables(origin.path) ?? value.kind } : value,
+    ),
+  );
   return values.length > 0 && values.length <= MOST_VALUES ? values : [valueOn(path, UNKNOWN)];
+}
+
+/** A JNDI name says nothing of its kind, but the type of a variable that holds the destination may. */
+function kindOfVariables({ project, variables }: Path): PlaceKind | undefined {
+  return variables
+    .map(({ type, scope }) => type && apiTypeOf(project, { ...type, scope }))
+    .find((type) => type === 'queue' || type === 'topic');
 }
 
 const valueOn = ({ callers, isJndi, isAmbiguous }: Path, text: string): Value => ({

@@ -22,6 +22,8 @@ test('plain JMS 1.1 and 2', () =>
         session.createDurableSubscriber((Topic) jndi.lookup("topic/news"), "s"); // => listens topic news
         session.createConsumer((Destination) jndi.lookup("dynamicTopics/c")); // => listens topic c
         session.createConsumer(session.createTemporaryQueue()); // => listens queue ?
+        Destination general = orders;
+        session.createConsumer(general); // => listens queue java:/jms/queue/orders
         session.createBrowser(orders);
         context.createProducer().setPriority(1)
           .send(orders, "text"); // => sends queue java:/jms/queue/orders
@@ -47,7 +49,7 @@ test('message-driven beans and JNDI names', () =>
       @ActivationConfigProperty(propertyName = "destination", propertyValue = "orders") })
     class B implements MessageListener {}
     @MessageDriven(mappedName = "jms/Invoices") class C implements MessageListener {} // => listens queue invoices`,
-    'Mail.java': `@MessageDriven(activationConfig = @ActivationConfigProperty(propertyName = "topics", propertyValue = "a"))
+    'Mail.java': `import jakarta.jms.*; @MessageDriven(activationConfig = @ActivationConfigProperty(propertyName = "topics", propertyValue = "a"))
       class Mail implements KafkaListener {}`,
     'shop-jms.xml': `<messaging-deployment><jms-queue name="invoices"><entry name="java:/jms/Invoices"/></jms-queue></messaging-deployment>`,
     'ejb-jar.xml': `<ejb-jar><message-driven> <!-- => listens unknown described -->
