@@ -25,6 +25,7 @@ export class IndexedFolder implements vscode.Disposable {
   private updates: Promise<unknown>;
   private timer: NodeJS.Timeout | undefined;
   private disposed = false;
+  private hasFailed = false;
 
   constructor(
     cliPath: string,
@@ -124,6 +125,9 @@ export class IndexedFolder implements vscode.Disposable {
   }
 
   private failed(error: unknown): void {
-    if (!this.disposed) this.report.log.error(`The code in ${this.root} cannot be read. ${messageOf(error)}`);
+    // Once the worker has ended, every keystroke fails in the same way.
+    if (this.disposed || this.hasFailed) return;
+    this.hasFailed = true;
+    this.report.error(`The senders and listeners in ${this.root} may be missing or outdated. ${messageOf(error)}`);
   }
 }
