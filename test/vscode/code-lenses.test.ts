@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { rename, rm, writeFile } from 'node:fs/promises';
+import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { formatDestination } from '../../src/jms/destination';
 import type { EditorTarget } from '../../src/webview/host/services';
@@ -29,7 +30,7 @@ async function editorAfter(work: () => Promise<unknown>) {
   let opened: EditorTarget;
   panels.openEditor = (target) => void (opened = target);
   // A click soon after another on the same lens counts as a double click.
-  await eventually(async () => (await work(), opened !== undefined), true).finally(() => delete panels.openEditor);
+  await eventually(async () => (await work(), opened !== undefined || delay(700, false)), true).finally(() => delete panels.openEditor);
   return opened;
 }
 
