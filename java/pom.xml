@@ -15,6 +15,7 @@
 
   <modules>
     <module>junit</module>
+    <module>spring</module>
   </modules>
 
   <properties>
@@ -58,18 +59,4 @@
       </plugins>
     </pluginManagement>
   </build>
-
-  <profiles>
-    <profile>
-      <id>spring</id>
-      <activation>
-        <file>
-          <exists>spring/pom.xml</exists>
-        </file>
-      </activation>
-      <modules>
-        <module>spring</module>
-      </modules>
-    </profile>
-  </profiles>
 </project>

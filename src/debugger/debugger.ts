@@ -15,6 +15,7 @@ import { readMessageHistory } from './history/message-history';
 import { previewer } from './history/previews';
 import { Recorder } from './history/recorder';
 import { namedHistory, readTimeline } from './history/timeline';
+import { ApplicationListeners } from './listeners/listeners';
 import { Pauses } from './pauses';
 import type { DebuggedBroker, Losses, RecentMessages } from './ports';
 import { readSaved, writeSaved } from './saved';
@@ -53,6 +54,7 @@ export interface CrashReport {
 export class Debugger {
   readonly history: History;
   readonly applications: Applications;
+  readonly applicationListeners: ApplicationListeners;
   readonly flows: Flows;
   readonly whyWaiting: WhyWaiting;
   readonly findings: Findings;
@@ -83,6 +85,7 @@ export class Debugger {
 
     const { history, findings, breakpoints, pauses, faults, stubs } = this;
     const applications = (this.applications = new Applications(broker, onChange));
+    const listeners = (this.applicationListeners = new ApplicationListeners(broker, history, applications));
     const whyWaiting = (this.whyWaiting = new WhyWaiting({
       broker,
       history,
@@ -93,7 +96,7 @@ export class Debugger {
     }));
     this.startDetectors(lost);
     broker.listeners.add('all', (event) => this.onEvent(event));
-    this.flows = new Flows({ broker, recent, applications, whyWaiting, findings });
+    this.flows = new Flows({ broker, recent, applications, listeners, whyWaiting, findings });
     this.testing = new Testing({
       ...{ broker, recent, applications, whyWaiting, breakpoints, pauses, faults, stubs },
       handoverFile: join(dirname(savedFile), HANDOVER_FILE),
@@ -131,7 +134,8 @@ export class Debugger {
 
   /** Adds what only the debugger knows to the broker's overview. */
   complete(overview: Overview): Overview {
-    return { ...overview, applications: this.applications.list() };
+    const clients = overview.clients?.map((client) => this.applicationListeners.addTo(client));
+    return { ...overview, clients, applications: this.applications.list() };
   }
 
   timeline(request: TimelineRequest): TimelinePage {
@@ -184,13 +188,13 @@ export class Debugger {
   };
 
   private startDetectors(lost: Losses): void {
-    const { findings, history, applications, whyWaiting, pauses, breakpoints } = this;
+    const { findings, history, applications, applicationListeners: listeners, whyWaiting, pauses, breakpoints } = this;
     const { broker, recent } = this.parts;
     const { inspect, clock, features } = broker;
     const isStopped = (backlog: BacklogId): boolean => pauses.has(backlog) || breakpoints.holdsIn(backlog);
     findings.use(
       createDetectors(
-        { inspect, clock, features, findings, history, applications, whyWaiting, recent, isStopped },
+        { inspect, clock, features, findings, history, applications, listeners, whyWaiting, recent, isStopped },
         lost,
       ),
     );
@@ -201,6 +205,7 @@ export class Debugger {
     this.history.clear();
     this.history.note('connection', 'the broker was reset');
     this.flows.clear();
+    this.applicationListeners.clear();
     this.findings.clear();
     this.startDetectors({ exact: true, losses: [] });
     this.changed();

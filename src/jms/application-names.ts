@@ -35,6 +35,8 @@ export interface Program {
 
 /** What is known about an application, from which it gets its name. */
 export interface Evidence {
+  /** The `spring.application.name` that the Spring add-on has reported. */
+  ownName?: string | undefined;
   /** The first two different client ids that a person chose. */
   clientIds: string[];
   program: Program | undefined;
@@ -59,8 +61,9 @@ export function addConsumer(evidence: Evidence, destination: Destination): void 
 
 /** The name that the best evidence gives. `source` says what that evidence is, and recognises a later run. */
 export function nameFrom(evidence: Evidence): { name: string; source: string } {
-  const { clientIds, program, userName, consumes, address } = evidence;
+  const { ownName, clientIds, program, userName, consumes, address } = evidence;
   const named = (name: string, source: string): { name: string; source: string } => ({ name: cut(name), source });
+  if (ownName) return named(ownName, `its spring.application.name, ${cut(ownName)}`);
   // Several client ids name the connections of a process, not the process.
   if (program && clientIds.length !== 1) return named(program.name, `its program, ${program.fullName}`);
   if (clientIds[0]) return named(clientIds[0], `its client id, ${clientIds[0]}`);

@@ -2,6 +2,7 @@ import type { Application } from './applications';
 import type { MessageSource } from './browsing';
 import type { Destination } from './destination';
 import type { Finding } from './findings';
+import type { ExceptionChain, ListenerMethod } from './listeners';
 import type { MessageSummary } from './summary';
 import type { Stub } from './testing';
 
@@ -57,6 +58,8 @@ export const TIMELINE_KINDS = [
   'rolled-back',
   'dispatched',
   'acknowledged',
+  /** A listener threw, as the Spring add-on reports. */
+  'threw',
   'redelivered',
   /** Given back to its queue or subscription by a consumer that left. */
   'returned',
@@ -89,6 +92,9 @@ export interface TimelineEvent {
   preview: string | null;
   /** In plain words, without a subject: "dropped: the topic had no subscriber". */
   text: string;
+  /** For `threw`. Only the latest exceptions are kept whole. */
+  listener?: ListenerMethod | undefined;
+  exception?: ExceptionChain | undefined;
 }
 
 /** An event must pass every part that is given. */

@@ -26,6 +26,11 @@ export function parseFailureCause(cause: string): FailureCause {
   return { deliveries: Number(deliveries), exception: thrown && thrown !== 'null' ? innermost(thrown) : undefined };
 }
 
+/** Adds an exception to the cause of a message that reached its redelivery limit, where the Java client would write it. */
+export function withException(cause: string, exception: string): string {
+  return `${cause.replace(/, cause:null$/, '')}, cause:${exception}`;
+}
+
 /** Puts the application's innermost exception first, and leaves out the settings of the redelivery policy. */
 export function condenseFailureCause(cause: string): string {
   const { deliveries, exception } = parseFailureCause(cause);

@@ -1,4 +1,5 @@
 import type { Destination } from './destination';
+import type { ExceptionChain, ListenerMethod } from './listeners';
 import type { DurableId } from './overview';
 import type { WaitingFindingKind } from './waiting';
 
@@ -17,6 +18,7 @@ export type FindingKind =
   | 'late-reply'
   | 'redelivery-loop'
   | 'dead-letter'
+  | 'lost-after-exception'
   | 'expiration-unit'
   | 'schedule-ignored'
   | 'dropped-by-policy'
@@ -48,5 +50,8 @@ export interface Finding {
   change: string;
   /** A message whose history shows it. */
   messageId: string | null;
+  /** Set if the Spring add-on has reported what a listener threw for that message. */
+  listener?: ListenerMethod | undefined;
+  exception?: ExceptionChain | undefined;
   since: number;
 }

@@ -1,5 +1,6 @@
 import type { MessageSource } from './browsing';
 import { type Destination, isTemporary, isTopic } from './destination';
+import type { ExceptionChain, ListenerMethod } from './listeners';
 import { counted, formatNumber } from './wording';
 
 // A flow is a chain of messages, each of which led to the next. All of this is safe to pass as JSON. Times are epoch
@@ -73,6 +74,9 @@ export interface Hop {
   sentAt: number;
   /** The application that it was last dispatched to. */
   consumer: string | null;
+  /** Set if the Spring add-on has reported them: that consumer's listener, and the last exception for this hop. */
+  listener?: ListenerMethod | undefined;
+  exception?: ExceptionChain | undefined;
   /** From its arrival to its first dispatch, or until now. Null if it never lay in a queue or subscription. */
   waitedMs: number | null;
   /** From its first dispatch to its end, or until now. It includes retries and time in a prefetch buffer. */
@@ -132,6 +136,8 @@ export const HOP_TONES = {
   expired: 'failed',
   dropped: 'failed',
   refused: 'failed',
+  /** Acknowledged, though its listener threw. */
+  lost: 'failed',
 } as const satisfies Record<string, HopTone>;
 
 export type HopState = keyof typeof HOP_TONES;
@@ -147,7 +153,7 @@ export function formatDuration(ms: number): string {
 export function describeState({ state, consumer, destination }: Hop): string {
   if (state === 'copied' && isTopic(destination)) return 'published';
   if (consumer === null) return state;
-  if (state === 'consumed' || state === 'held') return `${state} by ${consumer}`;
+  if (state === 'consumed' || state === 'held' || state === 'lost') return `${state} by ${consumer}`;
   return state === 'dead-lettered' ? `rejected by ${consumer}` : `${state}, after ${consumer} had it`;
 }
 

@@ -49,13 +49,13 @@ export function describeFrame({ className, method, file, line }: StackFrame): st
   return `${className}.${method}(${file === null ? 'Unknown Source' : line === null ? file : `${file}:${line}`})`;
 }
 
-/** As Java prints a stack trace, with at most `mostFrames` frames for each exception. */
-export function stackLines(chain: ExceptionChain, mostFrames = Infinity): string[] {
+/** A stack trace as Java prints it, by default only the top of each exception's. Each exception's message is put on one line. */
+export function stackLines(chain: ExceptionChain, mostFrames = 8): string[] {
   return chain.flatMap((thrown, index) => {
     const shown = thrown.frames.slice(0, mostFrames);
     const omitted = thrown.omitted + thrown.frames.length - shown.length;
     return [
-      `${index > 0 ? 'Caused by: ' : ''}${describeThrown(thrown)}`,
+      `${index > 0 ? 'Caused by: ' : ''}${describeThrown(thrown).replace(/[\s\p{Cc}]+/gu, ' ')}`,
       ...shown.map((frame) => `  at ${describeFrame(frame)}`),
       ...(omitted > 0 ? [`  ... ${omitted} more`] : []),
     ];

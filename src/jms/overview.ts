@@ -1,5 +1,6 @@
 import type { ApplicationOverview } from './applications';
 import { type Destination, sameDestination } from './destination';
+import type { ListenerMethod } from './listeners';
 
 // What any broker can be asked about itself. All of it is safe to pass as JSON.
 
@@ -57,6 +58,8 @@ export interface ConsumerOverview {
   browser: boolean;
   prefetch: Count;
   held: Count;
+  /** Set if the Spring add-on has reported it. */
+  listener?: ListenerMethod;
 }
 
 export interface ClientOverview {

@@ -1,3 +1,4 @@
+import { describeListener } from '../../jms/listeners';
 import type { Message } from '../../jms/message';
 import { summarize } from '../../jms/summary';
 import type { MessageJson } from '../../operations/catalogue/message-json';
@@ -84,17 +85,22 @@ export function clientLines(result: ResultOf<typeof clients>): string[] {
     userName ?? '',
     [...new Set(producers.flatMap(({ destination }) => destination ?? []))].join(' '),
   ]);
+  const hasListeners = result.clients.some(({ consumers }) => consumers.some(({ listener }) => listener));
   const consumers = result.clients.flatMap(({ clientId, consumers }) =>
-    consumers.map(({ destination, subscriptionName, browser, prefetch, held, selector }) => [
+    consumers.map(({ destination, subscriptionName, browser, prefetch, held, selector, listener }) => [
       `${destination}${subscriptionName === null ? '' : ` › ${subscriptionName}`}${browser ? ' (browser)' : ''}`,
       clientId,
       shown(prefetch),
       shown(held),
+      ...(hasListeners ? [listener ? describeListener(listener) : ''] : []),
       selector ?? '',
     ]),
   );
   return separated(
     table(['APPLICATION', 'CLIENT ID', 'PROTOCOL', 'ADDRESS', 'USER', 'PRODUCES'], connections),
-    table(['CONSUMER OF', 'CLIENT ID', 'PREFETCH', 'HELD', 'SELECTOR'], consumers),
+    table(
+      ['CONSUMER OF', 'CLIENT ID', 'PREFETCH', 'HELD', ...(hasListeners ? ['LISTENER'] : []), 'SELECTOR'],
+      consumers,
+    ),
   );
 }

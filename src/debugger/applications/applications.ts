@@ -1,4 +1,4 @@
-import { addConsumer, addLogin, chosenPartOf, processIdOf } from '../../jms/application-names';
+import { addConsumer, addLogin, chosenPartOf, hostOf, processIdOf } from '../../jms/application-names';
 import { type Application, type ApplicationOverview, type DestinationUse, WORKBENCH } from '../../jms/applications';
 import type { ConnectionInfo } from '../../jms/broker-state';
 import type { Cancel } from '../../jms/clock';
@@ -131,6 +131,17 @@ export class Applications {
     this.renamed();
   }
 
+  /** Takes the name that an application reports. A process with several Spring contexts keeps the first one's. */
+  setOwnName(connection: ConnectionInfo, text: string): void {
+    const member = this.members.get(connection);
+    const name = text.trim();
+    if (!member || connection.own || !name || name === WORKBENCH.name) return;
+    member.ownName ??= name;
+    // Connections that only look alike may belong to different applications.
+    if (!member.certain) this.move(member, connection, this.lookalikeOf(connection, undefined, member.ownName));
+    this.noteOwnName(member);
+  }
+
   get savedNames(): SavedName[] {
     return this.names.saved;
   }
@@ -182,11 +193,18 @@ export class Applications {
     const member = this.members.get(connection);
     if (!member || connection.own || isTemporary(destination) || isAdvisory(destination)) return;
     // Without a process or a client id, what a connection consumes is all that tells it from another program's.
-    const isAnonymous = !member.certain && chosenPartOf(connection.clientId) === undefined;
+    const isAnonymous = !member.certain && !member.ownName && chosenPartOf(connection.clientId) === undefined;
     const { evidence, probably } = member.application;
     if (role === 'consumer' && isAnonymous && !probably && evidence.consumes === undefined)
       this.move(member, connection, this.lookalikeOf(connection, destination));
     if (!probably) this.noteUse(applicationOf(member), role, destination);
+  }
+
+  private noteOwnName(member: Member): void {
+    const application = applicationOf(member);
+    if (member.ownName === undefined || application.evidence.ownName !== undefined) return;
+    application.evidence.ownName = member.ownName;
+    this.updateName(application);
   }
 
   private noteUse(application: Tracked, role: DestinationUse['role'], destination: Destination): void {
@@ -214,8 +232,8 @@ export class Applications {
     return `${this.broker.id}:${++this.count}`;
   }
 
-  private lookalikeOf(connection: ConnectionInfo, consumes?: Destination): Tracked {
-    const key = lookalikeKey(connection, consumes);
+  private lookalikeOf(connection: ConnectionInfo, consumes?: Destination, ownName?: string): Tracked {
+    const key = ownName === undefined ? lookalikeKey(connection, consumes) : `${hostOf(connection.address)} ${ownName}`;
     let group = this.lookalikes.get(key);
     const now = this.broker.clock.now();
     const isOver =
@@ -258,6 +276,7 @@ export class Applications {
     const counted = applicationOf(member) === application;
     this.move(member, connection, application);
     member.certain = true;
+    this.noteOwnName(member);
     application.reconnects ||= application.shortLived > 1;
     if (!isOpen && !counted) this.closedEarly(application, member, connection);
     this.noteConsumers(connection);

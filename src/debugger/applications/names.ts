@@ -45,13 +45,26 @@ export class Names<T extends Named> {
   update(application: T): void {
     const { source, instance } = application;
     const now = nameFrom(application.evidence).source;
+    const inherits = this.inheritSaved(application, now);
     const own = this.lastOf(now, application.pid);
-    if (now === source && (own === undefined || own.instance === instance)) return this.notePid(application);
+    if (!inherits && now === source && (own === undefined || own.instance === instance))
+      return this.notePid(application);
     this.assign(application);
     // Another process may have got a higher number only because this one was briefly known by the same evidence.
     const next = [...this.others.all()].find((other) => other.source === source && other.instance === instance + 1);
     if (next && next !== application && !this.savedFor(next) && this.others.runsBeside(next, application))
       this.assign(next);
+  }
+
+  /** A name that the user gave to a program or client id stays when that application begins to report its own name. */
+  private inheritSaved({ evidence }: T, source: string): boolean {
+    if (evidence.ownName === undefined || (!evidence.program && evidence.clientIds.length === 0)) return false;
+    if (this.saved.some((each) => each.source === source)) return false;
+    const former = nameFrom({ ...evidence, ownName: undefined }).source;
+    const inherited = this.saved.filter((each) => each.source === former);
+    for (const each of inherited) each.source = source;
+    if (inherited.length > 0) this.save();
+    return inherited.length > 0;
   }
 
   /** The saved name that a process had last. */

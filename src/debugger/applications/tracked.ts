@@ -27,6 +27,8 @@ export interface Member {
   readonly since: number;
   /** False while only its host, login and client id put it in the application. */
   certain: boolean;
+  /** The name that the Spring add-on has reported over this connection. */
+  ownName?: string;
 }
 
 export function newApplication(id: string, address: string, now: number): Tracked {

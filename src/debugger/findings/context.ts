@@ -8,6 +8,7 @@ import type { RecentMessages } from '../ports';
 import type { Findings } from './findings';
 import type { Applications } from '../applications/applications';
 import type { History } from '../history/history';
+import type { ApplicationListeners } from '../listeners/listeners';
 import type { WhyWaiting } from '../why-waiting';
 
 /** How long something may stand still before it is a finding. */
@@ -21,6 +22,7 @@ export interface Context {
   findings: Findings;
   history: History;
   applications: Applications;
+  listeners: ApplicationListeners;
   whyWaiting: WhyWaiting;
   recent: RecentMessages;
   /** Whether a pause or a breakpoint has stopped this backlog, which is nobody's mistake. */

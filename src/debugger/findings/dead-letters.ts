@@ -1,8 +1,9 @@
 import type { EventOf } from '../../jms/broker-events';
 import type { BacklogId, BacklogSnapshot } from '../../jms/broker-state';
 import { failedDestinationOf } from '../../jms/dead-letter';
-import { type Destination, formatDestination } from '../../jms/destination';
+import { type Destination, formatDestination, sameDestination } from '../../jms/destination';
 import { FAILURE_CAUSE } from '../../jms/failure-cause';
+import { describeListener } from '../../jms/listeners';
 import { formatMessageId, type Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { formatValue } from '../../jms/values';
@@ -25,7 +26,7 @@ const CHANGES: Record<ReturnType<typeof failureOf>, string> = {
   nack: 'Send NACK only for a message that can never succeed: as in ActiveMQ, it is not delivered again. To get a message again, leave it unacknowledged and subscribe anew.',
   thrown: 'Fix what makes its consumer throw, or handle a message that can never succeed.',
   unexplained:
-    "Look for the exception in the consumer's own log: a rollback carries none, and Spring's default listener container only rolls back.",
+    "Look for the exception in the consumer's own log: a rollback carries none, and Spring's default listener container only rolls back. With the jms-workbench-spring dependency, the exception shows here.",
 };
 
 /** The dead letters in one queue that came from one destination, and either expired or were rejected. */
@@ -55,7 +56,7 @@ function idOf(origin: Destination, cause: string): string {
 }
 
 /** Read from the dead letters themselves, so the finding lasts as long as they do, across restarts too. */
-export function deadLetters({ inspect, findings, senderOf }: Context): Detector {
+export function deadLetters({ inspect, findings, listeners, senderOf }: Context): Detector {
   const tallies = new WeakMap<BacklogId, Tally>();
   /** How many rejected messages were dropped, by the id of their finding. */
   const dropped = new BoundedMap<string, number>(MOST_GROUPS);
@@ -105,6 +106,12 @@ export function deadLetters({ inspect, findings, senderOf }: Context): Detector 
     const messageId = formatMessageId(message.id);
     const isOne = count === counted(1);
     const from = formatDestination(origin);
+    const thrown =
+      failure === 'thrown'
+        ? listeners.failures.findLast(
+            (each) => each.messageId === messageId && sameDestination(each.destination, origin),
+          )
+        : undefined;
     const what = isOne ? 'a message' : count;
     return {
       id: idOf(origin, cause),
@@ -117,8 +124,12 @@ export function deadLetters({ inspect, findings, senderOf }: Context): Detector 
       happened: isOne
         ? `A message from ${from} ${fate}: ${plainCause(cause)}. It is ${messageId}.`
         : `${count.replace('at', 'At')} from ${from} ${fate}. For the latest, ${plainCause(cause)}. It is ${messageId}.`,
-      change: CHANGES[failure],
+      change: thrown
+        ? `Fix what makes ${describeListener(thrown.method)} throw, or handle a message that can never succeed.`
+        : CHANGES[failure],
       messageId,
+      listener: thrown?.method,
+      exception: thrown?.exception,
     };
   };
 

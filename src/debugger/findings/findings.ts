@@ -255,11 +255,12 @@ function destinationsOf(subjects: FindingSubject[]): Destination[] {
 }
 
 function toFinding(candidate: Candidate, since: number): Finding {
-  const { id, kind, title, happened, change, messageId = null, clients = [] } = candidate;
+  const { id, kind, title, happened, change, messageId = null, listener, exception, clients = [] } = candidate;
   const connectionIds = new Set(clients.flatMap((client) => client?.connectionId ?? []));
   const connections = Array.from(connectionIds, (connectionId): FindingSubject => ({
     kind: 'connection',
     connectionId,
   }));
-  return { id, kind, subjects: [...candidate.subjects, ...connections], title, happened, change, messageId, since };
+  const subjects = [...candidate.subjects, ...connections];
+  return { id, kind, subjects, title, happened, change, messageId, since, ...(listener && { listener, exception }) };
 }

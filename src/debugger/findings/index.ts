@@ -6,6 +6,7 @@ import { deadLetters } from './dead-letters';
 import { repeatedSends, resendsAfterLostReply } from './duplicates';
 import type { Detector } from './findings';
 import { ignoredSchedules, wrongExpirations } from './headers';
+import { lostAfterException } from './listeners';
 import { discardedBacklogs, drainedQueues, lostInRestart } from './losses';
 import { misnamedDestinations } from './names';
 import { policyEffects } from './policies';
@@ -30,6 +31,7 @@ const DETECTORS: ((context: Context) => Detector)[] = [
   lateReplies,
   redeliveryLoops,
   deadLetters,
+  lostAfterException,
   wrongExpirations,
   ignoredSchedules,
   policyEffects,

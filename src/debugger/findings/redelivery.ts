@@ -2,6 +2,7 @@ import type { ConsumerInfo, DeliveryInfo } from '../../jms/broker-state';
 import { type Destination, formatDestination } from '../../jms/destination';
 import { formatMessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
+import { describeFailure } from '../listeners/failures';
 import { type Advice, adviceFor } from './advice';
 import { BoundedMap } from './bounded-map';
 import { type Context, isLostConnection, onDestination } from './context';
@@ -37,7 +38,7 @@ interface Failures {
 }
 
 /** Only the first of the messages that come back together counts, since the others may just have been prefetched. */
-export function redeliveryLoops({ inspect, findings, nameOf }: Context): Detector {
+export function redeliveryLoops({ inspect, findings, listeners, nameOf }: Context): Detector {
   /** By the message's key. */
   const followed = new BoundedMap<number, Failures>(MOST_FOLLOWED);
   const closed = new WeakSet<ConsumerInfo>();
@@ -69,20 +70,25 @@ export function redeliveryLoops({ inspect, findings, nameOf }: Context): Detecto
     const name = formatDestination(destination);
     const id = `redelivery-loop ${name}`;
     const messageId = formatMessageId(delivery.messageId);
-    findings.remember('redelivery-loop', id, () =>
-      inspect.peek({ backlog, key })
-        ? {
-            id,
-            kind: 'redelivery-loop',
-            subjects: [onDestination(destination)],
-            clients: [connection],
-            title: 'Message keeps coming back',
-            happened: `${messageId} on ${name} has come back at least ${counted(count, 'time')}, last because ${nameOf(connection)} ${happened}. ${limitOf(destination, advice)}`,
-            change: change(advice),
-            messageId,
-          }
-        : undefined,
-    );
+    findings.remember('redelivery-loop', id, () => {
+      if (!inspect.peek({ backlog, key })) return undefined;
+      const failure = listeners.failureOf(messageId, delivery.consumer!);
+      const because = failure ? describeFailure(failure).replace(/\.$/, '') : `${nameOf(connection)} ${happened}`;
+      return {
+        id,
+        kind: 'redelivery-loop',
+        subjects: [onDestination(destination)],
+        clients: [connection],
+        title: 'Message keeps coming back',
+        happened: `${messageId} on ${name} has come back at least ${counted(count, 'time')}, last because ${because}. ${limitOf(destination, advice)}`,
+        change: failure
+          ? 'Fix what makes the listener throw, or handle a message that can never succeed.'
+          : change(advice),
+        messageId,
+        listener: failure?.method,
+        exception: failure?.exception,
+      };
+    });
   };
   const endOf = (cause: string): keyof typeof CAUSES => (isLostConnection(cause) ? 'lost' : 'close');
 

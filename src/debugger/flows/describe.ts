@@ -19,6 +19,8 @@ import { summarize } from '../../jms/summary';
 import type { WaitingAnswer } from '../../jms/waiting';
 import { capitalized, counted } from '../../jms/wording';
 import type { Findings } from '../findings/findings';
+import { describeFailure, type ListenerFailure } from '../listeners/failures';
+import type { ApplicationListeners } from '../listeners/listeners';
 import type { DebuggedBroker, RecentMessages } from '../ports';
 import type { WhyWaiting } from '../why-waiting';
 import type { Chain } from './chain';
@@ -43,6 +45,7 @@ const WORST_FIRST: HopTone[] = ['failed', 'stopped', 'active', 'done'];
 interface DescriberParts {
   broker: DebuggedBroker;
   recent: RecentMessages;
+  listeners: ApplicationListeners;
   whyWaiting: WhyWaiting;
   findings: Findings;
   log: HopLog;
@@ -53,6 +56,7 @@ interface DescriberParts {
 /** Turns records of hops into what the user sees. It serves one search. */
 export class Describer {
   private explained = 0;
+  private readonly thrown = new Map<HopRecord, ListenerFailure | undefined>();
 
   constructor(private readonly parts: DescriberParts) {}
 
@@ -65,11 +69,11 @@ export class Describer {
     const moved = hops.filter(({ origin, state }) => origin === 'dead letter' && state === 'moved');
     const retried = new Set(moved.map(({ parent }) => parent));
     const toneOf = (hop: HopRecord): HopTone =>
-      retried.has(hop.serial) ? 'done' : duplicates.has(hop) ? 'failed' : HOP_TONES[hop.state];
+      retried.has(hop.serial) ? 'done' : duplicates.has(hop) ? 'failed' : HOP_TONES[this.stateOf(hop)];
     const tone = WORST_FIRST.find((each) => counting.some((hop) => toneOf(hop) === each))!;
     const worst = counting.find((hop) => toneOf(hop) === tone)!;
     const where = isTemporary(worst.destination) ? 'a temporary destination' : worst.destination.name;
-    const how = duplicates.has(worst) ? 'duplicated' : worst.state;
+    const how = duplicates.has(worst) ? 'duplicated' : this.stateOf(worst);
     return {
       id: this.parts.log.identifiersOf(first).messageId,
       startedAt: first.sentAt,
@@ -91,12 +95,26 @@ export class Describer {
       notes.add('The history does not reach back to what led to the first hop.');
     }
     const isBare = !first.correlationId && !this.parts.log.identifiersOf(first).traceId;
-    if (hops.length === 1 && first.state === 'consumed' && isBare) {
+    if (hops.length === 1 && this.stateOf(first) === 'consumed' && isBare) {
       notes.add('This message has no correlation id or trace id. If it led to others, follow a value that they share.');
     }
     const [duplicates, findings] = [this.duplicatesIn(hops), this.parts.findings.review()];
     const described = hops.map((hop) => this.hop(hop, hops, duplicates.get(hop), findings));
     return { ...this.summary(chain), chain: described, notes: [...notes] };
+  }
+
+  /** What a listener threw for this hop, if the Spring add-on has reported it. */
+  private thrownAt(hop: HopRecord): ListenerFailure | undefined {
+    const { listeners, log } = this.parts;
+    if (!hop.consumer || listeners.failures.length === 0) return undefined;
+    if (!this.thrown.has(hop))
+      this.thrown.set(hop, listeners.failureOf(log.identifiersOf(hop).messageId, hop.consumer));
+    return this.thrown.get(hop);
+  }
+
+  /** The broker saw a lost message as consumed. */
+  private stateOf(hop: HopRecord): HopState {
+    return hop.state === 'consumed' && this.thrownAt(hop)?.lost ? 'lost' : hop.state;
   }
 
   /** Each send that a redelivery made an application repeat, with its other copy. */
@@ -123,18 +141,21 @@ export class Describer {
   }
 
   private hop(hop: HopRecord, flow: HopRecord[], duplicate: HopRecord | undefined, findings: Finding[]): Hop {
-    const { log, links, broker } = this.parts;
+    const { log, links, listeners, broker } = this.parts;
     const { messageId, traceId } = log.identifiersOf(hop);
     const link = hop === flow[0] ? undefined : links.to(hop);
-    const { state, backlog, consumer } = hop;
+    const { backlog, consumer } = hop;
+    const [state, thrown] = [this.stateOf(hop), this.thrownAt(hop)];
     const until = hop.endedAt || broker.clock.now();
     const queued = hop.key > 0;
     const waiting = this.whyWaiting(hop);
     const tone = duplicate ? 'failed' : HOP_TONES[state];
-    const failure = tone === 'failed' ? (hop.exception?.replace(PACKAGE, '') ?? hop.cause) : undefined;
+    const failure =
+      tone === 'failed' ? ((hop.exception ?? thrown?.summary)?.replace(PACKAGE, '') ?? hop.cause) : undefined;
     const remarks = [
       duplicate &&
         `It and ${log.identifiersOf(duplicate).messageId} are duplicates: the hop before was delivered again, and led to the same body twice.`,
+      thrown && remarkOnThrown(thrown, state),
       waiting?.text,
       waiting?.change,
       ...remarksOn(hop),
@@ -153,6 +174,8 @@ export class Describer {
       sender: this.nameOf(hop.sender),
       sentAt: hop.sentAt,
       consumer: this.nameOf(consumer?.connection),
+      listener: consumer && (listeners.methodOf(consumer) ?? thrown?.method),
+      exception: thrown?.exception,
       waitedMs: queued ? Math.max(0, (consumer ? hop.takenAt : until) - hop.arrivedAt) : null,
       heldMs: consumer && state !== 'waiting' ? Math.max(0, until - hop.takenAt) : null,
       retries: retriesOf(hop),
@@ -184,10 +207,10 @@ export class Describer {
   }
 
   private previewOf(hop: HopRecord): string {
-    const { destination, bodyType, compressed, bodyLength } = hop;
+    const { destination, bodyType, bodyFormat, compressed, bodyLength } = hop;
     const content = this.parts.log.bodyOf(hop);
     if (!content) return '';
-    const message = createMessage({ destination, bodyType, compressed, content });
+    const message = createMessage({ destination, bodyType, bodyFormat, compressed, content });
     return summarize(message, '', bodyLength).preview.slice(0, PREVIEW_CHARS);
   }
 
@@ -215,11 +238,17 @@ function retriesOf({ redeliveries, clientRedeliveries, rollbacks }: HopRecord): 
 /** A finding about the destination may be about another message, so it is only named, and only where the flow stopped. */
 function remarkOn(finding: Finding, { state, destination }: HopRecord, messageId: string): string | undefined {
   // The hop says all that this kind of finding would.
-  if (finding.kind === 'dead-letter' || finding.kind === 'dropped-by-policy') return undefined;
+  if (['dead-letter', 'dropped-by-policy', 'lost-after-exception'].includes(finding.kind)) return undefined;
   const destinations = finding.subjects.flatMap((each) => (each.kind === 'destination' ? each.destination : []));
   const isHere = destinations.some((each) => sameDestination(each, destination));
   if (finding.messageId === messageId && (isHere || destinations.length === 0)) return `Finding: ${finding.happened}`;
   return isHere && HOP_TONES[state] !== 'done' ? `See the finding “${finding.title}”.` : undefined;
+}
+
+function remarkOnThrown(thrown: ListenerFailure, state: HopState): string {
+  const words = `${describeFailure(thrown).replace(/\.$/, '')}.`;
+  if (state === 'consumed') return `At an earlier delivery, ${words}`;
+  return `${capitalized(words)}${thrown.lost ? ' Its session is not transacted, so the message is not delivered again.' : ''}`;
 }
 
 function remarksOn({ state, cause, routing, origin, batch, arrivedAt, destination }: HopRecord): string[] {

@@ -9,6 +9,7 @@ import { privateKey } from '../../jms/public-keys';
 import { counted, formatNumber } from '../../jms/wording';
 import type { Applications } from '../applications/applications';
 import type { Findings } from '../findings/findings';
+import type { ApplicationListeners } from '../listeners/listeners';
 import type { DebuggedBroker, RecentMessages } from '../ports';
 import type { WhyWaiting } from '../why-waiting';
 import { type Chain, chainAround } from './chain';
@@ -22,6 +23,7 @@ export interface FlowParts {
   broker: DebuggedBroker;
   recent: RecentMessages;
   applications: Applications;
+  listeners: ApplicationListeners;
   whyWaiting: WhyWaiting;
   findings: Findings;
 }

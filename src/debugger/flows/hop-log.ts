@@ -54,6 +54,7 @@ export class HopRecord {
   propertiesLength = 0;
   bodyType: BodyType = 'none';
   compressed = false;
+  bodyFormat: Message['bodyFormat'];
   bodyAt = 0;
   /** The whole body's length, which may be more than was kept. */
   bodyLength = 0;
@@ -138,6 +139,7 @@ export class HopLog {
     if (hop.propertiesLength > 0) hop.propertiesAt = this.properties.add(properties!);
     hop.bodyType = message.bodyType;
     hop.compressed = message.compressed;
+    hop.bodyFormat = message.bodyFormat;
     hop.bodyLength = content?.length ?? 0;
     if (content)
       hop.bodyAt = this.bodies.add(content.length > messageBytes ? content.subarray(0, messageBytes) : content);
@@ -158,6 +160,7 @@ export class HopLog {
     hop.propertiesLength = of.propertiesLength;
     hop.bodyType = of.bodyType;
     hop.compressed = of.compressed;
+    hop.bodyFormat = of.bodyFormat;
     hop.bodyAt = of.bodyAt;
     hop.bodyLength = of.bodyLength;
     return hop;

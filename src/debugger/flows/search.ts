@@ -1,4 +1,4 @@
-import { decodeBody, encodeBody } from '../../jms/body';
+import { decodeBody, encodeBody, startOfText } from '../../jms/body';
 import { asBuffer } from '../../jms/bytes';
 import { formatSize } from '../../jms/display';
 import { formatValue } from '../../jms/values';
@@ -48,7 +48,8 @@ export function search(log: HopLog, hops: HopRecord[], text: string): Found {
     const bytes = bodyLength === 0 ? '' : log.latin1BodyOf(hop);
     if (bytes === undefined) return (missed.overwritten++, Match.none);
     // A text begins with its length, whose last byte may look like a letter.
-    const raw = compressed ? Match.none : inBytes(bodyType === 'text' ? bytes.slice(4) : bytes);
+    const inPlace = (): Match => inBytes(bodyType === 'text' ? bytes.slice(4) : bytes);
+    const raw = compressed ? Match.none : isCoreText(hop) ? inText(keptTextOf(log, hop)) : inPlace();
     if (bytes.length < bodyLength) return (missed.large++, raw);
     if (raw === Match.word || (!compressed && bodyType !== 'map' && bodyType !== 'stream')) return raw;
     if (budget.bodies-- <= 0 || budget.bytes <= 0) return (missed.encoded++, raw);
@@ -93,7 +94,21 @@ export function search(log: HopLog, hops: HopRecord[], text: string): Found {
 /** Makes a test of whether a hop's body has an id as a whole word. */
 export function bodyMatcherFor(log: HopLog, id: string): (hop: HopRecord) => boolean {
   const inBytes = matcherFor([Buffer.from(id).toString('latin1')], 'a-z\\d', 'i');
-  return (hop) => inBytes(log.bodyOf(hop)?.toString('latin1', hop.bodyType === 'text' ? 4 : 0) ?? '') === Match.word;
+  const bytesOf = (hop: HopRecord): string | undefined =>
+    isCoreText(hop)
+      ? Buffer.from(keptTextOf(log, hop)).toString('latin1')
+      : log.bodyOf(hop)?.toString('latin1', hop.bodyType === 'text' ? 4 : 0);
+  return (hop) => inBytes(bytesOf(hop) ?? '') === Match.word;
+}
+
+/** Artemis's client writes a text in UTF-16. */
+function isCoreText({ bodyFormat, bodyType, compressed }: HopRecord): boolean {
+  return bodyFormat === 'core' && bodyType === 'text' && !compressed;
+}
+
+function keptTextOf(log: HopLog, hop: HopRecord): string {
+  const { bodyType, bodyFormat, compressed } = hop;
+  return startOfText({ bodyType, bodyFormat, compressed, content: log.bodyOf(hop) ?? null });
 }
 
 /** `letters` are the characters that words are made of. A number after `-` or `.` continues a word. */
@@ -107,7 +122,8 @@ function matcherFor(spellings: string[], letters: string, flags: string): (value
 /** Undefined for a body that is damaged. */
 function decodedBodyOf(log: HopLog, hop: HopRecord): string | undefined {
   try {
-    const body = decodeBody({ bodyType: hop.bodyType, compressed: hop.compressed, content: log.bodyOf(hop)! });
+    const { bodyType, bodyFormat, compressed } = hop;
+    const body = decodeBody({ bodyType, bodyFormat, compressed, content: log.bodyOf(hop)! });
     if (body.type === 'map') return formatValue({ type: 'map', value: body.entries });
     if (body.type === 'stream') return formatValue({ type: 'list', value: body.values });
     if (body.type === 'text') return body.text ?? '';

@@ -2,6 +2,7 @@ import type { BacklogId } from '../../jms/broker-state';
 import type { Clock } from '../../jms/clock';
 import type { TimelineKind } from '../../jms/debugging';
 import { type Destination, sameDestination } from '../../jms/destination';
+import type { ExceptionChain, ListenerMethod } from '../../jms/listeners';
 import { type MessageId, type ProducerId, sameProducer } from '../../jms/message';
 
 /** Sending, dispatching and acknowledging one message are three events. */
@@ -18,6 +19,8 @@ export interface Step<Detail = never> {
   reaches?(entry: Entry<Detail>): readonly BacklogId[];
   /** For a step that names no message and ends all that were in its backlog: the words for one of them. */
   wordsForEach?(entry: Entry<Detail>): string;
+  /** For a listener's exception. */
+  failure?(entry: Entry<Detail>): { method: ListenerMethod; exception: ExceptionChain | undefined; lost: boolean };
   /** The first step that a message takes. */
   origin?: boolean;
 }

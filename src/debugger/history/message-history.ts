@@ -1,6 +1,6 @@
 import type { BacklogId } from '../../jms/broker-state';
 import type { MessageHistory, TimelineEvent } from '../../jms/debugging';
-import { counted } from '../../jms/wording';
+import { capitalized, counted } from '../../jms/wording';
 import { nameOf } from '../words';
 import type { History } from './history';
 import type { PreviewOf } from './previews';
@@ -26,6 +26,8 @@ export function readMessageHistory(
   const transactions = new Set<string | undefined>();
   let whole = false;
   let end: string | undefined;
+  /** The acknowledgement may come before or after the exception that makes it a loss. */
+  let loss: string | undefined;
   let omitted = 0;
 
   for (let sequence = history.first; sequence <= history.last; sequence++) {
@@ -39,6 +41,7 @@ export function readMessageHistory(
     if (steps.length === 0) whole = step.origin === true || step.kind === 'fault';
     if (steps.push(toTimelineEvent(entry, previewOf, text)) > LONGEST_HISTORY) omitted += steps.splice(1, 1).length;
     if (isCommitFault) continue;
+    if (step.failure?.(entry).lost) loss = text;
 
     // Whatever next happens to it in the name of its transaction is that transaction's end.
     for (const other of backlogs.keys()) {
@@ -59,7 +62,9 @@ export function readMessageHistory(
     : omitted > 0
       ? `${counted(omitted, 'step')} after the first are left out.`
       : null;
-  return { messageId, steps, now: describeNow([...backlogs.values()], end), incomplete };
+  const now =
+    loss && backlogs.size === 0 ? `It is gone. ${capitalized(loss)}.` : describeNow([...backlogs.values()], end);
+  return { messageId, steps, now, incomplete };
 }
 
 function describeNow(states: string[], end: string | undefined): string {

@@ -125,6 +125,7 @@ export function toTimelineEvent(
   const { clientId = null, application = null } = entry.client ?? { clientId: entry.clientId };
   const messageId = entry.messageId ? formatMessageId(entry.messageId) : null;
   const preview = messageId === null ? null : previewOf(entry, messageId);
+  const failure = step.failure?.(entry);
   return {
     sequence,
     time,
@@ -136,5 +137,6 @@ export function toTimelineEvent(
     transactionId,
     preview,
     text,
+    ...(failure && { listener: failure.method, exception: failure.exception }),
   };
 }

@@ -136,6 +136,10 @@ export const clients = defineOperation({
             browser: z.boolean(),
             prefetch: count,
             held: count,
+            listener: z
+              .object({ className: z.string(), method: z.string().nullable() })
+              .nullable()
+              .describe('its method, if the Spring add-on has reported it'),
           }),
         ),
         producers: z.array(z.object({ id: z.string(), destination: z.string().nullable() })),
@@ -162,7 +166,9 @@ export const clients = defineOperation({
         address: client.address,
         userName: client.userName,
         connectedAt: client.connectedAt ?? null,
-        consumers: client.consumers.map((each) => told({ ...each, destination: formatDestination(each.destination) })),
+        consumers: client.consumers.map((each) =>
+          told({ ...each, listener: each.listener, destination: formatDestination(each.destination) }),
+        ),
         producers: client.producers.map(({ id, destination }) => ({
           id,
           destination: destination && formatDestination(destination),

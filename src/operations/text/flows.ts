@@ -11,6 +11,7 @@ import {
   formatDuration,
   type Hop,
 } from '../../jms/flows';
+import { describeListener, stackLines } from '../../jms/listeners';
 
 export function flowAnswerLines(answer: FlowAnswer): string[] {
   const { text, flows, flow: shown, notes } = answer;
@@ -38,7 +39,7 @@ export function flowLines(shown: Flow): string[] {
   const numbers = new Map(shown.chain.map(({ id }, index) => [id, index + 1]));
   const width = `${shown.chain.length}. `.length;
   const hopLines = (hop: Hop): string[] => {
-    const { link, sender, subscription, destination, sentAt, messageId, preview, remarks } = hop;
+    const { link, sender, subscription, destination, sentAt, messageId, preview, remarks, listener, exception } = hop;
     const place = `${formatDestination(destination)}${subscription === null ? '' : ` › ${subscription}`}`;
     const details = [
       [
@@ -49,10 +50,11 @@ export function flowLines(shown: Flow): string[] {
       preview ? `${messageId} · ${preview}` : messageId,
       ...(link ? [`From ${numbers.get(link.from)}, ${link.certain ? 'certain' : 'inferred'}: ${link.reason}`] : []),
       ...remarks,
+      ...(exception ? stackLines(exception) : []),
     ];
     return [
       '',
-      `${`${numbers.get(hop.id)}.`.padEnd(width)}${place}: ${describeState(hop)}`,
+      `${`${numbers.get(hop.id)}.`.padEnd(width)}${place}: ${describeState(hop)}${listener ? ` (${describeListener(listener)})` : ''}`,
       ...details.map((line) => ' '.repeat(width) + line),
     ];
   };

@@ -1,6 +1,7 @@
 import type { DebugState, OpenTransaction } from '../../jms/debugging';
 import { formatDestination } from '../../jms/destination';
 import type { Finding } from '../../jms/findings';
+import { stackLines } from '../../jms/listeners';
 import { counted } from '../../jms/wording';
 import type { ListedApplication } from '../applications';
 
@@ -90,6 +91,6 @@ export function transactionLines({
   ];
 }
 
-export function findingLines({ kind, title, happened, change }: Finding): string[] {
-  return [`${title} [${kind}]`, happened, change];
+export function findingLines({ kind, title, happened, change, exception }: Finding): string[] {
+  return [`${title} [${kind}]`, happened, change, ...(exception ? stackLines(exception) : [])];
 }

@@ -2,6 +2,7 @@ import type { DestinationUse } from '../../jms/applications';
 import { chosenPartOf } from '../../jms/application-names';
 import { formatDestination, isComposite, isTopic, isWildcard, sameDestination } from '../../jms/destination';
 import type { MessageSource } from '../../jms/browsing';
+import { describeListener } from '../../jms/listeners';
 import type { ClientOverview, ConsumerOverview } from '../../jms/overview';
 import { counted, formatNumber } from '../../jms/wording';
 import { listRows } from '../lists';
@@ -28,7 +29,10 @@ export function applicationGroupRow({ connection, clients, matches }: Scope): Ro
 function searchTextOf({ name, program, connections, uses }: SettledApplication): string {
   const ends = [...uses, ...connections.flatMap(({ consumers, producers }) => [...consumers, ...producers])];
   const clients = connections.flatMap(({ clientId, address }) => [clientId, address]);
-  return [name, program, ...clients, ...ends.map(({ destination }) => destination?.name)].join(' ');
+  const listeners = connections.flatMap(({ consumers }) =>
+    consumers.map(({ listener }) => listener && describeListener(listener)),
+  );
+  return [name, program, ...clients, ...listeners, ...ends.map(({ destination }) => destination?.name)].join(' ');
 }
 
 function applicationRow(application: SettledApplication): Row {
@@ -129,7 +133,7 @@ function describeConnection({
 }
 
 function consumerRow(consumer: ConsumerOverview, { connectionId, clientId }: ClientOverview): Row {
-  const { id, destination, selector, subscriptionName, browser, prefetch, held } = consumer;
+  const { id, destination, selector, subscriptionName, browser, prefetch, held, listener } = consumer;
   let source: MessageSource | undefined;
   if (subscriptionName) source = { kind: 'durable', clientId, name: subscriptionName };
   else if (isTopic(destination)) source = { kind: 'subscriber', connectionId, consumerId: id };
@@ -138,19 +142,22 @@ function consumerRow(consumer: ConsumerOverview, { connectionId, clientId }: Cli
     key: id,
     label: formatDestination(destination),
     description: dotted(
-      browser ? 'browser' : subscriptionName ? `durable subscriber ${subscriptionName}` : 'consumer',
+      listener && describeListener(listener),
+      browser ? 'browser' : subscriptionName ? `durable subscriber ${subscriptionName}` : !listener && 'consumer',
       held !== undefined && `holds ${formatNumber(held)}`,
       prefetch !== undefined && `prefetch ${formatNumber(prefetch)}`,
       selector,
     ),
     tooltip: lines(
       `Consumer of ${formatDestination(destination)}`,
+      listener && `Listener: ${describeListener(listener, true)}`,
       `Selector: ${selector ?? 'none'}`,
       `Prefetch: ${formatCount(prefetch)}`,
       `Dispatched to it and not yet acknowledged: ${formatCount(held)}`,
     ),
     icon: browser ? 'eye' : 'arrow-down',
-    target: { consumerId: id, source },
+    tags: ['consumer'],
+    target: { consumerId: id, consumer, source },
   };
 }
 

@@ -2,8 +2,11 @@ import type { VNode } from 'preact';
 import { formatDestination } from '../../../jms/destination';
 import { formatTime } from '../../../jms/display';
 import { describePlace, describeState, describeTimes, type Hop } from '../../../jms/flows';
+import { describeListener } from '../../../jms/listeners';
 import { withShortIds } from '../../protocol/names';
 import { visible } from '../../protocol/visible-text';
+import { Stack } from '../history/stack';
+import { CodeButtons } from '../message/code-buttons';
 import { Detail } from '../message/detail';
 import { FollowButton } from '../message/follow-button';
 import { Button } from '../shared/controls';
@@ -11,10 +14,11 @@ import { request } from '../shared/host';
 
 /** All that is known of one hop, and its message while the broker has that. */
 export function HopDetail({ connectionId, hop, onClose }: { connectionId: string; hop: Hop; onClose(): void }): VNode {
-  const { link, sender, place, messageId, preview } = hop;
+  const { link, sender, place, messageId, preview, listener, exception } = hop;
   const facts: [string, string | null][] = [
     ['Sent', `${formatTime(hop.sentAt)}${sender === null ? '' : ` by ${sender}`}`],
     ['Now', [describeState(hop), ...describeTimes(hop)].join(' · ')],
+    ['Listener', listener ? describeListener(listener, true) : null],
     [link?.certain ? 'Certain link' : 'Inferred link', link && withShortIds(link.reason)],
     ['Trace id', hop.traceId],
     ['Correlation id', place ? null : hop.correlationId],
@@ -28,6 +32,7 @@ export function HopDetail({ connectionId, hop, onClose }: { connectionId: string
           {visible(describePlace(hop))}
         </strong>
         <span class="spacer" />
+        <CodeButtons connectionId={connectionId} hop={hop} />
         {!place && <FollowButton {...{ connectionId, messageId }} />}
         {!place && (
           <Button
@@ -46,6 +51,7 @@ export function HopDetail({ connectionId, hop, onClose }: { connectionId: string
         <dl>
           {facts.map(([name, value]) => value !== null && [<dt class="muted">{name}</dt>, <dd>{visible(value)}</dd>])}
         </dl>
+        {exception && <Stack exception={exception} open />}
         {!place && <p class="muted">The broker no longer has this message.</p>}
       </div>
       {place && <Detail message={{ kind: 'listed', connectionId, id: messageId, ...place }} revision={hop.state} />}

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { isTopic } from '../../../jms/destination';
 import { describePlace, describeState, describeTimes, type Hop } from '../../../jms/flows';
+import { describeListener } from '../../../jms/listeners';
 import { visible } from '../../protocol/visible-text';
 import { Button, classes, Icon } from '../shared/controls';
 import { BOX, type Layout, layOut, pathBetween } from './layout';
@@ -19,7 +20,10 @@ interface PictureProps {
 
 /** A flow as boxes and arrows. It is one stop for the Tab key, and the arrow keys move along it. */
 export function Picture({ chain, selected, onSelect }: PictureProps): VNode {
-  const layout = useMemo(() => layOut(chain), [chain.map(({ id, link }) => `${link?.from}>${id}`).join()]);
+  const layout = useMemo(
+    () => layOut(chain),
+    [chain.map(({ id, link, listener }) => `${link?.from}>${id} ${!listener}`).join()],
+  );
   const view = useRef<HTMLDivElement>(null);
   const [viewWidth, setViewWidth] = useState(Infinity);
   const [chosenScale, setScale] = useState<number>();
@@ -99,7 +103,7 @@ function neighbour(chain: Hop[], { corners }: Layout, from: Hop, key: string): H
   }[key];
 }
 
-function Arrows({ chain, layout: { width, height, corners } }: { chain: Hop[]; layout: Layout }): VNode {
+function Arrows({ chain, layout: { width, height, boxHeight, corners } }: { chain: Hop[]; layout: Layout }): VNode {
   return (
     <svg width={width} height={height} aria-hidden="true">
       {chain.map(({ id, link }) => {
@@ -109,7 +113,7 @@ function Arrows({ chain, layout: { width, height, corners } }: { chain: Hop[]; l
         return (
           <g key={id} class={classes('flow-link', !link.certain && 'inferred')}>
             <title>{visible(link.reason)}</title>
-            <path class="flow-line" d={pathBetween(corners.get(link.from)!, to)} />
+            <path class="flow-line" d={pathBetween(corners.get(link.from)!, to, boxHeight)} />
             <path class="flow-arrowhead" d={`M${x - 4} ${to.y - 7}h8l-4 7z`} />
             <text x={x + 9} y={to.y - 10}>
               {link.certain ? link.kind : `${link.kind}, inferred`}
@@ -143,7 +147,7 @@ function HopBox({ hop, layout, selected, current, onSelect }: HopBoxProps): VNod
     <button
       role="option"
       class={classes('flow-hop', `flow-${tone}`)}
-      style={{ left: `${x}px`, top: `${y}px`, width: `${BOX.width}px`, height: `${BOX.height}px` }}
+      style={{ left: `${x}px`, top: `${y}px`, width: `${BOX.width}px`, height: `${layout.boxHeight}px` }}
       aria-selected={selected}
       tabIndex={current ? 0 : -1}
       onClick={onSelect}
@@ -163,6 +167,7 @@ function HopBox({ hop, layout, selected, current, onSelect }: HopBoxProps): VNod
         </span>
         {line(describeState(hop))}
       </span>
+      {hop.listener && line(`in ${describeListener(hop.listener)}`)}
       {line(describeTimes(hop).join(' · '), classes(hop.retries === 0 && 'muted'))}
       {hop.why === null ? line(hop.preview, 'muted flow-preview') : line(hop.why, 'flow-why')}
     </button>

@@ -52,6 +52,8 @@ function Track({ event, lanes }: { event: TimelineEvent; lanes: Lane[] }): VNode
     (lane) => !!lane,
   );
   if (to === 'client') ends.reverse();
+  // An exception happens inside the application.
+  if (kind === 'threw') ends.length = 1;
   const [from, end = from] = ends.map(({ key }) => {
     const index = lanes.findIndex((lane) => lane.key === key);
     return (100 * ((index < 0 ? lanes.length - 1 : index) + 0.5)) / lanes.length;

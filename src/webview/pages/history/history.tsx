@@ -9,6 +9,7 @@ import { Button, classes, Icon, Notice } from '../shared/controls';
 import { request } from '../shared/host';
 import { timeOf } from './event-row';
 import { EVENT_STYLES } from './kinds';
+import { Stack } from './stack';
 
 interface HistoryProps {
   /** Given where the message can be followed, which an experiment's cannot. */
@@ -90,6 +91,7 @@ function Step({ step, previews, current }: { step: TimelineEvent; previews: Prev
       <span>
         {sentence.replace(/^./, (first) => first.toUpperCase())}
         <span class="muted history-names">{visible(unnamed.join(' · '))}</span>
+        {step.exception && <Stack exception={step.exception} open={current} />}
       </span>
     </li>
   );

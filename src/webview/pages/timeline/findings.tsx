@@ -4,6 +4,7 @@ import type { Finding } from '../../../jms/findings';
 import { backlogOf } from '../../protocol/finding-filter';
 import { withShortIds } from '../../protocol/names';
 import { visible } from '../../protocol/visible-text';
+import { Stack } from '../history/stack';
 import { FollowButton } from '../message/follow-button';
 import { Button, Icon } from '../shared/controls';
 import { request } from '../shared/host';
@@ -28,7 +29,7 @@ export function Findings({ connectionId, findings, openId, onOpen }: FindingsPro
   return (
     <section class="findings" aria-label="Findings">
       {findings.map((finding) => {
-        const { id, title, happened, change, messageId } = finding;
+        const { id, title, happened, change, messageId, exception } = finding;
         const source = backlogOf(finding);
         const open = id === openId;
         return (
@@ -45,6 +46,7 @@ export function Findings({ connectionId, findings, openId, onOpen }: FindingsPro
                   <strong>What to change:</strong> {plainly(change)}
                 </p>
               )}
+              {open && exception && <Stack exception={exception} open={false} />}
               {open && (
                 <div class="finding-actions">
                   {messageId && <FollowButton {...{ connectionId, messageId }} />}

@@ -134,7 +134,7 @@ function Timeline(): VNode {
 
 /** The queue that a message may still wait in after its latest event. */
 function queueHolding({ kind, destination }: TimelineEvent): Destination | undefined {
-  const hasLeft = ['acknowledged', 'expired', 'dead-lettered', 'dropped'].includes(kind);
+  const hasLeft = ['acknowledged', 'threw', 'expired', 'dead-lettered', 'dropped'].includes(kind);
   return destination && !isTopic(destination) && !hasLeft ? destination : undefined;
 }
 

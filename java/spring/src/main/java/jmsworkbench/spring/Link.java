@@ -1,0 +1,34 @@
+package jmsworkbench.spring;
+
+import static jmsworkbench.spring.Reflection.get;
+
+import java.util.List;
+
+/** One of the application's own connections, as a way to the broker. The add-on never opens one. */
+interface Link {
+  /** What only the JMS Workbench broker says in its handshake. The broker has the same in src/jms/listeners.ts. */
+  String MARK = "jms-workbench-reports";
+
+  /** Stands for the present socket, and is another object after a reconnect. Null unless JMS Workbench is at its end. */
+  Object socket();
+
+  /** Sends nothing unless JMS Workbench is connected. Only the reporter's thread calls this, since it may block. */
+  void send(String report) throws Exception;
+
+  /** The open connections of a factory, below any caching, pooling or delegating ones. */
+  static List<Link> allOf(Object factory) {
+    for (int depth = 0; factory != null && depth < 10; depth++) {
+      if (OpenWireLink.isFactory(factory)) return OpenWireLink.allOf(factory);
+      if (CoreLink.isFactory(factory)) return CoreLink.allOf(factory);
+      Object target = get(factory, "getTargetConnectionFactory");
+      factory = target != null ? target : get(factory, "getConnectionFactory");
+    }
+    return List.of();
+  }
+
+  /** The connection that a message came by. Null for another provider's message. */
+  static Link of(Object message) {
+    Link link = OpenWireLink.of(message);
+    return link != null ? link : CoreLink.of(message);
+  }
+}
