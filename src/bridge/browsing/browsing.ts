@@ -20,7 +20,12 @@ export interface Browsing {
 
   whyNotWatch(destination: Destination): string | undefined;
   /** Reports what is sent to the destination from now on. Load those messages from its `recent` source. */
-  watch(destination: Destination, listener: (traffic: Traffic) => void, options?: CallOptions): Promise<Disposable>;
+  watch(destination: Destination, listener: (traffic: Traffic) => void, options?: WatchOptions): Promise<Disposable>;
+}
+
+export interface WatchOptions extends CallOptions {
+  /** Takes each whole message in place of its summary, at any rate. The listener then gets only `dropped` and `ended`. */
+  onMessage?: (message: Message) => void;
 }
 
 export interface Traffic {

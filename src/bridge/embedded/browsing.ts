@@ -1,10 +1,13 @@
 import { type Destination, sameDestination } from '../../jms/destination';
+import type { Message } from '../../jms/message';
 import { decodeMessage } from '../../wire/openwire/messages';
 import type { Browsing } from '../browsing/browsing';
 import { type Control, NOT_RUNNING } from './control';
 
+const decode = (encoded: string): Message => decodeMessage(Buffer.from(encoded, 'base64'));
+
 export function createControlBrowsing(control: Control): Browsing {
-  const watches = new Set<{ destination: Destination }>();
+  const watches = new Set<{ destination: Destination; method: string }>();
   const whyNot = (): string | undefined => (control.attached ? undefined : NOT_RUNNING);
   return {
     loadsByBrowsing: false,
@@ -19,15 +22,23 @@ export function createControlBrowsing(control: Control): Browsing {
 
     async load(source, key, options) {
       const encoded = await control.request('load', { source, key }, options);
-      return encoded === null ? undefined : decodeMessage(Buffer.from(encoded, 'base64'));
+      return encoded === null ? undefined : decode(encoded);
     },
 
     async watch(destination, listener, options) {
-      const watch = { destination };
+      const onMessage = options?.onMessage;
+      const method = onMessage ? 'followWholeTraffic' : 'followTraffic';
+      const watch = { destination, method };
       watches.add(watch);
-      const traffic = control.on('traffic', ({ destination: watched, messages, dropped }) => {
-        if (sameDestination(watched, destination)) listener({ messages, dropped });
-      });
+      const traffic = onMessage
+        ? control.on('wholeTraffic', ({ destination: watched, messages, dropped }) => {
+            if (!sameDestination(watched, destination)) return;
+            for (const encoded of messages) onMessage(decode(encoded));
+            listener({ messages: [], dropped });
+          })
+        : control.on('traffic', ({ destination: watched, messages, dropped }) => {
+            if (sameDestination(watched, destination)) listener({ messages, dropped });
+          });
       const detachment = control.onDidChange(() => {
         dispose();
         listener({ messages: [], dropped: 0, ended: 'The embedded broker stopped.' });
@@ -36,12 +47,13 @@ export function createControlBrowsing(control: Control): Browsing {
         if (!watches.delete(watch)) return;
         traffic.dispose();
         detachment.dispose();
-        if ([...watches].some((other) => sameDestination(other.destination, destination))) return;
+        if ([...watches].some((other) => other.method === method && sameDestination(other.destination, destination)))
+          return;
         // A failure is ignored: a broker that has stopped sends no more notifications.
-        control.request('followTraffic', { destination, on: false }).catch(() => {});
+        control.request(method, { destination, on: false }).catch(() => {});
       };
       try {
-        await control.request('followTraffic', { destination, on: true }, options);
+        await control.request(method, { destination, on: true }, options);
       } catch (error) {
         dispose();
         throw error;

@@ -1,8 +1,10 @@
 import { publicKey } from '../../jms/public-keys';
 import { type Destination, formatDestination } from '../../jms/destination';
+import { MessageBuffer } from '../../jms/message-buffer';
 import type { Overview } from '../../jms/overview';
 import { changesOf } from '../../jms/overview-changes';
 import { summarize } from '../../jms/summary';
+import { encodeMessage } from '../../wire/openwire/messages';
 import type { RecentMessage } from '../services/recent';
 import type { ControlNotifications, LogEntry } from './protocol';
 import type { ControlParts, Handlers } from './handlers';
@@ -17,7 +19,9 @@ export type Notify = <Name extends keyof ControlNotifications>(
 ) => Promise<void>;
 
 export interface Feeds {
-  handlers: Handlers<'followOverview' | 'followLog' | 'followTraffic' | 'followDebugState' | 'followTimeline'>;
+  handlers: Handlers<
+    'followOverview' | 'followLog' | 'followTraffic' | 'followWholeTraffic' | 'followDebugState' | 'followTimeline'
+  >;
   dispose(): void;
 }
 
@@ -32,6 +36,7 @@ export function createFeeds({ broker, recent, log, debug, overview }: ControlPar
   let lastSequence = 0;
   let entries: LogEntry[] = [];
   const watches = new Map<string, { destination: Destination; messages: RecentMessage[]; dropped: number }>();
+  const wholeWatches = new Map<string, { destination: Destination; buffer: MessageBuffer }>();
 
   let timer: NodeJS.Timeout | undefined;
   let due = false;
@@ -60,6 +65,12 @@ export function createFeeds({ broker, recent, log, debug, overview }: ControlPar
       const messages = watch.messages.map(({ key, message }) => summarize(message, publicKey(broker.id, key)));
       writes.push(notify('traffic', { ...watch, messages }));
       Object.assign(watch, { messages: [], dropped: 0 });
+    }
+    for (const { destination, buffer } of wholeWatches.values()) {
+      if (buffer.isEmpty) continue;
+      const { messages, dropped } = buffer.take();
+      const encoded = messages.map((message) => encodeMessage(message).toString('base64'));
+      writes.push(notify('wholeTraffic', { destination, messages: encoded, dropped }));
     }
     await Promise.allSettled(writes);
     // Thousands of destinations make a push costly; it may take a tenth of the broker's time.
@@ -100,6 +111,13 @@ export function createFeeds({ broker, recent, log, debug, overview }: ControlPar
       pushSoon();
     }
   };
+  const onWholeTraffic = ({ message }: RecentMessage): void => {
+    for (const { destination, buffer } of wholeWatches.values()) {
+      if (!broker.inspect.covers(destination, message.destination)) continue;
+      buffer.add(message);
+      pushSoon();
+    }
+  };
   const stopListening = broker.listeners.add('all', onEvent);
   debug.listeners.add(onEvent);
 
@@ -128,6 +146,13 @@ export function createFeeds({ broker, recent, log, debug, overview }: ControlPar
         if (watches.size > 0) recent.listeners.add(onTraffic);
         else recent.listeners.delete(onTraffic);
       },
+      followWholeTraffic({ destination, on }) {
+        const key = formatDestination(destination);
+        if (!on) wholeWatches.delete(key);
+        else if (!wholeWatches.has(key)) wholeWatches.set(key, { destination, buffer: new MessageBuffer() });
+        if (wholeWatches.size > 0) recent.listeners.add(onWholeTraffic);
+        else recent.listeners.delete(onWholeTraffic);
+      },
     },
     dispose() {
       disposed = true;
@@ -136,6 +161,7 @@ export function createFeeds({ broker, recent, log, debug, overview }: ControlPar
       debug.listeners.delete(onEvent);
       log.listeners.delete(onLog);
       recent.listeners.delete(onTraffic);
+      recent.listeners.delete(onWholeTraffic);
     },
   };
 }

@@ -110,6 +110,8 @@ export interface BrokerRequests {
 
   /** Turns the `traffic` notification on or off for a queue or topic, or a wildcard. It consumes nothing. */
   followTraffic(params: { destination: Destination; on: boolean }): null;
+  /** The same for the `wholeTraffic` notification. */
+  followWholeTraffic(params: { destination: Destination; on: boolean }): null;
 }
 
 /** The message debugger. `bridge/debugging.ts` says what each does. */
@@ -168,6 +170,8 @@ export interface ControlNotifications {
   log: { entries: LogEntry[] };
   /** The keys are those of the `recent` source of each message's destination. `dropped` came too fast to report. */
   traffic: { destination: Destination; messages: MessageSummary[]; dropped: number };
+  /** Each message is encoded as `load` returns it. */
+  wholeTraffic: { destination: Destination; messages: string[]; dropped: number };
 }
 
 /** Refuses a request whose `mark` is out of date: messages have arrived since, or the broker was restarted. */

@@ -5,8 +5,8 @@ import { within } from '../../bridge/messaging/waiting';
 import { decodeBody } from '../../jms/body';
 import { formatDestination } from '../../jms/destination';
 import type { Message } from '../../jms/message';
+import { MessageBuffer } from '../../jms/message-buffer';
 import { compileSelector } from '../../jms/selector';
-import type { MessageSummary } from '../../jms/summary';
 import { counted } from '../../jms/wording';
 import { checkAllowed } from '../allowed';
 import { withSession } from '../with-session';
@@ -86,8 +86,6 @@ function checkFitsResult(count: number, { onMessage }: OperationContext): void {
   if (!onMessage && count > LARGEST_PAGE) throw new InputError('count', `It must be at most ${LARGEST_PAGE}.`);
 }
 
-/** The most messages that wait for a slow reader. The broker has forgotten older ones by then. */
-const TAIL_BACKLOG = 1000;
 /** A tail whose messages go into its result must end by itself. */
 const COLLECTING = { count: 50, timeout: 10_000 };
 
@@ -106,7 +104,7 @@ export const tail = defineOperation({
   result: z.object({
     messages: z.array(messageJson),
     count: z.number().describe('how many messages were shown'),
-    missed: z.number().describe('how many arrived too fast to be read, whether or not the selector matches them'),
+    missed: z.number().describe('how many arrived too fast to be read; the selector may not match them'),
     timedOut: z.boolean().describe('true if the time ran out before the given count was reached'),
   }),
   async run({ browsing, name }, input, context) {
@@ -116,7 +114,7 @@ export const tail = defineOperation({
     checkFitsResult(wanted, context);
     const matcher = compileSelector(input.selector ?? '');
     const messages: MessageJson[] = [];
-    const arrived: MessageSummary[] = [];
+    const arrived = new MessageBuffer();
     let [count, missed, reported] = [0, 0, 0];
     let ended: string | undefined;
     let wake = (): void => {};
@@ -124,32 +122,33 @@ export const tail = defineOperation({
     const watch = await browsing.watch(
       input.destination,
       (traffic) => {
-        arrived.push(...traffic.messages);
-        missed += traffic.dropped + arrived.splice(0, Math.max(0, arrived.length - TAIL_BACKLOG)).length;
+        missed += traffic.dropped;
         ended ??= traffic.ended;
         wake();
       },
-      { signal },
+      {
+        signal,
+        onMessage(message) {
+          if (matcher?.matches(message) === false) return;
+          arrived.add(message);
+          wake();
+        },
+      },
     );
     try {
       note?.(`Watching ${formatDestination(input.destination)} on ${name}.`);
       const deadline = performance.now() + waitMs;
       while (count < wanted && performance.now() < deadline) {
         signal?.throwIfAborted();
-        if (ended) throw new Error(ended);
-        if (arrived.length === 0) {
-          await within(new Promise<void>((resolve) => (wake = resolve)), deadline - performance.now(), signal);
-          continue;
-        }
-        // All are loaded at once, since a busy producer soon pushes them out of the broker's recent messages.
-        const loaded = await Promise.all(
-          arrived.splice(0).map(({ destination, key }) => browsing.load({ kind: 'recent', destination }, key)),
-        );
-        missed += loaded.filter((message) => !message).length;
+        const batch = arrived.take();
+        missed += batch.dropped;
         if (missed > reported) note?.(`Missed ${counted(missed - reported)} that arrived too fast.`);
         reported = missed;
-        for (const message of loaded) {
-          if (!message || count === wanted || matcher?.matches(message) === false) continue;
+        if (batch.messages.length === 0) {
+          if (ended) throw new Error(ended);
+          await within(new Promise<void>((resolve) => (wake = resolve)), deadline - performance.now(), signal);
+        }
+        for (const message of batch.messages.slice(0, wanted - count)) {
           if (onMessage) await onMessage(message);
           else messages.push(toJson(message, input.maxChars));
           count++;

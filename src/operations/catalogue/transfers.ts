@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Connection } from '../../bridge/connection';
 import { type Destination, isTopic, sameDestination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
+import { formatMessageId, type Message } from '../../jms/message';
 import { findDestination } from '../../jms/overview';
 import type { MessageSummary } from '../../jms/summary';
 import { counted, formatNumber } from '../../jms/wording';
@@ -85,7 +86,6 @@ export const retry = defineOperation({
     transferAll(connection, context, {
       queue,
       selector,
-      mayComeBack: true,
       describeDone: (quantity) => `Retried ${quantity} on ${connection.name}`,
       async transfer(selection, options) {
         const onProgress = (count: number): void => context.progress?.(`Checked ${counted(count)}`);
@@ -102,8 +102,6 @@ export const retry = defineOperation({
 interface Transfer {
   queue: Destination;
   selector: string | undefined;
-  /** Set if a message may return to the queue, as a dead letter does that fails again. */
-  mayComeBack?: boolean;
   /** Turns "3 messages" into "Moved 3 messages to …". */
   describeDone(quantity: string): string;
   transfer(selection: Selection, options: TransferOptions): Promise<TransferReport>;
@@ -116,7 +114,7 @@ interface Transfer {
 async function transferAll(
   connection: Connection,
   { signal, progress }: OperationContext,
-  { queue, selector, mayComeBack, describeDone, transfer }: Transfer,
+  { queue, selector, describeDone, transfer }: Transfer,
 ): Promise<z.infer<typeof transferResult>> {
   const source = { kind: 'queue', destination: queue } as const;
   const startedAt = Date.now();
@@ -124,6 +122,9 @@ async function transferAll(
   const notDone: NotDone[] = [];
   let count = 0;
   let problems: string[] = [];
+  /** A message may return to the queue, as a dead letter does that fails again. It then has one of these ids. */
+  const sentIds = new Set<string>();
+  const onSent = ({ id }: Message): void => void sentIds.add(formatMessageId(id));
 
   /** Returns whether another round would reach more. */
   async function round(isFirst: boolean): Promise<boolean> {
@@ -135,24 +136,24 @@ async function transferAll(
     const reading = await readMessages({ connection, source, selector }, { signal });
     const messages: Selected[] = [];
     let passedOver = 0;
+    let hasReturned = false;
     for await (const row of reading.rows) {
       if (messages.length === most) break;
-      if (isWanted(row)) progress?.(`Found ${counted(count + messages.push({ key: row.key, id: row.id }))}`);
+      if (sentIds.has(row.id)) hasReturned = true;
+      else if (isWanted(row)) progress?.(`Found ${counted(count + messages.push({ key: row.key, id: row.id }))}`);
       else if (!failed.has(row.id)) passedOver++;
     }
-    problems = messages.length === most ? [] : reading.missing;
+    // A message that has returned lies behind all those that were there at the start.
+    problems = messages.length === most || hasReturned ? [] : reading.missing;
     if (passedOver > 0) problems = [`Left ${counted(passedOver)} with a timestamp after the start.`, ...problems];
     if (messages.length === 0) return false;
     const report = await transfer(
       { connection, source, messages },
-      { signal, onProgress: (done, total) => progress?.(describeDone(portion(count + done, count + total))) },
+      { signal, onSent, onProgress: (done, total) => progress?.(describeDone(portion(count + done, count + total))) },
     );
     count += report.done.length;
     for (const message of report.notDone) notDone.push(message);
-    // Without a count, nothing tells a message that has come back from one that was there at the start.
-    const canGoOn = pending !== undefined || !mayComeBack;
-    if (!canGoOn && problems.length > 0) problems.push('Run this again for the next ones.');
-    return canGoOn && problems.length > 0 && report.done.length > 0 && !signal?.aborted;
+    return problems.length > 0 && report.done.length > 0 && !signal?.aborted;
   }
 
   let more = await round(true);

@@ -209,8 +209,9 @@ async function move(
     takeEach(source, from, outcomes, async (message, selected) => {
       let sent = false;
       try {
-        await to.send(route(message).message, { keepTimestamp: true });
+        const copy = await to.send(route(message).message, { keepTimestamp: true });
         sent = true;
+        options.onSent?.(copy);
         await (from === to ? from.commit() : from.acknowledge());
       } catch (error) {
         outcomes.fail(selected, whereAfterFailure({ atomic: from === to, sent }, error));

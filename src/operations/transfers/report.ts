@@ -30,6 +30,8 @@ export interface TransferOptions extends CallOptions {
   onProgress?: (done: number, total: number) => void;
   /** The most messages to move a second. */
   rate?: number;
+  /** Gets each message as it was sent, with its new id, where a move sends it through a session of its own. */
+  onSent?: (message: Message) => void;
 }
 
 export type NotDone = Selected & { reason: string };

@@ -5,7 +5,9 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { parseBrokerUrl } from '../../../src/bridge/broker-url.ts';
 import { ExternalConnection } from '../../../src/bridge/external/connection.ts';
+import { createOpenWireMessaging } from '../../../src/bridge/messaging/openwire';
 import { encodeBody } from '../../../src/jms/body.ts';
 import { queue, topic } from '../../../src/jms/destination.ts';
 import { createMessage } from '../../../src/jms/message.ts';
@@ -156,6 +158,14 @@ describe.each([
     expect(await tail.exited).toBe(0);
   });
 
+  test('tail shows every message of a burst', async () => {
+    await sendTexts(side().connection, topic('burst'), ['before']);
+    const tail = start(['tail', 'topic://burst', '--count', '1500', '--json', '--url', side().url], side().env);
+    await expect.poll(() => tail.output).toContain('Watching');
+    await sendTexts(side().connection, topic('burst'), numbers(1500));
+    expect((await tail.finish()).map((line) => JSON.parse(line).body)).toEqual(numbers(1500));
+  });
+
   test('move takes what the selector matches, and a queue that is longer than a browse shows', async () => {
     await fill('from', numbers(410));
     await performed('send', { destination: 'few', body: 'a', properties: { n: 1 } }, side().connection);
@@ -234,6 +244,22 @@ describe('on ActiveMQ alone', () => {
     expect(await bodiesIn(external, 'dead.news')).toEqual(['a']);
   });
 
+  test('without counts, retry goes past the browse limit, and leaves those that have failed again', async () => {
+    const letters = numbers(405).map((text) => deadLetter('ActiveMQ.DLQ', queue('fails'), text));
+    await sendAll(external, letters);
+    const { addresses } = parseBrokerUrl(activeMq.url);
+    const rejecting = createOpenWireMessaging({ protocol: 'openwire', addresses }, { redeliveryLimit: 0 });
+    onTestFinished(() => rejecting.close());
+    const session = await rejecting.openSession({ mode: 'transacted' });
+    const consumer = await session.createConsumer({ destination: queue('fails') });
+    // The rate leaves time for the first message to come back before the second round.
+    const retry = start(['retry', 'ActiveMQ.DLQ', '--rate', '200', '--url', activeMq.url]);
+    await consumer.receive({ waitMs: 60_000 });
+    expect((await session.rollBack()).rejected).toHaveLength(1);
+    expect([await retry.exited, retry.output]).toEqual([0, expect.stringContaining('Retried 405 messages')]);
+    expect(await bodiesIn(external, 'ActiveMQ.DLQ')).toEqual(['0']);
+  });
+
   test('retry goes past the browse limit once, though the dead letters come back', async () => {
     const letters = numbers(405).map((text) => deadLetter('dead.many', queue('works'), text));
     await sendAll(external, letters);
@@ -276,17 +302,6 @@ describe('on the embedded broker alone', () => {
       { body: 'two' },
     ]);
     expect(await performed('tail', { destination: 'quiet', count: 1, timeout: 1 })).toMatchObject({ timedOut: true });
-  });
-
-  test('tail accounts for every message of a burst', async () => {
-    const tail = start(['tail', 'burst', '--json', '--data', broker.dataFolder]);
-    await expect.poll(() => tail.output).toContain('Watching');
-    await sendTexts(embedded.connection, queue('burst'), numbers(300));
-    await tail.nextLine(/"body":"299"/);
-    const missed = () =>
-      [...tail.output.matchAll(/^Missed (\d+)/gm)].reduce((sum, [, count]) => sum + Number(count), 0);
-    await expect.poll(() => tail.lines.length + missed()).toBe(300);
-    expect(tail.lines.length).toBeGreaterThanOrEqual(200);
   });
 
   test('move asks before it sends to a topic that nobody hears', async () => {

@@ -140,7 +140,7 @@ export function createBrowsingOverMessaging(messaging: Messaging, lookup: QueueL
       return undefined;
     },
 
-    async watch(destination, listener, { signal } = {}) {
+    async watch(destination, listener, { signal, onMessage } = {}) {
       const reason = whyNotWatch(destination);
       if (reason) throw new JmsError('IllegalStateException', reason);
       const isThere = await exists(destination, signal);
@@ -150,6 +150,7 @@ export function createBrowsingOverMessaging(messaging: Messaging, lookup: QueueL
       }
       return watchTopic(messaging, destination, listener, {
         signal,
+        onMessage,
         mayNotExist: !isThere,
         keep(message) {
           watched.set(String(++last.watched), message);

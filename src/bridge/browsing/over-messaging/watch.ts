@@ -2,10 +2,9 @@ import type { Destination } from '../../../jms/destination';
 import { messageOf } from '../../../jms/errors';
 import type { Message } from '../../../jms/message';
 import { summarize } from '../../../jms/summary';
-import type { CallOptions } from '../../endpoint';
 import type { Disposable } from '../../events';
 import type { Messaging } from '../../messaging/messaging';
-import type { Traffic } from '../browsing';
+import type { Traffic, WatchOptions } from '../browsing';
 
 const REPORT_MS = 100;
 const MESSAGES_A_REPORT = 500;
@@ -15,7 +14,7 @@ export function watchTopic(
   messaging: Messaging,
   topic: Destination,
   listener: (traffic: Traffic) => void,
-  { keep, mayNotExist, signal }: { keep(message: Message): string; mayNotExist: boolean } & CallOptions,
+  { keep, mayNotExist, signal, onMessage }: { keep(message: Message): string; mayNotExist: boolean } & WatchOptions,
 ): Promise<Disposable> {
   signal?.throwIfAborted();
   const stop = new AbortController();
@@ -42,7 +41,8 @@ export function watchTopic(
 
   async function listen(): Promise<void> {
     for await (const message of messaging.listen(topic, { signal: stop.signal, mayNotExist, onReady })) {
-      if (traffic.messages.length < MESSAGES_A_REPORT) traffic.messages.push(summarize(message, keep(message)));
+      if (onMessage) onMessage(message);
+      else if (traffic.messages.length < MESSAGES_A_REPORT) traffic.messages.push(summarize(message, keep(message)));
       else traffic.dropped++;
       timer ??= setTimeout(report, REPORT_MS);
     }
