@@ -41,7 +41,7 @@ async function backlogOfConsumer(connection: Connection, { consumerId }: Target)
     const consumer = consumers.find(({ id }) => id === consumerId);
     if (!consumer) continue;
     const { id, destination, subscriptionName: name } = consumer;
-    if (name !== null) return { kind: 'durable', clientId, name };
+    if (name !== null) return { kind: 'durable', clientId: consumer.subscriptionClientId ?? clientId, name };
     if (isTopic(destination)) return { kind: 'subscriber', connectionId, consumerId: id };
     const readsMany = isWildcard(destination) || membersOf(destination).length > 1;
     return readsMany ? pickBacklog(connection, {}) : { kind: 'queue', destination };
@@ -61,7 +61,7 @@ async function pickBacklog({ management }: Connection, { source, destination }: 
   }
   for (const { clientId, name, topic: on, backlog: size = 0 } of durables) {
     if (topic && on.name !== topic.name) continue;
-    const description = `${counted(size)} · durable subscription of ${clientId}`;
+    const description = `${counted(size)} · ${clientId ? `durable subscription of ${clientId}` : 'shared subscription'}`;
     choices.push({ value: { kind: 'durable', clientId, name }, size, label: name, description, icon: 'bell' });
   }
   const none = topic

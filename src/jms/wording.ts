@@ -22,3 +22,8 @@ export function capitalized(text: string): string {
 export function cutTo(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…` : text;
 }
+
+/** A named subscription, as in `audit (billing)`. A shared one need not have a client id. */
+export function formatSubscription({ name, clientId }: { name: string; clientId: string }): string {
+  return clientId === '' ? name : `${name} (${clientId})`;
+}

@@ -62,7 +62,7 @@ export interface DeletionReport {
 }
 
 export const nameOf = (target: Deletable): string =>
-  'kind' in target ? formatDestination(target) : `${target.name} of client ${target.clientId}`;
+  'kind' in target ? formatDestination(target) : target.name + (target.clientId && ` of client ${target.clientId}`);
 
 /** Works out what deleting the targets would do, without changing anything. */
 export async function planDeletion(
@@ -207,10 +207,10 @@ function checkNoOtherConsumer(
   ownClients: OwnClient[],
 ): void {
   const { clients = [] } = overview;
-  const uses = ({ clientId }: ClientOverview, { destination, subscriptionName }: ConsumerOverview): boolean =>
+  const uses = ({ clientId }: ClientOverview, consumer: ConsumerOverview): boolean =>
     'kind' in target
-      ? management.blocksDeletion(destination, target)
-      : clientId === target.clientId && subscriptionName === target.name;
+      ? management.blocksDeletion(consumer.destination, target)
+      : (consumer.subscriptionClientId ?? clientId) === target.clientId && consumer.subscriptionName === target.name;
   const consuming = clients.flatMap((client) =>
     client.consumers.filter((each) => uses(client, each)).map(() => client),
   );

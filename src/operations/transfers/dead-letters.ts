@@ -3,15 +3,14 @@ import {
   type Destination,
   formatDestination,
   isTemporary,
-  queue,
   sameDestination,
-  topic,
 } from '../../jms/destination';
 import { failedDestinationOf, failedSubscriptionOf } from '../../jms/dead-letter';
 import { condenseFailureCause, FAILURE_CAUSE } from '../../jms/failure-cause';
 import type { Long, Message } from '../../jms/message';
 import { decodeProperties, withProperties } from '../../jms/properties';
 import { formatValue, type TypedMap } from '../../jms/values';
+import { formatSubscription } from '../../jms/wording';
 
 /** The properties that ActiveMQ and Artemis add when they dead-letter a message. */
 const DEAD_LETTER_PROPERTY =
@@ -19,13 +18,7 @@ const DEAD_LETTER_PROPERTY =
 
 /** The destination that a dead letter came from, if the message records it. */
 export function originOf(message: Message): Destination | undefined {
-  const recorded = failedDestinationOf(message) ?? message.originalDestination;
-  if (recorded) return recorded;
-  const properties = decodeProperties(message);
-  const [address, routing] = [properties.get('_AMQ_ORIG_ADDRESS'), properties.get('_AMQ_ORIG_ROUTING_TYPE')];
-  if (address?.type !== 'string') return undefined;
-  // Artemis numbers multicast 0 and anycast 1.
-  return (routing?.type === 'byte' && routing.value === 0 ? topic : queue)(address.value);
+  return failedDestinationOf(message) ?? message.originalDestination ?? undefined;
 }
 
 export function describeCause(message: Message): string {
@@ -36,9 +29,7 @@ export function describeCause(message: Message): string {
 export function describeOrigin(message: Message): string {
   const [origin, subscription] = [originOf(message), failedSubscriptionOf(message)];
   if (!origin) return '(no origin recorded)';
-  return (
-    formatDestination(origin) + (subscription ? `, subscription ${subscription.name} (${subscription.clientId})` : '')
-  );
+  return formatDestination(origin) + (subscription ? `, subscription ${formatSubscription(subscription)}` : '');
 }
 
 /**

@@ -13,7 +13,7 @@ import { failedDestinationOf, failedSubscriptionOf } from '../../jms/dead-letter
 import type { Message } from '../../jms/message';
 import { type Count, type DestinationOverview, type DurableId, findDurable, type Overview } from '../../jms/overview';
 import { compileSelector } from '../../jms/selector';
-import { counted, formatNumber } from '../../jms/wording';
+import { counted, formatNumber, formatSubscription } from '../../jms/wording';
 import { asRetried } from './dead-letters';
 import type { Place } from './report';
 import type { Outgoing, Route } from './route';
@@ -62,7 +62,7 @@ export async function retryTargets(
     describe({ message: { destination }, subscription }, count) {
       const start = `${formatNumber(count)} to ${formatDestination(destination)}`;
       if (!isTopic(destination)) return `${start}.`;
-      if (subscription) return `${start}, for subscription ${subscription.name} (${subscription.clientId}) only.`;
+      if (subscription) return `${start}, for subscription ${formatSubscription(subscription)} only.`;
       const all = subscribersOf(destination);
       if (all === undefined) {
         return `${start}: all its subscribers get each again, not only the one that failed. The broker does not tell how many there are; with none, the messages are lost.`;
@@ -75,7 +75,7 @@ export async function retryTargets(
 
 function checkSubscription({ durables }: Overview, id: DurableId, message: Message): void {
   const durable = findDurable(durables, id);
-  const named = `The subscription that failed, ${id.name} (${id.clientId}),`;
+  const named = `The subscription that failed, ${formatSubscription(id)},`;
   if (!durable || !membersOf(durable.topic).some((member) => matchesWildcard(member, message.destination))) {
     throw new Error(`${named} no longer exists. Move it instead.`);
   }

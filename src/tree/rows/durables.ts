@@ -1,6 +1,7 @@
 import type { Connection } from '../../bridge/connection';
 import { formatDestination } from '../../jms/destination';
 import type { DurableOverview } from '../../jms/overview';
+import { counted } from '../../jms/wording';
 import { ownDurable } from '../../operations/sessions';
 import { whyNotRemove } from '../../operations/transfers/remove';
 import { listRows } from '../lists';
@@ -29,11 +30,12 @@ export function durableGroupRow({ connection, overview: { durables }, matches }:
   );
 }
 
-export function describeDurable({ online, backlog, clientId, topic, selector }: DurableOverview): string {
+export function describeDurable({ online, backlog, clientId, topic, selector, shared }: DurableOverview): string {
   return dotted(
-    online ? 'online' : 'offline',
+    shared && `shared by ${counted(shared.consumers, 'consumer')}`,
+    !shared && (online ? 'online' : 'offline'),
     backlog === undefined ? 'backlog unknown' : `${formatCount(backlog)} pending`,
-    `client ${clientId}`,
+    clientId && `client ${clientId}`,
     formatDestination(topic),
     selector,
   );
@@ -41,15 +43,15 @@ export function describeDurable({ online, backlog, clientId, topic, selector }: 
 
 function durableRow(connection: Connection, durable: DurableOverview): Row {
   const { management, messaging, browsing } = connection;
-  const { clientId, name, online, backlog } = durable;
+  const { clientId, name, online, backlog, shared } = durable;
   const browsable = !browsing.whyNot('durable');
   return {
     key: JSON.stringify([clientId, name]),
     label: name,
     description: describeDurable(durable),
     tooltip: lines(
-      `Durable subscription ${name} on ${connection.name}`,
-      `Client id: ${clientId}`,
+      `${shared ? `Shared${shared.durable ? ' durable' : ''}` : 'Durable'} subscription ${name} on ${connection.name}`,
+      `Client id: ${clientId || 'none'}`,
       `Topic: ${durable.topic.name}`,
       `Selector: ${durable.selector ?? 'none'}`,
       online ? 'Its subscriber is online.' : 'Its subscriber is offline; messages wait for it.',

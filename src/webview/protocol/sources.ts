@@ -1,5 +1,6 @@
 import type { MessageSource } from '../../jms/browsing';
 import { type Destination, isWildcard } from '../../jms/destination';
+import { formatSubscription } from '../../jms/wording';
 import type { RowId } from './listing';
 
 export function destinationOf(source: MessageSource): Destination | undefined {
@@ -9,7 +10,7 @@ export function destinationOf(source: MessageSource): Destination | undefined {
 export function titleOf(source: MessageSource): string {
   switch (source.kind) {
     case 'durable':
-      return `${source.name} (${source.clientId})`;
+      return formatSubscription(source);
     case 'subscriber':
       return `Waiting for ${source.consumerId}`;
     case 'scheduled':

@@ -75,6 +75,16 @@ describe('a connection', () => {
     expect(rows['Scheduled Messages'].description).toBe('unknown');
   });
 
+  test('lists a shared subscription with its consumers, and no client id if it has none', () => {
+    const shared = { durable: true, consumers: 2 };
+    const durables = [
+      { clientId: '', name: 'audit', topic: topic('t'), selector: null, online: true, backlog: 3, shared },
+    ];
+    expect(childrenOf(sections({ durables })['Durable Subscriptions'])).toMatchObject([
+      { label: 'audit', description: 'shared by 2 consumers · 3 pending · topic://t' },
+    ]);
+  });
+
   test('offers only what it can do', () => {
     const overview = { destinations: [counts(queue('a'), { pending: 1 })] };
     const changing = ['send', 'receive', 'purge', 'deleteDestination'];
