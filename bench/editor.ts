@@ -6,7 +6,7 @@ import { root } from '../test/support/cache.ts';
 export const editorPartNames = ['activation', 'host', 'code'] as const;
 
 /** The files in editor/ run in a real VS Code, by the tests' own runners, and print their figures. */
-export function measureEditor(parts: readonly string[] = editorPartNames): void {
+export function measureEditor(parts: readonly string[]): void {
   const run = (...args: string[]) => execFileSync(process.execPath, args, { cwd: root, stdio: 'inherit' });
   for (const part of ['host', 'code'].filter((name) => parts.includes(name))) {
     run('scripts/test-vscode.ts', '--files', `bench/editor/${part}.ts`);

@@ -1,7 +1,7 @@
 import { Argument, InvalidArgumentError, program } from 'commander';
 import { compare, figureNames } from './compare.ts';
 import { measureConfigStart } from './config-start.ts';
-import { measureEditor } from './editor.ts';
+import { editorPartNames, measureEditor } from './editor.ts';
 import { measureHistory } from './history.ts';
 import { measureKit } from './kit.ts';
 import { describeMachine } from './measure.ts';
@@ -56,7 +56,8 @@ program
 
 program
   .command('editor')
-  .description('activation, idle CPU, and the tree under full load, in a real VS Code')
-  .action(measureEditor);
+  .description('activation, idle CPU, the tree under full load, and the code lenses, in a real VS Code')
+  .addArgument(new Argument('[parts...]', 'all, unless given').choices(editorPartNames))
+  .action((parts) => measureEditor(parts.length > 0 ? parts : editorPartNames));
 
 await program.parseAsync();

@@ -11,14 +11,18 @@ const EDITS = 21;
 
 /** Every tenth class listens on one queue and sends to the next. All have about 100 lines. */
 function classOf(n: number): string {
-  const methods = Array.from({ length: 20 }, (_, m) => `  int sum${m}(int a, int b) {\n    int c = a * ${m};\n    return c + b;\n  }\n`);
+  const methods = Array.from(
+    { length: 20 },
+    (_, m) => `  int sum${m}(int a, int b) {\n    int c = a * ${m};\n    return c + b;\n  }\n`,
+  );
   const messaging = `  private JmsTemplate jms;
   @JmsListener(destination = "queue.${n}")
   void on(String text) {
     jms.convertAndSend("queue.${n + 10}", text);
   }
 `;
-  const imports = 'import org.springframework.jms.annotation.JmsListener;\nimport org.springframework.jms.core.JmsTemplate;\n';
+  const imports =
+    'import org.springframework.jms.annotation.JmsListener;\nimport org.springframework.jms.core.JmsTemplate;\n';
   const [head, members] = n % 10 === 0 ? [imports, messaging] : ['', ''];
   return `package p${n % 50};\n${head}public class C${n} {\n${members}${methods.join('\n')}}\n`;
 }
@@ -72,6 +76,8 @@ it(`the lenses, with ${FILES} source files`, async function () {
     }
   });
   times.sort((a, b) => a - b);
-  console.log(`From an edit to its new lenses: median ${times[EDITS >> 1]} ms, longest ${times.at(-1)} ms; longest block: ${editing} ms`);
+  console.log(
+    `From an edit to its new lenses: median ${times[EDITS >> 1]} ms, longest ${times.at(-1)} ms; longest block: ${editing} ms`,
+  );
   await vscode.commands.executeCommand('workbench.action.revertAndCloseActiveEditor');
 });

@@ -24,21 +24,18 @@ test('a listener leads to its queue, and a dead letter back to the code, in Rest
   await lens.getByText('broker stopped').click();
   await expect(lens).toContainText('not on the broker yet', { timeout: 60_000 });
 
-  await lens.getByText('Send').dblclick();
+  await lens.getByText('Send').click();
   const editor = new Editor(workbench);
   await expect(editor.field('Property 1 value')).toHaveValue('com.acme.Order', { timeout: 60_000 });
   await workbench.screenshot('code-test-message');
   await editor.send();
   expect(decodeBody((await peer.browse('shop.orders'))[0]).text).toContain('"quantity"');
-  await expect(workbench.tab(/Send/)).toHaveCount(1);
   await workbench.tab('Billing.java').click();
   await expect(lens).toContainText('1 pending');
   await page.locator('.view-line').getByText('"shop.orders"').hover();
   await expect(page.locator('.monaco-hover').filter({ hasText: 'Last message' })).toContainText('com.acme.Order');
   await workbench.screenshot('code-hover');
 
-  const marks = { dlqDeliveryFailureCause: string(CAUSE) };
-  await peer.send([message('ActiveMQ.DLQ', 'refund 7', marks, { originalDestination: queue('shop.refunds') })]);
   await workbench.openSideBar();
   await workbench.tree.contextAction(workbench.tree.row('shop.orders'), 'Go to Sender');
   await expect(cursor).toContainText('Ln 9,');
@@ -46,8 +43,9 @@ test('a listener leads to its queue, and a dead letter back to the code, in Rest
   await expect(lens).toContainText('1 pending');
   await workbench.screenshot('code-senders');
 
-  await workbench.tree.row('ActiveMQ.DLQ').click();
-  const browser = new Browser(workbench);
+  const marks = { dlqDeliveryFailureCause: string(CAUSE) };
+  await peer.send([message('ActiveMQ.DLQ', 'refund 7', marks, { originalDestination: queue('shop.refunds') })]);
+  const browser = await Browser.open(workbench, 'ActiveMQ.DLQ');
   await browser.select('refund 7');
   await expect(browser.frame.getByRole('group', { name: 'Stack trace' })).toContainText('no <b>stock</b>');
   await workbench.screenshot('code-dead-letter');
@@ -55,10 +53,11 @@ test('a listener leads to its queue, and a dead letter back to the code, in Rest
   await expect(cursor).toContainText('Ln 14,');
 
   await workbench.tab('ActiveMQ.DLQ').click();
-  await browser.button('Debug This Message').dblclick();
-  await expect(workbench.dialog.box).toContainText('No Java debugger is attached');
+  await browser.button('Debug This Message').click();
+  await expect(workbench.dialog.box).toContainText(/No Java debugger is attached.*No consumer is attached/s);
   await workbench.screenshot('code-debug');
   await workbench.dialog.choose('Deliver');
-  await expect(workbench.statusItem('Retried 1 message')).toBeVisible();
-  expect([(await peer.browse('ActiveMQ.DLQ')).length, (await peer.browse('shop.refunds')).length]).toEqual([0, 1]);
+  const counts = () =>
+    Promise.all(['ActiveMQ.DLQ', 'shop.refunds'].map(async (name) => (await peer.browse(name)).length));
+  await expect.poll(counts).toEqual([0, 1]);
 });

@@ -16,7 +16,12 @@ const embedded = () => jms().broker.connection;
 
 function sendDeadLetter(text: string, originalDestination: Destination) {
   const properties = encodeProperties(new Map([['dlqDeliveryFailureCause', string('java.lang.Throwable: no')]]));
-  const message = createMessage({ destination: DEAD, originalDestination, properties, ...encodeBody({ type: 'text', text }) });
+  const message = createMessage({
+    destination: DEAD,
+    originalDestination,
+    properties,
+    ...encodeBody({ type: 'text', text }),
+  });
   return withSession(embedded(), { mode: 'auto' }, (session) => session.send(message));
 }
 
@@ -57,7 +62,8 @@ describe('From the broker to the code', () => {
 
   it('asks among several, and says when it has found none', async () => {
     let offered: string[];
-    const asking = async () => (offered = await picking('Billing.refund', () => run('jms.goToListener', { destination: 'shop.*' })));
+    const asking = async () =>
+      (offered = await picking('Billing.refund', () => run('jms.goToListener', { destination: 'shop.*' })));
     assert.equal(await cursorAfter(asking), 'Billing.java:12');
     assert.deepEqual(offered, ['Billing.charge', 'Billing.refund']);
     assert.deepEqual(await told(() => run('jms.goToSender', { destination: topic('shop.orders') })), [
@@ -70,23 +76,25 @@ describe('From the broker to the code', () => {
     assert.equal(await goTo('Listener', { destination: DEAD }), 'Billing.java:12');
     const frame = { className: 'com.acme.Billing$1', method: 'run', file: 'Billing.java', line: 14 };
     assert.equal(await cursorAfter(() => run('jms.openStackFrame', { frame })), 'Billing.java:14');
-    assert.deepEqual(await told(() => run('jms.openStackFrame', { frame: { ...frame, className: 'org.other.Billing' } })), [
-      'The source of org.other.Billing is not in this workspace.',
-    ]);
+    assert.deepEqual(
+      await told(() => run('jms.openStackFrame', { frame: { ...frame, className: 'org.other.Billing' } })),
+      ['The source of org.other.Billing is not in this workspace.'],
+    );
   });
 
   it('retries only the chosen dead letter, behind one breakpoint, and first says that nobody would stop', async () => {
     for (const text of ['first', 'second', 'third']) await sendDeadLetter(text, queue('shop.orders'));
-    await run('jms.createQueue', { destination: 'shop.orders' });
     const dead = { kind: 'queue', destination: DEAD } as const;
     const [question] = await answering(false, () => debug(dead, 'second'));
-    assert.match(question, /moves it out of queue:\/\/code.DLQ/);
+    assert.match(question, /moved from queue:\/\/code.DLQ back to queue:\/\/shop.orders/);
     assert.match(question, /No Java debugger is attached.*No consumer is attached to queue:\/\/shop.orders/s);
     assert.deepEqual(await browse(DEAD.name), ['first', 'second', 'third']);
     assert.deepEqual(breakpoints(), ['Billing.java:9']);
 
     vscode.debug.removeBreakpoints(vscode.debug.breakpoints);
-    vscode.debug.addBreakpoints([new vscode.SourceBreakpoint(new vscode.Location(source('Billing.java'), new vscode.Position(8, 0)), false)]);
+    vscode.debug.addBreakpoints([
+      new vscode.SourceBreakpoint(new vscode.Location(source('Billing.java'), new vscode.Position(8, 0)), false),
+    ]);
     await answering(true, () => debug(dead, 'second'));
     assert.deepEqual([await browse(DEAD.name), await browse('shop.orders')], [['first', 'third'], ['second']]);
     assert.deepEqual(breakpoints(), ['Billing.java:9']);
@@ -129,7 +137,9 @@ describe('From the broker to the code', () => {
     };
     const connect = async (readOnly: boolean) => {
       await save([{ name: 'Staging', url: embedded().url, readOnly }]);
-      const connection = jms().connections.all().find(({ name }) => name === 'Staging');
+      const connection = jms()
+        .connections.all()
+        .find(({ name }) => name === 'Staging');
       await jms().connections.connect(connection);
       return connection;
     };
@@ -140,7 +150,7 @@ describe('From the broker to the code', () => {
 
       const staging = await connect(false);
       const [question] = await answering(true, () => debug(dead, 'kept', staging));
-      assert.match(question, /^Deliver ID:\S+ again on Staging\? It is retried/);
+      assert.match(question, /^Deliver ID:\S+ again on Staging\? It is moved .*Any consumer of that queue may get it/s);
       assert.deepEqual([await browse(DEAD.name), await browse('shop.orders')], [[], ['kept']]);
     } finally {
       await save(undefined);

@@ -30,7 +30,9 @@ async function editorAfter(work: () => Promise<unknown>) {
   let opened: EditorTarget;
   panels.openEditor = (target) => void (opened = target);
   // A click soon after another on the same lens counts as a double click.
-  await eventually(async () => (await work(), opened !== undefined || delay(700, false)), true).finally(() => delete panels.openEditor);
+  await eventually(async () => (await work(), opened !== undefined || delay(700, false)), true).finally(
+    () => delete panels.openEditor,
+  );
   return opened;
 }
 
@@ -60,7 +62,10 @@ describe('The code of a project', () => {
     await vscode.window.showTextDocument(source('Billing.java'));
     const armed = async () =>
       (await jms().broker.connection.debugging.state()).breakpoints.map((each) => formatDestination(each.destination));
-    const target = { places: (await jms().code()).placesIn(source('Billing.java')).slice(0, 1), action: 'addBreakpoint' };
+    const target = {
+      places: (await jms().code()).placesIn(source('Billing.java')).slice(0, 1),
+      action: 'addBreakpoint',
+    };
     await Promise.all([run('jms.runLensAction', target), run('jms.runLensAction', target)]);
     assert.deepEqual(await armed(), ['queue://shop.orders']);
     await click('Billing.java', 6, 'Remove Breakpoint');
@@ -115,11 +120,15 @@ describe('The code of a project', () => {
     const lines = () => warningsIn('Checkout.java').map((text) => Number.parseInt(text));
     await eventually(lines, [10]);
     assert.match(warningsIn('Checkout.java')[0], /Billing.java:12 listens on "shop.refunds"/);
-    await withEdit('Checkout.java', '"shop.refund"', 'new org.apache.activemq.command.ActiveMQTopic("shop.refunds")', () =>
-      eventually(
-        () => warningsIn('Checkout.java'),
-        ['10: "shop.refunds" is a topic here, but Billing.java:12 listens on a queue of that name.'],
-      ),
+    await withEdit(
+      'Checkout.java',
+      '"shop.refund"',
+      'new org.apache.activemq.command.ActiveMQTopic("shop.refunds")',
+      () =>
+        eventually(
+          () => warningsIn('Checkout.java'),
+          ['10: "shop.refunds" is a topic here, but Billing.java:12 listens on a queue of that name.'],
+        ),
     );
     await withEdit('Checkout.java', '"shop.refund"', '"shop.refunds"', () => eventually(lines, []));
   });
@@ -134,7 +143,10 @@ describe('The code of a project', () => {
     assert.deepEqual(await definitions('Checkout.java', 'VirtualTopic'), ['Billing.java:17']);
     assert.deepEqual(await definitions('Checkout.java', 'ORDERS'), ['Billing.java:6']);
     const references = await ask<vscode.Location[]>('Reference', 'Billing.java', 'shop.orders');
-    assert.deepEqual(references.map(({ uri, range }) => where(uri, range)).sort(), ['Billing.java:6', 'Checkout.java:9']);
+    assert.deepEqual(references.map(({ uri, range }) => where(uri, range)).sort(), [
+      'Billing.java:6',
+      'Checkout.java:9',
+    ]);
 
     const java = vscode.languages.registerDefinitionProvider('java', {
       provideDefinition: () => new vscode.Location(source('Queues.java'), new vscode.Position(3, 0)),
@@ -149,7 +161,9 @@ describe('The code of a project', () => {
     await vscode.window.showTextDocument(source('Checkout.java'));
     const offered = async (text: string) =>
       (await ask<vscode.CompletionList>('CompletionItem', 'Checkout.java', text)).items
-        .filter(({ kind, insertText }) => kind === vscode.CompletionItemKind.Value && /^shop\./.test(insertText as string))
+        .filter(
+          ({ kind, insertText }) => kind === vscode.CompletionItemKind.Value && /^shop\./.test(insertText as string),
+        )
         .map(({ insertText }) => insertText as string);
     await eventually(async () => (await offered('shop.refund')).slice(0, 2), ['shop.orders', 'shop.refunds']);
     const all = await offered('shop.refund');
@@ -168,7 +182,9 @@ describe('The code of a project', () => {
     const text = '```\n[click](command:jms.stopBroker) <b>';
     await run('jms.sendText', { destination: 'shop.orders', text: 'older' });
     await run('jms.sendText', { destination: 'shop.orders', text });
-    const { message } = await editorAfter(() => picking('The last real message', () => click('Billing.java', 6, 'Send')));
+    const { message } = await editorAfter(() =>
+      picking('The last real message', () => click('Billing.java', 6, 'Send')),
+    );
     assert.ok(Buffer.from(message.content).includes(text));
 
     const [hover] = await ask<vscode.Hover[]>('Hover', 'Billing.java', 'shop.orders');

@@ -3,13 +3,14 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Connection } from '../../bridge/connection';
 import { failedSubscriptionOf } from '../../jms/dead-letter';
-import { formatDestination } from '../../jms/destination';
-import { formatMessageId } from '../../jms/message';
+import { formatDestination, isTopic } from '../../jms/destination';
+import { formatMessageId, type Message } from '../../jms/message';
 import { planRedelivery, type Redelivery } from '../../operations/transfers/redelivery';
 import { lines } from '../../tree/text';
 import type { Context } from '../context';
 import { uriOf, type WorkspacePlace } from './code-index';
 import { type CodeTarget, describeNone, narrowListeners } from './go-to';
+import { selectorOf } from './last-message';
 import { placesFor } from './matching';
 import { openPlace, pickPlace, showLine } from './open-place';
 
@@ -38,18 +39,21 @@ export async function debugMessage(context: Context, target: CodeTarget): Promis
       subscription,
     });
     if (listeners.length === 0) return context.report.warn(`Nothing was done. ${describeNone(index, 'listens', name)}`);
-    await stopAndDeliver(context, connection, await pickPlace(listeners, `Debug in a Listener of ${name}`), plan);
+    const listener = await pickPlace(listeners, `Debug in a Listener of ${name}`);
+    await stopAndDeliver(context, { connection, message, listener, plan });
   } finally {
     underWay.delete(id);
   }
 }
 
-async function stopAndDeliver(
-  context: Context,
-  connection: Connection,
-  listener: WorkspacePlace,
-  plan: Redelivery,
-): Promise<void> {
+interface Delivery {
+  connection: Connection;
+  message: Message;
+  listener: WorkspacePlace;
+  plan: Redelivery;
+}
+
+async function stopAndDeliver(context: Context, { connection, message, listener, plan }: Delivery): Promise<void> {
   const { report } = context;
   const { root, body } = listener;
   const breakpoint = body && setBreakpoint(uriOf({ root, file: body.file }), body.line);
@@ -62,9 +66,10 @@ async function stopAndDeliver(
   const doubts = [
     debuggers.length === 0 && 'No Java debugger is attached, so the application would not stop.',
     plan.consumers === 0 && `No consumer is attached to ${formatDestination(plan.destination)}.`,
+    selectorOf(listener)?.matches(message) === false && "The listener's selector does not match this message.",
     (breakpoint?.condition || breakpoint?.hitCondition || breakpoint?.logMessage) &&
       'You had given that breakpoint a condition or a log message, so it may not stop.',
-  ].filter((each) => typeof each === 'string' && each !== '');
+  ].flatMap((doubt) => doubt || []);
 
   if (!plan.run) {
     const text = [where, plan.description, ...doubts].join(' ');
@@ -72,7 +77,11 @@ async function stopAndDeliver(
   }
   if (doubts.length > 0 || !body || plan.reachesOthers || !connection.startable) {
     const question = `Deliver ${plan.messageId} again on ${connection.name}?`;
-    await report.confirm(question, 'Deliver', lines(plan.description, ...(doubts as string[]), where));
+    const shared =
+      !connection.startable &&
+      !isTopic(plan.destination) &&
+      'Any consumer of that queue may get it, not only the one that you debug.';
+    await report.confirm(question, 'Deliver', lines(plan.description, shared, ...doubts, where));
   }
   if (breakpoint) await Promise.all(debuggers.map((session) => untilSet(session, breakpoint)));
   const { complete, text } = await plan.run();

@@ -32,6 +32,8 @@ export class Lenses implements vscode.CodeLensProvider, vscode.Disposable {
       this.changed,
       this.counts,
       refresh,
+      // An edit shows at once, also in the lenses of other files.
+      index.onDidChange(() => this.refreshIfChanged()),
       this.counts.onDidChange(refresh.call),
       context.explorer.debugStates.onDidChange(refresh.call),
     ];
@@ -40,7 +42,7 @@ export class Lenses implements vscode.CodeLensProvider, vscode.Disposable {
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     await this.index.current();
     const lenses = this.lensesOf(document);
-    this.drawn.set(document, JSON.stringify(lenses));
+    this.drawn.set(document, textOf(lenses));
     return lenses;
   }
 
@@ -51,7 +53,7 @@ export class Lenses implements vscode.CodeLensProvider, vscode.Disposable {
   /** Traffic on other destinations refreshes nothing. */
   private refreshIfChanged(): void {
     const isOutdated = ({ document }: vscode.TextEditor): boolean =>
-      this.drawn.has(document) && this.drawn.get(document) !== JSON.stringify(this.lensesOf(document));
+      this.drawn.has(document) && this.drawn.get(document) !== textOf(this.lensesOf(document));
     if (vscode.window.visibleTextEditors.some(isOutdated)) this.changed.fire();
   }
 
@@ -116,3 +118,6 @@ export class Lenses implements vscode.CodeLensProvider, vscode.Disposable {
     return { title, command, arguments: [{ connection: id }], tooltip: 'Start the embedded broker' };
   }
 }
+
+const textOf = (lenses: vscode.CodeLens[]): string =>
+  lenses.map(({ range, command }) => `${range.start.line} ${command!.title} ${command!.tooltip}`).join('\n');

@@ -6,6 +6,8 @@ import {
   type Destination,
   formatDestination,
   isTopic,
+  matchesWildcard,
+  membersOf,
   sameDestination,
 } from '../../jms/destination';
 import type { MessagePlace } from '../../jms/flows';
@@ -45,16 +47,30 @@ export async function planRedelivery(
 ): Promise<Redelivery> {
   const id = formatMessageId(message.id);
   const first = asFirstSent(message);
-  const { destination } = first;
   const stored = listed && listed.source.kind !== 'recent' ? listed : await findInQueue(connection, message, options);
+  const queue = stored?.source.kind === 'queue' ? stored.source.destination : undefined;
+  const isDeadLetter = !sameDestination(first.destination, message.destination);
+  // A virtual topic can be set to leave its own name on the copies in its queues.
+  const destination = isDeadLetter ? first.destination : (queue ?? first.destination);
+  const name = formatDestination(destination);
   const common = { messageId: id, destination, consumers: await countConsumers(connection, destination, options) };
 
-  if (stored?.source.kind === 'queue' && !sameDestination(destination, message.destination)) {
+  if (stored && queue && isDeadLetter) {
     const selection = { connection, source: stored.source, messages: [{ key: stored.key, id }] };
     const { leftAlone, targets, publishes } = await planRetry(selection, options);
     if (leftAlone[0]) throw new Error(`This message cannot be delivered again. ${leftAlone[0].reason}`);
-    const description = `It is retried, which moves it out of ${formatDestination(stored.source.destination)}: ${targets[0]}`;
-    return { ...common, description, reachesOthers: publishes, run: () => retryMessages(selection) };
+    const move = `It is moved from ${formatDestination(queue)} back to ${name}.`;
+    return {
+      ...common,
+      description: isTopic(destination) ? `${move} ${targets[0]}` : move,
+      reachesOthers: publishes,
+      async run() {
+        // A broker that has restarted since the plan may have given the key to another message.
+        const now = await connection.browsing.load(stored.source, stored.key);
+        if (!now || formatMessageId(now.id) !== id) throw new Error('The message is no longer there.');
+        return retryMessages(selection);
+      },
+    };
   }
   if (stored) {
     const description = 'The message has not been consumed yet, so it was not sent again.';
@@ -63,7 +79,6 @@ export async function planRedelivery(
 
   checkAllowed(connection, 'send', 'copy');
   checkSingleDestination(destination);
-  const name = formatDestination(destination);
   const reachesOthers = isTopic(destination);
   return {
     ...common,
@@ -101,8 +116,12 @@ async function countConsumers(
   options: CallOptions,
 ): Promise<Count> {
   if (management.whyNot('counts')) return undefined;
-  const { destinations } = await management.overview(options);
+  const { destinations, clients } = await management.overview(options);
   const counts = findDestination(destinations, destination);
   // A virtual topic's consumers are on its queues.
-  return counts?.passesTo ? undefined : counts?.consumers;
+  if (counts) return counts.passesTo ? undefined : counts.consumers;
+  // Only a wildcard can have consumers for a destination that does not exist yet.
+  return clients
+    ?.flatMap(({ consumers }) => consumers)
+    .filter((each) => membersOf(each.destination).some((member) => matchesWildcard(member, destination))).length;
 }

@@ -12,7 +12,8 @@ export function useShop() {
   before(async function () {
     this.timeout(160_000);
     const edit = new vscode.WorkspaceEdit();
-    for (const [file, text] of Object.entries(SHOP)) edit.createFile(inWorkspace(file), { contents: Buffer.from(text) });
+    for (const [file, text] of Object.entries(SHOP))
+      edit.createFile(inWorkspace(file), { contents: Buffer.from(text) });
     assert.ok(await vscode.workspace.applyEdit(edit));
     await eventually(async () => (await names('Checkout.java')).slice(0, 1), ['shop.orders']);
     await eventually(async () => (await names('Billing.java')).slice(0, 2), ['shop.orders', 'shop.refunds']);
@@ -28,7 +29,10 @@ export const names = async (name: string) =>
 
 /** The lenses above a line, which counts from 1. */
 export async function lensesAt(name: string, line: number) {
-  const lenses = await vscode.commands.executeCommand<vscode.CodeLens[]>('vscode.executeCodeLensProvider', source(name));
+  const lenses = await vscode.commands.executeCommand<vscode.CodeLens[]>(
+    'vscode.executeCodeLensProvider',
+    source(name),
+  );
   return lenses.filter(({ range }) => range.start.line === line - 1).map(({ command }) => command);
 }
 
@@ -37,7 +41,10 @@ export const titlesAt = async (name: string, line: number) =>
 
 export async function click(name: string, line: number, title: string) {
   let found: vscode.Command;
-  await eventually(async () => !!(found = (await lensesAt(name, line)).find((each) => each.title.endsWith(title))), true);
+  await eventually(
+    async () => !!(found = (await lensesAt(name, line)).find((each) => each.title.endsWith(title))),
+    true,
+  );
   await vscode.commands.executeCommand(found.command, ...found.arguments);
 }
 
