@@ -25,6 +25,9 @@ export interface DestinationOverview {
   policy?: string[];
   /** How many destinations a composite destination or a virtual topic passes its messages to. Absent if none. */
   passesTo?: number;
+  /** Where a composite destination forwards to, and the virtual topics that feed a queue. Absent if none. */
+  forwardsTo?: Destination[];
+  fedBy?: Destination[];
   /** Present if the broker knows this to be a dead-letter queue. */
   takesDeadLetters?: true;
 }

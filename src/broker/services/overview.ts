@@ -25,6 +25,7 @@ function destinationOverview({
   consumers,
   producers,
   counters,
+  policy: { forwarding, fedBy },
   policyLines,
   passesTo,
   takesDeadLetters,
@@ -42,6 +43,8 @@ function destinationOverview({
     uncommitted,
     ...(policyLines.length > 0 && { policy: policyLines }),
     ...(passesTo > 0 && { passesTo }),
+    ...(forwarding && { forwardsTo: forwarding.forwards.map(({ to }) => to) }),
+    ...(fedBy && { fedBy: fedBy.map(({ topic }) => topic) }),
     ...(takesDeadLetters && { takesDeadLetters }),
   };
 }
