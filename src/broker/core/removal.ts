@@ -35,9 +35,13 @@ export function deadLetter(broker: BrokerState, delivery: Delivery, rejection?: 
     const reason: Reason =
       rejection === undefined
         ? { outcome: 'expired', cause: `java.lang.Throwable: Message Expired. Expiration:${message.expiration}` }
-        : { outcome: 'rejected', cause: rejection };
+        : { outcome: 'rejected', cause: bestCause(broker, delivery, rejection) };
     return redeliveryOf(broker, delivery, message, reason) ?? deadLetterOf(broker, delivery, message, reason);
   });
+}
+
+function bestCause({ gates }: BrokerState, { info }: Delivery, rejection: string): string {
+  return gates.reduce((cause, gate) => gate.rejection?.(info, cause) ?? cause, rejection);
 }
 
 /** Removes a message that a slow subscriber has no room for. `reason` completes "The message was discarded, since …". */
