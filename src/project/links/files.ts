@@ -30,4 +30,5 @@ export function isSkippedFolder(folder: string): boolean {
 
 export const isIndexed = (file: string): boolean => typeOfFile(file) !== undefined && !isSkippedFolder(folderOf(file));
 
-export const isTestFile = (file: string): boolean => /(^|\/)src\/(test\w*|it|\w+Test|\w+-test)\//.test(file);
+export const isTestFile = (file: string): boolean =>
+  /(^|\/)(src\/(test\w*|it|\w+Test|\w+-test)|test\/(java|kotlin))\//.test(file);

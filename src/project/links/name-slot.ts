@@ -18,7 +18,8 @@ export function nameSlotAt(project: Project, file: string, position: Position): 
     );
     const literal = [...site.values.map((value) => value.literal), call?.args[0]].find(isAround);
     const [place] = literal ? placesOf(project, site) : [];
-    if (!literal || !place) continue;
+    // The text of an XML element has no quotes to complete between.
+    if (!literal || !place || facts.text[literal.from] === '<') continue;
     const [start, end] = [literal.from + 1, literal.to - 1];
     const written = facts.text.slice(start, end);
     const prefix =

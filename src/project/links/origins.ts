@@ -52,8 +52,8 @@ export interface Path {
   expands?: boolean;
   /** Set if the value is a JNDI name. */
   isJndi?: boolean;
-  /** Set if this is one of several beans, of which the application uses one. */
-  isAmbiguous?: boolean;
+  /** Set if this is one of several beans or branches, of which the application uses one. They share this key. */
+  ambiguity?: string;
   /** Set inside an object that is one of many, so that what others are constructed with says nothing of it. */
   isUnknownObject?: boolean;
 }
@@ -94,6 +94,10 @@ export function originsOf(expression: Expression, path: Path): Origin[] {
     default:
       return expression.kind === 'literal' && expression.value === 'null' ? [] : [{ expression, path }];
   }
+}
+
+export function ambiguousAt({ scope, from }: Span, path: Path): Path {
+  return { ...path, ambiguity: path.ambiguity ?? `${scope.facts.file} ${from}` };
 }
 
 const unknown = (at: Span, path: Path): Origin => ({ expression: unknownAt(at), path });
@@ -224,7 +228,7 @@ function originsOfResult(method: Method, call: Call, outside: Path, path: Path):
   if (method.bodyAt !== undefined) {
     // What a method returns for arguments that it does not just pass on depends on conditions that are not evaluated.
     const selects = method.parameters.length > 0 && method.returns.flatMap(branchesOf).length > 1;
-    const inner = enter(method, call, outside, selects ? { ...path, isAmbiguous: true } : path);
+    const inner = enter(method, call, outside, selects ? ambiguousAt(call, path) : path);
     return method.returns.flatMap((value) => originsOf(value, inner));
   }
   const prefix = settingsPrefixOf(method.owner, path);
@@ -233,7 +237,7 @@ function originsOfResult(method: Method, call: Call, outside: Path, path: Path):
     methods.filter((each) => each.name === method.name && each.parameters.length === method.parameters.length),
   );
   // An abstract class sends for each of its subclasses, but which class is behind an interface is not known.
-  const inner = call.target && overriding.length > 1 ? { ...path, isAmbiguous: true } : path;
+  const inner = call.target && overriding.length > 1 ? ambiguousAt(call, path) : path;
   return overriding.length > 0
     ? overriding.flatMap((each) => originsOfResult(each, call, outside, inner))
     : [unknown(call, path)];
@@ -387,11 +391,9 @@ function originsOfInjected(variable: Variable, path: Path): Origin[] {
 
 function originsOfBeans(beans: Bean[], at: Span, path: Path): Origin[] {
   if (beans.length === 0) return [unknown(at, path)];
-  const isAmbiguous = path.isAmbiguous || beans.length > 1;
+  const inner = beans.length > 1 ? ambiguousAt(at, path) : path;
   return beans.flatMap(({ values, file }) =>
-    values.flatMap((value) =>
-      originsOf(value, { ...path, isAmbiguous, isUnknownObject: false, expands: /\.xml$/i.test(file) }),
-    ),
+    values.flatMap((value) => originsOf(value, { ...inner, isUnknownObject: false, expands: /\.xml$/i.test(file) })),
   );
 }
 

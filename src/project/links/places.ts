@@ -15,6 +15,8 @@ import { PLAIN_DOLLAR, type Value } from './values';
 
 type Named = Pick<Place, 'destination' | 'kind' | 'profiles' | 'jndiName' | 'selector' | 'subscription'>;
 
+/** U+FFFD is what a letter becomes in a file that is not UTF-8. */
+const NOT_KNOWN = new RegExp(`[${UNKNOWN}\ufffd]`);
 const LONGEST_EXPRESSION = 200;
 
 export function placesOf(project: Project, site: Site): Place[] {
@@ -24,18 +26,9 @@ export function placesOf(project: Project, site: Site): Place[] {
   // What a test passes counts only where the application passes nothing.
   const outsideTests = site.values.filter(({ callers }) => !callers.some(({ scope }) => isTestFile(scope.facts.file)));
   const values = outsideTests.length > 0 && !isTestFile(file) ? outsideTests : site.values;
-  let found = values.flatMap((value) =>
-    namesByProfile(project, site, value, settings).map((named) => ({ named, value })),
+  const found = withoutAmbiguous(
+    values.map((value) => ({ value, names: namesByProfile(project, site, value, settings) })),
   );
-  // Of several beans or branches, the application uses one, and which is not known.
-  const uncertain = found.filter(({ value }) => value.isAmbiguous);
-  if (
-    new Set(uncertain.map(({ named }) => named.destination)).size >
-    new Set(uncertain.filter(({ value }) => value === uncertain[0]!.value)).size
-  ) {
-    const kind = agreedKind(uncertain.map(({ named }) => named.kind));
-    found = found.map((each) => (each.value.isAmbiguous ? { ...each, named: { destination: null, kind } } : each));
-  }
   const module = project.moduleOf(file);
   const owner = site.owner ?? site.scope.owner;
   const method = site.method ?? site.scope.method;
@@ -75,6 +68,17 @@ export function placesOf(project: Project, site: Site): Place[] {
       application: applicationName ?? (baseName(module) || project.name),
       inTest: isTestFile(file) || (callers.length > 0 && callers.every((each) => isTestFile(each.file))) || undefined,
     });
+  });
+}
+
+/** Of several beans or branches the application uses one, so their name is known only if they agree on it. */
+function withoutAmbiguous(resolved: { value: Value; names: Named[] }[]): { value: Value; named: Named }[] {
+  const rivals = Map.groupBy(resolved, ({ value }) => value.ambiguity);
+  return resolved.flatMap(({ value, names }) => {
+    const all = value.ambiguity === undefined ? [] : rivals.get(value.ambiguity)!.map((each) => each.names);
+    if (new Set(all.map((each) => each.map(({ destination }) => destination).join())).size < 2)
+      return names.map((named) => ({ value, named }));
+    return [{ value, named: { destination: null, kind: agreedKind(all.flat().map(({ kind }) => kind)) } }];
   });
 }
 
@@ -169,7 +173,7 @@ function membersOf(text: string, kind: PlaceKind): Named[] {
       // IBM MQ's URIs have a queue manager, mostly empty, before the name.
       const [, prefix, name = ''] = /^\s*(?:(queue|topic):\/\/\/?)?([^]*?)\s*$/.exec(member)!;
       return {
-        destination: name && !name.includes(UNKNOWN) ? name : null,
+        destination: name && !NOT_KNOWN.test(name) ? name : null,
         kind: (prefix as PlaceKind | undefined) ?? kind,
       };
     });

@@ -1,7 +1,7 @@
 import { classNamed } from './classes';
 import { type Call, chainBefore, type Expression, type Span, spanOf } from './facts';
 import { UNKNOWN } from './module-settings';
-import { originsOf, type Path, startPath } from './origins';
+import { ambiguousAt, constantText, originsOf, type Path, startPath } from './origins';
 import type { Project } from './project';
 import { DEFAULT_DESTINATION_SETTERS, objectsOf, propertyOf } from './properties';
 import type { Site } from './site';
@@ -20,6 +20,11 @@ export function domainOf(project: Project, object: Expression, use?: Span, first
     if (resolver && !isPlainResolver(project, resolver)) return [UNKNOWN];
     const overriding = first ? propertyOf(path, [first], use) : [];
     const set = overriding.length > 0 ? overriding : propertyOf(path, ['setPubSubDomain'], use);
+    // A durable or shared subscription switches a container to topics, whatever its own flag says.
+    const subscribes = ['setSubscriptionDurable', 'setSubscriptionShared']
+      .flatMap((setter) => propertyOf(path, [setter], use))
+      .some((each) => constantText(each.expression, each.path) === 'true');
+    if (subscribes && overriding.length === 0) return ['true'];
     // Spring Boot's configurer sets the domain too, over what was set before it.
     const configured = path.variables.flatMap((variable) =>
       (variable.scope.facts.callsByName.get('configure') ?? []).filter(
@@ -45,9 +50,13 @@ export function domainOf(project: Project, object: Expression, use?: Span, first
 }
 
 function isPlainResolver(project: Project, resolver: Expression): boolean {
-  return originsOf(resolver, startPath(project)).every(
-    ({ expression }) =>
-      expression.kind === 'call' && !expression.body && /(Dynamic|Simple)DestinationResolver$/.test(expression.name),
+  const origins = originsOf(resolver, startPath(project));
+  return (
+    origins.length > 0 &&
+    origins.every(
+      ({ expression }) =>
+        expression.kind === 'call' && !expression.body && /(Dynamic|Simple)DestinationResolver$/.test(expression.name),
+    )
   );
 }
 
@@ -85,9 +94,7 @@ export function defaultDestinationOf(project: Project, template: Expression, use
   return withWrapped(template, startPath(project)).flatMap(({ expression, path }) => {
     const set = propertyOf(path, DEFAULT_DESTINATION_SETTERS, use);
     if (set.length === 0)
-      return [{ text: expression ? UNKNOWN : BOOT_DEFAULT_DESTINATION, callers: [], isAmbiguous: path.isAmbiguous }];
-    return set.flatMap((each) =>
-      valuesOf(each.expression, { ...each.path, isAmbiguous: each.path.isAmbiguous || set.length > 1 }),
-    );
+      return [{ text: expression ? UNKNOWN : BOOT_DEFAULT_DESTINATION, callers: [], ambiguity: path.ambiguity }];
+    return set.flatMap((each) => valuesOf(each.expression, set.length > 1 ? ambiguousAt(use, each.path) : each.path));
   });
 }

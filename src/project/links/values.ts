@@ -13,7 +13,8 @@ export interface Value {
   /** Set for a destination, which a template or a container does not take for a name. */
   kind?: PlaceKind;
   isJndi?: boolean;
-  isAmbiguous?: boolean;
+  /** See `Path`. */
+  ambiguity?: string;
   callers: Call[];
   /** The string that has the whole text, if one has. */
   literal?: Expression;
@@ -42,11 +43,11 @@ function kindOfVariables({ project, variables }: Path): PlaceKind | undefined {
     .find((type) => type === 'queue' || type === 'topic');
 }
 
-const valueOn = ({ callers, isJndi, isAmbiguous }: Path, text: string): Value => ({
+const valueOn = ({ callers, isJndi, ambiguity }: Path, text: string): Value => ({
   text,
   callers,
   isJndi,
-  isAmbiguous,
+  ambiguity,
 });
 
 function valuesAt({ expression, path }: Origin): Value[] {
@@ -91,7 +92,7 @@ function joined(parts: Expression[], path: Path): Value[] {
         .map((right) => ({
           ...left,
           text: left.text + right.text,
-          isAmbiguous: left.isAmbiguous || right.isAmbiguous,
+          ambiguity: left.ambiguity ?? right.ambiguity,
           callers: [...new Set([...left.callers, ...right.callers])],
         })),
     );

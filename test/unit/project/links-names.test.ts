@@ -23,6 +23,7 @@ test('constants across files, by the rules of Java', () =>
         jms.convertAndSend(any.getName(), x); // => sends queue ?
         jms.convertAndSend(String.format("%s.%d", BASE, 1), x); // => sends queue base.1
         jms.convertAndSend(urgent ? "fast" : "slow", x); // => sends queue fast; sends queue slow
+        jms.convertAndSend("gr\ufffd\ufffde", x); // => sends queue ?
         jms.convertAndSend(Library.ORDERS, x); // => sends queue ?
         jms.convertAndSend("orders." + region(), x); // => sends queue ?
         jms.convertAndSend("#{literal}", x); // => sends queue #{literal}

@@ -290,3 +290,31 @@ test("a listener's body is found behind a container, an adapter and a consumer",
     ['Handler.java', 3, 'Order'],
   ]);
 });
+
+test('a durable subscription makes a factory listen on topics', () =>
+  expectMarkedPlaces({
+    'A.java': `${SPRING} class A {
+      @Bean DefaultJmsListenerContainerFactory durable() {
+        var factory = new DefaultJmsListenerContainerFactory();
+        factory.setSubscriptionDurable(true);
+        return factory;
+      }
+      @JmsListener(destination = "a", containerFactory = "durable") void a() {} // => listens topic a
+    }`,
+  }));
+
+test('beans of several profiles give a name where they agree', () => {
+  const config = (
+    profile: string,
+  ) => `${SPRING} import org.apache.activemq.command.*; @Profile("${profile}") class ${profile} {
+    @Bean Queue queue() { return new ActiveMQQueue("same"); } @Bean Topic topic() { return new ActiveMQTopic("${profile}"); } }`;
+  expectMarkedPlaces({
+    'Dev.java': config('Dev'),
+    'Prod.java': config('Prod'),
+    'A.java': `${SPRING} class A {
+      @Autowired JmsTemplate jms; @Autowired Queue queue; @Autowired Topic topic;
+      void both() { send(queue); send(topic); }
+      void send(Destination to) { jms.convertAndSend(to, "x"); } // => sends queue same; sends topic ?
+    }`,
+  });
+});
