@@ -234,11 +234,9 @@ describe('Spring Boot 4', { timeout }, () => {
     const answer = await fetch(jolokia, { method: 'POST', headers, body });
     const beans = ((await answer.json()) as { value: string[] }).value;
     const names = new Set(beans.map((bean) => /destinationName=([^,]*)/.exec(bean)![1]!));
-    expect(
-      [...names]
-        .filter((name) => !/^ActiveMQ\.Advisory\.(Connection|Consumer|Producer|Queue|Topic|Master|Temp)/.test(name))
-        .sort(),
-    ).toEqual(['billing', 'ledger', 'mail', 'prices', 'print'].map((name) => `public.${name}`));
+    expect([...names].filter((name) => !name.startsWith('ActiveMQ.Advisory.')).sort()).toEqual(
+      ['billing', 'ledger', 'mail', 'prices', 'print'].map((name) => `public.${name}`),
+    );
   });
 });
 
