@@ -1,13 +1,15 @@
-// Runs the Java scenarios against our broker, real ActiveMQ or any URL.
+// Runs the Java scenarios against our broker, real ActiveMQ, real Artemis or any URL.
 import { Option, program } from 'commander';
 import { startBroker } from '../test/support/broker.ts';
 import type { Profile } from '../test/support/java.ts';
+import { PLAIN_JMS } from '../test/support/plain-jms.ts';
 import { type Outcome, runAcrossRestart, runScenarios } from '../test/support/scenarios.ts';
-import { startReferenceActiveMq } from '../test/support/servers.ts';
+import { startArtemis, startReferenceActiveMq } from '../test/support/servers.ts';
 import { startWindows } from '../test/support/wine.ts';
 
 interface Flags {
   activemq?: boolean;
+  artemis?: boolean;
   url?: string;
   windows?: boolean;
   client: Profile;
@@ -19,9 +21,10 @@ program
   .name('npm run scenarios --')
   .argument(
     '[selection...]',
-    'groups (core, wide, deep, slow, large, restart), classes (XaTest), names (ack-auto) or restart:NAME',
+    'groups (core, wide, deep, slow, large, restart; for a core client artemis, plain, ours-only), classes (XaTest), names (ack-auto) or restart:NAME',
   )
   .option('--activemq', 'start real ActiveMQ instead of dist/cli.js')
+  .addOption(new Option('--artemis', 'start real Artemis instead').conflicts(['activemq', 'url', 'windows']))
   .addOption(new Option('--url <url>', 'use a running broker; scenarios leave queues on it').conflicts('activemq'))
   .addOption(
     new Option('--windows', 'run dist/cli.js on the Windows build of Node.js, under Wine').conflicts([
@@ -29,13 +32,20 @@ program
       'url',
     ]),
   )
-  .addOption(new Option('--client <client>', 'ActiveMQ 6 or 5.16').choices(['jakarta', 'javax']).default('jakarta'))
+  .addOption(
+    new Option('--client <client>', 'ActiveMQ 6 or 5.16; the newest Artemis or 2.19')
+      .choices(['jakarta', 'javax', 'core-jakarta', 'core-javax'])
+      .default('jakarta'),
+  )
   .option('--parallel <count>', 'scenarios at a time', '12')
   .option('--log', "print the broker's output")
   .parse();
 
-const { activemq, url, windows, client, parallel, log } = program.opts<Flags>();
-const selection = program.args.length > 0 ? program.args : ['core', 'wide', 'deep', ...(url ? [] : ['restart'])];
+const { activemq, artemis, url, windows, client, parallel, log } = program.opts<Flags>();
+const usual = client.startsWith('core-') ? ['artemis', 'plain'] : ['core', 'wide', 'deep', ...(url ? [] : ['restart'])];
+const selection = (program.args.length > 0 ? program.args : usual).flatMap((word) =>
+  word === 'plain' ? PLAIN_JMS : word,
+);
 const restarts = selection.filter((word) => /^restart(:|$)/.test(word));
 const others = selection.filter((word) => !restarts.includes(word));
 if (url && restarts.length > 0)
@@ -43,7 +53,8 @@ if (url && restarts.length > 0)
 
 const options = { profile: client, properties: { parallel } };
 const startNode = windows ? await startWindows() : undefined;
-const server = url ? undefined : await (activemq ? startReferenceActiveMq() : startBroker({ startNode }));
+const startReal = activemq ? startReferenceActiveMq : artemis && startArtemis;
+const server = url ? undefined : await (startReal ? startReal() : startBroker({ startNode }));
 const outcomes: Outcome[] = [];
 try {
   if (others.length > 0) outcomes.push(await runScenarios(url ?? server!.url, others, options));

@@ -12,6 +12,7 @@
     <maven.compiler.target>17</maven.compiler.target>
     <client.version>6.4.0</client.version>
     <server.version>6.2.8</server.version>
+    <artemis.version>2.57.0</artemis.version>
     <junit.version>5.14.4</junit.version>
   </properties>
 
@@ -91,6 +92,76 @@
       </dependencies>
     </profile>
 
+    <!-- Artemis's newest client, with Classic's beside it for tests across protocols. -->
+    <profile>
+      <id>core-jakarta</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.artemis</groupId>
+          <artifactId>artemis-jakarta-client</artifactId>
+          <version>${artemis.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.activemq</groupId>
+          <artifactId>activemq-client</artifactId>
+          <version>${client.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+          <version>2.0.17</version>
+        </dependency>
+        <dependency>
+          <groupId>org.junit.jupiter</groupId>
+          <artifactId>junit-jupiter</artifactId>
+          <version>${junit.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.junit.platform</groupId>
+          <artifactId>junit-platform-launcher</artifactId>
+          <version>1.14.4</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
+    <!-- Artemis's oldest client that the broker serves. -->
+    <profile>
+      <id>core-javax</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.activemq</groupId>
+          <artifactId>artemis-jms-client</artifactId>
+          <version>2.19.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.activemq</groupId>
+          <artifactId>activemq-client</artifactId>
+          <version>5.16.8</version>
+          <exclusions>
+            <exclusion>
+              <groupId>org.apache.geronimo.specs</groupId>
+              <artifactId>geronimo-jms_1.1_spec</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-simple</artifactId>
+          <version>1.7.36</version>
+        </dependency>
+        <dependency>
+          <groupId>org.junit.jupiter</groupId>
+          <artifactId>junit-jupiter</artifactId>
+          <version>${junit.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.junit.platform</groupId>
+          <artifactId>junit-platform-launcher</artifactId>
+          <version>1.14.4</version>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- Camel brings Spring JMS with it, which the corpus of correct programs also uses. -->
     <profile>
       <id>camel</id>
@@ -126,6 +197,11 @@
     <profile>
       <id>joram</id>
       <dependencies>
+        <dependency>
+          <groupId>org.apache.artemis</groupId>
+          <artifactId>artemis-jakarta-client</artifactId>
+          <version>${artemis.version}</version>
+        </dependency>
         <dependency>
           <groupId>org.apache.activemq</groupId>
           <artifactId>activemq-client</artifactId>

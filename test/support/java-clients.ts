@@ -1,12 +1,16 @@
 // Real Java clients for a test to drive step by step. The Java half is test/java/src/puppet/Clients.java.
-import { startJava } from './java.ts';
+import { type Profile, startJava } from './java.ts';
 
 export type Mode = 'AUTO_ACKNOWLEDGE' | 'CLIENT_ACKNOWLEDGE' | 'DUPS_OK_ACKNOWLEDGE' | 'SESSION_TRANSACTED';
 export type JavaClients = Awaited<ReturnType<typeof startJavaClients>>;
 
-/** Starts one JVM, which runs any number of clients. */
-export async function startJavaClients() {
+/**
+ * Starts one JVM, which runs any number of clients. With the profile `core-jakarta` or `core-javax`, a URL that starts
+ * with `core:`, as in `core:tcp://127.0.0.1:61616`, gets Artemis's client.
+ */
+export async function startJavaClients(profile?: Profile) {
   const jvm = await startJava('puppet.Clients', [], {
+    ...(profile && { profile }),
     properties: { 'org.slf4j.simpleLogger.defaultLogLevel': 'off' },
   });
 

@@ -5,8 +5,11 @@ import { fingerprint, madeOnce, root } from './cache.ts';
 import { jarsOf, QUICK_START } from './maven.ts';
 import { Program } from './program.ts';
 
-/** A profile of test/java/pom.xml: `jakarta` is the newest 6.x client, `javax` the 5.16 one. */
-export type Profile = 'jakarta' | 'javax' | 'camel' | 'joram' | 'server';
+/**
+ * A profile of test/java/pom.xml: `jakarta` is the newest 6.x client, `javax` the 5.16 one. `core-jakarta` adds
+ * Artemis's newest client to the first, and `core-javax` its 2.19 client to the second.
+ */
+export type Profile = 'jakarta' | 'javax' | 'core-jakarta' | 'core-javax' | 'camel' | 'joram' | 'server';
 
 export interface JavaOptions {
   profile?: Profile;
@@ -42,10 +45,11 @@ export async function compile(sourceFolder: string, jars: string, toJavax = fals
   return [path.join(built, 'classes'), sourceFolder, jars].join(path.delimiter);
 }
 
-/** The class path for one package of test/java/src. Each is compiled by itself, so none may import another. */
+/** The class path for one package of test/java/src. Each is compiled by itself, so none may import another, except as below. */
 export async function classPathOf(javaPackage: string, profile: Profile = 'jakarta'): Promise<string> {
-  const jars = await jarsOf('test/java', profile);
-  return compile(path.join(root, 'test/java/src', javaPackage), jars, profile === 'javax');
+  // Artemis's own scenarios need JMS 2, so they are apart from the others, whose support they share.
+  const jars = await (javaPackage === 'artemis' ? classPathOf('scenarios', profile) : jarsOf('test/java', profile));
+  return compile(path.join(root, 'test/java/src', javaPackage), jars, profile.endsWith('javax'));
 }
 
 export function startJvm(classPath: string, mainClass: string, args: string[], options: JavaOptions = {}): Program {

@@ -1,5 +1,5 @@
 import type { Server } from './broker.ts';
-import { runJava, type JavaOptions } from './java.ts';
+import { classPathOf, type JavaOptions, startJvm } from './java.ts';
 
 export interface Outcome {
   passed: string[];
@@ -15,8 +15,10 @@ export function outcomeOf(lines: string[]): Outcome {
 
 /** Runs scenarios of test/java/src/scenarios. A word is a group (`core`), a class (`XaTest`), both (`XaTest:wide`) or a name. */
 export async function runScenarios(url: string, words: string[], options: JavaOptions = {}): Promise<Outcome> {
-  const properties = { ...options.properties, 'broker.url': url };
-  return outcomeOf(await runJava('scenarios.support.Runner', words, { ...options, properties }));
+  const isCore = options.profile?.startsWith('core-');
+  const properties = { ...options.properties, 'broker.url': url, client: isCore ? 'core' : 'classic' };
+  const classPath = await classPathOf(isCore ? 'artemis' : 'scenarios', options.profile);
+  return outcomeOf(await startJvm(classPath, 'scenarios.support.Runner', words, { ...options, properties }).finish());
 }
 
 /** Runs restart pairs with a SIGKILL between their halves: those named (without `before-` or `after-`), or all. */

@@ -15,6 +15,8 @@ export interface BrokerOptions {
   /** Ports by listener name. They win over all others, so that a broker comes back on its ports after a crash. */
   formerPorts?: Record<string, number>;
   login?: { userName: string; password: string };
+  /** Fixes one broker's behaviour for all clients. Without it or a file, each client gets that of the broker it was made for. */
+  like?: 'classic' | 'artemis' | undefined;
   /** With either set, each queue gets a dead-letter queue of its own. */
   deadLetterPrefix?: string;
   deadLetterSuffix?: string;

@@ -4,9 +4,9 @@ import type { Identity } from '../../wire/key-stores/store-contents';
 import type { Broker } from '../core';
 import type { Log } from '../log';
 
-export type ProtocolName = 'OpenWire' | 'STOMP';
+export type ProtocolName = 'OpenWire' | 'STOMP' | 'Core';
 
-export const USUAL_PORTS: Record<ProtocolName, number> = { OpenWire: 61_616, STOMP: 61_613 };
+export const USUAL_PORTS: Record<ProtocolName, number> = { OpenWire: 61_616, STOMP: 61_613, Core: 61_616 };
 
 export interface ConnectorTls {
   /** Undefined for the development certificate. */

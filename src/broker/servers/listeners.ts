@@ -9,11 +9,19 @@ import { serveStomp } from './stomp/connection';
 import { listenOnTcp } from './tcp';
 
 /** What a protocol does with each connection, and the schemes of its URLs. */
-const PROTOCOLS: Record<ProtocolName, { plain: string; tls: string; serve(serving: Serving, channel: Channel): void }> =
-  {
-    OpenWire: { plain: 'tcp', tls: 'ssl', serve: serveOpenWire },
-    STOMP: { plain: 'stomp', tls: 'stomp+ssl', serve: serveStomp },
-  };
+const PROTOCOLS: Record<ProtocolName, { plain: string; tls: string; serve: Serve }> = {
+  OpenWire: { plain: 'tcp', tls: 'ssl', serve: serveOpenWire },
+  STOMP: { plain: 'stomp', tls: 'stomp+ssl', serve: serveStomp },
+  Core: { plain: 'tcp', tls: 'ssl', serve: loadAndServeCore },
+};
+
+type Serve = (serving: Serving, channel: Channel) => void | Promise<void>;
+
+/** The server for Artemis's clients is loaded when the first one connects, to keep the broker's start short. */
+async function loadAndServeCore(serving: Serving, channel: Channel): Promise<void> {
+  const { serveCore } = await import('./artemis/connection');
+  if (!channel.destroyed) serveCore(serving, channel);
+}
 
 export interface Listener {
   info: ListenerInfo;
@@ -34,8 +42,8 @@ export async function startListener(serving: Serving, options: BrokerOptions): P
   };
 
   let accept: Accept = (channel) => {
-    const serve = (protocol: ProtocolName): void => PROTOCOLS[protocol].serve(serving, channel);
-    if (protocols.length === 1) serve(protocols[0]!);
+    const serve = (protocol: ProtocolName): ReturnType<Serve> => PROTOCOLS[protocol].serve(serving, channel);
+    if (protocols.length === 1) void serve(protocols[0]!);
     else detect(channel, protocols, serve);
   };
   if (webSocket) {
@@ -60,8 +68,9 @@ export async function startListener(serving: Serving, options: BrokerOptions): P
   return { info: { name, url: `${scheme}://${address}`, port, ...(trust && { trust }) }, address, close };
 }
 
-/** As in "STOMP over TLS". */
+/** As in "STOMP over TLS". Core is not named where it only shares OpenWire's port. */
 export function titleOf({ protocols, tls, webSocket }: Connector): string {
   const transport = webSocket ? `${tls ? 'secure ' : ''}WebSocket` : tls && 'TLS';
-  return `${protocols.join(' and ')}${transport ? ` over ${transport}` : ''}`;
+  const named = protocols[0] === 'OpenWire' ? protocols.filter((name) => name !== 'Core') : protocols;
+  return `${named.join(' and ')}${transport ? ` over ${transport}` : ''}`;
 }

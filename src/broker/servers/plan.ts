@@ -11,10 +11,10 @@ export interface PlannedConnector extends Connector {
   internal?: boolean;
 }
 
-const OPENWIRE: Connector = { name: 'openwire', protocols: ['OpenWire'], port: USUAL_PORTS.OpenWire };
+const OPENWIRE: Connector = { name: 'openwire', protocols: ['OpenWire', 'Core'], port: USUAL_PORTS.OpenWire };
 const STOMP: Connector = { name: 'stomp', protocols: ['STOMP'], port: USUAL_PORTS.STOMP };
 const WEBSOCKET: Connector = { name: 'ws', protocols: ['STOMP'], webSocket: true, port: 0 };
-const TLS: Connector = { name: 'tls', protocols: ['OpenWire', 'STOMP'], tls: {}, port: 0 };
+const TLS: Connector = { name: 'tls', protocols: ['OpenWire', 'STOMP', 'Core'], tls: {}, port: 0 };
 
 /** Each flag moves the first connector of its kind, or adds its own if there is none. */
 const FLAGS = [
@@ -26,15 +26,19 @@ const FLAGS = [
 
 export const isPlain = ({ tls, webSocket }: Connector): boolean => !tls && !webSocket;
 
+const servesJava = ({ protocols }: Connector): boolean => protocols.some((name) => name !== 'STOMP');
+
+/** OpenWire and Core are of one kind, since they share a port and a scheme. */
 function sameKind(a: Connector, b: Connector): boolean {
-  return a.protocols[0] === b.protocols[0] && !a.tls === !b.tls && !a.webSocket === !b.webSocket;
+  return (
+    (a.protocols[0] === 'STOMP') === (b.protocols[0] === 'STOMP') && !a.tls === !b.tls && !a.webSocket === !b.webSocket
+  );
 }
 
 /** What to listen on, given the options and a configuration file's connectors. One is always plain OpenWire. */
 export function planConnectors(options: BrokerOptions, fromFile: Connector[] = [OPENWIRE, STOMP]): PlannedConnector[] {
   // Most users need only OpenWire, so a taken STOMP port stops only a broker that has nothing else.
-  const hasOpenWire =
-    options.openWirePort !== undefined || fromFile.some(({ protocols }) => protocols.includes('OpenWire'));
+  const hasOpenWire = options.openWirePort !== undefined || fromFile.some(servesJava);
   const withoutStomp = (connector: Connector): Connector =>
     options.stompPort === null && !(connector.webSocket && options.wsPort !== undefined)
       ? { ...connector, protocols: connector.protocols.filter((name) => name !== 'STOMP') }
@@ -45,7 +49,7 @@ export function planConnectors(options: BrokerOptions, fromFile: Connector[] = [
     .map((connector) => ({
       ...connector,
       port: options.freePorts ? 0 : connector.port,
-      optional: hasOpenWire && !connector.protocols.includes('OpenWire'),
+      optional: hasOpenWire && !servesJava(connector),
     }));
   const add = (connector: Connector): PlannedConnector =>
     planned[planned.push({ ...withoutStomp(connector), optional: false }) - 1]!;
@@ -58,8 +62,8 @@ export function planConnectors(options: BrokerOptions, fromFile: Connector[] = [
     if (port !== undefined) Object.assign(connector, { port, optional: own === STOMP && hasOpenWire });
   }
   // A free port, so that an application cannot find plain OpenWire where its real broker has none.
-  if (!planned.some((other) => sameKind(other, OPENWIRE)))
-    add({ ...OPENWIRE, name: 'internal', port: 0 }).internal = true;
+  if (!planned.some((other) => sameKind(other, OPENWIRE) && other.protocols.includes('OpenWire')))
+    add({ protocols: ['OpenWire'], name: 'internal', port: 0 }).internal = true;
 
   const names = new Set<string>();
   return planned.map((connector) => {

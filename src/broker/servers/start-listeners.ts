@@ -56,7 +56,7 @@ export async function startListeners(
       log.write('info', `The configuration has no plain OpenWire, so ${url} is for the editor and commands.`);
   }
   const plain = running.filter(isPlain);
-  const openWire = plain.find(({ protocols }) => protocols[0] === 'OpenWire')!;
+  const openWire = plain.find(({ protocols }) => protocols[0] !== 'STOMP' && protocols.includes('OpenWire'))!;
   const stomp =
     plain.find(({ protocols }) => protocols[0] === 'STOMP') ??
     plain.find(({ protocols }) => protocols.includes('STOMP'));

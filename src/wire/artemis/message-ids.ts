@@ -10,15 +10,17 @@ export interface AliasTable {
   set(key: string, value: string): void;
 }
 
-const UUID_ID = /^ID:[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+/** The client overwrites the version and variant of any other UUID than a time-based one. */
+const UUID_ID = /^ID:[\da-f]{8}-[\da-f]{4}-1[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/;
 /** An id that ends in its producer's sequence number, as those of OpenWire and STOMP do. */
 const NUMBERED_ID = /^(.*:)(0|[1-9]\d{0,13})$/s;
 /** In an alias, stands for an id that does not end in a number. */
 const NO_NUMBER = 'ffffffffffff';
 /** The part of an alias before the number. */
 const KEY_CHARS = 27;
-/** An alias is a UUID of version 8, which Artemis never makes. This is the place of that digit. */
-const VERSION_AT = 17;
+/** An alias has this as its third group. In a UUID that Artemis makes, it would be a time after the year 5000. */
+const ALIAS_MARK = '1fff';
+const ALIAS_MARK_AT = 17;
 
 /**
  * A Core client can only be shown a UUID as JMSMessageID, so any other id gets an alias: a hash of its producer, and
@@ -52,7 +54,7 @@ export class MessageIds {
 
   /** The id that an alias stands for. Any other text is returned as it is. */
   fromAlias(text: string): string {
-    if (text[VERSION_AT] !== '8' || !UUID_ID.test(text)) return text;
+    if (!text.startsWith(ALIAS_MARK, ALIAS_MARK_AT) || !UUID_ID.test(text)) return text;
     const producer = this.table.get(text.slice(0, KEY_CHARS));
     if (producer === undefined) return text;
     const number = text.slice(KEY_CHARS);
@@ -69,5 +71,5 @@ export class MessageIds {
 
 function keyOf(producer: string): string {
   const hex = hash('sha256', producer);
-  return `ID:${hex.slice(0, 8)}-${hex.slice(8, 12)}-8${hex.slice(12, 15)}-a${hex.slice(15, 18)}-`;
+  return `ID:${hex.slice(0, 8)}-${hex.slice(8, 12)}-${ALIAS_MARK}-a${hex.slice(12, 15)}-`;
 }

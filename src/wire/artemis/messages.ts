@@ -28,10 +28,11 @@ export interface EntryHeaders {
   groupSequence: number;
   userId: string | null;
   compressed: boolean;
-  /** The message has been through the scheduler, whose mark a Core client must not see. */
+  /** The message has a delivery time and the scheduler's mark, which a Core client must neither see nor set. */
   hasJobId: boolean;
 }
 
+const DELIVERY_TIME_NAME = Buffer.from('_AMQ_SCHED_DELIVERY', 'utf16le');
 const JOB_ID_NAME = Buffer.from(JOB_ID, 'utf16le');
 
 /** Throws if a header or a property's name is too long for the other protocols and the store. */
@@ -48,6 +49,7 @@ export function readEntryHeaders(properties: Uint8Array | null): EntryHeaders {
     hasJobId: false,
   };
   if (!properties) return found;
+  let hasJobId = false;
   const r = new ByteReader(properties);
   for (let left = readEntryCount(r); left > 0; left--) {
     const nameStart = r.offset + 4;
@@ -59,11 +61,12 @@ export function readEntryHeaders(properties: Uint8Array | null): EntryHeaders {
       setHeader(found, name, readValue(r));
     } else {
       const length = r.offset - nameStart;
-      if (length === JOB_ID_NAME.length) found.hasJobId ||= JOB_ID_NAME.compare(r.buffer, nameStart, r.offset) === 0;
+      if (length === JOB_ID_NAME.length) hasJobId ||= JOB_ID_NAME.compare(r.buffer, nameStart, r.offset) === 0;
       if (length > limits.stringBytes / 2) checkLength(r.buffer.toString('utf16le', nameStart, r.offset));
       skipValue(r);
     }
   }
+  found.hasJobId = hasJobId && r.buffer.includes(DELIVERY_TIME_NAME);
   return found;
 }
 
@@ -120,7 +123,7 @@ export function fromCoreMessage(core: CoreMessage, found: EntryHeaders, arrival:
     originalDestination: null,
     transactionId: arrival.transactionId,
     brokerInTime: 0,
-    properties: core.properties,
+    properties: propertiesOf(core, found, arrival.destination),
     bodyType,
     content: core.body,
     compressed: found.compressed,
@@ -129,6 +132,16 @@ export function fromCoreMessage(core: CoreMessage, found: EntryHeaders, arrival:
     dataStructure: null,
     blob: null,
   };
+}
+
+/** The broker knows a Core client's message by the format of its properties, so it gets some if it has none. */
+function propertiesOf({ properties }: CoreMessage, found: EntryHeaders, destination: Destination): Uint8Array | null {
+  if (properties && !found.hasJobId) return properties;
+  const changes = new Map<string, TypedValue | undefined>([[JOB_ID, undefined]]);
+  return changeCoreProperties(
+    properties,
+    changes.set('_AMQ_ROUTING_TYPE', { type: 'byte', value: routingTypeOf(destination) }),
+  );
 }
 
 /** `messageId` is the number that the client will acknowledge. */

@@ -70,6 +70,9 @@ const queueOptions = {
   enabled: option(boolean),
 };
 
+/** The 16 options in a queue's description, each sent as null. A client needs none of them. */
+const unsetOptions: Field<null> = { read: (r) => (r.skip(16), null), write: (w) => w.bytes(new Uint8Array(16)) };
+
 /** How a Send or the last chunk of a large message asks to be answered. */
 export interface SendEnd {
   wantsReply: boolean;
@@ -185,6 +188,8 @@ export const PACKETS = {
       purgeOnNoConsumers: boolean,
       routingType: byte,
       maxConsumers: int,
+      options: unsetOptions,
+      configurationManaged: nullable(boolean),
     }),
   ],
   BindingQuery: [49, struct({ address: simpleString })],

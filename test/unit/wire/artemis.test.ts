@@ -294,15 +294,20 @@ describe('message ids', () => {
     const table = new Map();
     const seen = new Map();
     check(
-      fc.property(anyText, fc.maxSafeNat(), fc.option(anyText), (connectionId, sequence, text) => {
-        const id = idOf(`ID:${connectionId}`, sequence, text);
-        const [original, alias] = [formatMessageId(id), new MessageIds(table).uuidOf(id)];
-        expect(alias).toMatch(/^ID:[\da-f]{8}-[\da-f]{4}-8[\da-f]{3}-a[\da-f]{3}-[\da-f]{12}$/);
-        expect(seen.get(alias) ?? original).toBe(original);
-        seen.set(alias, original);
-        const restarted = new MessageIds(table);
-        expect([restarted.fromAlias(alias), restarted.toAlias(original)]).toEqual([original, alias]);
-      }),
+      fc.property(
+        anyText,
+        fc.maxSafeNat(),
+        fc.option(fc.oneof(anyText, fc.uuid({ version: 4 }))),
+        (connectionId, sequence, text) => {
+          const id = idOf(`ID:${connectionId}`, sequence, text);
+          const [original, alias] = [formatMessageId(id), new MessageIds(table).uuidOf(id)];
+          expect(alias).toMatch(/^ID:[\da-f]{8}-[\da-f]{4}-1fff-a[\da-f]{3}-[\da-f]{12}$/);
+          expect(seen.get(alias) ?? original).toBe(original);
+          seen.set(alias, original);
+          const restarted = new MessageIds(table);
+          expect([restarted.fromAlias(alias), restarted.toAlias(original)]).toEqual([original, alias]);
+        },
+      ),
     );
   });
 
@@ -320,7 +325,7 @@ describe('message ids', () => {
 
   test('an id that no Core client was shown stays as it is', () => {
     const ids = newIds();
-    const unknown = 'ID:00000000-0000-8000-a000-000000000001';
+    const unknown = 'ID:00000000-0000-1fff-a000-000000000001';
     expect([ids.toAlias('ID:other:1'), ids.fromAlias(unknown), ids.fromAlias(UUID)]).toEqual([
       'ID:other:1',
       unknown,

@@ -35,6 +35,13 @@ public class Clients {
         System.exit(0);
     }
 
+    /** Artemis's client is on only some of the class paths that this file is compiled with. */
+    private static ConnectionFactory factoryFor(String url) throws Exception {
+        if (!url.startsWith("core:")) return new ActiveMQConnectionFactory(url);
+        Class<?> type = Class.forName("org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory");
+        return (ConnectionFactory) type.getConstructor(String.class).newInstance(url.substring("core:".length()));
+    }
+
     private static String describe(Exception e) {
         return e == null ? null : (e.getClass().getSimpleName() + ": " + e.getMessage()).replace('\n', ' ');
     }
@@ -42,7 +49,7 @@ public class Clients {
     private Object run(String name, String command, Deque<String> words) throws Exception {
         switch (command) {
             case "connect" -> {
-                connection = new ActiveMQConnectionFactory(words.pop()).createConnection();
+                connection = factoryFor(words.pop()).createConnection();
                 if (!name.isEmpty()) connection.setClientID(name);
                 connection.setExceptionListener(reported::add);
                 int mode = Session.class.getField(words.pop()).getInt(null);

@@ -9,7 +9,6 @@ import java.util.UUID;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
-import org.apache.activemq.ActiveMQXAConnectionFactory;
 
 /** An XA session together with the one transaction id that belongs to a scenario. */
 public final class Branch {
@@ -29,7 +28,7 @@ public final class Branch {
 
     /** Another qualifier makes another branch of the same global transaction. */
     public Branch(Run t, int qualifier) throws JMSException {
-        connection = t.adopt(new ActiveMQXAConnectionFactory(url()).createXAConnection());
+        connection = t.adopt(xaFactory().createXAConnection());
         connection.setClientID(qualifier == SUBSCRIBER ? t.name : UUID.randomUUID().toString());
         connection.start();
         session = connection.createXASession();

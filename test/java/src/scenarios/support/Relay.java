@@ -42,9 +42,12 @@ public final class Relay implements AutoCloseable {
         return null;
     }
 
+    public String url() {
+        return "tcp://127.0.0.1:" + listener.getLocalPort();
+    }
+
     public String failoverUrl() {
-        int port = listener.getLocalPort();
-        return "failover:(tcp://127.0.0.1:" + port + ")?initialReconnectDelay=200&maxReconnectDelay=500";
+        return "failover:(" + url() + ")?initialReconnectDelay=200&maxReconnectDelay=500";
     }
 
     /** From now on the broker hears the present connection, but its replies are lost. */

@@ -50,7 +50,7 @@ public final class Run implements AutoCloseable {
     }
 
     private Connection start(String url) throws JMSException {
-        Connection connection = adopt(factory(url).createConnection());
+        Connection connection = adopt(connectionFactory(url).createConnection());
         connection.start();
         return connection;
     }
@@ -61,7 +61,7 @@ public final class Run implements AutoCloseable {
     }
 
     public Session sessionAs(String clientId, int mode, String... options) throws JMSException {
-        Connection connection = adopt(factory(url(options)).createConnection());
+        Connection connection = adopt(connectionFactory(url(options)).createConnection());
         connection.setClientID(clientId);
         connection.start();
         return open(connection, mode);
@@ -100,7 +100,7 @@ public final class Run implements AutoCloseable {
     public void cutSocket(Connection connection) throws Exception {
         connection.setExceptionListener(null);
         watched.remove(connection);
-        socketOf(mayFail(connection)).close();
+        cut(mayFail(connection));
     }
 
     public Queue queue() throws JMSException {
@@ -145,7 +145,7 @@ public final class Run implements AutoCloseable {
     }
 
     public MessageConsumer deadLetters() throws JMSException {
-        return home().createConsumer(home().createQueue("ActiveMQ.DLQ"), "scenario = '" + name + "'");
+        return home().createConsumer(home().createQueue(CORE ? "DLQ" : "ActiveMQ.DLQ"), "scenario = '" + name + "'");
     }
 
     public void send(Destination destination, String... texts) throws JMSException {

@@ -30,7 +30,7 @@ public final class Runner implements TestExecutionListener {
         PostDiscoveryFilter named = test ->
                 FilterResult.includedIf(Arrays.stream(words).anyMatch(namesOf(test)::contains));
         LauncherDiscoveryRequest request = LauncherDiscoveryRequestBuilder.request()
-                .selectors(DiscoverySelectors.selectPackage("scenarios"))
+                .selectors(DiscoverySelectors.selectPackage("scenarios"), DiscoverySelectors.selectPackage("artemis"))
                 .filters(named)
                 .configurationParameters(settings)
                 .build();
@@ -62,7 +62,7 @@ public final class Runner implements TestExecutionListener {
     private static String describe(Throwable problem) {
         String text = problem instanceof AssertionError ? problem.getMessage() : problem.toString();
         String where = Arrays.stream(problem.getStackTrace())
-                .filter(frame -> frame.getClassName().matches("scenarios\\.\\w+Test"))
+                .filter(frame -> frame.getClassName().matches("(scenarios|artemis)\\.\\w+Test"))
                 .map(frame -> " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")")
                 .findFirst()
                 .orElse("");
