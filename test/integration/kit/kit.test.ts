@@ -12,13 +12,20 @@ const timeout = 600_000;
 test('the example and the tests in java/ pass with Spring Boot 4 and no Node.js', { timeout }, async () => {
   const { exitCode, output, passed } = await runKitExample('jakarta');
   expect(exitCode, output).toBe(0);
-  expect(passed).toEqual({ OrderTest: 4, SpringTest: 8, PlainTest: 9, ClassesTest: 5, ProcessTest: 1 });
+  expect(passed).toEqual({
+    OrderTest: 4,
+    SpringTest: 8,
+    LeftoversTest: 3,
+    PlainTest: 9,
+    ClassesTest: 5,
+    ProcessTest: 1,
+  });
 });
 
 test('the kit works with Spring Boot 2.7, javax.jms and JUnit 5.8', { timeout }, async () => {
-  const { exitCode, output, passed } = await runKitExample('javax', ['-Dtest=OrderTest,SpringTest*']);
+  const { exitCode, output, passed } = await runKitExample('javax', ['-Dtest=OrderTest,SpringTest*,LeftoversTest']);
   expect(exitCode, output).toBe(0);
-  expect(passed).toEqual({ OrderTest: 4, SpringTest: 8 });
+  expect(passed).toEqual({ OrderTest: 4, SpringTest: 8, LeftoversTest: 3 });
 });
 
 test('the kit adds nothing but its own packages to a class path', { timeout }, async () => {

@@ -36,7 +36,7 @@ final class BrokerContextCustomizerFactory implements ContextCustomizerFactory {
     }
 
     private TestBroker start(ConfigurableApplicationContext context) {
-      RunningBroker running = new RunningBroker(settings, HAS_SPRING_JMS ? new SpringContainers(context) : List::of);
+      RunningBroker running = new RunningBroker(settings, HAS_SPRING_JMS ? new SpringContainers(context) : Containers.NONE);
       TestBroker broker = new TestBroker(running);
       DefaultSingletonBeanRegistry beans = (DefaultSingletonBeanRegistry) context.getBeanFactory();
       beans.registerSingleton(BEAN, broker);

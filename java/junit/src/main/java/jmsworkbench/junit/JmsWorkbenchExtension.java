@@ -97,7 +97,7 @@ final class JmsWorkbenchExtension
     Class<?> testClass = owner.getRequiredTestClass();
     Closing<?> stored = owner.getStore(NAMESPACE).getOrComputeIfAbsent(
         List.of(testClass, RunningBroker.class),
-        key -> new Closing<>(new RunningBroker(BrokerSettings.of(testClass).orElseThrow(), List::of)),
+        key -> new Closing<>(new RunningBroker(BrokerSettings.of(testClass).orElseThrow(), Containers.NONE)),
         Closing.class);
     return (RunningBroker) stored.value();
   }

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import jmsworkbench.junit.Containers.Container;
 
 /**
  * What only this JVM can know about a broker's listeners. Without a transaction, Spring's polling container acknowledges
@@ -16,9 +16,6 @@ import java.util.stream.Collectors;
  * that work with no gap after the acknowledgement, and with no change to the application.
  */
 final class ListenerThreads implements AutoCloseable {
-  /** A running listener container, with the threads that now poll for it. */
-  record Container(String destination, int consumers, List<Thread> threads) {}
-
   private static final String POLLING = "doReceiveAndExecute";
   private static final Set<String> HAS_MESSAGE = Set.of("afterMessageIsConsumed", "doExecuteListener", "handleListenerException");
   private static final Set<String> BLOCKED = Set.of("wait", "wait0", "park", "parkNanos", "sleep", "sleep0", "sleepNanos0");
@@ -26,16 +23,16 @@ final class ListenerThreads implements AutoCloseable {
   /** One for each broker of this JVM. */
   private static final Set<ListenerThreads> ALL = ConcurrentHashMap.newKeySet();
 
-  private final Supplier<List<Container>> containers;
+  private final Containers containers;
 
-  ListenerThreads(Supplier<List<Container>> containers) {
+  ListenerThreads(Containers containers) {
     this.containers = containers;
     ALL.add(this);
   }
 
   /** The destinations of the containers that have fewer consumers than they start with. */
   List<String> unconnected() {
-    return containers.get().stream()
+    return containers.list().stream()
         .filter(container -> container.threads().stream().filter(ListenerThreads::hasConsumer).count() < container.consumers())
         .map(Container::destination)
         .toList();
@@ -56,7 +53,7 @@ final class ListenerThreads implements AutoCloseable {
   }
 
   private Set<Thread> threads() {
-    return containers.get().stream().map(Container::threads).flatMap(Collection::stream).collect(Collectors.toSet());
+    return containers.list().stream().map(Container::threads).flatMap(Collection::stream).collect(Collectors.toSet());
   }
 
   static boolean isBusy(Thread thread) {

@@ -6,18 +6,18 @@ import java.util.Collection;
 import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
-import jmsworkbench.junit.ListenerThreads.Container;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jms.config.JmsListenerEndpointRegistry;
+import org.springframework.jms.connection.SingleConnectionFactory;
 import org.springframework.jms.listener.DefaultMessageListenerContainer;
 import org.springframework.util.ReflectionUtils;
 
 /** Finds the polling listener containers of an application context, and the threads that Spring keeps in private fields. */
-final class SpringContainers implements Supplier<List<Container>> {
+final class SpringContainers implements Containers {
   private final List<JmsListenerEndpointRegistry> registries = new CopyOnWriteArrayList<>();
   private final List<DefaultMessageListenerContainer> beans = new CopyOnWriteArrayList<>();
 
@@ -34,11 +34,31 @@ final class SpringContainers implements Supplier<List<Container>> {
   }
 
   @Override
-  public List<Container> get() {
+  public List<Container> list() {
+    return all().map(SpringContainers::describe).toList();
+  }
+
+  @Override
+  public void restart(boolean reconnect) {
+    List<DefaultMessageListenerContainer> running = all().filter(DefaultMessageListenerContainer::isRunning).toList();
+    // Each takes as long as its poll, so they shut down together.
+    running.stream()
+        .map(container -> CompletableFuture.runAsync(container::shutdown, RunningBroker.OWN_THREAD))
+        .toList()
+        .forEach(CompletableFuture::join);
+    for (DefaultMessageListenerContainer container : running) {
+      if (reconnect && container.getConnectionFactory() instanceof SingleConnectionFactory factory) factory.resetConnection();
+    }
+    for (DefaultMessageListenerContainer container : running) {
+      container.initialize();
+      container.start();
+    }
+  }
+
+  private Stream<DefaultMessageListenerContainer> all() {
     return Stream.concat(beans.stream(), registries.stream().flatMap(registry -> registry.getListenerContainers().stream()))
         .filter(DefaultMessageListenerContainer.class::isInstance)
-        .map(container -> describe((DefaultMessageListenerContainer) container))
-        .toList();
+        .map(DefaultMessageListenerContainer.class::cast);
   }
 
   private static Container describe(DefaultMessageListenerContainer container) {

@@ -156,7 +156,7 @@ public final class TestBroker {
     run("crash");
   }
 
-  /** Moves the broker's clock forward, so that scheduled and expiring messages fall due. */
+  /** Makes the messages in the broker older, so that scheduled and expiring ones fall due. No clock moves. */
   public void advanceTime(Duration time) {
     run("advance-time", "ms", time.toMillis());
   }
