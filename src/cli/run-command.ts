@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import spawn from 'cross-spawn';
 import { messageOf } from '../jms/errors';
 import { STOP_SIGNALS } from '../system/signals';
+import { processTree } from './process-tree';
 import { note } from './terminal';
 
 /** A shell's exit codes. */
@@ -31,7 +32,8 @@ export async function runCommand([program = '', ...args]: string[], options: Com
   let target = 0;
   const forward = (signal: NodeJS.Signals): void => {
     const arrivedItself = process.platform === 'win32' || (!ownGroup && signal === 'SIGINT');
-    if (target !== 0 && !arrivedItself) signalQuietly(target, signal);
+    if (target === 0 || arrivedItself) return;
+    for (const pid of ownGroup ? [target] : processTree(target)) signalQuietly(pid, signal);
   };
   for (const signal of [...STOP_SIGNALS, ...(ownGroup ? ['SIGQUIT'] : [])]) process.on(signal, forward);
 

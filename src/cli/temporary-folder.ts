@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { entryFileOf } from '../broker/control/registry';
 import { REMOVE_WITH_RETRIES } from '../system/files';
+import { processTree } from './process-tree';
 
 /** How long a process that was asked to end may take, before the cleaner kills it. */
 const GRACE_MS = 5000;
@@ -13,7 +14,9 @@ const CLEANER = `
   let input = '';
   process.stdin.on('data', (text) => (input += text)).on('close', async () => {
     const pid = Number(input.split('\\n').at(-2));
-    const signal = (name) => { try { return pid && process.kill(pid, name); } catch {} };
+    let running = pid > 0 ? (${processTree})(pid) : pid < 0 ? [pid] : [];
+    const signal = (name) =>
+      (running = running.filter((each) => { try { return process.kill(each, name); } catch {} })).length > 0;
     signal('SIGTERM');
     for (const path of process.argv.slice(1)) try { fs.rmSync(path, ${JSON.stringify(REMOVE_WITH_RETRIES)}); } catch {}
     for (let waited = 0; signal(waited < ${GRACE_MS} ? 0 : 'SIGKILL') && waited < ${GRACE_MS}; waited += 50) {
@@ -23,7 +26,7 @@ const CLEANER = `
 
 export interface TemporaryFolder {
   path: string;
-  /** Names the process that must not outlive this one: a negative number is a process group, and 0 is none. */
+  /** Names the process that, with its children, must not outlive this one: a negative number is a process group, and 0 is none. */
   endWithThisProcess(pid: number): void;
 }
 

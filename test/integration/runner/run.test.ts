@@ -75,6 +75,17 @@ test.each([
   await expect.poll(() => [pids.filter(isRunning), leftovers()]).toEqual([[], []]);
 });
 
+test.each(['SIGTERM', 'SIGKILL'])("on a terminal, %s ends the command's child too", async (signal) => {
+  const { start, leftovers } = sandbox();
+  const script = `const { pid } = child_process.spawn('sleep', ['600']); console.log('pids', process.ppid, process.pid, pid)`;
+  // Only standard input is the terminal, and this wrapper keeps it open, so that no hang-up ends the processes.
+  const terminal = 'import pty, subprocess, sys; subprocess.run(sys.argv[1:], stdin=pty.openpty()[1]); input()';
+  const run = start(['run', ...node(script)], {}, ['python3', '-c', terminal]);
+  const [runPid, ...pids] = (await run.nextLine(/^pids/)).split(' ').slice(1).map(Number);
+  process.kill(runPid, signal);
+  await expect.poll(() => [pids.filter(isRunning), leftovers()]).toEqual([[], []]);
+});
+
 test('a command that does not exist is named', async () => {
   const { start, leftovers } = sandbox();
   const run = start(['run', 'no-such-program', '--version']);

@@ -14,8 +14,10 @@ export function sandbox() {
   return {
     root,
     home,
-    start(args: string[], env: NodeJS.ProcessEnv = {}) {
-      const program = new Program('jms-workbench', process.execPath, [cliPath, ...args], {
+    /** `wrapper` is a program that starts the command. */
+    start(args: string[], env: NodeJS.ProcessEnv = {}, wrapper: string[] = []) {
+      const [file, ...words] = [...wrapper, process.execPath, cliPath, ...args];
+      const program = new Program('jms-workbench', file, words, {
         env: { ...process.env, TMPDIR: temp, TEMP: temp, JMS_WORKBENCH_HOME: home, ...env },
       });
       onTestFinished(() => program.kill());
