@@ -13,7 +13,7 @@ export async function main(argv: string[]): Promise<void> {
   addLinksCommand(program);
   // The commands above start without loading the catalogue.
   if (!program.commands.some((command) => command.name() === argv[2])) {
-    (await import('./catalogue')).addCatalogueCommands(program);
+    (await import('./catalogue')).addCatalogueCommands(program, argv[2]);
   }
   await program.parseAsync(argv).catch(fail);
 }

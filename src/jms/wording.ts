@@ -9,9 +9,10 @@ export function counted(count: number, noun = 'message'): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** `a, b and c`. */
+/** `a, b and c`. It avoids Intl too, whose first use would add a tenth to a command's start. */
 export function listOf(parts: Iterable<string>): string {
-  return new Intl.ListFormat('en-GB').format(parts);
+  const all = [...parts];
+  return all.length < 2 ? all.join('') : `${all.slice(0, -1).join(', ')} and ${all.at(-1)}`;
 }
 
 export function capitalized(text: string): string {

@@ -10,9 +10,10 @@ import { execute } from './execute';
 import { parametersOf } from './parameters';
 import { GROUPS } from './testing-commands';
 
-/** Adds a command for each row of the table. */
-export function addCatalogueCommands(program: Command): void {
-  for (const each of COMMANDS) {
+/** Adds the commands that begin with the word that was typed. If none does, the help or the error needs all. */
+export function addCatalogueCommands(program: Command, typed?: string): void {
+  const named = COMMANDS.filter(({ name }) => name.split(' ')[0] === typed);
+  for (const each of named.length > 0 ? named : COMMANDS) {
     const [first, second] = each.name.split(' ') as [string, string?];
     const parent =
       second === undefined
