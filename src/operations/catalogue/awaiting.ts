@@ -6,7 +6,7 @@ import { type Count, findDestination, type Overview } from '../../jms/overview';
 import { WaitTimeoutError } from '../../jms/testing';
 import { counted, formatNumber } from '../../jms/wording';
 import { testReport } from '../test-report';
-import { destination, destinationPattern, selector, timeout } from './fields';
+import { destination, destinationPattern, listPaging, next, pageOf, selector, timeout } from './fields';
 import { maxChars, messageJson, toJson } from './message-json';
 import { defineOperation, InputError, type OperationContext } from './operation';
 
@@ -36,9 +36,8 @@ export const wait = defineOperation({
   }),
   async run(connection, { destination, idle, consumers, pending, timeoutMs }, context) {
     const given = Object.entries({ idle: idle || undefined, consumers, pending }).filter(([, n]) => n !== undefined);
-    if (given.length !== 1) {
-      throw new InputError(given[1]?.[0] ?? 'idle', 'Give exactly one of idle, consumers and pending.');
-    }
+    if (given.length === 0) throw new Error('Say what to wait for, with one of: idle, consumers, pending.');
+    if (given.length > 1) throw new InputError(given[1]![0], `It cannot be combined with ${given[0]![0]}.`);
     const startedAt = Date.now();
     if (idle) {
       if (destination) throw new InputError('destination', 'Only the whole broker can be idle, so leave it out.');
@@ -76,11 +75,10 @@ async function awaitCount(
   const endsAt = Date.now() + timeoutMs;
   const wanted = consumers ?? pending!;
   const [noun, countIn] = consumers === undefined ? ['pending message', pendingIn] : ['consumer', consumersIn];
-  for (
-    ;
-    ;
-    await sleep(Math.min(POLL_MS[debugging ? 'embedded' : 'external'], endsAt - Date.now() + 1), undefined, { signal })
-  ) {
+  const pollMs = POLL_MS[debugging ? 'embedded' : 'external'];
+  const pause = (): Promise<void> =>
+    sleep(Math.max(0, Math.min(pollMs, endsAt - Date.now() + 1)), undefined, { signal });
+  for (; ; await pause()) {
     let overview: Overview;
     try {
       overview = await management.overview({ signal });
@@ -158,10 +156,11 @@ export const sentTo = defineOperation({
   description: 'List the messages that a destination has been sent since the last reset, consumed or not.',
   effect: 'none',
   embeddedOnly: true,
-  input: z.strictObject({ destination: destinationPattern, selector, maxChars: optionalMaxChars }),
-  result: messages,
-  async run({ debugging }, { destination, selector, maxChars }, context) {
+  input: z.strictObject({ destination: destinationPattern, selector, ...listPaging, maxChars: optionalMaxChars }),
+  result: messages.extend({ next }),
+  async run({ debugging }, { destination, selector, maxChars, ...paging }, context) {
     const found = await debugging!.testing.sentTo({ destination, selector: selector ?? null }, context);
-    return { messages: found.map((message) => toJson(message, maxChars)) };
+    const page = pageOf({ found }, paging, context);
+    return { messages: page.found.map((message) => toJson(message, maxChars)), next: page.next };
   },
 });

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Breakpoint, type Fault, FAULTS, LONGEST_DELAY_MS } from '../../jms/debugging';
-import { formatDestination } from '../../jms/destination';
+import { formatDestination, sameDestination } from '../../jms/destination';
 import { counted, formatNumber, listOf } from '../../jms/wording';
 import { destinationPattern, duration, queueTo, selector } from './fields';
 import { defineOperation, InputError, type Operation } from './operation';
@@ -49,7 +49,7 @@ export const faultAdd = defineOperation({
       .optional()
       .describe('only here; a commit matches if it sends to or consumes from it'),
     clientId: z.string().min(1).optional().describe('only for the client with this id'),
-    once: z.boolean().default(true).describe('strike once, and not until it is removed'),
+    once: z.boolean().default(true).describe('strike only once'),
     delayMs: duration.optional().describe('how long a delay lasts'),
   }),
   result: fault,
@@ -229,6 +229,9 @@ function pausing(name: string, description: string, paused: boolean): Operation<
     input: pauseInput,
     result: z.object({}),
     async run({ debugging }, { queue }) {
+      if (!paused && !(await debugging!.state()).paused.some((each) => sameDestination(each, queue))) {
+        throw new InputError('queue', `${formatDestination(queue)} is not paused.`);
+      }
       await debugging!.setPaused(queue, paused);
       return {};
     },

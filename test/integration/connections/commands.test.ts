@@ -390,6 +390,8 @@ describe('the commands for tests', () => {
     });
     expect((await run('fault', 'add', 'delay', 'send')).stderr).toMatch(/^--delay: /);
     await run('breakpoint', 'add', 'orders', '--selector', 'n > 1');
+    expect((await run('wait')).stderr).toMatch(/^Say what to wait for/);
+    expect((await run('breakpoint', 'resume', 'typo')).stderr).toBe('QUEUE: queue://typo is not paused.\n');
     expect(await run('reset')).toMatchObject({ code: 1, stderr: expect.stringContaining('--yes') });
     expect((await run('breakpoint', 'list')).stdout).toContain('queue://orders where n > 1');
     expect(await run('reset', '--yes')).toMatchObject({ code: 0 });

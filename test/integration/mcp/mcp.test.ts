@@ -92,11 +92,11 @@ test('pages of large messages are bounded, and together leave nothing out', asyn
   const bodies = Array.from({ length: 12 }, (_, index) => `${index}`.padEnd(index === 5 ? 200_000 : 9000, '"'));
   await (await rawStomp(broker.stompPort)).send('/queue/large', bodies);
   const { data } = await startAgent(['--url', broker.url]);
-  for (const connection of [undefined, 'Over STOMP']) {
+  for (const [tool, connection] of [['browse'], ['browse', 'Over STOMP'], ['sent_to']]) {
     const seen: number[] = [];
     let cursor: string | undefined;
     do {
-      const page = await data('browse', { destination: 'large', limit: 200, maxChars: 1_000_000, cursor, connection });
+      const page = await data(tool, { destination: 'large', limit: 200, maxChars: 1_000_000, cursor, connection });
       seen.push(...page.messages.map(({ body }) => parseInt(body)));
       cursor = page.next;
     } while (cursor !== undefined);
@@ -136,6 +136,18 @@ test('no password is returned, even where a message or an error holds it', async
   expect((await data('browse', { destination: 'secrets' })).messages[0].body).toBe('*** and ***');
   expect(await refusal('why_waiting', { destination: PASSWORD })).toContain('queue://***');
   expect((await call('connections')).text).not.toContain('secret');
+});
+
+test('a short password is hidden in messages, and the names that hold it still work', async () => {
+  saveConnections([]);
+  const { data } = await startAgent(['--allow-changes', '--url', broker.url], { JMS_USER: 'app', JMS_PASSWORD: 'a+b' });
+  await data('send', { destination: 'a+b', body: 'pw=a+b. a+bc', properties: { name: 'a+b' } });
+  for (const tool of ['browse', 'sent_to']) {
+    expect((await data(tool, { destination: 'a+b' })).messages).toMatchObject([
+      { destination: 'queue://a+b', body: 'pw=***. a+bc', properties: { name: '***' } },
+    ]);
+  }
+  expect((await data('list')).destinations).toContainEqual(expect.objectContaining({ name: 'a+b' }));
 });
 
 test('it follows a broker that restarts, and ends when its input closes', async () => {

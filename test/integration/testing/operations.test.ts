@@ -304,7 +304,6 @@ test('all of it works under a configuration with a login, no persistence and red
 });
 
 test.for([
-  ['wait', {}, 'idle'],
   ['wait', { idle: true, pending: 0 }, 'pending'],
   ['wait', { consumers: 1 }, 'destination'],
   ['wait', { destination: 'topic://t', pending: 1 }, 'destination'],
