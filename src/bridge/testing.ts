@@ -2,7 +2,7 @@ import type { Message } from '../jms/message';
 import type { AdvanceResult, IdleAnswer, ResetResult, SentRequest } from '../jms/testing';
 import type { CallOptions } from './endpoint';
 
-/** What tests do with a broker that has a debugger. docs/test-tools.md says what each guarantees. */
+/** What tests do with a broker that has a debugger. docs/commands.md says what each guarantees. */
 export interface Testing {
   /** This and the next outlast a crash of the broker. Neither throws when its time runs out. */
   awaitIdle(timeoutMs: number, options?: CallOptions): Promise<IdleAnswer>;

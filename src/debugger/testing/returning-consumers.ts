@@ -5,7 +5,7 @@ import { BoundedMap } from '../findings/bounded-map';
 import { consumesMessages } from '../findings/context';
 import type { DebuggedBroker } from '../ports';
 
-/** How long a consumer that has closed is expected back. docs/test-tools.md states these. */
+/** How long a consumer that has closed is expected back. docs/commands.md states these. */
 const EXPECTED_MS = {
   closed: 1000,
   /** It has come back several times, as that of a container without a cache does after each poll. */
