@@ -47,7 +47,8 @@ final class SpringContainers implements Containers {
         .toList()
         .forEach(CompletableFuture::join);
     for (DefaultMessageListenerContainer container : running) {
-      if (reconnect && container.getConnectionFactory() instanceof SingleConnectionFactory factory) factory.resetConnection();
+      // The getter's type is in javax or jakarta, so a compiled call would fit only one of them.
+      if (reconnect && read(container, "connectionFactory") instanceof SingleConnectionFactory factory) factory.resetConnection();
     }
     for (DefaultMessageListenerContainer container : running) {
       container.initialize();
