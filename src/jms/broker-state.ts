@@ -315,6 +315,8 @@ export interface Inspection {
 
   /** Whether a name, which may be a wildcard or a composite, includes this destination. */
   covers(name: Destination, destination: Destination): boolean;
+  /** Whether what is sent to one destination can reach a consumer of the other. Neither has to exist. */
+  leadsTo(sentTo: Destination, consumed: Destination): boolean;
   /** Whether the dispatcher would give this message to any of the backlog's consumers, once that one has room. */
   isWanted(id: BacklogId, message: Message): boolean;
   /** Undefined if the message has gone. The gates are not asked, since asking them has effects. */

@@ -52,6 +52,7 @@ export function createControlManagement(control: Control): Management {
     // A wildcard consumer just stops matching a deleted destination.
     blocksDeletion: (consumed, destination) =>
       membersOf(consumed).some((member) => sameDestination(member, destination)),
+    leadsTo: (sentTo, consumed, options) => control.request('leadsTo', { sentTo, consumed }, options),
 
     createDestination: (destination, options) => control.request('createDestination', { destination }, options),
     deleteDestination: (destination, { counted, signal } = {}) =>

@@ -82,6 +82,11 @@ export interface Management {
   checkDeletable?(target: Destination | DurableId, options?: CallOptions): Promise<void>;
   /** Whether a consumer of `consumed`, which may be a wildcard or a list, keeps `destination` from being deleted. */
   blocksDeletion(consumed: Destination, destination: Destination): boolean;
+  /**
+   * Whether what is sent to one destination can reach a consumer of the other, also through composite destinations and
+   * virtual topics. Only the embedded broker tells.
+   */
+  leadsTo?(sentTo: Destination, consumed: Destination, options?: CallOptions): Promise<boolean>;
 
   /** Returns false if the destination existed already. */
   createDestination(destination: Destination, options?: CallOptions): Promise<boolean>;

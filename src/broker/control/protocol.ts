@@ -68,6 +68,8 @@ export interface BrokerRequests {
   followLog(params: object): LogEntry[];
 
   stopWouldLose(params: object): StopLoss;
+  /** See `Management.leadsTo`. */
+  leadsTo(params: { sentTo: Destination; consumed: Destination }): boolean;
 
   /** Returns false if the destination existed. Refuses an advisory topic and a temporary destination. */
   createDestination(params: { destination: Destination }): boolean;

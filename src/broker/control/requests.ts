@@ -12,6 +12,7 @@ import { OutdatedMarkError } from './protocol';
 type Method =
   | 'overview'
   | 'stopWouldLose'
+  | 'leadsTo'
   | 'createDestination'
   | 'deleteDestination'
   | 'createDurable'
@@ -27,6 +28,7 @@ export function managementHandlers({ broker, recent, overview }: ControlParts): 
   return {
     overview,
     stopWouldLose: () => stopWouldLose(broker.inspect),
+    leadsTo: ({ sentTo, consumed }) => broker.inspect.leadsTo(sentTo, consumed),
     createDestination({ destination }) {
       checkSingleDestination(destination);
       const name = formatDestination(destination);

@@ -5,7 +5,7 @@ import {
   type SubscriptionDefinition,
   ZERO_TOTALS,
 } from '../../jms/broker-state';
-import type { Destination } from '../../jms/destination';
+import { type Destination, formatDestination } from '../../jms/destination';
 import { JmsError, noSuchDurable } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import type { DurableId } from '../../jms/overview';
@@ -131,6 +131,7 @@ export class Administration {
       only.has(sent)
         ? [{ state: findDestination(broker, sent.destination), backlogs: [only.get(sent)!] }]
         : routesOfReplacement(broker, sent, replaced.get(sent)!);
+    for (const sent of sends) checkNotDropped(sent, route(sent));
     submitNow(broker, { sends, route, limited: true, removals, outcome: replacement ? 'moved' : 'deleted' });
     return keys;
   }
@@ -197,4 +198,12 @@ export class Administration {
     const found = refs.flatMap(({ backlog, key }) => findBacklog(this.#broker, backlog)?.inFlight.get(key) ?? []);
     return [...new Set(found)].filter(({ phase }) => phase === 'claimed');
   }
+}
+
+/** A user who moves a message to a composite destination expects it to arrive somewhere. */
+function checkNotDropped({ destination }: Message, routes: Route[]): void {
+  const routing = routes[0]?.routing;
+  if (!routing?.bypassed || routes.some(({ backlogs }) => backlogs.length > 0)) return;
+  const text = `A message to ${formatDestination(destination)} would reach no queue or subscription: it ${routing.explanation}.`;
+  throw new JmsError('InvalidDestinationException', text);
 }

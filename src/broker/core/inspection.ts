@@ -2,6 +2,7 @@ import type { BacklogId, Inspection } from '../../jms/broker-state';
 import { matchesAddress, sameDestination } from '../../jms/destination';
 import { selects } from './dispatch';
 import { dispatchState, listed } from './dispatch-state';
+import { leadsTo } from './leads-to';
 import { allDestinations, covers, findBacklog, findDestination, matchingDestinations } from './lookup';
 import type { Backlog, BrokerState, ConsumerState } from './model';
 import {
@@ -82,6 +83,7 @@ export function createInspection(state: BrokerState): Inspection {
       [...state.wildcardSubscriptions].some((each) => each.addressWildcard && sameDestination(each.topic, name))
         ? matchesAddress(name, destination)
         : covers(state, name, destination),
+    leadsTo: (sentTo, consumed) => leadsTo(state, sentTo, consumed),
     isWanted: (id, message) =>
       backlogOf(id)?.readers.some(({ consumer }) => !consumer.info.browser && selects(consumer, message)) ?? false,
     dispatchState({ backlog: id, key }) {

@@ -358,7 +358,7 @@ export function reusingRoutes(broker: BrokerState): (message: Message) => Route[
 /** The consumer queues of a virtual topic, each with the rule that feeds it. */
 export function feedsOf(
   broker: BrokerState,
-  topic: DestinationState,
+  topic: Pick<DestinationState, 'destination' | 'policy'>,
 ): { queue: DestinationState; rule: VirtualTopic }[] {
   const { virtualTopics } = topic.policy;
   const feeds = [];

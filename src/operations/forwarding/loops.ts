@@ -28,14 +28,23 @@ export async function closesLoop(
 }
 
 async function feeds(target: Place, source: Place, options: CallOptions): Promise<boolean> {
-  const overlaps = membersOf(source.destination).some((member) => receivesFrom(member, target.destination));
-  return overlaps && (await sameBroker(source.connection, target.connection, options));
+  // The answer counts only if both are one broker, so either connection can give it.
+  const informed = [target, source].find(
+    ({ connection: { management, state } }) => management.leadsTo && state.status === 'connected',
+  );
+  const leadsTo = informed?.connection.management.leadsTo ?? leadsToByDefault;
+  for (const consumed of membersOf(source.destination)) {
+    if (await leadsTo(target.destination, consumed, options))
+      return sameBroker(source.connection, target.connection, options);
+  }
+  return false;
 }
 
-function receivesFrom(source: Destination, target: Destination): boolean {
-  if (matchesWildcard(source, target)) return true;
-  if (target.kind !== 'topic' || !target.name.startsWith('VirtualTopic.')) return false;
-  return matchesWildcard(source, queue(`Consumer.${source.name.split('.')[1]}.${target.name}`));
+/** For a broker whose configuration is unknown: it is taken to have ActiveMQ's default virtual topic. */
+function leadsToByDefault(sentTo: Destination, consumed: Destination): boolean {
+  if (matchesWildcard(consumed, sentTo)) return true;
+  if (sentTo.kind !== 'topic' || !sentTo.name.startsWith('VirtualTopic.')) return false;
+  return matchesWildcard(consumed, queue(`Consumer.${consumed.name.split('.')[1]}.${sentTo.name}`));
 }
 
 /** Whether two connections reach the same broker, which may have many addresses. False can also mean unknown. */
