@@ -2,6 +2,8 @@ import type { BacklogId, ConsumerInfo, DispatchDecision, DispatchState, MessageR
 import { isTopic, sameDestination } from '../jms/destination';
 import { formatMessageId, isExpired, type Message, payloadSize } from '../jms/message';
 import { privateKey } from '../jms/public-keys';
+import { redeliveryTargetOf } from '../jms/redelivery';
+import { delayedFor } from '../jms/schedule';
 import type { WaitingAnswer, WaitingQuestion, WaitingReason } from '../jms/waiting';
 import { counted, formatNumber } from '../jms/wording';
 import type { Applications } from './applications/applications';
@@ -15,6 +17,7 @@ import { wantedBehindPage } from './waiting/page';
 import {
   capitalized,
   howToAcknowledge,
+  isCore,
   isStomp,
   lowerPrefetch,
   mayAcknowledgeLazily,
@@ -155,7 +158,12 @@ export class WhyWaiting {
     if (backlog.kind === 'transaction') return this.uncommitted(backlog.id, 'send');
     if (backlog.kind === 'scheduled') {
       const dueIn = Math.max(0, state.message.deadline - this.parts.broker.clock.now());
-      const text = `The message is scheduled, and is due in ${seconds(dueIn)}.`;
+      const { head } = state.message;
+      if (redeliveryTargetOf(head)) {
+        const text = `The message has failed, and the broker delivers it again in ${seconds(dueIn)}.`;
+        return { reason: 'redelivery-delay', title: 'Waiting for its redelivery', text };
+      }
+      const text = `The message ${delayedFor(head) ? 'has a delivery delay' : 'is scheduled'}, and is due in ${seconds(dueIn)}.`;
       return { reason: 'scheduled', title: 'Scheduled', text };
     }
     return (
@@ -250,14 +258,16 @@ export class WhyWaiting {
     const sent = `The message was dispatched to ${this.nameOf(info)} ${seconds(clock.now() - delivery.since)} ago`;
     const silent = acknowledged === 0 ? this.adviceForSilent(info, phase === 'taken') : undefined;
     if (mayAcknowledgeLazily(info)) {
-      const mode = isTopic(info.destination) ? 'DUPS_OK_ACKNOWLEDGE or optimizeAcknowledge' : 'optimizeAcknowledge';
+      const classic = isTopic(info.destination) ? 'DUPS_OK_ACKNOWLEDGE or optimizeAcknowledge' : 'optimizeAcknowledge';
+      const mode = isCore(info) ? 'DUPS_OK_ACKNOWLEDGE or in a transaction' : classic;
       details.push(`With ${mode}, a client acknowledges in batches, so the application may have finished with it.`);
     }
     if (phase === 'taken' || oldest?.key === ref.key) {
       const text = `${sent}, which has ${phase === 'taken' ? 'received it and ' : ''}not acknowledged it.`;
       return { reason: 'unacknowledged', title: 'Not acknowledged yet', text, change: silent, details };
     }
-    const text = `${sent}. That consumer holds ${counted(unacknowledged)}, with a prefetch of ${formatNumber(prefetch)}. Those that the application has not yet received are in its prefetch buffer.`;
+    const room = isCore(info) ? 'within its consumerWindowSize' : `with a prefetch of ${formatNumber(prefetch)}`;
+    const text = `${sent}. That consumer holds ${counted(unacknowledged)}, ${room}. Those that the application has not yet received are in its prefetch buffer.`;
     const change = free.length > 0 ? lowerPrefetch(info) : silent;
     return { reason: 'prefetched', title: "In a consumer's prefetch buffer", text, change, details };
   }
@@ -267,7 +277,7 @@ export class WhyWaiting {
     const { inspect } = this.parts.broker;
     const transacted = inspect.transactions().some(({ connection }) => connection === consumer.connection);
     const start =
-      received || transacted || isStomp(consumer) || consumer.connection.own
+      received || transacted || isStomp(consumer) || isCore(consumer) || consumer.connection.own
         ? ''
         : ' If it receives nothing, call connection.start().';
     return `This consumer has not acknowledged any message yet, and may still be at work. ${howToAcknowledge(consumer, transacted)}${start}`;
@@ -312,7 +322,7 @@ function unread(backlog: BacklogId): Cause {
       reason: 'offline-durable',
       title: 'The subscriber is offline',
       text: `Nobody is connected to ${nameOf(backlog)}.`,
-      change: 'Subscribe again with the same client id and subscription name, or remove the subscription.',
+      change: `Subscribe again with the same ${backlog.clientId && 'client id and '}subscription name, or remove the subscription.`,
     };
   }
   return {

@@ -2,6 +2,7 @@ import type { Failure } from '../jms/broker-events';
 import type { BacklogId } from '../jms/broker-state';
 import { formatDestination } from '../jms/destination';
 import { condenseFailureCause, parseFailureCause } from '../jms/failure-cause';
+import { type DurableId, NOT_DURABLE } from '../jms/overview';
 import { counted } from '../jms/wording';
 
 const LONGEST_QUOTE = 400;
@@ -16,12 +17,18 @@ export function timesOf(count: number): string {
   return count === 2 ? 'twice' : counted(count, 'time');
 }
 
+function subscriptionName({ clientId, name }: DurableId): string {
+  const owner = clientId && ` of ${clientId}`;
+  if (name.endsWith(NOT_DURABLE)) return `the shared subscription "${name.slice(0, -NOT_DURABLE.length)}"${owner}`;
+  return `the durable subscription "${name}"${owner}`;
+}
+
 export function nameOf(backlog: BacklogId): string {
   switch (backlog.kind) {
     case 'queue':
       return formatDestination(backlog.destination);
     case 'durable':
-      return `the durable subscription "${backlog.name}" of ${backlog.clientId}`;
+      return subscriptionName(backlog);
     case 'subscriber':
       return `the subscription of ${backlog.consumerId}`;
     case 'transaction':

@@ -84,6 +84,8 @@ export interface ConsumerSnapshot {
   pending: number;
   /** With 0 the consumer gets one message per pull. */
   prefetch: number;
+  /** Set while its session is stopped: since when. */
+  stoppedAt?: number | undefined;
   /** A pull is waiting for a message. */
   pulling: boolean;
   /** Messages that were dispatched and are not yet acknowledged, and the oldest of them. */

@@ -72,6 +72,14 @@ export function delayedFor(job: Message): BacklogId[] | undefined {
   return subscriptions?.type === 'string' ? (JSON.parse(subscriptions.value) as BacklogId[]) : undefined;
 }
 
+/** A delayed message's time to live runs while it waits, so it shrinks when a test advances the time. */
+export function olderBy(job: Message, ms: number): Message {
+  const own = withOwnExpiration(job);
+  if (!delayedFor(job) || own.expiration <= 0 || own.expiration > Number.MAX_SAFE_INTEGER) return job;
+  const expiration = Math.max(1, Number(own.expiration) - ms);
+  return own === job ? { ...job, expiration } : withProperties(job, { [EXPIRATION]: long(expiration) });
+}
+
 export function scheduleOfJob(job: Message): Schedule {
   const properties = decodeProperties(job);
   return properties.has(DELAYED_FOR) ? ONCE : scheduleIn(properties);

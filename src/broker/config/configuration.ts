@@ -1,6 +1,7 @@
 import type { SubscriptionDefinition } from '../../jms/broker-state';
 import type { Destination } from '../../jms/destination';
 import type { PolicyFor } from '../core';
+import { StartError } from '../start-error';
 import type { Connectors } from './activemq/connectors';
 import { ARTEMIS_QUEUES, artemisPolicies, policiesByClient } from './artemis-policies';
 import { classicPolicies, type PolicySettings } from './classic-policies';
@@ -51,4 +52,13 @@ export function defaultConfiguration(settings: PolicySettings, like?: Like): Con
     connectors: undefined,
     report: undefined,
   };
+}
+
+const BROKER_NAMES: Record<Like, string> = { classic: 'ActiveMQ Classic', artemis: 'Artemis' };
+
+/** A configuration file decides which broker this one is like, so the user cannot ask for the other. */
+export function checkLike(asked: Like | undefined, { like = 'classic', report }: Configuration): void {
+  if (asked === undefined || asked === like) return;
+  const problem = `${report?.file} configures ${BROKER_NAMES[like]}, so the broker cannot be like ${BROKER_NAMES[asked]}.`;
+  throw new StartError('other', `${problem} Remove --like or the setting jms.broker.like, or the configuration file.`);
 }

@@ -2,14 +2,14 @@ import { Slice } from '../../jms/clock';
 import { nextCronTime } from '../../jms/cron';
 import { JmsError } from '../../jms/errors';
 import { formatMessageId, type Message } from '../../jms/message';
-import { delayedFor, scheduleOfJob } from '../../jms/schedule';
+import { delayedFor, olderBy, scheduleOfJob } from '../../jms/schedule';
 import type { AdvanceResult } from '../../jms/testing';
 import { formatNumber } from '../../jms/wording';
 import { edit, submitNow } from './change';
 import { markInFlight, release } from './in-flight';
 import type { Backlog, BrokerState } from './model';
 import { deadLetter } from './removal';
-import { fire } from './scheduler';
+import { fire, isHeld } from './scheduler';
 import type { Deadline } from './store';
 
 // The clock itself never moves: clients keep their own, and write it into every expiration. Instead, the messages that
@@ -51,12 +51,13 @@ export function timeAdvancer(broker: BrokerState, backlogs: () => Backlog[]): (m
         reschedule(broker, [{ key, deadline }], shift);
         cronShifts.set(formatMessageId(next.id), { deadline: deadline - shift, shift });
       }
-      ages.push({ upTo: broker.lastKey, ms: until - row.deadline });
+      // A delayed message's time to live has run since it was sent, and a scheduled one's starts when it is due.
+      ages.push({ upTo: broker.lastKey, ms: delayedFor(job) ? ms : until - row.deadline });
       fellDue++;
     }
 
     // Jobs that clients send from here on are timed from the present.
-    const lastJob = broker.features?.schedulerSupport === false ? 0 : scheduled.lastKey;
+    const lastJob = scheduled.lastKey;
     const shifts: typeof cronShifts = new Map();
     for (let after = 0, rows; (rows = jobsAfter(broker, after, lastJob)).length > 0; after = rows.at(-1)!.key) {
       for (const { deadline, head } of rows) {
@@ -99,12 +100,12 @@ function pacer(broker: BrokerState): () => Promise<void> {
 }
 
 /** The jobs that are due by then, soonest first, without those that a user has claimed. */
-function* dueBy({ scheduled, features }: BrokerState, until: number, rowsPerRead: number): Generator<Deadline> {
-  if (features?.schedulerSupport === false) return;
+function* dueBy(broker: BrokerState, until: number, rowsPerRead: number): Generator<Deadline> {
+  const { scheduled } = broker;
   for (let after = START, rows; (rows = scheduled.deadlines(after, rowsPerRead)).length > 0; after = rows.at(-1)!) {
     for (const row of rows) {
       if (row.deadline > until) return;
-      if (!scheduled.inFlight.has(row.key)) yield row;
+      if (!scheduled.inFlight.has(row.key) && !isHeld(broker, scheduled.loadHead(row.key)!.message)) yield row;
     }
   }
 }
@@ -129,12 +130,13 @@ function checkRepeats(broker: BrokerState, until: number): void {
   }
 }
 
-function jobsAfter({ scheduled }: BrokerState, after: number, upTo: number): (Deadline & { head: Message })[] {
+function jobsAfter(broker: BrokerState, after: number, upTo: number): (Deadline & { head: Message })[] {
+  const { scheduled } = broker;
   const rows = [];
   for (const key of scheduled.keysAfter(after)) {
     if (key > upTo || rows.length === ROWS_PER_READ) break;
     const found = scheduled.inFlight.has(key) ? undefined : scheduled.loadHead(key);
-    if (found) rows.push({ key, deadline: found.deadline, head: found.message });
+    if (found && !isHeld(broker, found.message)) rows.push({ key, deadline: found.deadline, head: found.message });
   }
   return rows;
 }
@@ -147,14 +149,20 @@ function reschedule(broker: BrokerState, rows: Deadline[], earlierByMs: number):
       const job = scheduled.load(key)!;
       if (!scheduled.stores(job)) continue;
       store.remove(scheduled.number, key, job.id.brokerSequence);
-      store.insert(scheduled.number, key, deadline - earlierByMs, job, false);
+      store.insert(scheduled.number, key, deadline - earlierByMs, olderBy(job, earlierByMs), false);
     }
   };
   submitNow(broker, { write });
   for (const { key, deadline } of rows) {
-    const delivery = markInFlight(broker, scheduled, key, scheduled.loadHead(key)!.message);
+    const job = scheduled.loadHead(key)!.message;
+    const delivery = markInFlight(broker, scheduled, key, job);
     try {
-      if (!delivery.stored) edit(broker, [delivery], { expiration: deadline - earlierByMs });
+      if (!delivery.stored) {
+        edit(broker, [delivery], {
+          expiration: deadline - earlierByMs,
+          properties: olderBy(job, earlierByMs).properties,
+        });
+      }
     } finally {
       // The release also has the scheduler set its timer anew.
       release(broker, delivery);

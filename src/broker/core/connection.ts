@@ -1,8 +1,9 @@
 import type { Refusal } from '../../jms/broker-events';
-import type { ConnectionInfo, SubscriptionDefinition, Xid } from '../../jms/broker-state';
+import type { ConnectionInfo, SubscriptionDefinition, SubscriptionId, Xid } from '../../jms/broker-state';
 import { type Destination, membersOf } from '../../jms/destination';
-import { JmsError } from '../../jms/errors';
+import { JmsError, noSuchDurable } from '../../jms/errors';
 import type { Message } from '../../jms/message';
+import { forSubscription } from '../../jms/one-subscription';
 import { type DurableId, OWN_CONNECTION_PREFIX } from '../../jms/overview';
 import { checkQueueOptions, type QueueOptions } from '../../jms/queue-options';
 import { STUB_PROTOCOL } from '../../jms/testing';
@@ -15,7 +16,7 @@ import { dispatchAdvisories } from './dispatch';
 import { emit } from './events';
 import { requestDispatchTo } from './in-flight';
 import type { Done } from './journal';
-import { durableKey, findSubscription } from './lookup';
+import { durableKey, findSubscription, listedId } from './lookup';
 import type {
   BrokerState,
   ConnectionState,
@@ -183,9 +184,14 @@ export class Connection {
     };
   }
 
-  /** The broker keeps and stamps the message object. Throws if it refuses at once; later failures go to `done`. */
-  send(message: Message, transaction: Transaction | undefined, done: Done): void {
-    this.#authorization?.checkSend(message);
+  /**
+   * The broker keeps and stamps the message object. Throws if it refuses at once; later failures go to `done`. With
+   * `only`, no other subscription of the topic gets the message.
+   */
+  send(sent: Message, transaction: Transaction | undefined, done: Done, only?: SubscriptionId): void {
+    this.#authorization?.checkSend(sent);
+    if (only && !findSubscription(this.#broker, only)) throw noSuchDurable(only);
+    const message = only ? forSubscription(sent, listedId(only)) : sent;
     if (this.#settings.populatesUserId) (message as { userId: string | null }).userId = this.info.userName;
     send(this.#broker, this.#state, message, transaction && activeTransaction(this.#broker, transaction.id), done);
   }

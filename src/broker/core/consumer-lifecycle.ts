@@ -66,7 +66,7 @@ export function openConsumer(
     prefetch,
     credit: 'prefetch' in credit ? prefetch! : credit.bytes,
     pull: undefined,
-    stopped: false,
+    stoppedAt: undefined,
     readers: [],
     subscription: undefined,
     deliveries: new Deliveries(),

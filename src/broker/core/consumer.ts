@@ -28,11 +28,11 @@ export class Consumer {
 
   /** While a consumer is stopped, nothing is dispatched to it. */
   stop(): void {
-    this.#state.stopped = true;
+    this.#state.stoppedAt ??= this.#broker.clock.now();
   }
 
   start(): void {
-    this.#state.stopped = false;
+    this.#state.stoppedAt = undefined;
     requestDispatchTo(this.#broker, this.#state);
   }
 

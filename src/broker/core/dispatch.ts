@@ -109,7 +109,7 @@ function turnRule(reader: Reader, exclusive: Reader | undefined): DispatchRule |
 
 /** Whether the consumer can take any message now. */
 function roomRule({ limits }: BrokerState, consumer: ConsumerState): DispatchRule | undefined {
-  if (consumer.stopped) return 'stopped';
+  if (consumer.stoppedAt !== undefined) return 'stopped';
   if (consumer.connection.transport.congested) return 'congested';
   if (consumer.deliveries.size >= limits.unacknowledged) return 'unacknowledged-limit';
   if (consumer.credit > 0 || consumer.pull !== undefined) return undefined;

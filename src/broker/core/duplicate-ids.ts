@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type Destination, formatDestination } from '../../jms/destination';
+import { type Destination, formatDestination, isComposite, membersOf } from '../../jms/destination';
 import { DuplicateId } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import { decodeProperties, mayHaveProperty } from '../../jms/properties';
@@ -15,7 +15,9 @@ const propertyBytes = new Map<string, Buffer>();
 /** Undefined if the message has no duplicate id, or its policy ignores them. */
 export function duplicateIdOf(broker: BrokerState, message: Message): SentId | undefined {
   if (!message.properties) return undefined;
-  const rule = policyOf(broker, message.destination, broker.defaultsOfSender?.(message)).duplicateIds;
+  // A composite has no policy at hand, so its first member decides.
+  const destination = isComposite(message.destination) ? membersOf(message.destination)[0]! : message.destination;
+  const rule = policyOf(broker, destination, broker.defaultsOfSender?.(message)).duplicateIds;
   if (!rule || rule.remembered <= 0) return undefined;
   const { property, remembered } = rule;
   if (!propertyBytes.has(property)) propertyBytes.set(property, Buffer.from(property));

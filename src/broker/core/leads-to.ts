@@ -1,7 +1,7 @@
-import { type Destination, formatDestination, matchesWildcard } from '../../jms/destination';
-import { covers, findDestination } from './lookup';
+import { type Destination, formatDestination, matchesWildcard, queue } from '../../jms/destination';
+import { covers, findDestination, queuesAt } from './lookup';
 import type { BrokerState } from './model';
-import { feedsOf } from './routing';
+import { feedsOf, wildcardQueuesOf } from './routing';
 
 /** Whether the policies can pass a message from `sentTo` to a consumer of `consumed`, whatever their selectors. */
 export function leadsTo(broker: BrokerState, sentTo: Destination, consumed: Destination): boolean {
@@ -15,8 +15,10 @@ export function leadsTo(broker: BrokerState, sentTo: Destination, consumed: Dest
       return true;
     }
     const forwards = policy.forwarding?.forwards.map(({ to }) => to) ?? [];
-    const queues = feedsOf(broker, { destination, policy }).map(({ queue }) => queue.destination);
-    for (const next of [...forwards, ...queues]) reached.set(formatDestination(next), next);
+    const queues = feedsOf(broker, { destination, policy }).map((feed) => feed.queue.destination);
+    const atAddress = destination.kind === 'queue' ? queuesAt(broker, destination.name).map(queue) : [];
+    const copies = wildcardQueuesOf(broker, destination).map((each) => each.destination);
+    for (const next of [...forwards, ...queues, ...atAddress, ...copies]) reached.set(formatDestination(next), next);
   }
   return false;
 }

@@ -251,7 +251,8 @@ export interface ConsumerState {
   /** The consumer gets messages while this is above 0, or while a pull is open. */
   credit: number;
   pull: { cancelTimer: Cancel | undefined } | undefined;
-  stopped: boolean;
+  /** Set while its session is stopped: since when. */
+  stoppedAt: number | undefined;
   readers: Reader[];
   subscription: Subscription | undefined;
   /** Its unacknowledged messages. */

@@ -10,8 +10,8 @@ import {
   membersOf,
   sameDestination,
 } from '../../jms/destination';
-import { JmsError } from '../../jms/errors';
 import { type Message, redirect } from '../../jms/message';
+import { forSubscription, onlySubscriptionOf } from '../../jms/one-subscription';
 import { originMarks } from '../../jms/origin';
 import { withProperties } from '../../jms/properties';
 import { bySource, type ExpiryDelay, type Routing, type VirtualTopic } from '../../jms/routing-policy';
@@ -63,6 +63,11 @@ export function routesAfterDelay(broker: BrokerState, message: Message, subscrip
 }
 
 function routesNow(broker: BrokerState, message: Message): Route[] {
+  const only = isTopic(message.destination) ? onlySubscriptionOf(message) : undefined;
+  if (only !== undefined) {
+    const route = routeTo(broker, message, findTarget(broker, message.destination), forSubscription);
+    return [{ ...route, backlogs: route.backlogs.filter((backlog) => backlog === broker.durables.get(only)?.backlog) }];
+  }
   if (!isComposite(message.destination)) return routesTo(broker, message, undefined);
   return membersOf(message.destination).flatMap((member) =>
     routesTo(broker, redirect(message, member), redirection(member)),
@@ -87,14 +92,7 @@ export function routesOfReplacement(broker: BrokerState, sent: Message, { backlo
   if (isRetry || state?.selector) {
     if (state!.backlog || isTopic(sent.destination)) return [{ state, backlogs: backlogsAt(broker, sent, state) }];
   }
-  const routes = routesOf(broker, sent);
-  if (state && !state.backlog && !isTopic(sent.destination) && routes.every(({ backlogs }) => backlogs.length === 0)) {
-    throw new JmsError(
-      'InvalidDestinationException',
-      `No queue at the address ${sent.destination.name} selects the message.`,
-    );
-  }
-  return routes;
+  return routesOf(broker, sent);
 }
 
 /** `makeJob` is for a message that is not yet a job. */
@@ -113,7 +111,7 @@ export function passesOn(broker: BrokerState, { destination, policy, selector }:
   return broker.addresses.has(destination.name) || wildcardQueuesOf(broker, destination).length > 0;
 }
 
-function wildcardQueuesOf(broker: BrokerState, destination: Destination): DestinationState[] {
+export function wildcardQueuesOf(broker: BrokerState, destination: Destination): DestinationState[] {
   const asAddress = (name: Destination): Destination => ({ kind: name.kind, name: addressOf(broker, name) });
   return [...broker.wildcardQueues].filter((each) =>
     matchesAddress(asAddress(each.destination), asAddress(destination)),
@@ -343,6 +341,7 @@ export function reusingRoutes(broker: BrokerState): (message: Message) => Route[
     a.state === b.state &&
     a.due === undefined &&
     b.due === undefined &&
+    !a.copy === !b.copy &&
     a.routing?.explanation === b.routing?.explanation &&
     a.backlogs.length === b.backlogs.length &&
     a.backlogs.every((backlog, i) => backlog === b.backlogs[i]);

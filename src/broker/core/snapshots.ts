@@ -83,6 +83,7 @@ export function consumerSnapshot({ limits }: BrokerState, consumer: ConsumerStat
     subscription: subscription?.backlog.id,
     pending,
     prefetch,
+    stoppedAt: consumer.stoppedAt,
     pulling: consumer.pull !== undefined,
     unacknowledged: deliveries.size,
     oldest: deliveries.oldest?.info,

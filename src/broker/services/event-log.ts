@@ -1,12 +1,16 @@
 import { formatDestination } from '../../jms/destination';
 import { formatMessageId } from '../../jms/message';
+import { delayedFor } from '../../jms/schedule';
 import { counted } from '../../jms/wording';
 import type { Broker } from '../core';
 import type { Log } from '../log';
 
 /** Logs the events that a developer would look for afterwards. */
 export function logEvents(broker: Broker, log: Log): void {
-  const jobs = broker.features.schedulerSupport ? 0 : broker.inspect.backlog({ kind: 'scheduled' })!.size;
+  let jobs = 0;
+  for (const { head } of broker.features.schedulerSupport ? [] : broker.inspect.messages({ kind: 'scheduled' })) {
+    if (!delayedFor(head)) jobs++;
+  }
   if (jobs > 0) {
     log.write(
       'warn',

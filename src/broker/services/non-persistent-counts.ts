@@ -5,6 +5,7 @@ import type { BrokerEvent } from '../../jms/broker-events';
 import type { BacklogId } from '../../jms/broker-state';
 import { isTemporary } from '../../jms/destination';
 import { NON_PERSISTENT_FILE } from '../control/protocol';
+import { NOT_DURABLE } from '../../jms/overview';
 import type { Broker } from '../core';
 
 const WRITE_EVERY_MS = 100;
@@ -85,7 +86,10 @@ export class NonPersistentCounts {
 }
 
 function outlivesBroker(backlog: BacklogId): boolean {
-  return backlog.kind === 'durable' || (backlog.kind === 'queue' && !isTemporary(backlog.destination));
+  return (
+    (backlog.kind === 'durable' && !backlog.name.endsWith(NOT_DURABLE)) ||
+    (backlog.kind === 'queue' && !isTemporary(backlog.destination))
+  );
 }
 
 function read(path: string): Losses {

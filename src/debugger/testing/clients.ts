@@ -3,10 +3,12 @@ import { pause } from '../../jms/clock';
 import type { MessageId } from '../../jms/message';
 import type { DebuggedBroker } from '../ports';
 import type { Acknowledgements } from '../waiting/acknowledgements';
-import { mayAcknowledgeLazily } from '../waiting/rules';
+import { isCore, mayAcknowledgeLazily } from '../waiting/rules';
 
 /** A client that takes longer to answer is paused in a debugger, or has turned its inactivity monitor off. */
 const ROUND_TRIP_MS = 500;
+/** Artemis's client cannot be asked, and writes a send that it does not wait for from another thread. */
+const ASYNCHRONOUS_WRITE_MS = 20;
 /** How long a consumer may be silent before it is asked for its acknowledgements. The time doubles with each asking. */
 const SILENCE_MS = { knownToBeLazy: 5, unknown: 500 };
 
@@ -49,8 +51,9 @@ export class Clients {
     const isAwaited = ({ info, trip }: (typeof asked)[number]): boolean =>
       !trip.answered && clock.now() < trip.givenUpAt && inspect.connection(info.connectionId)?.info === info;
     // The first pause also lets the broker read the sockets of clients that cannot be asked.
-    do await pause(clock, 1);
-    while (asked.some(isAwaited));
+    const hasCoreClient = inspect.connections().some(({ info }) => isCore({ connection: info }));
+    await pause(clock, hasCoreClient ? ASYNCHRONOUS_WRITE_MS : 1);
+    while (asked.some(isAwaited)) await pause(clock, 1);
   }
 
   /**

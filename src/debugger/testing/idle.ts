@@ -4,6 +4,7 @@ import { pause } from '../../jms/clock';
 import { formatDestination, isAdvisory } from '../../jms/destination';
 import { isExpired } from '../../jms/message';
 import { redeliveryTargetOf } from '../../jms/redelivery';
+import { delayedFor } from '../../jms/schedule';
 import { compileSelector } from '../../jms/selector';
 import { AWAITED_DELAY_MS, type IdleAnswer } from '../../jms/testing';
 import { capitalized, counted } from '../../jms/wording';
@@ -28,6 +29,9 @@ const MOST_SEARCHED = 1000;
 const MOST_REASONS = 10;
 /** These rules keep a message back only until the consumer has room. */
 const LACK_OF_ROOM: (DispatchRule | undefined)[] = ['no-pull', 'prefetch-full'];
+
+/** Artemis's client stops a session for the moment of each rollback, so one that has just stopped is expected to start. */
+const RESTART_MS = 2000;
 
 export interface IdleParts {
   broker: DebuggedBroker;
@@ -120,16 +124,26 @@ export class Idle {
 
   /** The dispatcher has done all it can, so a message that waits is deliverable only to a consumer that is not ready. */
   private awaitedBacklogs(): string[] {
-    const { inspect } = this.parts.broker;
+    const { inspect, clock, features } = this.parts.broker;
+    const now = clock.now();
     const reasons: string[] = [];
-    for (const { info, subscription, pending, prefetch, pulling, buffered } of inspect.consumers()) {
+    for (const {
+      info,
+      subscription,
+      pending,
+      prefetch,
+      pulling,
+      buffered,
+      stoppedAt = -Infinity,
+    } of inspect.consumers()) {
+      const awaited = now < stoppedAt + RESTART_MS ? [...LACK_OF_ROOM, 'stopped'] : LACK_OF_ROOM;
       const hasRoom = prefetch === 0 ? pulling : buffered < prefetch;
       if (pending === 0 || hasRoom || !consumesMessages(info) || info.connection.own) continue;
       for (const { id } of this.backlogsOf({ destination: info.destination, subscription })) {
         const isWanted = ({ key }: ListedMessage): boolean =>
           inspect
             .dispatchState({ backlog: id, key })!
-            .decisions.some(({ consumer, refusedBy }) => consumer.info === info && LACK_OF_ROOM.includes(refusedBy));
+            .decisions.some(({ consumer, refusedBy }) => consumer.info === info && awaited.includes(refusedBy));
         if (!this.hasWaiting(id, isWanted)) continue;
         reasons.push(`A message waits in ${nameOf(id)} until ${this.parts.whyWaiting.nameOf(info)} asks for it.`);
       }
@@ -141,13 +155,11 @@ export class Idle {
         reasons.push(`A message waits in ${nameOf(id)}, whose consumer has just left and may come back.`);
       }
     }
-    const now = this.parts.broker.clock.now();
     let left = MOST_SEARCHED;
-    for (const { head, deadline } of this.parts.broker.features.schedulerSupport
-      ? inspect.waiting({ kind: 'scheduled' })
-      : []) {
+    for (const { head, deadline } of inspect.waiting({ kind: 'scheduled' })) {
       // A redelivery by the broker's policy is awaited as one by a client is.
-      const isAwaited = deadline <= now || (deadline < now + AWAITED_DELAY_MS && redeliveryTargetOf(head));
+      const isSoon = deadline <= now || (deadline < now + AWAITED_DELAY_MS && redeliveryTargetOf(head));
+      const isAwaited = isSoon && (features.schedulerSupport || delayedFor(head));
       if (isAwaited) reasons.push(`A message is about to be delivered to ${formatDestination(head.destination)}.`);
       if (isAwaited || --left === 0) break;
     }
@@ -158,8 +170,11 @@ export class Idle {
     const { inspect } = this.parts.broker;
     const all = subscription
       ? [inspect.backlog(subscription)]
-      : inspect.destinations(destination).map((d) => d.backlog);
-    return all.flatMap((backlog) => (backlog && backlog.size > backlog.inFlight ? backlog : []));
+      : [...inspect.destinations(destination), inspect.destination(destination)].map((d) => d?.backlog);
+    // A wildcard can be a queue of its own, which `destinations` leaves out.
+    return [...new Map(all.map((backlog) => [backlog?.id, backlog])).values()].flatMap((backlog) =>
+      backlog && backlog.size > backlog.inFlight ? backlog : [],
+    );
   }
 
   private hasWaiting(backlog: BacklogSnapshot['id'], isWanted: (message: ListedMessage) => boolean): boolean {

@@ -35,12 +35,12 @@ export const RULES: Record<DispatchRule, Explain> = {
   'exclusive-consumer': (_, { exclusive, allExclusive }, nameOf) => ({
     title: 'Another consumer is exclusive',
     because: `gets nothing while ${nameOf(exclusive!)} is the exclusive consumer${allExclusive ? ", since the queue's policy makes every consumer exclusive" : ''}`,
-    change: `If the consumers should share the work, remove ${allExclusive ? "allConsumersExclusiveByDefault from the broker's configuration" : isStomp(exclusive!) ? 'activemq.exclusive:true from the SUBSCRIBE frame' : 'consumer.exclusive=true from the destination, or exclusiveConsumer from the connection factory'}.`,
+    change: `If the consumers should share the work, remove ${allExclusive ? allExclusiveSetting(exclusive!) : isStomp(exclusive!) ? 'activemq.exclusive:true from the SUBSCRIBE frame' : 'consumer.exclusive=true from the destination, or exclusiveConsumer from the connection factory'}.`,
   }),
   stopped: () => ({
     title: 'Its consumer is stopped',
     because: 'is stopped',
-    change: 'Start the consumer or its connection.',
+    change: 'Call connection.start().',
   }),
   congested: () => ({
     title: 'Its consumer is not reading',
@@ -61,11 +61,19 @@ export const RULES: Record<DispatchRule, Explain> = {
         ? "Subscribe with activemq.prefetchSize:1, which takes precedence over the broker's policy."
         : 'Call receive(). With a prefetch of 0, each call fetches one message.',
   }),
-  'prefetch-full': ({ info, prefetch, unacknowledged }) => ({
-    title: "Its consumer's prefetch is full",
-    because: `has used up its ${prefetch > 0 ? `prefetch of ${formatNumber(prefetch)}` : 'credit'}${byPolicy(info)}, with ${counted(unacknowledged, 'unacknowledged message')}`,
-    change: `The consumer gets more when it ${isStomp(info) ? 'sends ACK frames' : 'acknowledges or commits'}. If it is only slow, add consumers.`,
-  }),
+  'prefetch-full': ({ info, prefetch, unacknowledged }) =>
+    isCore(info)
+      ? {
+          title: "Its consumer's window is full",
+          because: `has used up its consumerWindowSize, with ${counted(unacknowledged, 'unacknowledged message')}`,
+          change:
+            'The consumer gets more when the application takes those that it has or, with a window of 0, asks for one. If it is only slow, add consumers.',
+        }
+      : {
+          title: "Its consumer's prefetch is full",
+          because: `has used up its ${prefetch > 0 ? `prefetch of ${formatNumber(prefetch)}` : 'credit'}${byPolicy(info)}, with ${counted(unacknowledged, 'unacknowledged message')}`,
+          change: `The consumer gets more when it ${isStomp(info) ? 'sends ACK frames' : 'acknowledges or commits'}. If it is only slow, add consumers.`,
+        },
   'page-full': (_, { page }) => ({
     title: 'Behind a full page',
     because: `cannot reach the message: ${counted(page!.size)} or more that it cannot take wait ahead of it, and the broker looks no further than its maxPageSize`,
@@ -73,6 +81,12 @@ export const RULES: Record<DispatchRule, Explain> = {
       "Consume or expire the messages ahead of it, give each kind a queue of its own, or raise maxPageSize in the queue's <policyEntry>.",
   }),
 };
+
+function allExclusiveSetting(consumer: ConsumerInfo): string {
+  return isCore(consumer)
+    ? "the queue's option exclusive"
+    : "allConsumersExclusiveByDefault from the broker's configuration";
+}
 
 function byPolicy({ prefetchByPolicy }: ConsumerInfo): string {
   return prefetchByPolicy ? " (set by the broker's policy)" : '';
@@ -82,10 +96,16 @@ export function isStomp({ connection }: ConsumerInfo): boolean {
   return connection.protocol === 'STOMP';
 }
 
+export function isCore({ connection }: Pick<ConsumerInfo, 'connection'>): boolean {
+  return connection.protocol === 'Core';
+}
+
 export function lowerPrefetch(consumer: ConsumerInfo): string {
   const how = isStomp(consumer)
     ? 'subscribe with activemq.prefetchSize:1'
-    : 'add jms.prefetchPolicy.queuePrefetch=1 to the broker URL';
+    : isCore(consumer)
+      ? 'add consumerWindowSize=0 to the broker URL'
+      : 'add jms.prefetchPolicy.queuePrefetch=1 to the broker URL';
   return `Lower the prefetch of the consumer that holds the messages, so that work goes to whoever is free: ${how}.`;
 }
 
@@ -104,8 +124,10 @@ export function howToAcknowledge(consumer: ConsumerInfo, transacted: boolean): s
 
 /** Whether a healthy consumer of this kind may keep back the acknowledgements of messages that it has finished with. */
 export function mayAcknowledgeLazily(consumer: ConsumerInfo): boolean {
-  // DUPS_OK_ACKNOWLEDGE is lazy only on a topic, and the client does not tell the broker its mode.
-  return consumer.optimizedAcknowledge === true || (!isStomp(consumer) && isTopic(consumer.destination));
+  // No client tells the broker its mode. In Classic's, DUPS_OK_ACKNOWLEDGE is lazy only on a topic.
+  return (
+    isCore(consumer) || consumer.optimizedAcknowledge === true || (!isStomp(consumer) && isTopic(consumer.destination))
+  );
 }
 
 export const NON_BLOCKING =
