@@ -7,7 +7,7 @@ import { STUB_PROTOCOL } from '../jms/testing';
 import { BREAKPOINTS_FILE, type BrokerIdentity, type BrokerOptions } from './control/protocol';
 import { type ControlServer, startControlServer } from './control/server';
 import { defaultsOfSender } from './config/artemis-policies';
-import { type Configuration, defaultConfiguration } from './config/configuration';
+import { checkLike, type Configuration, defaultConfiguration } from './config/configuration';
 import { type Access, admission } from './config/login';
 import { ConfigError, formatPosition, inForce, subjectOf } from './config/report';
 import { type Broker, openBroker } from './core';
@@ -189,10 +189,11 @@ export async function runBroker(
 
 /** Reads the configuration file, if there is one, and says what is missing of it. */
 async function configurationFor(options: BrokerOptions, log: Log): Promise<Configuration> {
-  if (!options.config) return defaultConfiguration(options);
+  if (!options.config) return defaultConfiguration(options, options.like);
   const { readConfiguration } = await import('./config/read');
   try {
     const configuration = readConfiguration(options.config, options);
+    checkLike(options.like, configuration);
     log.write('info', `The configuration is ${options.config.file}.`);
     for (const entry of configuration.report?.entries ?? []) {
       if (entry.verdict !== 'missing') continue;

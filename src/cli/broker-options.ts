@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { certificateFolder } from '../bridge/embedded/certificate-folder';
 import type { BrokerOptions } from '../broker/control/protocol';
 
 export interface BrokerOptionFlags {
   host: string;
   config?: string;
+  like?: BrokerOptions['like'];
   define?: Record<string, string>;
   openwirePort?: number;
   stompPort?: number;
@@ -22,8 +23,14 @@ export interface BrokerOptionFlags {
 export function addBrokerOptions(command: Command): Command {
   const port = wholeNumber(0, 65_535);
   return command
-    .option('--config <file>', 'behave as this activemq.xml says')
+    .option('--config <file>', 'behave as this activemq.xml or broker.xml says')
     .option('--define <name=value>', 'a value for ${name} in that file; may be repeated', addDefine)
+    .addOption(
+      new Option(
+        '--like <broker>',
+        "behave like this broker for every client (default: like each client's own)",
+      ).choices(['classic', 'artemis']),
+    )
     .option('--openwire-port <n>', "OpenWire port; 0 takes a free one (default: the file's, or 61616)", port)
     .option('--stomp-port <n>', "STOMP port; 0 takes a free one (default: the file's, or 61613)", port)
     .option('--no-stomp', 'do not listen for STOMP')
@@ -48,6 +55,7 @@ export function brokerOptionsOf(flags: BrokerOptionFlags, dataFolder: string): B
     certificateFolder: certificateFolder(),
     allowedOrigins: flags.allowOrigin,
     config: flags.config === undefined ? undefined : { file: resolve(flags.config), defines: flags.define ?? {} },
+    like: flags.like,
     login: { userName, password },
     deadLetterPrefix: flags.deadLetterPrefix,
     deadLetterSuffix: flags.deadLetterSuffix,

@@ -257,9 +257,12 @@ export class WhyWaiting {
 
     const sent = `The message was dispatched to ${this.nameOf(info)} ${seconds(clock.now() - delivery.since)} ago`;
     const silent = acknowledged === 0 ? this.adviceForSilent(info, phase === 'taken') : undefined;
-    if (mayAcknowledgeLazily(info)) {
-      const classic = isTopic(info.destination) ? 'DUPS_OK_ACKNOWLEDGE or optimizeAcknowledge' : 'optimizeAcknowledge';
-      const mode = isCore(info) ? 'DUPS_OK_ACKNOWLEDGE or in a transaction' : classic;
+    if (isCore(info)) {
+      const batches =
+        "With DUPS_OK_ACKNOWLEDGE or in a transaction, Artemis's client acknowledges in batches, so the application may have finished with it.";
+      details.push(`${batches} With dupsOKBatchSize=0 in the broker URL, it acknowledges each message.`);
+    } else if (mayAcknowledgeLazily(info)) {
+      const mode = isTopic(info.destination) ? 'DUPS_OK_ACKNOWLEDGE or optimizeAcknowledge' : 'optimizeAcknowledge';
       details.push(`With ${mode}, a client acknowledges in batches, so the application may have finished with it.`);
     }
     if (phase === 'taken' || oldest?.key === ref.key) {

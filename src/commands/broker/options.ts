@@ -34,6 +34,7 @@ export async function startOptions(secrets: vscode.SecretStorage): Promise<Start
     certificateFolder: certificateFolder(),
     allowedOrigins: textsSetting('jms.broker.allowedOrigins'),
     config: configSource(),
+    like: (['classic', 'artemis'] as const).find((like) => like === textSetting('jms.broker.like')),
     deadLetterPrefix: textSetting('jms.broker.deadLetterPrefix') || undefined,
     deadLetterSuffix: textSetting('jms.broker.deadLetterSuffix') || undefined,
     diskLimitMiB: integerSetting('jms.broker.diskLimitMiB') || undefined,

@@ -77,12 +77,24 @@ export const broker = {
       ],
       markdownDescription: 'Where the embedded broker keeps its messages.',
     },
+    'jms.broker.like': {
+      type: 'string',
+      default: 'auto',
+      enum: ['auto', 'classic', 'artemis'],
+      enumDescriptions: [
+        'Each client gets the behaviour of the broker that it was made for, unless a configuration file decides.',
+        'ActiveMQ Classic for every client: order of arrival, and dead letters in ActiveMQ.DLQ.',
+        'ActiveMQ Artemis for every client: priority order, and the queues DLQ and ExpiryQueue.',
+      ],
+      markdownDescription:
+        'Whose behaviour the embedded broker has. It must agree with `#jms.broker.config#`, if that is set.',
+    },
     'jms.broker.config': {
       type: 'string',
       default: '',
       restricted: true,
       markdownDescription:
-        "Your team's `activemq.xml`, by an absolute path or one relative to the workspace. The embedded broker then behaves as it says. A port that you set here wins over the file's. [Choose a file](command:jms.chooseBrokerConfig).",
+        "Your team's `activemq.xml` or `broker.xml`, by an absolute path or one relative to the workspace. The embedded broker then behaves as it says. A port that you set here wins over the file's. [Choose a file](command:jms.chooseBrokerConfig).",
     },
     'jms.broker.defines': {
       type: 'object',

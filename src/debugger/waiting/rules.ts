@@ -124,10 +124,8 @@ export function howToAcknowledge(consumer: ConsumerInfo, transacted: boolean): s
 
 /** Whether a healthy consumer of this kind may keep back the acknowledgements of messages that it has finished with. */
 export function mayAcknowledgeLazily(consumer: ConsumerInfo): boolean {
-  // No client tells the broker its mode. In Classic's, DUPS_OK_ACKNOWLEDGE is lazy only on a topic.
-  return (
-    isCore(consumer) || consumer.optimizedAcknowledge === true || (!isStomp(consumer) && isTopic(consumer.destination))
-  );
+  // DUPS_OK_ACKNOWLEDGE is lazy only on a topic, and the client does not tell the broker its mode.
+  return consumer.optimizedAcknowledge === true || (!isStomp(consumer) && isTopic(consumer.destination));
 }
 
 export const NON_BLOCKING =
