@@ -2,7 +2,7 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Login } from '../core';
 import type { ConfigElement } from './element';
-import type { ConfigFiles } from './config-files';
+import { type ConfigFiles, startOf } from './config-files';
 import { samePassword } from './login';
 import { type ModuleEntry, parseLoginConfig } from './login-config';
 import { isHash, matchesHash } from './password-hash';
@@ -28,6 +28,8 @@ export type Domain = Authentication<undefined>;
 interface LoginModule extends Authentication<'failed' | 'ignored'> {
   /** The groups that it adds to a user whom an earlier module has accepted. */
   groupsOf?: ((name: string) => string[]) | undefined;
+  /** The users that it knows, and those that its groups list. */
+  names: { users: string[]; members: string[] };
 }
 
 export interface JaasContext {
@@ -63,7 +65,21 @@ function refuse(plugin: ConfigElement, reason: string): Domain {
   return { hasLogins: false, logIn: () => undefined };
 }
 
-export function domainOf(entries: ModuleEntry[], plugin: ConfigElement, context: JaasContext): Domain {
+/** The domain of two property files beside the configuration, for where there is no login.config. */
+export function readUserFiles(users: string, groups: string, plugin: ConfigElement, context: JaasContext): Domain {
+  const { modules, group } = PRODUCTS[context.product];
+  const options = new Map([
+    [`${OPTION}properties.user`, users],
+    [`${OPTION}properties.${group}`, groups],
+  ]);
+  // A module looks for its files beside the file of its position.
+  const position = startOf(join(context.files.folder, users));
+  const entry: ModuleEntry = { className: `${modules}PropertiesLoginModule`, flag: 'required', options, position };
+  return domainOf([entry], plugin, context, `The users are those of ${users} and ${groups} beside the file.`);
+}
+
+/** `note` starts the verdict on `plugin`. */
+function domainOf(entries: ModuleEntry[], plugin: ConfigElement, context: JaasContext, note?: string): Domain {
   const modules: (LoginModule & Pick<ModuleEntry, 'flag'>)[] = [];
   for (const entry of entries) {
     const module = readModule(entry, context);
@@ -72,9 +88,15 @@ export function domainOf(entries: ModuleEntry[], plugin: ConfigElement, context:
     }
     modules.push({ ...module, flag: entry.flag });
   }
-  if (entries.some(({ options }) => options.get('reload') === 'true')) {
-    plugin.applied('A change to the users or groups takes effect at the next start, despite reload=true.');
-  }
+  const users = new Set(modules.flatMap(({ names }) => names.users));
+  const stranger = modules.flatMap(({ names }) => names.members).find((member) => member && !users.has(member));
+  const notes = [
+    note,
+    entries.some(({ options }) => options.get('reload') === 'true') &&
+      'A change to the users or groups takes effect at the next start, despite reload=true.',
+    stranger && `A group or role lists "${stranger}", who is no user. Spaces, quotes and case are part of a name.`,
+  ].filter(Boolean);
+  if (notes.length > 0) plugin.applied(notes.join(' '));
 
   return {
     hasLogins: modules.some(({ hasLogins }) => hasLogins),
@@ -111,6 +133,10 @@ function readModule({ className, options, position }: ModuleEntry, context: Jaas
   const groupsIn = (groups: Map<string, string>, user: string): string[] =>
     [...groups].filter(([, members]) => members.split(',').includes(user)).map(([group]) => group);
 
+  const namesIn = (users: Map<string, string>, groups: Map<string, string>): LoginModule['names'] => ({
+    users: [...users.keys()],
+    members: [...groups.values()].flatMap((members) => members.split(',')),
+  });
   const { modules, group } = PRODUCTS[context.product];
   const isArtemis = context.product === 'artemis';
 
@@ -126,6 +152,7 @@ function readModule({ className, options, position }: ModuleEntry, context: Jaas
         hashed && stored && isHash(stored) ? matchesHash(password, stored) : samePassword(password, stored);
       return {
         hasLogins: [...users.values()].some(Boolean),
+        names: namesIn(users, groups),
         groupsOf: isArtemis ? (name) => groupsIn(groups, name) : undefined,
         logIn: ({ userName: name, password }, admitsGuests) =>
           name !== null && accepts(password ?? '', users.get(name)) && (password || admitsGuests)
@@ -141,6 +168,7 @@ function readModule({ className, options, position }: ModuleEntry, context: Jaas
       const onlyWithoutPassword = isOn('credentialsInvalidate');
       return {
         hasLogins: false,
+        names: { users: [guest.name], members: [] },
         logIn: ({ password }, admitsGuests) =>
           admitsGuests && (password === null || !onlyWithoutPassword) ? guest : 'ignored',
       };
@@ -157,6 +185,7 @@ function readModule({ className, options, position }: ModuleEntry, context: Jaas
       });
       return {
         hasLogins: users.size > 0,
+        names: namesIn(users, groups),
         logIn({ certificateSubject: subject }) {
           const name =
             subject && (bySubject.get(subject) ?? patterns.find(({ pattern }) => pattern.test(subject))?.name);

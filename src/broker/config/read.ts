@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
 import { readActiveMq } from './activemq';
+import { readArtemis } from './artemis';
 import type { PolicySettings } from './classic-policies';
 import type { Configuration } from './configuration';
 import { ConfigFiles } from './config-files';
 import { UnsetPlaceholder } from './placeholders';
 import { ConfigError, type ConfigReport, formatPosition, type ReportEntry, subjectOf } from './report';
+import { parseConfigXml } from './xml';
 
 /** A configuration file, and the values for its placeholders. */
 export interface ConfigSource {
@@ -80,7 +82,12 @@ function readOnce(
   files: ConfigFiles,
 ): ReadConfiguration {
   const file = resolve(given);
-  const { root, configuration } = readActiveMq({ file, defines, environment }, files, settings);
+  const isArtemis = parseConfigXml(file, files.read(file), ({ text }) => text).name === 'configuration';
+  const { root, configuration } = (isArtemis ? readArtemis : readActiveMq)(
+    { file, defines, environment },
+    files,
+    settings,
+  );
   const paths = [...files.paths];
   const entries = root
     .report()

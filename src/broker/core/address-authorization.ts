@@ -3,7 +3,8 @@ import { type Destination, isAdvisory, isTemporary, isTopic, membersOf } from '.
 import { JmsError } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import type { Checks, ConsumerRequest, Permission, Permits, SubscriptionRequest } from './access';
-import { durableKey, findDestination, isPattern } from './lookup';
+import { meansAddressWildcard } from './destinations';
+import { addressOf, durableKey, findDestination, findTarget, isPattern } from './lookup';
 import type { BrokerState, ConnectionState } from './model';
 
 /** Every OpenWire client subscribes to these when it connects. */
@@ -29,7 +30,7 @@ export class AddressChecks implements Checks {
 
   checkSend({ destination }: Message): void {
     for (const member of membersOf(destination)) {
-      const address = this.#addressOf(member);
+      const address = addressOf(this.#broker, member);
       // A queue at an address of another name is reached only as `address::queue`.
       if (address !== member.name) this.#check('SEND', address, member.name);
       else if (address !== this.#lastSentTo) {
@@ -56,13 +57,14 @@ export class AddressChecks implements Checks {
         queue = queueOf(durable);
         if (!this.#broker.durables.has(durableKey(durable))) this.checkSubscribe(durable);
       }
-      this.#check(browser ? 'BROWSE' : 'CONSUME', this.#addressOf(member), queue);
+      this.#check(browser ? 'BROWSE' : 'CONSUME', addressOf(this.#broker, member), queue);
     }
   }
 
   checkCreate(destination: Destination, address?: string): void {
     for (const member of membersOf(destination)) {
-      if (findDestination(this.#broker, member) || isAdvisory(member) || isPattern(this.#broker, member)) continue;
+      if (findDestination(this.#broker, member) || isAdvisory(member)) continue;
+      if (isPattern(this.#broker, member) && !meansAddressWildcard(this.#broker, member, this.#connection)) continue;
       const at = address ?? member.name;
       if (member.kind !== 'topic') {
         this.#check(isTemporary(member) ? 'CREATE_NON_DURABLE_QUEUE' : 'CREATE_DURABLE_QUEUE', at, member.name);
@@ -76,7 +78,7 @@ export class AddressChecks implements Checks {
       if (!findDestination(this.#broker, member)) continue;
       const permission = isTemporary(member) ? 'DELETE_NON_DURABLE_QUEUE' : 'DELETE_DURABLE_QUEUE';
       if (member.kind === 'topic') this.#check('DELETE_ADDRESS', member.name);
-      else this.#check(permission, this.#addressOf(member), member.name);
+      else this.#check(permission, addressOf(this.#broker, member), member.name);
     }
   }
 
@@ -91,13 +93,9 @@ export class AddressChecks implements Checks {
     this.#check(durable ? 'DELETE_DURABLE_QUEUE' : 'DELETE_NON_DURABLE_QUEUE', topic.name, queueOf(subscription));
   }
 
-  #addressOf(destination: Destination): string {
-    return destination.name;
-  }
-
   /** Whether a send to the address has a place to go without creating one. */
   #hasQueues(address: Destination): boolean {
-    return findDestination(this.#broker, address) !== undefined;
+    return findTarget(this.#broker, address) !== undefined;
   }
 
   #check(permission: Permission, address: string, queue?: string): void {

@@ -11,7 +11,8 @@ import { JmsError } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import type { Checks, ConsumerRequest, Right, Rights, SubscriptionRequest } from './access';
 import { AddressChecks } from './address-authorization';
-import { findDestination, isPattern } from './lookup';
+import { meansAddressWildcard } from './destinations';
+import { addressOf, findDestination, isPattern } from './lookup';
 import type { BrokerState, ConnectionState } from './model';
 
 /** Requests to these go to a service, and create no destination. */
@@ -22,17 +23,19 @@ export function authorizationFor(broker: BrokerState, connection: ConnectionStat
   const { rights } = connection;
   return rights?.permits
     ? new AddressChecks(broker, connection, rights.permits)
-    : rights && new Authorization(broker, rights);
+    : rights && new Authorization(broker, connection, rights);
 }
 
 /** ActiveMQ Classic's rules. */
-export class Authorization implements Checks {
+class Authorization implements Checks {
   readonly #broker: BrokerState;
+  readonly #connection: ConnectionState;
   readonly #rights: Rights;
   /** Spares a run of sends to one destination the search through the entries. */
   #lastWritten: Destination | undefined;
 
-  constructor(broker: BrokerState, rights: Rights) {
+  constructor(broker: BrokerState, connection: ConnectionState, rights: Rights) {
+    this.#connection = connection;
     this.#broker = broker;
     this.#rights = rights;
   }
@@ -58,6 +61,7 @@ export class Authorization implements Checks {
 
   checkConsumer({ destination, subscriptionName }: Omit<ConsumerRequest, 'browser'>): void {
     this.#check('read', 'read from', destination);
+    this.#checkSource(destination, addressOf(this.#broker, destination));
     // ActiveMQ creates nothing for a consumer of several destinations, so it asks for no right to.
     if (!isComposite(destination) && !isPattern(this.#broker, destination)) this.checkCreate(destination);
     // A durable subscription collects messages while its user is away, and nobody's rights could filter them then.
@@ -67,7 +71,8 @@ export class Authorization implements Checks {
   }
 
   /** Advisory topics are the broker's own to create. */
-  checkCreate(destination: Destination): void {
+  checkCreate(destination: Destination, address?: string): void {
+    if (address !== undefined || !findDestination(this.#broker, destination)) this.#checkSource(destination, address);
     for (const member of membersOf(destination)) {
       const exists = findDestination(this.#broker, member) || isAdvisory(member) || SERVICE_NAME.test(member.name);
       if (!exists) this.#check('admin', 'create', member);
@@ -87,6 +92,19 @@ export class Authorization implements Checks {
   /** ActiveMQ lets a client remove its own subscriptions. One without a client id is anybody's who may read its topic. */
   checkUnsubscribe({ topic, clientId }: SubscriptionRequest): void {
     if (!clientId) this.#check('read', 'read from', topic);
+  }
+
+  /** An Artemis client's queue or subscription can get what is sent to other names: its address, or all under its wildcard. */
+  #checkSource(destination: Destination, address = destination.name): void {
+    const source = { kind: destination.kind, name: address };
+    if (meansAddressWildcard(this.#broker, source, this.#connection) || this.#isWildcardQueue(destination)) {
+      const covered = { kind: source.kind, name: address.replace(/(?<=^|\.)[#>](\..*)?$/s, '>') };
+      if (!this.#rights.readsAll(covered)) throw this.#refusal('read from', source);
+    } else if (address !== destination.name) this.#check('read', 'read from', source);
+  }
+
+  #isWildcardQueue(destination: Destination): boolean {
+    return this.#broker.wildcardQueues.has(findDestination(this.#broker, destination)!);
   }
 
   #check(right: Right, action: string, destination: Destination): void {

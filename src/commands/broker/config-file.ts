@@ -5,9 +5,15 @@ import { textSetting, textsByNameSetting } from '../settings';
 
 // Which configuration file the settings name, and which files of a workspace are one.
 
-/** The broker's own namespace and its root element. A Spring file that only makes a connection factory has no <broker>. */
+/**
+ * Classic's or Artemis's own namespace and its root element. A Spring file that only makes a connection factory has no
+ * <broker>, and a part that a broker.xml includes has no <configuration>.
+ */
 export function isBrokerConfig(text: string): boolean {
-  return text.includes('activemq.apache.org/schema/core') && /<(\w+:)?broker[\s>]/.test(text);
+  return (
+    (text.includes('activemq.apache.org/schema/core') && /<(\w+:)?broker[\s>]/.test(text)) ||
+    (text.includes('urn:activemq:core') && /<(\w+:)?configuration[\s>]/.test(text))
+  );
 }
 
 export const isConfigDocument = (document: vscode.TextDocument): boolean =>

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { JmsError } from '../../../jms/errors';
 import type { Rights } from '../../core';
 import type { ConfigElement } from '../element';
-import { type ConfigFiles, startOf } from '../config-files';
-import { type Authentication, type Domain, domainOf, type JaasContext, readDomain, type User } from '../jaas';
+import type { ConfigFiles } from '../config-files';
+import { type Authentication, type Domain, type JaasContext, readDomain, readUserFiles, type User } from '../jaas';
 import { type Access, invalidLogin, samePassword } from '../login';
 import { readAuthorization, splitGroups } from './authorization';
 import type { SpringFile } from './spring';
@@ -15,7 +15,6 @@ const AUTHENTICATION_PLUGINS = [
   'jaasDualAuthenticationPlugin',
 ];
 
-const JAAS = 'org.apache.activemq.jaas.';
 const LOGIN_CONFIG_PROPERTY = 'java.security.auth.login.config';
 const USERS_FILE = 'users.properties';
 const GROUPS_FILE = 'groups.properties';
@@ -65,7 +64,7 @@ function readAmazonUsers(
 ): Authentication | undefined {
   const [first] = authorizers;
   const isAmazon = spring.root === spring.broker;
-  const users = first && isAmazon ? readUserFiles(first, jaasContext(spring, files)) : undefined;
+  const users = first && isAmazon ? readStockUsers(first, jaasContext(spring, files)) : undefined;
   if (users) return byPassword(users);
   const remedy = isAmazon
     ? `Put ${USERS_FILE} (user=password) and ${GROUPS_FILE} (group=user,user) beside it.`
@@ -75,22 +74,11 @@ function readAmazonUsers(
 }
 
 /** The domain of ActiveMQ's own login.config. Undefined unless both of its files are beside the configuration. */
-function readUserFiles(plugin: ConfigElement, context: JaasContext): Domain | undefined {
+function readStockUsers(plugin: ConfigElement, context: JaasContext): Domain | undefined {
   const { files } = context;
   // Both are looked for, so that the editor notices when either appears.
   if ([USERS_FILE, GROUPS_FILE].map((name) => files.exists(join(files.folder, name))).includes(false)) return undefined;
-  plugin.applied(`The users are those of ${USERS_FILE} and ${GROUPS_FILE} beside the file.`);
-  const options = new Map([
-    [`${JAAS}properties.user`, USERS_FILE],
-    [`${JAAS}properties.group`, GROUPS_FILE],
-  ]);
-  // A module looks for its files beside the file of its position.
-  const position = startOf(join(files.folder, USERS_FILE));
-  return domainOf(
-    [{ className: `${JAAS}PropertiesLoginModule`, flag: 'required', options, position }],
-    plugin,
-    context,
-  );
+  return readUserFiles(USERS_FILE, GROUPS_FILE, plugin, context);
 }
 
 function allOf(user: User, all: Rights[]): Rights {
@@ -135,7 +123,7 @@ function readJaas(plugin: ConfigElement, context: JaasContext): Authentication {
   if (plugin.name === 'jaasAuthenticationPlugin') {
     // A team that leaves ActiveMQ's own login.config as it is often keeps only the two files that it names.
     const isStock = name === 'activemq' && !hasLoginConfig(context);
-    return byPassword((isStock ? readUserFiles(plugin, context) : undefined) ?? readDomain(name, plugin, context));
+    return byPassword((isStock ? readStockUsers(plugin, context) : undefined) ?? readDomain(name, plugin, context));
   }
   const main = readDomain(name, plugin, context);
   if (plugin.name === 'jaasCertificateAuthenticationPlugin') return byCertificate(main);

@@ -88,6 +88,14 @@ public class Clients {
             case "reported" -> {
                 return describe(reported.poll(20, TimeUnit.SECONDS));
             }
+            case "property" -> {
+                return last.getObjectProperty(words.pop());
+            }
+            case "destination" -> {
+                return ((jakarta.jms.Queue) last.getJMSDestination()).getQueueName();
+            }
+            case "temporary-queue" -> session.createTemporaryQueue();
+            case "unsubscribe" -> session.unsubscribe(words.pop());
             case "acknowledge" -> last.acknowledge();
             case "commit" -> session.commit();
             case "rollback" -> session.rollback();
