@@ -39,7 +39,9 @@ export function createServer(brokers: Brokers, allowChanges: boolean): Server {
     return brokers.use(connectionName, operation, (connection) => performToFit(operation, input, connection, context));
   }
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [...offered.map(toolOf), LINKS_TOOL, CONNECTIONS_TOOL] }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: [...offered.map(toolOf), LINKS_TOOL, CONNECTIONS_TOOL],
+  }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const progressToken = params._meta?.progressToken;
     let steps = 0;

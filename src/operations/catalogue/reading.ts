@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import type { Connection } from '../../bridge/connection';
 import type { MessageSource } from '../../jms/browsing';
+import { JmsError } from '../../jms/errors';
 import { counted } from '../../jms/wording';
 import { readMessages } from '../read-messages';
 import { destination, next, paging, queueTo, selector } from './fields';
 import { maxChars, type MessageJson, messageJson, toJson } from './message-json';
-import { defineOperation, type OperationContext } from './operation';
+import { defineOperation, InputError, type OperationContext } from './operation';
 
 const query = {
   selector,
@@ -54,10 +55,16 @@ async function read(
   const reading = await readMessages({ connection, source, selector, search, page }, { signal });
   const messages: MessageJson[] = [];
   let count = 0;
-  for await (const message of reading.messages) {
-    if (onMessage) await onMessage(message);
-    else messages.push(toJson(message, maxChars));
-    count++;
+  try {
+    for await (const message of reading.messages) {
+      if (onMessage) await onMessage(message);
+      else messages.push(toJson(message, maxChars));
+      count++;
+    }
+  } catch (error) {
+    const isOutdated = error instanceof JmsError && error.type === 'IllegalStateException';
+    if (!isOutdated || cursor === undefined || reading.next !== cursor) throw error;
+    throw new InputError('cursor', 'It is not the "next" of a list that is still kept. Begin again without it.');
   }
   const whyUnfaithful = count > 0 ? connection.messaging.whyNot('copy') : undefined;
   const notes = [reading.unconfirmed, whyUnfaithful].filter((note) => note !== undefined);

@@ -79,6 +79,7 @@ test("by default an agent looks and explains, and cannot change anything, whatev
   for (const [argument, value] of Object.entries({
     selector: 'a =',
     limit: 0,
+    cursor: 'made up',
     url: broker.url,
     connection: broker.url,
   })) {
@@ -123,7 +124,10 @@ test('with --allow-changes it changes a broker, but no read-only connection and 
   expect((await data('browse', { destination: 'huge' })).messages).toMatchObject([{ cut: true }]);
   expect((await data('receive', { destination: 'changed' })).messages).toMatchObject([{ body: 'by an agent' }]);
 
-  const fields = tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties));
+  // The folder that `links` takes must lie inside the workspace, which its own tests check.
+  const fields = tools
+    .filter(({ name }) => name !== 'links')
+    .flatMap(({ inputSchema }) => Object.keys(inputSchema.properties));
   expect(fields.filter((field) => /file|path|url|folder/i.test(field))).toEqual([]);
   expect(await refusal('export', { destination: 'changed', file: 'out.jms.yaml' })).toContain('no tool');
   expect(existsSync(path.join(workspace, 'out.jms.yaml'))).toBe(false);
