@@ -56,6 +56,11 @@ describe('From the broker to the code', () => {
     assert.equal(await goTo('Sender', { destination: 'Consumer.other.VirtualTopic.stock' }), 'Checkout.java:13');
     const consumer = { destination: queue('nothing,shop.refunds'), selector: null, subscriptionName: null };
     assert.equal(await goTo('Listener', { consumer }), 'Billing.java:12');
+    const listener = { className: 'com.acme.Billing', method: 'restock' };
+    assert.equal(
+      await goTo('Listener', { consumer: { ...consumer, destination: queue('named.at.run.time'), listener } }),
+      'Billing.java:17',
+    );
     const finding = { subjects: [{ kind: 'destination', destination: queue('shop.refund') }] };
     assert.equal(await goTo('Sender', { finding }), 'Checkout.java:10');
   });

@@ -4,8 +4,7 @@ import { describeCounts, destinationsOf } from '../../tree/rows/destinations';
 import { dotted, oneLine } from '../../tree/text';
 import type { Context } from '../context';
 import type { CodeIndex } from './code-index';
-import { codeConnection } from './connection';
-import { overviewOf } from './hover';
+import { codeConnection, overviewOf } from './connection';
 import { editorRange } from './positions';
 
 interface Name {

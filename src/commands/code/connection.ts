@@ -1,10 +1,14 @@
 import type { Connection } from '../../bridge/connection';
 import { Emitter } from '../../bridge/events';
+import type { Overview } from '../../jms/overview';
 import type { Context } from '../context';
 import { connectionChoice } from '../ui/pickers';
 import { pick } from '../ui/prompts';
 
 const CHOSEN = 'jms.code.connection';
+
+/** A slow broker must not hold up what the code alone can answer. */
+const BROKER_WAIT_MS = 2000;
 
 const chosen = new Emitter();
 export const onDidChooseCodeConnection = chosen.event;
@@ -16,6 +20,12 @@ export function codeConnection({ connections, broker, extension }: Context): Con
     connections.all().find(({ state }) => state.status === 'connected') ??
     broker.connection
   );
+}
+
+/** Undefined if the broker is down, or does not answer in time. */
+export async function overviewOf({ state, management }: Connection): Promise<Overview | undefined> {
+  if (state.status !== 'connected') return undefined;
+  return management.overview({ signal: AbortSignal.timeout(BROKER_WAIT_MS) }).catch(() => undefined);
 }
 
 export async function chooseCodeConnection(context: Context, given: Connection | undefined): Promise<void> {

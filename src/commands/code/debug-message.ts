@@ -9,9 +9,9 @@ import { planRedelivery, type Redelivery } from '../../operations/transfers/rede
 import { lines } from '../../tree/text';
 import type { Context } from '../context';
 import { uriOf, type WorkspacePlace } from './code-index';
-import { type CodeTarget, describeNone, narrowListeners } from './go-to';
+import { codeOf, type CodeTarget } from './code-of';
+import { describeNone } from './go-to';
 import { selectorOf } from './last-message';
-import { placesFor } from './matching';
 import { openPlace, pickPlace, showLine } from './open-place';
 
 /** A debugger reports no breakpoint as set while its class is not loaded, so the wait for that is short. */
@@ -34,10 +34,8 @@ export async function debugMessage(context: Context, target: CodeTarget): Promis
     );
     const name = formatDestination(plan.destination);
     const subscription = source?.kind === 'durable' ? source.name : failedSubscriptionOf(message)?.name;
-    const listeners = narrowListeners(placesFor(index.places(), 'listens', plan.destination), {
-      message,
-      subscription,
-    });
+    const known = { connection, destination: plan.destination, message, subscription };
+    const { found: listeners } = await codeOf(index.places(), 'listens', known);
     if (listeners.length === 0) return context.report.warn(`Nothing was done. ${describeNone(index, 'listens', name)}`);
     const listener = await pickPlace(listeners, `Debug in a Listener of ${name}`);
     await stopAndDeliver(context, { connection, message, listener, plan });

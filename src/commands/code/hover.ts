@@ -12,7 +12,7 @@ import type { BodyView, FieldView } from '../../webview/protocol/message';
 import { readable } from '../../webview/protocol/visible-text';
 import type { Context } from '../context';
 import type { CodeIndex, WorkspacePlace } from './code-index';
-import { codeConnection } from './connection';
+import { codeConnection, overviewOf } from './connection';
 import { lastMessageOf, selectorOf } from './last-message';
 import { describeLiveCounts, destinationsFor, distinctEnds } from './lens-text';
 import { otherSideOf } from './matching';
@@ -20,8 +20,6 @@ import { editorRange, placesAt } from './positions';
 
 const LIMITS: DisplayLimits = { characters: 1500, hexBytes: 64, fields: 12, fieldCharacters: 120 };
 const SHOWN_DESTINATIONS = 5;
-/** A slow broker must not hold up the hover. */
-const BROKER_WAIT_MS = 2000;
 
 /** Names and messages appear only in code blocks, the one part of Markdown in which no text becomes a link. */
 export async function hoverAt(
@@ -49,12 +47,6 @@ export async function hoverAt(
     else text.appendMarkdown('No message for it has been seen yet.');
   }
   return new vscode.Hover(text, editorRange(ends[0]!.range));
-}
-
-/** Undefined if the broker is down, or does not answer in time. */
-export async function overviewOf({ state, management }: Connection): Promise<Overview | undefined> {
-  if (state.status !== 'connected') return undefined;
-  return management.overview({ signal: AbortSignal.timeout(BROKER_WAIT_MS) }).catch(() => undefined);
 }
 
 function describePlace(

@@ -1,9 +1,10 @@
 import type { StackFrame } from '../../jms/listeners';
 import type { Handlers, Target } from '../command';
 import type { code as feature } from '../manifest/code';
+import type { CodeTarget } from './code-of';
 import { chooseCodeConnection, codeConnection } from './connection';
 import { debugMessage } from './debug-message';
-import { type CodeTarget, goTo } from './go-to';
+import { goTo } from './go-to';
 import { type LensAction, runLensAction } from './lens-actions';
 import { openPlace, openStackFrame, pickPlace } from './open-place';
 import { sendTestMessage } from './test-message';

@@ -1,6 +1,7 @@
 import type { MessageSource } from '../../jms/browsing';
 import type { Destination } from '../../jms/destination';
 import type { JavaView } from '../../jms/java/node';
+import type { ListenerMethod } from '../../jms/listeners';
 import type { BodyType } from '../../jms/message';
 import type { ValueType } from '../../jms/values';
 
@@ -19,6 +20,7 @@ export interface CodeQuestion {
   message?: MessageRef;
   applicationName?: string;
   subscription?: string;
+  listener?: ListenerMethod;
 }
 
 /** A message made ready to show. */
@@ -35,7 +37,7 @@ export interface MessageView {
   caveat?: string;
   /** Whether the message's broker keeps message histories. */
   hasHistory?: boolean;
-  /** `stackTrace` is the whole cause, if that has stack frames. */
+  /** `stackTrace` is set if the cause has stack frames, or the Spring add-on has reported them. */
   deadLetter?: { cause: string; from: string | undefined; stackTrace?: string };
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { describeLiveCounts } from '../../../src/commands/code/lens-text';
-import { delivers, type End } from '../../../src/commands/code/matching';
-import { parseDestination } from '../../../src/jms/destination';
+import { delivers, type End, routedWith } from '../../../src/commands/code/matching';
+import { parseDestination, queue, topic } from '../../../src/jms/destination';
 import type { Overview } from '../../../src/jms/overview';
 import { splitAtFrames } from '../../../src/jms/stack-trace';
 
@@ -32,6 +32,22 @@ describe('a sender and a listener', () => {
   it('are not linked by two unknown names', () => {
     expect(delivers({ destination: null, kind: 'queue' }, { destination: null, kind: 'queue' })).toBe(false);
   });
+});
+
+it("follows a broker's composite destinations and virtual topics both ways, also round a loop", () => {
+  const overview = {
+    destinations: [
+      { destination: queue('in'), forwardsTo: [topic('events'), queue('audit')] },
+      { destination: queue('audit'), forwardsTo: [queue('in')] },
+      { destination: queue('Team.a.events'), fedBy: [topic('events')] },
+      { destination: queue('Team.a.other'), fedBy: [topic('other')] },
+    ],
+  } as Overview;
+  const routed = (name: string, role: 'sends' | 'listens') =>
+    routedWith(parseDestination(name), role, overview).map((each) => each.name);
+  expect(routed('in', 'listens')).toEqual(['in', 'events', 'audit', 'Team.a.events']);
+  expect(routed('Team.a.events', 'sends')).toEqual(['Team.a.events', 'events', 'in', 'audit']);
+  expect(routed('Team.a.events', 'listens')).toEqual(['Team.a.events']);
 });
 
 describe("a lens's counts", () => {

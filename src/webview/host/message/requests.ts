@@ -3,7 +3,9 @@ import * as vscode from 'vscode';
 import { decodeBody } from '../../../jms/body';
 import { formatSize } from '../../../jms/display';
 import type { MessagePlace } from '../../../jms/flows';
+import { stackLines } from '../../../jms/listeners';
 import type { Message } from '../../../jms/message';
+import { lastFailureOf } from '../../../operations/last-failure';
 import { syntaxOf } from '../../protocol/format';
 import type { MessageRequests } from '../../protocol/requests';
 import type { Page } from '../page';
@@ -19,7 +21,11 @@ export function handleMessages(page: Page, services: Services): void {
       const message = await messages.find(ref, signal);
       const connection = connections.get(ref.connectionId);
       const caveat = connection?.state.status === 'connected' ? connection.messaging.whyNot('copy') : undefined;
-      return message ? { ...describe(message, PAGE_LIMITS), caveat, hasHistory: Boolean(connection?.debugging) } : null;
+      if (!message) return null;
+      const view = { ...describe(message, PAGE_LIMITS), caveat, hasHistory: Boolean(connection?.debugging) };
+      const exception = view.deadLetter && connection && (await lastFailureOf(connection, message))?.exception;
+      if (exception) view.deadLetter!.stackTrace = stackLines(exception).join('\n');
+      return view;
     },
 
     async editAndResend({ message: ref }, signal) {

@@ -25,7 +25,7 @@ export function CodeButtons({ connectionId, hop }: { connectionId: string; hop: 
   return (
     <>
       <GoToCodeButton {...common} role="sends" applicationName={sender ?? undefined} />
-      <GoToCodeButton {...common} role="listens" applicationName={consumer ?? undefined} />
+      <GoToCodeButton {...common} role="listens" applicationName={consumer ?? undefined} listener={hop.listener} />
     </>
   );
 }
