@@ -21,6 +21,8 @@ export function typeOfFile(file: string): FileType | undefined {
 
 /** Whether a folder holds tools' data, dependencies or build output. Under `src`, `build` or `out` is a package. */
 export function isSkippedFolder(folder: string): boolean {
+  // Some repositories keep whole modules under `src`.
+  if (/\/(target|build)\/((test-)?classes|resources|generated[\w-]*)(\/|$)/.test(folder)) return true;
   let isInSources = false;
   return folder.split('/').some((name) => {
     isInSources ||= name === 'src';

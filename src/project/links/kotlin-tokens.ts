@@ -39,7 +39,7 @@ export function tokenize(text: string, start = 0, inTemplate = false): Token[] {
 
 /** Kotlin's block comments nest. */
 function skipSpace(text: string, start: number): number {
-  let at = start;
+  let at = Math.min(start, text.length);
   for (;;) {
     SPACE.lastIndex = at;
     at += SPACE.exec(text)![0].length;

@@ -266,7 +266,10 @@ function originsOfVariable(variable: Variable, use: Span, before: Path): Origin[
   const { name, scope, initializer } = variable;
   const assigned = [...new Set([scope.facts, use.scope.facts])]
     .flatMap(({ assignments }) => assignments.get(name) ?? [])
-    .filter(({ target }) => variableOf(project, target) === variable);
+    .filter(
+      ({ target }) =>
+        (variable.kind === 'field' || isAround(scope, target.scope)) && variableOf(project, target) === variable,
+    );
   const earlier = assigned.filter(
     ({ target, value }) =>
       target.scope.facts === use.scope.facts &&

@@ -15,7 +15,7 @@ import { constantText, originsOf, startPath } from './origins';
 import type { PlaceKind } from './place';
 import type { Project } from './project';
 import type { Site } from './site';
-import { apiTypeOfValue, classOf, isDestinationType, mayBeJms, typeOf } from './types';
+import { apiTypeOfValue, classOf, isDestinationType, mayBeJms, typeOf, variableOf } from './types';
 import { type Value, valuesOf } from './values';
 
 // The JMS API itself, in versions 1.1 and 2, and message-driven beans.
@@ -40,6 +40,9 @@ function consumerSites(project: Project, call: Call): Site[] {
   const valuesAt = (index: number): Value[] | undefined => args[index] && valuesOf(args[index], startPath(project));
   const isOwn = (each: Call): boolean => {
     const consumer = receiverOf(each);
+    const made = consumer?.kind === 'name' ? variableOf(project, consumer)?.initializer : undefined;
+    // Following every other method's consumer to its origin would be slow in a long file.
+    if (made?.kind === 'call' && CREATES_CONSUMER.test(made.name)) return made === call;
     return (
       consumer !== undefined && originsOf(consumer, startPath(project)).some(({ expression }) => expression === call)
     );

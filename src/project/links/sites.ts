@@ -7,12 +7,16 @@ import { containerSitesOfCall } from './spring-containers';
 import { springSitesOnMethod } from './spring-listeners';
 import { templateSitesOfCall } from './spring-templates';
 
+/** Some of the work for a call grows with the size of its file. */
+const MOST_CALLS = 10_000;
+
 const OF_CALLS = [templateSitesOfCall, containerSitesOfCall, plainSitesOfCall, camelSitesOfCall];
 
 /** Asks each framework's recogniser about each class, annotated member and call of a file. */
 export function sitesIn(project: Project, file: string): Site[] {
   return project.memo.get(`sites ${file}`, () => {
     const { classes, calls } = project.factsOf(file);
+    if (calls.length > MOST_CALLS) throw new Error('It has so many calls that it is taken to be generated.');
     const methods = classes.flatMap((owner) => owner.methods);
     const variables = [
       ...classes.flatMap(({ scope }) => scope.variables),

@@ -63,11 +63,14 @@ test('a file that cannot be read is named, and costs no other', () => {
   const index = indexOf({
     'A.java': 'class A { @JmsListener(destination = "a") void a() {} }',
     'Huge.java': `// jms\n${' '.repeat(1_000_000)}`,
+    'Calls.kt': `// jms\n${'a()\n'.repeat(10_001)}`,
+    'Cut.kt': 'val jms = "${',
     'Deep.kt': `val jms = ${'('.repeat(100_000)}`,
     'broken.xml': '<beans>\n<jms:listener></beans>',
   });
   expect(index.places()).toHaveLength(1);
   expect(index.skipped().map(({ reason }) => reason)).toEqual([
+    'It has so many calls that it is taken to be generated.',
     'It is nested too deeply.',
     'It is larger than 1 MB.',
     'Line 2 is not well-formed XML.',
@@ -78,6 +81,7 @@ test('a file that cannot be read is named, and costs no other', () => {
 
 test.each([
   ['a/target/classes/context.xml', false],
+  ['src/billing/target/classes/context.xml', false],
   ['build/generated/A.java', false],
   ['node_modules/a/A.java', false],
   ['.git/A.java', false],
