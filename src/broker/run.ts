@@ -190,9 +190,9 @@ export async function runBroker(
 /** Reads the configuration file, if there is one, and says what is missing of it. */
 async function configurationFor(options: BrokerOptions, log: Log): Promise<Configuration> {
   if (!options.config) return defaultConfiguration(options, options.like);
-  const { readConfiguration } = await import('./config/read');
+  const { loadConfiguration } = await import('./config/read');
   try {
-    const configuration = readConfiguration(options.config, options);
+    const configuration = await loadConfiguration(options.config, options);
     checkLike(options.like, configuration);
     log.write('info', `The configuration is ${options.config.file}.`);
     for (const entry of configuration.report?.entries ?? []) {

@@ -1,6 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
 import { reportOn } from '../broker/config/read';
 import { formatPosition, type Position, type ReportEntry, subjectOf, type Verdict } from '../broker/config/report';
+import { parseKeyStore } from '../wire/key-stores/parse';
 import { EXIT } from './exit-codes';
 import { note, print } from './terminal';
 
@@ -18,7 +19,7 @@ const HEADINGS: Record<Verdict, string> = {
 
 /** Prints the verdict on each element of a configuration file. It starts no broker. */
 export async function config(file: string, { define: defines = {}, json }: ConfigFlags): Promise<void> {
-  const report = reportOn({ file, defines });
+  const report = reportOn({ file, defines, parseKeyStore });
   const { entries, error } = report;
   if (error || entries.some(({ verdict }) => verdict === 'refused')) process.exitCode = EXIT.badFile;
   if (json) return print(JSON.stringify(report));

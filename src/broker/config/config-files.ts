@@ -2,10 +2,16 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { messageOf } from '../../jms/errors';
 import { MiB } from '../../jms/limits';
+import type { parseKeyStore } from '../../wire/key-stores/parse';
 import { ConfigError, type Position } from './report';
 
 const MAX_FILE_BYTES = 2 * MiB;
 export const MAX_IMPORTS = 20;
+
+export type KeyStoreParser = typeof parseKeyStore;
+
+/** Thrown for a file that needs a key store, if the caller gave no parser. */
+export class KeyStoreParserNeeded extends Error {}
 
 /** A configuration's main file by its absolute path, and the values for its placeholders. */
 export interface MainFile {
@@ -20,9 +26,11 @@ export class ConfigFiles {
   readonly folder: string;
   /** Every file that was read or looked for. */
   readonly paths = new Set<string>();
+  readonly parseKeyStore: KeyStoreParser | undefined;
   readonly #unsaved: Map<string, string>;
 
-  constructor(mainFile: string, unsaved = new Map<string, string>()) {
+  constructor(mainFile: string, unsaved = new Map<string, string>(), parseKeyStore?: KeyStoreParser) {
+    this.parseKeyStore = parseKeyStore;
     this.#unsaved = unsaved;
     this.folder = dirname(resolve(mainFile));
   }

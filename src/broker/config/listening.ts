@@ -1,9 +1,8 @@
 // What the connectors of an activemq.xml and the acceptors of a broker.xml have in common.
 import type { SecureVersion } from 'node:tls';
-import { parseKeyStore } from '../../wire/key-stores/parse';
 import { explainFailure, type KeyStore } from '../../wire/key-stores/store-contents';
 import type { Connector, ConnectorTls } from '../servers/connector';
-import type { ConfigFiles } from './config-files';
+import { type ConfigFiles, KeyStoreParserNeeded } from './config-files';
 import type { ConfigElement } from './element';
 import { ConfigError, type Position } from './report';
 
@@ -71,8 +70,9 @@ export function openKeyStore(
   keyPassword?: string,
 ): KeyStore {
   const bytes = files.read(file, namedAt);
+  if (!files.parseKeyStore) throw new KeyStoreParserNeeded();
   try {
-    return parseKeyStore(bytes, password, keyPassword);
+    return files.parseKeyStore(bytes, password, keyPassword);
   } catch (error) {
     throw new ConfigError(namedAt, explainFailure(file, error, password));
   }

@@ -3,7 +3,7 @@ import { readActiveMq } from './activemq';
 import { readArtemis } from './artemis';
 import type { PolicySettings } from './classic-policies';
 import type { Configuration } from './configuration';
-import { ConfigFiles } from './config-files';
+import { ConfigFiles, type KeyStoreParser, KeyStoreParserNeeded } from './config-files';
 import { UnsetPlaceholder } from './placeholders';
 import { ConfigError, type ConfigReport, formatPosition, type ReportEntry, subjectOf } from './report';
 import { parseConfigXml } from './xml';
@@ -16,15 +16,28 @@ export interface ConfigSource {
   environment?: Record<string, string | undefined>;
   /** By absolute path, the text that an editor has in place of what is on disk. */
   unsaved?: Map<string, string>;
+  /** Needed for a file with key stores. `loadConfiguration` supplies it. */
+  parseKeyStore?: KeyStoreParser;
 }
 
 type ReadConfiguration = Configuration & { report: ConfigReport };
 
 const MAX_UNSET = 20;
 
+/** As `readConfiguration`. The parser of key stores takes 14 ms to load, so only a file that has one waits for it. */
+export async function loadConfiguration(source: ConfigSource, settings: PolicySettings): Promise<Configuration> {
+  try {
+    return readConfiguration(source, settings);
+  } catch (error) {
+    if (!(error instanceof KeyStoreParserNeeded)) throw error;
+    const { parseKeyStore } = await import('../../wire/key-stores/parse');
+    return readConfiguration({ ...source, parseKeyStore }, settings);
+  }
+}
+
 /** Throws a ConfigError if the file is broken or has something that refuses the start. */
 export function readConfiguration(source: ConfigSource, settings: PolicySettings = {}): Configuration {
-  const configuration = read(source, settings, new ConfigFiles(source.file, source.unsaved));
+  const configuration = read(source, settings, new ConfigFiles(source.file, source.unsaved, source.parseKeyStore));
   const [first, ...others] = configuration.report.entries.filter(({ verdict }) => verdict === 'refused');
   if (!first) return configuration;
   const more = others.map((entry) => `\n${formatPosition(entry)}: ${subjectOf(entry)}: ${entry.reason}`);
@@ -33,7 +46,7 @@ export function readConfiguration(source: ConfigSource, settings: PolicySettings
 
 /** What a start with this file would apply, and what not. A broken file gives a report with an error. */
 export function reportOn(source: ConfigSource): ConfigReport {
-  const files = new ConfigFiles(source.file, source.unsaved);
+  const files = new ConfigFiles(source.file, source.unsaved, source.parseKeyStore);
   try {
     return read(source, {}, files).report;
   } catch (error) {
@@ -57,6 +70,7 @@ function read(source: ConfigSource, settings: PolicySettings, files: ConfigFiles
       const { report } = configuration;
       return { ...configuration, report: { ...report, entries: refuseUnset(report.entries, unset) } };
     } catch (error) {
+      if (error instanceof KeyStoreParserNeeded) throw error;
       if (!(error instanceof UnsetPlaceholder) || unset.length === MAX_UNSET) throw unset[0] ?? error;
       unset.push(error);
     }

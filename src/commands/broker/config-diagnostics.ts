@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { reportOn } from '../../broker/config/read';
 import { type ConfigReport, type Position, subjectOf, type Verdict } from '../../broker/config/report';
+import { parseKeyStore } from '../../wire/key-stores/parse';
 import type { Context } from '../context';
 import { textsByNameSetting } from '../settings';
 import { isConfigDocument, sameFile } from './config-file';
@@ -26,7 +27,9 @@ export function diagnoseConfigFiles(context: Context): void {
     const open = vscode.workspace.textDocuments;
     const unsaved = new Map(open.filter(({ isDirty }) => isDirty).map((each) => [each.fileName, each.getText()]));
     const defines = textsByNameSetting('jms.broker.defines');
-    const reports = open.filter(isConfigDocument).map(({ fileName: file }) => reportOn({ file, defines, unsaved }));
+    const reports = open
+      .filter(isConfigDocument)
+      .map(({ fileName: file }) => reportOn({ file, defines, unsaved, parseKeyStore }));
     files = reports.flatMap((report) => report.files);
     collection.clear();
     collection.set(reports.flatMap(diagnosticsOf).map(([file, each]) => [vscode.Uri.file(file), [each]]));

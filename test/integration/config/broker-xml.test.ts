@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { reportOn } from '../../../src/broker/config/read.ts';
+import { parseKeyStore } from '../../../src/wire/key-stores/parse.ts';
 import { type Server, startBroker } from '../../support/broker.ts';
 import { type JavaClients, type Mode, startJavaClients } from '../../support/java-clients.ts';
 import { freePort } from '../../support/ports.ts';
@@ -60,7 +61,7 @@ afterAll(async () => {
 
 it('applies all of the scenarios’ file', () => {
   const defines = Object.fromEntries(PORTS.map((name, index) => [`${name}.port`, `${index + 1}`]));
-  const report = reportOn({ file: etc('broker.xml'), defines });
+  const report = reportOn({ file: etc('broker.xml'), defines, parseKeyStore });
   expect([report.error, ...subjects(report, 'missing'), ...subjects(report, 'refused')]).toEqual([undefined]);
 });
 

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { type ConfigSource, readConfiguration } from '../../../src/broker/config/read.ts';
 import { type ConfigReport, subjectOf, type Verdict } from '../../../src/broker/config/report.ts';
+import { parseKeyStore } from '../../../src/wire/key-stores/parse.ts';
 
 type Files = Record<string, string | Uint8Array>;
 
@@ -15,7 +16,7 @@ export function saveConfig(xml: string | Uint8Array, files: Files = {}, defines 
   for (const [name, content] of Object.entries({ 'activemq.xml': xml, ...files })) {
     writeFileSync(path.join(folder, name), content);
   }
-  return { file: path.join(folder, 'activemq.xml'), defines, environment: {} };
+  return { file: path.join(folder, 'activemq.xml'), defines, environment: {}, parseKeyStore };
 }
 
 /** The configuration of a `<broker>` with these children and attributes. */

@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { reportOn } from '../../../src/broker/config/read.ts';
+import { loadConfiguration, reportOn } from '../../../src/broker/config/read.ts';
 import type { BrokerOptions } from '../../../src/broker/control/start.ts';
 import { originCheck } from '../../../src/broker/servers/origins.ts';
 import { titleOf } from '../../../src/broker/servers/listeners.ts';
@@ -91,6 +91,13 @@ describe('verdicts', () => {
       verdict: 'applied',
       reason: expect.stringContaining('asks for no certificate'),
     });
+  });
+
+  test('a start loads the parser of key stores itself', async () => {
+    const xml = `<broker>${sslContext('keyStore="broker.pem"') + connectors('ssl://h:1')}</broker>`;
+    const { file } = saveConfig(xml, stores);
+    const { connectors: read } = await loadConfiguration({ file, defines: {} }, {});
+    expect(read![0]!.tls!.identity!.cert).toContain('BEGIN CERTIFICATE');
   });
 
   test('a store that no connector needs is not opened', () => {
