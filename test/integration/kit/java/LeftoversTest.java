@@ -29,11 +29,13 @@ class LeftoversTest {
   /** Once broken, it fails until it is reset, as one does that has cached a closed session. */
   static class Connections extends CachingConnectionFactory {
     volatile boolean broken;
+    volatile boolean hasRefused;
 
     @Override
     public Connection createConnection() throws JMSException {
-      if (broken) throw new JMSException("Broken");
-      return super.createConnection();
+      if (!broken) return super.createConnection();
+      hasRefused = true;
+      throw new JMSException("Broken");
     }
 
     @Override
@@ -93,7 +95,7 @@ class LeftoversTest {
   void getsNeitherAndEndsWithABrokenConnection(TestBroker broker) {
     assertGetsOnlyItsOwn(broker);
     broker.cutConnections();
-    while (!connections.broken) Thread.yield();
+    while (!connections.hasRefused) Thread.yield();
   }
 
   @Test
