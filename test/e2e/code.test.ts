@@ -21,8 +21,11 @@ test('a listener leads to its queue, and a dead letter back to the code, in Rest
   await workbench.openFile('Billing.java');
   await expect(lens).toContainText('broker stopped', { timeout: 60_000 });
   await workbench.screenshot('code-stopped');
-  await lens.getByText('broker stopped').click();
-  await expect(lens).toContainText('not on the broker yet', { timeout: 60_000 });
+  // A click is lost if VS Code draws the lens again at that moment.
+  await expect(async () => {
+    if (await lens.getByText('broker stopped').isVisible()) await lens.getByText('broker stopped').click();
+    await expect(lens).toContainText('not on the broker yet');
+  }).toPass({ timeout: 90_000 });
 
   await lens.getByText('Send').click();
   const editor = new Editor(workbench);

@@ -95,7 +95,7 @@ test('a STOMP connection is added, used in a transaction, edited and removed', a
   // It comes back by itself, with the passwords it was given.
   await workbench.reload();
   await expect(orders).toContainText('0 pending');
-  await expect(await tree.contextMenu(orders)).not.toContainText([/Send|Purge|Receive/]);
+  await expect(await tree.contextMenu(orders)).not.toContainText([/Send\b|Purge|Receive/]);
   await workbench.page.keyboard.press('Escape');
   expect(workbench.log()).not.toContain(password);
 

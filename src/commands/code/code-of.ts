@@ -11,7 +11,7 @@ import type { Target } from '../command';
 import type { WorkspacePlace } from './code-index';
 import { overviewOf } from './connection';
 import { selectorOf } from './last-message';
-import { consumes, placesFor, placesOfMethod, preferring, routedWith } from './matching';
+import { consumes, placesFor, placesOfMethod, preferring, routedWith } from '../../project/links/matching';
 
 // From something on a broker to the code that sends or gets it.
 

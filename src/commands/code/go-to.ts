@@ -8,7 +8,7 @@ import type { CodeIndex, WorkspacePlace } from './code-index';
 import { codeOf, type CodeTarget } from './code-of';
 import { codeConnection } from './connection';
 import { candidatesFor, describeNames } from './lens-text';
-import { otherSideOf } from './matching';
+import { otherSideOf } from '../../project/links/matching';
 import { openPlace, pickPlace } from './open-place';
 import { placesAtCursor } from './positions';
 

@@ -15,7 +15,7 @@ import type { CodeIndex, WorkspacePlace } from './code-index';
 import { codeConnection, overviewOf } from './connection';
 import { lastMessageOf, selectorOf } from './last-message';
 import { describeLiveCounts, destinationsFor, distinctEnds } from './lens-text';
-import { otherSideOf } from './matching';
+import { otherSideOf } from '../../project/links/matching';
 import { editorRange, placesAt } from './positions';
 
 const LIMITS: DisplayLimits = { characters: 1500, hexBytes: 64, fields: 12, fieldCharacters: 120 };

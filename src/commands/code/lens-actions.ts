@@ -10,7 +10,7 @@ import { pickUnlessOne } from '../ui/prompts';
 import type { WorkspacePlace } from './code-index';
 import { selectorOf } from './last-message';
 import { breakpointsOn, candidatesFor, destinationsFor, distinctEnds } from './lens-text';
-import { preferring } from './matching';
+import { preferring } from '../../project/links/matching';
 
 export type LensAction = 'browse' | 'addBreakpoint' | 'removeBreakpoint' | 'timeline';
 

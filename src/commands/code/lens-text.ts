@@ -4,7 +4,7 @@ import type { Count, DestinationOverview, Overview } from '../../jms/overview';
 import { counted, formatNumber } from '../../jms/wording';
 import type { Place } from '../../project/links/place';
 import { dotted, oneLine } from '../../tree/text';
-import type { End } from './matching';
+import type { End } from '../../project/links/matching';
 
 // What a lens says, as plain text.
 

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { type CodeIndex, uriOf, type WorkspacePlace } from './code-index';
-import { otherSideOf } from './matching';
+import { otherSideOf } from '../../project/links/matching';
 import { editorRange, placesAt } from './positions';
 
 type Question = 'vscode.executeDefinitionProvider' | 'vscode.executeReferenceProvider';

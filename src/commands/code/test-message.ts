@@ -13,7 +13,7 @@ import { codeConnection } from './connection';
 import { lastMessageOf, selectorOf } from './last-message';
 import { pickDestinationOf } from './lens-actions';
 import { distinctEnds } from './lens-text';
-import { placesFor } from './matching';
+import { placesFor } from '../../project/links/matching';
 import { placesAtCursor } from './positions';
 
 const TITLE = 'Send Test Message';

@@ -4,7 +4,7 @@ import type { LinkWarning } from '../../project/links/place';
 import { warningsFor } from '../../project/links/warnings';
 import type { Context } from '../context';
 import { type CodeIndex, uriOf, type WorkspacePlace } from './code-index';
-import { otherSideOf } from './matching';
+import { otherSideOf } from '../../project/links/matching';
 import { editorRange } from './positions';
 
 /** A name that is being typed is nearly always a near miss. */

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { describeLiveCounts } from '../../../src/commands/code/lens-text';
-import { delivers, type End, routedWith } from '../../../src/commands/code/matching';
+import { delivers, type End, routedWith } from '../../../src/project/links/matching';
 import { parseDestination, queue, topic } from '../../../src/jms/destination';
 import type { Overview } from '../../../src/jms/overview';
 import { splitAtFrames } from '../../../src/jms/stack-trace';

@@ -21,6 +21,10 @@ export function useShop() {
   after(async () => {
     await vscode.workspace.fs.delete(inWorkspace('shop'), { recursive: true });
     await eventually(async () => (await jms().code()).places(), []);
+    const { management } = jms().broker.connection;
+    for (const { destination } of (await management.overview()).destinations) {
+      if (destination.name.startsWith('shop.')) await management.deleteDestination(destination);
+    }
   });
 }
 

@@ -1,3 +1,4 @@
+import './detail.css';
 import type { VNode } from 'preact';
 import type { Hop } from '../../../jms/flows';
 import type { CodeQuestion } from '../../protocol/message';
@@ -23,9 +24,9 @@ export function CodeButtons({ connectionId, hop }: { connectionId: string; hop: 
   const message = place ? ({ kind: 'listed', connectionId, id, ...place } as const) : undefined;
   const common = { connectionId, destination, message, subscription: subscription ?? undefined };
   return (
-    <>
+    <div class="bar-group code-buttons">
       <GoToCodeButton {...common} role="sends" applicationName={sender ?? undefined} />
       <GoToCodeButton {...common} role="listens" applicationName={consumer ?? undefined} listener={hop.listener} />
-    </>
+    </div>
   );
 }

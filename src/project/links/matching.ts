@@ -1,7 +1,7 @@
 import { type Destination, formatDestination, isTopic, matchesWildcard, membersOf, queue } from '../../jms/destination';
 import type { ListenerMethod } from '../../jms/listeners';
 import type { ConsumerOverview, Overview } from '../../jms/overview';
-import type { Place, PlaceKind, Role } from '../../project/links/place';
+import type { Place, PlaceKind, Role } from './place';
 
 // Which code sends to or listens on a destination. The other side need not write the same name.
 
