@@ -19,7 +19,6 @@ export const MOST_FAILURES = 1000;
 interface KnownListener extends Omit<ListenerReport, 'type' | 'consumerIds'> {
   /** The connection that last reported it. */
   connection: ConnectionInfo;
-  namesConsumers: boolean;
 }
 
 /** Keeps what the Spring add-on reports: which listener is behind a consumer, and what it threw. */
@@ -83,10 +82,12 @@ export class ApplicationListeners {
   }
 
   private addListener(report: ListenerReport, connection: ConnectionInfo): void {
-    const { id, method, selector, consumerIds } = report;
+    const { id, method, selector, namesConsumers } = report;
+    const consumerIds = report.consumerIds.map((each) =>
+      each.startsWith(':') ? connection.connectionId + each : each,
+    );
     const open = this.broker.inspect.connection(connection.connectionId)?.consumers ?? [];
     const consumers = open.map(({ info }) => info).filter((info) => consumerIds.includes(info.id));
-    const namesConsumers = consumerIds.length > 0;
     // A destination resolver may have changed the name, so a consumer knows better.
     const known = namesConsumers ? this.byId.get(id) : undefined;
     const { destination } = consumers[0] ?? known ?? report;

@@ -17,7 +17,9 @@ export interface ListenerReport {
   method: ListenerMethod;
   destination: Destination;
   selector: string | null;
-  /** Empty if the add-on cannot tell. */
+  /** False if its container keeps no consumers, so that the add-on cannot name them. */
+  namesConsumers: boolean;
+  /** An id that begins with a colon follows the id of the connection that reports it. */
   consumerIds: string[];
 }
 
@@ -52,6 +54,7 @@ function reportOf(fields: Fields): Report | undefined {
         method: { className: line(fields.className), method: orNull(fields.method, line) },
         destination: { kind: fields.topic === true ? 'topic' : 'queue', name: line(fields.destination) },
         selector: orNull(fields.selector, text),
+        namesConsumers: fields.namesConsumers === true,
         consumerIds: list(fields.consumerIds, MOST_CONSUMERS).map(line),
       };
     case 'threw': {

@@ -79,6 +79,11 @@ async function expectReports(broker: Broker, shop: Shop) {
   return { lost, dead };
 }
 
+async function expectReportsOverCore(start: ReturnType<typeof useShop>) {
+  const broker = await brokerHere();
+  await expectReports(broker, await start('artemis', broker.connection.url, { 'spring.artemis.mode': 'native' }));
+}
+
 /** Passes bytes on to a port, and keeps what each client wrote. */
 async function recordingProxy(port: number) {
   const sockets: { port: number; written: string }[] = [];
@@ -199,6 +204,10 @@ describe('Spring Boot 4', { timeout }, () => {
     await expectReports(broker, shop);
   });
 
+  test("reports over Artemis's client", async () => {
+    await expectReportsOverCore(start);
+  });
+
   test('sends ActiveMQ nothing, also after a failover from this broker', async () => {
     const [activeMq, broker] = await Promise.all([startStockActiveMq(), brokerHere()]);
     onTestFinished(() => activeMq.stop());
@@ -247,5 +256,9 @@ describe('Spring Boot 2.7', { timeout }, () => {
     const broker = await brokerHere();
     const url = `${broker.connection.url}?${QUICK_REDELIVERY}`;
     await expectReports(broker, await start('activemq', url, { 'spring.jms.cache.enabled': false }));
+  });
+
+  test("reports over Artemis's client", async () => {
+    await expectReportsOverCore(start);
   });
 });

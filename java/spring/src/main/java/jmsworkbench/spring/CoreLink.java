@@ -29,16 +29,20 @@ record CoreLink(Object session) implements Link {
     }
   }
 
-  static Link of(Object message) {
-    boolean isArtemis = superclassOf(message, "org.apache.activemq.artemis.jms.client.ActiveMQMessage") != null;
-    return isArtemis ? new CoreLink(read(message, "session")) : null;
-  }
-
   @Override
   public Object socket() {
     if (!(get(session, "getNodeId") instanceof String nodeId) || !nodeId.startsWith(MARK)) return null;
     Object socket = get(session, "getConnection");
     return Boolean.FALSE.equals(get(socket, "isDestroyed")) && Boolean.FALSE.equals(get(session, "isClosed")) ? socket : null;
+  }
+
+  /** The client does not know the broker's id for its connection, so the broker puts that in front of this. */
+  @Override
+  public String idOf(Object consumer) {
+    Object core = read(consumer, "consumer");
+    Object context = read(core, "sessionContext");
+    if (context == null || get(read(core, "session"), "getConnection") != socket()) return null;
+    return ":" + get(read(context, "sessionChannel"), "getID") + ":" + get(read(core, "consumerContext"), "getId");
   }
 
   @Override

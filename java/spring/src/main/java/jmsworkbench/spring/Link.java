@@ -15,6 +15,9 @@ interface Link {
   /** Sends nothing unless JMS Workbench is connected. Only the reporter's thread calls this, since it may block. */
   void send(String report) throws Exception;
 
+  /** The id that this link's broker has for a JMS consumer. Null if it is unknown here. */
+  String idOf(Object consumer);
+
   /** The open connections of a factory, below any caching, pooling or delegating ones. */
   static List<Link> allOf(Object factory) {
     for (int depth = 0; factory != null && depth < 10; depth++) {
@@ -26,9 +29,12 @@ interface Link {
     return List.of();
   }
 
-  /** The connection that a message came by. Null for another provider's message. */
-  static Link of(Object message) {
-    Link link = OpenWireLink.of(message);
-    return link != null ? link : CoreLink.of(message);
+  /**
+   * A way to the broker that a message came from, or null. Artemis's message does not know its connection. But the
+   * broker confirms a report over Core, so any connection of the factory keeps it ahead of the rollback.
+   */
+  static Link of(Object message, Object factory) {
+    Link own = OpenWireLink.of(message);
+    return own != null ? own : allOf(factory).stream().filter(link -> link.socket() != null).findFirst().orElse(null);
   }
 }

@@ -14,8 +14,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.jms.listener.AbstractMessageListenerContainer;
@@ -26,8 +24,8 @@ import org.springframework.util.ClassUtils;
 
 /** One listener container, and what there is to tell of it. */
 final class Listener implements Interception.Observer {
-  /** Caching and pooled consumers include the text of the one that they wrap. */
-  private static final Pattern CONSUMER_ID = Pattern.compile("(?<=ActiveMQMessageConsumer \\{ value=).{1,200}?(?=, started)");
+  /** The fields in which Spring's caching consumer, pooled-jms's and ActiveMQ's pooled one keep the client's own. */
+  private static final List<String> DELEGATES = List.of("target", "messageConsumer", "delegate");
   private static final int MOST_CONSUMERS = 100;
   /** AUTO_ACKNOWLEDGE, DUPS_OK_ACKNOWLEDGE and Artemis's PRE_ACKNOWLEDGE. */
   private static final Set<Integer> AUTOMATIC_MODES = Set.of(1, 3, 100);
@@ -85,7 +83,7 @@ final class Listener implements Interception.Observer {
   }
 
   /** Null unless the container has a listener. */
-  JsonObject describe() {
+  JsonObject describe(Link link) {
     AbstractMessageListenerContainer container = container();
     if (container == null || className == null) return null;
     Object destination = read(container, "destination");
@@ -93,6 +91,7 @@ final class Listener implements Interception.Observer {
     Object queueName = get(destination, "getQueueName");
     boolean isNamed = destination instanceof String;
     String name = String.valueOf(isNamed ? destination : Objects.requireNonNullElse(queueName, topicName));
+    List<Object> consumers = consumersOf(container);
     return JsonObject.builder()
         .value("id", id)
         .value("className", Reports.cut(className))
@@ -101,43 +100,47 @@ final class Listener implements Interception.Observer {
         .value("destination", Reports.cut(name.split("\\?", 2)[0]))
         .value("topic", isNamed ? container.isPubSubDomain() : queueName == null)
         .value("selector", Reports.cut(container.getMessageSelector()))
-        .array("consumerIds", consumerIdsOf(container))
+        .value("namesConsumers", !consumers.isEmpty())
+        .array("consumerIds", consumers.stream().map(link::idOf).filter(Objects::nonNull).sorted().limit(MOST_CONSUMERS).toList())
         .done();
   }
 
-  /** Empty where the container keeps no consumers, as under a transaction manager, and for Artemis's client. */
-  private static List<String> consumerIdsOf(AbstractMessageListenerContainer container) {
+  /** Empty where the container keeps no consumers, as under a transaction manager. */
+  private static List<Object> consumersOf(AbstractMessageListenerContainer container) {
     boolean polls = container instanceof DefaultMessageListenerContainer;
     if (!(read(container, polls ? "scheduledInvokers" : "consumers") instanceof Collection<?> all)) return List.of();
     // The copy is made without the container's lock. If it fails, the next round makes another.
-    return Stream.of(all.toArray())
-        .map(each -> String.valueOf(polls ? read(each, "consumer") : each))
-        .flatMap(text -> CONSUMER_ID.matcher(text).results().map(MatchResult::group))
-        .sorted()
-        .limit(MOST_CONSUMERS)
-        .toList();
+    return Stream.of(all.toArray()).map(each -> polls ? read(each, "consumer") : each).filter(Objects::nonNull).map(Listener::unwrap).toList();
+  }
+
+  private static Object unwrap(Object consumer) {
+    return DELEGATES.stream().map(name -> read(consumer, name)).filter(Objects::nonNull).findFirst().map(Listener::unwrap).orElse(consumer);
   }
 
   @Override
   public void received(Object message) {
     if (!hasReceived) {
       hasReceived = true;
-      reporter.announceOver(Link.of(message));
+      reporter.announceOver(linkOf(message));
     }
     // With SimpleMessageListenerContainer, an error handler that throws makes the client deliver the message again.
     if (!lostIds.isEmpty() && Boolean.TRUE.equals(get(message, "getJMSRedelivered")) && lostIds.remove(idOf(message))) {
-      reporter.send(Link.of(message), () -> Reports.redelivered(id, idOf(message)));
+      reporter.send(linkOf(message), () -> Reports.redelivered(id, idOf(message)));
     }
   }
 
   @Override
   public void threw(Object message, Throwable thrown) {
-    reporter.send(Link.of(message), () -> {
+    reporter.send(linkOf(message), () -> {
       String messageId = idOf(message);
       boolean isLost = acknowledgesRegardless();
       while (isLost && messageId != null && !lostIds.offer(messageId)) lostIds.poll();
       return Reports.threw(id, messageId, isLost, thrown);
     });
+  }
+
+  private Link linkOf(Object message) {
+    return Link.of(message, get(container(), "getConnectionFactory"));
   }
 
   private static String idOf(Object message) {

@@ -61,6 +61,11 @@ record OpenWireLink(Object connection) implements Link {
     }
   }
 
+  @Override
+  public String idOf(Object consumer) {
+    return superclassOf(consumer, "org.apache.activemq.ActiveMQMessageConsumer") == null ? null : get(consumer, "getConsumerId").toString();
+  }
+
   private static void write(Object transport, Object command) {
     call(transport, "oneway", new Class<?>[] {Object.class}, command);
   }

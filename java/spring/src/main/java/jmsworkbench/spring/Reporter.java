@@ -118,21 +118,24 @@ final class Reporter {
     Map<Object, Link> bySocket = new HashMap<>();
     for (Link link : links) quietly(() -> bySocket.put(link.socket(), link));
     bySocket.remove(null);
-    if (bySocket.isEmpty()) return;
-
-    List<String> reports = new ArrayList<>();
-    if (applicationName != null) reports.add(Reports.application(applicationName));
-    for (Listener listener : listeners) {
-      quietly(() -> {
-        JsonObject described = listener.describe();
-        if (described != null) reports.add(Reports.listener(described));
-      });
-    }
     bySocket.forEach((socket, link) -> quietly(() -> {
+      List<String> reports = reportsFor(link);
       Set<String> known = announced.getOrDefault(socket, Set.of());
       for (String report : reports) if (!known.contains(report)) write(link, report);
       announced.put(socket, new HashSet<>(reports));
     }));
+  }
+
+  private List<String> reportsFor(Link link) {
+    List<String> reports = new ArrayList<>();
+    if (applicationName != null) reports.add(Reports.application(applicationName));
+    for (Listener listener : listeners) {
+      quietly(() -> {
+        JsonObject described = listener.describe(link);
+        if (described != null) reports.add(Reports.listener(described));
+      });
+    }
+    return reports;
   }
 
   private static void write(Link link, String report) throws Exception {
