@@ -5,6 +5,7 @@ import { type Destination, formatDestination, sameDestination } from '../../jms/
 import { FAILURE_CAUSE } from '../../jms/failure-cause';
 import { describeListener } from '../../jms/listeners';
 import { formatMessageId, type Message } from '../../jms/message';
+import { originOf } from '../../jms/origin';
 import { decodeProperties } from '../../jms/properties';
 import { formatValue } from '../../jms/values';
 import { counted } from '../../jms/wording';
@@ -45,9 +46,13 @@ interface Tally {
   overflowed: boolean;
 }
 
-function causeOf(message: Message): string | undefined {
-  const cause = decodeProperties(message).get(FAILURE_CAUSE);
-  return cause && formatValue(cause);
+/** A dead letter with Artemis's marks carries no cause. `seen` has the latest causes, by message id. */
+function causeOf(message: Message, seen: Map<string, string>): string | undefined {
+  const properties = decodeProperties(message);
+  const cause = properties.get(FAILURE_CAUSE);
+  if (cause || !originOf(message)) return cause && formatValue(cause);
+  if (properties.has('_AMQ_ACTUAL_EXPIRY')) return 'java.lang.Throwable: Message Expired';
+  return seen.get(formatMessageId(message.id)) ?? 'it reached its limit of deliveries';
 }
 
 function idOf(origin: Destination, cause: string): string {
@@ -60,6 +65,7 @@ export function deadLetters({ inspect, findings, listeners, senderOf }: Context)
   const tallies = new WeakMap<BacklogId, Tally>();
   /** How many rejected messages were dropped, by the id of their finding. */
   const dropped = new BoundedMap<string, number>(MOST_GROUPS);
+  const causes = new BoundedMap<string, string>(MOST_GROUPS);
 
   const tallyOf = (backlog: BacklogId, oldUpTo: number): Tally => {
     const tally = tallies.get(backlog) ?? { groups: new Map(), counted: 0, readTo: 0, oldUpTo, overflowed: false };
@@ -67,7 +73,7 @@ export function deadLetters({ inspect, findings, listeners, senderOf }: Context)
     return tally;
   };
   const add = (tally: Tally, key: number, message: Message): void => {
-    const cause = causeOf(message);
+    const cause = causeOf(message, causes);
     if (cause === undefined) return;
     const origin = failedDestinationOf(message) ?? message.originalDestination ?? message.destination;
     const id = idOf(origin, cause);
@@ -160,6 +166,7 @@ export function deadLetters({ inspect, findings, listeners, senderOf }: Context)
         remove(event.backlog, ({ keys }) => [...keys].filter((key) => key <= event.upTo));
       } else if (event.type === 'undeliverable') {
         remove(event.delivery.backlog, () => [event.delivery.key]);
+        if (event.outcome === 'rejected' && event.movedTo) causes.set(formatMessageId(event.message.id), event.cause);
         if (event.outcome === 'rejected' && !event.movedTo && event.redeliverAt === undefined) onDropped(event);
       }
     },
@@ -172,7 +179,7 @@ export function deadLetters({ inspect, findings, listeners, senderOf }: Context)
         for (const { origin, keys, latest } of tally.groups.values()) {
           const key = keys.has(latest) ? latest : keys.values().next().value!;
           const message = inspect.peek({ backlog: backlog.id, key })?.head;
-          const cause = message && causeOf(message);
+          const cause = message && causeOf(message, causes);
           if (cause === undefined) continue;
           const fate = `${keys.size === 1 ? 'is' : 'are'} in ${formatDestination(destination)}`;
           yield describe(message!, origin, cause, atLeast + counted(keys.size), fate);
