@@ -239,9 +239,7 @@ function decide(broker: BrokerState, state: DestinationState, message: Message):
   const feeds = feedsOf(broker, state);
   for (const { queue, rule } of feeds) {
     const { selectorAware, setOriginalDestination, source } = rule;
-    const selects = ({ consumer }: Backlog['readers'][number]): boolean =>
-      !consumer.info.browser && consumer.selector?.matches(message) !== false;
-    if (selectorAware && !queue.backlog!.readers.some(selects)) {
+    if (selectorAware && !hasConsumerFor(queue, message)) {
       const why = `, since no open consumer there selects it and ${source} is selectorAware`;
       clauses.add('was not copied to', queue.destination, why);
     } else {
@@ -290,13 +288,22 @@ function forward(
   return { targets, keeps: forwarding.keeps === 'always' || (forwarding.keeps === 'unmatched' && !taken) };
 }
 
-/** Of the queues at this name's address that select the message, the one whose turn it is. */
+/** Of the queues at this name's address that select the message, the one whose turn it is. Those with a consumer for it go first. */
 function nextQueueAt(broker: BrokerState, state: DestinationState, message: Message): DestinationState | undefined {
   const address = broker.addresses.get(state.destination.name);
   const queues = [state, ...(address?.queues ?? [])].filter(
     ({ backlog, selector }) => backlog && selector?.matches(message) !== false,
   );
-  return queues[address ? address.turn++ % queues.length : 0];
+  if (!address) return queues[0];
+  const read = queues.filter((queue) => hasConsumerFor(queue, message));
+  const candidates = read.length > 0 ? read : queues;
+  return candidates[address.turn++ % candidates.length];
+}
+
+function hasConsumerFor({ backlog }: DestinationState, message: Message): boolean {
+  return backlog!.readers.some(
+    ({ consumer }) => !consumer.info.browser && consumer.selector?.matches(message) !== false,
+  );
 }
 
 const NAMES_IN_A_CLAUSE = 5;

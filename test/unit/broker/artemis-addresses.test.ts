@@ -151,6 +151,14 @@ describe('queues at an address', () => {
     expect([rig.broker.find.destination(Q), rig.broker.find.queuesAt('q')]).toEqual([undefined, ['a', 'b']]);
   });
 
+  test('a queue without a consumer gets nothing while another has one', () => {
+    const [rig, client] = started();
+    for (const each of [Q, A]) client.createDestination(each, { address: 'q' });
+    const consumer = rig.consumeCore(client, A);
+    for (const text of 'ab') rig.sendCore(client, Q, text);
+    expect(textsOf(consumer)).toEqual(['a', 'b']);
+  });
+
   test('a message that none selects is dropped with an explanation, unless a user moves it', () => {
     const [rig, client] = started();
     client.createDestination(A, { address: 'q', selector: 'n = 1' });
