@@ -86,7 +86,7 @@ export class CoreSession {
       case 'FlowCredit':
         return this.consumers.get(packet.fields.consumerId)?.addCredit(packet.fields.credits);
       case 'RequestCredits':
-        // A sender that is too fast is held back by its socket, which is read only as fast as the broker works.
+        // These round trips keep a producer in step with the broker. With more credit it outruns its consumers.
         return void this.write('Credits', packet.fields);
       case 'ForceDelivery':
         return this.consumers.get(packet.fields.consumerId)?.forceDelivery(packet.fields.sequence);

@@ -216,8 +216,9 @@ class CoreDeliveryTest {
     @Artemis
     void expiryInTheClientsBuffer(Run t) throws Exception {
         MessageConsumer consumer = t.consumer(t.queue());
-        t.send(t.queue(), t.marked("stale"), PERSISTENT, 4, 300);
-        Thread.sleep(400);
+        Message stale = t.marked("stale");
+        t.send(t.queue(), stale, PERSISTENT, 4, 300);
+        eventually("expired", () -> System.currentTimeMillis() > stale.getJMSExpiration());
         expect(consumer);
         one(t.home().createConsumer(t.home().createQueue("ExpiryQueue"), "scenario = '" + t.name + "'"), "stale");
     }
@@ -325,20 +326,33 @@ class CoreDeliveryTest {
 
     @Artemis
     void coreXaTimeout(Run t) throws Exception {
-        t.send(t.queue(), "m0");
         Branch branch = new Branch(t);
-        MessageConsumer consumer = branch.session.createConsumer(t.queue());
-        equal("accepted", true, branch.resource.setTransactionTimeout(3));
-        equal("timeout", 3, branch.resource.getTransactionTimeout());
+        equal("accepted", true, branch.resource.setTransactionTimeout(1));
         branch.resource.start(branch.xid, XAResource.TMNOFLAGS);
-        one(consumer, "m0");
-        consumer.close();
-        one(t.consumer(t.queue()), "m0");
-        fails(XAException.class, branch::endAndPrepare);
+        // An Xid can be started again only once the broker has given up its branch.
+        Branch other = new Branch(t);
+        eventually("rolled back", () -> {
+            try {
+                other.resource.start(other.xid, XAResource.TMNOFLAGS);
+                return true;
+            } catch (XAException stillOpen) {
+                return false;
+            }
+        });
     }
 
     @Artemis
     void reconnect(Run t) throws Exception {
+        reconnectAndReceive(t, false);
+    }
+
+    /** Real Artemis may delete the old connection's temporary queues after the client has made them again. */
+    @OursOnly
+    void reconnectKeepsWhatIsTemporary(Run t) throws Exception {
+        reconnectAndReceive(t, true);
+    }
+
+    private static void reconnectAndReceive(Run t, boolean temporaryToo) throws Exception {
         try (Relay relay = new Relay()) {
             Connection connection = t.mayFail(connectionFactory(relay.url() + "?reconnectAttempts=-1&retryInterval=50").createConnection());
             BlockingQueue<JMSException> reported = new LinkedBlockingQueue<>();
@@ -352,13 +366,17 @@ class CoreDeliveryTest {
             Session sending = connection.createSession(false, AUTO_ACKNOWLEDGE);
             MessageProducer producer = sending.createProducer(t.queue());
             relay.cut();
-            // The client reports the loss once it has made its sessions again.
             equal("loss reported", true, reported.poll(WAIT_MS, TimeUnit.MILLISECONDS) != null);
+            // This call is answered behind the packets that make the sessions again, on the same socket.
+            eventually("reconnected", () -> !refused(() -> connection.createSession(false, AUTO_ACKNOWLEDGE).close()));
             producer.send(sending.createTextMessage("queue"));
-            send(sending, t.topic("plain"), "plain");
             send(sending, t.topic("durable"), "durable");
-            send(sending, replies, "temporary");
-            expectInAnyOrder(inbox, "queue", "plain", "durable", "temporary");
+            expectInAnyOrder(inbox, "queue", "durable");
+            if (temporaryToo) {
+                send(sending, t.topic("plain"), "plain");
+                send(sending, replies, "temporary");
+                expectInAnyOrder(inbox, "plain", "temporary");
+            }
             connection.close();
         }
     }

@@ -16,6 +16,9 @@ class CoreSubscriptionTest {
         MessageConsumer first = t.session(AUTO_ACKNOWLEDGE).createSharedConsumer(t.topic(), t.name);
         MessageConsumer second = t.session(AUTO_ACKNOWLEDGE).createSharedConsumer(t.topic(), t.name);
         MessageConsumer apart = t.consumer(t.topic());
+        // A round trip for each, after which the broker has their credit.
+        expect(first);
+        expect(second);
         t.send(t.topic(), "m0", "m1");
         equal("one each", false, text(next(first)).equals(text(next(second))));
         expect(first);
