@@ -9,7 +9,7 @@ import {
 } from '../../support/servers/broker-xml.ts';
 import type { Certificates } from '../../support/servers/certificates.ts';
 
-export const PORTS = ['main', 'core', 'tls'];
+export const PORTS = ['main', 'core', 'small', 'tls'];
 const JAAS = 'org.apache.activemq.artemis.spi.core.security.jaas';
 
 const addresses = [
@@ -19,7 +19,7 @@ const addresses = [
   anycast('prices', 'last-value-key="symbol"'),
   anycast('ring', 'ring-size="2"'),
   anycast('solo', 'exclusive="true"'),
-  anycast('single', 'max-consumers="1"'),
+  anycast('one', 'max-consumers="1"'),
   `<address name="fixed.work"><anycast>
     <queue name="fixed.urgent"><filter string="AMQPriority = 9"/></queue>
     <queue name="fixed.work"><filter string="AMQPriority &lt; 9"/></queue>
@@ -51,6 +51,9 @@ const settings = [
     'expiry-address': 'lapsed',
     'auto-create-expiry-resources': true,
   }),
+  addressSetting('lasting', { 'min-expiry-delay': 600_000 }),
+  addressSetting('single.#', { 'default-max-consumers': 1 }),
+  addressSetting('team.passing', { 'auto-delete-addresses': true }),
   addressSetting('timeless', { 'no-expiry': true }),
   addressSetting('forgetful', { 'id-cache-size': 2 }),
   addressSetting('unheard', { 'send-to-dla-on-no-route': true, 'dead-letter-address': 'unrouted' }),
@@ -86,7 +89,14 @@ const security = [
   securitySetting('vault', { send: 'writers', consume: 'readers', browse: 'viewers' }),
   securitySetting('lobby', { send: 'visitors' }),
   securitySetting('news::europe', { consume: 'readers' }),
-  securitySetting('team.*', { send: 'writers', consume: 'readers, writers', createDurableQueue: 'readers' }),
+  securitySetting('team.*', {
+    createAddress: 'amq',
+    createNonDurableQueue: 'amq',
+    deleteNonDurableQueue: 'amq',
+    send: 'writers',
+    consume: 'readers, writers,amq',
+    createDurableQueue: 'readers',
+  }),
   '<role-mapping from="staff" to="viewers"/>',
 ];
 
@@ -97,6 +107,7 @@ export function scenarioFile({ server, trust, password }: Certificates): string 
     <acceptors>
       <acceptor name="main">tcp://127.0.0.1:\${main.port}?protocols=CORE,OPENWIRE;supportAdvisory=false</acceptor>
       <acceptor name="core">tcp://127.0.0.1:\${core.port}?protocols=CORE</acceptor>
+      <acceptor name="small">tcp://127.0.0.1:\${small.port}?protocols=OPENWIRE;connectionsAllowed=1;supportAdvisory=false</acceptor>
       <acceptor name="tls">tcp://127.0.0.1:\${tls.port}?protocols=CORE;sslEnabled=true;
         needClientAuth=true;${stores}</acceptor>
     </acceptors>

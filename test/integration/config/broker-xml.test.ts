@@ -175,9 +175,9 @@ describe.each(sides)('on $name', (side) => {
       await expect.poll(() => client.call('browse', 'ring')).toBe('m3 m4');
     });
 
-    it('refuses a consumer beyond max-consumers', async () => {
-      await reading('single');
-      await expect(reading('single')).rejects.toThrow(/^JMSException/);
+    it.each(['one', 'single.any'])('refuses a consumer beyond the limit of %s', async (queue) => {
+      await reading(queue);
+      await expect(reading(queue)).rejects.toThrow(/^JMSException/);
     });
 
     it('creates nothing where auto-creation is off', async () => {
@@ -245,6 +245,21 @@ describe.each(sides)('on $name', (side) => {
       await sender.send('capped', 'long', 'ttl=600000');
       expect(await (await reading('lapsed')).texts(1)).toEqual(['long']);
       expect(await (await reading('lapsed::EXP.capped')).texts(1)).toEqual(['long']);
+    });
+
+    it('raises a time to live to min-expiry-delay', async () => {
+      const client = await admin();
+      await client.send('lasting', 'x', 'ttl=60000');
+      await client.consume('lasting', 'JMSExpiration > JMSTimestamp + 500000');
+      expect(await client.texts(1)).toEqual(['x']);
+    });
+
+    it('deletes a created topic after its last subscriber', async () => {
+      await (await reading('topic://team.passing')).call('close-consumer');
+      // This user may send to the topic but not create it.
+      const writer = await as('writer');
+      const send = () => writer.send('topic://team.passing', 'x').catch((error: Error) => error.message);
+      await expect.poll(send, { interval: 600, timeout: 30_000 }).toMatch(/CREATE_ADDRESS/);
     });
 
     it('clears the expiration with no-expiry', async () => {
@@ -376,6 +391,12 @@ describe.each(sides)('on $name', (side) => {
       const client = await open(`core:${urlOf('tls', `${tls}&keyStorePath=${own.jks}&keyStorePassword=${password}`)}`);
       await expect(client.consume('vault')).rejects.toThrow(/User: billing does not have permission='CONSUME'/);
       await expect(open(`core:${urlOf('tls', `${tls}&callTimeout=2000`)}`)).rejects.toThrow(/^JMSException/);
+    });
+
+    it('admits only connectionsAllowed clients', async () => {
+      const url = urlOf('small', 'jms.userName=admin&jms.password=admin&jms.watchTopicAdvisories=false');
+      await open(url);
+      await expect(open(url)).rejects.toThrow(/Exception/);
     });
 
     it('serves only the protocols that an acceptor lists', async () => {
