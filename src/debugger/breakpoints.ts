@@ -175,12 +175,20 @@ export class Breakpoints {
   onEvent(event: BrokerEvent): void {
     if (this.armed.length === 0) return;
     if (event.type === 'enqueued') {
-      const { destination } = event.message;
-      if (!this.armed.some((breakpoint) => this.broker.inspect.covers(breakpoint.destination, destination))) return;
+      if (!this.armed.some((breakpoint) => this.covers(breakpoint, event.message, event.backlogs[0]))) return;
       for (const backlog of event.backlogs) this.search(backlog);
     } else if (event.type === 'cleared') {
       this.forget(this.progressIn(event.backlog).held.filter(({ key }) => key <= event.upTo));
     }
+  }
+
+  /** A message in a wildcard queue, or in a queue at an address, still names the destination that it was sent to. */
+  private covers({ destination: name }: Breakpoint, message: Message, backlog: BacklogId | undefined): boolean {
+    const { inspect } = this.broker;
+    return (
+      inspect.covers(name, message.destination) ||
+      (backlog?.kind === 'queue' && inspect.covers(name, backlog.destination))
+    );
   }
 
   private search(backlog: BacklogId): void {
@@ -204,14 +212,13 @@ export class Breakpoints {
   }
 
   private holdIfMatched(ref: MessageRef, message: Message): boolean {
-    const { inspect, admin, clock } = this.broker;
+    const { admin, clock } = this.broker;
     const { id: messageId, destination, persistent } = message;
     if (isAdvisory(destination)) return false;
     const progress = this.progressIn(ref.backlog);
     const { step } = progress;
     const matched = this.armed.find(
-      (breakpoint) =>
-        inspect.covers(breakpoint.destination, destination) && (breakpoint.compiled?.matches(message) ?? true),
+      (breakpoint) => this.covers(breakpoint, message, ref.backlog) && (breakpoint.compiled?.matches(message) ?? true),
     );
     const stepping = step && ref.key > step.after && this.armed.includes(step.breakpoint);
     const breakpoint = matched ?? (stepping ? step.breakpoint : undefined);

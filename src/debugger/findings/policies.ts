@@ -51,6 +51,8 @@ export function policyEffects({ findings, features, nameOf }: Context): Detector
           }));
         }
       } else if (event.type === 'undeliverable' && event.outcome === 'discarded') {
+        // A last-value or ring queue discards too, but that is what it is for.
+        if (event.delivery.backlog.kind !== 'subscriber') return;
         const {
           delivery: { destination, messageId },
           explanation,

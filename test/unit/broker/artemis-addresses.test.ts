@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { ARTEMIS_DEFAULTS } from '../../../src/broker/config/artemis-policies.ts';
 import { startOverview } from '../../../src/broker/services/overview.ts';
 import { matchesAddress, queue, topic } from '../../../src/jms/destination.ts';
+import { formatMessageId } from '../../../src/jms/message.ts';
 import { compileSelector } from '../../../src/jms/selector/index.ts';
 import { int, string } from '../../../src/jms/values.ts';
 import { ArtemisRig, configured, subscription, textsOf, valuesOf } from './artemis-rig.ts';
@@ -159,6 +160,16 @@ describe('queues at an address', () => {
     expect(textsOf(consumer)).toEqual(['a', 'b']);
   });
 
+  test('a breakpoint on a queue holds what was sent to its address', () => {
+    const [rig, client] = started();
+    const { debug } = attachDebugger(rig);
+    client.createDestination(A, { address: 'q' });
+    debug.breakpoints.add({ destination: A, selector: null });
+    const consumer = rig.consumeCore(client, A);
+    rig.sendCore(client, Q, 'held');
+    expect([debug.breakpoints.held().length, textsOf(consumer)]).toEqual([1, []]);
+  });
+
   test('a message that none selects is dropped with an explanation, unless a user moves it', () => {
     const [rig, client] = started();
     client.createDestination(A, { address: 'q', selector: 'n = 1' });
@@ -251,6 +262,18 @@ describe('queue options', () => {
     expect(textsOf(consumer)).toEqual(['1', '2', '2', '3']);
     rig.restart();
     expect(rig.texts(Q)).toEqual(['3']);
+  });
+
+  test('a replaced value is in the history, and is no finding under a configuration file', () => {
+    const features = { persistent: true, schedulerSupport: true, advisorySupport: true, file: 'broker.xml' };
+    const [rig, client] = started({ features });
+    const { debug } = attachDebugger(rig);
+    client.createDestination(Q, { lastValueKey: 'k' });
+    const old = rig.coreMessage(Q, 'old', valued('a'));
+    rig.send(client, old);
+    rig.sendCore(client, Q, 'new', valued('a'));
+    expect(JSON.stringify(debug.messageHistory(formatMessageId(old.id)))).toContain('a last-value queue keeps only');
+    expect(debug.state().findings).toEqual([]);
   });
 
   test('a last-value queue starts afresh after a purge', () => {

@@ -10,7 +10,7 @@ import { Rig } from './rig.ts';
 const NO_CORE_PROPERTIES = changeCoreProperties(null, new Map([['__AMQ_CID', string('sender')]]));
 
 export const valuesOf = (message) =>
-  Object.fromEntries(Array.from(decodeProperties(message), ([name, { value }]: any) => [name, value]));
+  Object.fromEntries(Array.from(decodeProperties(message), ([name, { value }]) => [name, value]));
 export const textsOf = ({ received }) => received.map(({ text }) => text);
 
 /** The parts of a rig that is like Artemis, with these changes by destination name. */
