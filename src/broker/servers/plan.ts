@@ -61,9 +61,11 @@ export function planConnectors(options: BrokerOptions, fromFile: Connector[] = [
     connector.portFlag = flag;
     if (port !== undefined) Object.assign(connector, { port, optional: own === STOMP && hasOpenWire });
   }
+  // Tests are given the URL of the plain connector, so the internal one serves Core if any other does.
+  const hasCore = fromFile.some(({ protocols }) => protocols.includes('Core'));
   // A free port, so that an application cannot find plain OpenWire where its real broker has none.
   if (!planned.some((other) => sameKind(other, OPENWIRE) && other.protocols.includes('OpenWire')))
-    add({ protocols: ['OpenWire'], name: 'internal', port: 0 }).internal = true;
+    add({ protocols: hasCore ? ['OpenWire', 'Core'] : ['OpenWire'], name: 'internal', port: 0 }).internal = true;
 
   const names = new Set<string>();
   return planned.map((connector) => {

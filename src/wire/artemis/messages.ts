@@ -3,6 +3,7 @@ import { asBuffer, ByteReader, malformed, modifiedUtf8Length } from '../../jms/b
 import { changeCoreProperties, HEADER_ENTRIES, type HeaderEntry, skipName } from '../../jms/core-format/properties';
 import { readEntryCount, readValue, skipValue, TAG } from '../../jms/core-format/values';
 import { type Destination, type DestinationKind, formatDestination, isTopic } from '../../jms/destination';
+import { priorityOf } from '../../jms/dispatch-policy';
 import { limits } from '../../jms/limits';
 import type { BodyType, Message, MessageId, TransactionId } from '../../jms/message';
 import { decodeProperties, hasCoreProperties } from '../../jms/properties';
@@ -161,7 +162,8 @@ export function toCoreMessage(message: Message, messageId: number, ids: MessageI
     durable: message.persistent,
     expiration: message.expiration,
     timestamp: message.timestamp,
-    priority: message.priority,
+    // The client indexes its buffer by priority, and other protocols can carry any byte.
+    priority: priorityOf(message),
     properties: agrees ? own : encodeEntries(message, found, compressed, ids),
   };
 }

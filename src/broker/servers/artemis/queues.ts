@@ -1,3 +1,4 @@
+import type { SubscriptionId } from '../../../jms/broker-state';
 import { type Destination, isComposite, queue, topic } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
 import type { QueueOptions } from '../../../jms/queue-options';
@@ -12,6 +13,12 @@ import { CoreError, ErrorCode, unsupported } from './errors';
 
 type QueueDefinition = Fields<'CreateQueue' | 'CreateSharedQueue'>;
 type Source = Pick<ConsumerSettings, 'destination' | 'selector' | 'noLocal' | 'subscriptionName' | 'subscription'>;
+
+/** Where a send goes. With `only`, it goes to just that subscription of the topic. */
+export interface Target {
+  destination: Destination;
+  only: SubscriptionId | undefined;
+}
 
 const MANAGEMENT_ADDRESS = 'activemq.management';
 /** The property that a last-value queue goes by, unless it names another. */
@@ -54,15 +61,14 @@ export class Queues {
     return found.length === 1 ? found[0]! : null;
   }
 
-  destinationOfSend(text: string, routingType: number | undefined): Destination {
-    const { queue: name, qualified } = splitQualified(checkName(text));
+  targetOfSend(text: string, routingType: number | undefined): Target {
+    const { address, queue: name, qualified } = splitQualified(checkName(text));
     const toQueue =
       routingType === undefined
         ? this.broker.find.destination(this.queueAt(name)) !== undefined
         : routingType === RoutingType.anycast;
-    if (toQueue) return this.queueAt(name);
-    if (qualified) throw unsupported(`sending to one subscription of a topic, as ${text} asks for`);
-    return this.topicAt(name);
+    if (toQueue) return { destination: this.queueAt(name), only: undefined };
+    return { destination: this.topicAt(address), only: qualified ? subscriptionOf(name) : undefined };
   }
 
   describeAddress(text: string): Fields<'BindingReply'> {

@@ -9,6 +9,7 @@ import type { Fields, SendEnd } from '../../../wire/artemis/packets';
 import { formatLimit } from '../../../wire/format-limit';
 import type { Done, Producer, Session } from '../../core';
 import type { Conversation } from './conversation';
+import type { Target } from './queues';
 import type { SessionTransaction } from './transaction';
 
 /** For all the large messages that one connection is in the middle of. */
@@ -36,7 +37,7 @@ export class Sender {
   private readonly producers = new Map<number, { id: ProducerId; producer: Producer }>();
   private sequence = 0;
   private large: LargeMessage | undefined;
-  private last: { address: string; routingType: number | undefined; destination: Destination } | undefined;
+  private last: { address: string; routingType: number | undefined; target: Target } | undefined;
 
   constructor(
     conversation: Conversation,
@@ -89,10 +90,12 @@ export class Sender {
       const producerId = this.producers.get(value)?.id ?? this.addProducer(value, null);
       id = { producerId, sequence: ++this.sequence, brokerSequence: 0, text: core.userId };
       const found = readEntryHeaders(core.properties);
-      destination = this.destinationOf(core.address, found.routingType);
+      const target = this.targetOf(core.address, found.routingType);
+      destination = target.destination;
       if (refusal) throw refusal;
       const transactionId = transaction ? this.transaction.id : null;
-      connection.send(fromCoreMessage(core, found, { id, destination, transactionId }, shared.ids), transaction, done);
+      const message = fromCoreMessage(core, found, { id, destination, transactionId }, shared.ids);
+      connection.send(message, transaction, done, target.only);
     } catch (error) {
       done(error as Error);
     }
@@ -110,14 +113,14 @@ export class Sender {
     this.conversation.peer.end('a message was refused, and the client was not waiting to hear that');
   }
 
-  private destinationOf(named: string | null, routingType: number | undefined): Destination {
+  private targetOf(named: string | null, routingType: number | undefined): Target {
     const { last } = this;
     const address = named ?? last?.address ?? this.settings.defaultAddress;
     if (address === null) throw new JmsError('InvalidDestinationException', 'A message has no address.');
-    if (last?.address === address && last.routingType === routingType) return last.destination;
-    const destination = this.conversation.queues.destinationOfSend(address, routingType);
-    this.last = { address, routingType, destination };
-    return destination;
+    if (last?.address === address && last.routingType === routingType) return last.target;
+    const target = this.conversation.queues.targetOfSend(address, routingType);
+    this.last = { address, routingType, target };
+    return target;
   }
 
   beginLarge(headers: CoreMessage): void {

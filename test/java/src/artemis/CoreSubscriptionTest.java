@@ -100,5 +100,9 @@ class CoreSubscriptionTest {
         Inbox inbox = Inbox.on(t.consumer(named), t.consumer(named));
         t.send(t.topic(), "m0", "m1");
         expectInAnyOrder(inbox, "m0", "m1");
+        MessageConsumer other = t.consumer(t.topic());
+        t.send(named, "only there");
+        expect(inbox, "only there");
+        expect(other);
     }
 }
