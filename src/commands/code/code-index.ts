@@ -25,14 +25,18 @@ export class CodeIndex implements vscode.Disposable {
   private readonly folders = new Map<string, IndexedFolder>();
   private readonly disposables: vscode.Disposable[];
   private snapshot: Snapshot | undefined;
-  private profiles: string[];
+  private profiles: string[] = [];
 
   constructor(
     private readonly cliPath: string,
     private readonly report: Report,
   ) {
     const { workspace } = vscode;
-    this.profiles = chosenProfiles();
+    const readProfiles = (): void =>
+      void report.catching(() => {
+        this.profiles = chosenProfiles();
+        this.invalidate();
+      });
     const reread = (uri: vscode.Uri): void => this.folderOf(uri)?.reread(uri);
     this.disposables = [
       workspace.onDidChangeWorkspaceFolders(() => this.followFolders()),
@@ -48,18 +52,13 @@ export class CodeIndex implements vscode.Disposable {
       workspace.onDidRenameFiles(({ files }) =>
         files.flatMap(({ oldUri, newUri }) => [oldUri, newUri]).forEach(reread),
       ),
-      workspace.onDidChangeConfiguration((event) => {
-        if (!event.affectsConfiguration('jms.code.profile')) return;
-        void report.catching(() => {
-          this.profiles = chosenProfiles();
-          this.invalidate();
-        });
-      }),
+      workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('jms.code.profile') && readProfiles()),
     ];
+    readProfiles();
     this.followFolders();
   }
 
-  /** Resolves once every folder has been read, and every edit and change of a file so far has been taken in. */
+  /** Resolves once every folder has been read, and every edit so far has been taken in. */
   async current(): Promise<this> {
     await Promise.all(Array.from(this.folders.values(), (folder) => folder.current()));
     return this;
