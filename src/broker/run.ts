@@ -8,11 +8,12 @@ import { BREAKPOINTS_FILE, type BrokerIdentity, type BrokerOptions } from './con
 import { type ControlServer, startControlServer } from './control/server';
 import { defaultsOfSender } from './config/artemis-policies';
 import { checkLike, type Configuration, defaultConfiguration } from './config/configuration';
-import { type Access, admission } from './config/login';
+import { type Access, admission, CERTIFICATE_HOLDERS } from './config/login';
 import { ConfigError, formatPosition, inForce, subjectOf } from './config/report';
 import { type Broker, openBroker } from './core';
 import type { Log } from './log';
 import { type Listeners, startListeners } from './servers/start-listeners';
+import { planConnectors } from './servers/plan';
 import { isLoopback } from './servers/tcp';
 import { startAdvisories } from './services/advisories';
 import { logEvents } from './services/event-log';
@@ -60,7 +61,7 @@ export async function runBroker(
   // A broken file must leave the store as it is.
   const configuration = await configurationFor(options, log);
   const { support, report } = configuration;
-  const { authenticate, login } = admissionFor(options, configuration.access);
+  const { authenticate, login } = admissionFor(options, accessOf(options, configuration));
   // The store comes before the ports: its lock decides which of two brokers gets the folder.
   const store = openStore(dataFolder, options.diskLimitMiB);
   const { clock = systemClock(), crashed } = overrides;
@@ -203,6 +204,16 @@ async function configurationFor(options: BrokerOptions, log: Log): Promise<Confi
   } catch (error) {
     throw error instanceof ConfigError ? new StartError('other', error.message) : error;
   }
+}
+
+/**
+ * If every connector demands a client certificate, the plain port that we add for our own tools must not be a way round
+ * that. The exception is `run` and the test kit, which hand that port to the user's own command.
+ */
+function accessOf(options: BrokerOptions, { access, connectors }: Configuration): Access | undefined {
+  if (access || options.freePorts || !connectors?.length) return access;
+  const guarded = planConnectors(options, connectors).every(({ internal, tls }) => internal || tls?.clients?.required);
+  return guarded ? CERTIFICATE_HOLDERS : undefined;
 }
 
 /** On loopback only a configuration file asks for a login. Beyond it, one is required: the user's, or the file's. */

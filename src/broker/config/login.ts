@@ -15,6 +15,16 @@ export interface Access {
   hasLogins: boolean;
 }
 
+/** Admits every client whose certificate was verified. Beyond loopback the user still has to give a login. */
+export const CERTIFICATE_HOLDERS: Access = {
+  hasLogins: false,
+  authenticate({ certificateSubject, userName }, admitsGuests) {
+    if (!admitsGuests) throw invalidLogin(userName);
+    if (certificateSubject !== undefined) return undefined;
+    throw new JmsError('SecurityException', "The broker's configuration admits only clients with a certificate.");
+  },
+};
+
 /**
  * Decides who may connect, and gives the login with which the editor and the command line may do everything.
  * `given` is the login that the user has set for a broker that listens beyond loopback.

@@ -137,7 +137,7 @@ export class Broker implements vscode.Disposable {
     try {
       const options = await startOptions(this.extension.secrets);
       // A broken file must be found before the running broker is stopped or its store is touched.
-      if (options.config) await (await import('../../broker/config/read')).loadConfiguration(options.config, options);
+      if (options.config) await (await import('./config-check')).checkConfig(options.config, options);
       await step(options);
     } catch (error) {
       if (error instanceof ConfigError) {

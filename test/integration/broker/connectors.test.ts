@@ -1,6 +1,10 @@
-import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { selfSignedForLoopback } from '../../../src/wire/key-stores/self-signed.ts';
+import { cliPath } from '../../support/broker.ts';
+import { Program } from '../../support/program.ts';
 import { certificates } from '../../support/servers.ts';
 import { describeWithSameFile } from '../../support/servers/same-file.ts';
 import { rawOpenWire } from './raw-openwire.ts';
@@ -122,4 +126,23 @@ describeWithSameFile('connectors', file, (side) => {
       .poll(() => socket.messages.map(({ text, binary }) => [text.replace(/\n.*\n\n|\0\n?$/gs, ' ').trim(), binary]))
       .toEqual(['CONNECTED', 'MESSAGE one', 'MESSAGE two'].map((text) => [text, false]));
   });
+});
+
+test('if every connector needs a certificate, the plain port admits only our own tools', async () => {
+  const folder = mkdtempSync(path.join(tmpdir(), 'jms-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const [config, data] = [path.join(folder, 'activemq.xml'), ['--data', path.join(folder, 'data')]];
+  const connector = '<transportConnector uri="ssl://127.0.0.1:0?needClientAuth=true"/>';
+  const xml = `<broker xmlns="http://activemq.apache.org/schema/core">${file.elements}
+    <transportConnectors>${connector}</transportConnectors></broker>`;
+  for (const [name, content] of Object.entries({ ...file.files, 'activemq.xml': xml }))
+    writeFileSync(path.join(folder, name), content);
+  const cli = (...args: string[]) => new Program(args[0], process.execPath, [cliPath, ...args, ...data]);
+  const broker = cli('broker', '--config', config, '--define', `secret=${stores.password}`);
+  onTestFinished(() => broker.kill());
+  const [, plain, secure] = (await broker.ready(/^ready/)).split(' ');
+
+  expect(await java.send(plain)).toBe('refused');
+  expect(await java.send(secure, { keyStore: stores.client.jks })).toBe('ok');
+  expect(await cli('receive', 'empty', '--timeout', '1ms').exited).toBe(4);
 });
