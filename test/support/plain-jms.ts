@@ -10,16 +10,15 @@ export const PLAIN_JMS = names(`
   browser-closed-early-leaves-no-mark queue-sync-receive-blocks queue-listener queue-message-has-one-consumer
   queue-non-persistent-maps-wait-for-late-consumer topic-five-subscribers topic-late-subscriber-gets-nothing
   competing-consumers-take-turns competing-consumers-under-load order-kept-beyond-prefetch
-  prefetch-default-hoards-backlog prefetch-zero-pulls-on-demand prefetch-one-spares-the-backlog
-  prefetch-window-grows-while-unacknowledged receive-no-wait receive-no-wait-with-prefetch-zero
-  pull-that-timed-out-takes-nothing pull-skips-expired-and-unselected message-groups-in-runs-are-shared-evenly
-  message-group-goes-to-a-matching-selector message-group-means-nothing-on-a-topic body-text body-bytes body-map
-  body-stream body-object headers-all-ten headers-defaults properties-keep-their-types
-  unicode-and-nul-in-text-and-headers long-null-and-many-properties timestamp-disabled received-message-can-be-sent-on
-  empty-bodies-keep-their-type selector-on-queue selector-on-topic selector-invalid-refused
-  selector-three-valued-logic selector-like selector-between-and-in selector-arithmetic selector-types
-  unicode-in-selector durable-gets-offline-messages durable-gets-offline-non-persistent-messages no-local
-  durable-unsubscribe-drops-backlog durable-unsubscribe-unknown-refused durable-in-use-is-protected
+  prefetch-default-hoards-backlog prefetch-one-spares-the-backlog prefetch-window-grows-while-unacknowledged
+  receive-no-wait receive-no-wait-with-prefetch-zero pull-skips-expired-and-unselected
+  message-groups-in-runs-are-shared-evenly message-group-goes-to-a-matching-selector
+  message-group-means-nothing-on-a-topic body-text body-bytes body-map body-stream body-object headers-all-ten
+  headers-defaults properties-keep-their-types unicode-and-nul-in-text-and-headers long-null-and-many-properties
+  timestamp-disabled received-message-can-be-sent-on empty-bodies-keep-their-type selector-on-queue selector-on-topic
+  selector-invalid-refused selector-three-valued-logic selector-like selector-between-and-in selector-arithmetic
+  selector-types unicode-in-selector durable-gets-offline-messages durable-gets-offline-non-persistent-messages
+  no-local durable-unsubscribe-drops-backlog durable-unsubscribe-unknown-refused durable-in-use-is-protected
   durable-selector-filters-offline durable-selector-change-drops-backlog durable-unacknowledged-returns
   durable-subscriptions-are-independent durable-no-local durable-no-local-change-drops-backlog
   durable-topic-change-drops-backlog durable-name-belongs-to-its-client-id durable-in-transaction

@@ -141,7 +141,6 @@ class AcrossProtocolsTest {
     void acrossOneGroup(Run t) throws Exception {
         Session classic = classic(t, "");
         MessageConsumer[] consumers = {t.consumer(t.queue()), classic.createConsumer(classic.createQueue(t.name))};
-        expect(consumers[0]);
         Message first = classic.createTextMessage("m0");
         first.setStringProperty("JMSXGroupID", "g");
         classic.createProducer(classic.createQueue(t.name)).send(first);

@@ -125,9 +125,11 @@ class CoreDeliveryTest {
 
     @Artemis
     void windowOfZeroTakesOneAtATime(Run t) throws Exception {
-        MessageConsumer first = t.consumer(t.queue(), "consumerWindowSize=0");
+        Session session = t.session(AUTO_ACKNOWLEDGE, "consumerWindowSize=0");
+        MessageConsumer first = session.createConsumer(t.queue());
         MessageConsumer second = t.consumer(t.queue(), "consumerWindowSize=0");
         equal("empty queue", null, first.receiveNoWait());
+        t.awaitCredit(session);
         t.send(t.queue(), series(0, 6));
         for (int i = 0; i < 6; i += 2) {
             equal("first", "m" + i, text(first.receiveNoWait()));
@@ -286,8 +288,6 @@ class CoreDeliveryTest {
     void coreConsumerPriority(Run t) throws Exception {
         MessageConsumer low = t.consumer(t.queue());
         MessageConsumer high = t.consumer(t.withOptions(t.queue(), "consumer-priority=5"));
-        // A round trip on its session, after which the broker has its credit.
-        expect(high);
         t.send(t.queue(), "m0", "m1", "m2");
         expect(high, "m0", "m1", "m2");
         expect(low);

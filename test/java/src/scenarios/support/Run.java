@@ -171,7 +171,15 @@ public final class Run implements AutoCloseable {
     }
 
     public MessageConsumer consumer(Destination destination, String... options) throws JMSException {
-        return session(AUTO_ACKNOWLEDGE, options).createConsumer(destination);
+        Session session = session(AUTO_ACKNOWLEDGE, options);
+        MessageConsumer consumer = session.createConsumer(destination);
+        awaitCredit(session);
+        return consumer;
+    }
+
+    /** Artemis's client changes a consumer's credit without waiting. This returns once the broker has seen the change. */
+    public void awaitCredit(Session session) throws JMSException {
+        if (CORE) session.createQueue(name);
     }
 
     /** Sends the message through the scenario's queue to another connection. */
