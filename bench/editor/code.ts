@@ -47,7 +47,7 @@ it(`the lenses, with ${FILES} source files`, async function () {
   await rename(prepared, path.join(workspace, 'src'));
   await vscode.extensions.getExtension('jms-workbench.jms-workbench')!.activate();
   // A window that has just opened is busy for a while.
-  await sleep(5000);
+  await sleep(10_000);
 
   const started = performance.now();
   const indexing = await longestBlock(() => jms().code());
