@@ -67,7 +67,12 @@ async function endToEnd(args: string[]): Promise<number[]> {
   const server = spawn(process.execPath, args, { stdio: ['pipe', 'pipe', 'inherit'] });
   try {
     const lines = createInterface(server.stdout)[Symbol.asyncIterator]();
-    const client = await startClient('Speed', [(await lines.next()).value, `${END_TO_END_MS}`, 'non-persistent']);
+    const client = await startClient('Speed', [
+      'classic',
+      (await lines.next()).value,
+      `${END_TO_END_MS}`,
+      'non-persistent',
+    ]);
     const [result] = await client.finish();
     server.stdin.end();
     return [Number((await lines.next()).value), 1e6 / Number(result!.split(' ')[1])];

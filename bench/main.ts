@@ -15,13 +15,18 @@ function positive(text: string): number {
 
 program.name('npm run bench --').hook('preAction', () => console.log(`${describeMachine()}\n`));
 
-program
-  .command('compare', { isDefault: true })
-  .description('our broker and ActiveMQ with KahaDB, in alternating pairs (the default)')
-  .addArgument(new Argument('[figures...]', 'all, unless given').choices(figureNames))
-  .option('--pairs <count>', 'runs of each broker', positive, 5)
-  .option('--seconds <seconds>', 'how long each figure is measured in a run', positive, 1.8)
-  .action((figures, options) => compare(figures.length > 0 ? figures : figureNames, options));
+for (const [name, against, description] of [
+  ['compare', 'classic', 'our broker and ActiveMQ with KahaDB, in alternating pairs (the default)'],
+  ['artemis', 'artemis', "our broker and Artemis, with Artemis's client, in alternating pairs"],
+] as const) {
+  program
+    .command(name, { isDefault: name === 'compare' })
+    .description(description)
+    .addArgument(new Argument('[figures...]', 'all, unless given').choices(figureNames))
+    .option('--pairs <count>', 'runs of each broker', positive, 5)
+    .option('--seconds <seconds>', 'how long each figure is measured in a run', positive, 1.8)
+    .action((figures, options) => compare(against, figures.length > 0 ? figures : figureNames, options));
+}
 
 program
   .command('scale')

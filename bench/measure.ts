@@ -12,9 +12,9 @@ export function describeMachine(): string {
   return `${hardware}, ${type()}, Node ${process.versions.node}; load average ${loadavg()[0]!.toFixed(1)} at the start`;
 }
 
-/** Starts a class of bench/java on the 6.x client, with the JVM's own defaults. */
+/** Starts a class of bench/java on Classic's 6.x client and Artemis's newest, with the JVM's own defaults. */
 export async function startClient(name: string, args: string[]): Promise<Program> {
-  const classPath = await compile(path.join(import.meta.dirname, 'java'), await jarsOf('test/java', 'jakarta'));
+  const classPath = await compile(path.join(import.meta.dirname, 'java'), await jarsOf('test/java', 'core-jakarta'));
   return startJvm(classPath, `bench.${name}`, args, { jvmFlags: [] });
 }
 

@@ -8,11 +8,14 @@ import java.util.concurrent.*;
 import jakarta.jms.*;
 import org.apache.activemq.ActiveMQConnection;
 import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.artemis.jms.client.ActiveMQJMSConnectionFactory;
+import org.apache.activemq.artemis.jms.client.ActiveMQSession;
 import org.apache.activemq.command.ActiveMQDestination;
 
 /**
- * Throughput and latency with 1 KiB bodies and default client settings. Arguments: the broker URL, the milliseconds
- * to measure each phase for, and the phases. Prints one "name value" line per figure.
+ * Throughput and latency with 1 KiB bodies and default client settings. Arguments: "classic" or "core" for the client,
+ * the broker URL, the milliseconds to measure each phase for, and the phases.
+ * Prints one "name value" line per figure.
  *
  * Every phase warms up first, is bounded in both time and count, and deletes its destination afterwards.
  * The persistent phases have no consumer, so the broker cannot skip a write by delivering first.
@@ -34,10 +37,10 @@ public class Speed {
     final long warmUpMs;
     Destination destination;
 
-    Speed(String url, long measureMs) {
+    Speed(String client, String url, long measureMs) {
         this.measureMs = measureMs;
         this.warmUpMs = measureMs * 2 / 5;
-        factory = new ActiveMQConnectionFactory(url);
+        factory = client.equals("core") ? new ActiveMQJMSConnectionFactory(url) : new ActiveMQConnectionFactory(url);
     }
 
     /** Each send blocks until the broker confirms it. */
@@ -145,11 +148,12 @@ public class Speed {
         return () -> producer.send(message(session));
     }
 
-    void cleanUp() throws JMSException {
+    void cleanUp() throws Exception {
         for (Connection connection : connections) connection.close();
-        ActiveMQConnection admin = (ActiveMQConnection) factory.createConnection();
-        admin.destroyDestination((ActiveMQDestination) destination);
-        admin.close();
+        try (Connection admin = factory.createConnection()) {
+            if (admin instanceof ActiveMQConnection classic) classic.destroyDestination((ActiveMQDestination) destination);
+            else if (!(destination instanceof Topic)) ((ActiveMQSession) admin.createSession()).getCoreSession().deleteQueue(name);
+        }
     }
 
     static MessageProducer producer(Session session, Destination destination, int deliveryMode) throws JMSException {
@@ -209,13 +213,13 @@ public class Speed {
     }
 
     public static void main(String[] args) {
-        long measureMs = Long.parseLong(args[1]);
+        long measureMs = Long.parseLong(args[2]);
         long limitMs = args.length * (2 * measureMs + 30_000);
         CompletableFuture.delayedExecutor(limitMs, TimeUnit.MILLISECONDS)
                 .execute(() -> giveUp("not finished after " + limitMs + " ms"));
         new Random(1).nextBytes(BODY);
         try {
-            for (int i = 2; i < args.length; i++) new Speed(args[0], measureMs).run(args[i]);
+            for (int i = 3; i < args.length; i++) new Speed(args[0], args[1], measureMs).run(args[i]);
         } catch (Exception e) {
             giveUp(e.toString());
         }

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { startServer, type Broker, type Server } from '../broker.ts';
 import { cacheFolder, madeOnce } from '../cache.ts';
-import { startJvm } from '../java.ts';
+import { type JavaOptions, startJvm } from '../java.ts';
 import { DEPENDENCY_PLUGIN, maven } from '../maven.ts';
 import { freePort } from '../ports.ts';
 import type { Program } from '../program.ts';
@@ -21,32 +21,31 @@ export async function artemisHome(): Promise<string> {
   return path.join(folder, `apache-artemis-${VERSION}`);
 }
 
-function artemis(home: string, args: string[], properties: Record<string, string> = {}): Program {
+function artemis(home: string, args: string[], { properties, jvmFlags }: JavaOptions = {}): Program {
+  const libraries = path.join(home, 'bin/lib/linux-x86_64');
   return startJvm(path.join(home, 'lib/artemis-boot.jar'), 'org.apache.activemq.artemis.boot.Artemis', args, {
-    properties: { 'artemis.home': home, ...properties },
+    properties: { 'artemis.home': home, 'java.library.path': libraries, ...properties },
+    jvmFlags,
   });
 }
 
-function run(home: string, folder: string, properties: Record<string, string> = {}): Program {
+function run(home: string, folder: string, { properties, jvmFlags }: JavaOptions = {}): Program {
   const loginConfig = path.join(folder, 'etc/login.config');
-  return artemis(home, ['run'], {
-    'artemis.instance': folder,
-    'java.security.auth.login.config': loginConfig,
-    ...properties,
-  });
+  const instance = { 'artemis.instance': folder, 'java.security.auth.login.config': loginConfig };
+  return artemis(home, ['run'], { properties: { ...instance, ...properties }, jvmFlags });
 }
 
 /** Runs `artemis create`, for a loopback broker that is open to anonymous clients and to admin/admin. */
-export async function createArtemisInstance(folder: string, ...options: string[]): Promise<void> {
-  const usual = '--silent --force --allow-anonymous --user admin --password admin --no-web --no-autotune --nio';
-  await artemis(await artemisHome(), [
-    'create',
-    ...usual.split(' '),
-    '--host',
-    '127.0.0.1',
-    ...options,
-    folder,
-  ]).finish();
+async function create(folder: string, options: string[]): Promise<void> {
+  const usual = '--silent --force --allow-anonymous --user admin --password admin --no-web --host 127.0.0.1';
+  await artemis(await artemisHome(), ['create', ...usual.split(' '), ...options, folder]).finish();
+}
+
+/** Skips the seconds that `artemis create` spends on measuring the disk. */
+const UNTUNED = ['--no-autotune', '--nio'];
+
+export function createArtemisInstance(folder: string, ...options: string[]): Promise<void> {
+  return create(folder, [...UNTUNED, ...options]);
 }
 
 /** Starts the instance in a folder of the caller's. Its broker.xml must listen on `port`. */
@@ -56,11 +55,21 @@ export async function startArtemisIn(
   properties: Record<string, string>,
 ): Promise<Server> {
   const home = await artemisHome();
-  return startServer({ port, dataFolder: folder, ready: READY, launch: () => run(home, folder, properties) });
+  return startServer({ port, dataFolder: folder, ready: READY, launch: () => run(home, folder, { properties }) });
 }
 
 /** An instance as `artemis create` makes it, with OpenWire and STOMP. */
-export async function startArtemis(): Promise<Broker> {
+export function startArtemis(): Promise<Broker> {
+  return startInstance(UNTUNED);
+}
+
+/** For benchmarks: with the journal that `artemis create` chooses and tunes, and the JVM flags of its start script. */
+export function startReferenceArtemis(): Promise<Broker> {
+  const jvmFlags = ['-XX:AutoBoxCacheMax=20000', '-XX:+UseG1GC', '-XX:+UseStringDeduplication', '-Xms512M', '-Xmx2G'];
+  return startInstance([], [...jvmFlags, '--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED']);
+}
+
+async function startInstance(options: string[], jvmFlags?: string[]): Promise<Broker> {
   const home = await artemisHome();
   const [port, stompPort] = [await freePort(), await freePort()];
   const server = await startServer({
@@ -68,7 +77,7 @@ export async function startArtemis(): Promise<Broker> {
     ready: READY,
     async prepare(folder) {
       const without = ['--no-amqp-acceptor', '--no-hornetq-acceptor', '--no-mqtt-acceptor'];
-      await createArtemisInstance(folder, '--default-port', `${port}`, ...without);
+      await create(folder, [...options, '--default-port', `${port}`, ...without]);
       const file = path.join(folder, 'etc/broker.xml');
       const config = readFileSync(file, 'utf8')
         .replace('127.0.0.1:61613', `127.0.0.1:${stompPort}`)
@@ -76,7 +85,7 @@ export async function startArtemis(): Promise<Broker> {
         .replace(/(?<=<max-disk-usage>)\d+/, '-1');
       writeFileSync(file, config);
     },
-    launch: (folder) => run(home, folder),
+    launch: (folder) => run(home, folder, { jvmFlags }),
   });
   return Object.assign(server, { stompPort, stompUrl: `stomp://127.0.0.1:${stompPort}` });
 }
