@@ -11,7 +11,8 @@ test(
   async () => {
     const broker = await startBroker();
     onTestFinished(() => broker.stop());
-    const ledger = await startJava('programs.CrashLedger', [broker.url], {
+    const ledger = await startJava('crash.CrashLedger', [broker.url], {
+      profile: 'core-jakarta',
       properties: { 'org.slf4j.simpleLogger.defaultLogLevel': 'off' },
     });
     onTestFinished(() => ledger.kill());
@@ -25,7 +26,7 @@ test(
 
     const lines = await ledger.finish();
     expect(lines.filter((line) => line.startsWith('WRONG'))).toEqual([]);
-    expect(lines.at(-1)).toMatch(/^audited [1-9]\d* sends, [1-9]\d* batches, [1-9]\d* moves$/);
+    expect(lines.at(-1)).toMatch(/^audited( [1-9]\d* sends, [1-9]\d* batches, [1-9]\d* moves(; over Core|$)){2}/);
     console.log(lines.at(-1));
   },
   120_000 + kills * 10_000,

@@ -90,7 +90,8 @@ test('nothing confirmed to Java clients is lost, doubled or half done by crashes
   const connection = new EmbeddedConnection({ dataFolder: broker.dataFolder, cliPath });
   onTestFinished(() => connection.dispose());
   await connection.attach();
-  const ledger = await startJava('programs.CrashLedger', [broker.url], {
+  const ledger = await startJava('crash.CrashLedger', [broker.url], {
+    profile: 'core-jakarta',
     properties: { 'org.slf4j.simpleLogger.defaultLogLevel': 'off' },
   });
   onTestFinished(() => ledger.kill());
@@ -108,5 +109,5 @@ test('nothing confirmed to Java clients is lost, doubled or half done by crashes
 
   const lines = await ledger.finish();
   expect(lines.filter((line) => line.startsWith('WRONG'))).toEqual([]);
-  expect(lines.at(-1)).toMatch(/^audited [1-9]\d* sends, [1-9]\d* batches, [1-9]\d* moves$/);
+  expect(lines.at(-1)).toMatch(/^audited [1-9]\d* sends, [1-9]\d* batches, [1-9]\d* moves; over Core [1-9]/);
 });

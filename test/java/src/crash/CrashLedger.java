@@ -1,4 +1,4 @@
-package programs;
+package crash;
 
 import jakarta.jms.*;
 import jakarta.jms.Queue;
@@ -8,11 +8,13 @@ import java.util.*;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.artemis.jms.client.ActiveMQJMSConnectionFactory;
 
 /**
  * Keeps a broker busy while somebody kills it, and writes down what was confirmed. Answers "progress" once
  * every worker has had something confirmed again. At the end of input it compares the queues with its ledger
- * and prints each discrepancy on a line starting "WRONG".
+ * and prints each discrepancy on a line starting "WRONG". OpenWire and Core clients work on the same queues, so each
+ * also moves what the other has sent.
  */
 public class CrashLedger {
     static final int BATCH = 5;
@@ -22,6 +24,12 @@ public class CrashLedger {
     static final Set<String> batches = ConcurrentHashMap.newKeySet();
     static final Set<String> moved = ConcurrentHashMap.newKeySet();
     static final Set<String> failedOver = ConcurrentHashMap.newKeySet();
+    static final Set<String> corePlain = ConcurrentHashMap.newKeySet();
+    static final Set<String> coreBatches = ConcurrentHashMap.newKeySet();
+    static final Set<String> coreMoved = ConcurrentHashMap.newKeySet();
+    static final Set<String> coreRepeated = ConcurrentHashMap.newKeySet();
+    /** The send with a duplicate id that has not been confirmed yet. */
+    static String unconfirmed;
     static final Set<String> wrong = ConcurrentHashMap.newKeySet();
     static volatile boolean running = true;
 
@@ -37,33 +45,47 @@ public class CrashLedger {
         home.createDurableSubscriber(home.createTopic("copies"), "all");
         setUp.close();
 
-        String failover = "failover:(" + url + ")?initialReconnectDelay=10&maxReconnectDelay=20";
+        ConnectionFactory openWire = new ActiveMQConnectionFactory(url);
+        ConnectionFactory failover =
+                new ActiveMQConnectionFactory("failover:(" + url + ")?initialReconnectDelay=10&maxReconnectDelay=20");
+        // A kill during the handshake leaves Artemis's client waiting for its call timeout.
+        ConnectionFactory core = new ActiveMQJMSConnectionFactory(url + "?callTimeout=5000");
+        try (Connection connection = core.createConnection()) {
+            Session session = connection.createSession();
+            session.createSharedDurableConsumer(session.createTopic("copies"), "shared");
+        }
         List<Thread> workers = List.of(
-                worker(url, false, session -> sendPlain(session, "plain", plain)),
+                worker(openWire, false, session -> sendPlain(session, "plain", plain)),
                 worker(failover, false, session -> sendPlain(session, "failover", failedOver)),
-                worker(url, true, CrashLedger::sendBatches),
-                worker(url, true, CrashLedger::move));
+                worker(openWire, true, session -> sendBatches(session, batches)),
+                worker(openWire, true, session -> move(session, moved)),
+                worker(core, false, session -> sendPlain(session, "plain", corePlain)),
+                worker(core, false, CrashLedger::sendUntilConfirmed),
+                worker(core, true, session -> sendBatches(session, coreBatches)),
+                worker(core, true, session -> move(session, coreMoved)));
+        List<Set<String>> ledgers =
+                List.of(plain, failedOver, batches, moved, corePlain, coreRepeated, coreBatches, coreMoved);
 
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         while (input.readLine() != null) {
-            for (Set<String> ledger : List.of(plain, failedOver, batches, moved)) {
+            for (Set<String> ledger : ledgers) {
                 for (int before = ledger.size(); ledger.size() == before; ) Thread.sleep(1);
             }
             System.out.println("progress");
         }
         running = false;
         for (Thread worker : workers) worker.join();
-        audit(url);
+        audit(url, core);
     }
 
     static Connection connect(String url) throws JMSException {
         return new ActiveMQConnectionFactory(url).createConnection();
     }
 
-    static Thread worker(String url, boolean transacted, Work work) {
+    static Thread worker(ConnectionFactory factory, boolean transacted, Work work) {
         Thread thread = new Thread(() -> {
             while (running) {
-                try (Connection connection = connect(url)) {
+                try (Connection connection = factory.createConnection()) {
                     connection.start();
                     work.run(connection.createSession(transacted, Session.AUTO_ACKNOWLEDGE));
                 } catch (Exception brokerIsDown) {
@@ -84,8 +106,21 @@ public class CrashLedger {
         }
     }
 
-    /** Each batch goes to a queue and to a durable subscription. */
-    static void sendBatches(Session session) throws JMSException {
+    /** Repeats a send whose answer was lost. Its duplicate id must keep it from arriving twice. */
+    static void sendUntilConfirmed(Session session) throws JMSException {
+        MessageProducer producer = session.createProducer(session.createQueue("repeated"));
+        while (running) {
+            if (unconfirmed == null) unconfirmed = "m" + numbers.incrementAndGet();
+            Message message = session.createTextMessage(unconfirmed);
+            message.setStringProperty("_AMQ_DUPL_ID", unconfirmed);
+            producer.send(message);
+            coreRepeated.add(unconfirmed);
+            unconfirmed = null;
+        }
+    }
+
+    /** Each batch goes to a queue and to two durable subscriptions. */
+    static void sendBatches(Session session, Set<String> ledger) throws JMSException {
         MessageProducer producer = session.createProducer(null);
         while (running) {
             String batch = "b" + numbers.incrementAndGet();
@@ -94,33 +129,41 @@ public class CrashLedger {
                 producer.send(session.createTopic("copies"), session.createTextMessage(batch + "." + i));
             }
             session.commit();
-            batches.add(batch);
+            ledger.add(batch);
         }
     }
 
-    static void move(Session session) throws JMSException {
+    static void move(Session session, Set<String> ledger) throws JMSException {
         MessageConsumer consumer = session.createConsumer(session.createQueue("in"));
         MessageProducer producer = session.createProducer(session.createQueue("out"));
         while (running) {
             TextMessage message = (TextMessage) consumer.receive(50);
             if (message == null) continue;
             String name = message.getText().trim();
-            if (moved.contains(name)) wrong.add(name + " came back after its receive was committed");
+            if (moved.contains(name) || coreMoved.contains(name)) {
+                wrong.add(name + " came back after its receive was committed");
+            }
             producer.send(session.createTextMessage(name));
             session.commit();
-            moved.add(name);
+            ledger.add(name);
         }
     }
 
-    static void audit(String url) throws JMSException {
-        try (Connection connection = connect(url)) {
+    static void audit(String url, ConnectionFactory core) throws JMSException {
+        try (Connection connection = connect(url); Connection coreConnection = core.createConnection()) {
             connection.setClientID("ledger");
             connection.start();
             Session session = connection.createSession();
-            requireAll("plain", plain, drain(session, "plain"));
+            coreConnection.start();
+            Session coreSession = coreConnection.createSession(Session.DUPS_OK_ACKNOWLEDGE);
+            Set<String> sent = drain(session, "plain");
+            requireAll("plain", plain, sent);
+            requireAll("plain", corePlain, sent);
+            requireAll("repeated", coreRepeated, drain(coreSession, "repeated"));
             requireAll("failover", failedOver, drain(session, "failover"));
             Set<String> out = drain(session, "out");
             requireAll("out", moved, out);
+            requireAll("out", coreMoved, out);
 
             Set<String> parts = drain(session, "in");
             for (String name : out) if (!parts.add(name)) wrong.add(name + " is both in and out");
@@ -130,29 +173,33 @@ public class CrashLedger {
                 if (size != BATCH) wrong.add(batch + " has " + size + " of " + BATCH + " messages");
             });
             requireAll("batches", batches, sizes.keySet());
+            requireAll("batches", coreBatches, sizes.keySet());
 
             Topic topic = session.createTopic("copies");
             session.createProducer(topic).send(session.createTextMessage("end"));
-            MessageConsumer subscriber = session.createDurableSubscriber(topic, "all");
-            Set<String> copies = new HashSet<>();
-            for (String name; !(name = ((TextMessage) subscriber.receive()).getText()).equals("end"); ) {
-                if (!copies.add(name)) wrong.add(name + " is twice in the subscription");
+            MessageConsumer shared = coreSession.createSharedDurableConsumer(coreSession.createTopic("copies"), "shared");
+            for (MessageConsumer subscriber : List.of(session.createDurableSubscriber(topic, "all"), shared)) {
+                Set<String> copies = readToEnd(subscriber, "a subscription");
+                if (!copies.equals(parts)) wrong.add("a subscription has " + copies.size() + " of " + parts.size());
             }
-            if (!copies.equals(parts)) wrong.add("the subscription has " + copies.size() + " of " + parts.size());
         }
         wrong.stream().limit(20).forEach(problem -> System.out.println("WRONG " + problem));
         System.out.println("audited " + (plain.size() + failedOver.size()) + " sends, " + batches.size() + " batches, "
-                + moved.size() + " moves");
+                + moved.size() + " moves; over Core " + (corePlain.size() + coreRepeated.size()) + " sends, "
+                + coreBatches.size() + " batches, " + coreMoved.size() + " moves");
     }
 
     static Set<String> drain(Session session, String queue) throws JMSException {
         // A queue browser would hide a duplicate id, so this consumes up to a mark.
         Queue destination = session.createQueue(queue);
         session.createProducer(destination).send(session.createTextMessage("end"));
-        MessageConsumer consumer = session.createConsumer(destination);
+        return readToEnd(session.createConsumer(destination), queue);
+    }
+
+    static Set<String> readToEnd(MessageConsumer consumer, String where) throws JMSException {
         Set<String> names = new HashSet<>();
         for (String name; !(name = ((TextMessage) consumer.receive()).getText().trim()).equals("end"); ) {
-            if (!names.add(name)) wrong.add(name + " is twice in " + queue);
+            if (!names.add(name)) wrong.add(name + " is twice in " + where);
         }
         return names;
     }
