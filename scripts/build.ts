@@ -43,6 +43,11 @@ const extension: esbuild.BuildOptions = {
   chunkNames: 'extension/[name]-[hash]',
 };
 
+const mapLayout: esbuild.BuildOptions = {
+  ...node,
+  entryPoints: { 'map-layout': 'src/webview/host/map/layout-worker.ts' },
+};
+
 const cli: esbuild.BuildOptions = { ...node, entryPoints: ['src/cli/main.ts'], outdir: cliFolder };
 
 const pages: esbuild.BuildOptions = {
@@ -69,14 +74,16 @@ chmodSync(path.join(dist, 'cli.js'), 0o755);
 copyFileSync(path.join(root, 'src/system/broker-flags.json'), path.join(cliFolder, 'broker-flags.json'));
 
 if (watch) {
-  for (const options of [extension, cli, pages])
+  for (const options of [extension, mapLayout, cli, pages])
     await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
 } else {
   // esbuild has printed its errors by the time it rejects.
-  const results = await Promise.all([extension, cli, pages].map((options) => esbuild.build(options))).catch((error) => {
-    if (!error.errors) throw error;
-    process.exit(1);
-  });
+  const results = await Promise.all([extension, mapLayout, cli, pages].map((options) => esbuild.build(options))).catch(
+    (error) => {
+      if (!error.errors) throw error;
+      process.exit(1);
+    },
+  );
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile!.inputs));
   writeFileSync(path.join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(inputs));
 }

@@ -59,7 +59,13 @@ async function createPanels(context: Context): Promise<void> {
   ]);
   const { extension, connections, sessions } = context;
   context.panels = context.own(
-    new Panels({ context: extension, connections, sessions, prompts: promptsForPages(context) }),
+    new Panels({
+      context: extension,
+      connections,
+      sessions,
+      prompts: promptsForPages(context),
+      code: () => context.code(),
+    }),
   );
 }
 

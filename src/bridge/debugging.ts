@@ -13,6 +13,7 @@ import type {
 import type { Destination } from '../jms/destination';
 import type { Message } from '../jms/message';
 import type { Stub, StubSettings } from '../jms/testing';
+import type { Traffic } from '../jms/traffic';
 import type { Disposable } from './events';
 import type { Testing } from './testing';
 import type { FlowAnswer, FlowRequest } from '../jms/flows';
@@ -45,6 +46,8 @@ export interface Debugging {
   history(messageId: string): Promise<MessageHistory>;
   /** The chains of messages that a text leads to. */
   flow(request: FlowRequest): Promise<FlowAnswer>;
+  /** Who has sent to and consumed from which destination, since the broker started or was reset. */
+  traffic(): Promise<Traffic>;
   /** Why a message, or the first of a queue or subscription, is not being consumed. */
   whyWaiting(question: WaitingQuestion): Promise<WaitingAnswer>;
   /** An empty name brings back the one that the debugger chose. */

@@ -8,6 +8,7 @@ import { forwardingCommands } from './forwarding';
 import { fileCommands } from './files';
 import { learningCommands } from './learning';
 import type { CommandId } from './manifest';
+import { mapCommands } from './map';
 import { messageEditorCommands } from './message-editor';
 import { messageCommands } from './messages';
 import { sessionCommands } from './sessions';
@@ -32,5 +33,6 @@ export const table: Record<CommandId, Handler> = {
   ...waitingCommands,
   ...deadLetterCommands,
   ...codeCommands,
+  ...mapCommands,
   ...learningCommands,
 };

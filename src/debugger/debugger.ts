@@ -21,6 +21,7 @@ import type { DebuggedBroker, Losses, RecentMessages } from './ports';
 import { readSaved, writeSaved } from './saved';
 import { Stubs } from './stubs/stubs';
 import { Testing } from './testing/testing';
+import { TrafficCounter } from './traffic';
 import { describeTransaction, openTransactions, ROLLED_BACK_FROM_OUTSIDE } from './transactions';
 import { nameOf } from './words';
 import { Applications } from './applications/applications';
@@ -56,6 +57,7 @@ export class Debugger {
   readonly applications: Applications;
   readonly applicationListeners: ApplicationListeners;
   readonly flows: Flows;
+  readonly traffic: TrafficCounter;
   readonly whyWaiting: WhyWaiting;
   readonly findings: Findings;
   readonly breakpoints: Breakpoints;
@@ -97,6 +99,7 @@ export class Debugger {
     this.startDetectors(lost);
     broker.listeners.add('all', (event) => this.onEvent(event));
     this.flows = new Flows({ broker, recent, applications, listeners, whyWaiting, findings });
+    this.traffic = new TrafficCounter(broker, applications, listeners);
     this.testing = new Testing({
       ...{ broker, recent, applications, whyWaiting, breakpoints, pauses, faults, stubs },
       handoverFile: join(dirname(savedFile), HANDOVER_FILE),
@@ -205,6 +208,7 @@ export class Debugger {
     this.history.clear();
     this.history.note('connection', 'the broker was reset');
     this.flows.clear();
+    this.traffic.clear();
     this.applicationListeners.clear();
     this.findings.clear();
     this.startDetectors({ exact: true, losses: [] });

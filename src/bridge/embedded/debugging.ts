@@ -45,6 +45,7 @@ export function createControlDebugging(control: Control): Debugging {
     followTimeline: (filter, limit, listener) =>
       together(followGrowth(), readTimeline(control, filter, limit, listener)),
     flow: (request) => control.request('flow', request),
+    traffic: () => control.request('traffic', {}),
     whyWaiting: (question) => control.request('whyWaiting', question),
     renameApplication: (id, name) => ask('renameApplication', { id, name }),
     history: (messageId) => control.request('messageHistory', { messageId }),

@@ -27,6 +27,7 @@ export function debugHandlers(debug: Debugger, window: object): Handlers<Method>
     rollBackTransaction: ({ id }) => debug.rollBack(id),
 
     flow: (request) => debug.flows.find(request),
+    traffic: () => debug.traffic.read(),
     whyWaiting: (question) => debug.whyWaiting.answer(question),
     renameApplication: ({ id, name }) => changing(() => debug.applications.rename(id, name)),
     timeline: (request) => debug.timeline(request),

@@ -17,6 +17,7 @@ import type { OverviewChanges } from '../../jms/overview-changes';
 import type { MessageSummary } from '../../jms/summary';
 import type { AdvanceResult, IdleAnswer, ResetResult, SentRequest, Stub, StubSettings } from '../../jms/testing';
 import type { FlowAnswer, FlowRequest } from '../../jms/flows';
+import type { Traffic } from '../../jms/traffic';
 import type { WaitingAnswer, WaitingQuestion } from '../../jms/waiting';
 import type { BrokerIdentity } from './start';
 
@@ -131,6 +132,7 @@ export interface DebugRequests {
   followTimeline(params: { on: boolean }): null;
   messageHistory(params: { messageId: string }): MessageHistory;
   flow(params: FlowRequest): FlowAnswer;
+  traffic(params: object): Traffic;
   whyWaiting(params: WaitingQuestion): WaitingAnswer;
   renameApplication(params: { id: string; name: string }): null;
 

@@ -8,6 +8,7 @@ import { forwarding } from './forwarding';
 import { files } from './files';
 import { generateManifest } from './generate';
 import { learning } from './learning';
+import { map } from './map';
 import { messageEditor } from './message-editor';
 import { messages } from './messages';
 import { sessions } from './sessions';
@@ -33,6 +34,7 @@ const features = [
   waiting,
   deadLetters,
   code,
+  map,
   learning,
 ] as const;
 

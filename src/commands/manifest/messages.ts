@@ -2,7 +2,16 @@ import type { PageName } from '../../webview/protocol/requests';
 import { type Feature, inTitle } from './feature';
 
 /** The pages that come back after a reload. */
-export const PAGE_NAMES: PageName[] = ['editor', 'browser', 'viewer', 'timeline', 'experiment', 'dead-letters', 'flow'];
+export const PAGE_NAMES: PageName[] = [
+  'editor',
+  'browser',
+  'viewer',
+  'timeline',
+  'experiment',
+  'dead-letters',
+  'flow',
+  'map',
+];
 
 export const messages = {
   activationEvents: PAGE_NAMES.map((name) => `onWebviewPanel:jms.${name}`),

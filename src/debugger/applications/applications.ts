@@ -4,6 +4,7 @@ import type { ConnectionInfo } from '../../jms/broker-state';
 import type { Cancel } from '../../jms/clock';
 import { type Destination, isAdvisory, isTemporary, sameDestination } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
+import type { ApplicationTraffic } from '../../jms/traffic';
 import type { DebuggedBroker } from '../ports';
 import { ClientIds } from './client-ids';
 import { Names, type SavedName } from './names';
@@ -79,6 +80,14 @@ export class Applications {
   of(connection: ConnectionInfo): Application {
     const member = this.members.get(connection);
     return member ? valueOf(applicationOf(member)) : this.ofClient(connection.clientId, connection.connectedAt);
+  }
+
+  /** What is known of a connection's application, by which its code may be found. */
+  evidenceOf(connection: ConnectionInfo): Pick<ApplicationTraffic, 'recognisedBy' | 'ownName' | 'program'> {
+    const member = this.members.get(connection);
+    if (!member || connection.own) return { recognisedBy: `its client id, ${connection.clientId}` };
+    const { source, evidence } = applicationOf(member);
+    return { recognisedBy: source, ownName: evidence.ownName, program: evidence.program?.fullName };
   }
 
   /** The application that had a client id at a time, for the history's entries. */

@@ -18,6 +18,7 @@ import { draftOfMessage } from './editor/draft-of';
 import { hostEditor } from './editor/editor';
 import { askForFile, openMessageFile } from './editor/message-file';
 import { type UnsavedDraft, UnsavedDrafts } from './editor/unsaved-drafts';
+import { mapPage } from './map/map';
 import { MessageDocuments } from './message/documents';
 import { type Keeper, MessageLoader } from './message/loader';
 import { handleMessages } from './message/requests';
@@ -53,6 +54,7 @@ const KINDS: { [Name in PageName]: PageKind<PageStates[Name]> } = {
   experiment: { identity: () => 'experiment', keptId: () => undefined, host: hostExperiment },
   'dead-letters': deadLetterPage,
   flow: flowPage,
+  map: mapPage,
 };
 
 const viewerIdentity = (sessionId: string | null): string | undefined =>
@@ -70,8 +72,9 @@ export class Panels implements vscode.Disposable {
     connections: Connections;
     sessions: Sessions;
     prompts: Prompts;
+    code: Services['code'];
   }) {
-    const { context, connections, sessions, prompts } = parts;
+    const { context, connections, sessions, prompts, code } = parts;
     const folder = vscode.Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'open-messages');
     const messages = new MessageLoader(connections, folder.fsPath);
     const documents = new MessageDocuments(messages);
@@ -83,6 +86,7 @@ export class Panels implements vscode.Disposable {
       connections,
       sessions,
       prompts,
+      code,
       messages,
       documents,
       drafts,

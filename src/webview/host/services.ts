@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import type { Connection, Connections } from '../../bridge/connection';
 import type { Destination } from '../../jms/destination';
 import type { Message } from '../../jms/message';
+import type { RootedPlace } from '../../operations/map/modules';
 import type { ManualSession, Sessions } from '../../operations/sessions';
 import type { Selection } from '../../operations/transfers';
 import type { TimelineState } from '../protocol/debugger';
@@ -67,6 +68,8 @@ export interface Services {
   messages: Messages;
   documents: Documents;
   drafts: UnsavedDrafts;
+  /** The workspace's places that send or listen, once they are up to date. */
+  code(): Promise<{ places(): RootedPlace[]; filesOfClass(className: string): Promise<vscode.Uri[]> }>;
   /** The path of dist/cli.js, which runs a broker. */
   cliPath: string;
   /** Registers cleanup that must finish even if the window closes. */

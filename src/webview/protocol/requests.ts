@@ -6,6 +6,7 @@ import type { BrowserRequests } from './browser';
 import type { DebuggerEvents, DebuggerRequests, ExperimentState, TimelineState } from './debugger';
 import type { Draft, DraftErrors } from './draft';
 import type { BrowserOffers, ListQuery, ListStatus, Sample } from './listing';
+import type { MapRequests, MapState } from './map';
 import type { CodeQuestion, MessageRef, MessageView } from './message';
 import type { ConnectionView, Progress, Report, SessionStep } from './status';
 import type { FlowEvents, FlowRequests, FlowState } from './flow';
@@ -22,6 +23,7 @@ export interface PageStates {
   experiment: ExperimentState;
   'dead-letters': DeadLetterState;
   flow: FlowState;
+  map: MapState;
 }
 export type PageName = keyof PageStates;
 
@@ -119,6 +121,7 @@ export interface Requests
   extends
     DeadLetterRequests,
     FlowRequests,
+    MapRequests,
     SessionRequests,
     MessageRequests,
     EditorRequests,

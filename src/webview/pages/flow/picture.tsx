@@ -4,11 +4,12 @@ import { isTopic } from '../../../jms/destination';
 import { describePlace, describeState, describeTimes, type Hop } from '../../../jms/flows';
 import { describeListener } from '../../../jms/listeners';
 import { visible } from '../../protocol/visible-text';
-import { Button, classes, Icon } from '../shared/controls';
+import { classes, Icon } from '../shared/controls';
+import { type Zoom, ZoomButtons, zoomByKey } from '../shared/zoom';
 import { BOX, type Layout, layOut, pathBetween } from './layout';
 import { TONE_ICONS } from './tones';
 
-const SCALES = { smallest: 0.1, step: 1.25, smallestAtFirst: 0.8, smallestWithDetails: 0.6 };
+const SCALES = { smallest: 0.1, smallestAtFirst: 0.8, smallestWithDetails: 0.6 };
 
 const SCROLL_BAR_WIDTH = 16;
 
@@ -30,8 +31,11 @@ export function Picture({ chain, selected, onSelect }: PictureProps): VNode {
   const widthScale = (viewWidth - 1) / layout.width;
   // Until the user zooms, the picture follows the width of its pane for as long as it stays readable.
   const scale = chosenScale ?? Math.min(1, Math.max(SCALES.smallestAtFirst, widthScale));
-  const zoom = (to: number): void => setScale(Math.min(1, Math.max(SCALES.smallest, to)));
-  const fit = (): void => zoom(Math.min(widthScale, (view.current!.clientHeight - 1) / layout.height));
+  const zoomTo = (to: number): void => setScale(Math.min(1, Math.max(SCALES.smallest, to)));
+  const zoom: Zoom = {
+    by: (factor) => zoomTo(scale * factor),
+    fit: () => zoomTo(Math.min(widthScale, (view.current!.clientHeight - 1) / layout.height)),
+  };
   useLayoutEffect(() => {
     // The width leaves room for a scroll bar in any case, or the bar's coming and going would change the scale.
     const observer = new ResizeObserver(() => setViewWidth(view.current!.offsetWidth - SCROLL_BAR_WIDTH));
@@ -52,10 +56,8 @@ export function Picture({ chain, selected, onSelect }: PictureProps): VNode {
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const next = neighbour(chain, layout, current, event.key);
-    const zooming = { '+': () => zoom(scale * SCALES.step), '-': () => zoom(scale / SCALES.step), '0': fit }[event.key];
     if (next) onSelect(next);
-    zooming?.();
-    if (next || zooming || event.key.startsWith('Arrow')) event.preventDefault();
+    if (next || zoomByKey(zoom, event.key) || event.key.startsWith('Arrow')) event.preventDefault();
   };
   return (
     <div class="flow-picture">
@@ -82,9 +84,7 @@ export function Picture({ chain, selected, onSelect }: PictureProps): VNode {
         <span class="flow-legend certain">certain</span>
         <span class="flow-legend inferred">inferred</span>
         <span class="spacer" />
-        <Button label="Zoom Out" look="icon" icon="zoom-out" repeatable onClick={() => zoom(scale / SCALES.step)} />
-        <Button label="Zoom In" look="icon" icon="zoom-in" repeatable onClick={() => zoom(scale * SCALES.step)} />
-        <Button label="Fit" title="Show the whole flow" look="icon" icon="screen-full" onClick={fit} />
+        <ZoomButtons zoom={zoom} subject="flow" />
       </div>
     </div>
   );

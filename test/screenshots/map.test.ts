@@ -1,0 +1,84 @@
+// The map of the example applications, which goes to the docs, and one of 200 destinations.
+import { copyFileSync, globSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { root } from '../../scripts/root.ts';
+import { runExampleProducer, startOrderFlow } from '../support/examples.ts';
+import { MapPage } from '../support/map-page.ts';
+import { expect, test } from '../support/vscode/index.ts';
+import { themes } from '../support/vscode/workbench.ts';
+
+const SERVICES = 'shop cart catalog pricing stock billing payments fraud shipping customs mailer audit'.split(' ');
+const EVENTS = 'created changed cancelled approved rejected expired retried archived imported exported'.split(' ');
+
+/** Twelve services that send to 200 queues. Most queues go to one of the next services, and some far back. */
+function largeSystem(): Record<string, string> {
+  const members = SERVICES.map((): string[] => []);
+  for (let number = 0; number < 200; number++) {
+    const from = number % SERVICES.length;
+    const round = Math.floor(number / SERVICES.length);
+    const name = `${SERVICES[from]}.${round < 10 ? 'order' : 'customer'}.${EVENTS[round % 10]}`;
+    members[from]!.push(`void send${number}() { jms.convertAndSend("${name}", ""); }`);
+    const to = (from + (number % 11 === 0 ? 7 : 1 + (round % 2))) % SERVICES.length;
+    if (number % 7 > 0) members[to]!.push(`@JmsListener(destination = "${name}") void on${number}(String text) {}`);
+  }
+  const imports = 'import org.springframework.jms.annotation.*;\nimport org.springframework.jms.core.*;';
+  return Object.fromEntries(
+    SERVICES.flatMap((service, index) => [
+      [`${service}/pom.xml`, '<project/>'],
+      [
+        `${service}/src/main/java/Main.java`,
+        `${imports}\nclass Main {\nJmsTemplate jms;\n${members[index]!.join('\n')}\n}`,
+      ],
+    ]),
+  );
+}
+
+test('the map of the example applications in all themes', async ({ openWorkbench }) => {
+  const cwd = path.join(root, 'examples');
+  const sources = globSync(['order-flow/pom.xml', 'order-flow/src/**/*.{java,properties}'], { cwd });
+  const files = Object.fromEntries(sources.map((file) => [file, readFileSync(path.join(cwd, file), 'utf8')]));
+  const workbench = await openWorkbench({ files });
+  await workbench.page.setViewportSize({ width: 1600, height: 900 });
+  await workbench.runCommand('JMS: Start Broker');
+  await workbench.runCommand('View: Close Primary Side Bar');
+  await workbench.runCommand('JMS: Show System Map');
+  const map = new MapPage(workbench);
+  await map.ready();
+  await expect(map.nodes.first()).toContainText('never seen', { timeout: 60_000 });
+  const application = await startOrderFlow(workbench.brokerUrl, ['misspelled-queue', 'poison-message'], 500);
+  try {
+    await runExampleProducer(workbench.brokerUrl, 'newsletter');
+    await expect(map.node('ActiveMQ.DLQ, queue')).toBeAttached({ timeout: 60_000 });
+    await map.node('shiping, queue').click();
+    await workbench.page.mouse.move(0, 0);
+    for (const theme of themes) {
+      await workbench.setTheme(theme);
+      await expect(map.frame.locator('body')).toContainClass(`vscode-${theme}`);
+      const picture = await workbench.screenshot(`map-${theme}`);
+      if (theme === 'dark') copyFileSync(picture, path.join(root, 'docs/images/map.png'));
+    }
+  } finally {
+    await application.kill();
+  }
+});
+
+test('a map of 200 destinations', async ({ openWorkbench }) => {
+  const workbench = await openWorkbench({ files: largeSystem() });
+  await workbench.page.setViewportSize({ width: 1440, height: 900 });
+  await workbench.runCommand('View: Close Primary Side Bar');
+  await workbench.runCommand('JMS: Show System Map');
+  const map = new MapPage(workbench);
+  await map.ready();
+  await expect(map.summary).toHaveText('12 applications, 200 destinations');
+  await workbench.screenshot('map-200');
+  await map.button('Fit').click();
+  await workbench.screenshot('map-200-whole');
+  await map.node('billing, application').press('Enter');
+  await expect(map.nodes).not.toHaveCount(212);
+  await workbench.screenshot('map-200-neighbours');
+  await map.button('Show All').click();
+  await map.filter.fill('order.rejected');
+  await expect(map.nodes).toHaveCount(24);
+  await workbench.page.setViewportSize({ width: 900, height: 700 });
+  await workbench.screenshot('map-200-filtered');
+});
