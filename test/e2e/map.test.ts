@@ -17,7 +17,7 @@ test('the map shows the code, then the traffic on it, and leads to both', async 
     await workbench.runCommand('JMS: Show System Map');
     await map.ready();
     await expect(shop).toContainText('1 unknown name');
-    await expect(map.frame.getByText('The map shows only the code.')).toBeVisible();
+    await expect(map.frame.getByText('The map shows only the code')).toBeVisible();
     await expect(orders).not.toContainText('never seen');
     await workbench.screenshot('map-code-only');
 
@@ -26,7 +26,7 @@ test('the map shows the code, then the traffic on it, and leads to both', async 
     const client = await (await starting).connect(workbench.brokerUrl, 'till');
     await client.send('shop.orders', 'first order');
     await client.send('<b>audit</b>', 'logged');
-    await expect(map.node('<b>audit</b>, queue')).toContainText('not in the code');
+    await expect(map.node('<b>audit</b>, queue')).toContainText('not found in code');
     await expect(shop).toContainText('connected');
     await expect(map.summary).toContainText('1 application,');
 

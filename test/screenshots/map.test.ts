@@ -4,6 +4,7 @@ import path from 'node:path';
 import { root } from '../../scripts/root.ts';
 import { runExampleProducer, startOrderFlow } from '../support/examples.ts';
 import { MapPage } from '../support/map-page.ts';
+import { message, Peer, prepare } from '../support/pages.ts';
 import { expect, test } from '../support/vscode/index.ts';
 import { themes } from '../support/vscode/workbench.ts';
 
@@ -45,9 +46,11 @@ test('the map of the example applications in all themes', async ({ openWorkbench
   const map = new MapPage(workbench);
   await map.ready();
   await expect(map.nodes.first()).toContainText('never seen', { timeout: 60_000 });
-  const application = await startOrderFlow(workbench.brokerUrl, ['misspelled-queue', 'poison-message'], 500);
+  const application = await startOrderFlow(workbench.brokerUrl, ['misspelled-queue'], 500);
   try {
     await runExampleProducer(workbench.brokerUrl, 'newsletter');
+    await new Peer(workbench.ports.openWire).take('newsletter', 1, 'rollBack');
+    await expect(map.node('shiping, queue')).toContainText(/\d\d pending.*\/s/, { timeout: 60_000 });
     await expect(map.node('ActiveMQ.DLQ, queue')).toBeAttached({ timeout: 60_000 });
     await map.node('shiping, queue').click();
     await workbench.page.mouse.move(0, 0);
@@ -81,4 +84,20 @@ test('a map of 200 destinations', async ({ openWorkbench }) => {
   await expect(map.nodes).toHaveCount(24);
   await workbench.page.setViewportSize({ width: 900, height: 700 });
   await workbench.screenshot('map-200-filtered');
+});
+
+test('one client with 200 queues, and no code', async ({ workbench, page }) => {
+  await page.setViewportSize({ width: 1440, height: 900 });
+  const { peer } = await prepare(workbench);
+  const session = await peer.messaging.openSession({ mode: 'transacted', clientId: 'importer' });
+  for (let number = 1; number <= 200; number++) await session.send(message(`store.${number}.prices`, 'tea'));
+  await session.commit();
+  await session.close();
+  await workbench.tree.contextAction(workbench.tree.row(/Embedded/), 'Show System Map');
+  const map = new MapPage(workbench);
+  await map.ready();
+  await expect(map.summary).toHaveText('1 application, 200 destinations');
+  await workbench.screenshot('map-grid');
+  await map.button('Fit').click();
+  await workbench.screenshot('map-grid-whole');
 });

@@ -1,7 +1,8 @@
 import { Graph, layout } from '@dagrejs/dagre';
-import { BOX, LABEL, type MapLayout, type MapOutline, type Point } from './outline';
+import { type Block, blocksOf, boxIn, wayOut } from './blocks';
+import { type MapLayout, type MapOutline, type Point } from './outline';
 
-const GAP = { boxes: 12, columns: 44, groups: 28 };
+const GAP = { blocks: 22, links: 10, columns: 70, groups: 28 };
 const MARGIN = 20;
 /** The groups are arranged to fill a picture of about a window's proportions. */
 const WIDTH_TO_HEIGHT = 1.8;
@@ -20,7 +21,7 @@ export function layOut(outline: MapOutline): MapLayout {
   for (const { width, height, boxes, arrows } of groups) {
     if (corner.x + width > rowWidth) corner = { x: 0, y: bottom + GAP.groups };
     const moved = ({ x, y }: Point): Point => ({ x: x + corner.x + MARGIN, y: y + corner.y + MARGIN });
-    for (const box of boxes) whole.boxes.push({ id: box.id, ...moved(box) });
+    for (const box of boxes) whole.boxes.push({ ...box, ...moved(box) });
     for (const { id, points, label } of arrows)
       whole.arrows.push({ id, points: points.map(moved), label: moved(label) });
     bottom = Math.max(bottom, corner.y + height);
@@ -32,13 +33,13 @@ export function layOut(outline: MapOutline): MapLayout {
 
 /** The parts of a map that have no link between them. */
 function groupsOf({ nodes, links }: MapOutline): MapOutline[] {
-  const neighbours = new Map(nodes.map((id): [string, string[]] => [id, []]));
+  const neighbours = new Map(nodes.map(({ id }): [string, string[]] => [id, []]));
   for (const { from, to } of links) {
     neighbours.get(from)!.push(to);
     neighbours.get(to)!.push(from);
   }
   const firstOf = new Map<string, string>();
-  for (const first of nodes) {
+  for (const { id: first } of nodes) {
     if (firstOf.has(first)) continue;
     const reached = new Set([first]);
     for (const id of reached) {
@@ -47,29 +48,50 @@ function groupsOf({ nodes, links }: MapOutline): MapOutline[] {
     }
   }
   const linksOf = Map.groupBy(links, ({ from }) => firstOf.get(from));
-  const nodesOf = Map.groupBy(nodes, (id) => firstOf.get(id));
+  const nodesOf = Map.groupBy(nodes, ({ id }) => firstOf.get(id));
   return Array.from(nodesOf, ([first, own]) => ({ nodes: own, links: linksOf.get(first) ?? [] }));
 }
 
-function layOutGroup({ nodes, links }: MapOutline): MapLayout {
-  if (links.length === 0) return { ...BOX, boxes: [{ id: nodes[0]!, x: 0, y: 0 }], arrows: [] };
-  const graph = new Graph({ multigraph: true });
-  graph.setGraph({ rankdir: 'LR', nodesep: GAP.boxes, edgesep: 6, ranksep: GAP.columns, acyclicer: 'greedy' });
-  // dagre builds keys from ids, which a user's name could confuse.
-  const keys = new Map(nodes.map((id, index) => [id, `n${index}`]));
-  for (const key of keys.values()) graph.setNode(key, { ...BOX });
-  const edges = links.map(({ from, to }, index) => ({ v: keys.get(from)!, w: keys.get(to)!, name: `e${index}` }));
-  for (const edge of edges) graph.setEdge(edge, { ...LABEL, labelpos: 'c' });
+function layOutGroup(outline: MapOutline): MapLayout {
+  const blocks = blocksOf(outline);
+  const blockOf = new Map(blocks.flatMap((block) => block.ids.map((id): [string, Block] => [id, block])));
+  const keys = new Map(blocks.map((block, index) => [block, `block ${index}`]));
+  const edgeOf = ({ from, to }: MapOutline['links'][number]): { v: string; w: string } => ({
+    v: keys.get(blockOf.get(from)!)!,
+    w: keys.get(blockOf.get(to)!)!,
+  });
+  const graph = new Graph();
+  graph.setGraph({ rankdir: 'LR', nodesep: GAP.blocks, edgesep: GAP.links, ranksep: GAP.columns, acyclicer: 'greedy' });
+  for (const [{ width, height }, key] of keys) graph.setNode(key, { width, height });
+  for (const link of outline.links) graph.setEdge(edgeOf(link), {});
   layout(graph);
+  for (const [block, key] of keys) {
+    const { x, y } = graph.node(key) as Point;
+    Object.assign(block, { x: x - block.width / 2, y: y - block.height / 2 });
+  }
 
-  const boxes = nodes.map((id) => {
-    const { x, y } = graph.node(keys.get(id)!) as Point;
-    return { id, x: x - BOX.width / 2, y: y - BOX.height / 2 };
+  // Each link has two ends. `toward` is the next point on its way, by which the ends on one side of a box are ordered.
+  const routes = outline.links.map((link) => {
+    const [from, to] = [blockOf.get(link.from)!, blockOf.get(link.to)!];
+    const side = to.x > from.x ? 1 : -1;
+    const passed = (graph.edge(edgeOf(link)) as { points: Point[] }).points.slice(1, -1);
+    const start = { id: link.from, block: from, side, toward: passed[0] ?? to, place: 0 };
+    const tip = { id: link.to, block: to, side: -side, toward: passed.at(-1) ?? from, place: 0 };
+    // Between neighbouring columns one curve reads better than a detour through dagre's single point.
+    return { id: link.id, start, tip, passed: passed.length > 1 ? passed : [] };
   });
-  const arrows = links.map(({ id }, index) => {
-    const { points, x, y } = graph.edge(edges[index]!) as Point & { points: Point[] };
-    return { id, points: points.slice(1, -1), label: { x, y } };
+  const ends = routes.flatMap(({ start, tip }) => [start, tip]).filter(({ block }) => block.margin > 0);
+  for (const beside of Map.groupBy(ends, ({ id, side }) => `${side} ${id}`).values()) {
+    beside.sort((a, b) => a.toward.y - b.toward.y);
+    for (const [index, end] of beside.entries()) end.place = index - (beside.length - 1) / 2;
+  }
+  const arrows = routes.map(({ id, start, tip, passed }) => {
+    const [out, back] = [start, tip].map((end) => wayOut(end.block, end.id, end.side, end.place));
+    const { label } = start.block.margin > 0 ? out! : back!;
+    return { id, points: [...out!.points, ...passed, ...back!.points.reverse()], label };
   });
+
+  blocks.sort((a, b) => a.x + a.width / 2 - (b.x + b.width / 2) || a.y - b.y);
   const { width, height } = graph.graph() as { width: number; height: number };
-  return { width, height, boxes: boxes.sort((a, b) => a.x - b.x || a.y - b.y), arrows };
+  return { width, height, boxes: blocks.flatMap((block) => block.ids.map((id) => boxIn(block, id))), arrows };
 }

@@ -1,8 +1,8 @@
 import type { SystemMap } from './system-map';
 
-/** In pixels. All boxes and all labels have one size, so that no number moves the layout. */
-export const BOX = { width: 200, height: 44 };
-export const LABEL = { width: 64, height: 14 };
+/** In pixels. A box's width depends on its name alone, so that no number moves the layout. */
+export const BOX_HEIGHT = 44;
+const BOX_WIDTH = { least: 220, most: 420, padding: 36, character: 9 };
 
 export interface Point {
   x: number;
@@ -11,19 +11,30 @@ export interface Point {
 
 /** All that a layout depends on. */
 export interface MapOutline {
-  nodes: string[];
+  nodes: { id: string; width: number; isApplication: boolean }[];
   links: { id: string; from: string; to: string }[];
 }
+
+/** `x` and `y` are the top left corner. */
+export type PlacedBox = Point & { id: string; width: number };
 
 export interface MapLayout {
   width: number;
   height: number;
-  /** The top left corner of each node's box, in reading order: column by column within each connected group. */
-  boxes: (Point & { id: string })[];
-  /** The points that each link passes between its two boxes, and the middle of its label. */
+  /** In reading order: column by column within each connected part. */
+  boxes: PlacedBox[];
+  /** Each link's points from its start to its tip, and the middle of its label. */
   arrows: { id: string; points: Point[]; label: Point }[];
 }
 
 export function outlineOf({ nodes, links }: SystemMap): MapOutline {
-  return { nodes: nodes.map(({ id }) => id), links: links.map(({ id, from, to }) => ({ id, from, to })) };
+  const { least, most, padding, character } = BOX_WIDTH;
+  return {
+    nodes: nodes.map(({ id, name, kind }) => ({
+      id,
+      width: Math.min(most, Math.max(least, padding + name.length * character)),
+      isApplication: kind === 'application',
+    })),
+    links: links.map(({ id, from, to }) => ({ id, from, to })),
+  };
 }

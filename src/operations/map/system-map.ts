@@ -22,7 +22,7 @@ export type Status =
 
 export const STATUS_WORDS: Record<Status, string> = {
   seen: 'seen',
-  'not-in-code': 'not in the code',
+  'not-in-code': 'not found in code',
   'never-seen': 'never seen',
   unknown: 'traffic unknown',
 };

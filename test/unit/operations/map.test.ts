@@ -1,11 +1,12 @@
 import path from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseDestination, queue, topic } from '../../../src/jms/destination.ts';
 import { buildMap } from '../../../src/operations/map/build.ts';
 import { filterMap } from '../../../src/operations/map/filter.ts';
 import { layOut } from '../../../src/operations/map/layout.ts';
 import { toMermaid } from '../../../src/operations/map/mermaid.ts';
-import { BOX, outlineOf } from '../../../src/operations/map/outline.ts';
+import { BOX_HEIGHT, outlineOf } from '../../../src/operations/map/outline.ts';
 import { Rates } from '../../../src/operations/map/rates.ts';
 
 const root = path.resolve('/work');
@@ -178,7 +179,7 @@ test("Mermaid gets users' names as text", () => {
     '  n6(["go direction#32;LR"])',
     '  n7{{"t"}}',
     ...[2, 3, 4, 5, 6].map((number) => `  n1 -.->|never seen| n${number}`),
-    '  n1 -->|not in the code| n7',
+    '  n1 -->|not found in code| n7',
     '',
   ]);
 });
@@ -205,8 +206,37 @@ test('no two boxes overlap, with loops and unconnected destinations, and numbers
   const { boxes, arrows, width, height } = layOut(outlineOf(withCount(0)));
   expect([boxes.length, arrows.length]).toEqual([54, 60]);
   for (const box of boxes) {
-    const overlapping = boxes.filter(({ x, y }) => Math.abs(x - box.x) < BOX.width && Math.abs(y - box.y) < BOX.height);
+    const overlapping = boxes.filter(
+      ({ x, y }) => x >= box.x && x < box.x + box.width && Math.abs(y - box.y) < BOX_HEIGHT,
+    );
     expect(overlapping).toEqual([box]);
-    expect(box.x >= 0 && box.y >= 0 && box.x + BOX.width <= width && box.y + BOX.height <= height).toBe(true);
+    expect(box.x >= 0 && box.y >= 0 && box.x + box.width <= width && box.y + BOX_HEIGHT <= height).toBe(true);
   }
+});
+
+test("one application's 200 queues form a grid, and each arrow joins its own two boxes", () => {
+  const map = codeOnly(Array.from({ length: 200 }, (_, number) => place('shop', 'sends', `q${number}`)));
+  const { boxes, arrows, width, height } = layOut(outlineOf(map));
+  expect(height).toBeLessThan(width);
+  for (const { id, from, to } of map.links) {
+    const { points } = arrows.find((arrow) => arrow.id === id);
+    const [start, end] = [from, to].map((wanted) => boxes.find((box) => box.id === wanted));
+    expect([points[0], points.at(-1)]).toEqual([
+      { x: start.x + start.width, y: start.y + BOX_HEIGHT / 2 },
+      { x: end.x, y: end.y + BOX_HEIGHT / 2 },
+    ]);
+  }
+});
+
+test('any outline gets a layout, with destinations that forward to themselves and to each other', () => {
+  const end = fc.constantFrom(...'abcdef');
+  const nodes = [...'abcdef'].map((id) => ({ id, width: 220, isApplication: id < 'c' }));
+  const hasLayout = (pairs) => {
+    const links = pairs.map(([from, to], index) => ({ id: `${index}`, from, to }));
+    const { boxes, arrows } = layOut({ nodes, links });
+    expect([boxes.length, arrows.length]).toEqual([6, links.length]);
+    const points = [...boxes, ...arrows.flatMap(({ points, label }) => [...points, label])];
+    expect(points.filter(({ x, y }) => !Number.isFinite(x + y))).toEqual([]);
+  };
+  fc.assert(fc.property(fc.array(fc.tuple(end, end), { maxLength: 14, size: 'max' }), hasLayout), { seed: 1 });
 });

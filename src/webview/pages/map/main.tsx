@@ -26,7 +26,7 @@ const MOST_SHOWN = { nodes: 1000, links: 2000 };
 const STATUS_CHOICES: Choice<NonNullable<MapState['status']> | 'all'>[] = [
   { value: 'all', label: 'Everything' },
   { value: 'never-seen', label: 'Declared, never seen' },
-  { value: 'not-in-code', label: 'Seen, not in the code' },
+  { value: 'not-in-code', label: 'Seen, not found in code' },
 ];
 
 function MapPage(): VNode {
@@ -124,7 +124,7 @@ function MapPage(): VNode {
       {problem && (
         <Notice level="info">
           <div class="bar-group">
-            {visible(problem)} The map shows only the code.
+            The map shows only the code, without traffic. {visible(problem)}
             {connection && <ConnectButton connection={connection} />}
           </div>
         </Notice>

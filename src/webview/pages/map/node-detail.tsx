@@ -116,7 +116,11 @@ function factsOf(node: MapNode): string[] {
 
 function LinkRow({ link, other, onGoTo }: { link: MapLink; other: MapNode; onGoTo(): void }): VNode {
   const { kind, count, rate, status, places } = link;
-  const remark = kind !== 'matches' && status !== 'seen' && STATUS_WORDS[status];
+  const remark =
+    kind !== 'matches' &&
+    status !== 'seen' &&
+    (status !== 'unknown' || other.status !== 'unknown') &&
+    STATUS_WORDS[status];
   return (
     <div class="map-row">
       <button class="map-other" title={visible(other.name)} onClick={onGoTo}>

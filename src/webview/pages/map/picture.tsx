@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { hasName } from '../../../operations/map/filter';
-import { BOX, type MapLayout, type Point } from '../../../operations/map/outline';
+import { BOX_HEIGHT, type MapLayout, type PlacedBox, type Point } from '../../../operations/map/outline';
 import { type MapLink, type MapNode, STATUS_WORDS, type SystemMap } from '../../../operations/map/system-map';
 import { visible } from '../../protocol/visible-text';
 import { classes, Icon } from '../shared/controls';
@@ -10,8 +10,8 @@ import { ZoomButtons, zoomByKey } from '../shared/zoom';
 import { useViewport } from './use-viewport';
 import { iconOf, KIND_WORDS, labelOf, summaryOf } from './words';
 
-/** Below this scale only the names are shown, in larger letters. */
-const SMALLEST_WITH_DETAILS = 0.7;
+/** Below the first scale only names are shown, in larger letters. Below the second, applications' names stay legible. */
+const SMALLEST_WITH = { details: 0.7, names: 0.4 };
 
 interface PictureProps {
   /** Of its nodes and links, those that the layout has are drawn. */
@@ -27,7 +27,7 @@ interface PictureProps {
   onEscape(): void;
 }
 
-type Box = Point & { node: MapNode };
+type Box = PlacedBox & { node: MapNode };
 type Arrow = MapLayout['arrows'][number] & { link: MapLink; from: Box; to: Box };
 
 /** The map as boxes and arrows. It is one stop for the Tab key, and the arrow keys move along it. */
@@ -51,10 +51,11 @@ export function Picture(props: PictureProps): VNode {
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const { key } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || !current) return;
-    const next = neighbour(boxes, arrows, current, key);
-    if (next) onSelect(next.node.id);
-    else if (key === 'Enter') onOpen(current.node.id);
+    const focused = boxes.find(({ id }) => id === (event.target as HTMLElement).dataset.id);
+    if (event.ctrlKey || event.metaKey || event.altKey || !focused) return;
+    const next = neighbour(boxes, arrows, focused, key);
+    if (next) onSelect(next.id);
+    else if (key === 'Enter') onOpen(focused.id);
     else if (key === 'Escape') onEscape();
     else if (!zoomByKey(zoom, key) && !key.startsWith('Arrow')) return;
     event.preventDefault();
@@ -79,8 +80,9 @@ export function Picture(props: PictureProps): VNode {
               <button
                 key={node.id}
                 role="option"
+                data-id={node.id}
                 class={classes('map-node', `map-${node.kind}`, `is-${node.status}`, near.has(box) && 'near')}
-                style={{ left: `${box.x}px`, top: `${box.y}px`, width: `${BOX.width}px`, height: `${BOX.height}px` }}
+                style={{ left: `${box.x}px`, top: `${box.y}px`, width: `${box.width}px`, height: `${BOX_HEIGHT}px` }}
                 title={name}
                 aria-label={`${name}, ${KIND_WORDS[node.kind]}`}
                 aria-description={summary}
@@ -91,11 +93,7 @@ export function Picture(props: PictureProps): VNode {
                 onFocus={({ currentTarget }) => !hadFocus && currentTarget.matches(':focus-visible') && reveal(node.id)}
               >
                 <Icon name={iconOf(node)} />
-                <span class="map-name">
-                  {name.split(/(?<=\.)/).map((part, index, all) => (
-                    <span class={classes(index < all.length - 1 && 'ellipsis')}>{part}</span>
-                  ))}
-                </span>
+                <span class="ellipsis map-name">{name}</span>
                 <span class="ellipsis map-summary">{summary}</span>
               </button>
             );
@@ -109,8 +107,16 @@ export function Picture(props: PictureProps): VNode {
     <div class="map-picture">
       <div class="map-pane" ref={pane} {...{ onKeyDown, onWheel, onPointerDown }}>
         <div
-          class={classes('map-canvas', scale < SMALLEST_WITH_DETAILS && 'map-overview', selected && 'has-selection')}
-          style={{ transform: `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${scale})` }}
+          class={classes(
+            'map-canvas',
+            scale < SMALLEST_WITH.details && 'map-overview',
+            scale < SMALLEST_WITH.names && 'map-distant',
+            selected && 'has-selection',
+          )}
+          style={{
+            transform: `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${scale})`,
+            '--scale': String(scale),
+          }}
         >
           {drawing}
         </div>
@@ -135,7 +141,7 @@ export function Picture(props: PictureProps): VNode {
 function placed({ nodes, links }: SystemMap, layout: MapLayout): { boxes: Box[]; arrows: Arrow[] } {
   const nodesById = new Map(nodes.map((node) => [node.id, node]));
   const linksById = new Map(links.map((link) => [link.id, link]));
-  const boxes = layout.boxes.flatMap(({ id, x, y }) => (nodesById.has(id) ? { x, y, node: nodesById.get(id)! } : []));
+  const boxes = layout.boxes.flatMap((box) => (nodesById.has(box.id) ? { ...box, node: nodesById.get(box.id)! } : []));
   const boxesById = new Map(boxes.map((box) => [box.node.id, box]));
   const arrows = layout.arrows.flatMap((arrow) => {
     const link = linksById.get(arrow.id);
@@ -167,15 +173,11 @@ function neighbour(boxes: Box[], arrows: Arrow[], box: Box, key: string): Box | 
   }[key];
 }
 
-function LinkArrow({ arrow: { link, from, to, points, label }, near }: { arrow: Arrow; near: boolean }): VNode {
-  // A link that closes a loop runs from right to left. It meets its boxes lower, clear of those that run to the right.
-  const direction = to.x > from.x ? 1 : -1;
-  const side = ({ x, y }: Point, right: boolean): Point => ({
-    x: right ? x + BOX.width : x,
-    y: y + BOX.height / 2 + (direction > 0 ? 0 : 10),
-  });
-  const [start, tip] = [side(from, direction > 0), side(to, direction < 0)];
-  const all = [start, ...points, { x: tip.x - 7 * direction, y: tip.y }];
+function LinkArrow({ arrow: { link, points, label }, near }: { arrow: Arrow; near: boolean }): VNode {
+  const [start, tip] = [points[0]!, points.at(-1)!];
+  // A link that closes a loop runs from right to left.
+  const direction = tip.x > start.x ? 1 : -1;
+  const all = [...points.slice(0, -1), { x: tip.x - 7 * direction, y: tip.y }];
   const curves = all.slice(1).map(({ x, y }, index) => {
     const middle = (all[index]!.x + x) / 2;
     return `C${middle} ${all[index]!.y} ${middle} ${y} ${x} ${y}`;

@@ -1,6 +1,6 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { BOX, type MapLayout, type Point } from '../../../operations/map/outline';
+import { BOX_HEIGHT, type MapLayout, type PlacedBox, type Point } from '../../../operations/map/outline';
 import { followDrag } from '../shared/drag';
 import type { Zoom } from '../shared/zoom';
 
@@ -32,19 +32,20 @@ export function useViewport(layout: MapLayout, view: string, anchorId: string | 
     untouched.current = false;
     setViewport(change);
   };
-  const boxIn = ({ boxes }: MapLayout, id: string | undefined): Point | undefined => boxes.find((box) => box.id === id);
+  const boxIn = ({ boxes }: MapLayout, id: string | undefined): PlacedBox | undefined =>
+    boxes.find((box) => box.id === id);
 
   const fitted = (smallest: number): Viewport => {
     const { clientWidth: width, clientHeight: height } = pane.current!;
     const scale = Math.max(smallest, Math.min(1, width / layout.width, height / layout.height));
     // Of a picture that is too large, the part around the anchor is shown, or else its middle.
-    const { x, y } = boxIn(layout, anchorId) ?? { x: layout.width / 2, y: layout.height / 2 };
+    const box = boxIn(layout, anchorId) ?? { x: 0, y: layout.height / 2, width: layout.width };
     const place = (room: number, size: number, wanted: number): number =>
       size <= room ? (room - size) / 2 : Math.min(0, Math.max(room - size, room / 2 - wanted));
     return {
       scale,
-      x: place(width, layout.width * scale, (x + BOX.width / 2) * scale),
-      y: place(height, layout.height * scale, (y + BOX.height / 2) * scale),
+      x: place(width, layout.width * scale, (box.x + box.width / 2) * scale),
+      y: place(height, layout.height * scale, (box.y + BOX_HEIGHT / 2) * scale),
     };
   };
 
@@ -66,8 +67,8 @@ export function useViewport(layout: MapLayout, view: string, anchorId: string | 
       Math.max(ROOM - start, Math.min(offset, room - ROOM - start - size));
     move(({ x, y, scale }) => ({
       scale,
-      x: within(x, box.x * scale, BOX.width * scale, clientWidth),
-      y: within(y, box.y * scale, BOX.height * scale, clientHeight),
+      x: within(x, box.x * scale, box.width * scale, clientWidth),
+      y: within(y, box.y * scale, BOX_HEIGHT * scale, clientHeight),
     }));
   };
 
@@ -105,7 +106,7 @@ export function useViewport(layout: MapLayout, view: string, anchorId: string | 
         const { clientWidth, clientHeight } = pane.current!;
         const box = boxIn(layout, anchorId);
         const { x, y, scale } = viewport;
-        const at = box && { x: x + (box.x + BOX.width / 2) * scale, y: y + (box.y + BOX.height / 2) * scale };
+        const at = box && { x: x + (box.x + box.width / 2) * scale, y: y + (box.y + BOX_HEIGHT / 2) * scale };
         const isOnShow = at && at.x > 0 && at.x < clientWidth && at.y > 0 && at.y < clientHeight;
         zoomAt(factor, isOnShow ? at : { x: clientWidth / 2, y: clientHeight / 2 });
       },

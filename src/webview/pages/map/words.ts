@@ -31,12 +31,12 @@ export function summaryOf(node: MapNode): string {
     const { connected, unresolved } = node;
     const presence = connected !== undefined && (connected ? 'connected' : 'disconnected');
     const unknown = unresolved.length > 0 && counted(unresolved.length, 'unknown name');
-    return dotted(presence, mismatch, unknown) || KIND_WORDS.application;
+    return dotted(mismatch, presence, unknown) || KIND_WORDS.application;
   }
   const { pending, enqueued } = node.counts ?? {};
   const count = node.kind === 'queue' ? pending : enqueued;
   const amount = count !== undefined && `${formatNumber(count)} ${node.kind === 'queue' ? 'pending' : 'published'}`;
-  return dotted(amount, formatRate(node.rateIn), mismatch) || (node.wildcard ? 'wildcard' : KIND_WORDS[node.kind]);
+  return dotted(amount, mismatch, formatRate(node.rateIn)) || (node.wildcard ? 'wildcard' : KIND_WORDS[node.kind]);
 }
 
 /** The text on a link's arrow. */
