@@ -10,7 +10,8 @@ import type { Backlog, BrokerState } from './model';
 import { drop } from './removal';
 
 // In a last-value queue and in a ring queue, newer messages displace older ones that are waiting. A message that is
-// in flight is displaced when it comes back. What a kill leaves undone, the next start does.
+// in flight is displaced when it comes back. A start does what a kill left undone, but only for a queue whose
+// client made it last-value: a changed configuration must not discard stored messages.
 
 /** The messages of a last-value queue that have a value. */
 interface Values {
@@ -30,10 +31,18 @@ export function startDisplacement(broker: BrokerState): void {
     watched.set(backlog.id, { backlog, values });
     if (!listening) listen();
     listening = true;
+    const { id } = backlog;
+    const madeByClient =
+      id.kind === 'queue' && broker.policyFor(id.destination).queueOptions?.lastValueKey === undefined;
     for (const key of backlog.options.lastValueKey === undefined ? [] : backlog.keysAfter()) {
-      noteValue(broker, backlog, values, key, backlog.loadHead(key)!.message);
+      const { message } = backlog.loadHead(key)!;
+      const value = valueOf(backlog, message);
+      if (madeByClient) noteValue(broker, backlog, values, key, message);
+      else if (value !== undefined) {
+        values.byKey.set(key, value);
+        values.newest.set(value, key);
+      }
     }
-    trimRing(broker, backlog);
   };
 
   const forget = ({ backlog, key }: DeliveryInfo): void => {
@@ -88,19 +97,22 @@ function forgetValue({ byKey, newest }: Values, key: number): void {
   if (value !== undefined && newest.get(value) === key) newest.delete(value);
 }
 
+function valueOf({ options: { lastValueKey } }: Backlog, message: Message): string | undefined {
+  const property = lastValueKey === undefined ? undefined : decodeProperties(message).get(lastValueKey);
+  return !property || property.type === 'null' ? undefined : formatValue(property);
+}
+
 /** Of this message and the other one with its value, displaces the older. */
 function noteValue(broker: BrokerState, backlog: Backlog, values: Values, key: number, message: Message): void {
-  const { lastValueKey } = backlog.options;
-  const property = lastValueKey === undefined ? undefined : decodeProperties(message).get(lastValueKey);
-  if (!property || property.type === 'null') return;
-  const value = formatValue(property);
+  const value = valueOf(backlog, message);
+  if (value === undefined) return;
   const other = values.newest.get(value) ?? key;
   const [older, newer] = [Math.min(key, other), Math.max(key, other)];
   values.byKey.set(key, value);
   values.newest.set(value, newer);
   if (older === newer) return;
   const { id } = newer === key ? message : backlog.loadHead(newer)!.message;
-  const what = `${lastValueKey} ${value.slice(0, 100)}`;
+  const what = `${backlog.options.lastValueKey} ${value.slice(0, 100)}`;
   displace(
     broker,
     backlog,
@@ -109,14 +121,13 @@ function noteValue(broker: BrokerState, backlog: Backlog, values: Values, key: n
   );
 }
 
-/** As in Artemis, the messages in flight do not count. */
+/** As in Artemis, the messages in flight do not count, and each arrival displaces at most one. */
 function trimRing(broker: BrokerState, backlog: Backlog): void {
   const ringSize = limitOf(backlog.options.ringSize);
-  const isOver = (): boolean => backlog.size - backlog.inFlight.size > ringSize;
-  if (!isOver()) return;
+  if (backlog.size - backlog.inFlight.size <= ringSize) return;
   for (const key of backlog.keysAfter()) {
-    displace(broker, backlog, key, `its ring queue keeps only the newest ${counted(ringSize)}`);
-    if (!isOver()) return;
+    if (backlog.inFlight.has(key)) continue;
+    return displace(broker, backlog, key, `its ring queue keeps only the newest ${counted(ringSize)}`);
   }
 }
 
