@@ -21,7 +21,7 @@ export async function setUpJava(): Promise<void> {
     classPathOf('puppet', 'core-jakarta'),
     classPathOf('idle', 'camel'),
     oldClients(),
-    classPathOf('programs'),
+    classPathOf('crash'),
     classPathOf('secure'),
     classPathOf('camel', 'camel'),
     classPathOf('corpus', 'camel'),

@@ -67,7 +67,7 @@ export function startJvm(classPath: string, mainClass: string, args: string[], o
   return new Program(mainClass, jdkTool('java'), [...flags, '-cp', classPath, mainClass, ...args]);
 }
 
-/** Starts a main class of test/java/src, such as `programs.Echo`, to talk with line by line. */
+/** Starts a main class of test/java/src, such as `crash.CrashLedger`, to talk with line by line. */
 export async function startJava(mainClass: string, args: string[] = [], options: JavaOptions = {}): Promise<Program> {
   return startJvm(await classPathOf(mainClass.split('.')[0]!, options.profile), mainClass, args, options);
 }

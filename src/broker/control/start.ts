@@ -21,7 +21,7 @@ export interface BrokerOptions {
   deadLetterPrefix?: string;
   deadLetterSuffix?: string;
   diskLimitMiB?: number;
-  /** An `activemq.xml`, by its absolute path, and the values for its `${…}` placeholders. */
+  /** An `activemq.xml` or `broker.xml`, by its absolute path, and the values for its `${…}` placeholders. */
   config?: { file: string; defines: Record<string, string> };
   /** For STOMP over WebSocket. */
   wsPort?: number;

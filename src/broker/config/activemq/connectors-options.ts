@@ -108,7 +108,7 @@ function applyOption(owner: UriOwner, fullName: string, value: string, options: 
       if (!trusted) return [required ? 'refuse' : 'missing', 'Checking clients needs a trustStore in <sslContext>.'];
       tls.clients = { required: required || (tls.clients?.required ?? false), trusted };
       return required
-        ? ['applied', 'The plain OpenWire port, which the editor always needs, asks for no certificate.']
+        ? ['applied', 'A plain port that a flag, a setting or a test run adds asks for no certificate.']
         : undefined;
     }
     case 'verifyHostName':
