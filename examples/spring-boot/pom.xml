@@ -14,10 +14,6 @@
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-activemq</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-actuator</artifactId>
     </dependency>
     <dependency>
@@ -29,6 +25,31 @@
       <artifactId>pooled-jms</artifactId>
     </dependency>
   </dependencies>
+
+  <!-- The same program runs on ActiveMQ Classic's client or, with -Partemis, on Artemis's. -->
+  <profiles>
+    <profile>
+      <id>activemq</id>
+      <activation>
+        <activeByDefault>true</activeByDefault>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-activemq</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>artemis</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-artemis</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 
   <build>
     <plugins>

@@ -22,12 +22,15 @@ export async function setUpJava(): Promise<void> {
     classPathOf('idle', 'camel'),
     oldClients(),
     classPathOf('crash'),
+    classPathOf('programs'),
     classPathOf('secure'),
     classPathOf('camel', 'camel'),
     classPathOf('corpus', 'camel'),
     classPathOf('joram', 'joram'),
     exampleClassPath('examples'),
     exampleClassPath('examples/spring-boot'),
+    exampleClassPath('examples/spring-boot', 'artemis'),
+    classPathOf('crash', 'core-jakarta'),
     exampleClassPath('examples/order-flow'),
   ]);
 }

@@ -6,9 +6,9 @@ import type { Program } from './program.ts';
 
 type Example = 'examples' | 'examples/spring-boot' | 'examples/order-flow';
 
-export async function exampleClassPath(project: Example): Promise<string> {
+export async function exampleClassPath(project: Example, profile?: 'artemis'): Promise<string> {
   const sources = path.join(root, project, 'src/main');
-  const classes = await compile(path.join(sources, 'java'), await jarsOf(project));
+  const classes = await compile(path.join(sources, 'java'), await jarsOf(project, profile));
   return [path.join(sources, 'resources'), classes].join(path.delimiter);
 }
 
@@ -27,9 +27,9 @@ export async function runExampleConsumer(url: string, queue?: string): Promise<s
 }
 
 /** Starts the Spring Boot shop and returns once it serves HTTP on the port. */
-export async function startSpringExample(url: string, httpPort: number): Promise<Program> {
+export async function startSpringExample(url: string, httpPort: number, profile?: 'artemis'): Promise<Program> {
   const args = [`--BROKER_URL=${url}`, `--server.port=${httpPort}`];
-  const shop = startJvm(await exampleClassPath('examples/spring-boot'), 'shop.ShopApplication', args);
+  const shop = startJvm(await exampleClassPath('examples/spring-boot', profile), 'shop.ShopApplication', args);
   await shop.ready(/Started ShopApplication/);
   return shop;
 }

@@ -16,7 +16,7 @@ import { root } from './cache.ts';
 import { installedKit } from './kit.ts';
 import { QUICK_START, startMaven } from './maven.ts';
 
-export type JmsApi = 'jakarta' | 'javax';
+export type JmsApi = 'jakarta' | 'javax' | 'artemis';
 
 /** What turns the example into a Spring Boot 2.7 project. */
 const TO_JAVAX = {
@@ -24,6 +24,14 @@ const TO_JAVAX = {
   'jakarta.jms': 'javax.jms',
   'boot.activemq.autoconfigure': 'boot.autoconfigure.jms.activemq',
 };
+
+/** What puts the example on Artemis's client, for which the broker does the redelivering. */
+const TO_ARTEMIS = {
+  'spring-boot-starter-activemq': 'spring-boot-starter-artemis',
+  'ActiveMQ.DLQ': 'DLQ',
+};
+const PLAIN_APPLICATION =
+  'package shop; @org.springframework.boot.autoconfigure.SpringBootApplication public class ShopApplication {}';
 
 export interface ExampleRun {
   exitCode: number | null;
@@ -40,8 +48,13 @@ export async function runKitExample(api: JmsApi, args: string[] = []): Promise<E
     const project = path.join(folder, 'project');
     for (const name of ['pom.xml', 'src'])
       cpSync(path.join(root, 'examples/testing', name), path.join(project, name), { recursive: true });
-    cpSync(path.join(root, 'test/integration/kit/java'), path.join(project, 'src/test/java/kit'), { recursive: true });
-    if (api === 'javax') rewriteForJavax(project);
+    if (api === 'artemis')
+      writeFileSync(path.join(project, 'src/main/java/shop/ShopApplication.java'), PLAIN_APPLICATION);
+    else
+      cpSync(path.join(root, 'test/integration/kit/java'), path.join(project, 'src/test/java/kit'), {
+        recursive: true,
+      });
+    if (api !== 'jakarta') rewrite(project, api === 'javax' ? TO_JAVAX : TO_ARTEMIS);
 
     const env = { PATH: pathWithoutNode(path.join(folder, 'bin')), XDG_CACHE_HOME: path.join(folder, 'cache') };
     const flags = [`-Dmaven.repo.local=${repository}`, `-DargLine=${QUICK_START.join(' ')}`];
@@ -52,9 +65,9 @@ export async function runKitExample(api: JmsApi, args: string[] = []): Promise<E
   }
 }
 
-function rewriteForJavax(project: string): void {
+function rewrite(project: string, replacements: Record<string, string>): void {
   for (const file of filesBelow(project).map((file) => path.join(project, file))) {
-    const text = Object.entries(TO_JAVAX).reduce(
+    const text = Object.entries(replacements).reduce(
       (text, [from, to]) => text.replaceAll(from, to),
       readFileSync(file, 'utf8'),
     );

@@ -60,10 +60,13 @@ test.each(['jakarta', 'javax'] as const)('a %s factory without arguments rides o
   await client.finish();
 });
 
-describe('the Spring Boot example', () => {
+describe.each([
+  ['ActiveMQ', undefined, 'ActiveMQ.DLQ'],
+  ['Artemis', 'artemis', 'DLQ'],
+] as const)('the Spring Boot example on the starter for %s', (_, profile, deadLetterQueue) => {
   let shop: Program;
   let port: number;
-  beforeAll(async () => void (shop = await startSpringExample(broker.url, (port = await freePort()))));
+  beforeAll(async () => void (shop = await startSpringExample(broker.url, (port = await freePort()), profile)));
   afterAll(() => shop?.kill());
 
   const call = async (path: string, method = 'GET') =>
@@ -86,7 +89,7 @@ describe('the Spring Boot example', () => {
     while (invoices.length < items.length) invoices.push(await call('/invoices/next'));
     expect(invoices.sort()).toEqual(items.map((item) => `Invoice for ${item}`).sort());
 
-    const consumer = await startExampleConsumer(broker.url, 'ActiveMQ.DLQ', 60);
+    const consumer = await startExampleConsumer(broker.url, deadLetterQueue, 60);
     onTestFinished(() => consumer.kill());
     await consumer.nextLine(/^Received moonstone/);
     await call('/orders/last', 'POST');

@@ -43,3 +43,9 @@ test('the kit adds nothing but its own packages to a class path', { timeout }, a
   const passedOn = dependencies.filter((xml) => !xml.includes('<scope>provided</scope>'));
   expect(passedOn.map((xml) => /<artifactId>(.*?)</.exec(xml)![1])).toEqual(['jms-workbench-runtime']);
 });
+
+test("the example's tests pass on Spring Boot's starter for Artemis", async () => {
+  const { exitCode, output, passed } = await runKitExample('artemis', ['-Dtest=OrderTest']);
+  expect(exitCode, output).toBe(0);
+  expect(passed.OrderTest).toBeGreaterThan(1);
+}, 300_000);
