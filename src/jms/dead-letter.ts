@@ -71,3 +71,8 @@ export function failedSubscriptionOf(message: Message): DurableId | undefined {
   if (clientId?.type !== 'string' || name?.type !== 'string') return originOf(message)?.subscription;
   return { clientId: clientId.value, name: name.value };
 }
+
+/** Whether a queue has one of the names that ActiveMQ, Artemis and their users give to dead-letter and expiry queues. */
+export function hasDeadLetterName({ kind, name }: Destination): boolean {
+  return kind === 'queue' && /(^|[._-])(DL[QA]|dead.?letters?(.?queue)?|Expiry.?Queue)([._-]|$)|^EXP\./i.test(name);
+}

@@ -63,6 +63,19 @@ export function originOf(message: Message): Origin | undefined {
   return { destination: { kind: 'topic', name: address.value }, subscription: subscriptionNamed(queueName ?? '') };
 }
 
+/** The name of the queue in which Artemis kept a dead letter before. */
+export function originQueueOf(message: Message): string | undefined {
+  const queue = decodeProperties(message).get(QUEUE);
+  return queue?.type === 'string' ? queue.value : undefined;
+}
+
+/** Selects this dead letter on Artemis. */
+export function originSelectorOf(message: Message): string {
+  const id = decodeProperties(message).get(MESSAGE_ID);
+  const queue = (originQueueOf(message) ?? '').replaceAll("'", "''");
+  return `${MESSAGE_ID} = ${id?.type === 'long' ? id.value : -1} AND ${QUEUE} = '${queue}'`;
+}
+
 /** Artemis names the queue of a plain subscriber by a UUID. */
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 

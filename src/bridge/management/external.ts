@@ -66,6 +66,10 @@ export class ExternalManagement implements Management {
     return this.reader?.jolokiaRefused ?? false;
   }
 
+  get isArtemis(): boolean {
+    return this.reader?.broker.server.product === 'ActiveMQ Artemis';
+  }
+
   get jolokia(): Jolokia | undefined {
     const source = this.reader?.source;
     return source instanceof Jolokia ? source : undefined;

@@ -113,4 +113,6 @@ export interface Management {
     options?: CallOptions,
   ): Promise<string[]>;
   readonly claims?: MessageClaims;
+  /** True for an external Artemis, which moves and retries messages itself when it is asked to. */
+  readonly isArtemis?: boolean;
 }

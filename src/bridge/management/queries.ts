@@ -44,7 +44,7 @@ export async function openQueries(session: Session, options: CallOptions): Promi
       replies.push(reply);
       if (isLast(reply)) return replies;
     }
-    throw new ConnectError('timeout', `The broker did not answer a query for its counts within ${waitMs / 1000} s.`);
+    throw new ConnectError('timeout', `The broker did not answer a query within ${waitMs / 1000} s.`);
   };
 }
 

@@ -74,7 +74,7 @@ async function dialOne<T>(
   }
 }
 
-const OVERHEAR_MS = 2000;
+const OVERHEAR_MS = 3000;
 
 /**
  * Reads a port's greeting without sending anything. An OpenWire port may close on our first bytes before it has

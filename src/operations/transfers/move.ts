@@ -7,6 +7,7 @@ import type { Message } from '../../jms/message';
 import { findDestination } from '../../jms/overview';
 import { checkAllowed } from '../allowed';
 import { withSession } from '../with-session';
+import { moveOnArtemis, retryOnArtemis } from './artemis';
 import { moveClaimed } from './claimed';
 import { withTimeToLiveRestarted } from './dead-letters';
 import {
@@ -101,6 +102,8 @@ export async function moveMessages(
     (quantity) => `Moved ${quantity} to ${describePlace(target)}`,
     async () => {
       if (byBroker) await moveByBroker(source, target.destination, outcomes);
+      if (connection.management.isArtemis && target.connection === connection && target.destination.kind === 'queue')
+        await moveOnArtemis(source, target.destination, outcomes, options);
       await move(selection, target.connection, { route, checkFirst }, outcomes, options);
     },
   );
@@ -121,7 +124,18 @@ export async function retryMessages(selection: Selection, options: RetryOptions 
   const { route } = await retryTargets(source, options);
   return outcomes.report(
     (quantity) => `Retried ${quantity} on ${source.connection.name}`,
-    () => move(selection, source.connection, { route, checkFirst: true }, outcomes, options),
+    async () => {
+      if (source.connection.management.isArtemis) {
+        checkAllowed(source.connection, 'receive', 'send');
+        await retryOnArtemis(
+          source,
+          routable(selection, source.connection, route, outcomes, options),
+          outcomes,
+          options,
+        );
+      }
+      await move(selection, source.connection, { route, checkFirst: true }, outcomes, options);
+    },
   );
 }
 
@@ -234,7 +248,7 @@ export async function* routable(
   route: Route,
   outcomes: Outcomes,
   { signal }: TransferOptions,
-): AsyncGenerator<[Selected, Outgoing]> {
+): AsyncGenerator<[Selected, Outgoing, Message]> {
   for (const selected of outcomes.remaining) {
     if (outcomes.cancelled) return;
     const message = loaded?.get(selected.key) ?? (await connection.browsing.load(source, selected.key, { signal }));
@@ -246,7 +260,7 @@ export async function* routable(
       outcomes.fail(selected, messageOf(error));
       continue;
     }
-    yield [selected, outgoing];
+    yield [selected, outgoing, message];
   }
 }
 

@@ -41,7 +41,7 @@ export async function planRetry(selection: Selection, options: RetryOptions = {}
   const targets = [...topics, ...queues.slice(0, NAMED_QUEUES)].map(({ first, count }) => describe(first, count));
   if (queues.length > NAMED_QUEUES)
     targets.push(`The rest to ${counted(queues.length - NAMED_QUEUES, 'other queue')}.`);
-  const publishes = topics.some(({ first }) => !first.subscription);
+  const publishes = topics.some(({ first }) => !first.subscription && first.isEdited === undefined);
   return { retriable, leftAlone: outcomes.notDone, targets, publishes };
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Connection } from '../../bridge/connection';
 import type { CallOptions } from '../../bridge/endpoint';
 import {
@@ -11,6 +12,7 @@ import {
 } from '../../jms/destination';
 import { failedDestinationOf, failedSubscriptionOf } from '../../jms/dead-letter';
 import type { Message } from '../../jms/message';
+import { originOf } from '../../jms/origin';
 import { type Count, type DestinationOverview, type DurableId, findDurable, type Overview } from '../../jms/overview';
 import { compileSelector } from '../../jms/selector';
 import { counted, formatNumber, formatSubscription } from '../../jms/wording';
@@ -46,7 +48,16 @@ export async function retryTargets(
 
   return {
     route(deadLetter) {
-      const message = edit(asRetried(deadLetter, deadLetterQueue, Date.now()));
+      const retried = asRetried(deadLetter, deadLetterQueue, Date.now());
+      const message = edit(retried);
+      const origin = connection.management.isArtemis && originOf(deadLetter);
+      if (origin) {
+        const isEdited = !isDeepStrictEqual(message, retried);
+        if (isEdited && isTopic(message.destination)) {
+          throw new Error('On Artemis, only an unchanged message can go back to one subscription.');
+        }
+        return { message, subscription: origin.subscription, isEdited };
+      }
       if (!isTopic(message.destination)) return { message };
       const subscription = connection.management.claims && failedSubscriptionOf(deadLetter);
       if (subscription && overview) checkSubscription(overview, subscription, message);
@@ -59,10 +70,11 @@ export async function retryTargets(
       return { message, subscription };
     },
 
-    describe({ message: { destination }, subscription }, count) {
+    describe({ message: { destination }, subscription, isEdited }, count) {
       const start = `${formatNumber(count)} to ${formatDestination(destination)}`;
       if (!isTopic(destination)) return `${start}.`;
       if (subscription) return `${start}, for subscription ${formatSubscription(subscription)} only.`;
+      if (isEdited === false) return `${start}, for the subscriber that failed only, if it is still there.`;
       const all = subscribersOf(destination);
       if (all === undefined) {
         return `${start}: all its subscribers get each again, not only the one that failed. The broker does not tell how many there are; with none, the messages are lost.`;

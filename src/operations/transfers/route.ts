@@ -8,6 +8,8 @@ export interface Outgoing {
   message: Message;
   /** Set if a topic's message goes to this durable subscription only, which needs a connection with claims. */
   subscription?: DurableId;
+  /** Set for a retry on an external Artemis: whether the user has changed the message. */
+  isEdited?: boolean;
 }
 
 /** Returns what to send in place of this message. Throws if the message cannot be sent. */

@@ -1,4 +1,5 @@
 import { earlierKeyWithSameId } from '../../bridge/browsing/over-messaging/browsed-list';
+import { artemisNumberIn } from '../../bridge/messaging/artemis-origins';
 import type { Session } from '../../bridge/messaging/messaging';
 import { formatMessageId, type Message } from '../../jms/message';
 import { messageIdSelector } from '../../jms/selector/build';
@@ -10,6 +11,8 @@ const WAIT_MS = 1500;
 
 const UNREACHABLE = 'A consumer holds it, or it lies deeper in the queue than the broker lets a selector reach.';
 const SHARES_ID = 'An earlier message in the queue has the same id, and the broker would hand over that one.';
+const NOT_SELECTABLE =
+  'Artemis lets OpenWire select only what an OpenWire client sent. Move it to a queue of this broker, or copy it.';
 const GONE = 'It has left the queue, a consumer holds it, or it lies deeper than the broker lets a browse reach.';
 
 /**
@@ -44,7 +47,9 @@ export async function takeEach(
   const reachable = new Set<string>();
   for (const selected of outcomes.remaining.toSorted((a, b) => parseInt(a.key) - parseInt(b.key))) {
     const earlier = earlierKeyWithSameId(selected.key);
-    if (earlier === undefined || reachable.has(earlier)) reachable.add(selected.key);
+    const isHidden = connection.management.isArtemis && artemisNumberIn(selected.id) !== undefined;
+    if (isHidden) outcomes.fail(selected, NOT_SELECTABLE);
+    else if (earlier === undefined || reachable.has(earlier)) reachable.add(selected.key);
     else outcomes.fail(selected, SHARES_ID);
   }
 

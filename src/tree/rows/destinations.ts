@@ -1,5 +1,6 @@
 import type { Connection } from '../../bridge/connection';
 import type { BrowsedCount } from '../../bridge/management/management';
+import { hasDeadLetterName } from '../../jms/dead-letter';
 import { type Destination, formatDestination, isAdvisory, isTemporary, isTopic } from '../../jms/destination';
 import type { Count, DestinationOverview, Overview } from '../../jms/overview';
 import { whyNotRemove } from '../../operations/transfers/remove';
@@ -117,8 +118,8 @@ function destinationRow(connection: Connection, counts: DestinationOverview): Ro
 export const iconOf = (destination: Destination): string => (isTopic(destination) ? 'broadcast' : 'inbox');
 
 /** Only the embedded broker says which queues take dead letters. Elsewhere the usual names tell. */
-export function isDeadLetterQueue({ destination: { kind, name }, takesDeadLetters }: DestinationOverview): boolean {
-  return kind === 'queue' && (takesDeadLetters ?? /(^|\.)DLQ(\.|$)/i.test(name));
+export function isDeadLetterQueue({ destination, takesDeadLetters }: DestinationOverview): boolean {
+  return destination.kind === 'queue' && (takesDeadLetters ?? hasDeadLetterName(destination));
 }
 
 const known = (count: Count, word: string): string | false => count !== undefined && `${formatNumber(count)} ${word}`;

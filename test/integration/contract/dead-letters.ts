@@ -22,7 +22,6 @@ import {
   browse,
   contents,
   eventually,
-  filled,
   having,
   list,
   marked,
@@ -151,7 +150,7 @@ export function describeDeadLetters(world: World): void {
     });
 
     /** With a redelivery limit of 0, it makes a dead letter of whatever it recovers. */
-    function rejectingSession(name: 'embedded' | 'stock' | 'artemis', clientId?: string) {
+    function rejectingSession(name: 'embedded' | 'stock', clientId?: string) {
       const address = { host: '127.0.0.1', port: world.servers[name].port, secure: false };
       const messaging = createOpenWireMessaging({ protocol: 'openwire', addresses: [address] }, { redeliveryLimit: 0 });
       return messaging.openSession({ mode: 'client', clientId });
@@ -212,23 +211,6 @@ export function describeDeadLetters(world: World): void {
       );
       expect((await retryMessages(both)).complete).toBe(true);
       for (const origin of origins) expect(await contents(connection, origin)).toEqual(['copy']);
-    });
-
-    test('Artemis tells no origin over OpenWire, so its dead letters are grouped but left alone', async () => {
-      const { connection } = world.targets.Artemis;
-      const [origin, destination] = [newQueue(), queue('DLQ')];
-      await filled(connection, [origin.name], origin);
-      const session = await rejectingSession('artemis');
-      await (await session.createConsumer({ destination: origin })).receive(PATIENTLY);
-      await session.recover();
-      await session.close();
-      await eventually(async () => expect(await contents(connection, destination)).toContain(origin.name));
-      const read = await readDeadLetters({ connection, destination });
-      const letters = read.letters.filter(({ message }) => textOf(message) === origin.name);
-      expect(groupDeadLetters(letters, { kind: 'origin' })).toMatchObject([{ label: '(no origin recorded)' }]);
-      const report = await retryMessages(selectionOf(connection, destination, letters));
-      expect(report.text).toMatch(/^Retried 0 .* does not say where it came from/);
-      expect(await contents(connection, destination)).toContain(origin.name);
     });
 
     test('a dead letter that no subscriber would get is left alone', async () => {

@@ -5,6 +5,7 @@ import type { Count } from '../../../jms/overview';
 import { messageIdSelector } from '../../../jms/selector/build';
 import type { CallOptions } from '../../endpoint';
 import type { Disposable } from '../../events';
+import { artemisNumberIn } from '../../messaging/artemis-origins';
 import type { Messaging } from '../../messaging/messaging';
 import { within } from '../../messaging/waiting';
 import type { Browsing } from '../browsing';
@@ -130,7 +131,7 @@ export function createBrowsingOverMessaging(messaging: Messaging, lookup: QueueL
       if (kept) return kept;
       const isThere = await exists(queue, signal);
       if (isThere === false) return undefined;
-      const selector = messageIdSelector([idInKey(key)]);
+      const selector = artemisNumberIn(idInKey(key)) === undefined ? messageIdSelector([idInKey(key)]) : undefined;
       const keyOf = keyMaker();
       for await (const message of messaging.browse(queue, { selector, mayNotExist: !isThere, signal })) {
         if (keyOf(message) !== key) continue;

@@ -1,12 +1,14 @@
+import { hasDeadLetterName } from '../../../jms/dead-letter';
 import type { Destination } from '../../../jms/destination';
 import { type Message, payloadSize } from '../../../jms/message';
 import { AckType } from '../../../wire/openwire/commands';
 import type { Endpoint } from '../../endpoint';
+import { withOrigins } from '../artemis-origins';
 import { newLifetime } from '../link';
 import { checkBrowsable, checkListenable, listingAvoidsCreation } from '../browse-checks';
 import type { BrowseOptions, Messaging, ServerInfo } from '../messaging';
 import { redelivered } from '../session';
-import { TIMED_OUT } from '../waiting';
+import { anyOf, TIMED_OUT } from '../waiting';
 import { ackOf } from './acknowledge';
 import { OpenWireLink, whyTooLarge } from './link';
 import { OpenWireSession } from './session';
@@ -88,7 +90,10 @@ export function createOpenWireMessaging(
     },
     async *browse(queue, options = {}) {
       checkBrowsable(queue);
-      yield* browseOrListen(queue, true, options);
+      const messages = browseOrListen(queue, true, options);
+      if (!hasDeadLetterName(queue)) return yield* messages;
+      const isArtemis = (): boolean => server?.product === 'ActiveMQ Artemis';
+      yield* withOrigins(messages, { endpoint, queue, isArtemis }, anyOf(options.signal, lifetime));
     },
     async *listen(topic, options) {
       checkListenable(topic);
