@@ -67,6 +67,7 @@ export class Applications {
       () => changed(true),
     );
     broker.listeners.add(['connected'], ({ connection }) => this.connected(connection));
+    broker.listeners.add(['client-id-set'], ({ connection }) => this.clientIdSet(connection));
     broker.listeners.add(['disconnected'], ({ connection }) => this.disconnected(connection));
     broker.listeners.add(['consumer-opened'], ({ consumer: { info } }) => {
       if (!info.browser) this.used(info.connection, 'consumer', info.destination);
@@ -181,6 +182,15 @@ export class Applications {
       this.finder.find(connection, (found) =>
         found ? this.moveToProcess(connection, found) : this.missed(connection),
       );
+  }
+
+  /** Artemis's client names itself only after it has connected. */
+  private clientIdSet(connection: ConnectionInfo): void {
+    const member = this.members.get(connection);
+    if (!member) return;
+    this.clientIds.add(connection.clientId, member, (a, b) => applicationOf(a) === applicationOf(b));
+    if (member.certain) this.join(applicationOf(member), connection);
+    else this.move(member, connection, this.lookalikeOf(connection, undefined, member.ownName));
   }
 
   /** An experiment's clients and a durable subscriber by hand stand for applications, named by their client ids. */

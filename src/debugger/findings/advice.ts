@@ -18,12 +18,16 @@ export interface Advice {
   /** Continues "To keep messages, ". */
   subscribeDurably: string;
   limitPrefetch: string;
+  /** How several threads share a topic's messages. */
+  shareTopic: string;
 
   /** Names that this protocol's messages show for a header, and the identifier that a selector needs for each. */
   selectorNames: ReadonlyMap<string, string>;
   /** The calls that set a property of each type. Undefined if all of a sender's properties are strings. */
   setProperty: { number: string; string: string } | undefined;
 }
+
+const VIRTUAL_TOPIC = 'To share the work among threads, publish to a virtual topic and listen on its consumer queue.';
 
 const JMS: Advice = {
   commitOrDropTransaction:
@@ -48,9 +52,23 @@ const JMS: Advice = {
     `Send to the topic, with createTopic("${name}"). A JmsTemplate takes a bare name for a queue unless pubSubDomain is set.`,
   subscribeDurably: 'make its subscription durable',
   limitPrefetch: 'Acknowledge each message yourself, since only then does the prefetch limit anything.',
+  shareTopic: VIRTUAL_TOPIC,
 
   selectorNames: new Map(),
   setProperty: { number: 'setIntProperty or the like', string: 'setStringProperty' },
+};
+
+const CORE: Advice = {
+  ...JMS,
+  // To the broker, a session with CLIENT_ACKNOWLEDGE is a transaction that acknowledge() commits.
+  commitOrDropTransaction:
+    'Call session.commit() when the unit of work is done or, with CLIENT_ACKNOWLEDGE, message.acknowledge().',
+  commitBeforeClosing:
+    'Call session.commit() or, with CLIENT_ACKNOWLEDGE, message.acknowledge() before closing: close() rolls back the rest.',
+  redeliveryLimit:
+    'By default Artemis delivers a message 10 times, and then moves it to DLQ. Its address settings max-delivery-attempts and redelivery-delay change that.',
+  shareTopic:
+    'To share the work among threads, use a shared subscription: createSharedConsumer, or subscriptionShared on a Spring listener container.',
 };
 
 const STOMP: Advice = {
@@ -71,6 +89,7 @@ const STOMP: Advice = {
   subscribeDurably: 'connect with a client-id and subscribe with activemq.subscriptionName',
   limitPrefetch:
     'Subscribe with ack:client-individual, and send ACK for each message when it is done. Only then does activemq.prefetchSize limit anything.',
+  shareTopic: VIRTUAL_TOPIC,
 
   selectorNames: new Map([
     ['correlation-id', 'JMSCorrelationID'],
@@ -89,6 +108,7 @@ const STOMP: Advice = {
 
 const BY_PROTOCOL = new Map([
   ['OpenWire', JMS],
+  ['Core', CORE],
   ['STOMP', STOMP],
 ]);
 
@@ -99,6 +119,6 @@ export function adviceFor(client: { protocol?: string | undefined } | undefined)
 
 /** The protocols' defaults differ, so for an unknown sender this gives the advice of each. */
 export function persistenceAdvice(protocol: string | undefined): string {
-  const advice = protocol === undefined ? new Set(BY_PROTOCOL.values()) : [adviceFor({ protocol })];
-  return Array.from(advice, ({ sendPersistent }) => sendPersistent).join(' ');
+  const advice = protocol === undefined ? BY_PROTOCOL.values() : [adviceFor({ protocol })];
+  return [...new Set(Array.from(advice, ({ sendPersistent }) => sendPersistent))].join(' ');
 }

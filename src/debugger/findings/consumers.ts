@@ -7,7 +7,7 @@ import { capitalized, howToAcknowledge, isStomp, mayAcknowledgeLazily, NON_BLOCK
 import { hasSessionThread, THREAD_LIVES_MS } from '../waiting/session-threads';
 import { shorten } from '../words';
 import { BoundedMap } from './bounded-map';
-import { consumesMessages, type Context, PATIENCE_MS } from './context';
+import { consumesMessages, type Context, PATIENCE_MS, isCoreClient } from './context';
 
 /** A consumer that held messages this long and passed none on has waited in a `receive(1000)` without being started. */
 const UNSTARTED_MS = 900;
@@ -19,6 +19,7 @@ const LONG_PATIENCE_MS = 60_000;
 const RETRY_MS = 3000;
 /** A STOMP client that ends sooner than this may have been stopped in its first message. */
 const FIRST_MESSAGE_MS = 30_000;
+const AT_OPENING_MS = 100;
 const SAMPLE = 20;
 const MOST_FOLLOWED = 1000;
 
@@ -50,7 +51,9 @@ export function silentConsumers(context: Context): ConsumerDetector {
   const leftBefore = new BoundedMap<number, true>(MOST_FOLLOWED);
 
   const silenceOf = ({ info, acknowledged }: ConsumerSnapshot): Silence | undefined => {
-    const suspect = acknowledged === 0 && consumesMessages(info) && !info.connection.own;
+    // Artemis's client keeps acknowledgements back in every mode but one, and does not tell which it uses.
+    const suspect =
+      acknowledged === 0 && consumesMessages(info) && !info.connection.own && !isCoreClient(info.connection);
     const silence = suspect ? silences.get(info) : undefined;
     return silence?.running ? undefined : silence;
   };
@@ -72,6 +75,23 @@ export function silentConsumers(context: Context): ConsumerDetector {
     happened: `${capitalized(whyWaiting.nameOf(consumer))} ${what}`,
     change,
     messageId: formatMessageId(silences.get(consumer)!.first.messageId),
+    patienceMs,
+  });
+
+  /** Artemis's client tells the broker when it starts. A consumer that is stopped later has a later `stoppedAt`. */
+  const isUnstarted = ({ info, stoppedAt, pending, dispatched }: ConsumerSnapshot): boolean =>
+    stoppedAt !== undefined &&
+    stoppedAt - info.openedAt < AT_OPENING_MS &&
+    dispatched === 0 &&
+    pending > 0 &&
+    consumesMessages(info);
+  const unstarted = ({ info, pending }: ConsumerSnapshot, patienceMs: number): ConsumerCandidate => ({
+    id: `not-started ${info.id}`,
+    kind: 'not-started',
+    consumer: info,
+    title: 'Connection not started',
+    happened: `${capitalized(whyWaiting.nameOf(info))} gets nothing from ${formatDestination(info.destination)}, which has ${counted(pending)} for it, because its connection has not been started.`,
+    change: START,
     patienceMs,
   });
 
@@ -144,9 +164,11 @@ export function silentConsumers(context: Context): ConsumerDetector {
         const found = whileOpen(consumer, silence);
         if (found) yield found;
       }
+      for (const consumer of consumers) if (isUnstarted(consumer)) yield unstarted(consumer, PATIENCE_MS);
     },
 
     onClosed(consumer, received) {
+      if (isUnstarted(consumer) && clock.now() - consumer.info.openedAt >= UNSTARTED_MS) return unstarted(consumer, 0);
       const { info, dispatched } = consumer;
       const silence = silenceOf(consumer);
       if (!silence || findings.debuggedSince(silence.first.since)) return undefined;
@@ -226,6 +248,7 @@ export function unacknowledgedLimit({ inspect, whyWaiting }: Context): ConsumerD
   const adviceFor = (info: ConsumerInfo): string => {
     if (isInTransaction(inspect, info))
       return isStomp(info) ? 'Send COMMIT more often.' : 'Call session.commit() more often.';
+    if (isCoreClient(info.connection)) return 'Call message.acknowledge() or session.commit() more often.';
     return isStomp(info)
       ? 'Send ACK frames sooner.'
       : 'Call message.acknowledge() more often, or use a smaller prefetch.';

@@ -38,6 +38,11 @@ export function consumesMessages({ browser, destination }: ConsumerInfo): boolea
   return !browser && !isAdvisory(destination);
 }
 
+/** What holds only for ActiveMQ Classic, such as its scheduler switch and virtual topics, is no finding for such a client. */
+export function isCoreClient(connection: ConnectionInfo | undefined): boolean {
+  return connection?.protocol === 'Core';
+}
+
 /** Whether the cause of a rollback or a requeue is a socket that closed without the client's goodbye. */
 export function isLostConnection(cause: string | undefined): boolean {
   return cause?.startsWith('its connection was lost') ?? false;

@@ -4,7 +4,7 @@ import { decodeProperties, mayHaveProperty } from '../../jms/properties';
 import { CRON, DELAY, JOB_ID, PERIOD } from '../../jms/schedule';
 import { formatValue } from '../../jms/values';
 import { adviceFor } from './advice';
-import { type Context, onDestination } from './context';
+import { type Context, onDestination, isCoreClient } from './context';
 import type { Detector } from './findings';
 
 // Headers and properties that do not do what their sender meant.
@@ -17,7 +17,7 @@ export function ignoredSchedules({ findings, features, nameOf }: Context): Detec
   return {
     events: features.schedulerSupport ? ['enqueued'] : [],
     onEvent(event) {
-      if (event.type !== 'enqueued' || !event.connection) return;
+      if (event.type !== 'enqueued' || !event.connection || isCoreClient(event.connection)) return;
       const { message, connection } = event;
       if (!mayHaveProperty(message, JOB_ID_BYTES)) return;
       const properties = decodeProperties(message);

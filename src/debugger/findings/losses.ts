@@ -5,7 +5,7 @@ import { counted } from '../../jms/wording';
 import { nameOf, shorten } from '../words';
 import type { Candidate, Detector } from './findings';
 import { adviceFor, persistenceAdvice } from './advice';
-import { consumesMessages, type Context, onDestination } from './context';
+import { consumesMessages, type Context, onDestination, isCoreClient } from './context';
 
 export function discardedBacklogs({ inspect, findings }: Context): Detector {
   return {
@@ -20,7 +20,7 @@ export function discardedBacklogs({ inspect, findings }: Context): Detector {
         kind: 'durable-backlog-discarded',
         subjects: [{ kind: 'durable', clientId, name }, onDestination(topic)],
         title: 'Durable backlog discarded',
-        happened: `The durable subscription "${name}" of ${clientId} was changed from ${shorten(before)} to ${shorten(event.replacedBy)}. JMS makes that a new subscription, which discarded the ${counted(event.durable.backlog.size, 'message')} kept for the old one.`,
+        happened: `The durable subscription "${name}"${clientId && ` of ${clientId}`} was changed from ${shorten(before)} to ${shorten(event.replacedBy)}. JMS makes that a new subscription, which discarded the ${counted(event.durable.backlog.size, 'message')} kept for the old one.`,
         change: 'Drain the subscription with its old settings first, or give the new one another name.',
       };
       findings.remember(finding.kind, finding.id, () =>
@@ -61,7 +61,7 @@ export function drainedQueues(context: Context): Detector {
       if (event.type === 'consumer-closed') check(event.consumer);
       if (event.type !== 'consumer-opened') return;
       const { info, prefetch, pending, subscription } = event.consumer;
-      if (subscription || !consumesMessages(info) || info.connection.own) return;
+      if (subscription || !consumesMessages(info) || info.connection.own || isCoreClient(info.connection)) return;
       if (!info.acknowledgesOnDispatch) findings.forget(idOf(info));
       else if (prefetch < USUAL_PREFETCH && !info.prefetchByPolicy) waiting.set(info, pending);
     },

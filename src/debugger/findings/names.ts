@@ -11,7 +11,7 @@ import {
 import { formatMessageId, type Message } from '../../jms/message';
 import { consumerQueueName, type VirtualTopic } from '../../jms/routing-policy';
 import { adviceFor } from './advice';
-import { consumesMessages, type Context, onDestination } from './context';
+import { consumesMessages, type Context, onDestination, isCoreClient } from './context';
 import { type Candidate, type Detector, REMEMBERED_MS } from './findings';
 import { nearMiss } from './near-miss';
 
@@ -178,10 +178,10 @@ export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf 
     *look({ destinations }) {
       const named = destinations.filter(({ destination }) => !isTemporary(destination) && !isAdvisory(destination));
       const idle = named.filter((state) => readerOf(state) && state.backlog?.size === state.backlog?.inFlight);
-      for (const read of idle) if (isSilent(read)) yield* unfedConsumerQueue(read);
+      for (const read of idle) if (isSilent(read) && !isCoreClient(readerOf(read))) yield* unfedConsumerQueue(read);
       for (const sentTo of named.filter(isUnread).slice(-MOST_COMPARED)) {
         const { name } = sentTo.destination;
-        if (isNamedLikeVirtualTopic(sentTo)) {
+        if (isNamedLikeVirtualTopic(sentTo) && !isCoreClient(senderTo(sentTo))) {
           yield* virtualTopicAsQueue(sentTo, named);
           continue;
         }

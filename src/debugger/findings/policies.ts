@@ -3,7 +3,7 @@ import { type Destination, formatDestination, membersOf } from '../../jms/destin
 import { formatMessageId, type MessageId } from '../../jms/message';
 import { asksForSchedule } from '../../jms/schedule';
 import { shorten } from '../words';
-import { type Context, onDestination } from './context';
+import { type Context, onDestination, isCoreClient } from './context';
 import type { Candidate, Detector } from './findings';
 
 // Messages that a configuration file dropped, refused or did not delay.
@@ -39,11 +39,13 @@ export function policyEffects({ findings, features, nameOf }: Context): Detector
           report('dropped-by-policy', { destination, messageId, connection }, (name) => ({
             title: 'Message routed nowhere',
             happened: `A message to ${name} reached no queue or subscription: it ${routing.explanation}.`,
-            change: routing.bypassed
-              ? 'Send what a filter selects, add a destination without a filter, or set sendWhenNotMatched="true" to keep such messages.'
-              : 'Have a consumer that selects it open before it is published, or change the rule.',
+            change: isCoreClient(connection)
+              ? 'Give the address that it is routed to a queue whose filter selects it, or change the rule.'
+              : routing.bypassed
+                ? 'Send what a filter selects, add a destination without a filter, or set sendWhenNotMatched="true" to keep such messages.'
+                : 'Have a consumer that selects it open before it is published, or change the rule.',
           }));
-        } else if (!features.schedulerSupport && connection && asksForSchedule(message)) {
+        } else if (!features.schedulerSupport && connection && !isCoreClient(connection) && asksForSchedule(message)) {
           report('schedule-ignored', { destination, messageId, connection }, (name, client) => ({
             title: 'Scheduler is off',
             happened: `${client} scheduled a message for ${name}, and it was delivered at once: ${features.file} leaves the scheduler off, so the schedule is ignored, as in ActiveMQ.`,
@@ -51,6 +53,8 @@ export function policyEffects({ findings, features, nameOf }: Context): Detector
           }));
         }
       } else if (event.type === 'undeliverable' && event.outcome === 'discarded') {
+        // A last-value or ring queue discards by design.
+        if (event.delivery.backlog.kind !== 'subscriber') return;
         // A last-value or ring queue discards too, but that is what it is for.
         if (event.delivery.backlog.kind !== 'subscriber') return;
         const {

@@ -3,7 +3,7 @@ import { formatDestination, membersOf } from '../../jms/destination';
 import { formatMessageId } from '../../jms/message';
 import { shorten } from '../words';
 import type { Candidate, Detector } from './findings';
-import { type Context, onDestination } from './context';
+import { type Context, onDestination, isCoreClient } from './context';
 
 // What works here and would not on an ActiveMQ with its default settings. A configuration file says what the
 // real broker does, so with one these are silent.
@@ -16,7 +16,7 @@ export function needsScheduler({ findings, features, nameOf }: Context): Detecto
     events: features.file === undefined ? ['scheduled'] : [],
     onEvent(event) {
       // Without a connection it is a repeating job, which the broker puts back itself.
-      if (event.type !== 'scheduled' || !event.connection) return;
+      if (event.type !== 'scheduled' || !event.connection || isCoreClient(event.connection)) return;
       const { connection } = event;
       const { destination } = event.message;
       const messageId = formatMessageId(event.message.id);
@@ -46,7 +46,7 @@ export function deepSelectors({ inspect, findings, features, nameOf }: Context):
       if (event.type !== 'dispatched') return;
       const { delivery } = event;
       const { consumer, backlog, key, destination, messageId } = delivery;
-      if (!consumer?.selector || backlog.kind !== 'queue') return;
+      if (!consumer?.selector || backlog.kind !== 'queue' || isCoreClient(consumer.connection)) return;
       // Move and Retry take their messages by selector, which says nothing about the application.
       if (consumer.connection.own) return;
       const gap = gaps.get(consumer) ?? { key: 0, passed: 0 };

@@ -1,11 +1,11 @@
 import type { ConsumerInfo, DeliveryInfo } from '../../jms/broker-state';
-import { type Destination, formatDestination } from '../../jms/destination';
+import { formatDestination } from '../../jms/destination';
 import { formatMessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
 import { describeFailure } from '../listeners/failures';
 import { type Advice, adviceFor } from './advice';
 import { BoundedMap } from './bounded-map';
-import { type Context, isLostConnection, onDestination } from './context';
+import { type Context, isLostConnection, onDestination, isCoreClient } from './context';
 import type { Detector } from './findings';
 
 /** A retry or two is what redelivery is for. */
@@ -44,10 +44,14 @@ export function redeliveryLoops({ inspect, findings, listeners, nameOf }: Contex
   const closed = new WeakSet<ConsumerInfo>();
   const countOf = ({ before, rollbacks, announced }: Failures): number => before + Math.max(1, rollbacks, announced);
 
-  const limitOf = (destination: Destination, advice: Advice): string => {
+  const limitOf = ({ destination, consumer }: DeliveryInfo, limit: number | undefined): string => {
+    if (limit === Infinity) return 'Nothing limits how often it is delivered.';
+    if (limit !== undefined) return `The broker gives up after ${counted(limit, 'delivery attempt')}.`;
     const policy = inspect.destination(destination)?.policy;
-    const source = policy?.redelivery?.source ?? policy?.rejected.source;
-    return source ? `If its consumer rejects it, ${source} decides what becomes of it.` : advice.redeliveryLimit;
+    const source = !isCoreClient(consumer!.connection) && (policy?.redelivery?.source ?? policy?.rejected.source);
+    return source
+      ? `If its consumer rejects it, ${source} decides what becomes of it.`
+      : adviceFor(consumer!.connection).redeliveryLimit;
   };
 
   const onFailed = (delivery: DeliveryInfo | undefined, cause: keyof typeof CAUSES): void => {
@@ -67,6 +71,7 @@ export function redeliveryLoops({ inspect, findings, listeners, nameOf }: Contex
 
     const { happened, change } = CAUSES[failures.cause];
     const advice = adviceFor(connection);
+    const limit = inspect.consumer(delivery.consumer!)?.maxDeliveries;
     const name = formatDestination(destination);
     const id = `redelivery-loop ${name}`;
     const messageId = formatMessageId(delivery.messageId);
@@ -80,7 +85,7 @@ export function redeliveryLoops({ inspect, findings, listeners, nameOf }: Contex
         subjects: [onDestination(destination)],
         clients: [connection],
         title: 'Message keeps coming back',
-        happened: `${messageId} on ${name} has come back at least ${counted(count, 'time')}, last because ${because}. ${limitOf(destination, advice)}`,
+        happened: `${messageId} on ${name} has come back at least ${counted(count, 'time')}, last because ${because}. ${limitOf(delivery, limit)}`,
         change: failure
           ? 'Fix what makes the listener throw, or handle a message that can never succeed.'
           : change(advice),

@@ -6,7 +6,7 @@ import { counted } from '../../jms/wording';
 import { timesOf } from '../words';
 import { adviceFor } from './advice';
 import { BoundedMap } from './bounded-map';
-import { consumesMessages, type Context, onDestination } from './context';
+import { consumesMessages, type Context, onDestination, isCoreClient } from './context';
 import { isSameSend } from './duplicates';
 import type { Candidate, Detector } from './findings';
 
@@ -57,9 +57,10 @@ export function unheardTopics({ inspect, clock, findings, nameOf }: Context): De
     const lost = `${counted(count)} published to ${name} ${count === 1 ? 'was' : 'were'} dropped, because it had no subscriber.`;
     const after = late ? ` ${nameOf(late.subscriber)} subscribed ${(late.afterMs / 1000).toFixed(1)} s too late.` : '';
     const [rule] = topic.policy.virtualTopics;
-    const keep = rule
-      ? `A virtual topic copies only to queues that exist already, so create ${consumerQueueName(rule, 'NAME', destination.name)} first.`
-      : `To keep messages for a subscriber that is away, ${adviceFor(late?.subscriber ?? publisher).subscribeDurably}, or use a queue.`;
+    const keep =
+      rule && !isCoreClient(publisher)
+        ? `A virtual topic copies only to queues that exist already, so create ${consumerQueueName(rule, 'NAME', destination.name)} first.`
+        : `To keep messages for a subscriber that is away, ${adviceFor(late?.subscriber ?? publisher).subscribeDurably}, or use a queue.`;
     return {
       id: `unheard-topic ${name}`,
       kind: 'unheard-topic',
@@ -172,8 +173,7 @@ export function concurrentSubscribers(context: Context): Detector {
             clients: [connection],
             title: `Each publication is delivered ${timesOf(threads)}`,
             happened: `${nameOf(connection)} seems to listen to ${formatDestination(destination)} with a concurrency of ${threads}: it subscribed in ${threads} ${where}. Those do not share the work, and each gets a copy of every message.`,
-            change:
-              "Set the topic listener's concurrency to 1. To share the work among threads, publish to a virtual topic and listen on its consumer queue. If these are different listeners, nothing is wrong.",
+            change: `Set the topic listener's concurrency to 1. ${adviceFor(connection).shareTopic} If these are different listeners, nothing is wrong.`,
           },
     );
   };

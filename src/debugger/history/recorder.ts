@@ -5,8 +5,10 @@ import { formatDestination, isAdvisory, isTopic } from '../../jms/destination';
 import type { MessageId } from '../../jms/message';
 import { type BrokerFeatures, DEFAULT_FEATURES } from '../../jms/routing-policy';
 import { asksForSchedule } from '../../jms/schedule';
+import { NOT_DURABLE } from '../../jms/overview';
 import { counted } from '../../jms/wording';
-import { explainFailure, shorten } from '../words';
+import { isCore } from '../waiting/rules';
+import { explainFailure, nameOf, shorten } from '../words';
 import type { History, Step } from './history';
 import * as steps from './steps';
 
@@ -151,7 +153,8 @@ export class Recorder {
     let durable = 0;
     let same = last?.size === size && last.passedOver === passedOver && last.offline === offline;
     for (let i = 0; i < size; i++) {
-      if (backlogs[i]!.kind === 'durable') durable++;
+      const backlog = backlogs[i]!;
+      if (backlog.kind === 'durable' && !backlog.name.endsWith(NOT_DURABLE)) durable++;
       same &&= i >= NAMED_SUBSCRIBERS || last!.backlogs[i] === backlogs[i];
     }
     if (same && last?.durable === durable) return last;
@@ -239,7 +242,7 @@ export class Recorder {
     const consumer = this.subscribers.get(backlog);
     if (backlog.kind === 'subscriber' && !consumer) return;
     const destination = backlog.kind === 'queue' ? backlog.destination : consumer?.destination;
-    const clientId = backlog.kind === 'durable' ? backlog.clientId : consumer?.connection.clientId;
+    const clientId = backlog.kind === 'durable' ? backlog.clientId || undefined : consumer?.connection.clientId;
     this.history.add(steps.CLEARED, clientId, destination, undefined, undefined, backlog, count, shorten(cause));
   }
 
@@ -273,15 +276,20 @@ function whyNoDeadLetter({ persistent, backlog }: DeliveryInfo): string {
     : 'a non-persistent message does not go to the dead-letter queue';
 }
 
-function opening({ info: { subscriptionName, selector }, subscription, prefetch, pending }: ConsumerSnapshot): string {
-  const selecting = selector ? ` with the selector ${shorten(selector)}` : '';
-  if (!subscription) return `opened a consumer${selecting}, with a prefetch of ${prefetch}`;
-  if (subscriptionName === null) return `subscribed${selecting}; it gets only what is published from now on`;
-  return `attached to the durable subscription "${subscriptionName}"${selecting}, which had kept ${counted(pending, 'message')}`;
+function opening({ info, subscription, prefetch, pending }: ConsumerSnapshot): string {
+  const selecting = info.selector ? ` with the selector ${shorten(info.selector)}` : '';
+  // Artemis's client counts its window in bytes, and tells it later.
+  if (!subscription) return `opened a consumer${selecting}${isCore(info) ? '' : `, with a prefetch of ${prefetch}`}`;
+  if (subscription.kind !== 'durable') return `subscribed${selecting}; it gets only what is published from now on`;
+  const name = nameOf({ ...subscription, clientId: '' });
+  return `attached to ${name}${selecting}, which had kept ${counted(pending, 'message')}`;
 }
 
-function closing({ info: { subscriptionName }, subscription }: ConsumerSnapshot): string {
+function closing({ subscription }: ConsumerSnapshot): string {
   if (!subscription) return 'closed a consumer';
-  if (subscriptionName === null) return 'stopped subscribing; it was not durable, so nothing is kept for it';
-  return `left the durable subscription "${subscriptionName}", which keeps what is published meanwhile`;
+  if (subscription.kind !== 'durable') return 'stopped subscribing; it was not durable, so nothing is kept for it';
+  const future = subscription.name.endsWith(NOT_DURABLE)
+    ? 'ends with its last consumer'
+    : 'keeps what is published meanwhile';
+  return `left ${nameOf({ ...subscription, clientId: '' })}, which ${future}`;
 }

@@ -13,7 +13,7 @@ import { consumesMessages, type Context, PATIENCE_MS } from '../findings/context
 import { nameOf } from '../words';
 import type { ConsumerCandidate, ConsumerDetector } from './consumer-findings';
 import { wantedBehindPage } from './page';
-import { capitalized, isStomp, lowerPrefetch, mayAcknowledgeLazily } from './rules';
+import { capitalized, isCore, isStomp, lowerPrefetch, mayAcknowledgeLazily } from './rules';
 
 const STARVED_MS = 5000;
 const SAMPLE = 20;
@@ -66,6 +66,8 @@ export function idleConsumers({ inspect, clock, findings, whyWaiting, isStopped 
     // Where consumers acknowledge in batches, so many messages may be finished with.
     const batch = Math.max(...decisions.map(({ consumer }) => acknowledgements.largestBatch(consumer.info)));
     if (holder.buffered <= batch || mayAcknowledgeLazily(holder.info)) return undefined;
+    // Until Artemis's client has acknowledged once, nothing tells whether it does so in batches.
+    if (isCore(holder.info) && holder.acknowledged === 0) return undefined;
     // That has a finding of its own.
     return acknowledgements.pendingRedelivery(holder.info) ? undefined : holder;
   };
@@ -80,7 +82,7 @@ export function idleConsumers({ inspect, clock, findings, whyWaiting, isStopped 
     kind: 'prefetch-starvation',
     consumer: holder.info,
     title: 'One consumer starves another',
-    happened: `${capitalized(whyWaiting.nameOf(holder.info))}, with a prefetch of ${formatNumber(holder.prefetch)}, holds ${counted(holder.unacknowledged)} from ${nameOf(state.inFlight!.delivery.backlog)}, while ${victim}.`,
+    happened: `${capitalized(whyWaiting.nameOf(holder.info))}${isCore(holder.info) ? '' : `, with a prefetch of ${formatNumber(holder.prefetch)},`} holds ${counted(holder.unacknowledged)} from ${nameOf(state.inFlight!.delivery.backlog)}, while ${victim}.`,
     change: lowerPrefetch(holder.info),
     messageId: formatMessageId(state.message.head.id),
     patienceMs: STARVED_MS,
@@ -105,6 +107,8 @@ export function idleConsumers({ inspect, clock, findings, whyWaiting, isStopped 
   ): ConsumerCandidate | undefined => {
     const { inFlight, message, decisions, exclusive, allExclusive, groupOwner } = state;
     const { consumer, refusedBy } = idle;
+    // With a window of 0, Artemis's client takes nothing until the application asks.
+    if (isCore(consumer.info) && refusedBy === 'prefetch-full') return undefined;
     const holder = holderOf(state);
     if (inFlight && !holder) return undefined;
     const decisionOf = (info: ConsumerInfo | undefined): DispatchDecision | undefined =>
@@ -215,6 +219,7 @@ export function idleConsumers({ inspect, clock, findings, whyWaiting, isStopped 
   };
 }
 
-function isIdle({ info, unacknowledged, prefetch, pulling }: ConsumerSnapshot): boolean {
-  return unacknowledged === 0 && (prefetch > 0 || pulling) && consumesMessages(info) && !info.connection.own;
+function isIdle({ info, unacknowledged, prefetch, pulling, stoppedAt }: ConsumerSnapshot): boolean {
+  const takesMessages = isCore(info) ? stoppedAt === undefined : prefetch > 0 || pulling;
+  return unacknowledged === 0 && takesMessages && consumesMessages(info) && !info.connection.own;
 }

@@ -3,7 +3,7 @@ import { chosenPartOf } from '../../jms/application-names';
 import { formatDestination, isComposite, isTopic, isWildcard, sameDestination } from '../../jms/destination';
 import type { MessageSource } from '../../jms/browsing';
 import { describeListener } from '../../jms/listeners';
-import type { ClientOverview, ConsumerOverview } from '../../jms/overview';
+import { type ClientOverview, type ConsumerOverview, NOT_DURABLE } from '../../jms/overview';
 import { counted, formatNumber } from '../../jms/wording';
 import { listRows } from '../lists';
 import type { Row, Scope } from '../row';
@@ -132,10 +132,14 @@ function describeConnection({
   );
 }
 
-function consumerRow(consumer: ConsumerOverview, { connectionId, clientId }: ClientOverview): Row {
-  const { id, destination, selector, subscriptionName, browser, prefetch, held, listener } = consumer;
+function consumerRow(consumer: ConsumerOverview, { connectionId, clientId, protocol }: ClientOverview): Row {
+  const { id, destination, selector, subscriptionName, browser, held, listener } = consumer;
+  // Artemis's client has a window in bytes instead.
+  const hasPrefetch = protocol !== 'Core';
+  const prefetch = hasPrefetch ? consumer.prefetch : undefined;
   let source: MessageSource | undefined;
-  if (subscriptionName) source = { kind: 'durable', clientId, name: subscriptionName };
+  if (subscriptionName)
+    source = { kind: 'durable', clientId: consumer.subscriptionClientId ?? clientId, name: subscriptionName };
   else if (isTopic(destination)) source = { kind: 'subscriber', connectionId, consumerId: id };
   else if (!isWildcard(destination) && !isComposite(destination)) source = { kind: 'queue', destination };
   return {
@@ -143,7 +147,11 @@ function consumerRow(consumer: ConsumerOverview, { connectionId, clientId }: Cli
     label: formatDestination(destination),
     description: dotted(
       listener && describeListener(listener),
-      browser ? 'browser' : subscriptionName ? `durable subscriber ${subscriptionName}` : !listener && 'consumer',
+      browser
+        ? 'browser'
+        : subscriptionName
+          ? `${subscriptionName.endsWith(NOT_DURABLE) ? 'shared' : 'durable'} subscriber ${subscriptionName}`
+          : !listener && 'consumer',
       held !== undefined && `holds ${formatNumber(held)}`,
       prefetch !== undefined && `prefetch ${formatNumber(prefetch)}`,
       selector,
@@ -152,7 +160,7 @@ function consumerRow(consumer: ConsumerOverview, { connectionId, clientId }: Cli
       `Consumer of ${formatDestination(destination)}`,
       listener && `Listener: ${describeListener(listener, true)}`,
       `Selector: ${selector ?? 'none'}`,
-      `Prefetch: ${formatCount(prefetch)}`,
+      hasPrefetch && `Prefetch: ${formatCount(prefetch)}`,
       `Dispatched to it and not yet acknowledged: ${formatCount(held)}`,
     ),
     icon: browser ? 'eye' : 'arrow-down',

@@ -10,7 +10,8 @@ import { runBroker } from '../../../src/broker/run.ts';
 import { systemClock } from '../../../src/broker/system-clock.ts';
 import { cliPath } from '../../support/broker.ts';
 import { startOrderFlow } from '../../support/examples.ts';
-import { startJava } from '../../support/java.ts';
+import { classPathOf, startJava, startJvm } from '../../support/java.ts';
+import { jarsOf } from '../../support/maven.ts';
 import type { Program } from '../../support/program.ts';
 import { startPython } from '../../support/python.ts';
 
@@ -75,6 +76,12 @@ const lastAcknowledgements = () => sleep(2000);
 
 test.concurrent('plain JMS, Spring and Camel programs give no finding', async (context) => {
   await expectNoFinding(context, await startJava('corpus.Corpus', [], { profile: 'camel' }), 'url', 60);
+});
+
+test.concurrent("the same programs give no finding with Artemis's client", async (context) => {
+  const classPath = [await classPathOf('corpus', 'camel'), await jarsOf('test/java', 'core-jakarta')];
+  const corpus = startJvm(classPath.join(path.delimiter), 'corpus.Corpus', [], { properties: { client: 'core' } });
+  await expectNoFinding(context, corpus, 'url', 59);
 });
 
 test.concurrent('stomp.py programs give no finding', async (context) => {

@@ -9,15 +9,16 @@ import { runBroker } from '../../../src/broker/run.ts';
 import { systemClock } from '../../../src/broker/system-clock.ts';
 import type { FindingKind } from '../../../src/jms/findings.ts';
 import { cliPath } from '../../support/broker.ts';
+import type { Profile } from '../../support/java.ts';
 import { type JavaClients, type Mode, startJavaClients } from '../../support/java-clients.ts';
 import { startPython } from '../../support/python.ts';
 
 let java: JavaClients;
 
 /** One JVM for all the clients of a test file. */
-export function useJava() {
+export function useJava(profile?: Profile) {
   beforeAll(async () => {
-    java = await startJavaClients();
+    java = await startJavaClients(profile);
   });
   afterAll(() => java?.stop());
 }

@@ -1,7 +1,6 @@
 package corpus;
 
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.activemq.command.ActiveMQQueue;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.LambdaRouteBuilder;
 import org.apache.camel.builder.RouteBuilder;
@@ -29,7 +28,7 @@ class Camel extends Client {
             });
             routes.from("jms:invoices").process(exchange -> handled.release());
         });
-        awaitHandled(trickle(new ActiveMQQueue("orders"), message -> {}));
+        awaitHandled(trickle(queue("orders"), message -> {}));
     }
 
     public void requestAndReply() throws Exception {

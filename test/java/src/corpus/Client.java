@@ -6,12 +6,17 @@ import java.util.Deque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.command.ActiveMQQueue;
+import org.apache.activemq.command.ActiveMQTopic;
 
 /** What the programs of the corpus share: connections that stay open to the end, and a count of handled messages. */
 abstract class Client {
     /** Longer than the 10 s after which findings take something for stuck. */
     static final long SLOW_MS = 13_000;
     static final long TIMEOUT_MS = 60_000;
+
+    static final String CLIENT = System.getProperty("client", "classic");
+    static final boolean CORE = CLIENT.equals("core");
 
     interface Handler {
         void handle(Message message) throws Exception;
@@ -31,8 +36,26 @@ abstract class Client {
         return null;
     }
 
-    ActiveMQConnectionFactory factory() {
-        return new ActiveMQConnectionFactory(url);
+    ConnectionFactory factory() {
+        return CORE ? (ConnectionFactory) artemis("ActiveMQConnectionFactory", url) : new ActiveMQConnectionFactory(url);
+    }
+
+    static Queue queue(String name) {
+        return CORE ? (Queue) artemis("ActiveMQQueue", name) : new ActiveMQQueue(name);
+    }
+
+    static Topic topic(String name) {
+        return CORE ? (Topic) artemis("ActiveMQTopic", name) : new ActiveMQTopic(name);
+    }
+
+    /** Artemis's client is on the class path only when it is used. */
+    private static Object artemis(String className, String argument) {
+        try {
+            Class<?> type = Class.forName("org.apache.activemq.artemis.jms.client." + className);
+            return type.getConstructor(String.class).newInstance(argument);
+        } catch (ReflectiveOperationException failure) {
+            throw new AssertionError(failure);
+        }
     }
 
     /** A session on a started connection of its own. */

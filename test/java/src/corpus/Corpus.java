@@ -20,6 +20,8 @@ public class Corpus {
         List<Method> programs = Stream.of(PlainJms.class, Spring.class, Camel.class)
                 .flatMap(type -> Stream.of(type.getDeclaredMethods()))
                 .filter(method -> Modifier.isPublic(method.getModifiers()))
+                .filter(method -> !method.isAnnotationPresent(Only.class)
+                        || method.getAnnotation(Only.class).value().equals(Client.CLIENT))
                 .toList();
         System.out.println("programs " + String.join(" ", programs.stream().map(Corpus::nameOf).toList()));
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));

@@ -1,20 +1,18 @@
 package corpus;
 
 import static jakarta.jms.Session.*;
-import static org.apache.activemq.ActiveMQSession.INDIVIDUAL_ACKNOWLEDGE;
 
 import jakarta.jms.*;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import org.apache.activemq.command.ActiveMQQueue;
-import org.apache.activemq.command.ActiveMQTopic;
 
 /** Correct programs on the JMS API alone. */
 class PlainJms extends Client {
-    private static final Queue ORDERS = new ActiveMQQueue("orders");
-    private static final Queue INVOICES = new ActiveMQQueue("invoices");
-    private static final Topic PRICES = new ActiveMQTopic("prices");
+    private static final int INDIVIDUAL_ACKNOWLEDGE = CORE ? 101 : 4;
+    private static final Queue ORDERS = queue("orders");
+    private static final Queue INVOICES = queue("invoices");
+    private static final Topic PRICES = topic("prices");
 
     private MessageConsumer consumer(Destination destination) throws JMSException {
         return session(AUTO_ACKNOWLEDGE).createConsumer(destination);
@@ -36,7 +34,7 @@ class PlainJms extends Client {
     }
 
     public void dupsOkDurableSubscriber() throws Exception {
-        url += "?jms.clientID=ticker";
+        url += CORE ? "?clientID=ticker" : "?jms.clientID=ticker";
         listen(session(DUPS_OK_ACKNOWLEDGE).createDurableSubscriber(PRICES, "prices"));
         url = url.split("\\?")[0];
         awaitHandled(trickle(PRICES, message -> {}));
@@ -67,6 +65,7 @@ class PlainJms extends Client {
         }
     }
 
+    @Only("classic")
     public void optimizeAcknowledge() throws Exception {
         url += "?jms.optimizeAcknowledge=true";
         listen(consumer(ORDERS));
@@ -74,6 +73,7 @@ class PlainJms extends Client {
         awaitHandled(20);
     }
 
+    @Only("classic")
     public void optimizeAcknowledgeWithASecondConsumer() throws Exception {
         optimizeAcknowledge();
         listen(consumer(ORDERS));
@@ -114,7 +114,7 @@ class PlainJms extends Client {
 
     /** Equal heartbeats go out around a rollback that has nothing to do with them. */
     public void heartbeatsBesideARollback() throws Exception {
-        Queue heartbeats = new ActiveMQQueue("heartbeats");
+        Queue heartbeats = queue("heartbeats");
         listen(consumer(heartbeats));
         Session transacted = session(SESSION_TRANSACTED);
         listen(transacted.createConsumer(ORDERS), message -> {
@@ -177,29 +177,30 @@ class PlainJms extends Client {
     }
 
     public void slowWorkersWithAPrefetchOfOne() throws Exception {
-        url += "?jms.prefetchPolicy.queuePrefetch=1";
+        url += CORE ? "?consumerWindowSize=0" : "?jms.prefetchPolicy.queuePrefetch=1";
         for (int i = 0; i < 2; i++) listen(consumer(ORDERS), Client::slowOnFirst);
         send(ORDERS, 8);
         awaitHandled(8);
     }
 
     public void slowWorkerWithoutPrefetch() throws Exception {
-        url += "?jms.prefetchPolicy.queuePrefetch=0";
+        url += CORE ? "?consumerWindowSize=0" : "?jms.prefetchPolicy.queuePrefetch=0";
         send(ORDERS, 3);
         MessageConsumer consumer = consumer(ORDERS);
         for (int i = 0; i < 3; i++) slowOnFirst(receive(consumer));
     }
 
     /** The active consumer is always behind, and the other stands by. */
+    @Only("classic")
     public void exclusiveConsumerWithAStandby() throws Exception {
-        Queue exclusive = new ActiveMQQueue("orders?consumer.exclusive=true");
+        Queue exclusive = queue("orders?consumer.exclusive=true");
         for (int i = 0; i < 2; i++) listen(consumer(exclusive), message -> Thread.sleep(SLOW_MS / 20));
         send(ORDERS, 20);
         awaitHandled(20);
     }
 
     public void preferredConsumerWithAStandby() throws Exception {
-        listen(consumer(new ActiveMQQueue("orders?consumer.priority=10")));
+        listen(consumer(queue(CORE ? "orders?consumer-priority=10" : "orders?consumer.priority=10")));
         listen(consumer(ORDERS));
         awaitHandled(trickle(ORDERS, message -> {}));
     }
@@ -310,10 +311,10 @@ class PlainJms extends Client {
     public void queuesWithSimilarNames() throws Exception {
         List<String> idle = List.of("orders.eu", "shard-1", "invoices.in", "payments.v1");
         List<String> filling = List.of("orders.us", "shard-2", "invoices.out", "payments.v2");
-        for (String name : idle) listen(consumer(new ActiveMQQueue(name)));
-        for (String name : filling) send(new ActiveMQQueue(name), 3);
+        for (String name : idle) listen(consumer(queue(name)));
+        for (String name : filling) send(queue(name), 3);
         Thread.sleep(SLOW_MS);
-        for (String name : filling) listen(consumer(new ActiveMQQueue(name)));
+        for (String name : filling) listen(consumer(queue(name)));
         awaitHandled(12);
     }
 
@@ -345,18 +346,58 @@ class PlainJms extends Client {
         awaitHandled(6);
     }
 
+    @Only("core")
+    public void sharedSubscriptions() throws Exception {
+        Connection connection = closeAtEnd(factory().createConnection());
+        connection.start();
+        for (int i = 0; i < 2; i++) {
+            listen(connection.createSession().createSharedConsumer(PRICES, "ticker"));
+            listen(connection.createSession().createSharedDurableConsumer(PRICES, "archive"));
+        }
+        awaitHandled(2 * trickle(PRICES, message -> {}));
+    }
+
+    @Only("core")
+    public void deliveryDelay() throws Exception {
+        listen(consumer(ORDERS));
+        Session session = session(AUTO_ACKNOWLEDGE);
+        MessageProducer producer = session.createProducer(ORDERS);
+        producer.setDeliveryDelay(500);
+        producer.send(session.createTextMessage("later"));
+        awaitHandled(1);
+    }
+
+    @Only("core")
+    public void selectorBehindABacklog() throws Exception {
+        send(ORDERS, 250);
+        receive(session(AUTO_ACKNOWLEDGE).createConsumer(ORDERS, "number = 249"));
+        listen(consumer(ORDERS));
+        awaitHandled(249);
+    }
+
+    @Only("core")
+    public void lastValuesAndDuplicateIds() throws Exception {
+        send(queue("quotes?last-value=true"), 5, 0, message -> message.setStringProperty("_AMQ_LVQ_NAME", "tea"));
+        send(ORDERS, 3, 0, message -> message.setStringProperty("_AMQ_DUPL_ID", "order-1"));
+        listen(consumer(queue("quotes")));
+        listen(consumer(ORDERS));
+        awaitHandled(2);
+    }
+
+    @Only("classic")
     public void virtualTopic() throws Exception {
         for (String name : List.of("billing", "billing", "audit")) {
-            listen(consumer(new ActiveMQQueue("Consumer." + name + ".VirtualTopic.Orders.Placed")));
+            listen(consumer(queue("Consumer." + name + ".VirtualTopic.Orders.Placed")));
         }
-        send(new ActiveMQTopic("VirtualTopic.Orders.Placed"), 4);
+        send(topic("VirtualTopic.Orders.Placed"), 4);
         awaitHandled(8);
     }
 
+    @Only("classic")
     public void wildcardAndCompositeDestinations() throws Exception {
-        listen(consumer(new ActiveMQQueue("orders.*")));
-        listen(consumer(new ActiveMQTopic("prices.>")));
-        send(new ActiveMQQueue("orders.eu,orders.us,topic://prices.tea"), 3);
+        listen(consumer(queue("orders.*")));
+        listen(consumer(topic("prices.>")));
+        send(queue("orders.eu,orders.us,topic://prices.tea"), 3);
         awaitHandled(9);
     }
 }

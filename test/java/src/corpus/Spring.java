@@ -4,8 +4,6 @@ import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
 import java.util.function.Consumer;
-import org.apache.activemq.command.ActiveMQQueue;
-import org.apache.activemq.command.ActiveMQTopic;
 import org.messaginghub.pooled.jms.JmsPoolConnectionFactory;
 import org.springframework.jms.connection.CachingConnectionFactory;
 import org.springframework.jms.connection.JmsTransactionManager;
@@ -15,7 +13,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Correct programs on Spring's JmsTemplate and listener container. */
 class Spring extends Client {
-    private static final ActiveMQQueue ORDERS = new ActiveMQQueue("orders");
+    private static final jakarta.jms.Queue ORDERS = queue("orders");
 
     private ConnectionFactory caching() {
         CachingConnectionFactory caching = new CachingConnectionFactory(factory());
@@ -147,7 +145,7 @@ class Spring extends Client {
             var container = container(factory(), "prices", each -> each.setPubSubDomain(true), message -> {});
             while (!container.isRegisteredWithDestination()) Thread.sleep(50);
         }
-        awaitHandled(2 * trickle(new ActiveMQTopic("prices"), message -> {}));
+        awaitHandled(2 * trickle(topic("prices"), message -> {}));
     }
 
     private void poll(ConnectionFactory factory) throws Exception {

@@ -68,6 +68,8 @@ public class Clients {
                         ? session.createConsumer(from, selector)
                         : session.createDurableSubscriber((Topic) from, durable, selector, false);
             }
+            case "share" -> consumer = share(words.pop(), words.pop());
+            case "second-subscriber" -> connection.createSession(false, Session.AUTO_ACKNOWLEDGE).createConsumer(destination(words.pop()));
             case "receive" -> {
                 Message message = consumer.receive(Long.parseLong(words.pop()));
                 if (message == null) return null;
@@ -122,6 +124,12 @@ public class Clients {
         }
         producer.send(to, message, mode, priority, timeToLive);
         return message.getJMSMessageID();
+    }
+
+    /** JMS 1.1, which this file is also compiled with, has no shared subscriptions. */
+    private MessageConsumer share(String topic, String name) throws Exception {
+        return (MessageConsumer) Session.class.getMethod("createSharedConsumer", Topic.class, String.class)
+                .invoke(session, destination(topic), name);
     }
 
     private Destination destination(String name) throws JMSException {
