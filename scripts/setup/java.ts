@@ -21,8 +21,6 @@ export async function setUpJava(): Promise<void> {
     classPathOf('puppet', 'core-jakarta'),
     classPathOf('idle', 'camel'),
     oldClients(),
-    classPathOf('crash'),
-    classPathOf('programs'),
     classPathOf('secure'),
     classPathOf('camel', 'camel'),
     classPathOf('corpus', 'camel'),
