@@ -123,7 +123,7 @@ export class TrafficCounter {
       this.tallyOf(connection).uses[role][kind].set(name, { role, destination, count });
       this.useCount++;
       // A send may be stored after its connection has closed.
-      if (!this.broker.inspect.connection(connection.connectionId)) this.disconnected(connection);
+      if (this.broker.inspect.connection(connection.connectionId)?.info !== connection) this.disconnected(connection);
     }
   }
 
@@ -172,7 +172,7 @@ export class TrafficCounter {
   }
 
   private countTransfer(kind: Transfer['kind'], from: Destination, to: Destination): void {
-    if (isTemporary(from) || isTemporary(to) || isAdvisory(from)) return;
+    if (isTemporary(from) || isTemporary(to) || isAdvisory(from) || sameDestination(from, to)) return;
     const key = `${kind}\n${formatDestination(from)}\n${formatDestination(to)}`;
     const known = this.transfers.get(key);
     if (known) known.count++;

@@ -27,7 +27,7 @@ test('the map shows the code, then the traffic on it, and leads to both', async 
     await client.send('shop.orders', 'first order');
     await client.send('<b>audit</b>', 'logged');
     await expect(map.node('<b>audit</b>, queue')).toContainText('not found in code');
-    await expect(shop).toContainText('connected');
+    await expect(shop).toHaveAttribute('aria-description', /^connected/, { timeout: 60_000 });
     await expect(map.summary).toContainText('1 application,');
 
     await map.filter.fill('shop.orders');
@@ -43,6 +43,10 @@ test('the map shows the code, then the traffic on it, and leads to both', async 
     await expect(orders).toContainText('12 pending');
     await expect(map.details.getByRole('region', { name: 'Senders' })).toContainText('12 messages');
     await expect(orders).toHaveAttribute('style', place!);
+    await expect(orders).toBeFocused();
+    await map.details.getByRole('region', { name: 'Senders' }).getByRole('button').first().press('Enter');
+    await expect(shop).toBeFocused();
+    await keyboard.press('ArrowRight');
     await expect(orders).toBeFocused();
     await keyboard.press('Enter');
     await expect(map.button('Show All')).toBeVisible();

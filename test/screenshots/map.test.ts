@@ -53,6 +53,7 @@ test('the map of the example applications in all themes', async ({ openWorkbench
     await expect(map.node('shiping, queue')).toContainText(/\d\d pending.*\/s/, { timeout: 60_000 });
     await expect(map.node('ActiveMQ.DLQ, queue')).toBeAttached({ timeout: 60_000 });
     await map.node('shiping, queue').click();
+    await map.button('Fit').click();
     await workbench.page.mouse.move(0, 0);
     for (const theme of themes) {
       await workbench.setTheme(theme);

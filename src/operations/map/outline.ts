@@ -2,7 +2,7 @@ import type { SystemMap } from './system-map';
 
 /** In pixels. A box's width depends on its name alone, so that no number moves the layout. */
 export const BOX_HEIGHT = 44;
-const BOX_WIDTH = { least: 220, most: 420, padding: 36, character: 9 };
+const BOX_WIDTH = { least: 230, most: 420, padding: 44, character: 9 };
 
 export interface Point {
   x: number;

@@ -51,6 +51,7 @@ export function withStatuses(graph: Graph, { hasCode, seesAll, strangers }: Know
   const destinations = Array.from(graph.destinations.values(), ({ declared, seen, ...node }): DestinationNode => {
     return { ...node, status: statusOf(seen, declared || node.takesDeadLetters || explained.has(node.id), seesAll) };
   });
-  const byId = (a: { id: string }, b: { id: string }): number => (a.id < b.id ? -1 : 1);
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  const byId = (a: { id: string }, b: { id: string }): number => compare(a.id, b.id) || (a.id < b.id ? -1 : 1);
   return { nodes: [...applications, ...destinations].sort(byId), links: links.sort(byId) };
 }

@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { MOST_COUNTS } from '../../../src/debugger/traffic.ts';
 import { formatDestination, parseDestination, queue } from '../../../src/jms/destination.ts';
 import { attachDebugger } from './attach-debugger.ts';
+import { composite, configured, interceptors } from './configured.ts';
 import { rigged } from './rig.ts';
 
-function start() {
-  const [rig] = rigged();
+function start([rig] = rigged()) {
   const { debug } = attachDebugger(rig);
   const send = (client, to, transaction?) =>
     rig.send(client, rig.message(parseDestination(to), 'text', { persistent: true }), transaction);
@@ -65,6 +65,35 @@ test("a virtual topic's copy is the broker's doing, and each member of a composi
     'shop producer topic://VirtualTopic.stock 2',
     'shop producer topic://prices.tea 1',
   ]);
+});
+
+test('a transaction counts once it commits, also through a chain of configured composite queues', () => {
+  const rules = interceptors(composite('all', ['east', 'west']), composite('west', ['coast']));
+  const { rig, send, lines } = start(configured(rules));
+  const shop = rig.connect('shop');
+  const transaction = shop.begin('one');
+  for (const to of ['all', 'all', 'east']) send(shop, to, transaction);
+  expect(lines()).toEqual([]);
+  transaction.commit(() => {});
+  expect(lines()).toEqual([
+    'all forwards east 2',
+    'all forwards west 2',
+    'shop producer queue://all 2',
+    'shop producer queue://east 1',
+    'west forwards coast 2',
+  ]);
+});
+
+test("what the Spring add-on has reported outlives the application's connection", () => {
+  const { rig, debug, listen } = start();
+  const client = rig.connect('worker-1');
+  listen(client, 'orders');
+  client.report(JSON.stringify({ type: 'application', name: 'shop' }));
+  client.report(
+    JSON.stringify({ type: 'listener', id: 'L', className: 'a.Orders', method: 'on', destination: 'orders' }),
+  );
+  client.close('none');
+  expect(debug.traffic.read().applications).toMatchObject([{ ownName: 'shop', listenerClasses: ['a.Orders'] }]);
 });
 
 test('a dead letter links its queues, and advisories count for nothing', () => {

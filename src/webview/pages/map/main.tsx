@@ -2,7 +2,7 @@ import { mount } from '../shared/mount';
 import '../shared/heading.css';
 import './map.css';
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { counted, formatNumber } from '../../../jms/wording';
 import { filterMap } from '../../../operations/map/filter';
 import { toMermaid } from '../../../operations/map/mermaid';
@@ -16,7 +16,7 @@ import { useControlKeys, useFirstFocus } from '../shared/keyboard';
 import { ConnectButton } from '../shared/session-bar';
 import { useTask } from '../shared/task';
 import { NodeDetail } from './node-detail';
-import { Picture } from './picture';
+import { focusPicture, Picture } from './picture';
 import { useLayout, useLiveMap } from './use-map';
 
 const FILTER_BOX = '.filter-box input';
@@ -46,6 +46,10 @@ function MapPage(): VNode {
   const tooLarge = !!shown && (shown.nodes.length > MOST_SHOWN.nodes || shown.links.length > MOST_SHOWN.links);
   const { laidOut, pending } = useLayout(tooLarge ? undefined : shown, view);
   const [selected, centre] = [selectedId, around].map((wanted) => whole?.nodes.find(({ id }) => id === wanted));
+  // The button that led here may have gone, and the focus with it.
+  useLayoutEffect(() => {
+    if (document.hasFocus() && document.activeElement === document.body) focusPicture();
+  }, [selectedId, around]);
 
   const showAround = (id: string): void =>
     update({ around: id === around ? undefined : id, selectedId: id, text: '', status: undefined });

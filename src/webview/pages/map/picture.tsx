@@ -10,7 +10,7 @@ import { ZoomButtons, zoomByKey } from '../shared/zoom';
 import { useViewport } from './use-viewport';
 import { iconOf, KIND_WORDS, labelOf, summaryOf } from './words';
 
-/** Below the first scale only names are shown, in larger letters. Below the second, applications' names stay legible. */
+/** Below the first scale links have no labels. Below the second, applications' names stay legible. */
 const SMALLEST_WITH = { details: 0.7, names: 0.4 };
 
 interface PictureProps {
@@ -38,11 +38,11 @@ export function Picture(props: PictureProps): VNode {
   const current = selected ?? boxes.find(({ node }) => text.trim() && hasName(node, text)) ?? busiest(boxes, arrows);
   const { x, y, scale, pane, zoom, reveal, onWheel, onPointerDown } = useViewport(layout, view, current?.node.id);
 
-  // A box loses the focus when a new layout moves it among its siblings.
+  // The focus follows the selection. A box also loses it when a new layout moves the box among its siblings.
   const hadFocus = pane.current?.contains(document.activeElement);
   useLayoutEffect(() => {
-    if (hadFocus) pane.current!.querySelector<HTMLElement>('[tabindex="0"]')?.focus({ preventScroll: true });
-  }, [selectedId, layout]);
+    if (hadFocus && (selected || document.activeElement === document.body)) focusPicture();
+  }, [selected?.id, layout]);
   const revealed = useRef(selectedId);
   useLayoutEffect(() => {
     if (selected && revealed.current !== selectedId) reveal(selected.node.id);
@@ -111,7 +111,6 @@ export function Picture(props: PictureProps): VNode {
             'map-canvas',
             scale < SMALLEST_WITH.details && 'map-overview',
             scale < SMALLEST_WITH.names && 'map-distant',
-            selected && 'has-selection',
           )}
           style={{
             transform: `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${scale})`,
@@ -136,6 +135,10 @@ export function Picture(props: PictureProps): VNode {
       </div>
     </div>
   );
+}
+
+export function focusPicture(): void {
+  document.querySelector<HTMLElement>('.map-node[tabindex="0"]')?.focus({ preventScroll: true });
 }
 
 function placed({ nodes, links }: SystemMap, layout: MapLayout): { boxes: Box[]; arrows: Arrow[] } {
@@ -178,16 +181,18 @@ function LinkArrow({ arrow: { link, points, label }, near }: { arrow: Arrow; nea
   // A link that closes a loop runs from right to left.
   const direction = tip.x > start.x ? 1 : -1;
   const all = [...points.slice(0, -1), { x: tip.x - 7 * direction, y: tip.y }];
+  const text = labelOf(link);
   const curves = all.slice(1).map(({ x, y }, index) => {
     const middle = (all[index]!.x + x) / 2;
     return `C${middle} ${all[index]!.y} ${middle} ${y} ${x} ${y}`;
   });
   return (
-    <g class={classes('map-link', `is-${link.status}`, `map-${link.kind}`, !!link.rate && 'busy', near && 'near')}>
+    <g class={classes('map-link', `is-${link.status}`, `map-${link.kind}`, near && 'near')}>
       <path class="map-line" d={`M${start.x} ${start.y}${curves.join('')}`} />
       <path class="map-arrowhead" d={`M${tip.x} ${tip.y}l${-8 * direction} -4v8z`} />
+      {text && <rect x={label.x - text.length * 3 - 3} y={label.y - 6} width={text.length * 6 + 6} height={12} />}
       <text x={label.x} y={label.y + 4}>
-        {labelOf(link)}
+        {text}
       </text>
     </g>
   );

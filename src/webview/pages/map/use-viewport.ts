@@ -4,7 +4,7 @@ import { BOX_HEIGHT, type MapLayout, type PlacedBox, type Point } from '../../..
 import { followDrag } from '../shared/drag';
 import type { Zoom } from '../shared/zoom';
 
-const SCALES = { smallest: 0.05, smallestAtFirst: 0.55, largest: 1.5 };
+const SCALES = { smallest: 0.02, smallestAtFirst: 0.55, whenTooLarge: 0.85, largest: 1.5 };
 /** A box is brought into view with this much room around it. */
 const ROOM = 24;
 
@@ -35,9 +35,10 @@ export function useViewport(layout: MapLayout, view: string, anchorId: string | 
   const boxIn = ({ boxes }: MapLayout, id: string | undefined): PlacedBox | undefined =>
     boxes.find((box) => box.id === id);
 
-  const fitted = (smallest: number): Viewport => {
+  const fitted = (smallest = SCALES.smallestAtFirst, otherwise = SCALES.whenTooLarge): Viewport => {
     const { clientWidth: width, clientHeight: height } = pane.current!;
-    const scale = Math.max(smallest, Math.min(1, width / layout.width, height / layout.height));
+    const fitting = Math.min(1, width / layout.width, height / layout.height);
+    const scale = fitting >= smallest ? fitting : otherwise;
     // Of a picture that is too large, the part around the anchor is shown, or else its middle.
     const box = boxIn(layout, anchorId) ?? { x: 0, y: layout.height / 2, width: layout.width };
     const place = (room: number, size: number, wanted: number): number =>
@@ -54,7 +55,7 @@ export function useViewport(layout: MapLayout, view: string, anchorId: string | 
     if (before.current.view !== view) untouched.current = true;
     const [was, now] = [boxIn(before.current.layout, anchorId), boxIn(layout, anchorId)];
     before.current = { layout, view };
-    if (untouched.current) setViewport(fitted(SCALES.smallestAtFirst));
+    if (untouched.current) setViewport(fitted());
     else if (was && now)
       setViewport(({ x, y, scale }) => ({ scale, x: x + (was.x - now.x) * scale, y: y + (was.y - now.y) * scale }));
   }, [layout, view]);
@@ -73,7 +74,7 @@ export function useViewport(layout: MapLayout, view: string, anchorId: string | 
   };
 
   const onResize = useRef(() => {});
-  onResize.current = () => (untouched.current ? setViewport(fitted(SCALES.smallestAtFirst)) : reveal(anchorId));
+  onResize.current = () => (untouched.current ? setViewport(fitted()) : reveal(anchorId));
   useLayoutEffect(() => {
     const observer = new ResizeObserver(() => pane.current?.clientWidth && onResize.current());
     observer.observe(pane.current!);
@@ -110,7 +111,7 @@ export function useViewport(layout: MapLayout, view: string, anchorId: string | 
         const isOnShow = at && at.x > 0 && at.x < clientWidth && at.y > 0 && at.y < clientHeight;
         zoomAt(factor, isOnShow ? at : { x: clientWidth / 2, y: clientHeight / 2 });
       },
-      fit: () => move(() => fitted(SCALES.smallest)),
+      fit: () => move(() => fitted(SCALES.smallest, SCALES.smallest)),
     },
     onWheel(event) {
       event.preventDefault();
