@@ -36,12 +36,15 @@ const tests: Lane[] = [
     unit: vitest('unit'),
     integration: vitest('integration'),
     ...(smallDisk && { 'small disk': vitest('small-disk') }),
+  },
+  {
+    vscode: node('scripts/test-vscode.ts'),
+    e2e: node('node_modules/@playwright/test/cli.js', 'test'),
     ...ifWindows({
       windows: node('scripts/test-windows.ts'),
       'windows scenarios': node('scripts/scenarios.ts', '--windows'),
     }),
   },
-  { vscode: node('scripts/test-vscode.ts'), e2e: node('node_modules/@playwright/test/cli.js', 'test') },
 ];
 
 const secondsSince = (start: number): string => `${((performance.now() - start) / 1000).toFixed(1)} s`;
