@@ -1,3 +1,4 @@
+import { hasDeadLetterName } from '../../jms/dead-letter';
 import { applicationsOf } from '../../jms/applications-of';
 import { type Destination, isAdvisory, isComposite, isTemporary } from '../../jms/destination';
 import type { Overview } from '../../jms/overview';
@@ -87,7 +88,7 @@ function addListed(graph: Graph, overview: Overview | undefined): void {
     if (!isShown(destination)) continue;
     const node = graph.seen(destination);
     if (!node.wildcard) node.counts = { pending, consumers, enqueued, dequeued };
-    if (takesDeadLetters) node.takesDeadLetters = true;
+    if (takesDeadLetters ?? hasDeadLetterName(destination)) node.takesDeadLetters = true;
   }
 }
 
