@@ -54,6 +54,7 @@ class OpenWireConnection implements Protocol, Conversation {
   version: number;
   private readonly inactivityMs: number;
   private readonly maxFrameBytes: number;
+  private readonly sharesPortWithCore: boolean;
   private readonly brokerUrl: string;
   private readonly probe = new OpenWireProbe((command) => this.write(command));
   private readonly frames = new FrameSplitter();
@@ -67,6 +68,7 @@ class OpenWireConnection implements Protocol, Conversation {
     this.peer = peer;
     this.brokerUrl = brokerUrl;
     peer.probe = this.probe;
+    this.sharesPortWithCore = connector.protocols.includes('Core');
     this.version = connector.openWireVersion ?? OPENWIRE_VERSION;
     this.inactivityMs = connector.inactivityMs ?? INACTIVITY_MS;
     this.maxFrameBytes = connector.maxFrameBytes?.OpenWire ?? limits.frameBytes;
@@ -129,6 +131,8 @@ class OpenWireConnection implements Protocol, Conversation {
   private checkStart(start: Buffer): void {
     this.start = start;
     const other = recognise(start);
+    if (other === 'Core' && this.sharesPortWithCore)
+      throw malformed("it is Artemis's client, but was silent for so long that it was greeted in OpenWire");
     if (other && other !== 'OpenWire') throw malformed(`it sent ${other}, and this port speaks OpenWire`);
     if (start.length >= 4 && start.readUInt32BE(0) > GREETING_BYTES) {
       throw malformed(
