@@ -18,6 +18,8 @@ export interface DispatchPolicy {
   pendingLimit: PendingLimit | undefined;
   /** A browser leaves out the messages that consumers hold. */
   browsesOnlyWaiting?: boolean;
+  /** A browser also lists the messages that arrive while it is open. It counts only among a client's defaults. */
+  browsesLaterArrivals?: boolean;
   /** JMSXGroupSeq 1 does not start a message group afresh. */
   keepsGroupAtSequenceOne?: boolean;
   /**

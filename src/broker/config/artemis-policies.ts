@@ -23,6 +23,7 @@ const EVERY_MESSAGE: Omit<DeadLetterRule, 'to'> = {
 export const ARTEMIS_DEFAULTS = {
   prioritized: ['consumer', 'browser', 'subscriber', 'durable subscriber'],
   browsesOnlyWaiting: true,
+  browsesLaterArrivals: true,
   keepsGroupAtSequenceOne: true,
   addressWildcards: true,
   maxDeliveries: 10,

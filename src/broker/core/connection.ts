@@ -146,11 +146,11 @@ export class Connection {
     this.info = state.info;
   }
 
-  /** For a client that names itself after it has connected. Throws if another connection has this client id. */
-  setClientId(clientId: string): void {
+  /** For a client that names itself after it has connected. Throws if the id must be unique and another has it. */
+  setClientId(clientId: string, mustBeUnique = true): void {
     const formerClientId = this.info.clientId;
     if (clientId === formerClientId) return;
-    checkClientIdFree(this.#broker, this.#settings, clientId);
+    if (mustBeUnique) checkClientIdFree(this.#broker, this.#settings, clientId);
     // Everything that the connection has opened refers to this one object.
     (this.info as { clientId: string }).clientId = clientId;
     emit(this.#broker, { type: 'client-id-set', connection: this.info, formerClientId });

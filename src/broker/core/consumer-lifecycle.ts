@@ -37,9 +37,9 @@ export function openConsumer(
   const selector = compileSelector(settings.selector ?? '');
   const asked = 'prefetch' in credit ? credit.prefetch : undefined;
   if (asked !== undefined && asked < 0) throw new JmsError('JMSException', `The prefetch size cannot be ${asked}.`);
-  checkDestination(broker, connection, settings);
+  checkDestination(broker, connection, { ...settings, subscription: subscriptionId });
   broker.journal.flush();
-  const named = subscriptionId && subscriptionToJoin(broker, subscriptionId);
+  const named = subscriptionId && subscriptionToJoin(broker, subscriptionId, browser);
   const queue = findDestination(broker, destination)?.backlog;
   if (!browser && !connection.info.own) checkMaxConsumers(named?.backlog ?? queue);
 
@@ -97,11 +97,11 @@ export function openConsumer(
 function checkDestination(
   broker: BrokerState,
   connection: ConnectionState,
-  { destination, browser }: Pick<ConsumerSettings, 'destination' | 'browser'>,
+  { destination, browser, subscription }: Pick<ConsumerSettings, 'destination' | 'browser' | 'subscription'>,
 ): void {
   const name = formatDestination(destination);
   const invalid = (message: string): JmsError => new JmsError('InvalidDestinationException', message);
-  if (browser && isTopic(destination)) throw invalid(`Only a queue can be browsed, not ${name}.`);
+  if (browser && isTopic(destination) && !subscription) throw invalid(`Only a queue can be browsed, not ${name}.`);
   for (const member of membersOf(destination)) {
     if (isTopic(member) !== isTopic(destination)) throw invalid(`One consumer cannot read queues and topics: ${name}.`);
     const owner = isTemporary(member) && !browser ? findDestination(broker, member)?.owner : undefined;

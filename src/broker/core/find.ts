@@ -1,5 +1,6 @@
 import type { SubscriptionDefinition, SubscriptionId } from '../../jms/broker-state';
 import type { Destination } from '../../jms/destination';
+import { NOT_DURABLE } from '../../jms/overview';
 import { NO_OPTIONS, type QueueOptions } from '../../jms/queue-options';
 import { countConsumers, findDestination, findSubscription, queuesAt } from './lookup';
 import type { BrokerState } from './model';
@@ -16,6 +17,8 @@ export interface Find {
   subscription(id: SubscriptionId): (SubscriptionDefinition & Counts) | undefined;
   /** The names of the queues at an address, without the queue that has the address's own name. */
   queuesAt(address: string): string[];
+  /** The durable and shared subscriptions that name this topic. */
+  subscriptionsOf(topic: Destination): SubscriptionId[];
 }
 
 export function createFind(broker: BrokerState): Find {
@@ -45,5 +48,10 @@ export function createFind(broker: BrokerState): Find {
       };
     },
     queuesAt: (address) => queuesAt(broker, address),
+    subscriptionsOf: (topic) =>
+      (findDestination(broker, topic)?.subscriptions ?? []).flatMap(({ backlog: { id, durable }, topic: { name } }) => {
+        if (id.kind !== 'durable' || name !== topic.name) return [];
+        return { clientId: id.clientId, name: durable ? id.name : id.name.slice(0, -NOT_DURABLE.length), durable };
+      }),
   };
 }

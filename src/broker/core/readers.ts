@@ -52,8 +52,7 @@ export function attachReader(broker: BrokerState, consumer: ConsumerState, backl
   // A subscription to several topics has one order for them all.
   const policies = [policy, ...(subscription?.topics.map((topic) => topic.policy) ?? [])];
   const prioritized = info.prioritized ?? policies.some((each) => each.prioritized.includes(kindOf(info)));
-  // A browser stops at the last message that was there when it began.
-  const upTo = info.browser ? backlog.lastKey : Infinity;
+  const upTo = info.browser && !consumer.connection.defaults?.browsesLaterArrivals ? backlog.lastKey : Infinity;
   const cursor = prioritized ? new PriorityCursor(backlog, upTo) : new ArrivalCursor(backlog, 0, upTo);
   if (policy.pageSize !== undefined && id.kind === 'queue') backlog.page ??= new Page(policy.pageSize);
   const reader = { consumer, backlog, policy, cursor, groups: 0, allowance: 0 };

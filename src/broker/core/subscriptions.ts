@@ -205,10 +205,10 @@ export function addDurable(
 }
 
 /** Throws unless the subscription exists and can take another consumer. */
-export function subscriptionToJoin(broker: BrokerState, id: SubscriptionId): Durable {
+export function subscriptionToJoin(broker: BrokerState, id: SubscriptionId, asBrowser: boolean): Durable {
   const subscription = findSubscription(broker, id);
   if (!subscription) throw noSuchDurable(id);
-  if (!subscription.definition.shared) refuseIfOnline(subscription);
+  if (!subscription.definition.shared && !asBrowser) refuseIfOnline(subscription);
   return subscription;
 }
 

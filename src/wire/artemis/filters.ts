@@ -1,3 +1,4 @@
+import { HEADER_ENTRIES } from '../../jms/core-format/properties';
 import { JmsError } from '../../jms/errors';
 import type { MessageIds } from './message-ids';
 
@@ -23,6 +24,10 @@ const DELIVERY_MODES: [artemis: string, jms: string][] = [
 ];
 
 const STRING_OR_NAME = /'((?:[^']|'')*)'|[\p{L}_$][\p{L}\p{N}_$]*/gu;
+const ID_HEADER = /^(JMSCorrelationID|JMSMessageID|AMQUserID)$/;
+const COMPARED_WITH_ID_HEADER = /\s*(=|<>)\s*(JMSCorrelationID|JMSMessageID|AMQUserID)\b/y;
+/** Artemis has values for these names. Here they would silently match nothing. */
+const UNSUPPORTED_NAMES = new Set(['AMQSize', 'AMQAddress', ...HEADER_ENTRIES.filter((name) => name.startsWith('_'))]);
 const NO_LOCAL = /(?:^| AND )__AMQ_CID<>'[^']*'$/;
 
 /** With `ids`, a message id that a Core client was shown stands for the original one. */
@@ -47,14 +52,16 @@ function rename(
   const testsMode = /\b(AMQDurable|JMSDeliveryMode)\b/.test(text);
   /** Whether the last name was that of a header which holds a message id. */
   let afterIdHeader = false;
-  return text.replace(STRING_OR_NAME, (word: string, literal: string | undefined) => {
+  return text.replace(STRING_OR_NAME, (word: string, literal: string | undefined, at: number) => {
     if (literal !== undefined) {
-      if (afterIdHeader && !literal.includes("'")) return `'${translateId(literal).replaceAll("'", "''")}'`;
+      COMPARED_WITH_ID_HEADER.lastIndex = at + word.length;
+      const isId = afterIdHeader || COMPARED_WITH_ID_HEADER.test(text);
+      if (isId && !literal.includes("'")) return `'${translateId(literal).replaceAll("'", "''")}'`;
       return testsMode && modes.has(literal) ? `'${modes.get(literal)}'` : word;
     }
-    if (word === 'AMQSize' || word === 'AMQAddress')
+    if (UNSUPPORTED_NAMES.has(word))
       throw new JmsError('InvalidSelectorException', `${word} is not supported in a selector.`);
-    if (!/^(NOT|IN)$/i.test(word)) afterIdHeader = /^(JMSCorrelationID|JMSMessageID|AMQUserID)$/.test(word);
+    if (!/^(NOT|IN|LIKE)$/i.test(word)) afterIdHeader = ID_HEADER.test(word);
     return names.get(word) ?? word;
   });
 }

@@ -29,6 +29,8 @@ export interface EntryHeaders {
   groupSequence: number;
   userId: string | null;
   compressed: boolean;
+  /** The size that the sender states for a compressed body. */
+  inflatedBytes: number;
   /** The message has a delivery time and the scheduler's mark, which a Core client must neither see nor set. */
   hasJobId: boolean;
 }
@@ -47,6 +49,7 @@ export function readEntryHeaders(properties: Uint8Array | null): EntryHeaders {
     groupSequence: 0,
     userId: null,
     compressed: false,
+    inflatedBytes: 0,
     hasJobId: false,
   };
   if (!properties) return found;
@@ -82,6 +85,7 @@ function setHeader(found: EntryHeaders, name: HeaderEntry, typed: TypedValue): v
   else if (name === '_AMQ_GROUP_SEQUENCE') found.groupSequence = Number(text) | 0;
   else if (name === '_AMQ_VALIDATED_USER') found.userId = text;
   else if (name === '_AMQ_LARGE_COMPRESSED') found.compressed = text === 'true';
+  else if (name === '_AMQ_LARGE_SIZE') found.inflatedBytes = Number(text);
 }
 
 export function checkLength(text: string): string {

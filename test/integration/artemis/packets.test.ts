@@ -32,8 +32,24 @@ const SESSION_BYTES = [0, 0, 0, 0, 0, 0, 0, SESSION];
 const TRANSACTED = { autoCommitSends: false, autoCommitAcks: false };
 const tooLong = { JMSType: string('x'.repeat(70_000)) };
 
-test('a peer that says nothing is greeted in OpenWire', async () => {
-  const [greeting] = await once(rawSocket(broker.port), 'data');
+const QUEUE_DEFAULTS = {
+  wantsReply: true,
+  autoCreated: false,
+  routingType: 1,
+  maxConsumers: -1,
+  purgeOnNoConsumers: false,
+};
+
+test('a peer that says nothing is greeted in OpenWire, and the log explains if it then speaks Core', async () => {
+  const socket = rawSocket(broker.port);
+  const [greeting] = await once(socket, 'data');
+  expect(greeting.toString('latin1', 5, 13)).toBe('ActiveMQ');
+  socket.write(CORE_MAGIC);
+  await expect.poll(() => broker.output).toContain("it is Artemis's client, but was silent for so long");
+});
+
+test('so is one that ends its output at once', async () => {
+  const [greeting] = await once(rawSocket(broker.port).end(), 'data');
   expect(greeting.toString('latin1', 5, 13)).toBe('ActiveMQ');
 });
 
@@ -140,6 +156,34 @@ test('a large message beyond the limit is refused after its last chunk, and the 
   });
   await client.send(coreMessage(name, 'small'));
   expect(await waiting(name)).toEqual(['small']);
+});
+
+test('so is a compressed one that would inflate beyond it', async () => {
+  const client = await rawCore(broker.port);
+  const stating = (value) => ({
+    _AMQ_LARGE_COMPRESSED: { type: 'boolean', value: true },
+    _AMQ_LARGE_SIZE: { type: 'long', value },
+  });
+  const limit = 100n * 2n ** 20n;
+  expect(await client.send(coreMessage('inflated', '', stating(limit)))).toMatchObject({ packet: 'Ok' });
+  expect((await client.send(coreMessage('inflated', '', stating(limit + 1n)))).text).toContain('limit of 100 MiB');
+});
+
+test('a message without a routing type reaches the queue at its address, whatever that is named', async () => {
+  const client = await rawCore(broker.port);
+  const queue = { address: 'untyped', name: 'untyped-1', filter: null, durable: true, temporary: false };
+  await client.ask('CreateQueue', { ...QUEUE_DEFAULTS, ...queue });
+  await client.send(coreMessage('untyped', 'm0', {}, { properties: null }));
+  expect(await client.ask('QueueQuery', { name: 'untyped-1' })).toMatchObject({ messages: 1 });
+});
+
+test('a second consumer of a temporary multicast queue is refused, since it would get copies', async () => {
+  const client = await rawCore(broker.port);
+  const queue = { address: 'news', name: 'news-1', filter: null, durable: false, temporary: true, routingType: 0 };
+  await client.ask('CreateQueue', { ...QUEUE_DEFAULTS, ...queue });
+  await client.consume('news-1');
+  const second = { consumerId: 1, name: 'news-1', filter: null, browseOnly: false, wantsReply: true };
+  expect((await client.ask('CreateConsumer', second)).text).toContain('does not support a second consumer');
 });
 
 test('a one-way send that is refused fails the commit of its transaction', async () => {

@@ -321,6 +321,11 @@ describe('message ids', () => {
     expect(fromFilter(`JMSCorrelationID IN ('a', '${alias}') AND other = '${alias}'`, ids).selector).toBe(
       `JMSCorrelationID IN ('a', 'ID:host-1-2-3:1:1:1:5') AND other = '${alias}'`,
     );
+    for (const filter of ["'ID' = JMSCorrelationID", "JMSCorrelationID LIKE 'ID'"]) {
+      const withId = (id) => filter.replace("'ID'", `'${id}'`);
+      expect(fromFilter(withId(alias), ids).selector).toBe(withId('ID:host-1-2-3:1:1:1:5'));
+      expect(toFilter(fromFilter(withId(alias), ids), '', ids)).toBe(withId(alias));
+    }
   });
 
   test('an id that no Core client was shown stays as it is', () => {
@@ -345,6 +350,10 @@ describe('names', () => {
   ])('the filter %s is a selector, and is given back exactly', (filter, selector, noLocal) => {
     expect(fromFilter(filter, newIds())).toEqual({ selector, noLocal });
     expect(toFilter({ selector, noLocal }, 'app', newIds())).toBe(filter);
+  });
+
+  test.each(['AMQSize', '_AMQ_GROUP_ID', '__AMQ_CID'])('%s in a filter is refused, as it has no value here', (name) => {
+    expect(() => fromFilter(`${name} IS NULL`)).toThrow(`${name} is not supported`);
   });
 
   test("a subscription is found again by its queue's name", () => {

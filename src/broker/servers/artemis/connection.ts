@@ -58,6 +58,8 @@ class CoreConnection implements Protocol {
   /** How much of the magic has arrived. */
   private magicBytes = 0;
   private watchesSilence = false;
+  /** The version that the client stated in its handshake. After a reconnect, its sessions state the server's instead. */
+  private clientVersion = Infinity;
   /** Set from the first session until the last one closes. */
   private open: { conversation: Conversation; userName: string | null; password: string | null } | undefined;
 
@@ -119,7 +121,7 @@ class CoreConnection implements Protocol {
       case 'CreateSession':
       case 'CreateSessionV2':
         try {
-          this.createSession(packet.fields);
+          this.createSession({ ...packet.fields, version: Math.min(packet.fields.version, this.clientVersion) });
           this.write(channel, 'CreateSessionReply', { version: CORE_VERSION });
         } catch (error) {
           this.peer.refused('session', error as Error);
@@ -140,6 +142,7 @@ class CoreConnection implements Protocol {
   private greet({ isCluster, version }: Fields<'SubscribeTopology'>): void {
     if (isCluster) throw unsupported('clusters');
     checkVersion(version);
+    this.clientVersion = version;
     this.peer.handshakeDone();
     // With no connector, the topology stands for the address that the client has dialled.
     this.write(CoreChannel.ping, 'Topology', {

@@ -19,6 +19,8 @@ export class CoreConsumer implements MessageListener {
   private readonly fields: Fields<'CreateConsumer'>;
   private readonly write: Write;
   private readonly consumer: Consumer;
+  /** Set if its queue has an address of another name. Only a send to `address::queue` has that queue as its destination. */
+  private readonly qualified: { queue: string; name: string } | undefined;
   private credit = 0;
   /** False for a `consumerWindowSize` of 0, whose first credit is 1. */
   private buffers: boolean | undefined;
@@ -57,12 +59,16 @@ export class CoreConsumer implements MessageListener {
       retroactive: false,
       acknowledgesOnDispatch: settings.preAcknowledge,
     };
+    const { destination } = consumerSettings;
+    const address = conversation.broker.find.destination(destination)?.options.address;
+    if (address !== undefined) this.qualified = { queue: destination.name, name: `${address}::${destination.name}` };
     this.consumer = session.createConsumer({ ...consumerSettings, credit: { bytes: 0 }, redelivery: 'broker' }, this);
   }
 
   onMessage(message: Message, key: number, redeliveries: number): number {
     const { consumerId, browseOnly } = this.fields;
     const core = toCoreMessage(message, key, this.conversation.shared.ids);
+    if (core.address === this.qualified?.queue) core.address = this.qualified.name;
     // The client gives back the length of the whole frame.
     const bytes = this.write('Deliver', {
       message: core,

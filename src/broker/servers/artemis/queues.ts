@@ -26,6 +26,9 @@ const LAST_VALUE_KEY = '_AMQ_LVQ_NAME';
 /** The filter of the queue that stands for a temporary topic. It matches nothing. */
 const TEMPORARY_TOPIC_FILTER = '_AMQX=-1';
 
+/** The client id under which a multicast queue is listed that is not durable, and that the JMS client did not name. */
+const CORE_QUEUE_CLIENT_ID = 'Core queue';
+
 const temporaryQueue = (name: string): Destination => ({ kind: 'temp-queue', name });
 const temporaryTopic = (name: string): Destination => ({ kind: 'temp-topic', name });
 
@@ -34,11 +37,13 @@ const temporaryTopic = (name: string): Destination => ({ kind: 'temp-topic', nam
  * the rules of JMS from these answers, so the counts and filters in them must be exact.
  */
 export class Queues {
+  /** Set for Artemis's resource adapter, in which all sessions of a message-driven bean read one queue of a topic. */
+  isResourceAdapter = false;
   private readonly broker: Broker;
   private readonly connection: Connection;
   private readonly ids: MessageIds;
   /** By name, the queues that the client has made for its plain subscribers. The subscription begins with the consumer. */
-  private readonly subscribers = new Map<string, { topic: Destination; filter: string | null }>();
+  private readonly subscribers = new Map<string, { topic: Destination; filter: string | null; isRead?: true }>();
 
   constructor(broker: Broker, connection: Connection, ids: MessageIds) {
     this.broker = broker;
@@ -54,6 +59,11 @@ export class Queues {
     return this.broker.find.destination(temporaryTopic(address)) ? temporaryTopic(address) : topic(address);
   }
 
+  private subscriptionAt(name: string): ReturnType<Broker['find']['subscription']> {
+    const { find } = this.broker;
+    return find.subscription(subscriptionOf(name)) ?? find.subscription(nonDurableSubscriptionOf(name));
+  }
+
   /** Null unless exactly one queue or topic has this name. */
   soleDestinationAt(address: string): Destination | null {
     const named = [this.queueAt(splitQualified(address).queue), this.topicAt(address)];
@@ -63,10 +73,13 @@ export class Queues {
 
   targetOfSend(text: string, routingType: number | undefined): Target {
     const { address, queue: name, qualified } = splitQualified(checkName(text));
+    const { find } = this.broker;
+    const isQueue = find.destination(this.queueAt(name)) !== undefined;
+    // A qualified name means its subscription even in a JMS queue. A new queue of that name would hide the subscription.
+    const subscription = qualified && !isQueue ? this.subscriptionAt(name) : undefined;
+    if (subscription?.topic.name === address) return { destination: subscription.topic, only: subscription };
     const toQueue =
-      routingType === undefined
-        ? this.broker.find.destination(this.queueAt(name)) !== undefined
-        : routingType === RoutingType.anycast;
+      routingType === undefined ? isQueue || find.queuesAt(name).length > 0 : routingType === RoutingType.anycast;
     if (toQueue) return { destination: this.queueAt(name), only: undefined };
     return { destination: this.topicAt(address), only: qualified ? subscriptionOf(name) : undefined };
   }
@@ -80,6 +93,14 @@ export class Queues {
     const subscriptions = find.destination(published)?.consumers;
     // A client deletes a temporary topic only if the queue that stands for it is the only one listed.
     if (published.kind === 'temp-topic') queueNames.push(address, ...(subscriptions ? [`${address}.subscriber`] : []));
+    // A subscription that is named as its topic would pass for the queue of that name.
+    else
+      queueNames.push(
+        ...find
+          .subscriptionsOf(published)
+          .map(queueNameAt)
+          .filter((each) => each !== address),
+      );
     if (qualified && !queueNames.includes(name) && this.describeQueue(text).exists) queueNames.push(name);
     const autoCreateQueues = this.connection.mayAutoCreate(queue(name));
     return {
@@ -135,7 +156,7 @@ export class Queues {
       };
     }
     if (find.destination(temporaryTopic(name))) return { ...existing, temporary: true, filter: TEMPORARY_TOPIC_FILTER };
-    const subscription = find.subscription(subscriptionOf(name));
+    const subscription = this.subscriptionAt(name);
     if (!subscription) return missing;
     const { durable, consumers, messages, clientId } = subscription;
     const filter = toFilter(subscription, clientId, this.ids);
@@ -161,12 +182,16 @@ export class Queues {
       this.connection.createDestination(destination, options);
     } else if (temporary && address === name) {
       this.connection.createDestination(temporaryTopic(name));
-    } else if (temporary || !durable) {
+    } else if (temporary && !this.isResourceAdapter) {
       this.selectionOf(filter);
       this.subscribers.set(name, { topic: this.topicAt(address), filter });
+    } else if (temporary || !durable) {
+      // After a reconnect, the JMS client makes a shared subscription again in this way.
+      this.subscribe(address, nonDurableSubscriptionOf(name), definition, true);
     } else {
-      // JMS needs a client id for a durable subscription that is not shared, so one without is a named queue.
-      this.subscribe(address, name, definition, subscriptionOf(name).clientId === '');
+      // Only a durable subscriber of JMS has its queue to itself, and that is named after its connection's client id.
+      const id = subscriptionOf(name);
+      this.subscribe(address, id, definition, this.isResourceAdapter || id.clientId !== this.connection.info.clientId);
     }
   }
 
@@ -174,15 +199,15 @@ export class Queues {
     const { address, name, filter } = definition;
     if (definition.routingType === RoutingType.anycast) throw unsupported(`an anycast shared queue, as ${name} is`);
     const old = this.describeQueue(checkLength(name));
-    if (!old.exists) return this.subscribe(checkName(address), name, definition, true);
+    if (!old.exists) return this.subscribe(checkName(address), subscriptionOf(name), definition, true);
     if (old.address === address && old.filter === (filter || null)) return;
     const before = `${old.address}${old.filter === null ? '' : ` with the filter ${old.filter}`}`;
     throw new CoreError(ErrorCode.sharedQueueDiffers, `The subscription ${name} already exists, on ${before}.`);
   }
 
-  private subscribe(address: string, name: string, definition: QueueDefinition, shared: boolean): void {
+  private subscribe(address: string, id: SubscriptionId, definition: QueueDefinition, shared: boolean): void {
     this.connection.subscribe({
-      ...subscriptionOf(name),
+      ...id,
       ...this.selectionOf(definition.filter),
       topic: this.topicAt(address),
       shared,
@@ -196,13 +221,12 @@ export class Queues {
     if (this.subscribers.delete(name)) return;
     const destination = [this.queueAt(name), temporaryTopic(name)].find((each) => broker.find.destination(each));
     if (destination) return connection.deleteDestination(destination);
-    const subscription = broker.find.subscription(subscriptionOf(name));
+    const subscription = this.subscriptionAt(name);
+    // The resource adapter deletes a topic's queue after its last consumer, with which it has already gone here.
+    if (!subscription && this.isResourceAdapter) return;
     if (!subscription) throw noSuchQueue(name);
     if (subscription.consumers > 0)
-      throw new JmsError(
-        'IllegalStateException',
-        `The subscription ${queueNameOf(subscription)} still has a consumer.`,
-      );
+      throw new JmsError('IllegalStateException', `The subscription ${name} still has a consumer.`);
     if (subscription.durable) connection.unsubscribe(subscription);
   }
 
@@ -212,6 +236,8 @@ export class Queues {
     const own = this.selectionOf(filter);
     const subscriber = this.subscribers.get(name);
     if (subscriber) {
+      if (subscriber.isRead) throw unsupported(`a second consumer on the temporary multicast queue ${name}`);
+      subscriber.isRead = true;
       // The JMS client puts a subscriber's filter on both its queue and its consumer.
       const ofQueue = this.selectionOf(subscriber.filter);
       const selectors = [...new Set([ofQueue.selector, own.selector])].filter((each) => each !== null);
@@ -225,11 +251,10 @@ export class Queues {
     }
     const destination = this.queueAt(name);
     if (this.broker.find.destination(destination)) return { destination, ...own, subscriptionName: null };
-    const id = subscriptionOf(name);
-    const subscription = this.broker.find.subscription(id);
+    const subscription = this.subscriptionAt(name);
     if (!subscription) throw noSuchQueue(name);
-    const { topic: published, noLocal } = subscription;
-    return { destination: published, selector: own.selector, noLocal, subscriptionName: id.name, subscription: id };
+    const { topic: published, noLocal, name: subscriptionName } = subscription;
+    return { destination: published, selector: own.selector, noLocal, subscriptionName, subscription };
   }
 
   /** Throws if the filter is not a valid selector. */
@@ -238,6 +263,15 @@ export class Queues {
     compileSelector(selection.selector ?? '');
     return selection;
   }
+}
+
+function nonDurableSubscriptionOf(queueName: string): SubscriptionId {
+  const id = subscriptionOf(queueName);
+  return id.durable ? { clientId: CORE_QUEUE_CLIENT_ID, name: queueName, durable: false } : id;
+}
+
+function queueNameAt(id: SubscriptionId): string {
+  return id.clientId === CORE_QUEUE_CLIENT_ID && !id.durable ? id.name : queueNameOf(id);
 }
 
 function noSuchQueue(name: string): JmsError {

@@ -93,6 +93,8 @@ export class Sender {
       const target = this.targetOf(core.address, found.routingType);
       destination = target.destination;
       if (refusal) throw refusal;
+      // A reader of another protocol could not be given such a body.
+      if (found.compressed && found.inflatedBytes > limits.frameBytes) throw tooLarge(limits.frameBytes);
       const transactionId = transaction ? this.transaction.id : null;
       const message = fromCoreMessage(core, found, { id, destination, transactionId }, shared.ids);
       connection.send(message, transaction, done, target.only);
@@ -139,9 +141,7 @@ export class Sender {
     large.held += cost;
     conversation.chunkBytes += cost;
     if (large.bytes > conversation.maxBodyBytes) {
-      large.refusal = malformed(
-        `The message's body is larger than the limit of ${formatLimit(conversation.maxBodyBytes)}.`,
-      );
+      large.refusal = tooLarge(conversation.maxBodyBytes);
     } else if (conversation.chunkBytes > MAX_CHUNK_BYTES) {
       const text = `One connection can send ${formatLimit(MAX_CHUNK_BYTES)} of large messages at the same time.`;
       large.refusal = new JmsError('ResourceAllocationException', text);
@@ -167,6 +167,10 @@ export class Sender {
     large.held = 0;
     large.chunks = [];
   }
+}
+
+function tooLarge(limit: number): Error {
+  return malformed(`The message's body is larger than the limit of ${formatLimit(limit)}.`);
 }
 
 /** False for damaged properties, which `send` then refuses. */

@@ -154,9 +154,7 @@ export class CoreSession {
         break;
       case 'AddMetaData':
       case 'AddUniqueMetaData':
-        if (packet.fields.key === REPORTS_MARK) conversation.connection.report(packet.fields.value);
-        if (packet.fields.key === 'jms-client-id')
-          conversation.connection.setClientId(checkLength(packet.fields.value));
+        this.addMetaData(packet.fields, packet.name === 'AddUniqueMetaData');
         break;
       case 'CreateAddress':
         queues.createAddress(packet.fields);
@@ -176,6 +174,14 @@ export class CoreSession {
         );
     }
     if (this.isBlocking(packet)) this.write('Ok', { correlationId: NO_CORRELATION });
+  }
+
+  private addMetaData({ key, value }: Fields<'AddMetaData'>, mustBeUnique: boolean): void {
+    const { connection, queues } = this.conversation;
+    if (key === REPORTS_MARK) connection.report(value);
+    // With `enableSharedClientID`, and in the resource adapter, several connections have one client id.
+    if (key === 'jms-client-id') connection.setClientId(checkLength(value), mustBeUnique);
+    if (key === 'resource-adapter') queues.isResourceAdapter = true;
   }
 
   private isBlocking({ name, fields }: Packet | UnsupportedPacket): boolean {

@@ -158,6 +158,13 @@ class CoreDeliveryTest {
     }
 
     @Artemis
+    void browserListsWhatArrivesLater(Run t) throws Exception {
+        var listed = t.session(AUTO_ACKNOWLEDGE).createBrowser(t.queue()).getEnumeration();
+        t.send(t.queue(), "m0");
+        equal("listed", "m0", text((Message) listed.nextElement()));
+    }
+
+    @Artemis
     void preAcknowledge(Run t) throws Exception {
         t.send(t.queue(), "m0", "m1");
         Session session = t.session(ActiveMQJMSConstants.PRE_ACKNOWLEDGE);
@@ -362,7 +369,9 @@ class CoreDeliveryTest {
             Session session = connection.createSession(false, AUTO_ACKNOWLEDGE);
             TemporaryQueue replies = session.createTemporaryQueue();
             Inbox inbox = Inbox.on(session.createConsumer(t.queue()), session.createConsumer(t.topic("plain")),
-                    session.createDurableSubscriber(t.topic("durable"), "s"), session.createConsumer(replies));
+                    session.createDurableSubscriber(t.topic("durable"), "s"), session.createConsumer(replies),
+                    session.createSharedConsumer(t.topic("shared"), "s"), session.createSharedConsumer(t.topic("shared"), "s"));
+            Session transacted = connection.createSession(true, SESSION_TRANSACTED);
             Session sending = connection.createSession(false, AUTO_ACKNOWLEDGE);
             MessageProducer producer = sending.createProducer(t.queue());
             relay.cut();
@@ -371,11 +380,14 @@ class CoreDeliveryTest {
             eventually("reconnected", () -> !refused(() -> connection.createSession(false, AUTO_ACKNOWLEDGE).close()));
             producer.send(sending.createTextMessage("queue"));
             send(sending, t.topic("durable"), "durable");
-            expectInAnyOrder(inbox, "queue", "durable");
+            send(transacted, t.queue(), "committed");
+            transacted.commit();
+            expectInAnyOrder(inbox, "queue", "durable", "committed");
             if (temporaryToo) {
                 send(sending, t.topic("plain"), "plain");
                 send(sending, replies, "temporary");
-                expectInAnyOrder(inbox, "plain", "temporary");
+                send(sending, t.topic("shared"), "shared");
+                expectInAnyOrder(inbox, "plain", "temporary", "shared");
             }
             connection.close();
         }

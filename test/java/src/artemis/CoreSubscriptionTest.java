@@ -2,11 +2,21 @@ package artemis;
 
 import static jakarta.jms.DeliveryMode.*;
 import static jakarta.jms.Session.*;
+import static java.util.stream.Collectors.toSet;
 import static scenarios.support.Checks.*;
 import static scenarios.support.Clients.*;
 import static scenarios.support.Messages.*;
 
 import jakarta.jms.*;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.activemq.artemis.api.core.QueueConfiguration;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.api.core.client.ActiveMQClient;
+import org.apache.activemq.artemis.api.core.client.ClientSession;
+import org.apache.activemq.artemis.api.core.client.ServerLocator;
 import scenarios.support.*;
 
 /** Shared subscriptions, and the names that only Artemis has. */
@@ -90,13 +100,13 @@ class CoreSubscriptionTest {
         Queue second = t.home().createQueue(t.name + "::" + t.name + "-2");
         MessageConsumer other = t.consumer(second);
         t.send(first, "m0", "m1");
-        t.expectLeft(first, "m0", "m1");
+        equal("JMSDestination", first, t.expectLeft(first, "m0", "m1").get(0).getJMSDestination());
         expect(other);
     }
 
     @Artemis
     void qualifiedQueueOfATopic(Run t) throws Exception {
-        Topic named = t.home().createTopic(t.name + "::" + t.name + ".a.b");
+        Topic named = t.home().createTopic(t.name + "::" + t.name + ".a");
         Inbox inbox = Inbox.on(t.consumer(named), t.consumer(named));
         t.send(t.topic(), "m0", "m1");
         expectInAnyOrder(inbox, "m0", "m1");
@@ -104,5 +114,55 @@ class CoreSubscriptionTest {
         t.send(named, "only there");
         expect(inbox, "only there");
         expect(other);
+    }
+
+    @Artemis
+    void qualifiedSubscriptionIsBrowsed(Run t) throws Exception {
+        t.home().createSharedDurableConsumer(t.topic(), t.name + "-s").close();
+        t.send(t.topic(), "m0");
+        equal("browsed", List.of("m0"), t.browse(t.home().createQueue(t.name + "::" + t.name + "-s")));
+        expect(t.session(AUTO_ACKNOWLEDGE).createSharedDurableConsumer(t.topic(), t.name + "-s"), "m0");
+    }
+
+    /** Real Artemis refuses this send from a newer client. */
+    @OursOnly
+    void qualifiedSubscriptionIsSentToAsAQueue(Run t) throws Exception {
+        t.home().createSharedDurableConsumer(t.topic(), t.name + "-s").close();
+        t.send(t.home().createQueue(t.name + "::" + t.name + "-s"), "m0");
+        expect(t.session(AUTO_ACKNOWLEDGE).createSharedDurableConsumer(t.topic(), t.name + "-s"), "m0");
+    }
+
+    @Artemis
+    void sharedClientId(Run t) throws Exception {
+        String[] options = {"enableSharedClientID=true", "clientID=" + t.name};
+        Inbox inbox = Inbox.on(t.session(AUTO_ACKNOWLEDGE, options).createSharedDurableConsumer(t.topic(), "s"),
+                t.session(AUTO_ACKNOWLEDGE, options).createSharedDurableConsumer(t.topic(), "s"));
+        t.send(t.topic(), "m0", "m1");
+        expectInAnyOrder(inbox, "m0", "m1");
+    }
+
+    /** A message-driven bean has a connection for each of its sessions, and they all read one queue. */
+    @Artemis
+    void resourceAdapterSessionsShareAQueue(Run t) throws Exception {
+        try (ServerLocator locator = ActiveMQClient.createServerLocator(url())) {
+            List<String> queues = List.of(t.name + ".durable", UUID.randomUUID().toString());
+            List<String> received = new CopyOnWriteArrayList<>();
+            for (boolean first : List.of(true, false)) {
+                ClientSession session = locator.createSessionFactory().createSession();
+                session.addMetaData("resource-adapter", "inbound");
+                session.addMetaData("jms-client-id", t.name);
+                for (String name : queues) {
+                    boolean durable = name.endsWith("durable");
+                    if (first) session.createQueue(new QueueConfiguration(name).setAddress(t.name).setDurable(durable).setTemporary(!durable));
+                    session.createConsumer(name).setMessageHandler(message -> received.add(name));
+                }
+                session.start();
+                equal("the topic's queues", Set.copyOf(queues),
+                        session.addressQuery(new SimpleString(t.name)).getQueueNames().stream().map(String::valueOf).collect(toSet()));
+            }
+            t.send(t.topic(), "m0");
+            eventually("a copy in each queue", () -> received.containsAll(queues));
+            equal("a third copy", false, within(QUIET_MS, () -> received.size() > 2));
+        }
     }
 }
