@@ -97,7 +97,8 @@ function link(history: History, original: Message, copy: Message, { clientId }: 
 function isOwnSend(event: EventOf<'enqueued'>): event is EventOf<'enqueued'> & { connection: ConnectionInfo } {
   const { connection, message, backlogs } = event;
   // A virtual topic's copy in a queue can still name the topic as its destination.
-  const isCopy = message.originalDestination !== null || (backlogs[0]?.kind === 'queue' && isTopic(message.destination));
+  const isCopy =
+    message.originalDestination !== null || (backlogs[0]?.kind === 'queue' && isTopic(message.destination));
   return connection !== undefined && !connection.own && !isCopy;
 }
 

@@ -78,12 +78,6 @@ test.concurrent('plain JMS, Spring and Camel programs give no finding', async (c
   await expectNoFinding(context, await startJava('corpus.Corpus', [], { profile: 'camel' }), 'url', 60);
 });
 
-test.concurrent("the same programs give no finding with Artemis's client", async (context) => {
-  const classPath = [await classPathOf('corpus', 'camel'), await jarsOf('test/java', 'core-jakarta')];
-  const corpus = startJvm(classPath.join(path.delimiter), 'corpus.Corpus', [], { properties: { client: 'core' } });
-  await expectNoFinding(context, corpus, 'url', 59);
-});
-
 test.concurrent('stomp.py programs give no finding', async (context) => {
   await expectNoFinding(context, await startPython(path.join(import.meta.dirname, 'corpus.py')), 'stompUrl', 9);
 });
@@ -123,3 +117,10 @@ test.concurrent(
     expect(broker.findings()).toEqual([]);
   },
 );
+
+// This runs after the others, since a JVM that is starved of processor time can look like a stuck one.
+test("the Java programs give no finding with Artemis's client", async (context) => {
+  const classPath = [await classPathOf('corpus', 'camel'), await jarsOf('test/java', 'core-jakarta')];
+  const corpus = startJvm(classPath.join(path.delimiter), 'corpus.Corpus', [], { properties: { client: 'core' } });
+  await expectNoFinding(context, corpus, 'url', 59);
+});
