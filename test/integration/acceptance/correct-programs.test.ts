@@ -74,7 +74,8 @@ async function expectNoFinding(context: TestContext, corpus: Program, url: 'url'
 /** A listener acknowledges after it returns. Nothing shows when all have, since some modes put that off for good. */
 const lastAcknowledgements = () => sleep(2000);
 
-test.concurrent('plain JMS, Spring and Camel programs give no finding', async (context) => {
+// The Java programs have the machine to themselves, since a JVM that is starved of processor time can look stuck.
+test('plain JMS, Spring and Camel programs give no finding', async (context) => {
   await expectNoFinding(context, await startJava('corpus.Corpus', [], { profile: 'camel' }), 'url', 60);
 });
 
@@ -118,7 +119,6 @@ test.concurrent(
   },
 );
 
-// This runs after the others, since a JVM that is starved of processor time can look like a stuck one.
 test("the Java programs give no finding with Artemis's client", async (context) => {
   const classPath = [await classPathOf('corpus', 'camel'), await jarsOf('test/java', 'core-jakarta')];
   const corpus = startJvm(classPath.join(path.delimiter), 'corpus.Corpus', [], { properties: { client: 'core' } });
