@@ -12,11 +12,8 @@ import type { Message } from '../../jms/message';
 import type { Checks, ConsumerRequest, Right, Rights, SubscriptionRequest } from './access';
 import { AddressChecks } from './address-authorization';
 import { meansAddressWildcard } from './destinations';
-import { addressOf, findDestination, isPattern } from './lookup';
+import { addressOf, findDestination, isPattern, SERVICE_NAME } from './lookup';
 import type { BrokerState, ConnectionState } from './model';
-
-/** Requests to these go to a service, and create no destination. */
-const SERVICE_NAME = /^ActiveMQ\.(Statistics\.|Scheduler\.Management)/;
 
 /** Undefined if the user may do everything. */
 export function authorizationFor(broker: BrokerState, connection: ConnectionState): Checks | undefined {

@@ -13,6 +13,9 @@ import type { ClientDefaults, DestinationPolicy } from './policy';
 
 // Finds destinations, subscriptions and backlogs by name. Nothing here changes them.
 
+/** The names that the broker's services answer to. Using one creates no destination. */
+export const SERVICE_NAME = /^ActiveMQ\.(Statistics\.|Scheduler\.Management)/;
+
 export function findDestination(broker: BrokerState, { kind, name }: Destination): DestinationState | undefined {
   return broker.destinations[kind].get(name);
 }

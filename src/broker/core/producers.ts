@@ -8,13 +8,10 @@ import { ensureForwardTargets, ensureTargets, meansAddressWildcard } from './des
 import { duplicateIdOf, explainDuplicate, isRemembered, rememberIds, reserveIds } from './duplicate-ids';
 import { emit, passesGates, replyThroughGates } from './events';
 import type { Done } from './journal';
-import { findTarget, hasPattern, isPattern } from './lookup';
+import { findTarget, hasPattern, isPattern, SERVICE_NAME } from './lookup';
 import type { BrokerState, ConnectionState, ProducerState, TransactionState } from './model';
 import { type Route, routesOf, scheduleOf } from './routing';
 import { addSend } from './transactions';
-
-/** Names that services answer to. A producer on one does not create a destination. */
-const SERVICE_NAME = /^ActiveMQ\.(Statistics\.|Scheduler\.Management)/;
 
 export function openProducer(
   broker: BrokerState,

@@ -11,6 +11,7 @@ import { formatDestination, sameDestination } from '../../jms/destination';
 import { describeDispatch } from '../../jms/dispatch-policy';
 import { describeQueueOptions, NO_OPTIONS } from '../../jms/queue-options';
 import { describeRouting } from '../../jms/routing-lines';
+import { countConsumers } from './lookup';
 import type {
   Backlog,
   BrokerState,
@@ -62,14 +63,14 @@ function policyLinesOf(state: DestinationState): string[] {
 }
 
 export function durableSnapshot({ clientId, name, topic, selector, backlog, definition }: Durable): DurableSnapshot {
-  const online = backlog.readers.length > 0;
-  const shared = definition.shared && { shared: { durable: backlog.durable, consumers: backlog.readers.length } };
+  const consumers = countConsumers(backlog);
+  const shared = definition.shared && { shared: { durable: backlog.durable, consumers } };
   return {
     clientId,
     name,
     topic,
     selector: selector?.text ?? null,
-    online,
+    online: consumers > 0,
     ...shared,
     backlog: backlogSnapshot(backlog),
   };

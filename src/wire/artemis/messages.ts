@@ -35,6 +35,7 @@ export interface EntryHeaders {
   hasJobId: boolean;
 }
 
+const ZLIB_FIRST_BYTE = 0x78;
 const DELIVERY_TIME_NAME = Buffer.from('_AMQ_SCHED_DELIVERY', 'utf16le');
 const JOB_ID_NAME = Buffer.from(JOB_ID, 'utf16le');
 
@@ -111,6 +112,8 @@ export interface Arrival {
 export function fromCoreMessage(core: CoreMessage, found: EntryHeaders, arrival: Arrival, ids: MessageIds): Message {
   const bodyType = BODY_TYPES[core.type];
   if (!bodyType) throw malformed(`Core messages of type ${core.type} are not supported, only those of JMS.`);
+  // The 2.19 client leaves the mark on a message that it has inflated and sends on.
+  const compressed = found.compressed && core.body?.[0] === ZLIB_FIRST_BYTE;
   return {
     id: arrival.id,
     destination: arrival.destination,
@@ -131,9 +134,9 @@ export function fromCoreMessage(core: CoreMessage, found: EntryHeaders, arrival:
     properties: propertiesOf(core, found, arrival.destination),
     bodyType,
     content: core.body,
-    compressed: found.compressed,
+    compressed,
     // Plain bytes are the same in both formats.
-    bodyFormat: bodyType === 'bytes' && !found.compressed ? undefined : 'core',
+    bodyFormat: bodyType === 'bytes' && !compressed ? undefined : 'core',
     dataStructure: null,
     blob: null,
   };

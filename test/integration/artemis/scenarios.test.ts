@@ -8,7 +8,7 @@ import { type Outcome, outcomeOf, runAcrossRestart, runScenarios } from '../../s
 import { startArtemis } from '../../support/servers.ts';
 
 const onArtemis = process.env.JMS_TEST_BROKER === 'artemis';
-const groups = { artemis: 41, ...(!onArtemis && { 'ours-only': 12 }) };
+const groups = { artemis: 41, ...(!onArtemis && { 'ours-only': 13 }) };
 const count = Object.values(groups).reduce((sum, size) => sum + size, PLAIN_JMS.length);
 
 function expectAllPassed({ passed, failed }: Outcome, expected: number) {

@@ -8,7 +8,7 @@ import type { SessionTransaction } from './transaction';
 
 /** The credit of a consumer without a window: more bytes than it will ever get. */
 const UNLIMITED = 2 ** 52;
-/** A key that no message has. As the last one seen, it says that the application has received messages, but none of these. */
+/** A key that no message has. Closing with it as the last one seen leaves all delivery counts as they are. */
 const NO_KEY = 0;
 
 /** One consumer or browser: its window in bytes, its acknowledgements, and the answers to ForceDelivery. */
@@ -19,7 +19,7 @@ export class CoreConsumer implements MessageListener {
   private readonly fields: Fields<'CreateConsumer'>;
   private readonly write: Write;
   private readonly consumer: Consumer;
-  /** Set if its queue has an address of another name. Only a send to `address::queue` has that queue as its destination. */
+  /** Set if the queue's address has another name. A message sent to `address::queue` keeps that as its JMSDestination. */
   private readonly qualified: { queue: string; name: string } | undefined;
   private credit = 0;
   /** False for a `consumerWindowSize` of 0, whose first credit is 1. */

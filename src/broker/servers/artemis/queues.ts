@@ -98,7 +98,7 @@ export class Queues {
       queueNames.push(
         ...find
           .subscriptionsOf(published)
-          .map(queueNameAt)
+          .map(queueNameOfSubscription)
           .filter((each) => each !== address),
       );
     if (qualified && !queueNames.includes(name) && this.describeQueue(text).exists) queueNames.push(name);
@@ -270,7 +270,7 @@ function nonDurableSubscriptionOf(queueName: string): SubscriptionId {
   return id.durable ? { clientId: CORE_QUEUE_CLIENT_ID, name: queueName, durable: false } : id;
 }
 
-function queueNameAt(id: SubscriptionId): string {
+function queueNameOfSubscription(id: SubscriptionId): string {
   return id.clientId === CORE_QUEUE_CLIENT_ID && !id.durable ? id.name : queueNameOf(id);
 }
 

@@ -89,6 +89,20 @@ class AcrossProtocolsTest {
         bothWays(t, true, everyBody(20_000));
     }
 
+    /** The 2.19 client sends the inflated body on, still marked as compressed. */
+    @OursOnly
+    void acrossForwardedCompressedBody(Run t) throws Exception {
+        String text = "a".repeat(200_000);
+        send(t.session(AUTO_ACKNOWLEDGE, "compressLargeMessage=true"), t.queue(), text);
+        Message received = next(t.consumer(t.queue()));
+        t.send(t.queue("on"), received, received);
+        MessageConsumer core = t.consumer(t.queue("on"));
+        one(core, text);
+        core.close();
+        Session classic = classic(t, "");
+        one(classic.createConsumer(classic.createQueue(t.queue("on").getQueueName())), text);
+    }
+
     @OursOnly
     void acrossHeaders(Run t) throws Exception {
         bothWays(t, false, (from, to, queue, queueOfReader) -> {
