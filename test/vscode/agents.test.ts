@@ -7,7 +7,11 @@ const { Global, Workspace } = vscode.ConfigurationTarget;
 const set = (id: string, value: unknown, target = Global) =>
   vscode.workspace.getConfiguration().update(id, value, target);
 
-const toolNamed = (name: string) => vscode.lm.tools.find((tool) => new RegExp(`^mcp_jms.*_${name}$`).test(tool.name));
+/** VS Code puts a prefix before each name. The shortest match is `list` itself, and not `stub_list`. */
+const toolNamed = (name: string) =>
+  vscode.lm.tools
+    .filter((tool) => new RegExp(`^mcp_jms.*_${name}$`).test(tool.name))
+    .sort((a, b) => a.name.length - b.name.length)[0];
 
 /** Starts the server as VS Code does for a chat, and says which of these tools agents then have. */
 async function offered(...names: string[]) {
