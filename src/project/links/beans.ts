@@ -11,6 +11,7 @@ import {
 } from './facts';
 import type { Project } from './project';
 import { type ApiType, apiTypeOf, isDestinationType, type Type, typeOf, typeOfVariable } from './types';
+import { parseMethods } from './unparsed-methods';
 
 /** What a Spring `@Bean`, a CDI `@Produces` or a bean in XML provides. */
 export interface Bean {
@@ -44,6 +45,7 @@ export function allBeans(project: Project): Bean[] {
 export function beansIn(project: Project, facts: FileFacts): Bean[] {
   const { file } = facts;
   const isXml = /\.xml$/i.test(file);
+  if (facts.classes.some((owner) => annotationNamed(owner, 'Factory'))) parseMethods(facts, () => true);
   return facts.classes.flatMap((owner) => {
     const fields = owner.scope.variables
       .filter((field) => isXml || annotationNamed(field, 'Produces'))

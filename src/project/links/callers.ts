@@ -3,6 +3,7 @@ import { type Call, CONSTRUCTOR, type Expression, type Method, type Variable } f
 import { isTestFile } from './files';
 import type { Project } from './project';
 import { methodOf } from './types';
+import { callsNamed } from './unparsed-methods';
 
 /** The calls of a method in the project, also through an interface. Those in tests count only if there is no other. */
 export function callersOf(project: Project, method: Method): Call[] {
@@ -28,7 +29,7 @@ export function callersOf(project: Project, method: Method): Call[] {
         sameSignature(called, method));
     const calls = [...files]
       .filter((each) => /\.xml$/i.test(each) || project.textOf(each).includes(name.replace(/^set./, '')))
-      .flatMap((each) => project.factsOf(each).callsByName.get(name) ?? [])
+      .flatMap((each) => callsNamed(project.factsOf(each), name))
       .filter((call) => isCalled(methodOf(project, call)));
     if (isTestFile(file)) return calls;
     const outsideTests = calls.filter(({ scope }) => !isTestFile(scope.facts.file));

@@ -5,8 +5,9 @@ import { UNKNOWN } from './module-settings';
 import { constantText, type Path, startPath } from './origins';
 import type { PlaceKind, Role } from './place';
 import type { Project } from './project';
-import type { Site } from './site';
+import type { CallRecogniser, Site } from './site';
 import { typeOf } from './types';
+import { callsNamed } from './unparsed-methods';
 import { formatted, type Value, valuesOf } from './values';
 
 // Camel's routes, in Java, Kotlin and XML, and its templates and annotations.
@@ -14,14 +15,21 @@ import { formatted, type Value, valuesOf } from './values';
 const SCHEMES = ['jms', 'activemq', 'activemq6', 'sjms', 'sjms2', 'sjms-batch', 'amqp'];
 const COMPONENT = /(^|\.)(Jms|ActiveMQ|Sjms2?|AMQP)Component$|^(jms|activeMQ|amqp)Component/;
 
-const LISTENS = /^(fromF?|pollEnrich|poll|receive(Body)?(NoWait)?)$/;
-const SENDS =
-  /^(to[DF]?|inOnly|inOut|wireTap|enrich|deadLetterChannel|setDeadLetterUri|recipientList|(send|request|asyncSend|asyncRequest)(Body\w*)?)$/;
+export const CAMEL_CALLS: CallRecogniser[] = [
+  {
+    names: /fromF?|pollEnrich|poll|receive(Body)?(NoWait)?/,
+    sitesOf: (project, call) => camelSites(project, call, 'listens'),
+  },
+  {
+    names:
+      /to[DF]?|inOnly|inOut|wireTap|enrich|deadLetterChannel|setDeadLetterUri|recipientList|(send|request|asyncSend|asyncRequest)(Body\w*)?/,
+    sitesOf: (project, call) => camelSites(project, call, 'sends'),
+  },
+];
 
-export function camelSitesOfCall(project: Project, call: Call): Site[] {
+function camelSites(project: Project, call: Call, role: Role): Site[] {
   const { name, args, scope } = call;
-  const role = LISTENS.test(name) ? 'listens' : SENDS.test(name) ? 'sends' : undefined;
-  if (!role || !args[0] || !usesCamel(project, call)) return [];
+  if (!args[0] || !usesCamel(project, call)) return [];
   const path = { ...startPath(project), expands: /\.xml$/i.test(scope.facts.file) };
   const isTemplate = /^(send|request|async|receive)/.test(name);
   // A template with just a body sends to its default endpoint, whose annotation is the place.
@@ -139,7 +147,7 @@ function componentsIn(project: Project): Component[] {
         project
           .filesMentioning(`${method}(`)
           .filter((file) => project.mayUseJms(file))
-          .flatMap((file) => project.factsOf(file).callsByName.get(method) ?? []),
+          .flatMap((file) => callsNamed(project.factsOf(file), method)),
       )
       .filter(({ args }) => isComponent(args[1]))
       .map(({ args, scope }) => ({ name: textOf(args[0]), file: scope.facts.file }));

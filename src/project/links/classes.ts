@@ -1,5 +1,6 @@
 import { type ClassFacts, CONSTRUCTOR, type Method, type Scope, simpleName, type Variable } from './facts';
 import type { Project } from './project';
+import { methodsNamed, parseMethodsMentioning } from './unparsed-methods';
 
 // Finds the project's classes and their members by name, as a compiler would.
 
@@ -65,7 +66,7 @@ export function fieldOf(project: Project, owner: ClassFacts, name: string): Vari
 /** An overriding method comes before the one that it overrides. */
 export function methodsOf(project: Project, owner: ClassFacts, name: string): Method[] {
   const classes = name === CONSTRUCTOR ? [owner] : hierarchyOf(project, owner);
-  return classes.flatMap(({ methods }) => methods.filter((method) => method.name === name));
+  return classes.flatMap((each) => methodsNamed(each, name));
 }
 
 /** The classes that may have the member that a bare name means: those around the scope, then those it imports from. */
@@ -85,12 +86,27 @@ export function* ownersInReach(project: Project, name: string, scope: Scope): Ge
 /** The classes that extend or implement this one directly. */
 export function subclassesOf(project: Project, owner: ClassFacts): ClassFacts[] {
   if (!owner.name) return [];
-  const declares = new RegExp(`(?:extends|implements|new|[:,])\\s*${owner.name.replace(/\W/g, '.')}\\b`);
   return project
     .filesNaming(owner.name)
-    .filter((file) => declares.test(project.textOf(file)))
-    .flatMap((file) => project.factsOf(file).classes)
+    .filter((file) => seemsToExtend(project.textOf(file), owner.name))
+    .flatMap((file) => {
+      const facts = project.factsOf(file);
+      // An anonymous subclass is inside a method.
+      parseMethodsMentioning(facts, owner.name);
+      return facts.classes;
+    })
     .filter(({ supertypes, scope }) =>
       supertypes.some(({ name }) => simpleName(name) === owner.name && classNamed(project, name, scope) === owner),
     );
+}
+
+const AFTER_EXTENDS = /(?<=(?:extends|implements|new|[:,])\s{0,99}[\w.]{0,199})/y;
+
+/** Looks at the text, so that a file that only uses the class need not be parsed. */
+function seemsToExtend(text: string, className: string): boolean {
+  for (let at = text.indexOf(className); at >= 0; at = text.indexOf(className, at + 1)) {
+    AFTER_EXTENDS.lastIndex = at;
+    if (AFTER_EXTENDS.test(text)) return true;
+  }
+  return false;
 }

@@ -18,6 +18,10 @@ export interface FileFacts {
   callsByName: Map<string, Call[]>;
   /** By the name that is assigned to. */
   assignments: Map<string, Assignment[]>;
+  /** The methods whose facts are not among the above yet. See `unparsed-methods.ts`. */
+  unparsedMethods: Set<{ text: string; parse(): void }>;
+  /** The words that no unparsed method contains. */
+  searchedWords: Set<string>;
 }
 
 /** A block of code, with the variables that it declares. */
@@ -168,6 +172,8 @@ export function emptyFacts(file: string, text: string): FileFacts {
     calls: [],
     callsByName: new Map(),
     assignments: new Map(),
+    unparsedMethods: new Set(),
+    searchedWords: new Set(),
   };
   const facts = withoutTop as FileFacts;
   facts.top = addClass(facts, '', []);

@@ -1,4 +1,5 @@
 import { parser } from '@lezer/java';
+import { indexOfLastUpTo } from './lines';
 
 /** A node of Lezer's tree, as plain data. Comments and what is in error are left out. */
 export interface JavaNode {
@@ -15,24 +16,49 @@ const EXPRESSION =
   /(Expression|Literal|ArrayInitializer)$|^(TextBlock|null|this|super|Identifier|(Field|Array)Access|Method(Invocation|Reference))$/;
 const IS_EXPRESSION = parser.nodeSet.types.map(({ name }) => EXPRESSION.test(name));
 
+const memberParser = parser.configure({ top: 'ClassContent' });
+
 /** Recovering from errors is far slower than parsing, so a file that is not Java at all could take minutes. */
 const LONGEST_PARSE_MS = 2000;
 
-/** Of a file with errors, it returns what parses. */
-export function parseJava(original: string): JavaNode {
-  const text = forGrammar(original);
+/** A part of a text, from its first character to after its last. */
+export interface Range {
+  from: number;
+  to: number;
+}
+
+/** Of a file with errors, it returns what parses. A method without annotations becomes an `UnparsedMethod` node. */
+export function parseJava(text: string): JavaNode {
   const deadline = performance.now() + LONGEST_PARSE_MS;
-  const whole = parse(text, 0, deadline);
-  const bodies = whole.hasErrors ? methodBodiesIn(text) : [];
-  if (bodies.length === 0) return whole.root;
-  // The grammar's recovery skips braces, and so loses the methods after an error. Each body is parsed by itself instead.
-  const statements = new Map(
-    bodies.map(([from, to]) => [from, parse(text.slice(from, to), from, deadline).root.children]),
+  const methods = methodsIn(text);
+  const unparsed = methods.filter(({ isPlain }) => isPlain);
+  const parsed = parse(text, without(unparsed, text.length), deadline);
+  const root = parsed.hasErrors && methods.length > 0 ? parseEachBody(text, methods, unparsed, deadline) : parsed.root;
+  for (const { from, to } of unparsed) {
+    const node = { name: 'UnparsedMethod', from, to, isExpression: false, inLambda: false, children: [] };
+    (classBodyAround(root, from) ?? root).children.push(node);
+  }
+  return root;
+}
+
+/** Returns the members that an `UnparsedMethod` stands for: one, unless it has errors. */
+export function parseMethod(text: string, method: Range): JavaNode[] {
+  return parse(text, [method], performance.now() + LONGEST_PARSE_MS, memberParser).root.children;
+}
+
+/** The grammar's recovery skips braces, and so loses the methods after an error. Each body is parsed by itself instead. */
+function parseEachBody(text: string, methods: MethodRange[], unparsed: Range[], deadline: number): JavaNode {
+  const bodies = methods.filter(({ isPlain }) => !isPlain).map(({ bodyFrom, to }) => ({ from: bodyFrom, to }));
+  const statements = new Map(bodies.map((body) => [body.from, parse(text, [body], deadline).root.children]));
+  const gaps = [...unparsed, ...bodies.map(({ from, to }) => ({ from: from + 1, to: to - 1 }))];
+  const { root } = parse(
+    text,
+    without(
+      gaps.sort((a, b) => a.from - b.from),
+      text.length,
+    ),
+    deadline,
   );
-  const outline = bodies.map(
-    ([from, to], index) => text.slice(bodies[index - 1]?.[1] ?? 0, from) + `{${' '.repeat(to - from - 2)}}`,
-  );
-  const { root } = parse(outline.join('') + text.slice(bodies.at(-1)![1]), 0, deadline);
   const fill = (node: JavaNode): void => {
     const [block, ...rest] = (/Block|ConstructorBody/.test(node.name) && statements.get(node.from)) || [];
     if (block) node.children = [...block.children, ...rest];
@@ -42,9 +68,26 @@ export function parseJava(original: string): JavaNode {
   return root;
 }
 
-/** `offset` is where the text is in its file. */
-function parse(text: string, offset: number, deadline: number): { root: JavaNode; hasErrors: boolean } {
-  const parsing = parser.startParse(text);
+/** The ranges between the gaps. */
+function without(gaps: Range[], length: number): Range[] {
+  return [...gaps, { from: length }]
+    .map(({ from }, index) => ({ from: gaps[index - 1]?.to ?? 0, to: from }))
+    .filter(({ from, to }) => from < to);
+}
+
+function classBodyAround(node: JavaNode, offset: number): JavaNode | undefined {
+  const inner = node.children.find(({ from, to }) => from < offset && offset < to);
+  return (inner && classBodyAround(inner, offset)) ?? (node.name.endsWith('Body') ? node : undefined);
+}
+
+/** Parses the ranges as one text. The nodes have the offsets of the whole text. */
+function parse(
+  text: string,
+  ranges: Range[],
+  deadline: number,
+  grammar = parser,
+): { root: JavaNode; hasErrors: boolean } {
+  const parsing = grammar.startParse(forGrammar(ranges.map(({ from, to }) => text.slice(from, to)).join('')));
   let tree = parsing.advance();
   for (let steps = 1; !tree; steps++) {
     if (steps % 1024 === 0 && performance.now() > deadline) throw new Error('It takes too long to parse.');
@@ -52,6 +95,12 @@ function parse(text: string, offset: number, deadline: number): { root: JavaNode
   }
   const cursor = tree.cursor();
   let hasErrors = false;
+  let length = 0;
+  const starts = ranges.map(({ from, to }) => (length += to - from) - (to - from));
+  const offsetOf = (parsedOffset: number): number => {
+    const index = indexOfLastUpTo(starts, parsedOffset);
+    return parsedOffset - (starts[index] ?? 0) + (ranges[index]?.from ?? 0);
+  };
   function addTo(siblings: JavaNode[], inLambda: boolean): void {
     const { type } = cursor;
     const { name } = type;
@@ -59,7 +108,8 @@ function parse(text: string, offset: number, deadline: number): { root: JavaNode
     if (type.isSkipped || type.isError) return;
     const children: JavaNode[] = [];
     const isExpression = IS_EXPRESSION[type.id]!;
-    siblings.push({ name, from: cursor.from + offset, to: cursor.to + offset, isExpression, inLambda, children });
+    const from = offsetOf(cursor.from);
+    siblings.push({ name, from, to: Math.max(from, offsetOf(cursor.to - 1) + 1), isExpression, inLambda, children });
     if (!cursor.firstChild()) return;
     do addTo(children, name === 'LambdaExpression' || (inLambda && name !== 'ClassBody'));
     while (cursor.nextSibling());
@@ -70,28 +120,44 @@ function parse(text: string, offset: number, deadline: number): { root: JavaNode
   return { root: top[0]!, hasErrors };
 }
 
-/** The outermost pairs of braces that follow a method's parameters. There are none if the braces do not match. */
-function methodBodiesIn(text: string): [from: number, to: number][] {
-  const code = text.replace(new RegExp(COMMENT_OR_LITERAL, 'g'), blank);
-  const bodies: [number, number][] = [];
-  let depth = 0;
-  let body: { from: number; depth: number } | undefined;
-  for (const { 0: brace, index } of code.matchAll(/[{}]/g)) {
-    if (brace === '}' && --depth === body?.depth) {
-      bodies.push([body.from, index + 1]);
-      body = undefined;
-    } else if (brace === '{') {
-      const before = body ? '' : code.slice(Math.max(index - 1000, 0), index);
-      const isMethod = /\)\s*(throws[\w\s.,]+)?$/.test(before) && !/\b(record|new)\s[^;{}]*$/.test(before);
-      if (isMethod) body = { from: index, depth };
-      depth++;
-    }
-  }
-  return depth === 0 ? bodies : [];
-}
-
 const COMMENT_OR_LITERAL =
   /\/\/.*|\/\*[^]*?(?:\*\/|$)|"""(?:[^\\]|\\[^])*?(?:"""|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/;
+const DELIMITER = new RegExp(`[{};@]|${COMMENT_OR_LITERAL.source}`, 'g');
+/** What is before the brace of a method that has no annotation but `@Override`, and is no constructor. */
+const PLAIN_HEAD =
+  /^\s*(?:@Override\s)?[\w\s<>,.?&[\]]*[\w>\]](?<!\b(?:public|protected|private))\s+(?!(?:if|for|while|switch|catch|try|synchronized)\b)[a-z]\w*\s*\([^()@]*\)\s*(?:throws[\w\s.,]+)?$/;
+
+interface MethodRange extends Range {
+  bodyFrom: number;
+  /** Set if no annotation is on or in it, so that only its name and the calls in it can matter. */
+  isPlain: boolean;
+}
+
+/** Finds the outermost methods by their braces. There are none if the braces do not match. */
+function methodsIn(text: string): MethodRange[] {
+  const methods: MethodRange[] = [];
+  let depth = 0;
+  let open: (Omit<MethodRange, 'to'> & { depth: number }) | undefined;
+  let headFrom = 0;
+  DELIMITER.lastIndex = 0;
+  for (let match; (match = DELIMITER.exec(text));) {
+    const { 0: token, index } = match;
+    const end = index + token.length;
+    if (token === '{') {
+      const head = open ? '' : text.slice(Math.max(headFrom, index - 1000), index);
+      if (/\)\s*(throws[\w\s.,]+)?$/.test(head) && !/\b(record|new)\s/.test(head))
+        open = { from: headFrom, bodyFrom: index, isPlain: head.length < 1000 && PLAIN_HEAD.test(head), depth };
+      depth++;
+    } else if (token === '}' && --depth === open?.depth) {
+      methods.push({ ...open, to: end });
+      open = undefined;
+    } else if (token === '@' && open && !text.startsWith('Override', end)) open.isPlain = false;
+    const isLeadingComment = !open && token.startsWith('/') && text.slice(headFrom, index).trim() === '';
+    if (token === ';' || token === '{' || token === '}' || isLeadingComment) headFrom = end;
+  }
+  return depth === 0 ? methods : [];
+}
+
 /** The grammar takes these for keywords outside a module's declaration too, so Camel's `.to(…)` would be an error. */
 const MODULE_KEYWORD = /\b(?:to|with|exports|opens|uses|provides|requires|transitive)\b/;
 /** The grammar takes the end of `List<Set<Order>>` for a shift. */

@@ -20,7 +20,7 @@ import {
   unescaped,
   type Variable,
 } from './facts';
-import { type JavaNode, parseJava } from './java-syntax';
+import { type JavaNode, parseJava, parseMethod, type Range } from './java-syntax';
 
 const TYPES = ['TypeName', 'ScopedTypeName', 'GenericType', 'ArrayType', 'PrimitiveType', 'AnnotatedType', 'void'];
 const CLASS = /^(Class|Interface|Enum|Record|AnnotationType)Declaration$/;
@@ -62,6 +62,11 @@ function visit(node: JavaNode, scope: Scope): void {
     case 'MethodDeclaration':
     case 'ConstructorDeclaration':
       return readMethod(node, scope);
+    case 'UnparsedMethod':
+      return void scope.facts.unparsedMethods.add({
+        text: textOf(node, scope),
+        parse: readLater({ from: node.from, to: node.to }, scope),
+      });
     case 'FieldDeclaration':
     case 'ConstantDeclaration':
     case 'LocalVariableDeclaration':
@@ -113,6 +118,15 @@ function visit(node: JavaNode, scope: Scope): void {
     visit(each, inner);
   }
 }
+
+/** A method that cannot be parsed is left out. It may be read for another file's place, which must not fail for it. */
+const readLater = (method: Range, scope: Scope) => (): void => {
+  try {
+    for (const member of parseMethod(scope.facts.text, method)) visit(member, scope);
+  } catch {
+    // It takes too long, or is nested too deeply.
+  }
+};
 
 function headOf(declaration: JavaNode, scope: Scope): string {
   const { from = 0 } = child(declaration, 'VariableDeclarator') ?? {};

@@ -3,6 +3,7 @@ import { settingsFor, UNKNOWN } from './module-settings';
 import { constantText, startPath } from './origins';
 import type { PlaceKind } from './place';
 import type { Project } from './project';
+import { callsNamed } from './unparsed-methods';
 
 export interface Binding {
   /** The name at the broker, if the project says it. */
@@ -18,8 +19,7 @@ const bare = (jndiName: string): string =>
 export function bindingOf(project: Project, jndiName: string, file: string): Binding | undefined {
   const [, dynamic, name] = /^dynamic(Queue|Topic)s\/(.+)/.exec(jndiName) ?? [];
   if (dynamic) return { name, kind: dynamic === 'Queue' ? 'queue' : 'topic' };
-  const { callsByName } = project.factsOf(file);
-  const puts = [...(callsByName.get('put') ?? []), ...(callsByName.get('setProperty') ?? [])];
+  const puts = ['put', 'setProperty'].flatMap((method) => callsNamed(project.factsOf(file), method));
   for (const kind of ['queue', 'topic'] as const) {
     const key = `${kind}.${jndiName}`;
     const put = puts.find(({ args }) => constantText(args[0], startPath(project)) === key);

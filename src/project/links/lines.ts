@@ -11,13 +11,19 @@ function startsOf(facts: FileFacts): number[] {
 
 export function positionAt(facts: FileFacts, offset: number): Position {
   const starts = startsOf(facts);
-  let [low, high] = [0, starts.length - 1];
+  const index = indexOfLastUpTo(starts, offset);
+  return { line: index + 1, column: offset - starts[index]! + 1 };
+}
+
+/** A binary search for the last of the sorted numbers that is not above `limit`. */
+export function indexOfLastUpTo(sorted: number[], limit: number): number {
+  let [low, high] = [0, sorted.length - 1];
   while (low < high) {
     const middle = (low + high + 1) >> 1;
-    if (starts[middle]! <= offset) low = middle;
+    if (sorted[middle]! <= limit) low = middle;
     else high = middle - 1;
   }
-  return { line: low + 1, column: offset - starts[low]! + 1 };
+  return low;
 }
 
 export function offsetAt(facts: FileFacts, { line, column }: Position): number {

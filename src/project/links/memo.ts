@@ -21,7 +21,10 @@ export class Memo {
 
   /** Notes that the result that is being computed depends on `key`. */
   use(key: string): void {
-    if (this.computing !== undefined) this.users.set(key, (this.users.get(key) ?? new Set()).add(this.computing));
+    if (this.computing === undefined) return;
+    const users = this.users.get(key);
+    if (users) users.add(this.computing);
+    else this.users.set(key, new Set([this.computing]));
   }
 
   forget(key: string): void {

@@ -34,6 +34,7 @@ import {
   typeOfVariable,
   variableOf,
 } from './types';
+import { assignmentsTo, callsNamed, methodsNamed } from './unparsed-methods';
 
 // Follows an expression back through variables, calls and injection to the expressions that make its value.
 
@@ -158,7 +159,7 @@ function originsOfMember(
 /** The calls of these methods on a variable, in the file of `scope`. */
 export function callsOn(project: Project, variable: Variable, scope: Scope, ...names: string[]): Call[] {
   return names
-    .flatMap((name) => scope.facts.callsByName.get(name) ?? [])
+    .flatMap((name) => callsNamed(scope.facts, name))
     .filter((call) => {
       const receiver = receiverOf(call);
       return receiver?.kind === 'name' && variableOf(project, receiver) === variable;
@@ -233,8 +234,8 @@ function originsOfResult(method: Method, call: Call, outside: Path, path: Path):
   }
   const prefix = settingsPrefixOf(method.owner, path);
   if (prefix !== undefined) return [{ expression: settingAt(call, prefix, propertyNameOf(method), method), path }];
-  const overriding = subclassesOf(project, method.owner).flatMap(({ methods }) =>
-    methods.filter((each) => each.name === method.name && each.parameters.length === method.parameters.length),
+  const overriding = subclassesOf(project, method.owner).flatMap((subclass) =>
+    methodsNamed(subclass, method.name).filter((each) => each.parameters.length === method.parameters.length),
   );
   // An abstract class sends for each of its subclasses, but which class is behind an interface is not known.
   const inner = call.target && overriding.length > 1 ? ambiguousAt(call, path) : path;
@@ -263,9 +264,9 @@ function settingAt(at: Span, prefix: string, name: string, member: Variable | Me
 function originsOfVariable(variable: Variable, use: Span, before: Path): Origin[] {
   const { project } = before;
   const path = { ...before, variables: [...before.variables, variable] };
-  const { name, scope, initializer } = variable;
+  const { scope, initializer } = variable;
   const assigned = [...new Set([scope.facts, use.scope.facts])]
-    .flatMap(({ assignments }) => assignments.get(name) ?? [])
+    .flatMap((facts) => assignmentsTo(facts, variable))
     .filter(
       ({ target }) =>
         (variable.kind === 'field' || isAround(scope, target.scope)) && variableOf(project, target) === variable,

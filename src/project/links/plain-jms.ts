@@ -14,18 +14,19 @@ import { listenerOf } from './listeners';
 import { constantText, originsOf, startPath } from './origins';
 import type { PlaceKind } from './place';
 import type { Project } from './project';
-import type { Site } from './site';
+import type { CallRecogniser, Site } from './site';
 import { apiTypeOfValue, classOf, isDestinationType, mayBeJms, typeOf, variableOf } from './types';
+import { callsNamed } from './unparsed-methods';
 import { type Value, valuesOf } from './values';
 
 // The JMS API itself, in versions 1.1 and 2, and message-driven beans.
 
-const CREATES_CONSUMER = /^create(Receiver|Subscriber|DurableSubscriber|(Shared)?(Durable)?Consumer)$/;
+const CREATES_CONSUMER = /create(Receiver|Subscriber|DurableSubscriber|(Shared)?(Durable)?Consumer)\b/;
 
-export function plainSitesOfCall(project: Project, call: Call): Site[] {
-  if (CREATES_CONSUMER.test(call.name)) return consumerSites(project, call);
-  return ['send', 'publish', 'request'].includes(call.name) ? producerSites(project, call) : [];
-}
+export const PLAIN_CALLS: CallRecogniser[] = [
+  { names: CREATES_CONSUMER, sitesOf: consumerSites },
+  { names: /send|publish|request/, sitesOf: producerSites },
+];
 
 function kindByType(project: Project, destination: Expression): PlaceKind {
   const type = apiTypeOfValue(project, destination);
@@ -47,7 +48,7 @@ function consumerSites(project: Project, call: Call): Site[] {
       consumer !== undefined && originsOf(consumer, startPath(project)).some(({ expression }) => expression === call)
     );
   };
-  const [listener] = scope.facts.callsByName.get('setMessageListener')?.find(isOwn)?.args ?? [];
+  const [listener] = callsNamed(scope.facts, 'setMessageListener').find(isOwn)?.args ?? [];
   return [
     {
       role: 'listens',

@@ -201,8 +201,7 @@ export class Project {
   }
 
   private group(key: string): string[] {
-    this.memo.use(key);
-    return [...(this.groups.get(key) ?? [])].sort();
+    return this.memo.get(key, () => [...(this.groups.get(key) ?? [])].sort());
   }
 
   private groupsOf(file: string, text: string | undefined): Set<string> {

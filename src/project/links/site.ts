@@ -1,6 +1,13 @@
-import type { ClassFacts, Expression, Method, Scope, Span } from './facts';
+import type { Call, ClassFacts, Expression, Method, Scope, Span } from './facts';
 import type { PlaceKind, Role } from './place';
+import type { Project } from './project';
 import type { Value } from './values';
+
+/** Finds the sites among the calls whose whole name matches `names`. */
+export interface CallRecogniser {
+  names: RegExp;
+  sitesOf: (project: Project, call: Call) => Site[];
+}
 
 /** Code that a framework's recogniser has found to send or listen, before the settings are applied to its names. */
 export interface Site {

@@ -1,21 +1,31 @@
-import { camelSitesOfCall, camelSitesOnMember } from './camel';
+import { CAMEL_CALLS, camelSitesOnMember } from './camel';
 import { channelSites, micronautSites } from './microservices';
-import { messageDrivenSites, plainSitesOfCall } from './plain-jms';
+import { messageDrivenSites, PLAIN_CALLS } from './plain-jms';
 import type { Project } from './project';
 import type { Site } from './site';
-import { containerSitesOfCall } from './spring-containers';
+import { CONTAINER_CALLS } from './spring-containers';
 import { springSitesOnMethod } from './spring-listeners';
-import { templateSitesOfCall } from './spring-templates';
+import { TEMPLATE_CALLS } from './spring-templates';
+import { parseMethods } from './unparsed-methods';
 
 /** Some of the work for a call grows with the size of its file. */
 const MOST_CALLS = 10_000;
 
-const OF_CALLS = [templateSitesOfCall, containerSitesOfCall, plainSitesOfCall, camelSitesOfCall];
+const RECOGNISERS = [...TEMPLATE_CALLS, ...CONTAINER_CALLS, ...PLAIN_CALLS, ...CAMEL_CALLS].map(
+  ({ names, sitesOf }) => ({
+    wholeName: new RegExp(`^(?:${names.source})$`),
+    names,
+    sitesOf,
+  }),
+);
+const ANY_CALL = new RegExp(`\\b(?:${RECOGNISERS.map(({ names }) => names.source).join('|')})\\s*\\(`);
 
 /** Asks each framework's recogniser about each class, annotated member and call of a file. */
 export function sitesIn(project: Project, file: string): Site[] {
   return project.memo.get(`sites ${file}`, () => {
-    const { classes, calls } = project.factsOf(file);
+    const facts = project.factsOf(file);
+    parseMethods(facts, (text) => ANY_CALL.test(text));
+    const { classes, calls } = facts;
     if (calls.length > MOST_CALLS) throw new Error('It has so many calls that it is taken to be generated.');
     const methods = classes.flatMap((owner) => owner.methods);
     const variables = [
@@ -32,7 +42,13 @@ export function sitesIn(project: Project, file: string): Site[] {
         ...micronautSites(project, method),
       ]),
       ...[...members].flatMap((member) => [...camelSitesOnMember(project, member), ...channelSites(project, member)]),
-      ...calls.flatMap((call) => (call.isNew ? [] : OF_CALLS.flatMap((find) => find(project, call)))),
+      ...calls.flatMap((call) =>
+        call.isNew
+          ? []
+          : RECOGNISERS.filter(({ wholeName }) => wholeName.test(call.name)).flatMap(({ sitesOf }) =>
+              sitesOf(project, call),
+            ),
+      ),
     ].sort((a, b) => a.at - b.at);
   });
 }

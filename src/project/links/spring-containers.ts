@@ -3,21 +3,21 @@ import { listenerOf } from './listeners';
 import { beansNamed, startPath } from './origins';
 import type { Project } from './project';
 import { objectsOf, propertyOf } from './properties';
-import type { Site } from './site';
+import type { CallRecogniser, Site } from './site';
 import { apiTypeOfClass, apiTypeOfValue, typeOf, variableOf } from './types';
+import { callsNamed } from './unparsed-methods';
 import { type Value, valuesOf } from './values';
 import { BOOT_DOMAIN, domainOf } from './spring-objects';
 
 // Spring's listener containers and programmatic endpoints, and Spring Integration's adapters.
 
-export function containerSitesOfCall(project: Project, call: Call): Site[] {
-  const { name } = call;
-  if (/^set((Request|Reply)?Destination(Name)?|DefaultResponse(Destination|QueueName|TopicName))$/.test(name))
-    return containerSites(project, call);
-  if (/^((request|reply)D|d)estination(Name|Expression)?$|^container$/.test(name))
-    return integrationSites(project, call);
-  return [];
-}
+export const CONTAINER_CALLS: CallRecogniser[] = [
+  {
+    names: /set((Request|Reply)?Destination(Name)?|DefaultResponse(Destination|QueueName|TopicName))/,
+    sitesOf: containerSites,
+  },
+  { names: /((request|reply)D|d)estination(Name|Expression)?|container/, sitesOf: integrationSites },
+];
 
 /** A listener container, a programmatic endpoint, or the adapter that sends a listener's result. */
 function containerSites(project: Project, call: Call): Site[] {
@@ -44,17 +44,14 @@ function containerSites(project: Project, call: Call): Site[] {
     const [set] = propertyOf(path, setters);
     return set && valuesOf(set.expression, set.path);
   };
-  const registered = (scope.facts.callsByName.get('registerEndpoint') ?? [])
-    .concat(
-      scope.facts.callsByName.get('registerListenerContainer') ?? [],
-      scope.facts.callsByName.get('createListenerContainer') ?? [],
-    )
+  const registered = ['registerEndpoint', 'registerListenerContainer', 'createListenerContainer']
+    .flatMap((method) => callsNamed(scope.facts, method))
     .find(({ args: [endpoint] }) => endpoint?.kind === 'name' && variableOf(project, endpoint) === path.variables[0]);
   const byDefault: Expression | undefined =
     beansNamed('jmsListenerContainerFactory', scope, path).length > 0
       ? { kind: 'bean', name: 'jmsListenerContainerFactory', ...spanOf(call) }
       : undefined;
-  const ofRegistrar = scope.facts.callsByName.get('setContainerFactory')?.[0]?.args[0];
+  const ofRegistrar = callsNamed(scope.facts, 'setContainerFactory')[0]?.args[0];
   const factory =
     type === 'container'
       ? object

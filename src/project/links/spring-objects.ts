@@ -6,6 +6,7 @@ import type { Project } from './project';
 import { DEFAULT_DESTINATION_SETTERS, objectsOf, propertyOf } from './properties';
 import type { Site } from './site';
 import { apiTypeOfValue, variableOf } from './types';
+import { callsNamed } from './unparsed-methods';
 import { type Value, valuesOf } from './values';
 
 // How a Spring template, factory or container is configured: for queues or topics, and with which default destination.
@@ -27,7 +28,7 @@ export function domainOf(project: Project, object: Expression, use?: Span, first
     if (subscribes && overriding.length === 0) return ['true'];
     // Spring Boot's configurer sets the domain too, over what was set before it.
     const configured = path.variables.flatMap((variable) =>
-      (variable.scope.facts.callsByName.get('configure') ?? []).filter(
+      callsNamed(variable.scope.facts, 'configure').filter(
         ({ args: [factory] }) => factory?.kind === 'name' && variableOf(project, factory) === variable,
       ),
     )[0];

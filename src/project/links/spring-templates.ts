@@ -1,7 +1,7 @@
 import { type Call, chainBefore, receiverOf, unknownAt } from './facts';
 import { originsOf, startPath } from './origins';
 import type { Project } from './project';
-import type { Site } from './site';
+import type { CallRecogniser, Site } from './site';
 import { apiTypeOfClass, apiTypeOfValue, classOf, isDestinationType, typeOf } from './types';
 import { valuesOf } from './values';
 import { defaultDestinationOf, domainOf } from './spring-objects';
@@ -20,9 +20,16 @@ const TEMPLATE_METHODS: Record<string, [Site['role'], number]> = {
   receiveSelectedAndConvert: ['listens', 1],
 };
 
-export function templateSitesOfCall(project: Project, call: Call): Site[] {
-  if (Object.hasOwn(TEMPLATE_METHODS, call.name)) return clientSites(project, call) ?? templateSites(project, call);
-  // A listener that returns JmsResponse.forQueue(reply, "replies") has its container send the reply.
+export const TEMPLATE_CALLS: CallRecogniser[] = [
+  {
+    names: new RegExp(Object.keys(TEMPLATE_METHODS).join('|')),
+    sitesOf: (project, call) => clientSites(project, call) ?? templateSites(project, call),
+  },
+  { names: /for(Queue|Topic|Destination)/, sitesOf: responseSites },
+];
+
+/** A listener that returns `JmsResponse.forQueue(reply, "replies")` has its container send the reply. */
+function responseSites(project: Project, call: Call): Site[] {
   const [, written] = call.args;
   if (!written || call.target?.kind !== 'name' || call.target.name !== 'JmsResponse') return [];
   const domain = call.name === 'forQueue' ? 'queue' : call.name === 'forTopic' ? 'topic' : 'unknown';

@@ -5,6 +5,7 @@ import type { TestMessage } from './place';
 import type { Project } from './project';
 import type { Site } from './site';
 import { type Type, typeOfVariable } from './types';
+import { callsNamed, parseMethodsMentioning } from './unparsed-methods';
 
 const NOT_PAYLOAD = /^(Session|MessageHeaders|(Jms)?MessageHeaderAccessor|Exchange)$/;
 
@@ -75,12 +76,14 @@ function converterFor(
   const naming = candidates.filter((file) => /typeIdPropertyName/i.test(project.textOf(file)));
   const [file] = [naming, candidates].flatMap((files) => project.nearest(files, (each) => each, from));
   if (file === undefined) return undefined;
-  const { calls, callsByName, text } = project.factsOf(file);
+  const facts = project.factsOf(file);
+  const { calls, text } = facts;
   const path = startPath(project);
   return {
-    property: constantText(callsByName.get('setTypeIdPropertyName')?.[0]?.args[0], path),
+    property: constantText(callsNamed(facts, 'setTypeIdPropertyName')[0]?.args[0], path),
     idOf(className) {
       if (!/typeIdMappings/i.test(text)) return undefined;
+      parseMethodsMentioning(facts, className);
       for (const { args } of calls) {
         const index = args.findIndex((arg) => arg.kind === 'class' && simpleName(arg.type) === className);
         const before = args[index - 1];

@@ -16,6 +16,7 @@ import {
   type Variable,
 } from './facts';
 import type { Project } from './project';
+import { assignmentsTo } from './unparsed-methods';
 
 // What a name or a call refers to, and the type of an expression, as far as the project's own source tells.
 
@@ -147,7 +148,7 @@ export function fieldBehind(project: Project, call: Call, depth = 0): Variable |
 
 export function typeOfVariable(project: Project, variable: Variable, depth = 0): Type | undefined {
   const { type, initializer, scope } = variable;
-  const values = [initializer, ...(scope.facts.assignments.get(variable.name) ?? []).map(({ value }) => value)];
+  const values = [initializer, ...assignmentsTo(scope.facts, variable).map(({ value }) => value)];
   if (annotationNamed(variable, ...MOCK_ANNOTATIONS) || values.some(isMockCall))
     return { name: 'Mock', args: [], scope };
   return type ? { ...type, scope } : initializer && typeOf(project, initializer, depth + 1);
