@@ -59,8 +59,19 @@ export function syntaxErrorIn({ name, text }: ProjectFile): string | undefined {
 
 const isYaml = (name: string): boolean => /\.ya?ml$/i.test(name);
 
-/** Spring takes broker-url, brokerUrl and broker_url for the same key. */
-export const relaxed = (key: string): string => key.toLowerCase().replace(/[-_]/g, '');
+/** Spring takes broker-url, brokerUrl and broker_url for the same key, and also a[0] and a.0. */
+export const relaxed = (key: string): string =>
+  key
+    .toLowerCase()
+    .replace(/[-_\]]/g, '')
+    .replaceAll('[', '.');
+
+/** A document for a cloud platform applies only there, so it is listed like one for a profile. */
+const ACTIVATING_KEYS = [
+  'spring.config.activate.onprofile',
+  'spring.profiles',
+  'spring.config.activate.oncloudplatform',
+];
 
 function read({ name, text }: ProjectFile): Document[] {
   const fileProfile = /^(?:application|bootstrap)-(.+)\.\w+$/i.exec(name)?.[1];
@@ -74,7 +85,7 @@ function read({ name, text }: ProjectFile): Document[] {
       for (const each of profiles?.split(',') ?? [])
         prefixed.set(each, (prefixed.get(each) ?? new Map()).set(relaxed(rest), value));
     }
-    const profile = values.get('spring.config.activate.onprofile') ?? values.get('spring.profiles') ?? fileProfile;
+    const profile = ACTIVATING_KEYS.map((key) => values.get(key)).find((each) => each !== undefined) ?? fileProfile;
     return [[profile, values] as const, ...prefixed].map(([profile, values]) => ({ file: name, profile, values }));
   });
 }
@@ -116,8 +127,8 @@ function readYaml(text: string): Entries[] {
 
 function flatten(value: unknown, keys: string[]): Entries {
   if (typeof value === 'string') return [[keys.join('.'), value]];
-  if (Array.isArray(value)) return [[keys.join('.'), value.join(', ')]];
-  return Object.entries(value ?? {}).flatMap(([key, inner]) => flatten(inner, [...keys, key]));
+  const entries = Object.entries(value ?? {}).flatMap(([key, inner]) => flatten(inner, [...keys, key]));
+  return Array.isArray(value) ? [[keys.join('.'), value.join(', ')], ...entries] : entries;
 }
 
 /** The environment is never read: a workspace could otherwise have its secrets sent to a host it names. */

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Context } from '../context';
 
-/** Every Spring XML file names one of these near its start. Camel's and Blueprint's files can hold routes too. */
-const SPRING_XML = /springframework\.org\/|camel\.apache\.org\/|osgi\.org\/xmlns\/blueprint/;
+/** Every Spring XML file names one of these near its start. So do Camel's and Blueprint's files, and ejb-jar.xml. */
+const SPRING_XML = /springframework\.org\/|camel\.apache\.org\/|osgi\.org\/xmlns\/blueprint|<ejb-jar/;
 const XML_HEAD = new vscode.Range(0, 0, 100, 0);
 
 /** Loads the lenses, and with them the index, when the first source file is opened. */

@@ -1,6 +1,9 @@
+import { classNamed } from './classes';
 import {
+  type Annotation,
   annotationNamed,
   argumentOf,
+  type ClassFacts,
   type Expression,
   type FileFacts,
   itemsOf,
@@ -9,6 +12,7 @@ import {
   simpleName,
   type Variable,
 } from './facts';
+import { isXmlFile } from './files';
 import type { Project } from './project';
 import { type ApiType, apiTypeOf, isDestinationType, type Type, typeOf, typeOfVariable } from './types';
 import { parseMethods } from './unparsed-methods';
@@ -37,14 +41,14 @@ export function allBeans(project: Project): Bean[] {
   return project.memo.get('beans', () => {
     const words = ['@Bean', '@Produces', '@Factory', '@Named', '@Identifier', '<beans', ':beans', '<blueprint'];
     return [...new Set(words.flatMap((word) => project.filesMentioning(word)))]
-      .filter((file) => project.mayUseJms(file))
+      .filter((file) => project.hasJmsWord(file) || project.textOf(file).includes('@ConfigurationProperties'))
       .flatMap((file) => beansIn(project, project.factsOf(file)));
   });
 }
 
 export function beansIn(project: Project, facts: FileFacts): Bean[] {
   const { file } = facts;
-  const isXml = /\.xml$/i.test(file);
+  const isXml = isXmlFile(file);
   if (facts.classes.some((owner) => annotationNamed(owner, 'Factory'))) parseMethods(facts, () => true);
   return facts.classes.flatMap((owner) => {
     const fields = owner.scope.variables
@@ -52,11 +56,7 @@ export function beansIn(project: Project, facts: FileFacts): Bean[] {
       .map((field) => ({ member: field, type: typeOfVariable(project, field), values: [nameOf(field)] }));
     const methods = owner.methods
       .filter((method) => providesBean(method))
-      .map((method) => {
-        const { returnType, returns } = method;
-        const type = returnType ? { ...returnType, scope: owner.scope } : returns[0] && typeOf(project, returns[0]);
-        return { member: method, type, values: returns };
-      });
+      .map((method) => ({ member: method, type: returnTypeOf(project, method), values: method.returns }));
     return [...fields, ...methods].map(({ member, type, values }): Bean => {
       const given = itemsOf(argumentOf(annotationNamed(member, 'Bean'), 'value', 'name'));
       const qualifiers = itemsOf(argumentOf(annotationNamed(member, ...QUALIFIERS), 'value'));
@@ -86,3 +86,25 @@ const COMPONENT =
 /** Whether a container makes the one instance of the variable's class. */
 export const isInComponent = ({ scope }: Pick<Variable, 'scope'>): boolean =>
   scope.owner.annotations.some(({ name }) => COMPONENT.test(simpleName(name)));
+
+/** The `@ConfigurationProperties` on the `@Bean` method that makes this class, if there is exactly one. */
+export function settingsAnnotationOfBean(project: Project, owner: ClassFacts): Annotation | undefined {
+  const [annotation, ...others] = project.memo
+    .get('files with settings beans', () =>
+      project.filesMentioning('@ConfigurationProperties').filter((file) => project.textOf(file).includes('@Bean')),
+    )
+    .filter((file) => owner.name && project.textOf(file).includes(owner.name))
+    .flatMap((file) => project.factsOf(file).classes.flatMap(({ methods }) => methods))
+    .filter((method) => annotationNamed(method, 'Bean') && returnedClass(project, method) === owner)
+    .flatMap((method) => annotationNamed(method, 'ConfigurationProperties') ?? []);
+  return others.length === 0 ? annotation : undefined;
+}
+
+function returnedClass(project: Project, method: Method): ClassFacts | undefined {
+  const type = returnTypeOf(project, method);
+  return type && classNamed(project, type.name, type.scope);
+}
+
+function returnTypeOf(project: Project, { returnType, returns, owner }: Method): Type | undefined {
+  return returnType ? { ...returnType, scope: owner.scope } : returns[0] && typeOf(project, returns[0]);
+}

@@ -1,6 +1,6 @@
 import { hierarchyOf, subclassesOf } from './classes';
 import { type Call, CONSTRUCTOR, type Expression, type Method, type Variable } from './facts';
-import { isTestFile } from './files';
+import { isTestFile, isXmlFile } from './files';
 import type { Project } from './project';
 import { methodOf } from './types';
 import { callsNamed } from './unparsed-methods';
@@ -28,7 +28,7 @@ export function callersOf(project: Project, method: Method): Call[] {
         hierarchy.includes(called.owner) &&
         sameSignature(called, method));
     const calls = [...files]
-      .filter((each) => /\.xml$/i.test(each) || project.textOf(each).includes(name.replace(/^set./, '')))
+      .filter((each) => isXmlFile(each) || project.textOf(each).includes(name.replace(/^set./, '')))
       .flatMap((each) => callsNamed(project.factsOf(each), name))
       .filter((call) => isCalled(methodOf(project, call)));
     if (isTestFile(file)) return calls;

@@ -1,12 +1,24 @@
 import { allBeans } from './beans';
 import { hierarchyOf } from './classes';
-import { argumentOf, type Call, chainBefore, type Expression, itemsOf, type Method, type Variable } from './facts';
+import {
+  annotationNamed,
+  argumentOf,
+  type Call,
+  chainBefore,
+  type Expression,
+  itemsOf,
+  type Method,
+  type Scope,
+  simpleName,
+  type Variable,
+} from './facts';
+import { isXmlFile } from './files';
 import { UNKNOWN } from './module-settings';
-import { constantText, type Path, startPath } from './origins';
+import { constantText, namesOfBean, type Path, startPath } from './origins';
 import type { PlaceKind, Role } from './place';
 import type { Project } from './project';
 import type { CallRecogniser, Site } from './site';
-import { typeOf } from './types';
+import { typeOf, variableOf } from './types';
 import { callsNamed } from './unparsed-methods';
 import { formatted, type Value, valuesOf } from './values';
 
@@ -30,18 +42,24 @@ export const CAMEL_CALLS: CallRecogniser[] = [
 function camelSites(project: Project, call: Call, role: Role): Site[] {
   const { name, args, scope } = call;
   if (!args[0] || !usesCamel(project, call)) return [];
-  const path = { ...startPath(project), expands: /\.xml$/i.test(scope.facts.file) };
+  const path = { ...startPath(project), expands: isXmlFile(scope.facts.file) };
   const isTemplate = /^(send|request|async|receive)/.test(name);
-  // A template with just a body sends to its default endpoint, whose annotation is the place.
-  if (isTemplate && role === 'sends' && args.length < (name.endsWith('Header') ? 4 : name.endsWith('Headers') ? 3 : 2))
-    return [];
   if (isTemplate && call.target && !/Template$|^$/.test(typeOf(project, call.target)?.name ?? '')) return [];
+  // A test's NotifyBuilder has a `from` too, which only watches a route.
+  const first = chainBefore(call).at(-1)!;
+  if (name === 'from' && typeOf(project, first.target ?? first)?.name.endsWith('NotifyBuilder')) return [];
+  const hasOnlyBody =
+    isTemplate && role === 'sends' && args.length < (name.endsWith('Header') ? 4 : name.endsWith('Headers') ? 3 : 2);
+  if (hasOnlyBody) return defaultEndpointSites(project, call);
   const uris = /^(from|to|inOnly|inOut)$/.test(name) ? args.flatMap(itemsOf) : [args[0]];
   const header = chainBefore(call).find(({ name, args }) => name === 'setHeader' && isDestinationHeader(args[0], path));
   return uris.map((written) => {
     const values = (name.endsWith('F') ? formatted(written, args.slice(1), path) : undefined) ?? urisOf(written, path);
     const isSimple = name === 'toD' || name === 'recipientList';
-    const read = values.map((value) => ({ ...value, text: withPlaceholders(value.text, isSimple) }));
+    const read = values.flatMap((value) => {
+      const text = withPlaceholders(value.text, isSimple);
+      return (name === 'recipientList' ? text.split(',') : [text]).map((uri) => ({ ...value, text: uri }));
+    });
     // The header replaces the name in the URI.
     const overridden =
       header && role === 'sends'
@@ -56,7 +74,7 @@ function camelSites(project: Project, call: Call, role: Role): Site[] {
       scope,
       written,
       values: overridden,
-      schemes: schemesFor(project, scope.facts.file),
+      schemes: schemesFor(project, scope),
     };
   });
 }
@@ -88,69 +106,78 @@ function withPlaceholders(text: string, isSimple: boolean): string {
   return known.replaceAll('{{', '${').replaceAll('}}', '}');
 }
 
-/** `@Consume`, `@Produce` and `@EndpointInject` on a template. */
+/** A template that is given just a body sends to the endpoint in its `@Produce` or `@EndpointInject`. */
+function defaultEndpointSites(project: Project, { target, nameAt: at, scope }: Call): Site[] {
+  const template = target?.kind === 'name' ? variableOf(project, target) : undefined;
+  const uri = template && argumentOf(annotationNamed(template, 'Produce', 'EndpointInject'), 'value', 'uri');
+  if (!target || !uri || !isProducerTemplate(template)) return [];
+  return [
+    {
+      role: 'sends',
+      at,
+      scope,
+      written: target,
+      values: annotatedUris(project, uri),
+      schemes: schemesFor(project, scope),
+    },
+  ];
+}
+
+const isProducerTemplate = (member: Method | Variable): boolean =>
+  'type' in member && simpleName(member.type?.name ?? '') === 'ProducerTemplate';
+
+const annotatedUris = (project: Project, uri: Expression): Value[] =>
+  valuesOf(uri, startPath(project)).map((value) => ({ ...value, text: withPlaceholders(value.text, false) }));
+
+/** `@Consume`, and `@Produce` or `@EndpointInject` on a proxy or a fluent template. */
 export function camelSitesOnMember(project: Project, member: Method | Variable): Site[] {
   const method = 'parameters' in member ? member : undefined;
-  return member.annotations.flatMap((annotation): Site[] => {
-    const isTemplate = 'type' in member && member.type?.name.endsWith('ProducerTemplate');
-    const role: Role | undefined =
-      annotation.name === 'Consume'
-        ? 'listens'
-        : annotation.name === 'Produce' || (annotation.name === 'EndpointInject' && isTemplate)
-          ? 'sends'
-          : undefined;
-    const written = argumentOf(annotation, 'value', 'uri');
-    if (!role || !written) return [];
-    const values = valuesOf(written, startPath(project)).map((value) => ({
-      ...value,
-      text: withPlaceholders(value.text, false),
-    }));
-    const { from: at, scope } = annotation;
-    return [
-      {
-        role,
-        at,
-        scope,
-        method,
-        written,
-        values,
-        schemes: schemesFor(project, scope.facts.file),
-        listener: role === 'listens' ? method : undefined,
-      },
-    ];
+  const isFluent = 'type' in member && member.type?.name.endsWith('FluentProducerTemplate');
+  return member.annotations.flatMap(({ name, args, from: at, scope }): Site[] => {
+    const sends = name === 'Produce' ? !isProducerTemplate(member) : name === 'EndpointInject' && isFluent;
+    const written = args.get('value') ?? args.get('uri');
+    if (!written || !(sends || name === 'Consume')) return [];
+    const site = {
+      at,
+      scope,
+      method,
+      written,
+      values: annotatedUris(project, written),
+      schemes: schemesFor(project, scope),
+    };
+    return [sends ? { ...site, role: 'sends' } : { ...site, role: 'listens', listener: method }];
   });
 }
 
-/** A JMS component that the application registers under another name adds that name as a scheme. */
-function schemesFor(project: Project, file: string): string[] {
-  const isVisible = (component: Component): boolean =>
-    project.nearest([component], (each) => each.file, file).length > 0;
-  return [...SCHEMES, ...componentsIn(project).flatMap((each) => (isVisible(each) && each.name ? [each.name] : []))];
+/**
+ * A JMS component that is registered under another name adds that name as a scheme. In a module that is not built with
+ * the component's, the URI must also say `queue:` or `topic:`, since the name may mean another component there.
+ */
+function schemesFor(project: Project, { facts }: Scope): string[] {
+  const own = componentsIn(project).flatMap((component) => {
+    const { name } = component;
+    const isNear = project.nearest([component], ({ file }) => file, facts.file).length > 0;
+    return !name ? [] : isNear ? [name] : [`${name}:queue`, `${name}:topic`];
+  });
+  return [...SCHEMES, ...own];
 }
 
-interface Component {
-  name: string | undefined;
-  file: string;
-}
-
-function componentsIn(project: Project): Component[] {
+function componentsIn(project: Project): { name: string | undefined; file: string }[] {
   return project.memo.get('camel components', () => {
-    const textOf = (name: Expression | string | undefined): string | undefined =>
-      typeof name === 'string' ? name : constantText(name, startPath(project));
     const isComponent = (value: Expression | undefined): boolean =>
       value !== undefined && COMPONENT.test(typeOf(project, value)?.name ?? (value.kind === 'call' ? value.name : ''));
     const beans = allBeans(project)
       .filter(({ type, values }) => COMPONENT.test(type?.name ?? '') || values.some(isComponent))
-      .flatMap(({ names, file }) => names.map((name) => ({ name: textOf(name), file })));
+      .flatMap((bean) => namesOfBean(project, bean).map((name) => ({ name, file: bean.file })));
     const added = ['addComponent', 'bind']
       .flatMap((method) =>
         project
           .filesMentioning(`${method}(`)
-          .filter((file) => project.mayUseJms(file))
+          .filter((file) => project.hasJmsWord(file))
           .flatMap((file) => callsNamed(project.factsOf(file), method)),
       )
       .filter(({ args }) => isComponent(args[1]))
-      .map(({ args, scope }) => ({ name: textOf(args[0]), file: scope.facts.file }));
+      .map(({ args, scope }) => ({ name: constantText(args[0], startPath(project)), file: scope.facts.file }));
     return [...beans, ...added];
   });
 }
@@ -165,7 +192,7 @@ export interface Endpoint {
 export function parseEndpoint(uri: string, schemes: string[]): Endpoint | undefined {
   const [, scheme = '', prefix = '', name = '', query = ''] =
     /^\s*([\w.-]+):(?:\/\/)?((?:temp[:-])?(?:queue|topic):(?:\/\/(?!\/))?)?([^?]*)\??([^]*)/.exec(uri) ?? [];
-  if (!schemes.includes(scheme)) return undefined;
+  if (!schemes.includes(scheme) && !schemes.includes(`${scheme}:${prefix.split(':')[0]}`)) return undefined;
   const options = new URLSearchParams(query.replaceAll('+', '%2B'));
   const isTopic = prefix.includes('topic') || (!prefix && options.get('destinationType') === 'topic');
   // A part that is not known may be the prefix.

@@ -13,10 +13,12 @@ const OUTPUT_FOLDERS = new Set(['target', 'build', 'out', 'bin', 'dist', 'classe
 export const baseName = (file: string): string => file.slice(file.lastIndexOf('/') + 1);
 export const folderOf = (file: string): string => file.slice(0, Math.max(file.lastIndexOf('/'), 0));
 
+export const isXmlFile = (file: string): boolean => /\.xml$/i.test(file);
+
 export function typeOfFile(file: string): FileType | undefined {
   if (/(^|\/)(pom\.xml|build\.gradle(\.kts)?)$/.test(file)) return 'build';
   if (/\.(properties|ya?ml)$/i.test(file)) return 'settings';
-  return file.endsWith('.java') ? 'java' : file.endsWith('.kt') ? 'kotlin' : /\.xml$/i.test(file) ? 'xml' : undefined;
+  return file.endsWith('.java') ? 'java' : file.endsWith('.kt') ? 'kotlin' : isXmlFile(file) ? 'xml' : undefined;
 }
 
 /** Whether a folder holds tools' data, dependencies or build output. Under `src`, `build` or `out` is a package. */

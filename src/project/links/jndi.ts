@@ -51,7 +51,7 @@ function definitionsIn(project: Project): Map<string, (Binding & { file: string 
       'admin-object-resource',
     ];
     const files = new Set(
-      words.flatMap((word) => project.filesMentioning(word)).filter((file) => project.mayUseJms(file)),
+      words.flatMap((word) => project.filesMentioning(word)).filter((file) => project.hasJmsWord(file)),
     );
     const definitions = [...files]
       .flatMap((file) => project.factsOf(file).classes)

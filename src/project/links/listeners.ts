@@ -3,8 +3,8 @@ import type { Expression } from './facts';
 import { constantText, originsOf, type Path } from './origins';
 import { propertyOf } from './properties';
 import type { Site } from './site';
+import { beanAt } from './spring-expressions';
 import { classOf } from './types';
-import { beanAt } from './values';
 
 /** The code that gets the messages when this expression is set as a `MessageListener`. */
 export function listenerOf(given: Expression, path: Path, methodName = 'onMessage'): Site['listener'] {

@@ -76,8 +76,11 @@ function readModule(project: Project, module: string, inTest: boolean): OwnSetti
     const named = files.filter((file) => !standard.includes(file) && isNamedInProject(project, file));
     const extra = named.map((file) => read([file]).get(undefined)!);
 
+    const conditions = layers.flatMap((layer) => [...layer.keys()].filter((profile) => profile !== undefined));
+    const expressions = conditions.filter((condition) => /[!&|,]/.test(condition));
     const standardValue = (key: string, profiles: string[]): string | undefined => {
-      for (const profile of profiles.toReversed()) {
+      const matching = expressions.filter((expression) => profiles.length > 0 && holds(expression, profiles));
+      for (const profile of [...matching, ...profiles].toReversed()) {
         for (const layer of layers) {
           const value = layer.get(profile)?.get(key);
           if (value !== undefined && value !== layer.get(undefined)!.get(key)) return value;
@@ -95,13 +98,30 @@ function readModule(project: Project, module: string, inTest: boolean): OwnSetti
     const profiles = resolve(`${included ?? ''},${active ?? byDefault ?? ofQuarkus ?? 'default'}`, new Map()).split(
       /\s*,\s*/,
     );
+    const withGroups = (named: string[]): string[] =>
+      named.flatMap((profile) => [
+        profile,
+        ...(standardValue(relaxed(`spring.profiles.group.${profile}`), [])?.split(/\s*,\s*/) ?? []),
+      ]);
     return {
-      profiles: layers.flatMap((layer) => [...layer.keys()].filter((profile) => profile !== undefined)),
+      profiles: conditions.flatMap((condition) => condition.match(PROFILE_NAME) ?? []),
       valueOf: (key, profile) =>
-        standardValue(relaxed(key), profile ? [profile] : profiles) ??
+        standardValue(relaxed(key), withGroups(profile ? [profile] : profiles)) ??
         agreed(extra.map((values) => values.get(relaxed(key)))),
     };
   });
+}
+
+const PROFILE_NAME = /[^\s!&|,()]+/g;
+
+/** Evaluates a document's condition, such as `dev | test` or `!(prod & eu)`. */
+function holds(expression: string, active: string[]): boolean {
+  const evaluate = (flat: string): boolean =>
+    flat.split(/[|,]/).some((option) => option.split('&').every((term) => /^(1|!0)$/.test(term)));
+  let text = expression.replace(PROFILE_NAME, (name) => (active.includes(name) ? '1' : '0')).replace(/\s/g, '');
+  while (/\([^()]*\)/.test(text))
+    text = text.replace(/\(([^()]*)\)/g, (_whole, inner: string) => (evaluate(inner) ? '1' : '0'));
+  return evaluate(text);
 }
 
 /** Another file counts only if something loads it, as `@PropertySource` or `spring.config.import` does. */

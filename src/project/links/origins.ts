@@ -1,4 +1,12 @@
-import { allBeans, type Bean, beansIn, beansOfType, isInComponent, QUALIFIERS } from './beans';
+import {
+  allBeans,
+  type Bean,
+  beansIn,
+  beansOfType,
+  isInComponent,
+  QUALIFIERS,
+  settingsAnnotationOfBean,
+} from './beans';
 import { argumentFor, callersOf } from './callers';
 import { classNamed, fieldOf, subclassesOf } from './classes';
 import {
@@ -22,6 +30,7 @@ import {
   unknownAt,
   type Variable,
 } from './facts';
+import { isXmlFile } from './files';
 import type { Project } from './project';
 import {
   apiTypeOf,
@@ -140,20 +149,29 @@ function originsOfMember(
   const owner = classOf(project, target);
   const objects = originsOf(target, { ...path, variables: path.variables.concat(field ?? []) });
   const isOneOfMany = !(owner && isInComponent(owner)) && !(target.kind === 'name' && !variableOf(project, target));
-  if (objects.length === 0 || (owner && settingsPrefixOf(owner, path) !== undefined))
-    return follow({ ...path, isUnknownObject: isOneOfMany });
+  if (owner && settingsPrefixOf(owner, path) !== undefined) return follow({ ...path, isUnknownObject: isOneOfMany });
+  // An object from elsewhere, such as a request's body, may have had its initial value replaced.
+  const followAny = (inner: Path): Origin[] =>
+    isOneOfMany && field?.initializer && isSettable(field) ? [unknown(use, inner)] : follow(inner);
+  if (objects.length === 0) return followAny({ ...path, isUnknownObject: isOneOfMany });
   return objects.flatMap(({ expression: object, path: inner }) => {
     if (object.kind === 'setting')
       return [{ expression: settingAt(use, object.key, propertyNameOf(use), field), path }];
     const constructor = object.kind === 'call' && object.isNew ? methodOf(project, object) : undefined;
     const entered = { ...path, callers: inner.callers, isUnknownObject: isOneOfMany };
-    if (object.kind !== 'call' || !object.isNew) return follow(entered);
+    if (object.kind !== 'call' || !object.isNew) return followAny(entered);
     const setter = `set${capitalized(propertyNameOf(use))}`;
     const set = inner.variables.flatMap((holder) => callsOn(project, holder, holder.scope, setter));
     if (set.length > 0)
       return set.flatMap(({ args }) => (args[0] ? originsOf(args[0], { ...inner, variables: path.variables }) : []));
     return follow(constructor ? enter(constructor, object, inner, entered) : entered);
   });
+}
+
+/** Whether a field that no container fills has a setter, its own or Lombok's. */
+function isSettable({ name, annotations, scope: { owner } }: Variable): boolean {
+  const hasSetter = annotationNamed(owner, 'Data', 'Setter') ?? methodsNamed(owner, `set${capitalized(name)}`)[0];
+  return annotations.length === 0 && hasSetter !== undefined;
 }
 
 /** The calls of these methods on a variable, in the file of `scope`. */
@@ -198,7 +216,10 @@ function originsOfCall(call: Call, path: Path): Origin[] {
   }
   if (target && args.length === 0 && RETURNS_TARGET.test(name)) return originsOf(target, path);
   if (args[0] && RETURNS_ARGUMENT.test(name) && !(target && classOf(project, target))) return originsOf(args[0], path);
+  if (name === 'getJmsTemplate' && !target) return originsOfGatewayTemplate(call, deeper);
   const key = constantText(args[0], deeper);
+  if (name === 'getOrDefault' && target?.kind === 'call' && target.name === 'getenv' && args[1])
+    return originsOf(args[1], path);
   if (name === 'getBean') {
     if (key !== undefined) return originsOfBeans(beansNamed(key, call.scope, path), call, path);
     const type = args[0]?.kind === 'class' ? { name: args[0].type, args: [] } : undefined;
@@ -217,6 +238,19 @@ function originsOfCall(call: Call, path: Path): Origin[] {
       return [{ expression: settingAt(call, object.expression.key, part, undefined), path }];
   }
   return [{ expression: call, path }];
+}
+
+/** The template that XML gives a subclass of Spring's `JmsGatewaySupport`. */
+function originsOfGatewayTemplate(getter: Call, path: Path): Origin[] {
+  const { project } = path;
+  const { owner } = getter.scope;
+  const given = project
+    .filesNaming(owner.name)
+    .filter((file) => isXmlFile(file))
+    .flatMap((file) => callsNamed(project.factsOf(file), 'setJmsTemplate'))
+    .filter(({ target }) => target && classOf(project, target) === owner)
+    .flatMap(({ args }) => args);
+  return given.length === 1 ? originsOf(given[0]!, path) : [{ expression: getter, path }];
 }
 
 function readsSettings(target: Expression, { project }: Path): boolean {
@@ -247,7 +281,9 @@ function originsOfResult(method: Method, call: Call, outside: Path, path: Path):
 const branchesOf = (value: Expression): Expression[] => (value.kind === 'choice' ? value.options : [value]);
 
 function settingsPrefixOf(owner: ClassFacts, path: Path): string | undefined {
-  const annotation = annotationNamed(owner, 'ConfigurationProperties', 'ConfigMapping', 'ConfigProperties');
+  const annotation =
+    annotationNamed(owner, 'ConfigurationProperties', 'ConfigMapping', 'ConfigProperties') ??
+    settingsAnnotationOfBean(path.project, owner);
   return annotation && (constantText(argumentOf(annotation, 'prefix', 'value'), path) ?? '');
 }
 
@@ -299,10 +335,13 @@ function originsOfVariable(variable: Variable, use: Span, before: Path): Origin[
   if (variable.kind === 'parameter') return [...originsOfParameter(variable, path), ...fromAssignments];
   if (variable.lambda && !initializer) return originsOfLambdaParameter(variable, path);
   // What a constructor or a container always sets replaces the initial value.
-  const isReplaced = fromAssignments.some(({ path: { callers } }) =>
-    /\.xml$/i.test(callers.at(-1)?.scope.facts.file ?? ''),
-  );
-  const initial = initializer && !isReplaced ? originsOf(initializer, path) : [];
+  const isReplaced = fromAssignments.some(({ path: { callers } }) => isXmlFile(callers.at(-1)?.scope.facts.file ?? ''));
+  const isPlaceholder =
+    initializer?.kind === 'string' &&
+    initializer.value === '' &&
+    variable.kind === 'field' &&
+    fromAssignments.length > 0;
+  const initial = initializer && !isReplaced && !isPlaceholder ? originsOf(initializer, path) : [];
   return [...initial, ...fromAssignments];
 }
 
@@ -356,7 +395,7 @@ function originsOfParameter(parameter: Variable, path: Path): Origin[] {
   }
   return callers.flatMap((call) => {
     const argument = argumentFor(call, method, parameter);
-    const expands = /\.xml$/i.test(call.scope.facts.file);
+    const expands = isXmlFile(call.scope.facts.file);
     return argument ? originsOf(argument, { ...path, expands, callers: [...path.callers, call] }) : [];
   });
 }
@@ -397,22 +436,26 @@ function originsOfBeans(beans: Bean[], at: Span, path: Path): Origin[] {
   if (beans.length === 0) return [unknown(at, path)];
   const inner = beans.length > 1 ? ambiguousAt(at, path) : path;
   return beans.flatMap(({ values, file }) =>
-    values.flatMap((value) => originsOf(value, { ...inner, isUnknownObject: false, expands: /\.xml$/i.test(file) })),
+    values.flatMap((value) => originsOf(value, { ...inner, isUnknownObject: false, expands: isXmlFile(file) })),
   );
 }
 
+export function namesOfBean(project: Project, { names }: Bean): (string | undefined)[] {
+  return names.map((each) => (typeof each === 'string' ? each : constantText(each, startPath(project))));
+}
+
 export function beansNamed(name: string, scope: Scope, { project }: Pick<Path, 'project'>): Bean[] {
-  const namesOf = (bean: Bean): (string | undefined)[] =>
-    bean.names.map((each) => (typeof each === 'string' ? each : constantText(each, startPath(project))));
   const byName = project.memo.get('beans by name', () => {
     const beans = new Map<string | undefined, Bean[]>();
-    for (const bean of allBeans(project)) for (const each of new Set(namesOf(bean))) append(beans, each, bean);
+    for (const bean of allBeans(project))
+      for (const each of new Set(namesOfBean(project, bean))) append(beans, each, bean);
     return beans;
   });
   // An XML file that says nothing of JMS is not among all the beans, but may refer to its own.
   const { file } = scope.facts;
-  const own = project.mayUseJms(file)
-    ? []
-    : beansIn(project, scope.facts).filter((bean) => namesOf(bean).includes(name));
+  const own =
+    project.hasJmsWord(file) || !isXmlFile(file)
+      ? []
+      : beansIn(project, scope.facts).filter((bean) => namesOfBean(project, bean).includes(name));
   return project.nearest([...own, ...(byName.get(name) ?? [])], (bean) => bean.file, file);
 }

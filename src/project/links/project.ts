@@ -6,14 +6,19 @@ import { readKotlin } from './kotlin';
 import { Memo } from './memo';
 import { readXml } from './xml';
 
-/** A file without any of these cannot send or listen, and is parsed only when another refers to it. */
-const MAY_USE_JMS =
+/** A file without any of these is parsed only if it builds on a class that has one, or when another refers to it. */
+const JMS_WORD =
   /jms|activemq|artemis|camel|amqp:|convertAndSend|Message-?Driven|createProducer|createConsumer|reactive\.messaging/i;
 
 const PACKAGE = /^[ \t]*package\s+([\p{L}\p{N}_.`]+)/mu;
 const DECLARED_IN_JAVA = /\b(?:class|interface|enum|record)\s+([\p{L}_$][\p{L}\p{N}_$]*)/gu;
 const DECLARED_IN_KOTLIN =
   /(?:\b(?:enum class|class|interface|object)|^(?:[a-z]+ )*?(?:va[lr]|fun)) +(?:<[^(\n]*?> *)?(?:[\w.]+\.)?([\p{L}_][\p{L}\p{N}_]*)/gmu;
+
+/** A superclass may hold the template or the producer, and an annotation may be a composed `@JmsListener`. */
+const SUPERCLASS = /\bextends\s+(?:\w+\.)*([A-Z]\w*)|:\s*([A-Z]\w*)(?:<[^(\n]{0,200}>)?\(/g;
+const ANNOTATION = /@([A-Z]\w*)/g;
+const MAY_SEND_OR_RECEIVE = /\b(?:send|publish|receive|from)\w*\s*\(/;
 
 const READERS = { java: readJava, kotlin: readKotlin, xml: readXml };
 
@@ -46,6 +51,7 @@ export class Project {
       if (after.has(key)) this.join(key, file);
       else if (this.groups.get(key)?.delete(file) && this.groups.get(key)!.size === 0) this.groups.delete(key);
       this.memo.forget(key);
+      if (key.startsWith('builds on ')) this.memo.forget('use JMS through another');
     }
   }
 
@@ -73,13 +79,32 @@ export class Project {
   }
 
   filesThatMayUseJms(): string[] {
-    return this.group('may use JMS');
+    return this.memo.get('all that may use JMS', () =>
+      [...this.group('has a JMS word'), ...this.filesUsingJmsThroughAnother()].sort(),
+    );
   }
 
-  /** Asked for each edit, so it makes no list. */
   mayUseJms(file: string): boolean {
+    return this.hasJmsWord(file) || this.filesUsingJmsThroughAnother().has(file);
+  }
+
+  hasJmsWord(file: string): boolean {
     this.memo.use(`text ${file}`);
-    return this.groups.get('may use JMS')?.has(file) ?? false;
+    return this.groups.get('has a JMS word')?.has(file) ?? false;
+  }
+
+  private filesUsingJmsThroughAnother(): Set<string> {
+    return this.memo.get('use JMS through another', () => {
+      const names = [...this.groups.keys()]
+        .filter((key) => key.startsWith('builds on '))
+        .map((key) => key.slice('builds on '.length));
+      const usingJms = new Set(this.group('has a JMS word'));
+      return new Set(
+        names
+          .filter((name) => this.filesDeclaring(name).some((file) => usingJms.has(file)))
+          .flatMap((name) => this.group(`builds on ${name}`)),
+      );
+    });
   }
 
   /** The files that seem to declare a class, or a top-level property or function of Kotlin, with this simple name. */
@@ -209,7 +234,8 @@ export class Project {
     const type = typeOfFile(file);
     if (text === undefined || !type) return keys;
     if (!isCode(type)) keys.add(type);
-    else if (MAY_USE_JMS.test(text)) keys.add('may use JMS');
+    else if (JMS_WORD.test(text)) keys.add('has a JMS word');
+    else if (type !== 'xml') for (const name of namesBuiltOn(text)) keys.add(`builds on ${name}`);
     if (type === 'build') keys.add(`module ${folderOf(file)}`);
     if (type === 'settings' && /^application\./.test(baseName(file)) && !/(^|\/)src\//.test(file))
       keys.add(`module ${folderOf(file).replace(/(^|\/)(resources|config)$/, '')}`);
@@ -225,6 +251,11 @@ export class Project {
 }
 
 const isCode = (type: FileType | undefined): type is keyof typeof READERS => type !== undefined && type in READERS;
+
+function namesBuiltOn(text: string): string[] {
+  const superclasses = MAY_SEND_OR_RECEIVE.test(text) ? text.matchAll(SUPERCLASS) : [];
+  return [...superclasses, ...text.matchAll(ANNOTATION)].map((match) => match[1] ?? match[2]!);
+}
 
 function classNameKeys(file: string, text: string): string[] {
   return isCode(typeOfFile(file)) ? [...new Set(text.match(/\b[A-Z]\w*/g))].map((name) => `names ${name}`) : [];

@@ -1,4 +1,5 @@
 import { type Call, type Expression, receiverOf, type Span, type Variable } from './facts';
+import { isXmlFile } from './files';
 import { callsOn, type Origin, originsOf, type Path } from './origins';
 import type { Project } from './project';
 import { variableOf } from './types';
@@ -40,7 +41,7 @@ export function propertyOf(path: Path, setters: string[], use?: Span): Property[
     if (chosen.length === 0) continue;
     return chosen.map((call) => ({
       expression: call.args[0]!,
-      path: { ...path, variables: [], expands: /\.xml$/i.test(call.scope.facts.file) },
+      path: { ...path, variables: [], expands: isXmlFile(call.scope.facts.file) },
       call,
       isForOtherUse: isShared && usesAfter(project, call, variable),
     }));

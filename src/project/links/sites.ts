@@ -18,7 +18,7 @@ const RECOGNISERS = [...TEMPLATE_CALLS, ...CONTAINER_CALLS, ...PLAIN_CALLS, ...C
     sitesOf,
   }),
 );
-const ANY_CALL = new RegExp(`\\b(?:${RECOGNISERS.map(({ names }) => names.source).join('|')})\\s*\\(`);
+const ANY_CALL = new RegExp(`\\b(?:${RECOGNISERS.map(({ names }) => names.source).join('|')})\\s*[(/]`);
 
 /** Asks each framework's recogniser about each class, annotated member and call of a file. */
 export function sitesIn(project: Project, file: string): Site[] {

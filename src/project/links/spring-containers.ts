@@ -1,4 +1,5 @@
 import { type Call, chainBefore, type Expression, receiverOf, spanOf, unknownAt } from './facts';
+import { isXmlFile } from './files';
 import { listenerOf } from './listeners';
 import { beansNamed, startPath } from './origins';
 import type { Project } from './project';
@@ -35,7 +36,7 @@ function containerSites(project: Project, call: Call): Site[] {
   }
   if (!written || type !== (name.includes('Response') ? 'adapter' : type === 'endpoint' ? type : 'container'))
     return [];
-  const start = { ...startPath(project), expands: /\.xml$/i.test(scope.facts.file) };
+  const start = { ...startPath(project), expands: isXmlFile(scope.facts.file) };
   const site = { at: call.nameAt, scope, written, values: valuesOf(written, start) };
   if (type === 'adapter') return [{ ...site, role: 'sends', domain: name.includes('Topic') ? 'topic' : 'queue' }];
   const object = receiver ?? unknownAt(call);

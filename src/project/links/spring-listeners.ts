@@ -24,8 +24,10 @@ export function springSitesOnMethod(project: Project, method: Method): Site[] {
   const valuesIn = (expression: Expression | undefined): Value[] | undefined =>
     expression && valuesOf(expression, expanding(project));
   const listeners = listenerAnnotations(project, method).flatMap(({ annotation, on }): Site[] => {
-    const destination =
-      argumentOf(on, 'destination') ?? argumentOf(annotation, 'destination') ?? argumentOf(on, 'value');
+    // A composed annotation that leaves the destination empty gets it from its own value.
+    const fixed = argumentOf(annotation, 'destination');
+    const isOpen = !fixed || (on !== annotation && fixed.kind === 'string' && fixed.value === '');
+    const destination = argumentOf(on, 'destination') ?? (isOpen ? argumentOf(on, 'value') : fixed);
     const argument = (name: string): Expression | undefined => argumentOf(on, name) ?? argumentOf(annotation, name);
     const given = argument('containerFactory');
     const name = given ? constantText(given, startPath(project)) : 'jmsListenerContainerFactory';

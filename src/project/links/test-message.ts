@@ -70,7 +70,7 @@ function converterFor(
     .filesMentioning('MessageConverter')
     .filter(
       (file) =>
-        project.mayUseJms(file) &&
+        project.hasJmsWord(file) &&
         /Jackson\w*MessageConverter|implements\s+MessageConverter|:\s*MessageConverter\s*\{/.test(project.textOf(file)),
     );
   const naming = candidates.filter((file) => /typeIdPropertyName/i.test(project.textOf(file)));

@@ -1,10 +1,11 @@
-import { classAt, classNamed } from './classes';
-import { type Call, capitalized, type Expression, simpleName, type Span, spanOf, stringAt, unknownAt } from './facts';
+import { classNamed } from './classes';
+import { type Call, type Expression, simpleName, spanOf, stringAt, unknownAt } from './facts';
 import { UNKNOWN } from './module-settings';
-import { beansNamed, constantText, type Origin, originsOf, type Path } from './origins';
+import { constantText, type Origin, originsOf, type Path } from './origins';
 import type { PlaceKind } from './place';
 import { DEFAULT_DESTINATION_SETTERS, objectsOf, type Property, propertyOf } from './properties';
-import { apiTypeOf, mayBeJms } from './types';
+import { springExpressions } from './spring-expressions';
+import { apiTypeOf, classOf, mayBeJms } from './types';
 
 /** A text that an expression may have. For a destination, and for a producer, it is the destination's name. */
 export interface Value {
@@ -85,7 +86,7 @@ function valuesAt({ expression, path }: Origin): Value[] {
 function joined(parts: Expression[], path: Path): Value[] {
   let values = [valueOn(path, '')];
   for (const part of parts) {
-    const next = valuesOf(part, path);
+    const next = valuesOf(asText(part, path), path);
     values = values.flatMap((left) =>
       next
         .filter((right) => !comeFromDifferentCalls(left, right))
@@ -100,6 +101,12 @@ function joined(parts: Expression[], path: Path): Value[] {
       return [valueOn(path, UNKNOWN)];
   }
   return values;
+}
+
+/** An enum's constant is joined to a text by its `toString()`. */
+function asText(part: Expression, { project }: Path): Expression {
+  if (part.kind !== 'name' || !classOf(project, part)?.isEnum) return part;
+  return { kind: 'call', name: 'toString', target: part, args: [], nameAt: part.from, ...spanOf(part) };
 }
 
 /** Two parameters of a method get their values from the same call. */
@@ -150,6 +157,14 @@ function valuesOfCall(call: Call, path: Path): Value[] | undefined {
   if (name === 'getJMSReplyTo') return destination('unknown', undefined);
   if (name === 'resolveDestinationName' && args[1]) return valuesOf(args[1], path);
   if ((name === 'concat' || name === 'plus') && target && first) return joined([target, first], path);
+  if (name === 'join' && target?.kind === 'name' && target.name === 'String' && args.length > 2)
+    return joined(
+      args
+        .slice(1)
+        .flatMap((arg) => [first!, arg])
+        .slice(1),
+      path,
+    );
   if (/^(format|formatted)$/.test(name) && target) {
     const [pattern, ...rest] = target.kind === 'name' && target.name === 'String' ? args : [target, ...args];
     return pattern && formatted(pattern, rest, path);
@@ -174,39 +189,4 @@ export function formatted(pattern: Expression, args: Expression[], path: Path): 
     stringAt(pattern, piece),
   ]);
   return joined(parts, path);
-}
-
-/** The parts of a text with `#{…}`. Only a string, or properties of a bean or a class, are understood. */
-function springExpressions(at: Span, text: string, path: Path): Expression[] {
-  const span = spanOf(at);
-  return text.split(/#\{((?:[^{}]|\{[^{}]*\})*)\}/).map((piece, index): Expression => {
-    if (index % 2 === 0) return stringAt(at, piece.replaceAll('#{', UNKNOWN));
-    const quoted = /^\s*'([^']*)'\s*$/.exec(piece)?.[1];
-    if (quoted !== undefined) return stringAt(at, quoted);
-    const [, type, bean, members = ''] = /^\s*(?:T\(([\w.$]+)\)|@?(\w+))((?:\.\w+(?:\(\))?)*)\s*$/.exec(piece) ?? [];
-    const start = type ? classNamedAt(at, type) : bean ? beanAt(at, bean, path) : unknownAt(at);
-    return members
-      .split('.')
-      .slice(1)
-      .reduce<Expression>((target, member) => {
-        const name = member.replace('()', '');
-        return name === member
-          ? { kind: 'name', name, target, ...span }
-          : { kind: 'call', name, target, args: [], nameAt: at.from, ...span };
-      }, start);
-  });
-}
-
-const classNamedAt = (at: Span, name: string): Expression => ({ kind: 'name', name, ...spanOf(at) });
-
-/** A bean that is declared, or a component whose class has that name. */
-export function beanAt(at: Span, name: string, path: Path): Expression {
-  const { project } = path;
-  const { file } = at.scope.facts;
-  const [bean] = beansNamed(name, at.scope, path);
-  const value: Expression = { kind: 'bean', name, ...spanOf(at) };
-  if (bean) return bean.type ? { kind: 'cast', type: bean.type, value, ...spanOf(at), scope: bean.type.scope } : value;
-  const [declaring] = project.nearest(project.filesDeclaring(capitalized(name)), (each) => each, file);
-  const qualified = declaring && [project.factsOf(declaring).packageName, capitalized(name)].filter(Boolean).join('.');
-  return qualified && classAt(project, qualified, file) ? classNamedAt(at, qualified) : value;
 }

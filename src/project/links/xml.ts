@@ -89,6 +89,10 @@ function addBean(element: XmlElement, scope: Scope, type: string, args: Expressi
   });
 }
 
+function addAlias(element: XmlElement, scope: Scope, name: string | undefined, bean: Expression | undefined): void {
+  if (name) addVariable(scope, { name, kind: 'field', annotations: [], initializer: bean, from: element.start });
+}
+
 /** The call is on the line of the bean. */
 function set(bean: Variable, property: string, value: Expression | undefined): void {
   const { scope, from } = bean;
@@ -114,6 +118,7 @@ function visit(element: XmlElement, scope: Scope): void {
   if (name === 'listener-container' || name === 'jca-listener-container') {
     if (/schema\/jms|^$/.test(namespace)) readListenerContainer(element, scope);
   } else if (namespace.endsWith('/integration/jms')) readIntegration(element, scope);
+  else if (name === 'alias') addAlias(element, scope, element.attributes.alias, reference(element, 'name', scope));
   else if (name === 'jndi-lookup')
     set(addBean(element, scope, 'JndiObjectFactoryBean', [], id), 'jndiName', attribute(element, 'jndi-name', scope));
   else if ((name === 'queue' || name === 'topic') && physicalName !== undefined) readDestination(element, scope);
@@ -158,14 +163,16 @@ function readBean(element: XmlElement, scope: Scope): Variable {
     for (const property of elementsIn(each, 'property'))
       properties.set(property.attributes.name ?? '', valueIn(property, scope));
   }
+  const [id, ...aliases] = `${attributes.id ?? ''} ${attributes.name ?? ''}`.match(/[^,;\s]+/g) ?? [];
   const type = attributes.class ?? parent?.attributes.class ?? '';
   const bean = addBean(
     element,
     scope,
     type.trim(),
     args.map(({ value }) => value),
-    attributes.id ?? attributes.name?.split(/[,; ]/)[0],
+    id,
   );
+  for (const alias of aliases) addAlias(element, scope, alias, { kind: 'bean', name: id!, ...spanAt(element, scope) });
   if (bean.initializer?.kind === 'call') bean.initializer.argNames = args.map(({ name }) => name);
   if (attributes.primary === 'true') bean.annotations.push(annotationAt(element, scope, 'Primary', {}));
   if (attributes.abstract !== 'true') for (const [name, value] of properties) set(bean, name, value);

@@ -63,10 +63,10 @@ test('Camel', () =>
   expectMarkedPlaces({
     'application.properties': 'in=orders\nuri=activemq:topic:{{in}}.done',
     'Routes.java': `import org.apache.camel.*; class Routes extends RouteBuilder {
-      @Produce("jms:produced") ProducerTemplate template; // => sends queue produced
+      @Produce("jms:produced") ProducerTemplate template;
       @Bean JmsComponent wmq() { return new JmsComponent(); }
       @Consume("jms:topic:consumed") void on(String text) { // => listens topic consumed
-        template.sendBody("jms:not a destination");
+        template.sendBody("jms:not a destination"); // => sends queue produced
         template.sendBody("jms:queue:a", text); // => sends queue a
       }
       public void configure() {
