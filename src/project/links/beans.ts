@@ -10,6 +10,7 @@ import {
   type Method,
   nameOf,
   simpleName,
+  uncapitalized,
   type Variable,
 } from './facts';
 import { isXmlFile } from './files';
@@ -82,6 +83,12 @@ export function beansOfType(project: Project, wanted: ApiType): Bean[] {
 
 const COMPONENT =
   /^(Component|Service|Repository|(Rest)?Controller|Configuration(Properties)?|SpringBootApplication|Singleton|Stateless|\w+Scoped|Named)$/;
+
+/** The name that a container gives the bean of this class. */
+export function componentNameOf(owner: ClassFacts): string {
+  const given = argumentOf(annotationNamed(owner, 'Component', 'Service', 'Configuration', 'Named'), 'value');
+  return given?.kind === 'string' ? given.value : uncapitalized(owner.name);
+}
 
 /** Whether a container makes the one instance of the variable's class. */
 export const isInComponent = ({ scope }: Pick<Variable, 'scope'>): boolean =>

@@ -1,9 +1,19 @@
+import { componentNameOf, QUALIFIERS } from './beans';
 import { hierarchyOf, subclassesOf } from './classes';
-import { type Call, CONSTRUCTOR, type Expression, type Method, type Variable } from './facts';
+import {
+  annotationNamed,
+  argumentOf,
+  type Call,
+  type ClassFacts,
+  CONSTRUCTOR,
+  type Expression,
+  type Method,
+  type Variable,
+} from './facts';
 import { isTestFile, isXmlFile } from './files';
 import type { Project } from './project';
-import { methodOf } from './types';
-import { callsNamed } from './unparsed-methods';
+import { classOf, methodOf, variableOf } from './types';
+import { assignmentsTo, callsNamed } from './unparsed-methods';
 
 /** The calls of a method in the project, also through an interface. Those in tests count only if there is no other. */
 export function callersOf(project: Project, method: Method): Call[] {
@@ -21,21 +31,43 @@ export function callersOf(project: Project, method: Method): Call[] {
       ? classes.flatMap((each) => project.filesNaming(each.name))
       : project.filesMentioning(name);
     const files = new Set([file, ...naming]);
-    const isCalled = (called: Method | undefined): boolean =>
-      called === method ||
-      (called !== undefined &&
-        called.owner !== owner &&
-        hierarchy.includes(called.owner) &&
-        sameSignature(called, method));
+    const isCalledBy = (call: Call): boolean => {
+      const called = methodOf(project, call);
+      if (!called || called.owner === owner) return called === method;
+      return hierarchy.includes(called.owner) && sameSignature(called, method) && !isOnOtherClass(project, call, owner);
+    };
     const calls = [...files]
       .filter((each) => isXmlFile(each) || project.textOf(each).includes(name.replace(/^set./, '')))
       .flatMap((each) => callsNamed(project.factsOf(each), name))
-      .filter((call) => isCalled(methodOf(project, call)));
+      .filter(isCalledBy);
     if (isTestFile(file)) return calls;
     const outsideTests = calls.filter(({ scope }) => !isTestFile(scope.facts.file));
     // What a test constructs or sets says nothing of how the application is wired.
     return outsideTests.length > 0 || isConstructor || /^set[A-Z]/.test(name) ? outsideTests : calls;
   });
+}
+
+/** Whether a call through an interface is made on an object that is known not to be an `owner`. */
+function isOnOtherClass(project: Project, { target }: Call, owner: ClassFacts): boolean {
+  const declared = target && classOf(project, target);
+  if (!declared) return false;
+  const variable = target.kind === 'name' ? variableOf(project, target) : undefined;
+  const known = (variable && implementationIn(project, variable, declared)) ?? declared;
+  return !hierarchyOf(project, owner).includes(known) && !hierarchyOf(project, known).includes(owner);
+}
+
+/** The class that a variable is given with `new`, or whose bean has the variable's qualifier or name. */
+function implementationIn(project: Project, variable: Variable, declared: ClassFacts): ClassFacts | undefined {
+  const { initializer, scope } = variable;
+  const assigned = assignmentsTo(scope.facts, variable).map(({ value }) => value);
+  if (initializer?.kind === 'call' && initializer.isNew && assigned.length === 0) return classOf(project, initializer);
+  const parameters = assigned.flatMap((value) => (value.kind === 'name' && variableOf(project, value)) || []);
+  const qualifier = [variable, ...parameters]
+    .map((each) => argumentOf(annotationNamed(each, ...QUALIFIERS, 'Resource'), 'value', 'name'))
+    .find(Boolean);
+  if (qualifier && qualifier.kind !== 'string') return undefined;
+  const name = qualifier?.value ?? variable.name;
+  return subclassesOf(project, declared).find((subclass) => componentNameOf(subclass) === name);
 }
 
 /** A type parameter, such as `T`, stands for any type. */

@@ -36,3 +36,8 @@ export const isIndexed = (file: string): boolean => typeOfFile(file) !== undefin
 
 export const isTestFile = (file: string): boolean =>
   /(^|\/)(src\/(test\w*|it|\w+Test|\w+-test)|test\/(java|kotlin))\//.test(file);
+
+/** The folder below `src`, as Maven and Gradle use it: `main`, `test`, or another such as `integrationTest`. */
+export function sourceSetOf(file: string): string {
+  return /(?:^|\/)src\/([^/]+)\/(?:java|kotlin|resources)\//.exec(file)?.[1] ?? (isTestFile(file) ? 'test' : 'main');
+}

@@ -1,5 +1,5 @@
 import { relaxed, resolve, settingsByProfile, type Values } from '../settings';
-import { baseName, isTestFile } from './files';
+import { baseName, isTestFile, sourceSetOf } from './files';
 import type { Project } from './project';
 
 /** Stands for a part of a text that cannot be resolved. It is no character, so no name has it. */
@@ -16,14 +16,18 @@ export interface ModuleSettings {
 /** The files that a framework reads without being told to. */
 const STANDARD_FILE = /^(?:(?:application|bootstrap)(?:-.+)?|microprofile-config|jndi)\.\w+$/i;
 
+/** Such a file is not found in a folder such as `resources/prod`. One for a profile is no rival of another there. */
+const isStandard = (file: string): boolean =>
+  STANDARD_FILE.test(baseName(file)) && !/\/resources\/(?!config\/|META-INF\/)[^]+\/application\.\w+$/.test(file);
+
 export function settingsFor(project: Project, file: string): ModuleSettings {
   const module = project.moduleOf(file);
-  const inTest = isTestFile(file);
-  return project.memo.get(`settings ${inTest} ${module}`, () => {
-    const own = readModule(project, module, inTest);
+  const sourceSet = sourceSetOf(file);
+  return project.memo.get(`settings ${sourceSet} ${module}`, () => {
+    const own = readModule(project, module, sourceSet);
     // A library gets its settings from the application that it is part of, and an application may use a library's.
     const others = [project.dependentsOf(module), project.dependenciesOf(module)].map((modules) =>
-      modules.map((each) => readModule(project, each, false)),
+      modules.map((each) => readModule(project, each, 'main')),
     );
     const valueOf = (key: string, profile: string | undefined): string | undefined =>
       [[own], ...others].reduce<string | undefined>(
@@ -60,20 +64,30 @@ interface OwnSettings {
   valueOf(key: string, profile: string | undefined): string | undefined;
 }
 
-function readModule(project: Project, module: string, inTest: boolean): OwnSettings {
-  return project.memo.get(`own settings ${inTest} ${module}`, () => {
+function readModule(project: Project, module: string, sourceSet: string): OwnSettings {
+  return project.memo.get(`own settings ${sourceSet} ${module}`, () => {
     const byModule = project.memo.get('settings files', () =>
       Map.groupBy(project.filesOfType('settings'), (file) => project.moduleOf(file)),
     );
-    const files = (byModule.get(module) ?? []).filter((file) => inTest || !isTestFile(file));
+    const all = byModule.get(module) ?? [];
+    const sets = Map.groupBy(all, sourceSetOf);
+    const ofTests = isTestFile(`src/${sourceSet}/`) ? sets.get('test') : undefined;
+    const overriding = sourceSet === 'main' ? [] : (sets.get(sourceSet) ?? ofTests ?? []);
+    const main = sets.get('main') ?? [];
     const read = (some: string[]): Map<string | undefined, Values> => {
       const named = some.map((file) => ({ name: baseName(file), text: project.textOf(file) }));
       return new Map(settingsByProfile(named).map(({ profile, values }) => [profile, values]));
     };
     // A file in a deeper folder, such as config/, overrides another.
-    const standard = files.filter((file) => STANDARD_FILE.test(baseName(file))).sort((a, b) => a.length - b.length);
-    const layers = [standard.filter(isTestFile), standard.filter((file) => !isTestFile(file))].map(read);
-    const named = files.filter((file) => !standard.includes(file) && isNamedInProject(project, file));
+    const layers = [overriding, main].map((files) =>
+      read(files.filter(isStandard).sort((a, b) => a.length - b.length)),
+    );
+    // A build may choose among folders such as src/dev/resources, so their files count only where they agree.
+    const named = all.filter((file) => {
+      const isSeen = overriding.includes(file) || main.includes(file);
+      if ((isSeen && isStandard(file)) || (!isSeen && isTestFile(file))) return false;
+      return STANDARD_FILE.test(baseName(file)) || isNamedInProject(project, file);
+    });
     const extra = named.map((file) => read([file]).get(undefined)!);
 
     const conditions = layers.flatMap((layer) => [...layer.keys()].filter((profile) => profile !== undefined));

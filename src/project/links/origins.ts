@@ -30,7 +30,7 @@ import {
   unknownAt,
   type Variable,
 } from './facts';
-import { isXmlFile } from './files';
+import { isTestFile, isXmlFile } from './files';
 import type { Project } from './project';
 import {
   apiTypeOf,
@@ -240,13 +240,13 @@ function originsOfCall(call: Call, path: Path): Origin[] {
   return [{ expression: call, path }];
 }
 
-/** The template that XML gives a subclass of Spring's `JmsGatewaySupport`. */
+/** The template that is given to a subclass of Spring's `JmsGatewaySupport`. */
 function originsOfGatewayTemplate(getter: Call, path: Path): Origin[] {
   const { project } = path;
   const { owner } = getter.scope;
   const given = project
     .filesNaming(owner.name)
-    .filter((file) => isXmlFile(file))
+    .filter((file) => !isTestFile(file))
     .flatMap((file) => callsNamed(project.factsOf(file), 'setJmsTemplate'))
     .filter(({ target }) => target && classOf(project, target) === owner)
     .flatMap(({ args }) => args);

@@ -19,7 +19,7 @@ export interface Site {
   written: Span;
   values: Value[];
   /** The kind of a value that is only a name. A text is `true` for a topic, once its placeholders are filled in. */
-  domain?: PlaceKind | { isTopic: string[] };
+  domain?: PlaceKind | { isTopic: string[]; resolvesBeanNames?: boolean };
   /** Set if the values are Camel's URIs, with the schemes that mean JMS. */
   schemes?: string[];
   selector?: Value[];

@@ -5,6 +5,7 @@ import type { Project } from './project';
 import type { Site } from './site';
 import { CONTAINER_CALLS } from './spring-containers';
 import { springSitesOnMethod } from './spring-listeners';
+import { withBeanNamesResolved } from './spring-objects';
 import { TEMPLATE_CALLS } from './spring-templates';
 import { parseMethods } from './unparsed-methods';
 
@@ -49,6 +50,8 @@ export function sitesIn(project: Project, file: string): Site[] {
               sitesOf(project, call),
             ),
       ),
-    ].sort((a, b) => a.at - b.at);
+    ]
+      .map((site) => withBeanNamesResolved(project, site))
+      .sort((a, b) => a.at - b.at);
   });
 }

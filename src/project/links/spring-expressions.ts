@@ -1,15 +1,6 @@
+import { componentNameOf } from './beans';
 import { qualifiedName } from './classes';
-import {
-  annotationNamed,
-  argumentOf,
-  capitalized,
-  type ClassFacts,
-  type Expression,
-  type Span,
-  spanOf,
-  stringAt,
-  unknownAt,
-} from './facts';
+import { capitalized, type ClassFacts, type Expression, type Span, spanOf, stringAt, unknownAt } from './facts';
 import { UNKNOWN } from './module-settings';
 import { beansNamed, type Path } from './origins';
 
@@ -54,10 +45,7 @@ export function beanAt(at: Span, name: string, path: Path): Expression {
   if (bean) return bean.type ? { kind: 'cast', type: bean.type, value, ...spanOf(at), scope: bean.type.scope } : value;
   const byClassName = project.filesDeclaring(capitalized(name));
   const files = byClassName.length > 0 ? byClassName : project.filesMentioning(`("${name}")`);
-  const hasName = (owner: ClassFacts): boolean => {
-    const given = argumentOf(annotationNamed(owner, 'Component', 'Service', 'Configuration', 'Named'), 'value');
-    return owner.name === capitalized(name) || (given?.kind === 'string' && given.value === name);
-  };
+  const hasName = (owner: ClassFacts): boolean => owner.name === capitalized(name) || componentNameOf(owner) === name;
   const components = files.flatMap((each) => project.factsOf(each).classes.filter(hasName));
   const [component] = project.nearest(components, ({ scope }) => scope.facts.file, file);
   return component ? classNameAt(at, qualifiedName(component, '.')) : value;

@@ -16,9 +16,11 @@ const BOOT_DEFAULT_DESTINATION = '${spring.jms.template.default-destination}';
 
 /** Whether a template, a factory or a container takes names for topics. `first` is a setter that overrides the usual one. */
 export function domainOf(project: Project, object: Expression, use?: Span, first?: string): Site['domain'] {
+  let resolvesBeanNames = false;
   const isTopic = withWrapped(object, startPath(project)).flatMap(({ expression, path }) => {
     const resolver = propertyOf(path, ['setDestinationResolver'], use)[0]?.expression;
-    if (resolver && !isPlainResolver(project, resolver)) return [UNKNOWN];
+    if (resolver && isResolver(project, resolver, /BeanFactoryDestinationResolver$/)) resolvesBeanNames = true;
+    if (resolver && !isResolver(project, resolver, /(Dynamic|Simple)DestinationResolver$/)) return [UNKNOWN];
     const overriding = first ? propertyOf(path, [first], use) : [];
     const set = overriding.length > 0 ? overriding : propertyOf(path, ['setPubSubDomain'], use);
     // A durable or shared subscription switches a container to topics, whatever its own flag says.
@@ -47,17 +49,23 @@ export function domainOf(project: Project, object: Expression, use?: Span, first
       ? ['false']
       : [UNKNOWN];
   });
-  return { isTopic };
+  return { isTopic, resolvesBeanNames };
 }
 
-function isPlainResolver(project: Project, resolver: Expression): boolean {
+/** With a `BeanFactoryDestinationResolver`, a name is that of a destination's bean. */
+export function withBeanNamesResolved(project: Project, site: Site): Site {
+  if (typeof site.domain !== 'object' || !site.domain.resolvesBeanNames) return site;
+  const values = site.values.flatMap((value) =>
+    value.kind ? [value] : valuesOf({ kind: 'bean', name: value.text, ...spanOf(site.written) }, startPath(project)),
+  );
+  return { ...site, values };
+}
+
+function isResolver(project: Project, resolver: Expression, className: RegExp): boolean {
   const origins = originsOf(resolver, startPath(project));
   return (
     origins.length > 0 &&
-    origins.every(
-      ({ expression }) =>
-        expression.kind === 'call' && !expression.body && /(Dynamic|Simple)DestinationResolver$/.test(expression.name),
-    )
+    origins.every(({ expression }) => expression.kind === 'call' && !expression.body && className.test(expression.name))
   );
 }
 

@@ -82,6 +82,39 @@ test('an initial value that is replaced is no name', () =>
         jms.send(name, creator); } } // => sends queue set`,
   }));
 
+test('a call through an interface passes its name only to the class that is behind it', () =>
+  expectMarkedPlaces({
+    'Senders.java': `interface Sender { void send(String to); }
+      @Component("first") class One implements Sender { JmsTemplate jms;
+        public void send(String to) { jms.send(to, creator); } } // => sends queue named; sends queue any
+      @Component class Two implements Sender { JmsTemplate jms;
+        public void send(String to) { jms.send(to, creator); } } // => sends queue qualified; sends queue made; sends queue any`,
+    'A.java': `class A { Sender first; Sender second; A(@Qualifier("two") Sender given) { second = given; }
+      void a(Sender some) { first.send("named"); second.send("qualified"); some.send("any");
+        Sender own = new Two(); own.send("made"); } }`,
+  }));
+
+test('code sees the settings of its own source set, and then those of main', () =>
+  expectMarkedPlaces({
+    'application.properties': 'q=main',
+    'src/responder/resources/application.properties': 'q=responder',
+    'src/main/resources/prod/application.properties': 'q=prod\nr=prod\ns=same',
+    'src/main/resources/qa/application.properties': 'r=qa\ns=same',
+    'A.java':
+      'class A { @JmsListener(destination = "#{q},#{s}") void a() {} // => listens queue main; listens queue same\n' +
+      '@JmsListener(destination = "#{r}") void b() {} } // => listens queue ?',
+    'src/responder/java/B.java':
+      'class B { @JmsListener(destination = "#{q}") void a() {} } // => listens queue responder',
+  }));
+
+test("with a resolver for beans, a name is that of a destination's bean", () =>
+  expectMarkedPlaces({
+    'A.java': `${SPRING} class A { @Bean Topic news() { return new org.apache.activemq.command.ActiveMQTopic("app.news"); }
+      @Bean DefaultJmsListenerContainerFactory f() { var f = new DefaultJmsListenerContainerFactory();
+        f.setDestinationResolver(new BeanFactoryDestinationResolver(beans)); return f; }
+      @JmsListener(destination = "news", containerFactory = "f") void a() {} } // => listens topic app.news`,
+  }));
+
 test("a bean's aliases, and the template of a gateway", () =>
   expectMarkedPlaces({
     'context.xml': `<beans><alias name="third" alias="fourth"/>
