@@ -29,7 +29,7 @@ export function callersOf(project: Project, method: Method): Call[] {
     const classes = isConstructor ? hierarchy : [...hierarchy, ...subclassesOf(project, owner)];
     const naming = owner.outer
       ? classes.flatMap((each) => project.filesNaming(each.name))
-      : project.filesMentioning(name);
+      : project.filesNaming(name);
     const files = new Set([file, ...naming]);
     const isCalledBy = (call: Call): boolean => {
       const called = methodOf(project, call);

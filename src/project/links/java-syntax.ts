@@ -31,12 +31,14 @@ export interface Range {
 export function parseJava(text: string): JavaNode {
   const deadline = performance.now() + LONGEST_PARSE_MS;
   const methods = methodsIn(text);
-  const unparsed = methods.filter(({ isPlain }) => isPlain);
+  const imports = importsIn(text);
+  const unparsed = [...imports, ...methods.filter(({ isPlain }) => isPlain)];
   const parsed = parse(text, without(unparsed, text.length), deadline);
   const root = parsed.hasErrors && methods.length > 0 ? parseEachBody(text, methods, unparsed, deadline) : parsed.root;
-  for (const { from, to } of unparsed) {
-    const node = { name: 'UnparsedMethod', from, to, isExpression: false, inLambda: false, children: [] };
-    (classBodyAround(root, from) ?? root).children.push(node);
+  for (const [index, { from, to }] of unparsed.entries()) {
+    const name = index < imports.length ? 'ImportDeclaration' : 'UnparsedMethod';
+    const node = { name, from, to, isExpression: false, inLambda: false, children: [] };
+    ((index >= imports.length && classBodyAround(root, from)) || root).children.push(node);
   }
   return root;
 }
@@ -122,14 +124,20 @@ function parse(
 
 const COMMENT_OR_LITERAL =
   /\/\/.*|\/\*[^]*?(?:\*\/|$)|"""(?:[^\\]|\\[^])*?(?:"""|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/;
+/** The imports at the start of the text, up to the first that is not written in the usual way. They need no grammar. */
+function importsIn(text: string): Range[] {
+  const lines = /(?:\s+|\/\/.*|\/\*[^]*?\*\/|package [\w.]+;)|(import [\w.* ]+;)/gy;
+  return [...text.matchAll(lines)].flatMap(({ 1: line, index }) => (line ? [{ from: index, to: index + line.length }] : []));
+}
+
 const DELIMITER = new RegExp(`[{};@]|${COMMENT_OR_LITERAL.source}`, 'g');
-/** What is before the brace of a method that has no annotation but `@Override`, and is no constructor. */
+/** What is before the brace of a method that is no constructor, and has only annotations that never matter. */
 const PLAIN_HEAD =
-  /^\s*(?:@Override\s)?[\w\s<>,.?&[\]]*[\w>\]](?<!\b(?:public|protected|private))\s+(?!(?:if|for|while|switch|catch|try|synchronized)\b)[a-z]\w*\s*\([^()@]*\)\s*(?:throws[\w\s.,]+)?$/;
+  /^(?:\s*@(?:Override|Test|Transactional|Deprecated)\s)*[\w\s<>,.?&[\]]*[\w>\]](?<!\b(?:public|protected|private))\s+(?!(?:if|for|while|switch|catch|try|synchronized)\b)[a-z]\w*\s*\([^()@]*\)\s*(?:throws[\w\s.,]+)?$/;
 
 interface MethodRange extends Range {
   bodyFrom: number;
-  /** Set if no annotation is on or in it, so that only its name and the calls in it can matter. */
+  /** Set if no annotation that may matter is on or in it, so that only its name and the calls in it can matter. */
   isPlain: boolean;
 }
 

@@ -76,6 +76,7 @@ export interface Origin {
 const STEPS = 5000;
 const MOST_CALLERS_DEEP = 3;
 const LONGEST_PATH = 100;
+const MOST_RIVAL_BEANS = 20;
 
 export function startPath(project: Project): Path {
   return { project, bindings: new Map(), variables: [], callers: [], budget: { steps: STEPS } };
@@ -419,7 +420,7 @@ function originsOfInjected(variable: Variable, path: Path): Origin[] {
   const wanted = type ? apiTypeOf(project, type) : 'other';
   const named = beansNamed(variable.name, scope, path);
   if (wanted === 'other') return type?.name === 'String' ? originsOfBeans(named, at, path) : [];
-  const ofType = beansOfType(project, wanted);
+  const ofType = project.inReach(`beans of ${wanted}`, () => beansOfType(project, wanted), scope.facts.file);
   const custom = variable.annotations.filter(({ type: name }) => classNamed(project, name, scope));
   const qualified = ofType.filter(({ annotations }) => custom.every(({ name }) => annotations.includes(name)));
   const visible = (beans: Bean[]): Bean[] => project.nearest(beans, ({ file }) => file, scope.facts.file);
@@ -427,7 +428,8 @@ function originsOfInjected(variable: Variable, path: Path): Origin[] {
   // A bean that JNDI provides has no type here, so only its name finds it.
   const byName = named.filter((bean) => qualified.includes(bean) || isDestinationType(wanted));
   const order = annotationNamed(variable, 'Resource') ? [byName, primary] : [primary, byName];
-  const chosen = order.find((beans) => beans.length > 0) ?? qualified.filter((bean) => visible([bean]).length > 0);
+  const chosen = order.find((beans) => beans.length > 0) ?? qualified;
+  if (chosen.length > MOST_RIVAL_BEANS) return [unknown(at, path)];
   // Without a bean of its own, an application gets the template that Spring Boot configures.
   return chosen.length === 0 && !isDestinationType(wanted) ? [] : originsOfBeans(chosen, at, path);
 }
@@ -445,17 +447,19 @@ export function namesOfBean(project: Project, { names }: Bean): (string | undefi
 }
 
 export function beansNamed(name: string, scope: Scope, { project }: Pick<Path, 'project'>): Bean[] {
-  const byName = project.memo.get('beans by name', () => {
-    const beans = new Map<string | undefined, Bean[]>();
-    for (const bean of allBeans(project))
-      for (const each of new Set(namesOfBean(project, bean))) append(beans, each, bean);
-    return beans;
-  });
+  const byName = (): Map<string | undefined, Bean[]> =>
+    project.memo.get('beans by name', () => {
+      const beans = new Map<string | undefined, Bean[]>();
+      for (const bean of allBeans(project))
+        for (const each of new Set(namesOfBean(project, bean))) append(beans, each, bean);
+      return beans;
+    });
   // An XML file that says nothing of JMS is not among all the beans, but may refer to its own.
   const { file } = scope.facts;
   const own =
     project.hasJmsWord(file) || !isXmlFile(file)
       ? []
       : beansIn(project, scope.facts).filter((bean) => namesOfBean(project, bean).includes(name));
-  return project.nearest([...own, ...(byName.get(name) ?? [])], (bean) => bean.file, file);
+  const others = byName().has(name) ? project.inReach(`beans named ${name}`, () => byName().get(name) ?? [], file) : [];
+  return project.nearest([...own, ...others], (bean) => bean.file, file);
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '../../jms/errors';
-import { emptyFacts, type FileFacts } from './facts';
+import { append, emptyFacts, type FileFacts } from './facts';
 import { baseName, type FileType, folderOf, isTestFile, typeOfFile } from './files';
 import { readJava } from './java';
 import { readKotlin } from './kotlin';
@@ -20,6 +20,9 @@ const SUPERCLASS = /\bextends\s+(?:\w+\.)*([A-Z]\w*)|:\s*([A-Z]\w*)(?:<[^(\n]{0,
 const ANNOTATION = /@([A-Z]\w*)/g;
 const MAY_SEND_OR_RECEIVE = /\b(?:send|publish|receive|from)\w*\s*\(/;
 
+const CLASS_NAME = /\b[A-Z]\w*/g;
+const CALLED_NAME = /\b[a-z]\w*(?=\s*[({<])/g;
+
 const READERS = { java: readJava, kotlin: readKotlin, xml: readXml };
 
 /** The files of a folder. Whatever is computed from them through `memo` is computed again only when they change. */
@@ -32,8 +35,8 @@ export class Project {
   private readonly groups = new Map<string, Set<string>>();
   /** The words that have been looked for, whose groups are kept up to date from then on. */
   private readonly words = new Set<string>();
-  /** Set once `filesNaming` has been asked, since many projects never need its groups. */
-  private hasClassNames = false;
+  /** The patterns that `filesNaming` has needed, whose words are kept up to date from then on. */
+  private readonly namePatterns = new Set<RegExp>();
 
   constructor(readonly name: string) {}
 
@@ -125,14 +128,15 @@ export class Project {
     );
   }
 
-  /** The code files that have this class's name as a word. */
-  filesNaming(className: string): string[] {
-    if (!/^[A-Z]\w*$/.test(className)) return className ? this.filesMentioning(className) : [];
-    if (!this.hasClassNames) {
-      this.hasClassNames = true;
-      for (const [file, text] of this.texts) for (const key of classNameKeys(file, text)) this.join(key, file);
+  /** The code files that name this class, or call this function. */
+  filesNaming(name: string): string[] {
+    if (!/^[a-zA-Z]\w*$/.test(name)) return name ? this.filesMentioning(name) : [];
+    const pattern = /^[A-Z]/.test(name) ? CLASS_NAME : CALLED_NAME;
+    if (!this.namePatterns.has(pattern)) {
+      this.namePatterns.add(pattern);
+      for (const [file, text] of this.texts) for (const key of nameKeys(pattern, file, text)) this.join(key, file);
     }
-    return this.group(`names ${className}`);
+    return this.group(`names ${name}`);
   }
 
   filesOfType(type: 'settings' | 'build'): string[] {
@@ -168,9 +172,13 @@ export class Project {
   }
 
   dependentsOf(module: string): string[] {
-    return this.memo.get(`dependents ${module}`, () =>
-      [...this.directDependencies().keys()].filter((each) => this.dependenciesOf(each).includes(module)),
-    );
+    const dependents = this.memo.get('dependents', () => {
+      const found = new Map<string, string[]>();
+      for (const each of this.directDependencies().keys())
+        for (const dependency of this.dependenciesOf(each)) append(found, dependency, each);
+      return found;
+    });
+    return dependents.get(module) ?? [];
   }
 
   /**
@@ -192,6 +200,18 @@ export class Project {
     const distances = items.map((item) => distanceTo(fileOf(item)));
     const least = distances.reduce((a, b) => Math.min(a, b));
     return least === Infinity ? [] : items.filter((_, index) => distances[index] === least);
+  }
+
+  /** The items that `nearest` could choose from. They are kept under `key`, so each module works them out once. */
+  inReach<Item extends { file: string }>(key: string, items: () => Item[], from: string): Item[] {
+    const module = this.moduleOf(from);
+    const inTest = isTestFile(from);
+    return this.memo.get(`${key} in reach of ${inTest} ${module}`, () => {
+      const byModule = this.memo.get(`${key} by module`, () => Map.groupBy(items(), ({ file }) => this.moduleOf(file)));
+      return [...new Set([module, ...this.dependenciesOf(module), ...this.dependentsOf(module)])]
+        .flatMap((each) => byModule.get(each) ?? [])
+        .filter(({ file }) => inTest || !isTestFile(file));
+    });
   }
 
   private directDependencies(): Map<string, string[]> {
@@ -244,7 +264,7 @@ export class Project {
       for (const [, name] of text.matchAll(type === 'java' ? DECLARED_IN_JAVA : DECLARED_IN_KOTLIN))
         keys.add(`declares ${name}`).add(`declares ${name} in ${packageName}`);
     }
-    if (this.hasClassNames) for (const key of classNameKeys(file, text)) keys.add(key);
+    for (const pattern of this.namePatterns) for (const key of nameKeys(pattern, file, text)) keys.add(key);
     for (const word of this.words) if (text.includes(word)) keys.add(`mentions ${word}`);
     return keys;
   }
@@ -257,6 +277,6 @@ function namesBuiltOn(text: string): string[] {
   return [...superclasses, ...text.matchAll(ANNOTATION)].map((match) => match[1] ?? match[2]!);
 }
 
-function classNameKeys(file: string, text: string): string[] {
-  return isCode(typeOfFile(file)) ? [...new Set(text.match(/\b[A-Z]\w*/g))].map((name) => `names ${name}`) : [];
+function nameKeys(pattern: RegExp, file: string, text: string): string[] {
+  return isCode(typeOfFile(file)) ? [...new Set(text.match(pattern))].map((name) => `names ${name}`) : [];
 }
