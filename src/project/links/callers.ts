@@ -15,6 +15,11 @@ import type { Project } from './project';
 import { classOf, methodOf, variableOf } from './types';
 import { assignmentsTo, callsNamed } from './unparsed-methods';
 
+const MOST_FILES_TO_SEARCH = 50;
+
+/** Whether it is a constructor or a setter. */
+export const isWiring = ({ name }: Method): boolean => name === CONSTRUCTOR || /^set[A-Z]/.test(name);
+
 /** The calls of a method in the project, also through an interface. Those in tests count only if there is no other. */
 export function callersOf(project: Project, method: Method): Call[] {
   const { owner } = method;
@@ -25,25 +30,27 @@ export function callersOf(project: Project, method: Method): Call[] {
     const isConstructor = method.name === CONSTRUCTOR;
     const name = isConstructor ? owner.name : method.name;
     const hierarchy = isConstructor ? [owner] : hierarchyOf(project, owner);
-    // A caller names the class somewhere, so the other files need not be parsed.
+    // A caller usually names the class, so the other files need not be parsed.
     const classes = isConstructor ? hierarchy : [...hierarchy, ...subclassesOf(project, owner)];
-    const naming = owner.outer
-      ? classes.flatMap((each) => project.filesNaming(each.name))
-      : project.filesNaming(name);
-    const files = new Set([file, ...naming]);
+    const naming = owner.outer ? classes.flatMap((each) => project.filesNaming(each.name)) : project.filesNaming(name);
     const isCalledBy = (call: Call): boolean => {
       const called = methodOf(project, call);
       if (!called || called.owner === owner) return called === method;
       return hierarchy.includes(called.owner) && sameSignature(called, method) && !isOnOtherClass(project, call, owner);
     };
-    const calls = [...files]
-      .filter((each) => isXmlFile(each) || project.textOf(each).includes(name.replace(/^set./, '')))
-      .flatMap((each) => callsNamed(project.factsOf(each), name))
-      .filter(isCalledBy);
+    const callsIn = (files: string[]): Call[] =>
+      [...new Set(files)]
+        .filter((each) => isXmlFile(each) || project.textOf(each).includes(name.replace(/^set./, '')))
+        .flatMap((each) => callsNamed(project.factsOf(each), name))
+        .filter(isCalledBy);
+    let calls = callsIn([file, ...naming]);
+    // A caller that inherits its field does not name the class.
+    if (calls.length === 0 && !isWiring(method) && project.filesNaming(name).length <= MOST_FILES_TO_SEARCH)
+      calls = callsIn(project.filesNaming(name));
     if (isTestFile(file)) return calls;
     const outsideTests = calls.filter(({ scope }) => !isTestFile(scope.facts.file));
     // What a test constructs or sets says nothing of how the application is wired.
-    return outsideTests.length > 0 || isConstructor || /^set[A-Z]/.test(name) ? outsideTests : calls;
+    return outsideTests.length > 0 || isWiring(method) ? outsideTests : calls;
   });
 }
 

@@ -127,7 +127,9 @@ const COMMENT_OR_LITERAL =
 /** The imports at the start of the text, up to the first that is not written in the usual way. They need no grammar. */
 function importsIn(text: string): Range[] {
   const lines = /(?:\s+|\/\/.*|\/\*[^]*?\*\/|package [\w.]+;)|(import [\w.* ]+;)/gy;
-  return [...text.matchAll(lines)].flatMap(({ 1: line, index }) => (line ? [{ from: index, to: index + line.length }] : []));
+  return [...text.matchAll(lines)].flatMap(({ 1: line, index }) =>
+    line ? [{ from: index, to: index + line.length }] : [],
+  );
 }
 
 const DELIMITER = new RegExp(`[{};@]|${COMMENT_OR_LITERAL.source}`, 'g');

@@ -7,7 +7,7 @@ import {
   QUALIFIERS,
   settingsAnnotationOfBean,
 } from './beans';
-import { argumentFor, callersOf } from './callers';
+import { argumentFor, callersOf, isWiring } from './callers';
 import { classNamed, fieldOf, subclassesOf } from './classes';
 import {
   annotationNamed,
@@ -386,9 +386,8 @@ const isSpringCode = ({ facts }: Scope): boolean => facts.text.includes('org.spr
 
 function originsOfParameter(parameter: Variable, path: Path): Origin[] {
   const method = parameter.scope.method!;
-  const isWiring = method.name === CONSTRUCTOR || /^set[A-Z]/.test(method.name);
-  if (path.callers.length >= MOST_CALLERS_DEEP || (isWiring && path.isUnknownObject))
-    return method.name === CONSTRUCTOR || !isWiring ? [unknown(nameOf(parameter), path)] : [];
+  if (path.callers.length >= MOST_CALLERS_DEEP || (isWiring(method) && path.isUnknownObject))
+    return method.name === CONSTRUCTOR || !isWiring(method) ? [unknown(nameOf(parameter), path)] : [];
   const callers = callersOf(path.project, method).filter((call) => !path.callers.includes(call));
   if (callers.length === 0) {
     if (method.name !== CONSTRUCTOR) return [];

@@ -94,6 +94,13 @@ test('a call through an interface passes its name only to the class that is behi
         Sender own = new Two(); own.send("made"); } }`,
   }));
 
+test('a caller is found although it inherits the field that it calls', () =>
+  expectMarkedPlaces({
+    'Sender.java': 'class Sender { JmsTemplate jms; void pass(String to) { jms.send(to, x); } } // => sends queue a',
+    'Base.java': 'class Base { Sender sender; }',
+    'A.java': 'class A extends Base { void a() { sender.pass("a"); } }',
+  }));
+
 test('code sees the settings of its own source set, and then those of main', () =>
   expectMarkedPlaces({
     'application.properties': 'q=main',
