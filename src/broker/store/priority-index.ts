@@ -8,18 +8,21 @@ import type { Database } from './database';
 export const Indexed = { no: 0, yes: 1, edited: 2 } as const;
 
 const LAST_ENTRY = 'SELECT priority, in_index FROM entry WHERE backlog = ? ORDER BY key DESC LIMIT 1';
-/** The inner query keeps the search from passing over a long run of another priority. */
+/**
+ * The inner query keeps the search from passing over a long run of another priority. The parameters have names, since
+ * Node.js 22 cannot bind numbered ones.
+ */
 const KEYS = `
   SELECT key FROM (
     SELECT key, priority, in_index FROM entry
-    WHERE backlog = ?1 AND key > ?2 AND key <= ?3 AND in_index <> ${Indexed.edited} ORDER BY key LIMIT ?4
-  ) WHERE in_index = ${Indexed.no} AND priority = ?5
+    WHERE backlog = :backlog AND key > :after AND key <= :upTo AND in_index <> ${Indexed.edited} ORDER BY key LIMIT :limit
+  ) WHERE in_index = ${Indexed.no} AND priority = :priority
   UNION ALL
   SELECT key FROM (
     SELECT key FROM entry INDEXED BY entry_priority
-    WHERE backlog = ?1 AND in_index > 0 AND priority = ?5 AND key > ?2 AND key <= ?3 ORDER BY key LIMIT ?4
+    WHERE backlog = :backlog AND in_index > 0 AND priority = :priority AND key > :after AND key <= :upTo ORDER BY key LIMIT :limit
   )
-  ORDER BY key LIMIT ?4`;
+  ORDER BY key LIMIT :limit`;
 const MOST_REMEMBERED = 100_000;
 
 /** Finds a backlog's entries of one priority. */
@@ -51,7 +54,7 @@ export class PriorityIndex {
   }
 
   keys(backlog: number, after: number, upTo: number, limit: number, priority: number): number[] {
-    const rows = this.db.statement(KEYS).all(backlog, after, upTo, limit, priority);
+    const rows = this.db.statement(KEYS).all({ backlog, after, upTo, limit, priority });
     return rows.map((row) => row.key as number);
   }
 
