@@ -4,8 +4,8 @@ import type { StartProblem } from './control/protocol';
 export class StartError extends Error {
   readonly problem: StartProblem;
 
-  constructor(kind: StartProblem['kind'], message: string, freePort?: number) {
+  constructor(kind: StartProblem['kind'], message: string, freePort?: number, portFlag?: string) {
     super(message);
-    this.problem = { kind, message, freePort };
+    this.problem = { kind, message, freePort, portFlag };
   }
 }

@@ -282,8 +282,8 @@ export class EmbeddedConnection implements Connection {
       await this.find();
       if (this.attachment) return;
       if ('started' in result) throw new StartError('other', 'The broker ended as it started.');
-      const { kind, message, freePort } = result.problem;
-      if (kind !== 'store-in-use' || Date.now() > deadline) throw new StartError(kind, message, freePort);
+      const { kind, message, freePort, portFlag } = result.problem;
+      if (kind !== 'store-in-use' || Date.now() > deadline) throw new StartError(kind, message, freePort, portFlag);
       await delay(100 + Math.random() * 200);
       await this.find();
       if (this.attachment) return;
