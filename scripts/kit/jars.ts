@@ -32,11 +32,11 @@ export async function nodeJar({ name, npmPackage }: Platform): Promise<string> {
   return path.join(folder, 'node.jar');
 }
 
-/** Packs the built command line, without its source maps. */
+/** Packs the built command line, without its source maps and the code that this machine has compiled. */
 export function packCommandLine(jar: string): Promise<void> {
   return pack(jar, 'cli', (files) => {
     for (const name of ['cli.js', 'cli', 'THIRD-PARTY-NOTICES.txt']) {
-      const filter = (file: string): boolean => !file.endsWith('.map');
+      const filter = (file: string): boolean => !file.endsWith('.map') && path.basename(file) !== 'compiled';
       cpSync(path.join(root, 'dist', name), path.join(files, name), { recursive: true, filter });
     }
     copyFileSync(path.join(root, 'LICENSE'), path.join(files, 'LICENSE'));

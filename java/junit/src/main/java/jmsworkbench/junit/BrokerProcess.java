@@ -66,7 +66,6 @@ final class BrokerProcess implements AutoCloseable {
       ProcessBuilder builder = new ProcessBuilder(command);
       // These are meant for the user's own Node.js and for their real broker.
       builder.environment().keySet().removeAll(List.of("NODE_OPTIONS", "JMS_USER", "JMS_PASSWORD"));
-      builder.environment().put("NODE_COMPILE_CACHE", installation.commandLine().resolve("compiled").toString());
       return builder.start();
     } catch (IOException | JsonParserException cause) {
       throw new JmsWorkbenchException("Cannot run " + installation.node() + ": " + cause.getMessage()
