@@ -17,8 +17,7 @@ import { assignmentsTo, callsNamed } from './unparsed-methods';
 
 const MOST_FILES_TO_SEARCH = 50;
 
-/** Whether it is a constructor or a setter. */
-export const isWiring = ({ name }: Method): boolean => name === CONSTRUCTOR || /^set[A-Z]/.test(name);
+export const isConstructorOrSetter = ({ name }: Method): boolean => name === CONSTRUCTOR || /^set[A-Z]/.test(name);
 
 /** The calls of a method in the project, also through an interface. Those in tests count only if there is no other. */
 export function callersOf(project: Project, method: Method): Call[] {
@@ -45,12 +44,16 @@ export function callersOf(project: Project, method: Method): Call[] {
         .filter(isCalledBy);
     let calls = callsIn([file, ...naming]);
     // A caller that inherits its field does not name the class.
-    if (calls.length === 0 && !isWiring(method) && project.filesNaming(name).length <= MOST_FILES_TO_SEARCH)
+    if (
+      calls.length === 0 &&
+      !isConstructorOrSetter(method) &&
+      project.filesNaming(name).length <= MOST_FILES_TO_SEARCH
+    )
       calls = callsIn(project.filesNaming(name));
     if (isTestFile(file)) return calls;
     const outsideTests = calls.filter(({ scope }) => !isTestFile(scope.facts.file));
     // What a test constructs or sets says nothing of how the application is wired.
-    return outsideTests.length > 0 || isWiring(method) ? outsideTests : calls;
+    return outsideTests.length > 0 || isConstructorOrSetter(method) ? outsideTests : calls;
   });
 }
 

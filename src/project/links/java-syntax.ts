@@ -19,7 +19,7 @@ const IS_EXPRESSION = parser.nodeSet.types.map(({ name }) => EXPRESSION.test(nam
 const memberParser = parser.configure({ top: 'ClassContent' });
 
 /** Recovering from errors is far slower than parsing, so a file that is not Java at all could take minutes. */
-const LONGEST_PARSE_MS = 2000;
+export const LONGEST_PARSE_MS = 2000;
 
 /** A part of a text, from its first character to after its last. */
 export interface Range {
@@ -32,7 +32,7 @@ export function parseJava(text: string): JavaNode {
   const deadline = performance.now() + LONGEST_PARSE_MS;
   const methods = methodsIn(text);
   const imports = importsIn(text);
-  const unparsed = [...imports, ...methods.filter(({ isPlain }) => isPlain)];
+  const unparsed = [...imports, ...methods.filter(({ canWait }) => canWait)];
   const parsed = parse(text, without(unparsed, text.length), deadline);
   const root = parsed.hasErrors && methods.length > 0 ? parseEachBody(text, methods, unparsed, deadline) : parsed.root;
   for (const [index, { from, to }] of unparsed.entries()) {
@@ -50,7 +50,7 @@ export function parseMethod(text: string, method: Range): JavaNode[] {
 
 /** The grammar's recovery skips braces, and so loses the methods after an error. Each body is parsed by itself instead. */
 function parseEachBody(text: string, methods: MethodRange[], unparsed: Range[], deadline: number): JavaNode {
-  const bodies = methods.filter(({ isPlain }) => !isPlain).map(({ bodyFrom, to }) => ({ from: bodyFrom, to }));
+  const bodies = methods.filter(({ canWait }) => !canWait).map(({ bodyFrom, to }) => ({ from: bodyFrom, to }));
   const statements = new Map(bodies.map((body) => [body.from, parse(text, [body], deadline).root.children]));
   const gaps = [...unparsed, ...bodies.map(({ from, to }) => ({ from: from + 1, to: to - 1 }))];
   const { root } = parse(
@@ -92,7 +92,7 @@ function parse(
   const parsing = grammar.startParse(forGrammar(ranges.map(({ from, to }) => text.slice(from, to)).join('')));
   let tree = parsing.advance();
   for (let steps = 1; !tree; steps++) {
-    if (steps % 1024 === 0 && performance.now() > deadline) throw new Error('It takes too long to parse.');
+    if (steps % 32 === 0 && performance.now() > deadline) throw new Error('It takes too long to parse.');
     tree = parsing.advance();
   }
   const cursor = tree.cursor();
@@ -134,13 +134,13 @@ function importsIn(text: string): Range[] {
 
 const DELIMITER = new RegExp(`[{};@]|${COMMENT_OR_LITERAL.source}`, 'g');
 /** What is before the brace of a method that is no constructor, and has only annotations that never matter. */
-const PLAIN_HEAD =
+const UNANNOTATED_HEAD =
   /^(?:\s*@(?:Override|Test|Transactional|Deprecated)\s)*[\w\s<>,.?&[\]]*[\w>\]](?<!\b(?:public|protected|private))\s+(?!(?:if|for|while|switch|catch|try|synchronized)\b)[a-z]\w*\s*\([^()@]*\)\s*(?:throws[\w\s.,]+)?$/;
 
 interface MethodRange extends Range {
   bodyFrom: number;
   /** Set if no annotation that may matter is on or in it, so that only its name and the calls in it can matter. */
-  isPlain: boolean;
+  canWait: boolean;
 }
 
 /** Finds the outermost methods by their braces. There are none if the braces do not match. */
@@ -156,12 +156,12 @@ function methodsIn(text: string): MethodRange[] {
     if (token === '{') {
       const head = open ? '' : text.slice(Math.max(headFrom, index - 1000), index);
       if (/\)\s*(throws[\w\s.,]+)?$/.test(head) && !/\b(record|new)\s/.test(head))
-        open = { from: headFrom, bodyFrom: index, isPlain: head.length < 1000 && PLAIN_HEAD.test(head), depth };
+        open = { from: headFrom, bodyFrom: index, canWait: head.length < 1000 && UNANNOTATED_HEAD.test(head), depth };
       depth++;
     } else if (token === '}' && --depth === open?.depth) {
       methods.push({ ...open, to: end });
       open = undefined;
-    } else if (token === '@' && open && !text.startsWith('Override', end)) open.isPlain = false;
+    } else if (token === '@' && open && !text.startsWith('Override', end)) open.canWait = false;
     const isLeadingComment = !open && token.startsWith('/') && text.slice(headFrom, index).trim() === '';
     if (token === ';' || token === '{' || token === '}' || isLeadingComment) headFrom = end;
   }

@@ -7,7 +7,7 @@ import {
   QUALIFIERS,
   settingsAnnotationOfBean,
 } from './beans';
-import { argumentFor, callersOf, isWiring } from './callers';
+import { argumentFor, callersOf, isConstructorOrSetter } from './callers';
 import { classNamed, fieldOf, subclassesOf } from './classes';
 import {
   annotationNamed,
@@ -47,7 +47,7 @@ import { assignmentsTo, callsNamed, methodsNamed } from './unparsed-methods';
 
 // Follows an expression back through variables, calls and injection to the expressions that make its value.
 
-/** The way by which an expression was reached. */
+/** What is known at one step of following an expression back: the calls and variables that led there. */
 export interface Path {
   project: Project;
   /** The arguments of the calls that were entered. */
@@ -64,7 +64,7 @@ export interface Path {
   isJndi?: boolean;
   /** Set if this is one of several beans or branches, of which the application uses one. They share this key. */
   ambiguity?: string;
-  /** Set inside an object that is one of many, so that what others are constructed with says nothing of it. */
+  /** Set while following a field of a class with many instances. What is passed to its other instances is ignored. */
   isUnknownObject?: boolean;
 }
 
@@ -136,7 +136,7 @@ function originsOfName(name: Name, path: Path): Origin[] {
   return variable ? originsOfVariable(variable, name, path) : [{ expression: name, path }];
 }
 
-/** `follow` is given the path inside each object that the target may be. */
+/** Follows `target.member`: finds each object that the target may be, and calls `follow` to read its member. */
 function originsOfMember(
   use: Name | Call,
   field: Variable | undefined,
@@ -262,7 +262,7 @@ function readsSettings(target: Expression, { project }: Path): boolean {
 function originsOfResult(method: Method, call: Call, outside: Path, path: Path): Origin[] {
   const { project } = path;
   if (method.bodyAt !== undefined) {
-    // What a method returns for arguments that it does not just pass on depends on conditions that are not evaluated.
+    // A method with parameters and several results picks one by a condition, which is not evaluated here.
     const selects = method.parameters.length > 0 && method.returns.flatMap(branchesOf).length > 1;
     const inner = enter(method, call, outside, selects ? ambiguousAt(call, path) : path);
     return method.returns.flatMap((value) => originsOf(value, inner));
@@ -386,8 +386,8 @@ const isSpringCode = ({ facts }: Scope): boolean => facts.text.includes('org.spr
 
 function originsOfParameter(parameter: Variable, path: Path): Origin[] {
   const method = parameter.scope.method!;
-  if (path.callers.length >= MOST_CALLERS_DEEP || (isWiring(method) && path.isUnknownObject))
-    return method.name === CONSTRUCTOR || !isWiring(method) ? [unknown(nameOf(parameter), path)] : [];
+  if (path.callers.length >= MOST_CALLERS_DEEP || (isConstructorOrSetter(method) && path.isUnknownObject))
+    return method.name === CONSTRUCTOR || !isConstructorOrSetter(method) ? [unknown(nameOf(parameter), path)] : [];
   const callers = callersOf(path.project, method).filter((call) => !path.callers.includes(call));
   if (callers.length === 0) {
     if (method.name !== CONSTRUCTOR) return [];

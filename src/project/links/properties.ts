@@ -10,11 +10,11 @@ export const DEFAULT_DESTINATION_SETTERS = ['setDefaultDestination', 'setDefault
 
 export interface Property extends Origin {
   call: Call;
-  /** Set if another method sets it for its own use of a shared object, so that it may not hold here. */
+  /** Set if another method sets it on a shared object just before it sends or receives. It may then differ here. */
   isForOtherUse: boolean;
 }
 
-/** For each object that an expression may be, the path to it. One that is not found is still held by a variable. */
+/** The objects that an expression may be. If none is found, the result has just the variable, whose setters still count. */
 export function objectsOf(expression: Expression, path: Path): (Partial<Origin> & { path: Path })[] {
   const origins = originsOf(expression, path);
   if (origins.length > 0) return origins;

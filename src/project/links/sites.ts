@@ -25,7 +25,7 @@ const ANY_CALL = new RegExp(`\\b(?:${RECOGNISERS.map(({ names }) => names.source
 export function sitesIn(project: Project, file: string): Site[] {
   return project.memo.get(`sites ${file}`, () => {
     const facts = project.factsOf(file);
-    parseMethods(facts, (text) => ANY_CALL.test(text));
+    if (!parseMethods(facts, (text) => ANY_CALL.test(text))) throw new Error('It takes too long to parse.');
     const { classes, calls } = facts;
     if (calls.length > MOST_CALLS) throw new Error('It has so many calls that it is taken to be generated.');
     const methods = classes.flatMap((owner) => owner.methods);

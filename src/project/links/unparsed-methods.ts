@@ -1,15 +1,21 @@
 import { type Assignment, type Call, type ClassFacts, type FileFacts, type Method, type Variable } from './facts';
+import { LONGEST_PARSE_MS } from './java-syntax';
 
 // Most methods have nothing to do with JMS, and parsing is most of the index's work. So a Java method without
 // annotations is parsed only once it is found to contain a word that is looked for. Look facts up through this file.
 
-/** Adds the facts of the unparsed methods whose text passes the test. */
-export function parseMethods(facts: FileFacts, test: (text: string) => boolean): void {
+/** Adds the facts of the unparsed methods whose text passes the test. Returns false if it gave up on a slow file. */
+export function parseMethods(facts: FileFacts, test: (text: string) => boolean): boolean {
+  const deadline = performance.now() + LONGEST_PARSE_MS;
   for (const method of facts.unparsedMethods) {
     if (!test(method.text)) continue;
     facts.unparsedMethods.delete(method);
     method.parse();
+    if (performance.now() < deadline) continue;
+    facts.unparsedMethods.clear();
+    return false;
   }
+  return true;
 }
 
 export function parseMethodsMentioning(facts: FileFacts, word: string): void {

@@ -14,7 +14,7 @@ export interface Value {
   /** Set for a destination, which a template or a container does not take for a name. */
   kind?: PlaceKind;
   isJndi?: boolean;
-  /** See `Path`. */
+  /** Values with the same key are alternatives, of which the application uses one. */
   ambiguity?: string;
   callers: Call[];
   /** The string that has the whole text, if one has. */
@@ -109,7 +109,7 @@ function asText(part: Expression, { project }: Path): Expression {
   return { kind: 'call', name: 'toString', target: part, args: [], nameAt: part.from, ...spanOf(part) };
 }
 
-/** Two parameters of a method get their values from the same call. */
+/** Whether two values were passed by different calls of one method, and so never occur together. */
 export function comeFromDifferentCalls(a: Pick<Value, 'callers'>, b: Pick<Value, 'callers'>): boolean {
   return a.callers.some(
     (call) =>
