@@ -84,6 +84,8 @@ export interface ConsumerSnapshot {
   pending: number;
   /** With 0 the consumer gets one message per pull. */
   prefetch: number;
+  /** Its protocol limits the bytes in flight, so `prefetch` means nothing. */
+  creditInBytes: boolean;
   /** Set while its session is stopped: since when. */
   stoppedAt?: number | undefined;
   /** A pull is waiting for a message. */

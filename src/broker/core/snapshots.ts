@@ -84,6 +84,7 @@ export function consumerSnapshot({ limits }: BrokerState, consumer: ConsumerStat
     subscription: subscription?.backlog.id,
     pending,
     prefetch,
+    creditInBytes: consumer.prefetch === undefined,
     stoppedAt: consumer.stoppedAt,
     pulling: consumer.pull !== undefined,
     unacknowledged: deliveries.size,

@@ -65,6 +65,7 @@ function clientOverview({ info, consumers, producers }: ConnectionSnapshot): Cli
         ({
           info: { id, destination, selector, subscriptionName, subscriptionClientId, browser },
           prefetch,
+          creditInBytes,
           unacknowledged,
         }) => ({
           id,
@@ -73,7 +74,7 @@ function clientOverview({ info, consumers, producers }: ConnectionSnapshot): Cli
           subscriptionName,
           ...(subscriptionClientId !== undefined && { subscriptionClientId }),
           browser,
-          prefetch,
+          prefetch: creditInBytes ? undefined : prefetch,
           held: unacknowledged,
         }),
       ),

@@ -56,7 +56,7 @@ export function explainWaiting(
       source: { kind: 'queue', destination } as const,
     })),
     ...durables.map(({ clientId, name, backlog = 0 }) => ({
-      name: `durable subscription ${name} of ${clientId}`,
+      name: `durable subscription ${name}${clientId && ` of ${clientId}`}`,
       pending: backlog,
       source: { kind: 'durable', clientId, name } as const,
     })),
@@ -109,7 +109,7 @@ export const whyWaiting = defineOperation({
       (each) => each.name === (subscription ?? each.name) && each.clientId === (clientId ?? each.clientId),
     );
     if (!durable || another) {
-      const names = listOf(ofTopic.slice(0, 20).map((each) => `${each.name} of ${each.clientId}`));
+      const names = listOf(ofTopic.slice(0, 20).map((each) => each.name + (each.clientId && ` of ${each.clientId}`)));
       const argument = another && subscription !== undefined ? 'clientId' : 'subscription';
       throw new InputError(argument, `Name one of the durable subscriptions of ${shown}: ${names}.`);
     }

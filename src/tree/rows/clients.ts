@@ -132,11 +132,8 @@ function describeConnection({
   );
 }
 
-function consumerRow(consumer: ConsumerOverview, { connectionId, clientId, protocol }: ClientOverview): Row {
-  const { id, destination, selector, subscriptionName, browser, held, listener } = consumer;
-  // Artemis's client has a window in bytes instead.
-  const hasPrefetch = protocol !== 'Core';
-  const prefetch = hasPrefetch ? consumer.prefetch : undefined;
+function consumerRow(consumer: ConsumerOverview, { connectionId, clientId }: ClientOverview): Row {
+  const { id, destination, selector, subscriptionName, browser, prefetch, held, listener } = consumer;
   let source: MessageSource | undefined;
   if (subscriptionName)
     source = { kind: 'durable', clientId: consumer.subscriptionClientId ?? clientId, name: subscriptionName };
@@ -160,7 +157,7 @@ function consumerRow(consumer: ConsumerOverview, { connectionId, clientId, proto
       `Consumer of ${formatDestination(destination)}`,
       listener && `Listener: ${describeListener(listener, true)}`,
       `Selector: ${selector ?? 'none'}`,
-      hasPrefetch && `Prefetch: ${formatCount(prefetch)}`,
+      prefetch !== undefined && `Prefetch: ${formatNumber(prefetch)}`,
       `Dispatched to it and not yet acknowledged: ${formatCount(held)}`,
     ),
     icon: browser ? 'eye' : 'arrow-down',

@@ -38,6 +38,7 @@ test('a client shows with its id and consumers, and a close is not taken for a l
       consumers: [{ selector: "JMSPriority > 3 AND JMSDeliveryMode = 'PERSISTENT'" }],
     },
   ]);
+  expect(clients!.find(({ own }) => !own)!.consumers[0].prefetch).toBeUndefined();
   expect(applications!.map(({ name }) => name)).toContain('billing');
   await billing.call('close');
   await expect.poll(async () => (await timeline()).join('\n')).toContain('closed its connection');
