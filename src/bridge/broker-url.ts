@@ -1,3 +1,4 @@
+import { isLoopbackHost } from '../system/loopback';
 import type { Address, Endpoint } from './endpoint';
 import { isSecurityOption, loginIn, percentDecoded, type Security, securityIn } from './url-options';
 
@@ -162,5 +163,5 @@ const isSecure = (scheme: string): boolean => transportOf(scheme).withTls === sc
 const isWebSocket = (scheme: string): boolean => scheme.startsWith('ws');
 
 export function isLoopback({ host }: Pick<Address, 'host'>): boolean {
-  return /^(localhost|127(\.\d+){3}|::1)$/.test(host);
+  return isLoopbackHost(host);
 }

@@ -14,7 +14,7 @@ import { type Broker, openBroker } from './core';
 import type { Log } from './log';
 import { type Listeners, startListeners } from './servers/start-listeners';
 import { planConnectors } from './servers/plan';
-import { isLoopback } from './servers/tcp';
+import { isLoopbackHost } from '../system/loopback';
 import { startAdvisories } from './services/advisories';
 import { logEvents } from './services/event-log';
 import { NonPersistentCounts } from './services/non-persistent-counts';
@@ -218,7 +218,7 @@ function accessOf(options: BrokerOptions, { access, connectors }: Configuration)
 
 /** On loopback only a configuration file asks for a login. Beyond it, one is required: the user's, or the file's. */
 function admissionFor({ host, login }: BrokerOptions, access: Access | undefined): ReturnType<typeof admission> {
-  if (isLoopback(host)) return admission(access, undefined, true);
+  if (isLoopbackHost(host)) return admission(access, undefined, true);
   const given = login?.userName && login.password ? login : undefined;
   if (given || access?.hasLogins) return admission(access, given, false);
   throw new StartError(

@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
 import { type Channel, HANDSHAKE_MS } from './channel';
-import { isLoopback } from './tcp';
+import { isLoopbackHost } from '../../system/loopback';
 
 /** `recognise` looks at no more than this. */
 const TELLING_BYTES = 16;
@@ -40,7 +40,7 @@ function afterSilence(channel: Channel, callback: () => void): () => void {
     const before = idleMs();
     early = setTimeout(() => idleMs() - before > WATCH_MS / 2 && callback(), WATCH_MS);
   };
-  if (isLoopback(channel.remoteAddress ?? '')) early = setTimeout(watch, GREET_AFTER_MS.idleMachine - WATCH_MS);
+  if (isLoopbackHost(channel.remoteAddress ?? '')) early = setTimeout(watch, GREET_AFTER_MS.idleMachine - WATCH_MS);
   return () => [early, late].forEach(clearTimeout);
 }
 

@@ -1,5 +1,5 @@
 import { StartError } from '../start-error';
-import { isLoopback } from './tcp';
+import { isLoopbackHost } from '../../system/loopback';
 
 /**
  * Returns the test for a WebSocket request's `Origin`. Any page that the user visits can open a WebSocket to loopback,
@@ -8,18 +8,18 @@ import { isLoopback } from './tcp';
 export function originCheck(allowed: string[]): (origin: string | undefined) => boolean {
   const origins = new Set(allowed.map(allowedOrigin));
   // Browsers always send the header. A program that does not could as well connect over TCP.
-  return (origin) => origin === undefined || origins.has(origin.toLowerCase()) || isLoopbackOrigin(origin);
+  return (origin) => origin === undefined || origins.has(origin.toLowerCase()) || isLoopbackHostOrigin(origin);
 }
 
 /**
  * The name is never resolved, nor compared with `Host`: a foreign name that resolves to loopback is DNS rebinding.
  * `null` is not loopback either, since any site can send it from a sandboxed frame.
  */
-function isLoopbackOrigin(origin: string): boolean {
+function isLoopbackHostOrigin(origin: string): boolean {
   const url = URL.parse(origin);
   if (!url || !['http:', 'https:', 'ws:', 'wss:'].includes(url.protocol)) return false;
   // Browsers resolve the names below localhost themselves, always to loopback.
-  return isLoopback(url.hostname.replace(/^\[|\]$/g, '')) || url.hostname.endsWith('.localhost');
+  return isLoopbackHost(url.hostname.replace(/^\[|\]$/g, '')) || url.hostname.endsWith('.localhost');
 }
 
 function allowedOrigin(text: string): string {

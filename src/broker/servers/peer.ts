@@ -6,7 +6,7 @@ import type { ClientProbe } from '../../jms/testing';
 import type { Connection, Transport } from '../core';
 import type { Log } from '../log';
 import { type Channel, HANDSHAKE_MS, HANDSHAKE_TOO_SLOW } from './channel';
-import { isLoopback } from './tcp';
+import { isLoopbackHost } from '../../system/loopback';
 
 /** With this many bytes unsent, the client is congested and nothing more is dispatched to its consumers. */
 const CONGESTED_BYTES = MiB;
@@ -152,7 +152,7 @@ export class Peer implements Transport {
 
   /** A client on this machine is never dropped for silence: it may be paused in a debugger. */
   expectInput(withinMs: number): void {
-    if (isLoopback(this.socket.remoteAddress ?? '')) return;
+    if (isLoopbackHost(this.socket.remoteAddress ?? '')) return;
     this.every(withinMs, () => {
       if (!this.heard) this.cut(`it was silent for more than ${withinMs} ms`);
       this.heard = false;

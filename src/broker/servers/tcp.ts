@@ -5,10 +5,6 @@ import { StartError } from '../start-error';
 
 export const LOOPBACK = '127.0.0.1';
 
-export function isLoopback(host: string): boolean {
-  return host === 'localhost' || host === '::1' || /^(::ffff:)?127\.\d+\.\d+\.\d+$/.test(host);
-}
-
 export interface TcpListener {
   /** Where a client on this machine connects: `host:port`. */
   address: string;

@@ -1,8 +1,8 @@
-import { BlockList, isIP } from 'node:net';
 import * as vscode from 'vscode';
 import type { StartOptions } from '../../bridge/embedded/connection';
 import { certificateFolder } from '../../bridge/embedded/certificate-folder';
 import { defaultDataFolder, workspaceDataFolder } from '../../bridge/embedded/folders';
+import { isLoopbackHost } from '../../system/loopback';
 import type { SettingId } from '../manifest';
 import { booleanSetting, integerSetting, isSet, textSetting, textsSetting } from '../settings';
 import { input, required } from '../ui/prompts';
@@ -43,7 +43,7 @@ export async function startOptions(secrets: vscode.SecretStorage): Promise<Start
 }
 
 const listenAddress = (): string => textSetting('jms.broker.listenAddress') || '127.0.0.1';
-export const needsLogin = (): boolean => !isLoopback(listenAddress());
+export const needsLogin = (): boolean => !isLoopbackHost(listenAddress());
 
 /** Only a port that the user has set wins over a configuration file's. */
 const givenPort = (id: SettingId): number | undefined => (isSet(id) ? integerSetting(id) : undefined);
@@ -69,11 +69,4 @@ export async function askForLogin(secrets: vscode.SecretStorage): Promise<Login>
 async function keptLogin(secrets: vscode.SecretStorage): Promise<Login | undefined> {
   const kept = await secrets.get(LOGIN_SECRET);
   return kept === undefined ? undefined : (JSON.parse(kept) as Login);
-}
-
-function isLoopback(host: string): boolean {
-  const loopback = new BlockList();
-  loopback.addSubnet('127.0.0.0', 8);
-  loopback.addAddress('::1', 'ipv6');
-  return host.toLowerCase() === 'localhost' || loopback.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4');
 }
