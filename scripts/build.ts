@@ -1,9 +1,10 @@
 // Bundles the extension, the command line and the webview pages into dist/. With --watch it keeps doing so.
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
 import { noDynamicCommonJs } from './build/no-dynamic-commonjs.ts';
 import { thirdPartyNotices } from './build/notices.ts';
+import { pageBuilds } from './build/pages.ts';
 import { writeAsCommonJs } from './build/write-as-commonjs.ts';
 import { root } from './root.ts';
 
@@ -50,22 +51,7 @@ const mapLayout: esbuild.BuildOptions = {
 
 const cli: esbuild.BuildOptions = { ...node, entryPoints: ['src/cli/main.ts'], outdir: cliFolder };
 
-const pages: esbuild.BuildOptions = {
-  ...common,
-  entryPoints: readdirSync(pagesFolder)
-    .map((name) => ({ in: path.join(pagesFolder, name, 'main.tsx'), out: name }))
-    .filter((entry) => existsSync(entry.in)),
-  outdir: path.join(dist, 'pages'),
-  target: 'es2023',
-  // The pages share Preact and the toolkit, which the package then holds only once.
-  format: 'esm',
-  splitting: true,
-  jsx: 'automatic',
-  jsxImportSource: 'preact',
-  loader: { '.ttf': 'file' },
-  assetNames: '[name]',
-  minify: !watch,
-};
+const pages = pageBuilds(pagesFolder, { ...common, outdir: path.join(dist, 'pages'), minify: !watch });
 
 rmSync(dist, { recursive: true, force: true });
 mkdirSync(cliFolder, { recursive: true });
@@ -74,16 +60,16 @@ chmodSync(path.join(dist, 'cli.js'), 0o755);
 copyFileSync(path.join(root, 'src/system/broker-flags.json'), path.join(cliFolder, 'broker-flags.json'));
 
 if (watch) {
-  for (const options of [extension, mapLayout, cli, pages])
+  for (const options of [extension, mapLayout, cli, ...pages])
     await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
 } else {
   // esbuild has printed its errors by the time it rejects.
-  const results = await Promise.all([extension, mapLayout, cli, pages].map((options) => esbuild.build(options))).catch(
-    (error) => {
-      if (!error.errors) throw error;
-      process.exit(1);
-    },
-  );
+  const results = await Promise.all(
+    [extension, mapLayout, cli, ...pages].map((options) => esbuild.build(options)),
+  ).catch((error) => {
+    if (!error.errors) throw error;
+    process.exit(1);
+  });
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile!.inputs));
   writeFileSync(path.join(dist, 'THIRD-PARTY-NOTICES.txt'), thirdPartyNotices(inputs));
 }

@@ -40,11 +40,11 @@ export class Page implements vscode.Disposable {
     );
   }
 
-  /** Loads dist/pages/<name>.js. `state` is what the page starts from until it has saved a state of its own. */
+  /** Loads the page of this name. `state` is what the page starts from until it has saved a state of its own. */
   load<Name extends PageName>(extensionUri: vscode.Uri, name: Name, state: PageStates[Name]): void {
     const { webview } = this.panel;
     const folder = vscode.Uri.joinPath(extensionUri, 'dist', 'pages');
-    const url = (suffix: string) => escape(webview.asWebviewUri(vscode.Uri.joinPath(folder, name + suffix)).toString());
+    const url = (file: string) => escape(webview.asWebviewUri(vscode.Uri.joinPath(folder, file)).toString());
     const nonce = randomUUID();
     const policy = [
       "default-src 'none'",
@@ -63,11 +63,11 @@ export class Page implements vscode.Disposable {
           <meta charset="utf-8">
           <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
           <meta property="csp-nonce" content="${nonce}">
-          <link rel="stylesheet" nonce="${nonce}" href="${url('.css')}">
+          <link rel="stylesheet" nonce="${nonce}" href="${url(`${name}.css`)}">
         </head>
-        <body>
+        <body data-page="${name}">
           <div id="root" data-state="${escape(JSON.stringify(state))}"></div>
-          <script type="module" nonce="${nonce}" src="${url('.js')}"></script>
+          <script nonce="${nonce}" src="${url('pages.js')}"></script>
         </body>
       </html>`;
   }
