@@ -44,10 +44,10 @@ export async function measureConfigStart(pairs: number): Promise<void> {
   ]);
 }
 
-/** Times a second start on an emptied data folder, so that preparing the class path does not count. */
+/** Times a second start on an emptied data folder, so that preparing the class path or compiled code does not count. */
 async function timeFreshStart(server: Server): Promise<number> {
   try {
-    await server.kill();
+    await server.kill('SIGTERM');
     rmSync(server.dataFolder, { recursive: true, force: true });
     return await millisecondsOf(() => server.restart());
   } finally {
