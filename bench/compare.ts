@@ -50,11 +50,11 @@ const atLeast = (classic: number) => ({ classic: { atLeast: classic }, artemis: 
 const rows: { figure: string; key?: string; label: string; targets: Record<ReferenceName, Target> }[] = [
   { figure: 'start', label: 'Start to first greeting (ms)', targets: atMost(0.15, 0.05) },
   { figure: 'memory', label: 'Idle memory (MiB)', targets: atMost(0.55, 0.333) },
-  { figure: 'persistent-1', label: 'Persistent sends, 1 producer (/s)', targets: atLeast(1.2) },
-  { figure: 'persistent-8', label: 'Persistent sends, 8 producers (/s)', targets: atLeast(3) },
-  { figure: 'transacted', label: 'Transacted batches of 100 (messages/s)', targets: atLeast(2.5) },
+  { figure: 'persistent-1', label: 'Persistent sends, 1 producer (/s)', targets: atLeast(2) },
+  { figure: 'persistent-8', label: 'Persistent sends, 8 producers (/s)', targets: atLeast(5) },
+  { figure: 'transacted', label: 'Transacted batches of 100 (messages/s)', targets: atLeast(5) },
   { figure: 'non-persistent', label: 'Non-persistent, end to end (/s)', targets: atLeast(2) },
-  { figure: 'fan-out', label: 'Fan-out to 5 subscribers (deliveries/s)', targets: atLeast(1.5) },
+  { figure: 'fan-out', label: 'Fan-out to 5 subscribers (deliveries/s)', targets: atLeast(2) },
   { figure: 'request-reply', key: 'request-reply-p50', label: 'Request/reply, median (µs)', targets: atMost(1, 1) },
   { figure: 'request-reply', key: 'request-reply-p99', label: 'Request/reply, p99 (µs)', targets: atMost(0.5, 1) },
 ];
@@ -90,10 +90,13 @@ export async function compare(
       const [our, their] = [ours.runs.map((run) => run[key]!), theirs.runs.map((run) => run[key]!)];
       const ratios = our.map((value, pair) => value / their[pair]!);
       const range = `${format(Math.min(...ratios))} to ${format(Math.max(...ratios))}`;
-      return [label, ...[our, their, ratios].map(median).map(format), range, verdict(median(ratios), targets[against])];
+      const cpu = [ours, theirs].map(({ runs }) => median(runs.map((run) => run[`${figure}-cpu`] ?? NaN)));
+      const target = verdict(median(ratios), targets[against]);
+      const cpuPair = cpu.some(Number.isNaN) || key.endsWith('p99') ? '' : cpu.map(format).join('; ');
+      return [label, ...[our, their, ratios].map(median).map(format), range, target, cpuPair];
     });
   console.log(`\nMedians of ${pairs} pairs; the ratio is the median of each pair's own.\n`);
-  printTable([['Figure', 'JMS Workbench', theirs.name, 'Ratio', 'Range', 'Target'], ...lines]);
+  printTable([['Figure', 'JMS Workbench', theirs.name, 'Ratio', 'Range', 'Target', 'CPU, µs a message'], ...lines]);
 }
 
 async function measure(server: Server, side: Reference, figures: string[], seconds: number): Promise<Run> {
@@ -104,7 +107,8 @@ async function measure(server: Server, side: Reference, figures: string[], secon
 
   const phases = figures.filter((figure) => figure !== 'start' && figure !== 'memory');
   if (phases.length === 0) return run;
-  const client = await startClient('Speed', [side.client, server.url, `${Math.round(seconds * 1000)}`, ...phases]);
+  const milliseconds = Math.round(seconds * 1000);
+  const client = await startClient('Speed', [side.client, server.url, `${server.pid}`, `${milliseconds}`, ...phases]);
   for (const line of await client.finish()) {
     const [key, value] = line.split(' ');
     run[key!] = Number(value);

@@ -70,6 +70,7 @@ async function endToEnd(args: string[]): Promise<number[]> {
     const client = await startClient('Speed', [
       'classic',
       (await lines.next()).value,
+      `${server.pid}`,
       `${END_TO_END_MS}`,
       'non-persistent',
     ]);

@@ -14,8 +14,8 @@ import org.apache.activemq.command.ActiveMQDestination;
 
 /**
  * Throughput and latency with 1 KiB bodies and default client settings. Arguments: "classic" or "core" for the client,
- * the broker URL, the milliseconds to measure each phase for, and the phases.
- * Prints one "name value" line per figure.
+ * the broker's URL and process id, the milliseconds to measure each phase for, and the phases.
+ * Prints one "name value" line per figure. A name that ends in "-cpu" is the broker's microseconds of CPU for a message.
  *
  * Every phase warms up first, is bounded in both time and count, and deletes its destination afterwards.
  * The persistent phases have no consumer, so the broker cannot skip a write by delivering first.
@@ -31,13 +31,17 @@ public class Speed {
     }
 
     final ConnectionFactory factory;
+    final ProcessHandle broker;
     final String name = "bench-" + UUID.randomUUID();
     final List<Connection> connections = new ArrayList<>();
     final long measureMs;
     final long warmUpMs;
     Destination destination;
+    long startNanos;
+    long startCpuNanos;
 
-    Speed(String client, String url, long measureMs) {
+    Speed(String client, String url, long brokerPid, long measureMs) {
+        this.broker = ProcessHandle.of(brokerPid).orElseThrow();
         this.measureMs = measureMs;
         this.warmUpMs = measureMs * 2 / 5;
         factory = client.equals("core") ? new ActiveMQJMSConnectionFactory(url) : new ActiveMQConnectionFactory(url);
@@ -54,8 +58,8 @@ public class Speed {
             measurements.add(() -> repeat(measureMs, MAX_MESSAGES / producers, send));
         }
         sumInParallel(warmUps);
-        long start = System.nanoTime();
-        reportRate(label, sumInParallel(measurements), start);
+        startClock();
+        reportRate(label, sumInParallel(measurements));
     }
 
     void transactedBatches(String label, int batchSize) throws Exception {
@@ -67,8 +71,8 @@ public class Speed {
             session.commit();
         };
         repeat(warmUpMs, MAX_MESSAGES / batchSize, batch);
-        long start = System.nanoTime();
-        reportRate(label, batchSize * repeat(measureMs, MAX_MESSAGES / batchSize, batch), start);
+        startClock();
+        reportRate(label, batchSize * repeat(measureMs, MAX_MESSAGES / batchSize, batch));
     }
 
     /** Non-persistent; the clock stops only when every consumer has every message. */
@@ -94,10 +98,10 @@ public class Speed {
         };
         repeat(warmUpMs, MAX_MESSAGES, pacedSend);
         drain.run();
-        long start = System.nanoTime();
+        startClock();
         int sent = repeat(measureMs, MAX_MESSAGES, pacedSend);
         drain.run();
-        reportRate(label, sent * consumers, start);
+        reportRate(label, sent * consumers);
     }
 
     /** One non-persistent request at a time, answered from another connection over a temporary queue. */
@@ -128,7 +132,8 @@ public class Speed {
         };
         repeat(warmUpMs, MAX_MESSAGES, roundTrip);
         nanos.clear();
-        repeat(measureMs, MAX_MESSAGES, roundTrip);
+        startClock();
+        reportCpu(label, 2 * repeat(measureMs, MAX_MESSAGES, roundTrip));
         Collections.sort(nanos);
         for (int percentile : new int[] {50, 99}) {
             report(label + "-p" + percentile, nanos.get(nanos.size() * percentile / 100) / 1e3);
@@ -186,8 +191,22 @@ public class Speed {
         return sum;
     }
 
-    static void reportRate(String label, int count, long startNanos) {
+    void startClock() {
+        startCpuNanos = brokerCpuNanos();
+        startNanos = System.nanoTime();
+    }
+
+    long brokerCpuNanos() {
+        return broker.info().totalCpuDuration().orElseThrow().toNanos();
+    }
+
+    void reportRate(String label, int count) {
         report(label, count * 1e9 / (System.nanoTime() - startNanos));
+        reportCpu(label, count);
+    }
+
+    void reportCpu(String label, int count) {
+        report(label + "-cpu", (brokerCpuNanos() - startCpuNanos) / 1e3 / count);
     }
 
     static void report(String label, double value) {
@@ -213,13 +232,13 @@ public class Speed {
     }
 
     public static void main(String[] args) {
-        long measureMs = Long.parseLong(args[2]);
+        long measureMs = Long.parseLong(args[3]);
         long limitMs = args.length * (2 * measureMs + 30_000);
         CompletableFuture.delayedExecutor(limitMs, TimeUnit.MILLISECONDS)
                 .execute(() -> giveUp("not finished after " + limitMs + " ms"));
         new Random(1).nextBytes(BODY);
         try {
-            for (int i = 3; i < args.length; i++) new Speed(args[0], args[1], measureMs).run(args[i]);
+            for (int i = 4; i < args.length; i++) new Speed(args[0], args[1], Long.parseLong(args[2]), measureMs).run(args[i]);
         } catch (Exception e) {
             giveUp(e.toString());
         }
