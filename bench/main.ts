@@ -1,4 +1,5 @@
 import { Argument, InvalidArgumentError, program } from 'commander';
+import { commandPartNames, measureCommands } from './commands.ts';
 import { compare, figureNames } from './compare.ts';
 import { measureConfigStart } from './config-start.ts';
 import { editorPartNames, measureEditor } from './editor.ts';
@@ -52,6 +53,13 @@ program
   .description('a queue in priority order: persistent across a kill, non-persistent and mixed')
   .option('--messages <count>', 'the size of the queue', positive, 1_000_000)
   .action((options) => measurePriorities(options.messages));
+
+program
+  .command('commands')
+  .description('the command line on many messages, on large ones, and past each limit')
+  .addArgument(new Argument('[parts...]', 'many and large, unless given').choices(commandPartNames))
+  .option('--messages <count>', 'how many are many', positive, 100_000)
+  .action((parts, options) => measureCommands(parts.length > 0 ? parts : ['many', 'large'], options.messages));
 
 program
   .command('kit')
