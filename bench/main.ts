@@ -8,6 +8,7 @@ import { measureKit } from './kit.ts';
 import { describeMachine } from './measure.ts';
 import { measurePriorities } from './priorities.ts';
 import { measureScale, partNames } from './scale.ts';
+import { soak } from './soak.ts';
 
 function positive(text: string): number {
   if (Number(text) > 0) return Number(text);
@@ -72,5 +73,12 @@ program
   .description('activation, idle CPU, the tree under full load, and the code lenses, in a real VS Code')
   .addArgument(new Argument('[parts...]', 'all, unless given').choices(editorPartNames))
   .action((parts) => measureEditor(parts.length > 0 ? parts : editorPartNames));
+
+program
+  .command('soak')
+  .description('a long, mixed load with much churn: whether memory and disk use stay flat, and nothing is lost')
+  .option('--minutes <minutes>', 'how long', positive, 60)
+  .option('--rate <rounds>', 'how often each of its jobs runs in a second', positive, 2)
+  .action((options) => soak(options.minutes, options.rate));
 
 await program.parseAsync();
