@@ -54,6 +54,7 @@ const rows: { figure: string; key?: string; label: string; targets: Record<Refer
   { figure: 'persistent-8', label: 'Persistent sends, 8 producers (/s)', targets: atLeast(5) },
   { figure: 'transacted', label: 'Transacted batches of 100 (messages/s)', targets: atLeast(5) },
   { figure: 'non-persistent', label: 'Non-persistent, end to end (/s)', targets: atLeast(2) },
+  { figure: 'properties', label: '… with 5 properties and a correlation id (/s)', targets: atLeast(2) },
   { figure: 'fan-out', label: 'Fan-out to 5 subscribers (deliveries/s)', targets: atLeast(2) },
   { figure: 'request-reply', key: 'request-reply-p50', label: 'Request/reply, median (µs)', targets: atMost(1, 1) },
   { figure: 'request-reply', key: 'request-reply-p99', label: 'Request/reply, p99 (µs)', targets: atMost(0.5, 1) },

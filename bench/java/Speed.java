@@ -37,6 +37,7 @@ public class Speed {
     final long measureMs;
     final long warmUpMs;
     Destination destination;
+    boolean withProperties;
     long startNanos;
     long startCpuNanos;
 
@@ -150,7 +151,7 @@ public class Speed {
 
     Action sender(Session session, int deliveryMode) throws JMSException {
         MessageProducer producer = producer(session, destination, deliveryMode);
-        return () -> producer.send(message(session));
+        return () -> producer.send(withProperties ? order(session) : message(session));
     }
 
     void cleanUp() throws Exception {
@@ -170,6 +171,19 @@ public class Speed {
     static Message message(Session session) throws JMSException {
         BytesMessage message = session.createBytesMessage();
         message.writeBytes(BODY);
+        return message;
+    }
+
+    /** What a Spring application with tracing sends. */
+    static Message order(Session session) throws JMSException {
+        Message message = message(session);
+        long number = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+        message.setJMSCorrelationID("order-" + number);
+        message.setStringProperty("_type", "com.example.orders.OrderPlaced");
+        message.setStringProperty("traceparent", "00-" + new UUID(number, number) + "-01");
+        message.setStringProperty("customer", "customer-" + number % 1000);
+        message.setLongProperty("amount", number % 10_000);
+        message.setBooleanProperty("express", number % 2 == 0);
         return message;
     }
 
@@ -224,6 +238,10 @@ public class Speed {
             case "persistent-8" -> persistentSends(phase, 8);
             case "transacted" -> transactedBatches(phase, 100);
             case "non-persistent" -> endToEnd(phase, false, 1);
+            case "properties" -> {
+                withProperties = true;
+                endToEnd(phase, false, 1);
+            }
             case "fan-out" -> endToEnd(phase, true, 5);
             case "request-reply" -> requestReply(phase);
             default -> throw new IllegalArgumentException("No phase is called " + phase);

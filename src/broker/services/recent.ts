@@ -5,6 +5,8 @@ import { MESSAGE_OVERHEAD_BYTES, PinnedBytes } from '../../jms/pinned-bytes';
 import type { Broker } from '../core';
 
 const PER_DESTINATION = 500;
+/** A list grows by this many more before it is cut back, since each cut moves all that stays. */
+const SLACK = 32;
 const BUDGET_BYTES = 32 * MiB;
 /** A larger message is not kept, since it would push out all others. */
 const LARGEST_BYTES = 24 * MiB;
@@ -43,7 +45,9 @@ export class Recent {
 
   /** Oldest first. */
   of({ kind, name }: Destination): RecentMessage[] {
-    return this.lists[kind].get(name)?.messages ?? [];
+    const list = this.lists[kind].get(name);
+    if (list && list.messages.length > PER_DESTINATION) this.drop(list, list.messages.length - PER_DESTINATION);
+    return list?.messages ?? [];
   }
 
   clear(): void {
@@ -63,7 +67,7 @@ export class Recent {
     if (!list) lists.set(destination.name, (list = { destination, messages: [], bytes: 0 }));
     list.bytes += sizeOf(message);
     this.pinned.add(message);
-    if (list.messages.push(recent) > PER_DESTINATION) this.drop(list, 1);
+    if (list.messages.push(recent) === PER_DESTINATION + SLACK) this.drop(list, SLACK);
     if (this.pinned.total > BUDGET_BYTES) this.trim();
   }
 
@@ -82,8 +86,7 @@ export class Recent {
   }
 
   private drop(list: List, count: number): void {
-    for (; count > 0; count--) {
-      const { message } = list.messages.shift()!;
+    for (const { message } of list.messages.splice(0, count)) {
       list.bytes -= sizeOf(message);
       this.pinned.remove(message);
     }

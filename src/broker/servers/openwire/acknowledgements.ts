@@ -31,8 +31,7 @@ export function onMessageAck(conversation: Conversation, ack: Command<'MessageAc
   // order. Its range then spans some that the application has not had, and only the two ends are certain.
   const rangeHasGaps =
     mustMatchRange && range && !ack.transactionId && (!range.startsAtFirst || range.keys.length > ack.messageCount);
-  const ends = last ? [...new Set([first ?? last, last])] : [];
-  const keys = range && !rangeHasGaps ? range.keys : ends;
+  const keys = range && !rangeHasGaps ? range.keys : endsOf(first, last);
 
   switch (ack.ackType) {
     case AckType.standard:
@@ -64,6 +63,11 @@ export function onMessageAck(conversation: Conversation, ack: Command<'MessageAc
     default:
       throw new JmsError('JMSException', `The acknowledgement type ${ack.ackType} is not supported.`);
   }
+}
+
+function endsOf(first: number | undefined, last: number | undefined): number[] {
+  if (!last) return [];
+  return first && first !== last ? [first, last] : [last];
 }
 
 function outOfOrder({ messageCount }: Command<'MessageAck'>): JmsError {
