@@ -30,8 +30,12 @@ const BIG_STRING_CHARS = 8191;
  */
 type Strings = 'standard' | 'modified';
 
-export function readValue(reader: ByteReader, depth = 0): TypedValue {
+function checkDepth(depth: number): void {
   if (depth > limits.nesting) throw malformed(`Maps and lists are nested more than ${limits.nesting} deep.`);
+}
+
+export function readValue(reader: ByteReader, depth = 0): TypedValue {
+  checkDepth(depth);
   const tag = reader.byte();
   switch (tag) {
     case TAG.null:
@@ -71,20 +75,28 @@ export function readValue(reader: ByteReader, depth = 0): TypedValue {
 }
 
 /** Steps over a value without decoding it. `onValue` is called for it, and for each value inside it. */
-export function skipValue(reader: ByteReader, onValue: () => void, depth = 0): void {
-  onValue();
+export function skipValue(reader: ByteReader, onValue?: () => void, depth = 0): void {
+  checkDepth(depth);
+  onValue?.();
   const tag = reader.byte();
   if (tag === TAG.string) reader.skip(reader.unsignedShort());
   else if (tag === TAG.bigString || tag === TAG.bytes) reader.skip(reader.int());
-  else if ((tag === TAG.map || tag === TAG.list) && depth <= limits.nesting) {
-    for (let left = readCount(reader); left > 0; left--) {
-      if (tag === TAG.map) reader.skip(reader.unsignedShort());
-      skipValue(reader, onValue, depth + 1);
-    }
+  else if (tag === TAG.long) reader.skip(8);
+  else if (tag === TAG.map) skipMap(reader, onValue, depth + 1);
+  else if (tag === TAG.list) {
+    for (let left = readCount(reader); left > 0; left--) skipValue(reader, onValue, depth + 1);
   } else {
     // Any other type is a few bytes long or invalid, so it is simply decoded.
     reader.offset--;
     readValue(reader, depth);
+  }
+}
+
+/** Throws where `readMap` would. */
+export function skipMap(reader: ByteReader, onValue?: () => void, depth = 0): void {
+  for (let left = readCount(reader); left > 0; left--) {
+    reader.skip(reader.unsignedShort());
+    skipValue(reader, onValue, depth);
   }
 }
 

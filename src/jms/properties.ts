@@ -1,7 +1,8 @@
 import { asBuffer, ByteReader, ByteWriter } from './bytes';
 import { changeCoreProperties, decodeCoreProperties } from './core-format/properties';
+import { skipMap as skipCoreMap } from './core-format/values';
 import type { Message } from './message';
-import { readMap, readValue, writeEntry, writeMap } from './primitives';
+import { readMap, readValue, skipMap, writeEntry, writeMap } from './primitives';
 import type { TypedMap, TypedValue } from './values';
 
 /** Artemis Core's properties begin with the byte 1. In OpenWire's that would start a count far beyond the limit. */
@@ -13,6 +14,12 @@ export function decodeProperties(message: Pick<Message, 'properties'>): TypedMap
   const { properties } = message;
   if (hasCoreProperties(message)) return decodeCoreProperties(properties!);
   return properties?.length ? readMap(new ByteReader(properties)) : new Map<string, TypedValue>();
+}
+
+/** Throws if the properties cannot be decoded, at a fraction of the cost of decoding them. */
+export function checkProperties(message: Pick<Message, 'properties'>): void {
+  const { properties } = message;
+  if (properties?.length) (hasCoreProperties(message) ? skipCoreMap : skipMap)(new ByteReader(properties));
 }
 
 export function encodeProperties(properties: TypedMap): Uint8Array | null {

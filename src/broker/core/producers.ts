@@ -1,7 +1,7 @@
 import { type Destination, formatDestination, isAdvisory, membersOf } from '../../jms/destination';
 import { JmsError } from '../../jms/errors';
 import { formatProducerId, type Message, payloadSize } from '../../jms/message';
-import { decodeProperties } from '../../jms/properties';
+import { checkProperties } from '../../jms/properties';
 import { firstDue } from '../../jms/schedule';
 import { newMessageId, submit, submitNow } from './change';
 import { ensureForwardTargets, ensureTargets, meansAddressWildcard } from './destinations';
@@ -121,7 +121,7 @@ export function admit(broker: BrokerState, message: Message, by?: ConnectionStat
   const { destination } = message;
   const now = broker.clock.now();
   if (message.properties) {
-    decodeProperties(message);
+    checkProperties(message);
     const schedule = scheduleOf(broker, message);
     if (schedule) firstDue(schedule, now);
   }

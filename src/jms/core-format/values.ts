@@ -23,9 +23,14 @@ const FIXED_BYTES = [0, undefined, 1, 1, undefined, 2, 4, 8, 4, 8, undefined, 2]
 
 /** Artemis's SimpleString: a length in bytes, then UTF-16LE. */
 export function readSimpleString(reader: ByteReader): string {
+  return reader.buffer.toString('utf16le', skipSimpleString(reader), reader.offset);
+}
+
+/** Returns where the characters start. */
+function skipSimpleString(reader: ByteReader): number {
   const length = reader.int();
   if (length % 2 !== 0) throw malformed(`A UTF-16 string announces an odd number of bytes, ${length}.`);
-  return reader.buffer.toString('utf16le', reader.skip(length), reader.offset);
+  return reader.skip(length);
 }
 
 export function writeSimpleString(writer: ByteWriter, text: string): void {
@@ -86,7 +91,8 @@ export function readValue(reader: ByteReader): TypedValue {
 
 export function skipValue(reader: ByteReader): void {
   const tag = reader.byte();
-  const size = tag === TAG.string || tag === TAG.bytes ? reader.int() : FIXED_BYTES[tag];
+  if (tag === TAG.string) return void skipSimpleString(reader);
+  const size = tag === TAG.bytes ? reader.int() : FIXED_BYTES[tag];
   if (size === undefined) throw unknownTag(tag);
   reader.skip(size);
 }
@@ -130,6 +136,14 @@ export function readMap(reader: ByteReader): TypedMap {
   const map: TypedMap = new Map();
   for (let left = readEntryCount(reader); left > 0; left--) map.set(readSimpleString(reader), readValue(reader));
   return map;
+}
+
+/** Throws where `readMap` would. */
+export function skipMap(reader: ByteReader): void {
+  for (let left = readEntryCount(reader); left > 0; left--) {
+    skipSimpleString(reader);
+    skipValue(reader);
+  }
 }
 
 export function writeMap(writer: ByteWriter, map: TypedMap): void {
