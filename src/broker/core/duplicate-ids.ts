@@ -4,6 +4,7 @@ import { DuplicateId } from '../../jms/errors';
 import type { Message } from '../../jms/message';
 import { decodeProperties, mayHaveProperty } from '../../jms/properties';
 import { formatValue } from '../../jms/values';
+import { cutTo } from '../../jms/wording';
 import { addressOf, policyOf } from './lookup';
 import type { BrokerState, SentId } from './model';
 
@@ -26,7 +27,7 @@ export function duplicateIdOf(broker: BrokerState, message: Message): SentId | u
   const text = formatValue(value);
   const whole = JSON.stringify([value.type, text]);
   const key = whole.length > LONGEST_KEY ? createHash('sha256').update(whole).digest('base64') : whole;
-  const description = `${property} ${text.length > LONGEST_KEY ? `${text.slice(0, LONGEST_KEY)}…` : text}`;
+  const description = `${property} ${cutTo(text, LONGEST_KEY)}`;
   return { scope: scopeOf(broker, message.destination), key, remembered, description };
 }
 

@@ -5,7 +5,6 @@ export { type Broker, openBroker } from './broker';
 export type { Connection, Producer, Session } from './connection';
 export type { Consumer } from './consumer';
 export type { LastSeen } from './consumer-lifecycle';
-export type * from './dispatch-policy';
 export type { Done } from './journal';
 export type { ConsumerSettings, MessageListener, Transport } from './model';
 export type * from './policy';

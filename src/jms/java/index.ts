@@ -53,13 +53,17 @@ class Tree {
   }
 
   private line({ name, type, text }: JavaNode): JavaNode {
-    const line = { name: shorten(name), type: shorten(type), ...(text !== undefined && { text: shorten(text) }) };
+    const line = {
+      name: cutAndCount(name),
+      type: cutAndCount(type),
+      ...(text !== undefined && { text: cutAndCount(text) }),
+    };
     this.characters += line.name.length + line.type.length + (line.text?.length ?? 0);
     return line;
   }
 }
 
-function shorten(text: string): string {
+function cutAndCount(text: string): string {
   return text.length > SHOWN.text ? `${text.slice(0, SHOWN.text)}… (${text.length} characters)` : text;
 }
 

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { EmbeddedConnection, type StartOptions } from '../../bridge/embedded/connection';
 import { REMOVE_WITH_RETRIES } from '../../system/files';
+import { isRunning } from '../../system/processes';
 
 const PREFIX = 'jms-workbench-experiment-';
 const OPTIONS: StartOptions = { host: '127.0.0.1', openWirePort: 0, stompPort: null };
@@ -45,15 +46,6 @@ async function removeAbandoned(): Promise<void> {
   for (const name of await readdir(tmpdir())) {
     const owner = name.startsWith(PREFIX) && Number.parseInt(name.slice(PREFIX.length));
     // A failure is ignored, since the folder may be another user's.
-    if (owner && hasEnded(owner)) await remove(path.join(tmpdir(), name)).catch(() => {});
-  }
-}
-
-function hasEnded(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return false;
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+    if (owner && !isRunning(owner)) await remove(path.join(tmpdir(), name)).catch(() => {});
   }
 }

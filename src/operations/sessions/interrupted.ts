@@ -5,6 +5,7 @@ import type { Message } from '../../jms/message';
 import { counted } from '../../jms/wording';
 import { REMOVE_WITH_RETRIES, renameFile } from '../../system/files';
 import { Mutex } from '../../system/mutex';
+import { isRunning } from '../../system/processes';
 import { decodeMessage } from '../../wire/openwire/messages';
 import { type JournalHeader, readJournal } from './journal';
 
@@ -103,14 +104,6 @@ export function describeWork({ sends, receives }: InterruptedSession): string {
 async function isStillOpen(file: string, pid: number): Promise<boolean> {
   if (pid !== process.pid) return isRunning(pid);
   return ((await stat(file).catch(unlessMissing(undefined)))?.mtimeMs ?? Infinity) >= performance.timeOrigin;
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }
 
 /** For `catch`: the folder may not exist yet, and another window may have taken a file. */

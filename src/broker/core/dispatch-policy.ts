@@ -1,1 +1,0 @@
-export { describeDispatch, type DispatchPolicy } from '../../jms/dispatch-policy';
