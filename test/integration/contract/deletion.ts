@@ -212,15 +212,18 @@ export function describeDeletion(world: World) {
       const [connection, quiet, busy] = [target(), newTopic(), newTopic()];
       const durables = [await durableOn(connection, quiet, 'quiet'), await durableOn(connection, busy, 'busy')];
       const window = windowWith(
-        () => publish(connection, busy, ['new']),
+        async () => {
+          await publish(connection, busy, ['new']);
+          await expect.poll(() => backlogOf(connection, durables[1])).toBe(1);
+        },
         async () => 'decline',
       );
       await deleteAfterAsking(window.context, connection, durables);
+      expect(window.said).toEqual([expect.stringMatching(/^Removed the durable subscription quiet of client \w+ on/)]);
       expect(window.questions).toEqual([
         expect.stringMatching(/^Remove the durable subscriptions quiet of .* and busy of .* No message is waiting/),
         expect.stringMatching(/^Remove the durable subscription busy of .* deletes 1 message/),
       ]);
-      expect(window.said).toEqual([expect.stringMatching(/^Removed the durable subscription quiet of client \w+ on/)]);
       expect([await backlogOf(connection, durables[0]), await backlogOf(connection, durables[1])]).toEqual([
         undefined,
         1,

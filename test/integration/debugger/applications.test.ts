@@ -47,6 +47,8 @@ test('Java processes are named by their main class, and keep a given name throug
   for (let number = 0; number < 20; number++) {
     const sender = await java.connect(connection.url, '');
     messageId = await sender.send('invoices', `invoice ${number}`);
+    // A busy machine may not find the process behind a connection that closes at once.
+    if (number === 4) await expect.poll(names).toContain('Clients');
     await sender.call('close');
   }
   await expect.poll(names).toEqual(['Clients', 'Consumer', 'Consumer #2']);
@@ -92,7 +94,13 @@ test('stomp.py processes are told apart by their sockets, and no argument is sho
 
   const sender = await running(startPython(SCRIPT, [port, 'send', 'ann', 'hunter2']));
   const both = ['stomp_application.py', 'stomp_application.py #2'];
-  await expect.poll(async () => (await applications()).find(({ pid }) => pid === sender.pid)?.reconnects).toBe(true);
+  const sending = async () => (await applications()).find(({ pid }) => pid === sender.pid);
+  for (let held = 0; held < 2; held++) {
+    await sender.nextLine(/holding/);
+    await expect.poll(sending).toMatchObject({ connectionIds: { length: 1 } });
+    sender.send('');
+  }
+  await expect.poll(sending).toMatchObject({ reconnects: true });
   await expect.poll(names).toEqual(both);
   for (let sent = sender.lines.length + 10; sent > 0; sent--) {
     await sender.nextLine(/sent/);

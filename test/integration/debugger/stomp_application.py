@@ -23,8 +23,9 @@ if mode == "listen":
 for number in itertools.count():
     connection = connect()
     connection.send("/queue/parcels", "parcel")
-    # Some connections last long enough for a busy machine to find their process.
-    time.sleep(0.5 if number in (2, 4) else 0)
+    # Two connections stay open until the test has seen that their process was found.
+    if number in (2, 4):
+        input("holding\n")
     connection.disconnect(receipt="bye")
     print("sent")
     time.sleep(0.05)

@@ -120,7 +120,7 @@ export class Jolokia implements OverviewSource {
 
   async removeDurable(id: DurableId, options: RemovalOptions = {}): Promise<void> {
     if (options.counted) {
-      const count = findDurable(await this.inventory(options), id)?.overview.backlog ?? 0;
+      const count = (await this.durable(id, options)).overview.backlog;
       checkNothingArrived(options.counted, { count, at: Date.now() }, `the durable subscription ${id.name}`);
     }
     await this.change('removeDurable', this.broker, REMOVE_DURABLE, [[id.clientId, id.name]], options);
@@ -178,13 +178,18 @@ export class Jolokia implements OverviewSource {
   }
 
   async backlog(id: DurableId, options?: CallOptions): Promise<Backlog> {
-    const durable = findDurable(await this.inventory(options), id);
-    if (!durable) throw new JmsError('JMSException', `Client ${id.clientId} has no durable subscription ${id.name}.`);
+    const durable = await this.durable(id, options);
     if (isWildcard(durable.overview.topic)) {
       throw new JmsError('JMSException', 'ActiveMQ cannot list the backlog of a subscription to a wildcard.');
     }
     const [listed] = await this.client.exec<(OpenMessage | null)[]>(durable.bean, 'browse()', [[]], options);
     return backlogOf(durable.overview, listed ?? []);
+  }
+
+  private async durable(id: DurableId, options?: CallOptions): Promise<Inventory['durables'][number]> {
+    const durable = findDurable(await this.inventory(options), id);
+    if (durable) return durable;
+    throw new JmsError('JMSException', `Client ${id.clientId} has no durable subscription ${id.name}.`);
   }
 
   private inventory(options?: CallOptions): Promise<Inventory> {
