@@ -193,7 +193,7 @@ function enter(method: Method, call: Call, outside: Path, path: Path): Path {
   return { ...path, bindings };
 }
 
-const RETURNS_TARGET = /^(toString|trim|intern|strip|getQueueName|getTopicName|getPhysicalName|getObject|orElseThrow)$/;
+const RETURNS_TARGET = /^(toString|intern|getQueueName|getTopicName|getPhysicalName|getObject|orElseThrow)$/;
 const RETURNS_ARGUMENT = /^(requireNonNull|requireNotNull|checkNotNull|valueOf)$/;
 
 function originsOfCall(call: Call, path: Path): Origin[] {

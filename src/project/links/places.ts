@@ -9,7 +9,7 @@ import type { Place, PlaceKind, SourceLine } from './place';
 import type { Project } from './project';
 import type { Site } from './site';
 import { payloadOf } from './test-message';
-import { PLAIN_DOLLAR, type Value } from './values';
+import { type Value, withoutMarks } from './values';
 
 // Applies a module's settings to a site's values, which gives the places.
 
@@ -90,7 +90,7 @@ const lineAt = ({ facts }: Scope, offset: number): SourceLine => ({
 });
 const agreedKind = (kinds: PlaceKind[]): PlaceKind => (new Set(kinds).size === 1 ? kinds[0]! : 'unknown');
 const expanded = (text: string, settings: ModuleSettings, profile?: string): string =>
-  settings.expand(text, profile).replaceAll(PLAIN_DOLLAR, '$');
+  withoutMarks(settings.expand(text, profile));
 
 function withoutUndefined<Fields extends object>(fields: Fields): Fields {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;

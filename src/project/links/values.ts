@@ -22,7 +22,17 @@ export interface Value {
 }
 
 /** Stands for a `$` that no framework reads as the start of a placeholder. */
-export const PLAIN_DOLLAR = '\ufffe';
+const PLAIN_DOLLAR = '\ufffe';
+
+/** These stand around a trimmed text with placeholders, whose spaces are known only once those are filled in. */
+const TRIM_START = '\ufdd0';
+const TRIM_END = '\ufdd1';
+const TRIMMED = new RegExp(`${TRIM_START}\\s*|\\s*${TRIM_END}`, 'g');
+
+/** A value's text as the program has it, after its placeholders were filled in. */
+export function withoutMarks(text: string): string {
+  return text.replaceAll(PLAIN_DOLLAR, '$').replace(TRIMMED, '');
+}
 
 const MOST_VALUES = 500;
 const LONGEST_TEXT = 4096;
@@ -168,6 +178,10 @@ function valuesOfCall(call: Call, path: Path): Value[] | undefined {
   if (/^(format|formatted)$/.test(name) && target) {
     const [pattern, ...rest] = target.kind === 'name' && target.name === 'String' ? args : [target, ...args];
     return pattern && formatted(pattern, rest, path);
+  }
+  if (/^(trim|strip)$/.test(name) && target && args.length === 0) {
+    const trimmed = (text: string): string => (text.includes('${') ? TRIM_START + text + TRIM_END : text.trim());
+    return valuesOf(target, path).map((value) => ({ ...value, text: trimmed(value.text) }));
   }
   if (/^(toUpperCase|toLowerCase|uppercase|lowercase)$/.test(name) && target) {
     const changed = (text: string): string => (/upper/i.test(name) ? text.toUpperCase() : text.toLowerCase());

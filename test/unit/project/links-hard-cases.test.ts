@@ -142,3 +142,12 @@ test("Camel's recipient lists, default endpoints, and components of other module
         template.sendBody("body"); // => sends queue usual
         new NotifyBuilder(context).from("jms:watched").create(); } }`,
   }));
+
+test('a trimmed part of a name loses its spaces, also those of a setting', () =>
+  expectMarkedPlaces({
+    'application.properties': 'prefix=shop  ',
+    'A.java': `${SPRING} class A { JmsTemplate jms; @Value("\${prefix}") String prefix;
+      void a() { jms.send("in." + " orders ".trim() + ".eu", creator); } // => sends queue in.orders.eu
+      void b() { jms.send(prefix.strip() + ".orders", creator); } // => sends queue shop.orders
+      void c() { jms.send(prefix.trim(), creator); } } // => sends queue shop`,
+  }));
