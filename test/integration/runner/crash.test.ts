@@ -84,13 +84,13 @@ test('a URL leads to the broker that has its port now, never to one that was kil
   expect(await dataFolderOfUrl(url)).toBe(`${root}/b`);
 });
 
-test('nothing confirmed to Java clients is lost, doubled or half done by crashes in place under load', async () => {
+test('nothing confirmed to clients is lost, doubled or half done by crashes in place under load', async () => {
   const broker = await startBroker();
   onTestFinished(() => broker.stop());
   const connection = new EmbeddedConnection({ dataFolder: broker.dataFolder, cliPath });
   onTestFinished(() => connection.dispose());
   await connection.attach();
-  const ledger = await startJava('crash.CrashLedger', [broker.url], {
+  const ledger = await startJava('crash.CrashLedger', [broker.url, broker.stompUrl], {
     profile: 'core-jakarta',
     properties: { 'org.slf4j.simpleLogger.defaultLogLevel': 'off' },
   });
@@ -98,16 +98,13 @@ test('nothing confirmed to Java clients is lost, doubled or half done by crashes
 
   const moments = ['send', 'commit', 'delivery'] as const;
   for (let round = 0; round < Number(process.env.KILLS ?? 3); round++) {
-    await ledger.ask('progress');
+    expect(await ledger.ask('progress 0')).toBe('progress');
     const { startedAt } = connection.identity;
     const fault = { kind: 'crash', on: moments[round % 3], destination: null, clientId: null, once: true } as const;
     // Under load the fault can strike before its own answer has left.
     await connection.debugging.addFault(fault).catch((error) => expect(error.step).toBe('lost'));
     await expect.poll(() => connection.identity?.startedAt ?? 0).toBeGreaterThan(startedAt);
   }
-  await ledger.ask('progress');
-
-  const lines = await ledger.finish();
-  expect(lines.filter((line) => line.startsWith('WRONG'))).toEqual([]);
-  expect(lines.at(-1)).toMatch(/^audited [1-9]\d* sends, [1-9]\d* batches, [1-9]\d* moves; over Core [1-9]/);
+  expect(await ledger.ask('progress 0')).toBe('progress');
+  expect(await ledger.ask('audit')).toMatch(/^audited [1-9]\d*$/);
 });
