@@ -9,6 +9,7 @@ import { describeMachine } from './measure.ts';
 import { measurePriorities } from './priorities.ts';
 import { measureScale, partNames } from './scale.ts';
 import { soak } from './soak.ts';
+import { measureWide, wideCaseNames } from './wide.ts';
 
 function positive(text: string): number {
   if (Number(text) > 0) return Number(text);
@@ -29,6 +30,14 @@ for (const [name, against, description] of [
     .option('--seconds <seconds>', 'how long each figure is measured in a run', positive, 1.8)
     .action((figures, options) => compare(against, figures.length > 0 ? figures : figureNames, options));
 }
+
+program
+  .command('wide')
+  .description('everyday jobs through each protocol, beside ActiveMQ and Artemis, and the largest message')
+  .addArgument(new Argument('[cases...]', 'all, unless given').choices(wideCaseNames))
+  .option('--scale <factor>', 'multiplies the number of messages, and with it of queues and groups', positive, 1)
+  .option('--alone', 'only our broker')
+  .action((cases, options) => measureWide(cases.length > 0 ? cases : wideCaseNames, options));
 
 program
   .command('scale')

@@ -13,9 +13,9 @@ export function describeMachine(): string {
 }
 
 /** Starts a class of bench/java on Classic's 6.x client and Artemis's newest, with the JVM's own defaults. */
-export async function startClient(name: string, args: string[]): Promise<Program> {
+export async function startClient(name: string, args: string[], properties?: Record<string, string>): Promise<Program> {
   const classPath = await compile(path.join(import.meta.dirname, 'java'), await jarsOf('test/java', 'core-jakarta'));
-  return startJvm(classPath, `bench.${name}`, args, { jvmFlags: [] });
+  return startJvm(classPath, `bench.${name}`, args, { jvmFlags: [], properties });
 }
 
 export async function millisecondsOf(work: () => Promise<unknown>): Promise<number> {
