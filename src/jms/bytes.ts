@@ -1,4 +1,5 @@
-import { isAscii } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
+import { allocate } from '../system/allocate';
 import { JmsError } from './errors';
 import { limits } from './limits';
 import type { Long } from './message';
@@ -106,7 +107,7 @@ export class ByteWriter {
   length = 0;
 
   constructor(capacity = 256) {
-    this.buffer = Buffer.allocUnsafe(capacity);
+    this.buffer = allocate(capacity);
   }
 
   get capacity(): number {
@@ -118,7 +119,8 @@ export class ByteWriter {
     const start = this.length;
     this.length = start + count;
     if (this.length > this.buffer.length) {
-      const larger = Buffer.allocUnsafe(Math.max(this.length + 256, this.buffer.length * 2));
+      // The room to spare takes what follows a large body, which would otherwise have it copied again.
+      const larger = allocate(Math.max(this.length + 256 + (this.length >> 3), this.buffer.length * 2));
       this.buffer.copy(larger, 0, 0, start);
       this.buffer = larger;
     }
@@ -180,6 +182,7 @@ export class ByteWriter {
 
   /** Writes the text with no length before it, and returns its length in bytes. */
   utf(text: string): number {
+    if (isLongAndStandard(text)) return this.utf8(text);
     const start = this.claim(text.length < 1024 ? text.length * 3 : modifiedUtf8Length(text));
     const { buffer } = this;
     let at = start;
@@ -199,6 +202,12 @@ export class ByteWriter {
     }
     this.length = at;
     return at - start;
+  }
+
+  /** Writes the text as standard UTF-8, with no length before it, and returns its length in bytes. */
+  utf8(text: string): number {
+    const at = this.claim(Buffer.byteLength(text));
+    return this.buffer.write(text, at);
   }
 
   /** Writes the text as UTF-16LE, with no length before it. */
@@ -234,7 +243,13 @@ export class ByteWriter {
   }
 }
 
+/** Whether Node's own UTF-8 encoder gives modified UTF-8 too, and is worth its call. */
+function isLongAndStandard(text: string): boolean {
+  return text.length >= 96 && !text.includes('\0') && !/[\ud800-\udfff]/.test(text);
+}
+
 export function modifiedUtf8Length(text: string): number {
+  if (isLongAndStandard(text)) return Buffer.byteLength(text);
   let count = 0;
   for (let i = 0; i < text.length; i++) {
     const unit = text.charCodeAt(i);
@@ -262,12 +277,16 @@ function decodeModifiedUtf8(buffer: Buffer, start: number, end: number): string 
     for (const offset = slot * MEMO_BYTES - start; at < end && buffer[at] === memoBytes[offset + at];) at++;
     if (at === end) return known;
   }
-  if (isAscii(buffer.subarray(start, end))) {
-    const text = buffer.toString('latin1', start, end);
-    if (slot < 0) return text;
-    buffer.copy(memoBytes, slot * MEMO_BYTES, start, end);
-    return (memo[slot] = text);
+  if (slot >= 0) {
+    let allBits = 0;
+    for (let at = start, to = slot * MEMO_BYTES; at < end;) allBits |= memoBytes[to++] = buffer[at++]!;
+    memo[slot] = allBits < 0x80 ? buffer.toString('latin1', start, end) : '';
+    if (allBits < 0x80) return memo[slot];
   }
+  // What modified UTF-8 writes in its own way is not valid UTF-8.
+  const bytes = buffer.subarray(start, end);
+  if (isAscii(bytes)) return bytes.toString('latin1');
+  if (isUtf8(bytes)) return bytes.toString();
 
   const units = Buffer.allocUnsafe((end - start) * 2);
   let length = 0;
