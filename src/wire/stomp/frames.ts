@@ -1,5 +1,6 @@
-import { malformed } from '../../jms/bytes';
+import { ByteWriter, malformed } from '../../jms/bytes';
 import { limits } from '../../jms/limits';
+import { joined } from '../../system/allocate';
 import { formatLimit } from '../format-limit';
 
 export type StompVersion = '1.0' | '1.1' | '1.2';
@@ -12,6 +13,7 @@ export interface Frame {
 }
 
 const NEWLINE = 0x0a;
+const NO_BYTES = Buffer.alloc(0);
 const LONGEST_LINE = limits.stringBytes;
 const MOST_HEADERS = 1000;
 
@@ -20,23 +22,46 @@ const ESCAPED: Record<string, string> = { '\n': '\\n', '\r': '\\r', ':': '\\c', 
 
 /** STOMP 1.0 has no escapes, and the frames that agree on a version cannot use any. */
 function hasEscapes(version: StompVersion, command: string): boolean {
-  return version !== '1.0' && !['CONNECT', 'STOMP', 'CONNECTED'].includes(command);
+  return version !== '1.0' && command !== 'CONNECT' && command !== 'STOMP' && command !== 'CONNECTED';
 }
 
-export function encodeFrame({ command, headers, body }: Frame, version: StompVersion): Buffer {
-  // Whatever the version, nothing in a header may end its line or its frame.
-  const special = !hasEscapes(version, command) ? /[\n\0]/g : version === '1.1' ? /[\n:\\\0]/g : /[\r\n:\\\0]/g;
-  const escape = (text: string): string => text.replace(special, (char) => ESCAPED[char]!);
-  const lines = Array.from(headers, ([name, value]) => `${escape(name).replaceAll(':', '\\c')}:${escape(value)}\n`);
-  return Buffer.concat([Buffer.from(`${command}\n${lines.join('')}\n`), body, Buffer.from('\0\n')]);
+/** Appends one frame. */
+export function writeFrame(writer: ByteWriter, { command, headers, body }: Frame, version: StompVersion): void {
+  // Whatever the version, nothing in a header may end its line or its frame, and no colon may end its name.
+  const escapes = hasEscapes(version, command);
+  const inName = escapes && version === '1.2' ? /[\r\n:\\\0]/g : escapes ? /[\n:\\\0]/g : /[\n:\0]/g;
+  const inValue = escapes ? inName : /[\n\0]/g;
+  let head = command;
+  for (const [name, value] of headers) head += `\n${escape(name, inName)}:${escape(value, inValue)}`;
+  writer.utf8(`${head}\n\n`);
+  writer.bytes(body);
+  writer.byte(0);
+  writer.byte(NEWLINE);
+}
+
+function escape(text: string, special: RegExp): string {
+  let escaped = '';
+  let from = 0;
+  // This is several times as fast as `replace` with a function. The last test resets `lastIndex`.
+  for (; special.test(text); from = special.lastIndex)
+    escaped += text.slice(from, special.lastIndex - 1) + ESCAPED[text[special.lastIndex - 1]!]!;
+  return from === 0 ? text : escaped + text.slice(from);
+}
+
+export function encodeFrame(frame: Frame, version: StompVersion): Buffer {
+  const writer = new ByteWriter(frame.body.length + 512);
+  writeFrame(writer, frame, version);
+  return writer.finish();
 }
 
 /** Cuts a stream of bytes into frames. After it has thrown, the stream cannot be trusted. */
 export class FrameParser {
   /** Set it once CONNECT has been read, before asking for the next frame. */
   version: StompVersion = '1.0';
-  private input: Buffer = Buffer.alloc(0);
-  /** The line or the body so far. */
+  private input: Buffer = NO_BYTES;
+  /** How much of the input has been read. */
+  private offset = 0;
+  /** The start of a line or a body, from earlier input. */
   private parts: Buffer[] = [];
   private partBytes = 0;
   private frame: Frame | undefined;
@@ -56,42 +81,55 @@ export class FrameParser {
   }
 
   push(chunk: Buffer): void {
-    this.input = this.input.length > 0 ? Buffer.concat([this.input, chunk]) : chunk;
+    this.input = this.offset < this.input.length ? Buffer.concat([this.input.subarray(this.offset), chunk]) : chunk;
+    this.offset = 0;
   }
 
   next(): Frame | undefined {
+    const { input } = this;
     while (this.bodyBytes === undefined) {
-      const line = this.takeUntil(this.input.indexOf(NEWLINE), LONGEST_LINE, 'line');
-      if (!line) return undefined;
-      this.frameBytes += line.length;
+      const end = input.indexOf(NEWLINE, this.offset);
+      if (!this.hasArrived(end, LONGEST_LINE, 'line')) return undefined;
+      this.frameBytes += this.partBytes + end - this.offset;
+      const line = this.partBytes > 0 ? this.take(end).toString() : input.toString('utf8', this.offset, end);
+      this.offset = end + 1;
       // Only STOMP 1.1 reads a carriage return as part of the line.
-      this.readLine(this.version === '1.1' && this.frame ? line.toString() : line.toString().replace(/\r$/, ''));
+      this.readLine(line.endsWith('\r') && !(this.version === '1.1' && this.frame) ? line.slice(0, -1) : line);
     }
 
-    const missing = this.bodyBytes === null ? undefined : this.bodyBytes - this.partBytes;
-    const end = missing === undefined ? this.input.indexOf(0) : missing < this.input.length ? missing : -1;
-    if (end >= 0 && this.input[end] !== 0) throw malformed('No NUL byte follows the content-length bytes of a body.');
-    const body = this.takeUntil(end, this.maxBytes - this.frameBytes, 'frame');
-    if (!body) return undefined;
-    const frame = { ...this.frame!, body };
+    const announced = this.bodyBytes === null ? undefined : this.offset + this.bodyBytes - this.partBytes;
+    const end = announced === undefined ? input.indexOf(0, this.offset) : announced < input.length ? announced : -1;
+    if (end >= 0 && input[end] !== 0) throw malformed('No NUL byte follows the content-length bytes of a body.');
+    if (!this.hasArrived(end, this.maxBytes - this.frameBytes, 'frame')) return undefined;
+    const frame = this.frame!;
+    frame.body = this.take(end);
+    this.offset = end + 1;
+    // Over a WebSocket the input is a whole message, which must not stay in memory until the next one.
+    if (this.offset === input.length) this.push(NO_BYTES);
     this.frame = this.bodyBytes = undefined;
     this.headerLines = this.frameBytes = 0;
     return frame;
   }
 
-  /**
-   * Returns everything before the terminator at index `end` of the input. If `end` is -1, buffers the input instead.
-   */
-  private takeUntil(end: number, limit: number, what: 'line' | 'frame'): Buffer | undefined {
-    const piece = end < 0 ? this.input : this.input.subarray(0, end);
-    this.input = this.input.subarray(end < 0 ? this.input.length : end + 1);
-    this.partBytes += piece.length;
-    if (this.partBytes > limit) {
+  /** `end` is the index of the terminator in the input. If it is -1, the rest of the input is kept for later. */
+  private hasArrived(end: number, limit: number, what: 'line' | 'frame'): boolean {
+    const { input, offset } = this;
+    if (this.partBytes + (end < 0 ? input.length : end) - offset > limit) {
       throw malformed(`A ${what} is longer than ${formatLimit(what === 'line' ? limit : this.maxBytes)}.`);
     }
-    if (piece.length > 0) this.parts.push(piece);
-    if (end < 0) return undefined;
-    const whole = this.parts.length > 1 ? Buffer.concat(this.parts) : (this.parts[0] ?? piece);
+    if (end >= 0) return true;
+    if (offset < input.length) this.parts.push(input.subarray(offset));
+    this.partBytes += input.length - offset;
+    this.input = NO_BYTES;
+    this.offset = 0;
+    return false;
+  }
+
+  /** All that has arrived before this index of the input. */
+  private take(end: number): Buffer {
+    const last = this.input.subarray(this.offset, end);
+    if (this.partBytes === 0) return last;
+    const whole = joined([...this.parts, last]);
     this.parts = [];
     this.partBytes = 0;
     return whole;
@@ -104,7 +142,7 @@ export class FrameParser {
       const command = line.replaceAll('\0', ' ').trim();
       if (!/^[A-Z]{0,20}$/.test(command)) throw malformed(`"${command.slice(0, 40)}" is not a STOMP command.`);
       this.frameBytes = 0;
-      if (command) this.frame = { command, headers: new Map(), body: Buffer.alloc(0) };
+      if (command) this.frame = { command, headers: new Map(), body: NO_BYTES };
     } else if (line === '' || line === '\r') {
       this.bodyBytes = this.announcedLength(frame);
     } else {
@@ -118,6 +156,7 @@ export class FrameParser {
   /** Like ActiveMQ, this keeps an unknown escape as it is, and trims values in STOMP 1.0. */
   private unescape({ command }: Frame, text: string): string {
     if (!hasEscapes(this.version, command)) return text.trim();
+    if (!text.includes('\\')) return text;
     return text.replace(this.version === '1.1' ? /\\([nc\\])/g : /\\([nrc\\])/g, (_, char: string) => UNESCAPED[char]!);
   }
 

@@ -1,10 +1,11 @@
-import { decodeBody, encodeBody } from '../../jms/body';
+import { decodeBody, type EncodedBody } from '../../jms/body';
 import { asBuffer } from '../../jms/bytes';
 import type { Destination } from '../../jms/destination';
 import { formatMessageId, type Message, type MessageId } from '../../jms/message';
 import { decodeProperties, encodeProperties } from '../../jms/properties';
 import { formatValue, string, type TypedMap } from '../../jms/values';
 import type { Frame } from './frames';
+import { textBodyToUtf8, utf8ToTextBody } from './text';
 
 // Between STOMP frames and JMS messages, by ActiveMQ's rules, for both the client and the server.
 
@@ -77,6 +78,13 @@ const HEADERS: Header[] = [
   ['JMSXGroupSeq', 'groupSequence', number(9), 'if-set', 'read-only'],
 ];
 
+const byName = (headers: Header[]): Map<string, Header> => new Map(headers.map((header) => [header[0], header]));
+
+const READ_HEADERS: Record<MessageCommand, Map<string, Header>> = {
+  SEND: byName(HEADERS.filter(([, , , inSend]) => inSend !== 'absent')),
+  MESSAGE: byName(HEADERS.filter(([, , , , inMessage]) => inMessage !== 'absent')),
+};
+
 /** Headers of the frame, which never become properties. Clients echo some when they send a received message on. */
 const FRAME_HEADERS: Record<MessageCommand, string[]> = {
   SEND: [
@@ -138,16 +146,19 @@ function headersOfProperties(properties: TypedMap): Frame['headers'] {
 export function readHeaders(command: MessageCommand, headers: Frame['headers'], reader: ValueReader): Partial<Message> {
   // Unlike in JMS, a message is persistent only if it says so.
   const fields: Partial<Record<keyof Message, unknown>> = { persistent: false };
-  const rest = new Map(headers);
-  for (const name of FRAME_HEADERS[command]) rest.delete(name);
-  for (const [name, field, codec, inSend, inMessage] of HEADERS) {
-    const given = headers.get(name);
-    if (given === undefined || (command === 'SEND' ? inSend : inMessage) === 'absent') continue;
-    const value = codec.read(given, name, reader);
-    if (value !== undefined) fields[field] = value;
-    if (value !== undefined || !reader.keepsPassedOver) rest.delete(name);
+  const properties: TypedMap = new Map();
+  for (const [name, given] of headers) {
+    if (FRAME_HEADERS[command].includes(name)) continue;
+    const header = READ_HEADERS[command].get(name);
+    if (header) {
+      const [, field, codec] = header;
+      const value = codec.read(given, name, reader);
+      if (value !== undefined) fields[field] = value;
+      if (value !== undefined || !reader.keepsPassedOver) continue;
+    }
+    properties.set(name, string(given));
   }
-  fields.properties = encodeProperties(new Map(Array.from(rest, ([name, value]) => [name, string(value)])));
+  fields.properties = encodeProperties(properties);
   return fields as Partial<Message>;
 }
 
@@ -158,7 +169,9 @@ export function textId(id: string): MessageId {
 
 /** Returns undefined for a body that is neither text nor bytes. Throws on a damaged body. */
 export function writeBody(message: Message): string | Uint8Array | undefined {
-  const body = message.bodyType === 'text' || message.bodyType === 'bytes' ? decodeBody(message) : undefined;
+  const { bodyType, content, compressed, bodyFormat } = message;
+  if (bodyType === 'text' && content?.length && !compressed && !bodyFormat) return textBodyToUtf8(content);
+  const body = bodyType === 'text' || bodyType === 'bytes' ? decodeBody(message) : undefined;
   return body?.type === 'bytes' ? body.bytes : body?.type === 'text' ? (body.text ?? '') : undefined;
 }
 
@@ -166,6 +179,7 @@ export function writeBody(message: Message): string | Uint8Array | undefined {
 export function readBody(
   { headers, body }: Frame,
   type: 'text' | 'bytes' = headers.has('content-length') ? 'bytes' : 'text',
-): ReturnType<typeof encodeBody> {
-  return encodeBody(type === 'bytes' ? { type, bytes: body } : { type, text: asBuffer(body).toString() });
+): EncodedBody {
+  const content = type === 'text' ? utf8ToTextBody(asBuffer(body)) : body.length > 0 ? body : null;
+  return { bodyType: type, content, compressed: false, bodyFormat: undefined };
 }

@@ -3,6 +3,7 @@ import type { Destination } from '../../../jms/destination';
 import { DestinationDoesNotExist, JmsError } from '../../../jms/errors';
 import { limits } from '../../../jms/limits';
 import type { MessageId, ProducerId } from '../../../jms/message';
+import { joined } from '../../../system/allocate';
 import type { CoreMessage } from '../../../wire/artemis/message-layout';
 import { fromCoreMessage, readEntryHeaders, withInflatedSize } from '../../../wire/artemis/messages';
 import type { Fields, SendEnd } from '../../../wire/artemis/packets';
@@ -153,7 +154,7 @@ export class Sender {
   endLarge(bodySize: number, end: SendEnd, answer: Done): void {
     const { headers, chunks, bytes, refusal } = this.large!;
     this.discardLarge();
-    const whole = { ...headers, body: refusal || bytes === 0 ? null : Buffer.concat(chunks) };
+    const whole = { ...headers, body: refusal || bytes === 0 ? null : joined(chunks) };
     this.send(isCompressed(whole) ? withInflatedSize(whole, bodySize) : whole, end, answer, refusal);
   }
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { malformed } from '../../../jms/bytes';
 import { JmsError, messageOf } from '../../../jms/errors';
-import { encodeFrame, type Frame, FrameParser, type StompVersion } from '../../../wire/stomp/frames';
+import { encodeFrame, type Frame, FrameParser, type StompVersion, writeFrame } from '../../../wire/stomp/frames';
 import type { Channel } from '../channel';
 import type { Serving } from '../connector';
 import { recognise } from '../detect';
@@ -19,18 +19,20 @@ const NO_BODY = Buffer.alloc(0);
 
 export function serveStomp(serving: Serving, channel: Channel): void {
   const peer = new Peer(serving.log, channel, 'STOMP');
-  peer.start(new StompConnection(serving, peer));
+  peer.start(new StompConnection(serving, peer, channel.keepsBoundaries ?? false));
 }
 
 /** The handshake, framing, receipts and errors of one STOMP socket. `session.ts` does what the frames ask. */
 class StompConnection implements Protocol {
   private readonly serving: Serving;
   private readonly peer: Peer;
+  private readonly keepsBoundaries: boolean;
   private readonly parser: FrameParser;
   private session: Session | undefined;
   private bytesBeforeConnect = 0;
 
-  constructor(serving: Serving, peer: Peer) {
+  constructor(serving: Serving, peer: Peer, keepsBoundaries: boolean) {
+    this.keepsBoundaries = keepsBoundaries;
     this.serving = serving;
     this.parser = new FrameParser(serving.connector.maxFrameBytes?.STOMP);
     this.peer = peer;
@@ -153,6 +155,8 @@ class StompConnection implements Protocol {
   }
 
   private write(frame: Frame): void {
-    this.peer.writeFrame(encodeFrame(frame, this.parser.version));
+    const { peer, parser } = this;
+    if (this.keepsBoundaries) peer.writeFrame(encodeFrame(frame, parser.version));
+    else writeFrame(peer.writer, frame, parser.version);
   }
 }
