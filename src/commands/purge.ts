@@ -1,6 +1,5 @@
 import type { MessageSource } from '../jms/browsing';
 import { formatDestination } from '../jms/destination';
-import { type Count, findDestination, findDurable, type Overview } from '../jms/overview';
 import { askAndPurge } from '../operations/transfers/ask-and-purge';
 import { describeSource, purgeSources } from '../operations/transfers/purge';
 import { counted, listOf } from '../jms/wording';
@@ -47,17 +46,6 @@ export async function purge({ report, broker }: Context, selection: Target[]): P
     onEmpty: (asked) => report.done(`Nothing to purge in ${subjectOf(asked)}`),
     onReport: (result) => report[result.complete ? 'info' : 'error'](result.text),
   });
-}
-
-export function messagesIn({ destinations, durables, scheduled }: Overview, source: MessageSource): Count {
-  switch (source.kind) {
-    case 'queue':
-      return findDestination(destinations, source.destination)?.pending;
-    case 'durable':
-      return findDurable(durables, source)?.backlog;
-    default:
-      return source.kind === 'scheduled' ? scheduled : undefined;
-  }
 }
 
 /** `a`, `a and b`, or `12 queues (a, b, c, d, e, …)`. */

@@ -3,14 +3,13 @@ import type { BacklogId } from '../jms/broker-state';
 import { formatDestination } from '../jms/destination';
 import { condenseFailureCause, parseFailureCause } from '../jms/failure-cause';
 import { type DurableId, NOT_DURABLE } from '../jms/overview';
-import { counted } from '../jms/wording';
+import { counted, cutTo } from '../jms/wording';
 
 const LONGEST_QUOTE = 400;
 
 /** Cuts a text that a client chose, such as a selector or an exception, since it can be of any length. */
 export function shorten(text: string): string {
-  // Copied, since a slice of a string keeps all of it alive.
-  return text.length > LONGEST_QUOTE ? `${[...text.slice(0, LONGEST_QUOTE)].join('')}…` : text;
+  return cutTo(text, LONGEST_QUOTE + 1);
 }
 
 export function timesOf(count: number): string {

@@ -16,12 +16,14 @@ export function listOf(parts: Iterable<string>): string {
 }
 
 export function capitalized(text: string): string {
-  return text[0]!.toUpperCase() + text.slice(1);
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** Cuts a longer text to this length, the ellipsis included, and never inside a character. */
 export function cutTo(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…` : text;
+  if (text.length <= length) return text;
+  // Copied, since a slice of a string keeps all of it alive.
+  return [...text.slice(0, length - 1).replace(/\p{Surrogate}$/u, ''), '…'].join('');
 }
 
 /** A named subscription, as in `audit (billing)`. A shared one need not have a client id. */

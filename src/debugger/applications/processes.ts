@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readdir, readFile, readlink } from 'node:fs/promises';
 import { promisify } from 'node:util';
+import { isRunning } from '../../system/processes';
 
 // Asks the operating system about the processes of this machine. Every call is asynchronous, and none uses a shell.
 
@@ -33,14 +34,6 @@ const TIMEOUT_MS = 15_000;
 async function run(command: string, args: string[]): Promise<string> {
   const options = { timeout: TIMEOUT_MS, windowsHide: true, maxBuffer: 16 << 20 };
   return (await promisify(execFile)(command, args, options)).stdout;
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
 }
 
 /** One port can have connections to several servers, so only a socket whose other end is ours counts. */

@@ -41,7 +41,7 @@ interface Silence {
 
 /**
  * Finds a forgotten `start()` and a forgotten acknowledgement. A consumer that has ever acknowledged a message is left
- * alone. docs/waiting.md lists what a client does and does not tell the broker.
+ * alone. docs/findings.md lists what a client does and does not tell the broker.
  */
 export function silentConsumers(context: Context): ConsumerDetector {
   const { inspect, clock, findings, applications, whyWaiting } = context;

@@ -1,6 +1,7 @@
 import type { Message } from '../../jms/message';
 import { childrenOf, CONVERT_STRINGS_PREFIX, type Expression, type Selector } from '../../jms/selector';
 import { HEADERS } from '../../jms/selector/headers';
+import { isNumber } from '../../jms/selector/operators';
 import { formatValue, type TypedMap, type TypedValue } from '../../jms/values';
 import { shorten } from '../words';
 import type { Advice } from './advice';
@@ -28,8 +29,6 @@ export function identifiersOf({ expression }: Selector): string[] {
 function valueOf(name: string, { message, properties }: Unmatched): TypedValue {
   return HEADERS.get(name)?.(message) ?? properties.get(name) ?? { type: 'null' };
 }
-
-const isNumber = ({ type }: TypedValue): boolean => ['byte', 'short', 'int', 'long', 'float', 'double'].includes(type);
 
 /** If this part compares an identifier with a string or a number. */
 function comparisonIn(part: Expression): { name: string; withNumber: boolean } | undefined {

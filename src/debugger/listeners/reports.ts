@@ -1,5 +1,6 @@
 import type { Destination } from '../../jms/destination';
 import type { ExceptionChain, ListenerMethod, StackFrame, Thrown } from '../../jms/listeners';
+import { cutTo } from '../../jms/wording';
 
 // Reads the JSON that java/spring writes in Reports.java. Any client can send anything here.
 
@@ -91,8 +92,7 @@ function frameOf(value: unknown): StackFrame {
 
 function text(value: unknown): string {
   if (typeof value !== 'string') throw new TypeError('A text is missing.');
-  // Copied, since a slice of a string keeps all of it alive.
-  return (value.length > LONGEST_TEXT ? `${[...value.slice(0, LONGEST_TEXT - 1)].join('')}…` : value).toWellFormed();
+  return cutTo(value, LONGEST_TEXT).toWellFormed();
 }
 
 const line = (value: unknown): string => text(value).replace(/\p{Cc}+/gu, ' ');

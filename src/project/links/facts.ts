@@ -252,7 +252,6 @@ export function chainBefore(call: Call): Call[] {
 }
 
 export const simpleName = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
-export const capitalized = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1);
 export const uncapitalized = (name: string): string => name.charAt(0).toLowerCase() + name.slice(1);
 
 export function annotationNamed(on: { annotations: Annotation[] }, ...names: string[]): Annotation | undefined {

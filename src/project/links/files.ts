@@ -2,9 +2,6 @@
 
 export type FileType = 'java' | 'kotlin' | 'xml' | 'settings' | 'build';
 
-/** A glob for a file watcher. `isIndexed` says more exactly. */
-export const INDEXED_FILES = '**/*.{java,kt,xml,properties,yml,yaml,gradle,kts}';
-
 /** A larger file is generated, or is data. */
 export const LARGEST_FILE = 1_000_000;
 

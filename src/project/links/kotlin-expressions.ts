@@ -1,10 +1,10 @@
+import { capitalized } from '../../jms/wording';
 import {
   addAssignment,
   addCall,
   addClass,
   addVariable,
   type Call,
-  capitalized,
   dottedName,
   type Expression,
   innerScope,

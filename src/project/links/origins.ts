@@ -1,3 +1,4 @@
+import { capitalized } from '../../jms/wording';
 import {
   allBeans,
   type Bean,
@@ -15,7 +16,6 @@ import {
   receiverOf,
   argumentOf,
   type Call,
-  capitalized,
   type ClassFacts,
   CONSTRUCTOR,
   dottedName,

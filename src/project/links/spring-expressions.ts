@@ -1,6 +1,7 @@
+import { capitalized } from '../../jms/wording';
 import { componentNameOf } from './beans';
 import { qualifiedName } from './classes';
-import { capitalized, type ClassFacts, type Expression, type Span, spanOf, stringAt, unknownAt } from './facts';
+import { type ClassFacts, type Expression, type Span, spanOf, stringAt, unknownAt } from './facts';
 import { UNKNOWN } from './module-settings';
 import { beansNamed, type Path } from './origins';
 

@@ -1,4 +1,6 @@
 import { nearMiss } from '../../debugger/findings/near-miss';
+import { baseName } from './files';
+import { otherRole } from './matching';
 import type { LinkWarning, Place, Role } from './place';
 
 type Sides = Record<Role, Place[]>;
@@ -17,14 +19,13 @@ export function warningsFor(places: Place[], all: Place[]): LinkWarning[] {
   return places.flatMap((place) => {
     const sides = place.destination === null ? undefined : byName.get(place.destination);
     if (!sides) return [];
-    const others = sides[otherRole(place)];
+    const others = sides[otherRole(place.role)];
     return (others.length > 0 ? kindConflict(place, others) : nearMissOf(place, byName)) ?? [];
   });
 }
 
-const otherRole = ({ role }: Place): Role => (role === 'sends' ? 'listens' : 'sends');
 const whatItDoes = ({ role, file, line }: Place): string =>
-  `${file.slice(file.lastIndexOf('/') + 1)}:${line} ${role === 'sends' ? 'sends to' : 'listens on'}`;
+  `${baseName(file)}:${line} ${role === 'sends' ? 'sends to' : 'listens on'}`;
 
 function kindConflict(place: Place, others: Place[]): LinkWarning | undefined {
   if (place.kind === 'unknown' || others.some(({ kind }) => kind === place.kind || kind === 'unknown'))
@@ -37,7 +38,7 @@ function kindConflict(place: Place, others: Place[]): LinkWarning | undefined {
 /** A test often has a name of its own that is like the application's, so only tests are warned of tests. */
 function nearMissOf(place: Place, byName: Map<string, Sides>): LinkWarning | undefined {
   for (const [name, sides] of byName) {
-    const other = sides[otherRole(place)].find(({ inTest }) => place.inTest || !inTest);
+    const other = sides[otherRole(place.role)].find(({ inTest }) => place.inTest || !inTest);
     // Two JNDI names, such as queue/orders and orders, may be bound to one destination.
     if (!other || other.jndiName === name || place.jndiName === place.destination) continue;
     const difference = nearMiss(place.destination!, name);

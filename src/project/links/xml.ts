@@ -1,10 +1,10 @@
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
+import { capitalized } from '../../jms/wording';
 import {
   addCall,
   addClass,
   addVariable,
   type Annotation,
-  capitalized,
   emptyFacts,
   type Expression,
   type FileFacts,

@@ -1,4 +1,5 @@
 import { OWN_CONNECTION_PREFIX } from '../../jms/overview';
+import { cutTo } from '../../jms/wording';
 
 // Generated ids are long and differ only here and there. The whole id belongs in a tooltip.
 
@@ -22,7 +23,7 @@ export function withShortIds(text: string, previews?: Previews): string {
     const numbers = /(:-?\d+){3,4}$/.exec(id)?.[0];
     if (!numbers) return id.startsWith(OWN_CONNECTION_PREFIX) ? 'JMS Workbench' : shortClientId(id);
     const body = previews?.get(id);
-    if (body) return `“${body.length > QUOTED_CHARS ? `${body.slice(0, QUOTED_CHARS)}…` : body}”`;
+    if (body) return `“${cutTo(body, QUOTED_CHARS + 1)}”`;
     // A framework that makes a producer for each send numbers every message 1.
     return `ID:…${numbers.endsWith(':1') ? numbers : numbers.slice(numbers.lastIndexOf(':'))}`;
   });

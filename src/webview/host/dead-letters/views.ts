@@ -1,6 +1,7 @@
 import type { GroupBy } from '../../../jms/grouping';
 import type { MessagePart, Patch } from '../../../jms/patch';
 import { summarize } from '../../../jms/summary';
+import { cutTo } from '../../../jms/wording';
 import { compilePatches, type DeadLetter, groupDeadLetters, partsOf } from '../../../operations/dead-letters';
 import {
   asFirstSent,
@@ -18,7 +19,7 @@ const SHOWN_CHARACTERS = 400;
 const SAMPLES = 20;
 const SUGGESTING_MESSAGES = 200;
 
-const cut = (text: string): string => (text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text);
+const cut = (text: string): string => cutTo(text, SHOWN_CHARACTERS + 1);
 
 export function groupsView(letters: DeadLetter[], by: GroupBy): GroupsView {
   const groups = groupDeadLetters(letters, by);
