@@ -11,6 +11,12 @@ export interface Keys {
   keyInMemory(after: number, priority: number | undefined): number | undefined;
 }
 
+/** Lets a cursor pass over many messages at once. */
+export interface Filter {
+  /** A key behind `after` such that no message between the two is of interest. No message need have it. */
+  next(after: number, priority: number | undefined): number;
+}
+
 /** A place in a list of messages. It can hand out the key of a message that has just gone, which then does not load. */
 export interface Cursor {
   /** Whether higher priorities come first. Otherwise keys come in the order of arrival. */
@@ -23,7 +29,7 @@ export interface Cursor {
   putBack(key: number): void;
   /** Makes `next` hand out this key again, and all higher ones. */
   rewindTo(key: number): void;
-  /** The keys that are still to come, of one priority or of all, without moving the cursor. */
+  /** The keys that are still to come, of one priority or of all, without moving the cursor or asking its filter. */
   rest(priority?: number): Generator<number>;
 }
 
@@ -36,14 +42,16 @@ export class ArrivalCursor implements Cursor {
   private readonly list: Keys;
   private readonly upTo: number;
   private readonly priority: number | undefined;
+  private readonly filter: Filter | undefined;
   /** Keys read from disk and not yet handed out, the next one last. */
   private ahead: number[] = [];
 
-  constructor(list: Keys, after: number, upTo: number, priority?: number) {
+  constructor(list: Keys, after: number, upTo: number, priority?: number, filter?: Filter) {
     this.list = list;
     this.after = after;
     this.upTo = upTo;
     this.priority = priority;
+    this.filter = filter;
   }
 
   get atEnd(): boolean {
@@ -54,12 +62,17 @@ export class ArrivalCursor implements Cursor {
     const { list, priority } = this;
     if (this.after < list.purgedUpTo) this.moveTo(list.purgedUpTo);
     if (this.atEnd) return undefined;
+    const key = this.filter ? this.filter.next(this.after, priority) : this.following();
+    this.after = key ?? list.lastKeyOf(priority);
+    return this.after <= this.upTo ? key : undefined;
+  }
+
+  private following(): number | undefined {
+    const { list, priority } = this;
     if (this.ahead.length === 0 && this.after < list.evictedUpTo) {
       this.ahead = list.keysOnDisk(this.after, READ_AHEAD_KEYS, priority).reverse();
     }
-    const key = this.ahead.pop() ?? list.keyInMemory(this.after, priority);
-    this.after = key ?? list.lastKeyOf(priority);
-    return this.after <= this.upTo ? key : undefined;
+    return this.ahead.pop() ?? list.keyInMemory(this.after, priority);
   }
 
   putBack(key: number): void {
@@ -90,9 +103,9 @@ export class PriorityCursor implements Cursor {
   private readonly cursors: ArrivalCursor[];
   private lastUsed: ArrivalCursor;
 
-  constructor(list: Keys, upTo: number) {
+  constructor(list: Keys, upTo: number, filter?: Filter) {
     this.list = list;
-    this.cursors = PRIORITIES.map((priority) => new ArrivalCursor(list, 0, upTo, priority));
+    this.cursors = PRIORITIES.map((priority) => new ArrivalCursor(list, 0, upTo, priority, filter));
     this.lastUsed = this.cursors[0]!;
   }
 
@@ -125,4 +138,15 @@ export class PriorityCursor implements Cursor {
   *rest(priority?: number): Generator<number> {
     for (const each of priority === undefined ? PRIORITIES.toReversed() : [priority]) yield* this.cursors[each]!.rest();
   }
+}
+
+/** The place of the first of these ascending keys that is above `after`, or their number. */
+export function firstAbove(keys: number[], after: number): number {
+  let low = 0;
+  for (let high = keys.length; low < high;) {
+    const middle = (low + high) >> 1;
+    if (keys[middle]! > after) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }

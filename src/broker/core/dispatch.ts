@@ -116,10 +116,10 @@ function roomRule({ limits }: BrokerState, consumer: ConsumerState): DispatchRul
   return consumer.prefetch === 0 ? 'no-pull' : 'prefetch-full';
 }
 
-/** Whether this message is one for the reader. */
-function messageRule(reader: Reader, key: number, head: Message): DispatchRule | undefined {
+/** Whether this message is one for the reader. It is `selected` if the selector is known to match. */
+function messageRule(reader: Reader, key: number, head: Message, selected = false): DispatchRule | undefined {
   const { consumer, backlog } = reader;
-  if (consumer.selector && !selects(consumer, backlog.asRedelivered(key, head))) return 'selector';
+  if (consumer.selector && !selected && !selects(consumer, backlog.asRedelivered(key, head))) return 'selector';
   return belongsToAnother(reader, head) ? 'message-group' : undefined;
 }
 
@@ -150,6 +150,16 @@ function checkTime(broker: BrokerState, reader: Reader, endsAt: number): void {
   if (broker.clock.now() > endsAt) reader.allowance = OUT_OF_TIME;
 }
 
+/** What the reader's filter knows of the key that its cursor has just handed out. This also charges for the filter's work. */
+function verdictOfFilter(broker: BrokerState, reader: Reader, endsAt: number): boolean | undefined {
+  const { filter } = reader;
+  if (!filter) return undefined;
+  reader.allowance -= filter.cost;
+  filter.cost = 0;
+  checkTime(broker, reader, endsAt);
+  return filter.verdict;
+}
+
 function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boolean {
   const { consumer, backlog, cursor } = reader;
   const selecting = consumer.selector !== undefined;
@@ -160,11 +170,13 @@ function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boole
       page?.endBatch();
       return false;
     }
+    const verdict = verdictOfFilter(broker, reader, endsAt);
     // Passing over a key costs far less than reading its message.
     reader.allowance -= 0.125;
-    if (backlog.inFlight.has(key)) continue;
+    if (verdict === false || backlog.inFlight.has(key)) continue;
 
-    const head = selecting ? backlog.loadHead(key)?.message : backlog.load(key);
+    const doubtful = selecting && verdict === undefined;
+    const head = doubtful ? backlog.loadHead(key)?.message : backlog.load(key);
     if (!head) continue;
     reader.allowance -= costOf(payloadSize(head));
     if (expireIfDue(broker, reader, key, head)) continue;
@@ -172,11 +184,11 @@ function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boole
       cursor.putBack(key);
       return false;
     }
-    const refused = messageRule(reader, key, head);
-    if (selecting) checkTime(broker, reader, endsAt);
+    const refused = messageRule(reader, key, head, verdict);
+    if (doubtful) checkTime(broker, reader, endsAt);
     if (refused) continue;
 
-    const message = selecting ? backlog.load(key)! : head;
+    const message = doubtful ? backlog.load(key)! : head;
     const ref = { backlog: backlog.id, key };
     if (!passesGates(broker, (gate) => gate.dispatch?.(consumer.info, ref, message))) {
       cursor.putBack(key);
@@ -237,6 +249,7 @@ function browse(broker: BrokerState, reader: Reader, endsAt: number): void {
   while (!roomRule(broker, consumer) && reader.allowance > 0 && consumer.browseLeft > 0) {
     const key = cursor.next();
     if (key === undefined) return;
+    if (verdictOfFilter(broker, reader, endsAt) === false) continue;
     const held = backlog.inFlight.get(key);
     const stored = held && (held.transaction || reader.policy.browsesOnlyWaiting) ? undefined : backlog.load(key);
     reader.allowance -= costOf(stored ? payloadSize(stored) : 0);

@@ -8,6 +8,6 @@ export type { LastSeen } from './consumer-lifecycle';
 export type { Done } from './journal';
 export type { ConsumerSettings, MessageListener, Transport } from './model';
 export type * from './policy';
-export type { Deadline, Definition, Head, MessageRows, RecentKeys, Spill, Store, StoredState } from './store';
+export type { Deadline, Definition, Head, KeyRange, MessageRows, RecentKeys, Spill, Store, StoredState } from './store';
 export type { Transaction } from './transactions';
 export { branchId } from './xa';

@@ -4,10 +4,13 @@ import { type Message, payloadSize } from '../../jms/message';
 import { MESSAGE_OVERHEAD_BYTES } from '../../jms/pinned-bytes';
 import { noteGarbage } from '../../system/garbage';
 import { KeyMap } from '../../system/key-map';
-import { ArrivalCursor } from './cursor';
+import { ArrivalCursor, firstAbove } from './cursor';
 import type { Memory } from './memory';
 import type { StoredEarlier } from './persistence';
-import type { Deadline, Head, MessageRows, Store, StoredBacklog } from './store';
+import type { SelectorCache } from './selector-cache';
+import type { Deadline, Head, KeyRange, MessageRows, Store, StoredBacklog } from './store';
+
+const MOST_OVERDUE = 100;
 
 /**
  * The messages of one backlog, in order of arrival.
@@ -41,6 +44,8 @@ export class MessageList {
 
   /** How often each message was requeued after its consumer had seen it. As in ActiveMQ, a restart forgets this. */
   readonly redeliveries = new KeyMap<number>();
+  /** Set once it has had a consumer with a selector. */
+  selectorCache: SelectorCache | undefined;
 
   private readonly store: Store;
   private readonly memory: Memory;
@@ -122,6 +127,7 @@ export class MessageList {
     this.size--;
     if (!stored) this.unstored--;
     if (this.redeliveries.size > 0) this.redeliveries.delete(key);
+    this.selectorCache?.remove(key);
     if (key > this.evictedUpTo) {
       this.release(key);
     } else if (!stored) {
@@ -135,6 +141,7 @@ export class MessageList {
     if (message.expiration > 0) this.mayExpire = true;
     if (priorityOf(message) !== this.onlyPriority) this.noteOtherPriority(key, priorityOf(message));
     this.orders = undefined;
+    this.selectorCache?.clear();
     if (key > this.evictedUpTo) {
       const old = this.inMemory.get(key)!;
       this.inMemory.set(key, message);
@@ -153,6 +160,7 @@ export class MessageList {
     if (this.spilled > 0) store.spill.discard(number, last);
     for (const key of this.keysInMemory()) if (key <= upTo) this.release(key);
     this.redeliveries.deleteUpTo(upTo);
+    this.selectorCache?.clear();
     this.spilled = this.countIn(store.spill, upTo);
     this.unstored = this.spilled + this.keysInMemory().filter((key) => !this.stores(this.inMemory.get(key)!)).length;
     this.size = this.countAfter(upTo);
@@ -216,7 +224,10 @@ export class MessageList {
 
   private fromDisk<T>(key: number, read: (rows: MessageRows) => T | undefined): T | undefined {
     if (key <= this.purgedUpTo) return undefined;
-    return (this.durable ? read(this.store) : undefined) ?? (this.spilled > 0 ? read(this.store.spill) : undefined);
+    const { store, spilled, durable } = this;
+    // A query that finds nothing costs nearly as much, so the file with more of the messages is asked first.
+    if (spilled > this.size - this.unstored) return read(store.spill) ?? (durable ? read(store) : undefined);
+    return (durable ? read(store) : undefined) ?? (spilled > 0 ? read(store.spill) : undefined);
   }
 
   private get files(): MessageRows[] {
@@ -228,6 +239,24 @@ export class MessageList {
     const only = priority === this.onlyPriority ? undefined : priority;
     const keys = this.files.flatMap((rows) => rows.keys(this.number, after, this.evictedUpTo, limit, only));
     return keys.sort((a, b) => a - b).slice(0, limit);
+  }
+
+  /**
+   * Of messages no longer in memory, the first that is overdue or may have one of these correlation ids, or Infinity.
+   * Undefined if too many are overdue to tell quickly.
+   */
+  firstCorrelatedOrOverdue(range: KeyRange, correlationIds: string[], now: number): number | undefined {
+    let first = Infinity;
+    for (const rows of this.mayExpire ? this.files : []) {
+      const overdue = rows.overdue(this.number, range, now, MOST_OVERDUE);
+      if (overdue.length === MOST_OVERDUE) return undefined;
+      first = Math.min(first, ...overdue);
+    }
+    for (const rows of this.files) {
+      const before = { ...range, upTo: Math.min(range.upTo, first) };
+      first = rows.firstCorrelated(this.number, before, correlationIds) ?? first;
+    }
+    return first;
   }
 
   /** The message with the delivery count that it would next arrive with. */
@@ -252,14 +281,9 @@ export class MessageList {
 
   keyInMemory(after: number, priority: number | undefined): number | undefined {
     const order = priority === undefined || priority === this.onlyPriority ? this.order : this.orderOf(priority);
-    let low = 0;
-    for (let high = order.length; low < high;) {
-      const middle = (low + high) >> 1;
-      if (order[middle]! > after) high = middle;
-      else low = middle + 1;
-    }
-    while (low < order.length && !this.inMemory.has(order[low]!)) low++;
-    return order[low];
+    let place = firstAbove(order, after);
+    while (place < order.length && !this.inMemory.has(order[place]!)) place++;
+    return order[place];
   }
 
   private orderOf(priority: number): number[] {

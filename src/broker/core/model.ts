@@ -28,6 +28,8 @@ import { MessageList } from './message-list';
 import type { Page } from './page';
 import type { ClientDefaults, DestinationPolicy, PolicyFor } from './policy';
 import type { StoredEarlier } from './persistence';
+import type { BlockBudget } from './selector-cache';
+import type { SelectorFilter } from './selector-filter';
 import type { Store } from './store';
 
 // The broker's state. Only the core sees it: the other files here are the functions that change it.
@@ -68,6 +70,8 @@ export interface BrokerState extends BrokerParts {
   readonly limits: Limits;
   readonly journal: Journal;
   readonly memory: Memory;
+  /** For the selector caches of all backlogs. It is made with the first. */
+  blockBudget?: BlockBudget;
   readonly gates: Gate[];
   readonly listeners: Listeners;
   readonly services: Service[];
@@ -269,6 +273,8 @@ export interface Reader {
   /** The policy of this queue, or that of the consumer if this is a subscription. */
   readonly policy: DispatchPolicy;
   readonly cursor: Cursor;
+  /** The cursor's filter, if the consumer has a selector. */
+  readonly filter: SelectorFilter | undefined;
   /** How many of the backlog's message groups it owns. */
   groups: number;
   /** How many more small messages it may look at in this turn. */

@@ -39,6 +39,11 @@ export class Page {
     return true;
   }
 
+  /** Every waiting message of this priority is in the page if its key is no higher than this. */
+  admittedUpTo(priority: number): number {
+    return this.upTo[priority]!;
+  }
+
   /** The queue has no more messages for now. */
   endBatch(): void {
     this.batch = 0;

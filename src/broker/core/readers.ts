@@ -1,12 +1,15 @@
 import type { ConsumerInfo } from '../../jms/broker-state';
 import { type Destination, isTopic } from '../../jms/destination';
 import type { ConsumerKind, DispatchPolicy } from '../../jms/dispatch-policy';
+import type { Selector } from '../../jms/selector';
 import { ArrivalCursor, PriorityCursor } from './cursor';
 import { requestDispatch } from './in-flight';
 import { policyOf } from './lookup';
 import type { Backlog, BrokerState, ConnectionState, ConsumerState, Reader } from './model';
 import { Page } from './page';
 import type { DestinationPolicy } from './policy';
+import { BlockBudget, SelectorCache } from './selector-cache';
+import { SelectorFilter } from './selector-filter';
 
 // What a destination's policy makes of a consumer: its prefetch, its order of messages, and its place among the others.
 
@@ -42,7 +45,7 @@ function kindOf({ destination, browser, subscriptionName }: ConsumerInfo): Consu
 }
 
 export function attachReader(broker: BrokerState, consumer: ConsumerState, backlog: Backlog): void {
-  const { info, subscription } = consumer;
+  const { info, selector, subscription } = consumer;
   const { id } = backlog;
   // A wildcard covers only the queues that its user may read.
   const byWildcard = id.kind === 'queue' && id.destination.name !== info.destination.name;
@@ -53,12 +56,33 @@ export function attachReader(broker: BrokerState, consumer: ConsumerState, backl
   const policies = [policy, ...(subscription?.topics.map((topic) => topic.policy) ?? [])];
   const prioritized = info.prioritized ?? policies.some((each) => each.prioritized.includes(kindOf(info)));
   const upTo = info.browser && !consumer.connection.defaults?.browsesLaterArrivals ? backlog.lastKey : Infinity;
-  const cursor = prioritized ? new PriorityCursor(backlog, upTo) : new ArrivalCursor(backlog, 0, upTo);
+  const cached = selector !== undefined && cacheValuesFor(broker, backlog, selector);
+  const paged = policy.pageSize !== undefined && !info.browser;
+  const filter = cached ? new SelectorFilter(backlog, selector, paged, broker.clock) : undefined;
+  const cursor = prioritized
+    ? new PriorityCursor(backlog, upTo, filter)
+    : new ArrivalCursor(backlog, 0, upTo, undefined, filter);
   if (policy.pageSize !== undefined && id.kind === 'queue') backlog.page ??= new Page(policy.pageSize);
-  const reader = { consumer, backlog, policy, cursor, groups: 0, allowance: 0 };
+  const reader = { consumer, backlog, policy, cursor, filter, groups: 0, allowance: 0 };
   consumer.readers.push(reader);
   placeReader(reader);
   requestDispatch(broker, backlog);
+}
+
+/** A cache has a column for each name, also for the messages that lack the property. */
+const MOST_CACHED_NAMES = 128;
+
+/** Makes the backlog's cache cover the names in this selector, and returns false if they are too many. */
+function cacheValuesFor(broker: BrokerState, backlog: Backlog, selector: Selector): boolean {
+  const { selectorCache, readers } = backlog;
+  if (selectorCache && selector.names.every((name) => selectorCache.names.includes(name))) return true;
+  const inUse = readers.flatMap(({ consumer, filter }) => (filter ? consumer.selector!.names : []));
+  const names = [...new Set([...inUse, ...selector.names])];
+  if (names.length > MOST_CACHED_NAMES) return false;
+  selectorCache?.clear();
+  broker.blockBudget ??= new BlockBudget(broker.limits.memoryBytes / 2);
+  backlog.selectorCache = new SelectorCache(backlog, names, broker.blockBudget, broker.clock);
+  return true;
 }
 
 /**

@@ -54,6 +54,13 @@ export interface Deadline {
   deadline: number;
 }
 
+/** The messages with `after < key <= upTo`: all of them, or those with one priority. */
+export interface KeyRange {
+  after: number;
+  upTo: number;
+  priority: number | undefined;
+}
+
 /** Messages by backlog and key. All copies with the same `brokerSequence` have the same body, which is kept once. */
 export interface MessageRows {
   /** The first keys in `after < key <= upTo`, of all messages or of those with one priority. */
@@ -63,6 +70,10 @@ export interface MessageRows {
   keyAt(backlog: number, after: number, count: number): number | undefined;
   /** Messages that have a deadline and are not purged, soonest first, starting behind `after`. */
   deadlines(backlog: number, purgedUpTo: number, after: Deadline, limit: number): Deadline[];
+  /** The keys of messages whose deadline is before `now`, in no order. */
+  overdue(backlog: number, range: KeyRange, now: number, limit: number): number[];
+  /** No earlier message has one of these correlation ids. This one nearly always has. */
+  firstCorrelated(backlog: number, range: KeyRange, correlationIds: string[]): number | undefined;
   load(backlog: number, key: number): Message | undefined;
   loadHead(backlog: number, key: number): Head | undefined;
   remove(backlog: number, key: number, brokerSequence: number): void;

@@ -1,3 +1,4 @@
+import type { MessageBodies } from './bodies';
 import type { Database } from './database';
 import { PAGE_BYTES } from './schema';
 
@@ -13,14 +14,16 @@ type Remove = (backlog: number, key: number, message: number) => void;
 /** Deletes what was purged or left unused, and then shrinks the file, a step at a time. */
 export class Housekeeping {
   private readonly db: Database;
+  private readonly bodies: MessageBodies;
   /** How many pages one step may put in the log. */
   private readonly logPages: number;
   private readonly remove: Remove;
   private freePages = 0;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(db: Database, logPages: number, remove: Remove) {
+  constructor(db: Database, bodies: MessageBodies, logPages: number, remove: Remove) {
     this.db = db;
+    this.bodies = bodies;
     this.logPages = logPages;
     this.remove = remove;
   }
@@ -34,8 +37,11 @@ export class Housekeeping {
     this.timer = setTimeout(() => {
       this.timer = undefined;
       try {
-        if (this.deletePurged() || this.deleteUnused()) this.after(0);
-        else this.shrink();
+        if (this.deletePurged()) return this.after(0);
+        const left = this.deleteUnused();
+        // A pause lets more messages gather, and those that share a page then cost one write.
+        if (left === undefined) this.shrink();
+        else this.after(left ? 0 : CHECK_EVERY_MS);
       } catch {
         // The disk is failing, which senders are told. The next removal starts housekeeping again.
       }
@@ -52,7 +58,7 @@ export class Housekeeping {
     const garbage = db.statement('SELECT backlog, up_to FROM garbage LIMIT 1').get();
     if (!garbage) return false;
     const backlog = garbage.backlog as number;
-    const sql = `SELECT key, message, length(content) AS bytes FROM entry JOIN message ON id = message
+    const sql = `SELECT key, message, bytes FROM entry JOIN message ON id = message
       WHERE backlog = ? AND key <= ? ORDER BY key LIMIT ${ROWS_PER_STEP}`;
     const rows = this.oneStepOf(db.statement(sql).all(backlog, garbage.up_to as number));
     db.atomically(() => {
@@ -62,18 +68,21 @@ export class Housekeeping {
     return true;
   }
 
-  private deleteUnused(): boolean {
+  /** Returns whether more may be left, or undefined if there was nothing to delete. */
+  private deleteUnused(): boolean | undefined {
     const { db } = this;
-    const sql = `SELECT message, length(content) AS bytes FROM shared JOIN message ON id = message
+    const sql = `SELECT message, bytes FROM shared JOIN message ON id = message
       WHERE entries = 0 LIMIT ${ROWS_PER_STEP}`;
-    const rows = this.oneStepOf(db.statement(sql).all());
+    const found = db.statement(sql).all();
+    if (found.length === 0) return undefined;
+    const rows = this.oneStepOf(found);
     db.atomically(() => {
       for (const { message } of rows) {
-        db.writer('DELETE FROM message WHERE id = ?').run(message as number);
+        this.bodies.delete(message as number);
         db.writer('DELETE FROM shared WHERE message = ?').run(message as number);
       }
     });
-    return rows.length > 0;
+    return rows.length < found.length || rows.length === ROWS_PER_STEP;
   }
 
   /** The first rows, so many that their pages fit the log and their `bytes` take little time to free. */

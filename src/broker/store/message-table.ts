@@ -1,21 +1,41 @@
 import { priorityOf } from '../../jms/dispatch-policy';
 import type { Message } from '../../jms/message';
 import { PREVIEW_BYTES } from '../../jms/summary';
-import type { Deadline, Head, MessageRows } from '../core';
+import type { Deadline, Head, KeyRange, MessageRows } from '../core';
+import { MessageBodies } from './bodies';
 import type { Database } from './database';
 import { type DiskSpace, ROW_BYTES } from './disk-space';
 import { Housekeeping } from './housekeeping';
 import { Indexed, PriorityIndex } from './priority-index';
-import { correlationOf, differences, encodeHead, NO_DIFFERENCES, type Row, toMessage } from './rows';
-import { OPENWIRE_FORMAT } from './schema';
+import { ReadAhead } from './read-ahead';
+import { correlationOf, differences, encodeHead, NO_DIFFERENCES, toMessage } from './rows';
+import { KEY_SPAN } from './schema';
 
-const COPY = `SELECT message, destination, coalesce(entry.head, message.head) AS head, omitted, iif(omitted, message.head, NULL) AS shared`;
-const FROM_ENTRY = 'FROM entry JOIN message ON id = message WHERE backlog = ?';
-const LOAD = `${COPY}, content ${FROM_ENTRY} AND key = ?`;
-const LOAD_HEADS = `${COPY}, key, substr(content, 1, ${PREVIEW_BYTES}) AS content, length(content) AS bytes, deadline
-  ${FROM_ENTRY} AND key >= ? ORDER BY key`;
-/** A scan reads heads ahead, up to these limits, since one query for each costs five times as much. */
-const READ_AHEAD = { rows: 64, bytes: 256 * 1024 };
+const copyWith = (content: string): string => `
+  SELECT message, destination, coalesce(entry.head, message.head) AS head, omitted, iif(omitted, message.head, NULL) AS shared,
+    bytes, ${content}
+  FROM entry JOIN message ON id = message WHERE backlog = ? AND key = ?`;
+const LOAD = copyWith('content');
+const LOAD_HEAD = copyWith(`substr(content, 1, ${PREVIEW_BYTES}) AS content, deadline`);
+const KEYS = `SELECT json_group_array(key) AS keys
+  FROM (SELECT key FROM entry WHERE backlog = ? AND key > ? AND key <= ? ORDER BY key LIMIT ?)`;
+const IN_RANGE = 'key > :after AND key <= :upTo AND (:priority IS NULL OR priority = :priority)';
+const OVERDUE = `SELECT key FROM entry INDEXED BY entry_deadline
+  WHERE backlog = :backlog AND deadline > 0 AND deadline < :now AND ${IN_RANGE} LIMIT :limit`;
+const CORRELATED = 'entry INDEXED BY entry_correlation WHERE backlog = :backlog AND correlation IS NOT NULL';
+const FIRST_CORRELATED = `
+  WITH RECURSIVE spans (span) AS (
+    SELECT :after ${KEY_SPAN} UNION ALL
+    SELECT (SELECT key ${KEY_SPAN} FROM ${CORRELATED} AND key ${KEY_SPAN} > span ORDER BY 1 LIMIT 1)
+    FROM spans WHERE span < :upTo ${KEY_SPAN}
+  )
+  SELECT (
+    SELECT min(key) FROM ${CORRELATED} AND key ${KEY_SPAN} = span
+    AND correlation IN (SELECT value FROM json_each(:wanted)) AND ${IN_RANGE}
+  ) AS first FROM spans WHERE first IS NOT NULL LIMIT 1`;
+/** About this many small messages share a page. */
+const NEIGHBOURS = 16;
+const MOST_JUMPS = 4;
 export const ADD_SHARED_ENTRY = 'INSERT INTO shared VALUES (?, 2) ON CONFLICT DO UPDATE SET entries = entries + 1';
 
 /** The message tables, which the store and the spill file both have. */
@@ -24,6 +44,8 @@ export class MessageTable implements MessageRows {
   protected readonly space: DiskSpace;
   protected readonly housekeeping: Housekeeping;
   protected readonly priorities: PriorityIndex;
+  private readonly bodies: MessageBodies;
+  private readonly readAhead: ReadAhead;
   /** No row of `message`, and none of `shared`, has a higher id than these. That spares most look-ups. */
   protected lastMessage: number;
   private lastShared: number;
@@ -32,30 +54,40 @@ export class MessageTable implements MessageRows {
   /** These two hold for the current transaction: the latest message inserted, and how many were deleted. */
   private latest: Message | undefined;
   private deletions = 0;
-  /** The rows of the last query for heads, by key. Every write empties it. */
-  private heads = { backlog: 0, rows: new Map<number, Row>(), hits: 0 };
+  /** The message deleted last, and how often the current transaction has deleted one that is far from it. */
+  private lastDeleted = 0;
+  private jumps = 0;
 
   constructor(db: Database, space: DiskSpace) {
     this.db = db;
     this.space = space;
-    this.housekeeping = new Housekeeping(db, space.logPages, (backlog, key, id) => this.remove(backlog, key, id));
+    this.bodies = new MessageBodies(db);
+    this.readAhead = new ReadAhead(db);
+    this.housekeeping = new Housekeeping(db, this.bodies, space.logPages, (backlog, key, id) =>
+      this.remove(backlog, key, id),
+    );
     this.lastMessage = db.number('SELECT max(id) FROM message') ?? 0;
     this.lastShared = db.number('SELECT max(message) FROM shared') ?? 0;
     this.priorities = new PriorityIndex(db);
     space.databases.add(db);
-    db.onRollback = () => this.priorities.forgetRuns();
+    db.onRollback = () => {
+      this.priorities.forgetRuns();
+      this.readAhead.forgetAll();
+    };
     db.onEnd = () => {
       this.latest = undefined;
-      this.deletions = 0;
-      this.heads.rows.clear();
+      this.deletions = this.jumps = 0;
+      this.priorities.forgetMixed();
     };
   }
 
   keys(backlog: number, after: number, upTo: number, limit: number, priority?: number): number[] {
-    if (priority !== undefined) return this.priorities.keys(backlog, after, upTo, limit, priority);
-    const sql = 'SELECT key FROM entry WHERE backlog = ? AND key > ? AND key <= ? ORDER BY key LIMIT ?';
-    const rows = this.db.statement(sql).all(backlog, after, upTo, limit);
-    return rows.map((row) => row.key as number);
+    const keys =
+      priority === undefined
+        ? (JSON.parse(this.db.statement(KEYS).get(backlog, after, upTo, limit)!.keys as string) as number[])
+        : this.priorities.keys(backlog, after, upTo, limit, priority);
+    this.readAhead.expect(backlog, keys, priority === undefined);
+    return keys;
   }
 
   count(backlog: number, after: number, upTo: number): number {
@@ -74,29 +106,31 @@ export class MessageTable implements MessageRows {
     return this.db.statement(sql).all(backlog, after.deadline, after.key, purgedUpTo, limit) as unknown as Deadline[];
   }
 
+  overdue(backlog: number, { after, upTo, priority }: KeyRange, now: number, limit: number): number[] {
+    const rows = this.db.statement(OVERDUE).all({ backlog, after, upTo, priority: priority ?? null, now, limit });
+    return rows.map((row) => row.key as number);
+  }
+
+  firstCorrelated(backlog: number, { after, upTo, priority }: KeyRange, correlationIds: string[]): number | undefined {
+    const wanted = JSON.stringify(correlationIds.map((correlationId) => correlationOf({ correlationId })));
+    const row = this.db.statement(FIRST_CORRELATED).get({ backlog, after, upTo, priority: priority ?? null, wanted });
+    return row?.first as number | undefined;
+  }
+
   load(backlog: number, key: number): Message | undefined {
+    const read = this.readAhead.get(backlog, key);
+    if (read) return read.message;
     const row = this.db.statement(LOAD).get(backlog, key);
-    return row && toMessage(row);
+    if (!row) return undefined;
+    const content = this.bodies.whole(row.message as number, row.bytes as number, row.content as Uint8Array | null);
+    return toMessage(content === row.content ? row : { ...row, content });
   }
 
   loadHead(backlog: number, key: number): Head | undefined {
-    if (backlog !== this.heads.backlog || !this.heads.rows.has(key)) this.readHeads(backlog, key);
-    this.heads.hits++;
-    const row = this.heads.rows.get(key);
-    return row && { message: toMessage(row), bodyBytes: Number(row.bytes), deadline: row.deadline as number };
-  }
-
-  /** Reads twice as many rows as were used of the last query, so a look at one message reads little else. */
-  private readHeads(backlog: number, key: number): void {
-    const most = Math.min(READ_AHEAD.rows, backlog === this.heads.backlog ? 2 * this.heads.hits : 1);
-    const rows = new Map<number, Row>();
-    let bytes = 0;
-    for (const row of this.db.statement(LOAD_HEADS).iterate(backlog, key)) {
-      rows.set(row.key as number, row);
-      bytes += Number(row.bytes) + (row.head as Uint8Array).length;
-      if (rows.size >= most || bytes > READ_AHEAD.bytes) break;
-    }
-    this.heads = { backlog, rows, hits: 0 };
+    const read = this.readAhead.get(backlog, key);
+    if (read) return read;
+    const row = this.db.statement(LOAD_HEAD).get(backlog, key);
+    return row && { message: toMessage(row), bodyBytes: row.bytes as number, deadline: row.deadline as number };
   }
 
   insert(backlog: number, key: number, deadline: number, message: Message, limited: boolean): void {
@@ -122,9 +156,8 @@ export class MessageTable implements MessageRows {
       this.lastShared = Math.max(this.lastShared, id);
     } else {
       const head = encodeHead(message);
-      const content = message.content?.length ? message.content : null;
-      this.space.take(ROW_BYTES + head.length + (content?.length ?? 0), limited);
-      db.writer(`INSERT INTO message VALUES (?, ${OPENWIRE_FORMAT}, ?, ?)`).run(id, head, content);
+      this.space.take(ROW_BYTES + head.length + (message.content?.length ?? 0), limited);
+      this.bodies.insert(id, head, message.content);
       this.lastMessage = Math.max(this.lastMessage, id);
     }
     this.latest = stored ?? message;
@@ -152,19 +185,28 @@ export class MessageTable implements MessageRows {
 
   remove(backlog: number, key: number, id: number): void {
     const { db } = this;
-    this.heads.rows.clear();
+    this.readAhead.forget(key);
     if (db.writer('DELETE FROM entry WHERE backlog = ? AND key = ?').run(backlog, key).changes === 0) return;
     this.housekeeping.soon();
     const entries = id > this.lastShared ? undefined : db.number('SELECT entries FROM shared WHERE message = ?', id);
-    // Each deleted message can put a page in the log. A large removal leaves the rest to housekeeping, so that it fits the reserve.
-    if ((entries ?? 1) > 1 || this.deletions++ >= this.space.logPages) {
+    if ((entries ?? 1) > 1 || !this.deletesNow(id)) {
       db.writer('INSERT INTO shared VALUES (?, 0) ON CONFLICT DO UPDATE SET entries = entries - 1').run(id);
       this.lastShared = Math.max(this.lastShared, id);
       return;
     }
     this.latest = undefined;
-    db.writer('DELETE FROM message WHERE id = ?').run(id);
+    this.bodies.delete(id);
     if (entries !== undefined) db.writer('DELETE FROM shared WHERE message = ?').run(id);
+  }
+
+  /**
+   * Each deleted message can put a page in the log. A large removal leaves the rest to housekeeping, so that it fits the
+   * reserve. So does a scattered one, as of many consumers with selectors: housekeeping deletes neighbours together.
+   */
+  private deletesNow(id: number): boolean {
+    if (Math.abs(id - this.lastDeleted) > NEIGHBOURS && this.jumps++ >= MOST_JUMPS) return false;
+    this.lastDeleted = id;
+    return this.deletions++ < this.space.logPages;
   }
 
   replace(backlog: number, key: number, message: Message): void {

@@ -56,7 +56,13 @@ function moveRows(db: Database, bytes: number): void {
     const message = decodeMessage(head);
     const shared = db.statement(SAME_AS_LAST).get(head, content)?.id as number | undefined;
     if (shared) db.writer(ADD_SHARED_ENTRY).run(shared);
-    else db.writer(`INSERT INTO message VALUES (?, ${OPENWIRE_FORMAT}, ?, ?)`).run(key, head, content);
+    else
+      db.writer(`INSERT INTO message VALUES (?, ${OPENWIRE_FORMAT}, ?, ?, ?)`).run(
+        key,
+        content?.length ?? 0,
+        head,
+        content,
+      );
     const entry = [
       row.backlog as number,
       key,

@@ -30,6 +30,8 @@ export class PriorityIndex {
   private readonly db: Database;
   /** By backlog: the priority of a run that new entries can extend. It spares a query for each. */
   private readonly runs = new Map<number, number>();
+  /** The backlog whose last entry the current transaction has found to be in the index. */
+  private mixed: number | undefined;
 
   constructor(db: Database) {
     this.db = db;
@@ -38,14 +40,21 @@ export class PriorityIndex {
   /** The value of `in_index` for an entry that is about to become the backlog's last. */
   append(backlog: number, priority: number): number {
     if (this.runs.get(backlog) === priority) return Indexed.no;
+    if (backlog === this.mixed) return Indexed.yes;
     const last = this.db.statement(LAST_ENTRY).get(backlog);
     if (last && (last.in_index !== Indexed.no || last.priority !== priority)) {
       this.runs.delete(backlog);
+      this.mixed = backlog;
       return Indexed.yes;
     }
     if (this.runs.size >= MOST_REMEMBERED) this.runs.clear();
     this.runs.set(backlog, priority);
     return Indexed.no;
+  }
+
+  /** Call it when a transaction ends, since the backlog may be worked off before the next. */
+  forgetMixed(): void {
+    this.mixed = undefined;
   }
 
   /** Call it after a rollback, which can bring back the entries of an earlier run. */

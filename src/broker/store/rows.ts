@@ -6,13 +6,13 @@ import { decodeMessage, encodeMessage } from '../../wire/openwire/messages';
 
 // Between messages and the columns that schema.ts describes.
 
-export type Row = Record<string, unknown>;
+export type Row = Partial<Record<'message' | 'destination' | 'head' | 'omitted' | 'shared' | 'content', unknown>>;
 
 export function encodeHead(message: Message): Uint8Array {
   return encodeMessage({ ...message, content: null });
 }
 
-export function correlationOf({ correlationId }: Message): number | null {
+export function correlationOf({ correlationId }: Pick<Message, 'correlationId'>): number | null {
   return correlationId === null ? null : crc32(correlationId) | 0;
 }
 
@@ -48,24 +48,34 @@ export function differences(copy: Message, stored: Message): Differences {
   return { destination: null, head: encodeHead({ ...copy, properties }), omitted: end - COUNT_BYTES };
 }
 
+type Writable<Value> = { -readonly [Field in keyof Value]: Value[Field] };
+
 /** The names in the last row read. Each message in flight keeps these, so rows that agree share one copy. */
 let last: { producerId: MessageId['producerId']; destination: Destination } | undefined;
 
 /** From the columns `message`, `destination`, `head`, `omitted` and `content`. `shared` is the `message` row's head. */
 export function toMessage(row: Row): Message {
-  const message = decodeMessage(row.head as Uint8Array);
+  const message: Writable<Message> = decodeMessage(row.head as Uint8Array);
   let { producerId } = message.id;
   let destination = row.destination ? (JSON.parse(row.destination as string) as Destination) : message.destination;
   if (last && sameProducer(last.producerId, producerId)) producerId = last.producerId;
   if (last && sameDestination(last.destination, destination)) destination = last.destination;
   last = { producerId, destination };
   // A head that was migrated from format 1 does not have its row's id.
-  Object.assign(message.id, { producerId, brokerSequence: row.message });
-  let { properties } = message;
+  const id: Writable<MessageId> = message.id;
+  id.producerId = producerId;
+  id.brokerSequence = row.message as number;
+  const { properties } = message;
   if (properties && row.omitted) {
     const shared = decodeMessage(row.shared as Uint8Array).properties!;
     const omitted = shared.subarray(COUNT_BYTES, COUNT_BYTES + (row.omitted as number));
-    properties = Buffer.concat([properties.subarray(0, COUNT_BYTES), omitted, properties.subarray(COUNT_BYTES)]);
+    message.properties = Buffer.concat([
+      properties.subarray(0, COUNT_BYTES),
+      omitted,
+      properties.subarray(COUNT_BYTES),
+    ]);
   }
-  return Object.assign(message, { destination, properties, content: row.content ?? null });
+  message.destination = destination;
+  message.content = (row.content as Uint8Array | null | undefined) ?? null;
+  return message;
 }

@@ -14,19 +14,29 @@ export const LAYOUT = `PRAGMA page_size = ${PAGE_BYTES}; PRAGMA auto_vacuum = IN
 export const OPENWIRE_FORMAT = 1;
 
 /**
- * `message` has each message once, under its `brokerSequence`: `head` is all but the body, and `content` is the body.
+ * Correlation ids are random, so in a plain index each send would change another page. `entry_correlation` is ordered by
+ * spans of 4,096 keys first. The sends of a commit then share a few pages, and a search makes one step for each span.
+ */
+export const KEY_SPAN = '>> 12';
+
+/**
+ * `message` has each message once, under its `brokerSequence`: `head` is all but the body, and `content` is the body,
+ * whose length is `bytes`. Of a large body `content` has only the start, and `body_part` has the rest.
  *
  * `entry` has a message's place in each backlog. If that copy differs from the `message` row, `destination` or `head`
  * says how. Such a `head` leaves out the first `omitted` bytes of the properties, which are those of the `message` row.
- * `in_index` says whether the entry is in `entry_priority`, as priority-index.ts explains. `correlation`, a CRC-32 of the
- * correlation id, is there so that an index on it needs no new format.
+ * `in_index` says whether the entry is in `entry_priority`, as priority-index.ts explains. `correlation` is a CRC-32 of
+ * the correlation id.
  *
  * `shared` counts the entries of a message that has not exactly one. With 0, the message waits to be deleted.
  *
  * `garbage` marks a backlog's entries up to a key as purged, until they have been deleted.
  */
 export const MESSAGE_TABLES = `
-  CREATE TABLE message (id INTEGER PRIMARY KEY, format INTEGER NOT NULL, head BLOB NOT NULL, content BLOB);
+  CREATE TABLE message (
+    id INTEGER PRIMARY KEY, format INTEGER NOT NULL, bytes INTEGER NOT NULL, head BLOB NOT NULL, content BLOB
+  );
+  CREATE TABLE body_part (message INTEGER NOT NULL, start INTEGER NOT NULL, content BLOB NOT NULL, PRIMARY KEY (message, start));
   CREATE TABLE entry (
     backlog INTEGER NOT NULL, key INTEGER NOT NULL, message INTEGER NOT NULL, deadline REAL NOT NULL,
     priority INTEGER NOT NULL, in_index INTEGER NOT NULL, correlation INTEGER,
@@ -35,6 +45,7 @@ export const MESSAGE_TABLES = `
   ) WITHOUT ROWID;
   CREATE INDEX entry_deadline ON entry (backlog, deadline, key) WHERE deadline > 0;
   CREATE INDEX entry_priority ON entry (backlog, priority, key) WHERE in_index > 0;
+  CREATE INDEX entry_correlation ON entry (backlog, key ${KEY_SPAN}, correlation, key) WHERE correlation IS NOT NULL;
   CREATE TABLE shared (message INTEGER PRIMARY KEY, entries INTEGER NOT NULL);
   CREATE INDEX shared_unused ON shared (message) WHERE entries = 0;
   CREATE TABLE IF NOT EXISTS garbage (backlog INTEGER PRIMARY KEY, up_to INTEGER NOT NULL);`;

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import type { Message } from '../../jms/message';
-import type { Deadline, Head, Spill } from '../core';
+import type { Deadline, Head, KeyRange, Spill } from '../core';
 import { Database, keepPrivate, type Sqlite } from './database';
 import type { DiskSpace } from './disk-space';
 import { MessageTable } from './message-table';
@@ -57,6 +57,14 @@ export class SpillFile implements Spill {
 
   deadlines(backlog: number, purgedUpTo: number, after: Deadline, limit: number): Deadline[] {
     return this.opened?.table.deadlines(backlog, purgedUpTo, after, limit) ?? [];
+  }
+
+  overdue(backlog: number, range: KeyRange, now: number, limit: number): number[] {
+    return this.opened?.table.overdue(backlog, range, now, limit) ?? [];
+  }
+
+  firstCorrelated(backlog: number, range: KeyRange, correlationIds: string[]): number | undefined {
+    return this.opened?.table.firstCorrelated(backlog, range, correlationIds);
   }
 
   load(backlog: number, key: number): Message | undefined {

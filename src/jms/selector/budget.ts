@@ -11,8 +11,15 @@ export const MAX_STEPS = 5_000_000;
 
 /** A selector's budget. Compiling may directly precede the first evaluation, so many operators mean fewer steps. */
 export function stepsFor(selector: string): number {
-  return MAX_STEPS - 60 * selector.replace(/'[^']*'/g, '').length;
+  return MAX_STEPS - 60 * lengthOutsideStrings(selector);
 }
+
+/** The budget for a row of columns. Hundreds of rows are tested without a break, so it is small. */
+export function stepsForRow(selector: string): number {
+  return 4000 - lengthOutsideStrings(selector);
+}
+
+const lengthOutsideStrings = (selector: string): number => selector.replace(/'[^']*'/g, '').length;
 
 const EXHAUSTED = new Error('The selector needs too many steps on this message.');
 

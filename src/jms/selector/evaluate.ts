@@ -10,10 +10,18 @@ import { type Properties, propertiesOf } from './properties';
 
 /** The state of evaluating one selector on one message. The properties are decoded when the first is needed. */
 export interface Scope extends Budget {
-  readonly message: Message;
+  /** Without a message, the values are those of a row in `columns`. */
+  readonly message: Message | undefined;
+  columns: ReadonlyMap<string, Column> | undefined;
+  row: number;
   readonly convertStrings: boolean;
   properties: Properties | undefined;
 }
+
+/** A header's or a property's value for each of several messages. Undefined where only the message itself can tell. */
+export type Column = (TypedValue | undefined)[];
+
+const NOT_IN_COLUMN = new Error('The value must be read from the message.');
 
 /** SQL's three-valued logic; null is unknown. */
 type Truth = boolean | null;
@@ -25,8 +33,11 @@ const NULL: TypedValue = { type: 'null' };
 export function compileTest(expression: Expression): Compiled<boolean> {
   if (expression.kind === 'and' || expression.kind === 'or') {
     const tests = expression.operands.map(compileTest);
-    const method = expression.kind === 'and' ? 'every' : 'some';
-    return (scope) => tests[method]((test) => test(scope));
+    const decisive = expression.kind === 'or';
+    return (scope) => {
+      for (const test of tests) if (test(scope) === decisive) return decisive;
+      return !decisive;
+    };
   }
   const condition = expression.kind === 'between' ? between(expression, true) : compileCondition(expression);
   return (scope) => condition(scope) === true;
@@ -130,14 +141,29 @@ function between(expression: Expression & { kind: 'between' }, stopsAtUnknown: b
 }
 
 function identifier(name: string): Compiled<TypedValue> {
+  const ofMessage = readerOf(name);
+  // Most rows follow one another in the same columns, so the name is not looked up for each.
+  let columns: Scope['columns'];
+  let column: Column = [];
+  return (scope) => {
+    if (scope.message) return ofMessage(scope);
+    if (scope.columns !== columns) column = (columns = scope.columns)!.get(name)!;
+    const value = column[scope.row];
+    if (!value) throw NOT_IN_COLUMN;
+    return value;
+  };
+}
+
+/** Reads a header or a property of the scope's message. */
+export function readerOf(name: string): Compiled<TypedValue> {
   const property: Compiled<TypedValue> = (scope) =>
-    (scope.properties ??= propertiesOf(scope.message, scope)).get(name) ?? NULL;
+    (scope.properties ??= propertiesOf(scope.message!, scope)).get(name) ?? NULL;
   const header = HEADERS.get(name);
   if (!header) return property;
   if (name === 'JMSXUserID')
-    return (scope) => (scope.message.userId === null ? property(scope) : header(scope.message));
+    return (scope) => (scope.message!.userId === null ? property(scope) : header(scope.message!));
   return (scope) => {
-    const value = header(scope.message);
+    const value = header(scope.message!);
     // An id or a destination is formatted anew each time, and hashed if it is looked for in a list.
     if (value.type === 'string') spend(scope, 4 * stepsToCopy(value.value.length));
     return value;

@@ -11,7 +11,7 @@ import { type Budget, spend, stepsToCopy } from './budget';
 export type Properties = Pick<ReadonlyMap<string, TypedValue>, 'get'>;
 
 /** Properties up to this size are decoded all at once, which takes a few milliseconds at worst. */
-const SMALL_BYTES = 65_536;
+export const SMALL_BYTES = 65_536;
 const STEPS_AN_ENTRY = 60;
 
 /**

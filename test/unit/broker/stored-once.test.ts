@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { expect, test, vi } from 'vitest';
 import { DEAD_LETTER_QUEUE, queue, topic } from '../../../src/jms/destination.ts';
 import { MiB } from '../../../src/jms/limits.ts';
@@ -141,4 +142,43 @@ test('the sweep expires one slice a turn, however many subscriptions there are',
   expect(dead()).toBeLessThanOrEqual(250);
   rig.settle();
   expect(dead()).toBe(2000);
+});
+
+test.each([true, false])(
+  'bodies of every size come back exactly and leave nothing, with persistent %s',
+  async (persistent) => {
+    const [rig, client] = rigged({ limits: { memoryBytes: 1000 } });
+    const backlog = { kind: 'queue', destination: queue('q') };
+    // These lie around the limits of a batch that is read ahead, and of a body in one part and in two.
+    const sizes = [1, 0, 1, 7, 0, 16_384, 16_385, 5, MiB, MiB + 1, MiB + 4096, MiB + 4097, 9, 3 * MiB, 2];
+    const bodies = sizes.map((size) => randomBytes(size).fill(0, 0, Math.min(size, 3)));
+    for (const content of bodies) {
+      rig.send(client, rig.message(backlog.destination, '', { persistent, bodyType: 'bytes', content }));
+    }
+    if (persistent) rig.restart();
+    expect(Array.from(rig.broker.inspect.messages(backlog), ({ bodyBytes }) => bodyBytes)).toEqual(sizes);
+    const { received, acknowledge } = rig.consume(rig.connect(), backlog.destination);
+    rig.settle();
+    const same = received.map(({ message }, place) => bodies[place].equals(message.content ?? Buffer.of()));
+    expect(same).toEqual(sizes.map(() => true));
+    acknowledge();
+    rig.settle();
+    const rows = 'SELECT (SELECT count(*) FROM message) + (SELECT count(*) FROM body_part)';
+    const left = () => Math.max(...Array.from(rig.store.space.databases, (db) => db.number(rows)));
+    await expect.poll(left, { timeout: 10_000 }).toBe(0);
+  },
+);
+
+test('messages that are acknowledged far apart are gone after a crash, and their rows soon after', async () => {
+  const [rig, client] = rigged();
+  const q = queue('q');
+  for (let n = 0; n < 1000; n++)
+    client.send(rig.message(q, `${n}`, { properties: { n: int(n) } }), undefined, () => {});
+  const { acknowledge } = rig.consume(client, q, { selector: 'n % 50 = 0' });
+  rig.settle();
+  acknowledge();
+  rig.settle();
+  rig.restart();
+  expect(rig.texts(q).map(Number)).toEqual([...Array(1000).keys()].filter((n) => n % 50 > 0));
+  await expect.poll(() => rig.store.db.number('SELECT count(*) FROM message')).toBe(980);
 });
