@@ -1,4 +1,4 @@
-import { type Body, decodeBody } from './body';
+import { decodeBody } from './body';
 import { asBuffer } from './bytes';
 import { formatDestination } from './destination';
 import { formatBodySize, formatTime } from './display';
@@ -21,6 +21,8 @@ interface Finder {
   isWord(word: string): boolean;
   inTime(epochMs: number | bigint | undefined): boolean;
   inBytes(bytes: Uint8Array): boolean;
+  /** False if these bytes, read as UTF-8, cannot have the text. That is far quicker to tell than decoding them. */
+  mayBeInUtf8(bytes: Uint8Array): boolean;
 }
 
 /** A longer search text must match white space exactly. */
@@ -32,7 +34,7 @@ export function searchFor(text: string): (message: Message, status?: DeliverySta
   return (message, { heldBy, due } = {}) => {
     if (inHeaders(finder, message) || finder.inText(heldBy) || finder.inTime(due)) return true;
     try {
-      return inProperties(finder, decodeProperties(message)) || inBody(finder, message, decodeBody(message));
+      return inProperties(finder, decodeProperties(message)) || inBody(finder, message);
     } catch {
       // What cannot be decoded is searched as it is stored.
       const stored = [message.properties, message.content];
@@ -51,8 +53,10 @@ function finderFor(text: string): Finder {
   const loose = /\S\s+\S/.test(word) && text.length <= MAX_LOOSE_CHARS ? withAnySpacing(unpictured) : undefined;
   const hex = /^([\da-f]{2}\s*)+$/.test(word) ? Buffer.from(word.replace(/\s/g, ''), 'hex') : undefined;
   const mayBeTime = /^[\d\s:.-]+$/.test(wanted);
+  const part = asciiPartOf(wanted);
+  const mayBeInUtf8: Finder['mayBeInUtf8'] = (bytes) => part?.test(asBuffer(bytes).toString('latin1')) ?? true;
   const inText: Finder['inText'] = (value) => {
-    if (!value) return false;
+    if (!value || part?.test(value) === false) return false;
     const lower = value.toLowerCase();
     return (
       lower.includes(wanted) || (unpictured !== wanted && lower.includes(unpictured)) || Boolean(loose?.test(lower))
@@ -60,16 +64,29 @@ function finderFor(text: string): Finder {
   };
   return {
     inText,
+    mayBeInUtf8,
     isWord: (other) => other === word,
     inTime: (time) => mayBeTime && Boolean(time) && (inText(String(time)) || inText(formatTime(Number(time)))),
-    inBytes: (bytes) => inText(asBuffer(bytes).toString()) || (hex !== undefined && asBuffer(bytes).includes(hex)),
+    inBytes: (bytes) =>
+      (mayBeInUtf8(bytes) && inText(asBuffer(bytes).toString())) ||
+      (hex !== undefined && asBuffer(bytes).includes(hex)),
   };
 }
 
+/**
+ * Finds the longest stretch of plain ASCII in the text, which every match must have. It leaves out `i` and `k`, since
+ * they are also the lower case of `İ` and of the Kelvin sign.
+ */
+function asciiPartOf(lowerCase: string): RegExp | undefined {
+  const [longest] = (lowerCase.match(/[!-hjl-~]{1,100}/g) ?? []).toSorted((a, b) => b.length - a.length);
+  return longest === undefined ? undefined : new RegExp(escape(longest), 'i');
+}
+
+const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
 /** The table shows a line break as a space, and formatting JSON or XML adds white space beside its punctuation. */
 function withAnySpacing(text: string): RegExp {
-  const escaped = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  const source = escaped.replace(/(?<=(\S))\s+(?=\\?(\S))/g, (_, before: string, after: string) =>
+  const source = escape(text).replace(/(?<=(\S))\s+(?=\\?(\S))/g, (_, before: string, after: string) =>
     /[:,{[>]/.test(before) || /[}\]<]/.test(after) ? '\\s*' : '\\s+',
   );
   return new RegExp(source);
@@ -105,7 +122,11 @@ function inProperties(finder: Finder, properties: TypedMap): boolean {
   return inMap(finder, properties) || finder.inText(cause && condenseFailureCause(formatValue(cause)));
 }
 
-function inBody(finder: Finder, message: Message, body: Body): boolean {
+function inBody(finder: Finder, message: Message): boolean {
+  const { bodyType, bodyFormat, compressed, content } = message;
+  const isUtf8 = bodyType === 'text' && bodyFormat === undefined && !compressed;
+  if (isUtf8 && content && !finder.mayBeInUtf8(content)) return false;
+  const body = decodeBody(message);
   switch (body.type) {
     case 'none':
       return false;

@@ -12,6 +12,8 @@ import type { Broker } from '../core';
 import type { Recent } from '../services/recent';
 
 const LARGEST_PAGE = 1000;
+/** Each page costs a round trip, so it is mostly the time that ends a search's slice. */
+const SCANNED_A_PAGE = 5000;
 
 /** The number of messages in a source. Throws for a topic, and for a durable subscription that does not exist. */
 export function sizeOf(broker: Broker, source: BacklogId): number {
@@ -56,7 +58,7 @@ export function browse(broker: Broker, recent: Recent, request: BrowseRequest): 
       : broker.inspect.messages(source, { after, skip });
 
   const messages: MessageSummary[] = [];
-  const slice = new Slice(broker.clock);
+  const slice = new Slice(broker.clock, SCANNED_A_PAGE);
   let scanned = 0;
   let next: string | undefined;
   for (const row of rows) {

@@ -91,3 +91,19 @@ test('search leaves out what a message does not show, and parts of the words tha
   ];
   expect(absent.filter((text) => searchFor(text)(message))).toEqual([]);
 });
+
+test.each([
+  ['300 k', '300 \u212a'],
+  ['xi', 'X\u0130'],
+  ['größe: 5', 'GRÖßE:\n5'],
+  ['привет', 'ПРИВЕТ'],
+  ['a\u2400b', 'A\0B'],
+  ['(a+b)*[c]', '= (A+B)*[C]'],
+])('%s is found in a text, in bytes and in a header of another letter case', (text, value) => {
+  const messages = [
+    plain({ type: 'text', text: value }),
+    plain({ type: 'bytes', bytes: Buffer.concat([Buffer.of(0xe2), Buffer.from(value)]) }),
+    plain({ type: 'none' }, { correlationId: value }),
+  ];
+  expect(messages.map((message) => searchFor(text)(message))).toEqual([true, true, true]);
+});
