@@ -8,6 +8,7 @@ import { measureKit } from './kit.ts';
 import { describeMachine } from './measure.ts';
 import { measurePriorities } from './priorities.ts';
 import { measureScale, partNames } from './scale.ts';
+import { measureReplies, measureSelectorConsumers, selectorKinds } from './selecting.ts';
 import { soak } from './soak.ts';
 import { measureWide, wideCaseNames } from './wide.ts';
 
@@ -57,6 +58,18 @@ program
   .description('the start with an activemq.xml, ours and ActiveMQ')
   .option('--pairs <count>', 'runs of each broker', positive, 5)
   .action((options) => measureConfigStart(options.pairs));
+
+program
+  .command('selectors')
+  .description('100 consumers with selectors on one queue, beside ActiveMQ')
+  .addArgument(new Argument('[kinds...]', 'all, unless given').choices(selectorKinds))
+  .option('--messages <count>', 'the size of the queue', positive, 30_000)
+  .action((kinds, options) => measureSelectorConsumers(kinds.length > 0 ? kinds : selectorKinds, options.messages));
+
+program
+  .command('replies')
+  .description('a reply by correlation id behind 150, 20,000 and 100,000 others, through each protocol')
+  .action(measureReplies);
 
 program
   .command('priorities')
