@@ -3,7 +3,7 @@ import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprot
 import { version } from '../../package.json';
 import type { Connection } from '../bridge/connection';
 import { checkInput, InputError, type Operation, type OperationContext, perform } from '../operations/catalogue';
-import { answerWith, answerWithError, fits, LONGEST_RESULT, LONGEST_TEXT } from './answers';
+import { answerWith, answerWithError, LONGEST_RESULT, LONGEST_TEXT, pageThatFits } from './answers';
 import type { Brokers } from './brokers';
 import { LINKS_TOOL, listLinks } from './links';
 import { AGENT_OPERATIONS, CONNECTIONS_TOOL, toolNameOf, toolOf } from './tools';
@@ -61,8 +61,7 @@ export function createServer(brokers: Brokers, allowChanges: boolean): Server {
   return server;
 }
 
-/** Asks again for a shorter page while the result is too large, so that its `next` passes over nothing. */
-async function performToFit(
+function performToFit(
   operation: Operation,
   input: Arguments,
   connection: Connection,
@@ -72,13 +71,8 @@ async function performToFit(
   const checked = checkInput(operation, input);
   // More of one body than this could not be shown anyway.
   const bounded = Number(checked.maxChars) > LONGEST_TEXT ? { ...input, maxChars: LONGEST_TEXT } : input;
-  let result = await perform(name, bounded, connection, context);
-  if (effect !== 'none' || !('cursor' in operation.input.shape)) return result;
-  for (let limit = Number(checked.limit); limit > 1 && !fits(result);) {
-    limit >>= 1;
-    result = await perform(name, { ...bounded, limit }, connection, context);
-  }
-  return result;
+  if (effect !== 'none' || !('cursor' in operation.input.shape)) return perform(name, bounded, connection, context);
+  return pageThatFits(Number(checked.limit), (limit) => perform(name, { ...bounded, limit }, connection, context));
 }
 
 function listConnections(brokers: Brokers, args: Arguments): object {

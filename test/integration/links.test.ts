@@ -67,6 +67,13 @@ test('an agent gets the places in pages, without a broker, and only those of its
   const first = await data({ limit: 1 });
   expect(first.places).toMatchObject([{ destination: 'orders' }]);
   expect((await data({ limit: 1, cursor: first.next })).places).toMatchObject([{ file: SENDER }]);
+  // The server keeps its index between calls, which must not hide a change on the disk.
+  for (const name of ['added', 'edited']) {
+    write('more/Other.java', listenerOf(name));
+    expect((await data({})).places).toMatchObject([{ destination: name }, { destination: 'orders' }, {}]);
+  }
+  rmSync(path.join(shop, 'more'), { recursive: true });
+  expect(await data({})).toMatchObject({ places: [{ destination: 'orders' }, {}], skipped: [{}] });
   expect((await data({ folder: 'src', destination: 'orders' })).places).toMatchObject([
     { file: 'main/java/Listener.java' },
   ]);

@@ -25,8 +25,9 @@ export class LinkIndex {
   }
 
   /** Removes a file, or all that is in a folder. */
-  remove(fileOrFolder: string): void {
+  remove(fileOrFolder: string, except?: Set<string>): void {
     for (const file of [...this.project.files(), ...this.project.problems.keys()]) {
+      if (except?.has(file)) continue;
       if (file !== fileOrFolder && !file.startsWith(fileOrFolder && `${fileOrFolder}/`)) continue;
       this.project.set(file, undefined);
       this.project.problems.delete(file);

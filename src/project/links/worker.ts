@@ -13,7 +13,6 @@ function requestsFor(index: LinkIndex, folder: string) {
   return {
     reread(start: string): SkippedFile[] {
       unsaved.delete(start);
-      index.remove(start);
       readInto(index, folder, start);
       for (const [file, text] of unsaved) if (file.startsWith(start)) index.set(file, text);
       index.placesByFile();
