@@ -22,16 +22,14 @@ export async function textOf(uri: vscode.Uri): Promise<string> {
   }
 }
 
-/** Opens a file with the cursor at a line and column, which start at 1. */
-export async function showPosition({
-  file,
-  line,
-  column,
-}: {
-  file: string;
-  line: number;
-  column: number;
-}): Promise<void> {
-  const at = new vscode.Position(line - 1, column - 1);
-  await vscode.window.showTextDocument(vscode.Uri.file(file), { selection: new vscode.Range(at, at) });
+/** Opens a file at a line and column, which start at 1. Without a column, the cursor goes to the line's first word. */
+export async function showPosition(position: { file: string; line: number; column?: number }): Promise<void> {
+  const { file, line, column } = position;
+  const document = await vscode.workspace.openTextDocument(vscode.Uri.file(file));
+  const { lineNumber, firstNonWhitespaceCharacterIndex } = document.lineAt(
+    Math.min(Math.max(line, 1), document.lineCount) - 1,
+  );
+  const at = new vscode.Position(lineNumber, column ? column - 1 : firstNonWhitespaceCharacterIndex);
+  const { viewColumn } = vscode.window.visibleTextEditors.find((editor) => editor.document === document) ?? {};
+  await vscode.window.showTextDocument(document, { selection: new vscode.Range(at, at), viewColumn });
 }

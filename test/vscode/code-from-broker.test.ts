@@ -80,11 +80,10 @@ describe('From the broker to the code', () => {
     await sendDeadLetter('failed', queue('shop.refunds'));
     assert.equal(await goTo('Listener', { destination: DEAD }), 'Billing.java:12');
     const frame = { className: 'com.acme.Billing$1', method: 'run', file: 'Billing.java', line: 14 };
-    assert.equal(await cursorAfter(() => run('jms.openStackFrame', { frame })), 'Billing.java:14');
-    assert.deepEqual(
-      await told(() => run('jms.openStackFrame', { frame: { ...frame, className: 'org.other.Billing' } })),
-      ['The source of org.other.Billing is not in this workspace.'],
-    );
+    assert.equal(await cursorAfter(() => run('jms.goToCode', { frame })), 'Billing.java:14');
+    assert.deepEqual(await told(() => run('jms.goToCode', { frame: { ...frame, className: 'org.other.Billing' } })), [
+      'The source of org.other.Billing is not in this workspace.',
+    ]);
   });
 
   it('retries only the chosen dead letter, behind one breakpoint, and first says that nobody would stop', async () => {

@@ -5,7 +5,6 @@ import { type Handlers, runCommand, type Target } from '../command';
 import type { Context } from '../context';
 import type { CommandId } from '../manifest';
 import type { broker as feature } from '../manifest/broker';
-import { showPosition } from '../project-files';
 import { type Choice, pick } from '../ui/prompts';
 import { chooseConfigFile } from './config-choice';
 import { describeReset } from './losses';
@@ -47,7 +46,6 @@ export const brokerCommands: Handlers<typeof feature> = {
   },
 
   'jms.chooseBrokerConfig': ({ report }) => chooseConfigFile(report),
-  'jms.showPosition': (_, { position }) => position && showPosition(position),
 
   'jms.showLog': ({ report }) => report.log.show(),
   'jms.openSettings': ({ extension }) =>

@@ -8,11 +8,12 @@ import { formatMessageId, type Message } from '../../jms/message';
 import { planRedelivery, type Redelivery } from '../../operations/transfers/redelivery';
 import { lines } from '../../tree/text';
 import type { Context } from '../context';
+import { showPosition } from '../project-files';
 import { uriOf, type WorkspacePlace } from './code-index';
 import { codeOf, type CodeTarget } from './code-of';
 import { describeNone } from './go-to';
 import { selectorOf } from './last-message';
-import { openPlace, pickPlace, showLine } from './open-place';
+import { openPlace, pickPlace } from './open-place';
 
 /** A debugger reports no breakpoint as set while its class is not loaded, so the wait for that is short. */
 const BINDING = { tries: 20, everyMs: 100 };
@@ -55,7 +56,7 @@ async function stopAndDeliver(context: Context, { connection, message, listener,
   const { report } = context;
   const { root, body } = listener;
   const breakpoint = body && setBreakpoint(uriOf({ root, file: body.file }), body.line);
-  await (body ? showLine(uriOf({ root, file: body.file }), body.line) : openPlace(listener));
+  await (body ? showPosition({ file: uriOf({ root, file: body.file }).fsPath, line: body.line }) : openPlace(listener));
 
   const where = body
     ? `The breakpoint is at ${path.posix.basename(body.file)}:${body.line}.`

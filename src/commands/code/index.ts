@@ -1,6 +1,7 @@
 import type { StackFrame } from '../../jms/listeners';
-import type { Handlers, Target } from '../command';
+import type { Handlers } from '../command';
 import type { code as feature } from '../manifest/code';
+import { showPosition } from '../project-files';
 import type { CodeTarget } from './code-of';
 import { chooseCodeConnection, codeConnection } from './connection';
 import { debugMessage } from './debug-message';
@@ -16,10 +17,11 @@ export const codeCommands: Handlers<typeof feature> = {
   'jms.debugMessage': debugMessage,
   'jms.chooseCodeConnection': (context, { connection }) => chooseCodeConnection(context, connection),
 
-  'jms.openPlace': async (_context, { places = [] }: CodeTarget) => openPlace(await pickPlace(places, 'Go to Code')),
-
-  'jms.openStackFrame': (context, { frame }: Target & { frame?: StackFrame }) =>
-    frame && openStackFrame(context, frame),
+  async 'jms.goToCode'(context, { position, frame, places = [] }: CodeTarget & { frame?: StackFrame }) {
+    if (position) return showPosition(position);
+    if (frame) return openStackFrame(context, frame);
+    return openPlace(await pickPlace(places, 'Go to Code'));
+  },
 
   'jms.runLensAction': (context, { connection, places, action }: CodeTarget & { action?: LensAction }) =>
     places && action && runLensAction(context, connection ?? codeConnection(context), places, action),

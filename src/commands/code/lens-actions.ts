@@ -2,6 +2,7 @@ import type { Connection } from '../../bridge/connection';
 import { type Destination, formatDestination, isWildcard, sameDestination } from '../../jms/destination';
 import { findDestination } from '../../jms/overview';
 import { iconOf } from '../../tree/rows/destinations';
+import { commandToShow } from '../../webview/host/browser/command';
 import { runCommand } from '../command';
 import type { Context } from '../context';
 import { pickDebuggee } from '../debugger/pick';
@@ -25,10 +26,7 @@ export async function runLensAction(
   switch (action) {
     case 'browse': {
       const destination = await pickDestinationOf(connection, places, { title: 'Browse', single: true });
-      if (destination.kind === 'queue' && !isWildcard(destination))
-        return runCommand('jms.browse', { connection, destination });
-      const hasRecent = !connection.browsing.whyNot('recent') && !isWildcard(destination);
-      return runCommand(hasRecent ? 'jms.browseRecent' : 'jms.watch', { connection, destination });
+      return runCommand(commandToShow(connection, destination), { connection, destination });
     }
     case 'timeline':
       return runCommand('jms.showTimeline', { connection, destination: await choose('Show Timeline') });

@@ -50,7 +50,6 @@ export const broker = {
         { on: 'config', group: '6_manage@1' },
       ],
     },
-    'jms.showPosition': { title: 'Show in File', palette: false },
     'jms.setBrokerLogin': { title: 'Set Broker Login' },
     'jms.copyBrokerUrl': {
       title: 'Copy Broker URL',

@@ -12,8 +12,7 @@ export const code = {
     'jms.sendTestMessage': { title: 'Send Test Message', palette: IN_SOURCE },
     'jms.debugMessage': { title: 'Debug This Message', palette: false },
     'jms.chooseCodeConnection': { title: 'Choose Broker for Code Lenses' },
-    'jms.openPlace': { title: 'Go to Code', palette: false },
-    'jms.openStackFrame': { title: 'Open Stack Frame', palette: false },
+    'jms.goToCode': { title: 'Go to Code', palette: false },
     'jms.runLensAction': { title: 'Run Code Lens', palette: false },
   },
   settings: {

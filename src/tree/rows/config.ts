@@ -15,7 +15,7 @@ export function configRow({ connection }: Scope): Row | undefined {
       tooltip: lines(entry.reason, formatPosition(entry)),
       icon: 'warning',
       color: WARNING,
-      click: 'jms.showPosition',
+      click: 'jms.goToCode',
       target: { position: entry },
     }));
   return {
@@ -26,7 +26,7 @@ export function configRow({ connection }: Scope): Row | undefined {
     icon: 'settings-gear',
     color: missing.length > 0 ? WARNING : undefined,
     tags: ['config'],
-    click: 'jms.showPosition',
+    click: 'jms.goToCode',
     target: { connection, position: { file, line: 1, column: 1 } },
     children: missing.length > 0 ? missingRows : undefined,
   };

@@ -6,6 +6,7 @@ import { formatDestination } from '../../../jms/destination';
 import { LiveMap } from '../../../operations/map/live-map';
 import type { MapLayout, MapOutline } from '../../../operations/map/outline';
 import type { MapRequests, MapState } from '../../protocol/map';
+import { commandToShow } from '../browser/command';
 import { handleMessages } from '../message/requests';
 import type { Page } from '../page';
 import type { PageKind } from '../page-kind';
@@ -37,14 +38,13 @@ export const mapPage: PageKind<MapState> = {
       async openCode({ root, file, line }) {
         const all = (await code()).places();
         const places = all.filter((place) => place.root === root && place.file === file && place.line === line);
-        await vscode.commands.executeCommand('jms.openPlace', { places });
+        await vscode.commands.executeCommand('jms.goToCode', { places });
       },
 
       async showMessages({ destination }) {
-        const { browsing } = connectionOf(connections, connectionId);
-        const forTopic = browsing.whyNot('recent') ? 'jms.watch' : 'jms.browseRecent';
-        await vscode.commands.executeCommand(destination.kind === 'queue' ? 'jms.browse' : forTopic, {
-          connection: connectionId,
+        const connection = connectionOf(connections, connectionId);
+        await vscode.commands.executeCommand(commandToShow(connection, destination), {
+          connection,
           destination: formatDestination(destination),
         });
       },

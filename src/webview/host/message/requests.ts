@@ -49,7 +49,7 @@ export function handleMessages(page: Page, services: Services): void {
     showHistory: (message) => services.openTimeline({ ...message, filter: {} }),
     follow: ({ connectionId, messageId, stored }) => runOnMessage('jms.followMessage', connectionId, messageId, stored),
     explainWaiting: ({ message }) => runOnMessage('jms.whyWaiting', message.connectionId, message.id, message),
-    openStackFrame: async (frame) => void (await vscode.commands.executeCommand('jms.openStackFrame', { frame })),
+    openStackFrame: async (frame) => void (await vscode.commands.executeCommand('jms.goToCode', { frame })),
 
     async goToCode({ connectionId: connection, role, message: ref, ...known }, signal) {
       const message = ref && (await (known.destination ? messages.find(ref, signal) : messages.load(ref, signal)));
