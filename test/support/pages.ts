@@ -203,7 +203,8 @@ export async function prepare(workbench: Workbench) {
   });
   await workbench.openSideBar();
   await workbench.runCommand('JMS: Start Broker');
-  await expect(workbench.tree.row('Queues')).toBeVisible();
+  // A window that has just opened is busy for a while.
+  await expect(workbench.tree.row('Queues')).toBeVisible(FIRST_LOAD);
   prepared.set(workbench, fresh);
   return fresh;
 }
