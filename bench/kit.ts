@@ -12,12 +12,13 @@ import { format, median, printTable, verdict } from './measure.ts';
 /** Milliseconds by figure. */
 type Run = Record<string, number>;
 
-export async function measureKit(rounds: number): Promise<void> {
+export async function measureKit(rounds: number, messages: number): Promise<void> {
   const classPath = await compile(path.join(import.meta.dirname, 'kit'), await kitClassPath());
 
   async function runJvm(broker: string): Promise<Run> {
     const data = mkdtempSync(path.join(tmpdir(), 'jms-bench-'));
-    const properties = { 'jms.workbench.cache': path.join(cacheFolder, 'kit-bench'), 'activemq.data': data };
+    const cache = path.join(cacheFolder, 'kit-bench');
+    const properties = { 'jms.workbench.cache': cache, 'activemq.data': data, messages: String(messages) };
     const jvm = startJvm(classPath, 'jmsworkbench.junit.KitSpeed', [broker], { jvmFlags: [], properties });
     const output = await jvm.finish().finally(() => rmSync(data, { recursive: true }));
     const lines = output.map((line) => line.split(' '));
@@ -58,6 +59,13 @@ export async function measureKit(rounds: number): Promise<void> {
     row("Ready, reset, and a client's first send done", 'first-send'),
     row('Reset of 30 messages in 3 queues', 'reset', 20),
     row('awaitIdle after the last acknowledgement', 'idle', 50),
+    row(`A test with ${format(messages)} messages: all sends`, 'sends'),
+    row('… awaitMessages for all of them', 'await-messages'),
+    row('… sentTo with a selector that finds none', 'sent-to'),
+    row('… awaitPending', 'await-pending'),
+    row('… the report of a failure', 'report'),
+    row('… all receives', 'receives'),
+    row('… the reset after it', 'large-reset'),
   ]);
 }
 

@@ -18,6 +18,7 @@ import org.apache.activemq.command.ActiveMQQueue;
  */
 public class KitSpeed {
     private static final int ROUNDS = 40;
+    private static final String BODY = "x".repeat(1024);
     private static final List<String> QUEUES = List.of("orders", "payments", "shipping");
 
     interface Work {
@@ -41,6 +42,8 @@ public class KitSpeed {
             for (String queue : QUEUES) connection.destroyDestination(new ActiveMQQueue(queue));
         }));
         if (kit != null) print("idle", timeIdle(connection.createSession(false, Session.CLIENT_ACKNOWLEDGE), kit));
+        if (kit != null) timeLargeTest(kit, Integer.getInteger("messages"));
+        else timeLargeTest(session, Integer.getInteger("messages"));
         connection.close();
         if (kit != null) kit.broker.close();
         Runtime.getRuntime().halt(0);
@@ -96,6 +99,30 @@ public class KitSpeed {
             times[round] = System.nanoTime() - acknowledged.get();
         }
         return median(times);
+    }
+
+    private static void timeLargeTest(TestBroker kit, int count) throws Exception {
+        kit.reset();
+        time("sends", count, () -> kit.send("large", BODY));
+        time("await-messages", 1, () -> kit.awaitMessages("large", count));
+        time("sent-to", 1, () -> kit.sentTo("large", "JMSType = 'none'"));
+        time("await-pending", 1, () -> kit.awaitPending("large", count));
+        time("report", 1, kit::report);
+        time("receives", count, () -> kit.receive("large"));
+        time("large-reset", 1, kit::reset);
+    }
+
+    /** What a test without the kit does, with one producer and one consumer that it keeps. */
+    private static void timeLargeTest(Session session, int count) throws Exception {
+        var producer = session.createProducer(session.createQueue("large"));
+        time("sends", count, () -> producer.send(session.createTextMessage(BODY)));
+        time("receives", count, session.createConsumer(session.createQueue("large"))::receive);
+    }
+
+    private static void time(String figure, int times, Work work) throws Exception {
+        long start = System.nanoTime();
+        for (int done = 0; done < times; done++) work.run();
+        print(figure, System.nanoTime() - start);
     }
 
     private static long median(long[] times) {

@@ -1,6 +1,7 @@
 import type { ForegroundBroker } from '../broker/foreground';
 import { messageOf } from '../jms/errors';
 import { operationNamed, perform } from '../operations/catalogue';
+import { sessionPool } from '../operations/session-pool';
 import { ownConnection } from './own-connection';
 
 interface Request {
@@ -14,6 +15,7 @@ export function answerRequests(broker: ForegroundBroker): (line: string) => Prom
   const connect = ownConnection(broker);
   // Connecting now saves the first request the wait. If it fails, that request reports it.
   connect().catch(() => {});
+  let pool = { startedAt: broker.startedAt(), withSession: sessionPool() };
 
   return async (line) => {
     let id: unknown = null;
@@ -22,7 +24,11 @@ export function answerRequests(broker: ForegroundBroker): (line: string) => Prom
       id = request.id ?? null;
       const { name, usesFiles } = operationNamed(String(request.operation));
       if (usesFiles) throw new Error(`The operation "${name}" uses files, so only the command line offers it.`);
-      return { id, result: await perform(name, request.input ?? {}, await connect(), { unpaged: true }) };
+      const connection = await connect();
+      // A crash has ended the sessions of the run before, though they may not know it yet.
+      if (pool.startedAt !== broker.startedAt()) pool = { startedAt: broker.startedAt(), withSession: sessionPool() };
+      const context = { unpaged: true, withSession: pool.withSession };
+      return { id, result: await perform(name, request.input ?? {}, connection, context) };
     } catch (error) {
       return { id, error: { name: error instanceof Error ? error.name : 'Error', message: messageOf(error) } };
     }

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { Connection } from '../../bridge/connection';
 import type { Message } from '../../jms/message';
+import type { withSession } from '../with-session';
 
 /** What an operation does to the broker. `destroys` means that messages leave it for good. */
 export type Effect = 'none' | 'changes' | 'destroys';
@@ -23,6 +24,8 @@ export interface OperationContext {
    * only after this has resolved.
    */
   onMessage?: (message: Message) => Promise<void>;
+  /** Set by a face that keeps its sessions between operations. */
+  withSession?: typeof withSession;
 }
 
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unknown> {

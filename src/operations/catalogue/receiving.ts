@@ -32,13 +32,13 @@ export const receive = defineOperation({
     notes: z.array(z.string()),
   }),
   async run(connection, { destination, count: wanted, timeout, selector }, context) {
-    const { signal, onMessage, progress, maxResultChars = Infinity } = context;
+    const { signal, onMessage, progress, maxResultChars = Infinity, withSession: inSession = withSession } = context;
     checkFitsResult(wanted, context);
     checkAllowed(connection, destination.kind === 'topic' ? 'subscribe' : 'receive');
     const messages: MessageJson[] = [];
     const notes: string[] = [];
     let [count, chars] = [0, 0];
-    await withSession(connection, { mode: 'client', signal }, async (session) => {
+    await inSession(connection, { mode: 'client', signal }, async (session) => {
       const consumer = await session.createConsumer({ destination, selector, returnsUndelivered: true, signal });
       for (; count < wanted; count++) {
         const message = await consumer.receive({ waitMs: timeout, signal });
@@ -60,6 +60,8 @@ export const receive = defineOperation({
           messages.push(json);
         }
       }
+      // It is removed from the broker once its messages are acknowledged.
+      await consumer.close();
       if (messages.length === 0) return;
       // The result's messages are acknowledged together and last, so that a failure returns them all to the broker.
       signal?.throwIfAborted();

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import type { Connection } from '../../bridge/connection';
 import { formatMessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
-import { send as sendMessage } from '../sessions/send';
+import { checkAllowed } from '../allowed';
+import { withSession } from '../with-session';
 import { destination, duration, rate } from './fields';
 import { fromJson, messageInput } from './message-input';
 import { defineOperation, type OperationContext } from './operation';
@@ -17,11 +18,14 @@ export const send = defineOperation({
     timeToLive: duration.optional().describe('when it expires, as in 30s'),
   }),
   result: z.object({ id: z.string().nullable().describe('its JMSMessageID, if the protocol tells it') }),
-  async run(connection, input, { signal }) {
+  async run(connection, input, { signal, withSession: inSession = withSession }) {
     const message = fromJson(input, input.destination);
-    const { last } = await sendMessage(connection, message, { timeToLive: input.timeToLive, signal });
-    if (!last) throw signal!.reason;
-    return { id: connection.messaging.whyNot('learnSentId') ? null : formatMessageId(last.id) };
+    checkAllowed(connection, 'send');
+    const sent = await inSession(connection, { mode: 'auto', signal }, (session) => {
+      signal?.throwIfAborted();
+      return session.send(message, { timeToLive: input.timeToLive });
+    });
+    return { id: connection.messaging.whyNot('learnSentId') ? null : formatMessageId(sent.id) };
   },
 });
 

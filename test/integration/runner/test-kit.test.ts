@@ -35,6 +35,33 @@ test('it answers requests, also bad ones and across a crash, and ends with its i
   expect([existsSync(ready.dataFolder), leftovers()]).toEqual([false, []]);
 });
 
+test('sends and receives keep their connections, and leave no consumer or held message behind', async () => {
+  const kit = sandbox().start(['test-kit']);
+  await kit.nextLine();
+  const ask = async (operation: string, input: object) =>
+    JSON.parse(await kit.ask(JSON.stringify({ id: 1, operation, input }))).result;
+  const connectionOf = (id: string) => id.replace(/:\d+$/, '');
+
+  const sent = [];
+  for (const body of ['a', 'b', 'c']) sent.push((await ask('send', { destination: 'orders', body })).id);
+  expect(new Set(sent).size).toBe(3);
+  expect(new Set(sent.map(connectionOf)).size).toBe(1);
+  expect((await ask('receive', { destination: 'orders' })).messages).toMatchObject([{ body: 'a' }]);
+  expect((await ask('receive', { destination: 'orders', selector: 'n = 1', timeout: 1 })).count).toBe(0);
+  expect((await ask('receive', { destination: 'topic://news', timeout: 1 })).count).toBe(0);
+  expect((await ask('list', {})).destinations).toMatchObject([
+    { name: 'orders', pending: 2, held: 0, consumers: 0 },
+    { name: 'news', consumers: 0 },
+  ]);
+
+  await ask('crash', {});
+  expect((await ask('receive', { destination: 'orders' })).messages).toMatchObject([{ body: 'b' }]);
+  await ask('fault-add', { kind: 'cut', on: 'send' });
+  expect(await ask('send', { destination: 'orders' })).toBeUndefined();
+  expect(connectionOf((await ask('send', { destination: 'orders' })).id)).not.toBe(connectionOf(sent[0]));
+  await kit.finish();
+});
+
 test('a broker that cannot start is one line with the cause', async () => {
   const kit = sandbox().start(['test-kit', '--dead-letter-prefix', 'a,b']);
   expect(await kit.exited).toBe(1);
