@@ -67,6 +67,7 @@ export function membersOf(destination: Destination): Destination[] {
 /** In `pattern`, `*` stands for one dot-separated part, and `>` for the rest, even if that is nothing. */
 export function matchesWildcard(pattern: Destination, destination: Destination): boolean {
   if (pattern.kind !== destination.kind) return false;
+  if (!pattern.name.includes('*') && !pattern.name.includes('>')) return pattern.name === destination.name;
   const wanted = pattern.name.split('.');
   const parts = destination.name.split('.');
   for (const [index, part] of wanted.entries()) {

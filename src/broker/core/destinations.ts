@@ -6,7 +6,6 @@ import {
   isAdvisory,
   isTemporary,
   isTopic,
-  matchesWildcard,
   membersOf,
   queue,
 } from '../../jms/destination';
@@ -22,6 +21,7 @@ import type { DestinationPolicy } from './policy';
 import { attachReader } from './readers';
 import { passesOn } from './routing';
 import type { DestinationDefinition } from './store';
+import { addConsumerQueue, feedsOf, removeConsumerQueue } from './virtual-topics';
 
 export function newBacklog(broker: BrokerState, id: BacklogId, storedAs?: number): Backlog {
   const backlog = new Backlog(
@@ -132,16 +132,14 @@ export function ensureRoutable(broker: BrokerState, destination: Destination, by
 export function ensureForwardTargets(broker: BrokerState, first: DestinationState): void {
   if (!passesOn(broker, first)) return;
   const reached = new Set([first]);
-  for (const { destination, policy } of reached) {
+  for (const state of reached) {
+    const { policy } = state;
     for (const { to, onlyIfExists } of [policy.forwarding?.forwards ?? [], policy.unrouted ?? []].flat()) {
       const target = to && (findTarget(broker, to) ?? (onlyIfExists ? undefined : ensureDestination(broker, to)));
       if (target) reached.add(target);
     }
     // A virtual topic's consumer queue can be a composite queue.
-    for (const queue of policy.virtualTopics.length > 0 ? broker.consumerQueues : []) {
-      const { forwarding, fedBy } = queue.policy;
-      if (forwarding && fedBy!.some(({ topic }) => matchesWildcard(topic, destination))) reached.add(queue);
-    }
+    for (const { queue } of feedsOf(broker, state)) if (queue.policy.forwarding) reached.add(queue);
   }
 }
 
@@ -178,7 +176,7 @@ export function addDestination(
   const state: DestinationState = { ...newState(destination, policy), selector, storedAs, owner, backlog };
   broker.destinations[destination.kind].set(destination.name, state);
   owner?.temporaries.add(state);
-  if (policy.fedBy) broker.consumerQueues.add(state);
+  if (policy.fedBy) addConsumerQueue(broker, state);
   if (backlog?.options.address !== undefined) addToAddress(broker, state, backlog.options.address);
   if (addressWildcard || isAddressWildcard(queue(backlog?.options.address ?? ''))) {
     broker.wildcardQueues.add(state);
@@ -246,7 +244,7 @@ export function dropDestination(
 ): void {
   const { destination, backlog } = state;
   broker.destinations[destination.kind].delete(destination.name);
-  broker.consumerQueues.delete(state);
+  removeConsumerQueue(broker, state);
   broker.wildcardQueues.delete(state);
   if (backlog?.options.address !== undefined) removeFromAddress(broker, state, backlog.options.address);
   state.owner?.temporaries.delete(state);
