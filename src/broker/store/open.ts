@@ -33,11 +33,13 @@ export function openStore(folder: string, diskLimitMiB = DEFAULT_DISK_LIMIT_MIB)
     db = new Database(sqlite, path);
     // On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore fullfsync.
     db.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA fullfsync = ON;');
-    if (sizeOf(path) === 0) db.exec(LAYOUT);
+    // A new store holds nothing to lose, so it is not synced until the change of its journal mode below.
+    const isNew = sizeOf(path) === 0;
+    if (isNew) db.exec(`PRAGMA synchronous = OFF; ${LAYOUT}`);
     db.exec('BEGIN EXCLUSIVE');
     if (db.number('SELECT count(*) FROM sqlite_schema') === 0) db.exec(STORE_TABLES);
-    if (!crashed) checkContent(db);
-    db.exec('COMMIT; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;');
+    else if (!crashed) checkContent(db);
+    db.exec('COMMIT; PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL;');
     rmSync(`${path}-shm`, { force: true });
     const space = new DiskSpace(folder, diskLimitMiB * MiB);
     db.exec(`PRAGMA wal_autocheckpoint = ${space.logPages}; PRAGMA cache_size = -8192;`);
