@@ -51,6 +51,8 @@ const mapLayout: esbuild.BuildOptions = {
 
 const cli: esbuild.BuildOptions = { ...node, entryPoints: ['src/cli/main.ts'], outdir: cliFolder };
 
+const loader: esbuild.BuildOptions = { ...node, entryPoints: ['src/system/load.ts'], outdir: cliFolder };
+
 const pages = pageBuilds(pagesFolder, { ...common, outdir: path.join(dist, 'pages'), minify: !watch });
 
 rmSync(dist, { recursive: true, force: true });
@@ -60,12 +62,12 @@ chmodSync(path.join(dist, 'cli.js'), 0o755);
 copyFileSync(path.join(root, 'src/system/broker-flags.json'), path.join(cliFolder, 'broker-flags.json'));
 
 if (watch) {
-  for (const options of [extension, mapLayout, cli, ...pages])
+  for (const options of [extension, mapLayout, cli, loader, ...pages])
     await (await esbuild.context({ ...options, logLevel: 'info' })).watch();
 } else {
   // esbuild has printed its errors by the time it rejects.
   const results = await Promise.all(
-    [extension, mapLayout, cli, ...pages].map((options) => esbuild.build(options)),
+    [extension, mapLayout, cli, loader, ...pages].map((options) => esbuild.build(options)),
   ).catch((error) => {
     if (!error.errors) throw error;
     process.exit(1);

@@ -24,10 +24,6 @@ if (major < 22 || (major === 22 && minor < 13) || (major === 23 && minor < 4)) {
     var args = [process.execPath].concat(flags, process.execArgv, process.argv.slice(1));
     process.execve(process.execPath, args, process.env);
   }
-  // Compiled code is kept beside its source, if that folder can be written, and spares later commands a sixth of their
-  // start. Node writes it at the exit, which a broker that is killed never reaches.
-  var modules = require('module');
-  modules.enableCompileCache(__dirname + '/cli/compiled');
-  setTimeout(modules.flushCompileCache, 1000).unref();
-  require(__dirname + '/cli/main.js').main(process.argv);
+  var loader = require(__dirname + '/cli/load.js');
+  loader.load(__dirname + '/cli', require).main(process.argv);
 }
