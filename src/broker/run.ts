@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { basename, join } from 'node:path';
 import { type CrashReport, Debugger } from '../debugger/debugger';
 import type { Crash } from '../debugger/faults';
@@ -15,6 +14,7 @@ import type { Log } from './log';
 import { type Listeners, startListeners } from './servers/start-listeners';
 import { planConnectors } from './servers/plan';
 import { isLoopbackHost } from '../system/loopback';
+import { randomHex } from '../system/random';
 import { startAdvisories } from './services/advisories';
 import { logEvents } from './services/event-log';
 import { NonPersistentCounts } from './services/non-persistent-counts';
@@ -89,7 +89,7 @@ export async function runBroker(
   };
 
   try {
-    const id = `ID:jms-broker-${Date.now()}-${randomBytes(4).toString('hex')}`;
+    const id = `ID:jms-broker-${Date.now()}-${randomHex(4)}`;
     const onFault = (error: Error): void => log.write('error', `The broker failed: ${error.stack}`);
     try {
       broker = openBroker({

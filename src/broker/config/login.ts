@@ -1,5 +1,6 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { createHash, timingSafeEqual } from 'node:crypto';
 import { JmsError } from '../../jms/errors';
+import { randomHex } from '../../system/random';
 import type { Authenticate, Login, Rights } from '../core';
 
 export interface UserAndPassword {
@@ -35,7 +36,7 @@ export function admission(
   loopback: boolean,
 ): { authenticate?: Authenticate; login?: UserAndPassword } {
   if (!access && !given) return {};
-  const own = access ? { userName: 'jms-workbench', password: randomBytes(24).toString('base64url') } : given!;
+  const own = access ? { userName: 'jms-workbench', password: randomHex(24) } : given!;
   const authenticate: Authenticate = (login) => {
     if (matches(login, own)) return undefined;
     if (!access) throw invalidLogin(login.userName);

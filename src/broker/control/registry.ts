@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writePrivateFileSync } from '../../system/files';
+import { shortHash } from '../../system/short-hash';
 import { runningBrokersFolder } from '../../system/user-folder';
 import { type BrokerIdentity, CONTROL_FILE } from './protocol';
 import { urlsOf } from './start';
@@ -10,7 +10,7 @@ import { urlsOf } from './start';
 // a killed broker leaves its own behind. A broker works without one, so every failure here is ignored.
 
 export function entryFileOf(dataFolder: string): string {
-  return join(runningBrokersFolder(), `${createHash('sha256').update(dataFolder).digest('hex').slice(0, 16)}.json`);
+  return join(runningBrokersFolder(), `${shortHash(dataFolder)}.json`);
 }
 
 export function register(identity: BrokerIdentity): void {

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
@@ -6,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../../jms/errors';
 import { REMOVE_WITH_RETRIES, writePrivateFileSync } from '../../system/files';
+import { randomHex } from '../../system/random';
 import { CONTROL_FILE, CONTROL_VERSION, type ControlFile } from './protocol';
 import type { ControlParts } from './handlers';
 import { register, removeStaleEntries, unregister } from './registry';
@@ -27,7 +27,7 @@ export interface ControlServer {
 /** The caller holds the store's lock, so whatever a former broker left in the folder is ours to replace. */
 export async function startControlServer(parts: ControlParts): Promise<ControlServer> {
   const { dataFolder } = parts.identity;
-  const token = randomBytes(24).toString('hex');
+  const token = randomHex(24);
   const sockets = new Set<Socket>();
   // JSON-RPC stays out of the start-up time, but is loaded before an update can replace its file.
   const loadSession = (): Promise<typeof import('./session')> => import('./session');
@@ -43,7 +43,7 @@ export async function startControlServer(parts: ControlParts): Promise<ControlSe
     if (process.platform !== 'win32') chmodSync(path, 0o600);
     return path;
   };
-  const name = `jms-workbench-${randomBytes(8).toString('hex')}`;
+  const name = `jms-workbench-${randomHex(8)}`;
   const elsewhere = process.platform === 'win32' ? `\\\\.\\pipe\\${name}` : join(tmpdir(), `${name}.sock`);
   const beside = join(dataFolder, 'control.sock');
   const fits = process.platform !== 'win32' && Buffer.byteLength(beside) <= LONGEST_SOCKET_PATH;

@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import { malformed } from '../../../jms/bytes';
 import { limits, MiB } from '../../../jms/limits';
 import { REPORTS_MARK } from '../../../jms/listeners';
+import { randomHex } from '../../../system/random';
 import { CORE_CONNECTION_PREFIX, MessageIds } from '../../../wire/artemis/message-ids';
 import { checkLength } from '../../../wire/artemis/messages';
 import {
@@ -181,7 +181,7 @@ class CoreConnection implements Protocol {
   private connect(userName: string | null, password: string | null): Conversation {
     const { broker, peer, shared } = this;
     // A client names itself later, if at all.
-    const connectionId = CORE_CONNECTION_PREFIX + randomUUID();
+    const connectionId = CORE_CONNECTION_PREFIX + randomHex(16);
     const credentials = { connectionId, clientId: connectionId, userName, password, faultTolerant: false };
     const connection = (peer.connection = broker.connect({ ...credentials, defaults: ARTEMIS_DEFAULTS }, peer));
     const queues = new Queues(broker, connection, shared.ids);

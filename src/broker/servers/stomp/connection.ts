@@ -1,6 +1,6 @@
-import { randomBytes } from 'node:crypto';
 import { malformed } from '../../../jms/bytes';
 import { JmsError, messageOf } from '../../../jms/errors';
+import { randomHex } from '../../../system/random';
 import { encodeFrame, type Frame, FrameParser, type StompVersion, writeFrame } from '../../../wire/stomp/frames';
 import type { Channel } from '../channel';
 import type { Serving } from '../connector';
@@ -83,7 +83,7 @@ class StompConnection implements Protocol {
     if (sendsEvery === undefined || wantsEvery === undefined) throw malformed(`Invalid heart-beat header:${heartBeat}`);
 
     const { peer } = this;
-    const connectionId = `ID:stomp-${Date.now()}-${randomBytes(4).toString('hex')}:1`;
+    const connectionId = `ID:stomp-${Date.now()}-${randomHex(4)}:1`;
     const clientId = fitting('client-id', headers.get('client-id')) ?? connectionId;
     const login = {
       userName: fitting('login', headers.get('login')) ?? null,
