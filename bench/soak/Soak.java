@@ -86,8 +86,9 @@ public class Soak {
                 int to = number / 2 % 2;
                 Round round = new Round(name, lasting.get(from), lasting.get(to), stomp, new ArrayList<>());
                 if (number % 5 == 4) {
-                    Connection sender = round.closeLater(connect(from, name + "-sender"));
-                    Connection receiver = round.closeLater(connect(to, name + "-receiver"));
+                    Connection sender = round.closeLater(connect(from, null));
+                    // As in most programs, only a durable subscriber chooses its client id.
+                    Connection receiver = round.closeLater(connect(to, job.equals("subscriptions") ? name : null));
                     round = new Round(name, sender, receiver, round.closeLater(new Stomp(stompUrl)), round.opened);
                 }
                 work.run(round);
@@ -102,7 +103,7 @@ public class Soak {
 
     static Connection connect(int factory, String clientId) throws JMSException {
         Connection connection = factories.get(factory).createConnection();
-        connection.setClientID(clientId);
+        if (clientId != null) connection.setClientID(clientId);
         connection.start();
         return connection;
     }
