@@ -1,3 +1,4 @@
+import { loadEach } from '../bridge/browsing/load-each';
 import { scanQueue } from '../bridge/browsing/over-messaging/scan';
 import type { Connection } from '../bridge/connection';
 import type { CallOptions } from '../bridge/endpoint';
@@ -47,7 +48,7 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
   const listed = source.kind === 'queue' ? await findQueue(connection, source.destination, signal) : undefined;
   const reading: Reading = {
     messages: read(),
-    rows: list(),
+    rows: rows(),
     total: request.messages?.length,
     missing: [],
     unconfirmed: undefined,
@@ -59,7 +60,7 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
   async function* read(): AsyncGenerator<Message> {
     if (request.page) return yield* load(listPage(request.page));
     if (request.messages || source.kind !== 'queue' || !browsing.loadsByBrowsing) {
-      return yield* load(request.messages ?? list());
+      return yield* load(request.messages ? [request.messages] : list());
     }
     const queue = source.destination;
     const count = async (): Promise<Count> =>
@@ -72,26 +73,30 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
   }
 
   /** A long scan gives short pages, so this goes on until the page is full or the source ends. */
-  async function* listPage({ limit, cursor }: { limit: number; cursor?: string }): AsyncGenerator<Row> {
+  async function* listPage({ limit, cursor }: { limit: number; cursor?: string }): AsyncGenerator<Row[]> {
     reading.next = cursor;
     do {
       const page = await browsing.page({ source, selector, search, cursor: reading.next, limit }, { signal });
       onTotal(page.total);
-      yield* page.messages;
+      yield page.messages;
       if (page.incomplete) reading.missing.push(page.incomplete);
       limit -= page.messages.length;
       reading.next = page.next;
     } while (limit > 0 && reading.next !== undefined);
   }
 
-  async function* list(): AsyncGenerator<MessageSummary> {
+  async function* rows(): AsyncGenerator<MessageSummary> {
+    for await (const page of list()) yield* page;
+  }
+
+  async function* list(): AsyncGenerator<MessageSummary[]> {
     let cursor: string | undefined;
     let first: BrowsePage | undefined;
     let scanned = 0;
     do {
       const page = await browsing.page({ source, selector, search, cursor, limit: PAGE_ROWS }, { signal });
       onTotal(page.total);
-      yield* page.messages;
+      yield page.messages;
       if (page.incomplete) reading.missing.push(page.incomplete);
       first ??= page;
       scanned += page.scanned;
@@ -104,17 +109,22 @@ export async function readMessages(request: ReadRequest, { signal }: CallOptions
   /**
    * Loads each row's message. One that cannot be loaded is skipped and reported, but a broker failure ends the read.
    */
-  async function* load(rows: Iterable<Row> | AsyncIterable<Row>): AsyncGenerator<Message> {
-    for await (const { key, id } of rows) {
-      signal?.throwIfAborted();
-      let cause = 'It was removed from the broker before it could be read.';
-      const message = await browsing.load(source, key, { signal }).catch((error) => {
+  async function* load(pages: Iterable<Row[]> | AsyncIterable<Row[]>): AsyncGenerator<Message> {
+    let cause: string | undefined;
+    const loadOne: typeof browsing.load = (...request) =>
+      browsing.load(...request).catch((error) => {
         // Jolokia shows only a part of some bodies.
         if (!(error instanceof JmsError && error.type === 'MessageFormatException')) throw error;
-        cause = error.message;
+        return void (cause = error.message);
       });
-      if (message) yield message;
-      else reading.missing.push(`${id}: ${cause}`);
+    const loader = { load: loadOne, loadSome: browsing.loadSome?.bind(browsing) };
+    for await (const page of pages) {
+      for await (const [{ id }, message] of loadEach(loader, source, page, { signal })) {
+        signal?.throwIfAborted();
+        if (message) yield message;
+        else reading.missing.push(`${id}: ${cause ?? 'It was removed from the broker before it could be read.'}`);
+        cause = undefined;
+      }
     }
   }
 

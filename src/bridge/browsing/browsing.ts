@@ -13,6 +13,8 @@ export interface Browsing {
   page(request: BrowseRequest, options?: { onProgress?: (scanned: number) => void } & CallOptions): Promise<BrowsePage>;
   /** Undefined if the message has gone. */
   load(source: MessageSource, key: string, options?: CallOptions): Promise<Message | undefined>;
+  /** Loads at least the first of these messages in one request, where the broker can. Use it through `loadEach`. */
+  loadSome?(source: MessageSource, keys: string[], options?: CallOptions): Promise<(Message | undefined)[]>;
   /**
    * True if each `load` from a queue may need a browse of its own. A whole queue is then better read with `scanQueue`.
    */

@@ -9,6 +9,10 @@ const decode = (encoded: string): Message => decodeMessage(Buffer.from(encoded, 
 export function createControlBrowsing(control: Control): Browsing {
   const watches = new Set<{ destination: Destination; method: string }>();
   const whyNot = (): string | undefined => (control.attached ? undefined : NOT_RUNNING);
+  const loadSome: NonNullable<Browsing['loadSome']> = async (source, keys, options) => {
+    const loaded = await control.request('load', { source, keys }, options);
+    return loaded.map((encoded) => (encoded === null ? undefined : decode(encoded)));
+  };
   return {
     loadsByBrowsing: false,
     whyNot,
@@ -20,10 +24,8 @@ export function createControlBrowsing(control: Control): Browsing {
       return page;
     },
 
-    async load(source, key, options) {
-      const encoded = await control.request('load', { source, key }, options);
-      return encoded === null ? undefined : decode(encoded);
-    },
+    load: async (source, key, options) => (await loadSome(source, [key], options))[0],
+    loadSome,
 
     async watch(destination, listener, options) {
       const onMessage = options?.onMessage;

@@ -26,7 +26,7 @@ export type * from './start';
 // JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
 
 /** Raise it whenever this file changes in a way an older window or broker would misread. */
-export const CONTROL_VERSION = 5;
+export const CONTROL_VERSION = 6;
 
 /** In the data folder while a broker runs, and after a crash. Only its user can read it. */
 export const CONTROL_FILE = 'broker.json';
@@ -84,8 +84,11 @@ export interface BrokerRequests {
   removeDurable(params: DurableId & { mark?: string }): null;
 
   browse(params: BrowseRequest): BrowsePage;
-  /** The message as base64 of `encodeMessage`, or null if it has gone. */
-  load(params: { source: MessageSource; key: string }): string | null;
+  /**
+   * Each message as base64 of `encodeMessage`, or null if it has gone. The answer ends once it is large, so it may
+   * cover only the first keys.
+   */
+  load(params: { source: MessageSource; keys: string[] }): (string | null)[];
   /** `mark` names the moment of the count. A request with a mark from before a restart is refused. */
   countMessages(params: { source: MessageSource }): { count: number; mark: string };
   /** Returns how many messages it removed. With a mark, it leaves those that arrived later. */

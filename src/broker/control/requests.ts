@@ -22,6 +22,9 @@ type Method =
   | 'countMessages'
   | 'purge';
 
+/** Keeps one answer from holding up the broker's clients. */
+const LOADED_CHARS = 1_000_000;
+
 /** The requests that look at or change what the broker holds. */
 export function managementHandlers({ broker, recent, overview }: ControlParts): Handlers<Method> {
   const { admin } = broker;
@@ -53,9 +56,13 @@ export function managementHandlers({ broker, recent, overview }: ControlParts): 
       admin.removeDurable({ clientId, name });
     },
     browse: (request) => browse(broker, recent, request),
-    load({ source, key }) {
-      const message = loadMessage(broker, recent, source, key);
-      return message && encodeMessage(message).toString('base64');
+    load({ source, keys }) {
+      const loaded: (string | null)[] = [];
+      for (let chars = 0; loaded.length < keys.length && chars < LOADED_CHARS; chars += loaded.at(-1)?.length ?? 0) {
+        const message = loadMessage(broker, recent, source, keys[loaded.length]!);
+        loaded.push(message ? encodeMessage(message).toString('base64') : null);
+      }
+      return loaded;
     },
     countMessages: ({ source }) => ({
       count: source.kind === 'recent' ? 0 : sizeOf(broker, source),

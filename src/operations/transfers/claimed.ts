@@ -1,3 +1,4 @@
+import { loadEach } from '../../bridge/browsing/load-each';
 import type { Connection } from '../../bridge/connection';
 import type { MessageClaims } from '../../bridge/management/management';
 import type { Session } from '../../bridge/messaging/messaging';
@@ -42,8 +43,7 @@ export async function moveClaimed(
       try {
         let moves: Move[] = [];
         let bytes = 0;
-        for (const selected of batch) {
-          const loaded = await connection.browsing.load(source, selected.key, { signal });
+        for await (const [selected, loaded] of loadEach(connection.browsing, source, batch, { signal })) {
           try {
             if (!loaded || !claimed.includes(selected.key)) throw new Error(loaded ? HELD : GONE);
             moves.push({ ...selected, ...outgoingFor(target, route, loaded) });

@@ -1,3 +1,4 @@
+import { loadEach } from '../../bridge/browsing/load-each';
 import type { Connection } from '../../bridge/connection';
 import type { Session } from '../../bridge/messaging/messaging';
 import type { MessageSource } from '../../jms/browsing';
@@ -249,9 +250,13 @@ export async function* routable(
   outcomes: Outcomes,
   { signal }: TransferOptions,
 ): AsyncGenerator<[Selected, Outgoing, Message]> {
-  for (const selected of outcomes.remaining) {
+  if (outcomes.cancelled) return;
+  const { browsing } = connection;
+  const load: typeof browsing.load = async (from, key, call) => loaded?.get(key) ?? browsing.load(from, key, call);
+  for await (const [selected, message] of loadEach(loaded ? { load } : browsing, source, outcomes.remaining, {
+    signal,
+  })) {
     if (outcomes.cancelled) return;
-    const message = loaded?.get(selected.key) ?? (await connection.browsing.load(source, selected.key, { signal }));
     let outgoing: Outgoing;
     try {
       if (!message) throw new Error(MESSAGE_NOT_FOUND);
