@@ -2,7 +2,8 @@ import { readFile, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { Body } from '../jms/body';
 import { limits, MiB } from '../jms/limits';
-import { quoteForError, type FieldBody } from './fields';
+import { quoteForError } from '../jms/wording';
+import { type FieldBody } from './fields';
 import { readUtf8 } from './scalars';
 
 /** Loads the body that a `textFile`, `bytesFile` or `objectFile` names. Undefined for any other kind of body. */

@@ -56,8 +56,8 @@ export interface MessageFields {
   literal: boolean;
 }
 
-/** Names a field for an error: a header, the body, or one row of the properties or of a map or stream body. */
-export type FieldPath = HeaderKey | 'body' | `${'properties' | 'body'}.${number}`;
+/** Names a field for an error: a header, the properties, the body, or one row of the properties or of a map or stream body. */
+export type FieldPath = HeaderKey | 'properties' | 'body' | `${'properties' | 'body'}.${number}`;
 
 /** Lines and columns count from 0, as in VS Code. */
 export interface Position {
@@ -77,24 +77,28 @@ export interface Problem {
   range?: Range;
 }
 
+/** A file or a message with more errors than this is not read to its end. */
+export const MAX_ERRORS = 100;
+
 /** One message of a file. */
 export interface MessageDocument {
   /** The message's position in the file, from 0. */
   index: number;
   /** From the message's first key to its last line. Undefined for other tools' files. */
   range?: Range;
-  places?: Map<FieldPath, Range>;
+  places?: { get(path: FieldPath): Range | undefined };
   /** Undefined if the message could not be read; `problems` then has the reason. */
   fields: MessageFields | undefined;
   problems: Problem[];
 }
 
+/** Reads a file's messages as its text arrives. It throws if the rest of the file cannot be read. */
+export interface FormatReader {
+  push(chunk: string): Iterable<MessageDocument>;
+  end(): Iterable<MessageDocument>;
+}
+
 /** Formats a problem as compilers do, so that terminals link to the place: `orders.jms.yaml:3:11: …`. */
 export function formatProblem(fileName: string, { message, range }: Problem): string {
   return `${fileName}${range ? `:${range.start.line + 1}:${range.start.column + 1}` : ''}: ${message}`;
-}
-
-/** Quotes a user's text for an error message. */
-export function quoteForError(text: string): string {
-  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
 }

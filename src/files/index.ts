@@ -13,4 +13,4 @@ export { FileExistsError, writeWholeFile } from './whole-file';
 export { FORMAT_VERSION } from './yaml/keys';
 export { parseMessageFile, type YamlDocument } from './yaml/parse';
 export { replaceMessage } from './yaml/replace';
-export { formatComment, formatMessage } from './yaml/write';
+export { formatComment, formatMessage, formatMessageInParts } from './yaml/write';

@@ -16,6 +16,16 @@ export interface MessageInput {
 
 export function fileInput(file: string, name = file): MessageInput {
   let checked: string | undefined;
+  /** A file of one message, which may be a very large one, is not parsed again. */
+  let only: MessageDocument | undefined;
+  async function* read(size: number): AsyncGenerator<MessageDocument> {
+    let [count, first] = [0, only];
+    for await (const document of readMessageFile(file, size)) {
+      first = count++ === 0 ? document : undefined;
+      yield document;
+    }
+    only = first;
+  }
   return {
     name,
     folder: path.dirname(path.resolve(file)),
@@ -26,7 +36,7 @@ export function fileInput(file: string, name = file): MessageInput {
       if (!found.isFile()) throw new Error(`${file} is not a file.`);
       const version = `${found.size} ${found.mtimeMs}`;
       if ((checked ??= version) !== version) throw new Error(`${name} has changed since it was checked.`);
-      return readMessageFile(file, found.size);
+      return only ? [only] : read(found.size);
     },
   };
 }

@@ -2,12 +2,13 @@ import { modifiedUtf8Length } from '../jms/bytes';
 import { type Destination, parseDestination } from '../jms/destination';
 import { limits } from '../jms/limits';
 import type { Long } from '../jms/message';
-import { quoteForError } from './fields';
+import { countOf, replaceEach } from '../system/text';
+import { quoteForError } from '../jms/wording';
 
 // How headers and bytes are written in a file. Each reader's error says what a valid value looks like.
 
 export function shortString(text: string): string {
-  if (modifiedUtf8Length(text) <= limits.stringBytes) return text;
+  if (text.length <= limits.stringBytes && modifiedUtf8Length(text) <= limits.stringBytes) return text;
   throw new Error(`${quoteForError(text)} is too long: a name or header takes at most ${limits.stringBytes} bytes.`);
 }
 
@@ -61,10 +62,14 @@ export function formatTime(time: Long): string {
 
 /** Decodes strictly. Node's own decoder skips invalid characters, and stops at the first `=`. */
 export function readBase64(text: string): Buffer {
-  const digits = text.replace(/\s+/g, '').replace(/==?$/, '');
-  const stray = /[^\w+/-]/.exec(digits)?.[0];
+  // Line ends stay, which spares a copy of a large body.
+  const lines = replaceEach(text, /[^\S\n]+/g, '');
+  const padding = lines.indexOf('=');
+  const digits = padding >= 0 && /^=\n*=?\n*$/.test(lines.slice(padding)) ? lines.slice(0, padding) : lines;
+  const stray = /[^\w+/\n-]/.exec(digits)?.[0];
   if (stray) throw new Error(`This is not base64: it holds ${quoteForError(stray)}.`);
-  if (digits.length % 4 === 1) throw new Error('This is not base64: a character is missing or left over.');
+  const count = digits.length - countOf('\n', digits);
+  if (count % 4 === 1) throw new Error('This is not base64: a character is missing or left over.');
   return Buffer.from(digits, 'base64');
 }
 

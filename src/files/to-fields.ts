@@ -34,17 +34,17 @@ export function toFields(message: Message): MessageFields {
     headers: Object.fromEntries(Object.entries(headers).filter(([, text]) => text !== null)),
     properties: entriesOf(decodeProperties(message)),
     body: bodyOf(message),
+    literal: false,
   };
-  return {
-    ...fields,
-    literal: mentionsPlaceholder(fields) || fields.properties.some(([name]) => HEADER_PROPERTIES.has(name)),
-  };
+  fields.literal = mentionsPlaceholder(fields) || fields.properties.some(([name]) => HEADER_PROPERTIES.has(name));
+  return fields;
 }
 
 /** Whether any text in the fields would be filled in, unless they are literal. */
 export function mentionsPlaceholder(part: unknown): boolean {
   if (typeof part === 'string') return hasPlaceholders(part);
-  return typeof part === 'object' && part !== null && Object.values(part).some(mentionsPlaceholder);
+  if (typeof part !== 'object' || part === null) return false;
+  return (Array.isArray(part) ? part : Object.values(part)).some(mentionsPlaceholder);
 }
 
 export function fieldValueOf(typed: TypedValue): FieldValue {

@@ -1,11 +1,19 @@
 import { type Body, encodeBody } from '../jms/body';
 import { checkSingleDestination, type Destination, queue } from '../jms/destination';
 import { messageOf } from '../jms/errors';
-import { limits, MiB } from '../jms/limits';
+import { limits, PAST_LIMIT } from '../jms/limits';
 import { createMessage, type Message, payloadSize } from '../jms/message';
 import { encodeProperties } from '../jms/properties';
 import { formatValue, parseValue, type TypedMap, type TypedValue } from '../jms/values';
-import type { FieldBody, FieldEntry, FieldPath, FieldValue, HeaderKey, MessageFields } from './fields';
+import {
+  type FieldBody,
+  type FieldEntry,
+  type FieldPath,
+  type FieldValue,
+  type HeaderKey,
+  MAX_ERRORS,
+  type MessageFields,
+} from './fields';
 import type { Placeholders } from '../jms/placeholders';
 import {
   readBase64,
@@ -53,12 +61,12 @@ const NO_DESTINATION = queue('');
 
 /** Makes one copy of the message, reporting every field that is wrong. */
 export function toMessage(fields: MessageFields, options: ToMessageOptions): FileMessage | undefined {
-  let failed = false;
+  let errors = 0;
   const attempt = <T>(path: FieldPath, read: () => T): T | undefined => {
     try {
-      return read();
+      return errors < MAX_ERRORS ? read() : undefined;
     } catch (error) {
-      failed = true;
+      errors++;
       options.onError(path, messageOf(error));
       return undefined;
     }
@@ -70,8 +78,8 @@ export function toMessage(fields: MessageFields, options: ToMessageOptions): Fil
   const asProperties = new Map<HeaderKey, [FieldPath, string]>();
   for (const [index, [name]] of fields.properties.entries()) {
     const key = fields.literal ? undefined : HEADER_PROPERTIES.get(name);
-    const value = properties.get(name);
-    if (!key || !value) continue;
+    const value = key && properties.get(name);
+    if (!value) continue;
     properties.delete(name);
     attempt(`properties.${index}`, () => {
       if (fields.headers[key] !== undefined) throw new Error(`${name} is the same header as ${key}. Remove one.`);
@@ -108,14 +116,15 @@ export function toMessage(fields: MessageFields, options: ToMessageOptions): Fil
     properties: encodeProperties(properties),
     ...attempt('body', () => (options.fileBody ? encodeBody(options.fileBody) : values.body(fields.body))),
   });
-  attempt('body', () => {
-    if (payloadSize(message) > limits.frameBytes)
-      throw new Error(`The message is over ${limits.frameBytes / MiB} MiB.`);
-  });
-  if (failed) return undefined;
+  attempt('body', () => checkSize(payloadSize(message)));
+  if (errors > 0) return undefined;
   const renewed = hasPassed(message.expiration);
   if (!renewed) return { message, timeToLive, keepTimestamp: timestamp !== undefined, renewed };
   return { message, timeToLive: Number(message.expiration) - message.timestamp, keepTimestamp: false, renewed };
+}
+
+function checkSize(bytes: number): void {
+  if (bytes > limits.frameBytes) throw new Error(PAST_LIMIT.frameBytes);
 }
 
 const hasPassed = (expiration: Message['expiration']): boolean => expiration > 0 && expiration <= Date.now();
@@ -131,6 +140,8 @@ type Attempt = <T>(path: FieldPath, read: () => T) => T | undefined;
 class Values {
   private readonly fill: (text: string) => string;
   private readonly attempt: Attempt;
+  /** The entries so far of the properties or the body, counted as a reader of the message counts them. */
+  private entries = 0;
 
   constructor(fill: (text: string) => string, attempt: Attempt) {
     this.fill = fill;
@@ -139,7 +150,7 @@ class Values {
 
   map(entries: FieldEntry[], list: 'properties' | 'body'): TypedMap {
     const map: TypedMap = new Map();
-    entries.forEach((entry, index) => this.attempt(`${list}.${index}`, () => map.set(...this.entry(entry))));
+    this.eachRow(entries, list, ([name, value]) => map.set(shortString(name), this.value(value, 0)));
     return map;
   }
 
@@ -148,9 +159,9 @@ class Values {
       case undefined:
         return {};
       case 'text':
-        return encodeBody({ type: 'text', text: body.text && this.fill(body.text) });
+        return encodeBody({ type: 'text', text: body.text && this.text(body.text) });
       case 'bytesText':
-        return encodeBody({ type: 'bytes', bytes: Buffer.from(this.fill(body.text)) });
+        return encodeBody({ type: 'bytes', bytes: Buffer.from(this.text(body.text)) });
       case 'bytes': {
         const { value } = parseValue('bytes', body.text) as { value: Uint8Array };
         return encodeBody({ type: 'bytes', bytes: value });
@@ -161,7 +172,8 @@ class Values {
       case 'map':
         return encodeBody({ type: 'map', entries: this.map(body.entries, 'body') });
       case 'stream': {
-        const values = body.values.flatMap((value, i) => this.attempt(`body.${i}`, () => this.value(value)) ?? []);
+        const values: TypedValue[] = [];
+        this.eachRow(body.values, 'body', (value) => values.push(this.value(value, 0)));
         return encodeBody({ type: 'stream', values });
       }
       case 'blob':
@@ -172,14 +184,35 @@ class Values {
     }
   }
 
-  private entry([name, value]: FieldEntry): [string, TypedValue] {
-    return [shortString(name), this.value(value)];
+  /** Refuses a text that is too long before room is made for its bytes. */
+  private text(typed: string): string {
+    const text = this.fill(typed);
+    checkSize(text.length);
+    return text;
   }
 
-  private value(value: FieldValue): TypedValue {
-    if (value.type === 'map') return { type: 'map', value: new Map(value.entries.map((entry) => this.entry(entry))) };
-    if (value.type === 'list') return { type: 'list', value: value.values.map((item) => this.value(item)) };
-    return parseValue(value.type, this.fill(value.text));
+  private eachRow<Row extends FieldEntry | FieldValue>(
+    rows: Row[],
+    list: 'properties' | 'body',
+    read: (row: Row) => void,
+  ): void {
+    this.entries = 0;
+    this.attempt(list, () => this.count(rows));
+    rows.forEach((row, index) => this.entries > limits.entries || this.attempt(`${list}.${index}`, () => read(row)));
+  }
+
+  private count(rows: unknown[]): void {
+    this.entries += rows.length;
+    if (this.entries > limits.entries) throw new Error(PAST_LIMIT.entries);
+  }
+
+  private value(value: FieldValue, depth: number): TypedValue {
+    if (depth > limits.nesting) throw new Error(PAST_LIMIT.nesting);
+    if ('text' in value) return parseValue(value.type, this.fill(value.text));
+    this.count(value.type === 'map' ? value.entries : value.values);
+    if (value.type === 'list') return { type: 'list', value: value.values.map((item) => this.value(item, depth + 1)) };
+    const entries = value.entries.map(([name, item]) => [shortString(name), this.value(item, depth + 1)] as const);
+    return { type: 'map', value: new Map(entries) };
   }
 }
 

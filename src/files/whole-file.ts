@@ -3,6 +3,7 @@ import { createWriteStream } from 'node:fs';
 import { realpath, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { MiB } from '../jms/limits';
 import { REMOVE_WITH_RETRIES, renameFile } from '../system/files';
 
 /** Writes a temporary file and renames it at the end, so that `file` is either complete or unchanged. */
@@ -19,7 +20,7 @@ export async function writeWholeFile(
   if (!(await stat(folder).catch(() => undefined))?.isDirectory()) throw new Error(`There is no folder ${folder}.`);
 
   const partial = path.join(folder, `jms-export-${randomUUID().slice(0, 8)}.partial`);
-  const stream = createWriteStream(partial, { flags: 'wx', flush: true, mode: existing?.mode });
+  const stream = createWriteStream(partial, { flags: 'wx', flush: true, mode: existing?.mode, highWaterMark: MiB });
   const closed = new Promise<void>((resolve) => stream.once('close', resolve));
   try {
     await pipeline(text, stream, { signal });

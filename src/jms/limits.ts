@@ -1,3 +1,5 @@
+import { formatNumber } from './wording';
+
 export const MiB = 1024 * 1024;
 
 /** The limits of all our parsers. Input beyond a limit is refused before memory is allocated for it. */
@@ -12,4 +14,11 @@ export const limits = {
   entries: 1_000_000,
   /** OpenWire writes a string's length in 16 bits, which bounds names, headers and selectors. */
   stringBytes: 65_535,
+} as const;
+
+/** How a message that a user wrote is refused, whichever way it came in. */
+export const PAST_LIMIT = {
+  frameBytes: `The message is over ${limits.frameBytes / MiB} MiB.`,
+  nesting: `Maps and lists are nested more than ${limits.nesting} deep.`,
+  entries: `A body or the properties may have at most ${formatNumber(limits.entries)} entries, nested ones included.`,
 } as const;

@@ -1,5 +1,5 @@
 import { randomInt, randomUUID } from 'node:crypto';
-import { cutTo } from './wording';
+import { quoteForError } from './wording';
 
 export const PLACEHOLDERS = {
   uuid: 'A new UUID. With a name, as in ${uuid order}, the same one throughout a message.',
@@ -11,8 +11,6 @@ export const PLACEHOLDERS = {
 } as const;
 
 const PLACEHOLDER = /\$\$\{|\$\{([^{}\n]*)(\}?)/g;
-
-const quoteForError = (text: string): string => JSON.stringify(cutTo(text, 61));
 
 export const hasPlaceholders = (text: string): boolean => text.includes('${');
 

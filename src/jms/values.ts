@@ -1,4 +1,6 @@
+import { replaceEach } from '../system/text';
 import { JmsError } from './errors';
+import { cutTo } from './wording';
 
 /** A value that remembers its Java type. */
 export type TypedValue =
@@ -77,10 +79,10 @@ export function parseValue(type: ScalarType, text: string): TypedValue {
     case 'string':
       return { type, value: text };
     case 'char':
-      if (text.length !== 1) throw badValue(`A char is exactly one UTF-16 character, not "${text}".`);
+      if (text.length !== 1) throw badValue(`A char is exactly one UTF-16 character, not "${cutTo(text, 100)}".`);
       return { type, value: text };
     case 'boolean':
-      if (!/^(true|false)$/i.test(word)) throw badValue(`A boolean is true or false, not "${word}".`);
+      if (!/^(true|false)$/i.test(word)) throw badValue(`A boolean is true or false, not "${cutTo(word, 100)}".`);
       return { type, value: word.toLowerCase() === 'true' };
     case 'bytes':
       return { type, value: parseHex(word) };
@@ -99,7 +101,7 @@ function parseInteger(type: keyof typeof INTEGER_BITS, word: string): bigint {
   const value = /^[+-]?\d{1,100}$/.test(word) ? BigInt(word) : undefined;
   if (value === undefined || value < -bound || value >= bound) {
     const article = type === 'int' ? 'An' : 'A';
-    throw badValue(`${article} ${type} is a whole number from ${-bound} to ${bound - 1n}, not "${word}".`);
+    throw badValue(`${article} ${type} is a whole number from ${-bound} to ${bound - 1n}, not "${cutTo(word, 100)}".`);
   }
   return value;
 }
@@ -107,18 +109,26 @@ function parseInteger(type: keyof typeof INTEGER_BITS, word: string): bigint {
 function parseDecimal(type: 'float' | 'double', word: string): number {
   if (/^(NaN|[+-]?Infinity)$/.test(word)) return Number(word);
   if (!/^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(word)) {
-    throw badValue(`A ${type} is a number such as 1.5 or 2e10, not "${word}".`);
+    throw badValue(`A ${type} is a number such as 1.5 or 2e10, not "${cutTo(word, 100)}".`);
   }
   const value = type === 'float' ? Math.fround(Number(word)) : Number(word);
-  if (!Number.isFinite(value)) throw badValue(`${word} is too large for a ${type}.`);
+  if (!Number.isFinite(value)) throw badValue(`${cutTo(word, 100)} is too large for a ${type}.`);
   return value;
 }
 
 function parseHex(text: string): Uint8Array {
-  const digits = text.replace(/\s+/g, '');
+  const digits = replaceEach(text, /\s+/g, '');
   if (digits.length % 2 !== 0 || /[^0-9a-f]/i.test(digits))
     throw badValue('Bytes are pairs of hex digits, as in 00 ff.');
-  return Uint8Array.from({ length: digits.length / 2 }, (_, i) => parseInt(digits.slice(2 * i, 2 * i + 2), 16));
+  const bytes = new Uint8Array(digits.length / 2);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = (hexDigitAt(digits, 2 * i) << 4) | hexDigitAt(digits, 2 * i + 1);
+  return bytes;
+}
+
+/** The low four bits of a digit's code are its value, and those of a letter are its value less 9. */
+function hexDigitAt(digits: string, at: number): number {
+  const code = digits.charCodeAt(at);
+  return (code & 15) + (code > 64 ? 9 : 0);
 }
 
 function badValue(message: string): JmsError {

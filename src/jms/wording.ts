@@ -26,6 +26,9 @@ export function cutTo(text: string, length: number): string {
   return [...text.slice(0, length - 1).replace(/\p{Surrogate}$/u, ''), '…'].join('');
 }
 
+/** Quotes a user's text for an error message. */
+export const quoteForError = (text: string): string => JSON.stringify(cutTo(text, 61));
+
 /** A named subscription, as in `audit (billing)`. A shared one need not have a client id. */
 export function formatSubscription({ name, clientId }: { name: string; clientId: string }): string {
   return clientId === '' ? name : `${name} (${clientId})`;

@@ -1,5 +1,5 @@
 import type { CallOptions } from '../bridge/endpoint';
-import { FORMAT_VERSION, formatComment, formatMessage, toFields, writeWholeFile } from '../files';
+import { FORMAT_VERSION, formatComment, formatMessageInParts, toFields, writeWholeFile } from '../files';
 import { formatDestination, isTemporary, isTopic, sameDestination } from '../jms/destination';
 import { messageOf } from '../jms/errors';
 import { formatMessageId, type Message } from '../jms/message';
@@ -8,6 +8,9 @@ import { checkAllowed } from './allowed';
 import { readMessages, type ReadRequest } from './read-messages';
 import { asFirstSent, describeCause, describeOrigin } from './transfers/dead-letters';
 import { counted } from '../jms/wording';
+
+/** Small messages share a write. */
+const BLOCK_CHARS = 32 * 1024;
 
 export type ExportRequest = ReadRequest;
 
@@ -38,34 +41,43 @@ export async function exportMessages(
   const { missing } = reading;
   let count = 0;
 
-  function documentOf(message: Message, id: string): string | undefined {
+  function documentOf(message: Message, id: string): { comments: string[]; parts: Iterable<string> } | undefined {
     if (message.dataStructure) missing.push(`${id}: A file cannot hold an advisory's data structure.`);
     try {
       const original = asFirstSent(message);
       const isDeadLetter = !sameDestination(original.destination, message.destination);
-      if (!isDeadLetter || isTemporary(original.destination)) return formatMessage(toFields(message));
+      if (!isDeadLetter || isTemporary(original.destination))
+        return { comments: [id], parts: formatMessageInParts(toFields(message)) };
       // Sending the file retries the dead letter, so what dead-lettering added is kept only as comments.
       const comments = [
+        id,
         `A dead letter in ${formatDestination(message.destination)}, from ${describeOrigin(message)}`,
         `Cause: ${describeCause(message)}`,
         ...(isTopic(original.destination) ? ['Sending it reaches every subscriber of the topic.'] : []),
       ];
-      return comments.map(formatComment).join('') + formatMessage(toFields(original));
+      return { comments, parts: formatMessageInParts(toFields(original)) };
     } catch (error) {
       return void missing.push(`${id}: ${messageOf(error)}`);
     }
   }
 
   async function* text(): AsyncGenerator<string> {
-    yield formatComment(`JMS Workbench message file, format version ${FORMAT_VERSION}`);
+    let block = formatComment(`JMS Workbench message file, format version ${FORMAT_VERSION}`);
     for await (const message of reading.messages) {
       const id = formatMessageId(message.id);
       const document = documentOf(message, id);
       if (document === undefined) continue;
-      yield `---\n${formatComment(id)}${document}`;
+      block += `---\n${document.comments.map(formatComment).join('')}`;
+      for (const part of document.parts) {
+        block += part;
+        if (block.length < BLOCK_CHARS) continue;
+        yield block;
+        block = '';
+      }
       count++;
       onProgress?.(count, reading.total);
     }
+    yield block;
     // Whoever finds the file later should not take it for the whole queue.
     if (missing.length > 0) yield `---\n${['This export is incomplete.', ...missing].map(formatComment).join('')}`;
   }

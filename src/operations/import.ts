@@ -3,10 +3,11 @@ import { setImmediate } from 'node:timers/promises';
 import type { Connection } from '../bridge/connection';
 import type { CallOptions } from '../bridge/endpoint';
 import { InDoubtError } from '../bridge/messaging/messaging';
-import { within } from '../bridge/messaging/waiting';
+import { TIMED_OUT, within } from '../bridge/messaging/waiting';
 import {
   type FileMessage,
   formatProblem,
+  MAX_ERRORS,
   type MessageDocument,
   type MessageInput,
   messagesOf,
@@ -57,8 +58,6 @@ export interface ImportReport {
   text: string;
 }
 
-/** A file with more errors than this is not read to its end. */
-const MAX_ERRORS = 100;
 /** One commit for many messages is far faster than one for each, and small enough for any broker's memory. */
 const BATCH = { messages: 200, bytes: 4 * MiB };
 /** The most bytes sent ahead of confirmation: few enough to cross a slow link before a send times out. */
@@ -134,10 +133,9 @@ export async function importMessages(
       let unconfirmed = { sends: [] as Promise<Error | void>[], bytes: 0 };
       const reached = new Set<string>();
       const confirm = async (): Promise<void> => {
-        for (const sending of unconfirmed.sends) {
-          const failure = await within(sending, Infinity, signal);
-          if (failure instanceof Error) throw failure;
-        }
+        const results = await within(Promise.all(unconfirmed.sends), Infinity, signal);
+        const failure = results !== TIMED_OUT && results.find((result) => result !== undefined);
+        if (failure) throw failure;
         unconfirmed = { sends: [], bytes: 0 };
       };
       const commit = async (): Promise<void> => {

@@ -1,15 +1,18 @@
 import { messageOf } from '../../jms/errors';
 import { unbox } from '../../jms/java/library';
 import { ObjectStream } from '../../jms/java/stream';
+import { limits, PAST_LIMIT } from '../../jms/limits';
 import type { ScalarType } from '../../jms/values';
+import { quoteForError } from '../../jms/wording';
 import {
-  quoteForError,
   type FieldBody,
+  type FormatReader,
   type HeaderKey,
   type MessageDocument,
   type MessageFields,
   type Problem,
 } from '../fields';
+import { JsonExtent } from '../json-extent';
 import { readBase64 } from '../scalars';
 import { fieldValueOf } from '../to-fields';
 import { JMSX_HEADERS } from './jmsx';
@@ -38,36 +41,85 @@ const BODIES = new Map([
 
 const SET_BY_BROKER = 'JMSMessageID, JMSRedelivered and JMSXDeliveryCount are set anew for each message.';
 
-export function* readADump(text: string): Generator<MessageDocument> {
-  for (const [index, item] of parseKeepingDigits(text).entries()) {
-    const problems: Problem[] = index === 0 ? [{ severity: 'note', message: SET_BY_BROKER }] : [];
-    const report = (severity: Problem['severity'], message: string): undefined =>
-      void problems.push({ severity, message: `Message ${index + 1}: ${message}` });
-    let fields: MessageFields | undefined;
-    try {
-      fields = fieldsOf(item, (message) => report('loss', message));
-    } catch (error) {
-      report('error', messageOf(error));
+const NOT_JSON = 'The file starts like a dump of the tool "a", but is not valid JSON';
+/** Room for the commas between a message's own fields. */
+const FIELDS = 100;
+
+/** Cuts the dump's array into its messages as it arrives, and parses one at a time. */
+export class ADumpReader implements FormatReader {
+  private index = 0;
+  /** The last sign between the messages, or `}` after a message. */
+  private last = '';
+  private message: { text: string; extent: JsonExtent } | undefined;
+
+  *push(chunk: string): Generator<MessageDocument> {
+    for (let at = 0; at < chunk.length;) {
+      if (!this.message) {
+        const sign = chunk[at]!;
+        if ((sign === '{' || sign === '[') && (this.last === '[' || this.last === ',')) {
+          this.message = { text: '', extent: new JsonExtent() };
+        } else {
+          if (!' \t\r\n'.includes(sign)) this.between(sign);
+          at++;
+          continue;
+        }
+      }
+      const { extent } = this.message;
+      const end = extent.endIn(chunk, at);
+      if (extent.deepest > limits.nesting) throw new Error(`Message ${this.index + 1}: ${PAST_LIMIT.nesting}`);
+      if (extent.commas > limits.entries + FIELDS) throw new Error(`Message ${this.index + 1}: ${PAST_LIMIT.entries}`);
+      this.message.text += chunk.slice(at, end < 0 ? undefined : end);
+      if (end < 0) return;
+      const item = parseKeepingDigits(this.message.text, this.index);
+      [this.message, this.last, at] = [undefined, '}', end];
+      yield documentOf(item, this.index++);
     }
-    yield { index, fields, problems };
+  }
+
+  end(): MessageDocument[] {
+    if (this.last !== ']') throw new Error(`${NOT_JSON}: it ends early.`);
+    return [];
+  }
+
+  private between(sign: string): void {
+    if (!['[', '[]', '},', '}]'].includes(this.last + sign)) {
+      throw new Error(
+        `${NOT_JSON}, or not a list of objects in { }: ${quoteForError(sign)} stands in place of message ${this.index + 1}.`,
+      );
+    }
+    this.last = sign;
   }
 }
 
+function documentOf(item: unknown, index: number): MessageDocument {
+  const problems: Problem[] = index === 0 ? [{ severity: 'note', message: SET_BY_BROKER }] : [];
+  const report = (severity: Problem['severity'], message: string): undefined =>
+    void problems.push({ severity, message: `Message ${index + 1}: ${message}` });
+  let fields: MessageFields | undefined;
+  try {
+    fields = fieldsOf(item, (message) => report('loss', message));
+  } catch (error) {
+    report('error', messageOf(error));
+  }
+  return { index, fields, problems };
+}
+
 /** Numbers come back as the digits that were written, since a long above 2^53 would be rounded. */
-function parseKeepingDigits(text: string): unknown[] {
+function parseKeepingDigits(text: string, index: number): unknown {
   const reviver = (_: string, value: unknown, context?: { source: string }): unknown =>
     typeof value === 'number' ? context!.source : value;
   try {
-    return JSON.parse(text, reviver) as unknown[];
+    return JSON.parse(text, reviver);
   } catch (error) {
     const cause = messageOf(error).replace(/\s+/g, ' ');
-    throw new Error(`The file starts like a dump of the tool "a", but is not valid JSON: ${cause}`, { cause: error });
+    throw new Error(`${NOT_JSON} in message ${index + 1}: ${cause}`, { cause: error });
   }
 }
 
 function fieldsOf(item: unknown, onLoss: (message: string) => undefined): MessageFields | undefined {
   const fields: MessageFields = { headers: {}, properties: [], body: undefined, literal: true };
   const body: { type?: string | null; body?: string | null } = {};
+  const names = new Set<string>();
   for (const [name, value] of entriesOf(item, 'A message')) {
     const key = name.trim().toLowerCase();
     const header = HEADERS.get(key);
@@ -75,7 +127,7 @@ function fieldsOf(item: unknown, onLoss: (message: string) => undefined): Messag
     if (key === 'type' || key === 'body') body[key] = value === null ? null : textOf(value, name);
     else if (value === null || key === 'jmsmessageid' || key === 'jmsredelivered') continue;
     else if (header) fields.headers[header] = textOf(value, name);
-    else if (listed) entriesOf(value, name).forEach((entry) => addProperty(fields, listed, entry, onLoss));
+    else if (listed) entriesOf(value, name).forEach((entry) => addProperty(fields, names, listed, entry, onLoss));
     else onLoss(`${quoteForError(name)} is not a field that we know, and is left out.`);
   }
   if (body.type === undefined) throw new Error('It has no "type", so this is no dump of the tool "a".');
@@ -88,12 +140,13 @@ function fieldsOf(item: unknown, onLoss: (message: string) => undefined): Messag
 
 function addProperty(
   { headers, properties }: MessageFields,
+  names: Set<string>,
   type: ScalarType | 'object',
   [name, value]: [string, unknown],
   onLoss: (message: string) => void,
 ): void {
   if (name === 'JMSXDeliveryCount') return;
-  if (properties.some(([other]) => other === name))
+  if (!JMSX_HEADERS.has(name) && names.size === names.add(name).size)
     throw new Error(`The property ${quoteForError(name)} is given twice.`);
   if (value === null) return void properties.push([name, { type: 'null', text: '' }]);
   const text = textOf(value, name);

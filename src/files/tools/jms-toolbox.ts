@@ -2,11 +2,14 @@ import { parseXml, XmlDocumentType, XmlElement, XmlError } from '@rgrove/parse-x
 import { messageOf } from '../../jms/errors';
 import { collectionOf, unbox } from '../../jms/java/library';
 import { ObjectStream } from '../../jms/java/stream';
+import { limits } from '../../jms/limits';
 import { PROPERTY_TYPES } from '../../jms/values';
+import { formatNumber, quoteForError } from '../../jms/wording';
+import { countOf } from '../../system/text';
 import {
-  quoteForError,
   type FieldBody,
   type FieldEntry,
+  type FormatReader,
   type HeaderKey,
   type MessageDocument,
   type MessageFields,
@@ -32,7 +35,23 @@ const BASE64_MARK = '{##}';
 
 type Report = (severity: Problem['severity'], message: string) => undefined;
 
-export function* readJmsToolBoxTemplate(text: string): Generator<MessageDocument> {
+/** A template is parsed whole, and an element takes far more room than its tags. */
+const MAX_TAGS = 1_000_000;
+
+export function templateReader(): FormatReader {
+  let [text, tags] = ['', 0];
+  return {
+    push(chunk) {
+      text += chunk;
+      tags += countOf('<', chunk);
+      if (tags > MAX_TAGS) throw new Error(`A template may have at most ${formatNumber(MAX_TAGS)} tags.`);
+      return [];
+    },
+    end: () => [documentOf(text)],
+  };
+}
+
+function documentOf(text: string): MessageDocument {
   const problems: Problem[] = [];
   const report: Report = (severity, message) => void problems.push({ severity, message });
   let fields: MessageFields | undefined;
@@ -42,10 +61,12 @@ export function* readJmsToolBoxTemplate(text: string): Generator<MessageDocument
     if (children.some((child) => child instanceof XmlDocumentType)) throw new Error('A template has no DOCTYPE.');
     fields = fieldsOf(root!, report);
   } catch (error) {
-    const cause = messageOf(error);
+    // The parser calls itself for each element inside another, and has no limit of its own.
+    const cause =
+      error instanceof RangeError ? `Elements are nested more than ${limits.nesting} deep.` : messageOf(error);
     report('error', error instanceof XmlError ? `The XML is damaged: ${cause.split('\n', 1).join()}.` : cause);
   }
-  yield { index: 0, fields, problems };
+  return { index: 0, fields, problems };
 }
 
 const nameOf = ({ name }: XmlElement): string => name.toLowerCase();

@@ -11,13 +11,13 @@ export type Key = (typeof KEYS)[number];
 const normalizeKey = (name: string): string => name.toLowerCase().replace(/^jmsx?|[ _-]/g, '');
 
 const BY_NAME = new Map<string, Key>([
-  ...KEYS.map((key) => [normalizeKey(key), key] as const),
+  ...KEYS.flatMap((key) => [key, normalizeKey(key)].map((name) => [name, key] as const)),
   ['destination', 'to'],
   ['groupseq', 'groupSequence'],
   ['ttl', 'timeToLive'],
 ]);
 
-export const keyOf = (name: string): Key | undefined => BY_NAME.get(normalizeKey(name));
+export const keyOf = (name: string): Key | undefined => BY_NAME.get(name) ?? BY_NAME.get(normalizeKey(name));
 
 const HINTS = new Map([
   ['body', 'A body goes under text, bytes, map or stream, or comes from a textFile.'],

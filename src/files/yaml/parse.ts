@@ -1,13 +1,12 @@
-import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, type ParsedNode, parseDocument } from 'yaml';
-import { limits } from '../../jms/limits';
+import { limits, PAST_LIMIT } from '../../jms/limits';
 import { BODY_VALUE_TYPES } from '../../jms/values';
+import { quoteForError } from '../../jms/wording';
 import {
   BODY_KEYS,
   type BodyKey,
-  quoteForError,
   type FieldBody,
   type FieldEntry,
-  type FieldPath,
+  MAX_ERRORS,
   type FieldValue,
   type HeaderKey,
   type MessageDocument,
@@ -15,9 +14,12 @@ import {
   type Problem,
   type Range,
 } from '../fields';
+import { isJson } from '../json-extent';
 import { FORMAT_VERSION, hintForKey, isNull, type Key, keyOf, typeOfPlain } from './keys';
-import { setLongStringsAside } from './long-strings';
+import { type ListNode, type MapNode, Misread, type Pair, type Span, STRING_TAG, type YamlNode } from './nodes';
+import { Places } from './places';
 import { type DocumentText, splitDocuments } from './split';
+import { nodesOf, QUOTE_IT } from './syntax';
 
 export type YamlDocument = MessageDocument & { range: Range };
 
@@ -30,73 +32,44 @@ export function parseMessage(document: DocumentText): YamlDocument {
   return new Reader(document).read();
 }
 
-/** Parses every scalar as the text that was typed. `typeOfPlain` decides later which are numbers. */
-export function parseYaml(source: string, lineCounter?: LineCounter): Document.Parsed {
-  return parseDocument(source, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false, lineCounter });
-}
-
-const QUOTE_IT = 'Put the value in quotes.';
-const SYNTAX_HINTS: Record<string, string> = {
-  BLOCK_AS_IMPLICIT_KEY: 'Line up the keys, and put a value that holds ": " in quotes.',
-  MULTILINE_IMPLICIT_KEY: 'Each key needs a colon and a space after it.',
-  BAD_DQ_ESCAPE: 'Use single quotes around text with backslashes.',
-  BAD_SCALAR_START: QUOTE_IT,
-  UNEXPECTED_TOKEN: 'Put a value with { } [ ] or quotes in it in single quotes.',
-  TAB_AS_INDENT: 'Indent with spaces.',
-};
 const STRAYS: [RegExp, string][] = [
   [/\0/, 'The file holds a NUL character. Save it as UTF-8, not UTF-16.'],
   [/^```/m, 'Remove the lines of ``` that Markdown put around the text.'],
   [/^ *([\w-]+:)?\u00a0/m, 'This line has a no-break space, as web pages use. Type a plain space in its place.'],
 ];
+const FIRST_CONTENT = /(?<=^(?:---)?[ \t]*)(?!---\s)[^\s#%]/m;
+const COMMENT = /\s*#/y;
+const TIGHT_COMMENT = / ?#[^\s#]/y;
 const TYPES = [...BODY_VALUE_TYPES, 'map', 'list'] as const;
 /** Keys whose value may be any text, so that a # in it need not be meant as a comment. */
 const FREE_TEXT_KEYS: Key[] = ['text', 'bytesText', 'correlationId', 'type', 'groupId', 'userId'];
 
-class Misread extends Error {
-  readonly node: ParsedNode;
-
-  constructor(node: ParsedNode, message: string) {
-    super(message);
-    this.node = node;
-  }
-}
-
-/** A key and its value. The value is null if the key has no colon, as in `{ a }`. */
-interface Entry {
-  name: string;
-  key: ParsedNode;
-  value: ParsedNode | null;
-}
-
 class Reader {
   private readonly document: DocumentText;
   private readonly source: string;
-  private readonly aside: Map<string, string>;
-  private readonly lineCounter = new LineCounter();
+  private readonly places: Places;
   private readonly problems: Problem[] = [];
-  private readonly places = new Map<FieldPath, Range>();
   private readonly fields: MessageFields = { headers: {}, properties: [], body: undefined, literal: false };
 
   constructor(document: DocumentText) {
     this.document = document;
-    const { lines, aside } = setLongStringsAside(document.lines);
-    this.source = `${lines.join('\n')}\n`;
-    this.aside = aside;
+    this.source = document.source;
+    this.places = new Places(document);
   }
 
   read(): YamlDocument {
     const { problems, places, source } = this;
-    const { contents, errors } = parseYaml(source, this.lineCounter);
-    // The first syntax error causes most of the others.
-    const [error] = errors;
-    if (error) {
-      this.report(`${error.message}. ${SYNTAX_HINTS[error.code] ?? ''}`.trim(), ...error.pos);
-    } else if (contents) {
-      this.attempt(() => this.message(contents));
-    }
+    let start: number | undefined;
+    this.attempt(() => {
+      const root = nodesOf(source);
+      start = root?.start;
+      if (root) this.message(root);
+    });
     if (problems.length > 0 || source.includes('\0')) this.blameStrayCharacters();
-    const range = this.rangeOf(contents?.range[0] ?? 0, source.trimEnd().length);
+    const range = places.rangeOf({
+      start: start ?? Math.max(0, source.search(FIRST_CONTENT)),
+      end: source.trimEnd().length,
+    });
     const fields = problems.length === 0 ? this.fields : undefined;
     return { index: this.document.index, range, places, problems, fields };
   }
@@ -107,16 +80,17 @@ class Reader {
       const at = this.source.search(pattern);
       if (at < 0) continue;
       this.problems.length = 0;
-      return this.report(cause, at);
+      return this.report(cause, { start: at, end: at + 1 });
     }
   }
 
-  private message(node: ParsedNode): void {
-    if (!isMap(node)) {
-      const hint = isSeq(node) ? 'Separate messages by a line of ---, not as a list.' : 'Put a space after each colon.';
+  private message(node: YamlNode): void {
+    if (node.kind !== 'map') {
+      const hint =
+        node.kind === 'list' ? 'Separate messages by a line of ---, not as a list.' : 'Put a space after each colon.';
       throw new Misread(node, `A message is a set of keys, such as "to: queue://orders" and "text: hello". ${hint}`);
     }
-    const entries = this.entries(node, 'A message');
+    const entries = Array.from(node.items, (pair) => ({ ...pair, name: this.text(pair.key) }));
     // Checked first, since a later format's keys would only make confusing errors.
     const version = entries.find(({ name }) => keyOf(name) === 'version')?.value;
     if (version && Number(this.text(version)) !== FORMAT_VERSION) {
@@ -135,12 +109,13 @@ class Reader {
     }
   }
 
-  private field(key: Key, entry: Entry): void {
+  private field(key: Key, entry: Pair): void {
     const { fields } = this;
     const { value } = entry;
     if (key === 'version') return;
     if (FREE_TEXT_KEYS.includes(key)) this.refuseComment(value, entry.key);
     if (key === 'properties') {
+      this.places.set(key, entry.key);
       fields.properties = this.named(value, key, 'properties');
     } else if (key === 'literal') {
       const word = this.text(value).toLowerCase();
@@ -149,21 +124,22 @@ class Reader {
     } else if (BODY_KEYS.includes(key as BodyKey)) {
       if (fields.body)
         throw new Misread(entry.key, `A message has one body, but here are ${fields.body.key} and ${key}.`);
-      this.place('body', entry);
+      this.places.set('body', placeOf(entry));
       fields.body = this.body(key as BodyKey, value);
     } else if (!this.isUnset(value)) {
-      this.place(key as HeaderKey, entry);
+      this.places.set(key as HeaderKey, placeOf(entry));
       fields.headers[key as HeaderKey] = this.text(value);
     }
   }
 
-  private body(key: BodyKey, node: ParsedNode | null): FieldBody {
+  private body(key: BodyKey, node: YamlNode | null): FieldBody {
     if (key === 'map' || key === 'blob') return { key, entries: this.named(node, key, 'body') };
     if (key === 'stream') {
-      const values = this.items(node, key).flatMap((item, index) => {
-        this.places.set(`body.${index}`, this.rangeOf(item.range[0], item.range[1]));
-        return this.attempt(() => this.value(item, node!, 0)) ?? [];
-      });
+      const values: FieldValue[] = [];
+      for (const item of this.items(node, key)) {
+        this.places.addRow('body', item);
+        this.attempt(() => values.push(this.value(item, node!, 0)));
+      }
       return { key, values };
     }
     if (key !== 'text' && key !== 'bytesText') return { key, text: this.isUnset(node) ? '' : this.text(node) };
@@ -172,108 +148,106 @@ class Reader {
   }
 
   /** JSON pasted as a body is also YAML, but is meant as text. */
-  private json(node: ParsedNode | null): string | undefined {
-    if (!(isMap(node) || isSeq(node)) || !node.flow) return undefined;
-    const text = this.source.slice(node.range[0], node.range[1]);
-    try {
-      JSON.parse(text);
-      return text;
-    } catch {
-      return undefined;
-    }
+  private json(node: YamlNode | null): string | undefined {
+    const text = isCollection(node) && node.flow ? this.source.slice(node.start, node.end) : undefined;
+    return text && isJson(text) ? text : undefined;
   }
 
-  private named(node: ParsedNode | null, what: string, list?: 'properties' | 'body', depth = 0): FieldEntry[] {
+  private named(node: YamlNode | null, what: string, list?: 'properties' | 'body', depth = 0): FieldEntry[] {
     const names = new Set<string>();
-    return this.entries(node, what).flatMap((entry, index) => {
-      if (list) this.place(`${list}.${index}`, entry);
-      const read = this.attempt((): FieldEntry => {
-        if (names.has(entry.name)) throw new Misread(entry.key, `${quoteForError(entry.name)} is given twice.`);
-        names.add(entry.name);
-        if (!entry.value) {
+    const entries: FieldEntry[] = [];
+    for (const pair of this.pairs(node, what)) {
+      const { key, value } = pair;
+      const name = this.text(key);
+      if (list) this.places.addRow(list, placeOf(pair));
+      this.attempt(() => {
+        if (names.size === names.add(name).size) throw new Misread(key, `${quoteForError(name)} is given twice.`);
+        if (!value) {
           const hint = `Write "name: value". In braces a comma ends a value, so put one that has a comma in quotes.`;
-          throw new Misread(entry.key, `${quoteForError(entry.name)} has no value. ${hint}`);
+          throw new Misread(key, `${quoteForError(name)} has no value. ${hint}`);
         }
-        return [entry.name, this.value(entry.value, entry.key, depth)];
+        entries.push([name, this.value(value, key, depth)]);
       });
-      return read ? [read] : [];
-    });
+    }
+    return entries;
   }
 
   /** `owner` is the value's key, or the list that it is in. */
-  private value(node: ParsedNode, owner: ParsedNode, depth: number): FieldValue {
-    if (!isMap(node) && !isSeq(node)) {
+  private value(node: YamlNode, owner: YamlNode, depth: number): FieldValue {
+    if (!isCollection(node)) {
       const text = this.text(node);
       const type = isPlain(node) ? typeOfPlain(text) : 'string';
       if (type === 'string' || text === '') this.refuseComment(node, owner);
       return { type, text: type === 'null' ? '' : text };
     }
-    if (depth > limits.nesting) throw new Misread(node, `Maps and lists are nested more than ${limits.nesting} deep.`);
-    const [entry, another] = isMap(node) ? this.entries(node, 'A value') : [];
-    const type = TYPES.find((name) => name === entry?.name.toLowerCase());
+    if (depth > limits.nesting) throw new Misread(node, PAST_LIMIT.nesting);
+    const [entry, another] = node.kind === 'map' ? node.items : [];
+    const word = entry && this.text(entry.key).toLowerCase();
+    const type = TYPES.find((name) => name === word);
     if (!entry || another || !type) {
       const types = TYPES.join(', ');
       throw new Misread(node, `Write one value, or one type and its value as in { long: 5 }. The types are ${types}.`);
     }
     if (type === 'map') return { type, entries: this.named(entry.value, type, undefined, depth + 1) };
     if (type === 'list') {
-      return { type, values: this.items(entry.value, type).map((item) => this.value(item, entry.value!, depth + 1)) };
+      const items = this.items(entry.value, type);
+      return { type, values: Array.from(items, (item) => this.value(item, entry.value!, depth + 1)) };
     }
     if (type === 'string') this.refuseComment(entry.value, entry.key);
     return { type, text: type === 'null' ? '' : this.text(entry.value) };
   }
 
-  private entries(node: ParsedNode | null, what: string): Entry[] {
+  private pairs(node: YamlNode | null, what: string): Iterable<Pair> {
     if (!node || this.isUnset(node)) return [];
-    if (!isMap(node))
+    if (node.kind !== 'map')
       throw new Misread(node, `${what} takes "name: value" on indented lines, with a space after the colon.`);
-    return node.items.map(({ key, value }) => ({ name: this.text(key), key, value }));
-  }
-
-  private items(node: ParsedNode | null, what: string): ParsedNode[] {
-    if (!node || this.isUnset(node)) return [];
-    if (!isSeq(node)) throw new Misread(node, `${what} takes a list, each value on a line that starts with "- ".`);
     return node.items;
   }
 
-  private isUnset(node: ParsedNode | null): boolean {
+  private items(node: YamlNode | null, what: string): Iterable<YamlNode> {
+    if (!node || this.isUnset(node)) return [];
+    if (node.kind !== 'list')
+      throw new Misread(node, `${what} takes a list, each value on a line that starts with "- ".`);
+    return node.items;
+  }
+
+  private isUnset(node: YamlNode | null): boolean {
     return !node || (isPlain(node) && isNull(this.text(node)));
   }
 
   /** Refuses the spellings in which YAML would silently drop part of what was typed. */
-  private text(node: ParsedNode | null): string {
+  private text(node: YamlNode | null): string {
     if (!node) return '';
-    if (isAlias(node) || node.anchor) throw new Misread(node, `YAML reads * and & as aliases and anchors. ${QUOTE_IT}`);
-    if (!isScalar(node)) {
+    if (node.anchored) throw new Misread(node, `YAML reads * and & as aliases and anchors. ${QUOTE_IT}`);
+    if (isCollection(node)) {
       throw new Misread(node, 'Text is expected here. Put it in quotes, or write | and indent it on the lines below.');
     }
-    if (node.tag && node.tag !== 'tag:yaml.org,2002:str') {
+    if (node.tag && node.tag !== STRING_TAG) {
       throw new Misread(node, `YAML reads ! as a tag. ${QUOTE_IT} A type is written as in { long: 5 }.`);
     }
-    if (node.type === 'PLAIN' && /^ *#[^\s#]/.test(this.source.slice(node.range[1], node.range[1] + 3))) {
+    if (node.kind === 'plain' && matchesAt(TIGHT_COMMENT, this.source, node.end)) {
       throw new Misread(
         node,
         `YAML reads what follows # as a comment. ${QUOTE_IT} For a comment, put a space after #.`,
       );
     }
-    const text = String(node.value ?? '');
-    return this.aside.get(text) ?? text;
+    return node.text;
   }
 
   /**
    * Refuses a # that YAML reads as a comment but that may be part of unquoted text: one on the text's own line, between
    * the key and the text, or on the next line if that is indented as a continuation of the text would be.
    */
-  private refuseComment(node: ParsedNode | null, owner: ParsedNode): void {
-    if (!isScalar(node) || node.type !== 'PLAIN') return;
-    const gap = /\s*/y;
-    gap.lastIndex = node.range[1];
-    gap.test(this.source);
-    const [end, next, margin] = [node.range[1], gap.lastIndex, owner.range[0]].map((at) =>
-      this.lineCounter.linePos(at),
-    );
-    const follows = this.source[gap.lastIndex] === '#' && (next!.line === end!.line || next!.col > margin!.col);
-    const precedes = !isSeq(owner) && this.source.slice(owner.range[1], node.range[0]).includes('#');
+  private refuseComment(node: YamlNode | null, owner: YamlNode): void {
+    if (node?.kind !== 'plain') return;
+    const { source, places } = this;
+    let follows = matchesAt(COMMENT, source, node.end);
+    if (follows) {
+      const comment = COMMENT.lastIndex - 1;
+      follows =
+        !source.slice(node.end, comment).includes('\n') || places.columnOf(comment) > places.columnOf(owner.start);
+    }
+    const precedes = owner.kind !== 'list' && source.slice(owner.end, node.start).includes('#');
     if (!follows && !precedes) return;
     throw new Misread(
       node,
@@ -282,32 +256,29 @@ class Reader {
     );
   }
 
-  private attempt<T>(read: () => T): T | undefined {
+  private attempt(read: () => void): void {
+    if (this.problems.length >= MAX_ERRORS) return;
     try {
-      return read();
+      read();
     } catch (error) {
       if (!(error instanceof Misread)) throw error;
-      this.report(error.message, error.node.range[0], error.node.range[1]);
-      return undefined;
+      this.report(error.message, error.span);
     }
   }
 
-  private place(path: FieldPath, { key, value }: Entry): void {
-    const [start, end] = (value && value.range[1] > value.range[0] ? value : key).range;
-    this.places.set(path, this.rangeOf(start, end));
-  }
-
-  private report(message: string, start: number, end = start + 1): void {
-    this.problems.push({ severity: 'error', message, range: this.rangeOf(start, end) });
-  }
-
-  private rangeOf(start: number, end: number): Range {
-    const [from, to] = [start, end].map((offset) => {
-      const { line, col } = this.lineCounter.linePos(Math.min(offset, this.source.length - 1));
-      return { line: this.document.line + line - 1, column: col - 1 };
-    });
-    return { start: from!, end: to! };
+  private report(message: string, span: Span): void {
+    this.problems.push({ severity: 'error', message, range: this.places.rangeOf(span) });
   }
 }
 
-const isPlain = (node: ParsedNode): boolean => isScalar(node) && node.type === 'PLAIN' && !node.tag;
+const isPlain = (node: YamlNode): boolean => node.kind === 'plain' && !node.tag;
+const isCollection = (node: YamlNode | null): node is MapNode | ListNode =>
+  node?.kind === 'map' || node?.kind === 'list';
+
+/** An error in a field is shown at its value, or at its key if the value is empty. */
+const placeOf = ({ key, value }: Pair): Span => (value && value.end > value.start ? value : key);
+
+function matchesAt(sticky: RegExp, text: string, at: number): boolean {
+  sticky.lastIndex = at;
+  return sticky.test(text);
+}

@@ -1,8 +1,9 @@
 import { isMap, isScalar, Lexer, type ParsedNode } from 'yaml';
 import type { MessageFields } from '../fields';
 import { keyOf } from './keys';
-import { parseMessage, parseMessageFile, parseYaml } from './parse';
+import { parseMessage, parseMessageFile } from './parse';
 import { splitDocuments } from './split';
+import { parseYaml } from './syntax';
 import { formatMessage, indent, writeFields, type YamlEntry } from './write';
 
 /** Where the comment at the end of a changed line goes. */
@@ -21,7 +22,7 @@ export function replaceMessage(text: string, index: number, fields: MessageField
     return text + (separator + formatMessage(fields)).replaceAll('\n', lineEnd);
   }
 
-  const source = `${document.lines.join('\n')}\n`;
+  const { source } = document;
   const before = parseMessage(document).fields;
   const edit = (comments: CommentPlace): string | undefined => {
     const { contents } = parseYaml(source);
@@ -34,7 +35,7 @@ export function replaceMessage(text: string, index: number, fields: MessageField
   // Split with the line ends kept, so that the rest of the file stays exactly as it is.
   const lines = text.split(/(?<=\n|\r(?!\n))/);
   const byteOrderMark = lines[document.line]?.startsWith('\uFEFF') ? '\uFEFF' : '';
-  lines.splice(document.line, document.lines.length, byteOrderMark + replacement.replaceAll('\n', lineEnd));
+  lines.splice(document.line, document.lineCount, byteOrderMark + replacement.replaceAll('\n', lineEnd));
   return lines.join('');
 }
 

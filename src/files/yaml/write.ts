@@ -1,3 +1,4 @@
+import { replaceEach } from '../../system/text';
 import { type FieldBody, type FieldEntry, type FieldValue, HEADER_KEYS, type MessageFields } from '../fields';
 import { isNull, type Key, typeOfPlain } from './keys';
 import { MAX_DOCUMENT_CHARS, TOO_LONG } from './split';
@@ -12,12 +13,33 @@ export interface YamlEntry {
   children?: YamlEntry[];
 }
 
+/** A long body is formatted a part at a time, so that no second copy of it is needed. */
+const PART_CHARS = 32 * 1024;
+const BASE64_LINE = 100;
+
 /** Formats a message as one YAML document, without a `---` line. */
 export function formatMessage(fields: MessageFields): string {
-  const entries = writeFields(fields);
-  const document = entries.length > 0 ? entries.map(({ text }) => `${text}\n`).join('') : 'to:\n';
-  if (document.length > MAX_DOCUMENT_CHARS) throw new Error(TOO_LONG);
-  return document;
+  return [...formatMessageInParts(fields)].join('');
+}
+
+/** The same in parts. It throws at once if the document would be too long. */
+export function formatMessageInParts(fields: MessageFields): Iterable<string> {
+  const { body } = fields;
+  const long = body && 'text' in body && body.text !== null && body.text.length > PART_CHARS ? body : undefined;
+  let start = '';
+  for (const { text } of writeFields(long ? { ...fields, body: undefined } : fields)) start += `${text}\n`;
+  function* parts(): Generator<string> {
+    yield start;
+    yield* bodyParts(long!.key, long!.text!);
+    yield '\n';
+  }
+  let length = start.length;
+  // No character takes more than six, so most documents need not be measured.
+  if (long && length + 6 * long.text!.length > MAX_DOCUMENT_CHARS) {
+    for (const part of bodyParts(long.key, long.text!)) length += part.length;
+  }
+  if (length > MAX_DOCUMENT_CHARS) throw new Error(TOO_LONG);
+  return long ? parts() : [start || 'to:\n'];
 }
 
 /** Formats any text as a comment of one line. */
@@ -26,14 +48,15 @@ export function formatComment(text: string): string {
 }
 
 export function writeFields({ headers, properties, body, literal }: MessageFields): YamlEntry[] {
-  const written = HEADER_KEYS.flatMap((key) => {
+  const entries: YamlEntry[] = [];
+  for (const key of HEADER_KEYS) {
     const text = headers[key];
-    return text === undefined ? [] : [line(key, scalar(text, !isNull(text)))];
-  });
-  if (literal) written.push(line('literal', 'true'));
-  if (properties.length > 0) written.push(writeMap('properties', properties));
-  if (body) written.push(writeBody(body));
-  return written;
+    if (text !== undefined) entries.push(line(key, scalar(text, !isNull(text))));
+  }
+  if (literal) entries.push(line('literal', 'true'));
+  if (properties.length > 0) entries.push(writeMap('properties', properties));
+  if (body) entries.push(writeBody(body));
+  return entries;
 }
 
 function writeBody(body: FieldBody): YamlEntry {
@@ -41,26 +64,47 @@ function writeBody(body: FieldBody): YamlEntry {
   if ('values' in body) return { name: body.key, text: `${body.key}:${list(body.values)}` };
   const { key, text } = body;
   if (text === null) return line(key, 'null');
-  const isBase64 = key === 'object' || key === 'bytesBase64';
-  return line(
-    key,
-    scalar(isBase64 && !text.includes('\n') ? text.replace(/.{100}(?=.)/g, '$&\n') : text, !isNull(text)),
-  );
+  return { name: key, text: [...bodyParts(key, text)].join('') };
+}
+
+function* bodyParts(key: Key, text: string): Generator<string> {
+  const isBase64 = (key === 'object' || key === 'bytesBase64') && text.length > BASE64_LINE && !/[^\w+/=-]/.test(text);
+  if (!isBase64) {
+    const { open, content, escape, close } = styleOf(text, !isNull(text));
+    yield `${key}: ${open}`;
+    for (let at = 0, end; at < content.length; at = end) {
+      // A part ends neither inside a character nor after a line end, which is written by what follows it.
+      for (end = at + PART_CHARS; /[\n\ud800-\udbff]/.test(content.charAt(end - 1));) end++;
+      yield escape(content.slice(at, end));
+    }
+    return yield close;
+  }
+  let lines = [`${key}: |-`];
+  for (let at = 0; at < text.length; at += BASE64_LINE) {
+    if (lines.push(text.slice(at, at + BASE64_LINE)) * BASE64_LINE < PART_CHARS) continue;
+    yield lines.join('\n  ');
+    lines = [''];
+  }
+  yield lines.join('\n  ');
 }
 
 const line = (name: Key, value: string): YamlEntry => ({ name, text: `${name}: ${value}` });
 
 /** Indents every line that is not empty. */
-export const indent = (text: string, by = '  '): string => by + text.replace(/\n(?=[^\n])/g, `\n${by}`);
+export const indent = (text: string, by = '  '): string => by + indentLaterLines(text, by);
+
+function indentLaterLines(text: string, by = '  '): string {
+  return text.includes('\n') ? replaceEach(text, /\n(?=[^\n])/g, `\n${by}`) : text;
+}
 
 function writeMap(name: string, entries: FieldEntry[]): YamlEntry {
-  const children = entries.map(([child, value]) => ({ name: child, text: `${nameOf(child)}:${typed(value)}` }));
-  const inside = children.length > 0 ? `\n${indent(children.map(({ text }) => text).join('\n'))}` : ' {}';
+  const children = entries.map(([child, value]) => ({ name: child, text: [nameOf(child), typed(value)].join(':') }));
+  const inside = children.length > 0 ? `\n  ${children.map(({ text }) => indentLaterLines(text)).join('\n  ')}` : ' {}';
   return { name, text: `${name}:${inside}`, children };
 }
 
 function list(values: FieldValue[]): string {
-  return values.length > 0 ? `\n${indent(values.map((value) => `-${typed(value)}`).join('\n'))}` : ' []';
+  return values.length > 0 ? `\n  -${values.map((value) => indentLaterLines(typed(value))).join('\n  -')}` : ' []';
 }
 
 function nameOf(name: string): string {
@@ -83,20 +127,45 @@ function typed(value: FieldValue): string {
 }
 
 /** Line ends other than LF, invisible characters, and lone surrogates, which UTF-8 cannot encode. */
-const NEEDS_ESCAPE = /[^\P{Cc}\t\n]|[\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/u;
+// eslint-disable-next-line no-control-regex
+const NEEDS_ESCAPE = /[\0-\x08\x0b-\x1f\x7f-\x9f\p{Cs}\u2028\u2029\uFEFF\uFFFE\uFFFF]/u;
+/** Those of them that JSON leaves as they are. */
+const LEFT_BY_JSON = /[\x7f-\x9f\u2028\u2029\uFEFF\uFFFE\uFFFF]/g;
 
 function isPlainSafe(text: string): boolean {
-  return /^([\p{L}\p{N}_$/<(]|-\d)/u.test(text) && !/[\t\n]|: | #|[\s:]$/.test(text) && !NEEDS_ESCAPE.test(text);
+  if (!/^([\p{L}\p{N}_$/<(]|-\d)/u.test(text) || /[\s:]/.test(text.at(-1)!)) return false;
+  return !/[\t\n]|: |#(?<= #)/.test(text) && !NEEDS_ESCAPE.test(text);
 }
 
-function scalar(text: string, mayBePlain: boolean): string {
-  if (mayBePlain && isPlainSafe(text)) return text;
-  if (!text.includes('\n') || /^\s|[ \t]\n|([ \t]|\n\n)$/.test(text) || NEEDS_ESCAPE.test(text)) return quoted(text);
-  return text.endsWith('\n') ? `|\n${indent(text.slice(0, -1))}` : `|-\n${indent(text)}`;
+/** How a scalar is written: `open`, the escaped `content`, and `close`. */
+interface Style {
+  open: string;
+  content: string;
+  escape(part: string): string;
+  close: string;
 }
 
-function quoted(text: string): string {
-  if (!/[\t\n]/.test(text) && !NEEDS_ESCAPE.test(text)) return `'${text.replaceAll("'", "''")}'`;
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(text).replace(new RegExp(NEEDS_ESCAPE, 'gu'), escape);
+function styleOf(text: string, mayBePlain: boolean): Style {
+  if (mayBePlain && isPlainSafe(text)) return { open: '', content: text, escape: String, close: '' };
+  const hasLooseSpace = (): boolean =>
+    /^\s/.test(text) || /([ \t]|\n\n)$/.test(text.slice(-2)) || /\n(?<=[ \t]\n)/.test(text);
+  if (!text.includes('\n') || hasLooseSpace() || NEEDS_ESCAPE.test(text)) return quotedStyleOf(text);
+  const [open, content] = text.endsWith('\n') ? ['|\n  ', text.slice(0, -1)] : ['|-\n  ', text];
+  return { open, content, escape: indentLaterLines, close: '' };
 }
+
+function quotedStyleOf(content: string): Style {
+  return !/[\t\n]/.test(content) && !NEEDS_ESCAPE.test(content)
+    ? { open: "'", content, escape: (part) => replaceEach(part, /'/g, "''"), close: "'" }
+    : { open: '"', content, escape: withEscapes, close: '"' };
+}
+
+function withEscapes(text: string): string {
+  const escape = ([character]: RegExpExecArray): string =>
+    `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return replaceEach(JSON.stringify(text).slice(1, -1), LEFT_BY_JSON, escape);
+}
+
+const written = ({ open, content, escape, close }: Style): string => open + escape(content) + close;
+const scalar = (text: string, mayBePlain: boolean): string => written(styleOf(text, mayBePlain));
+const quoted = (text: string): string => written(quotedStyleOf(text));

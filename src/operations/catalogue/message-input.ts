@@ -4,6 +4,7 @@ import { readBase64 } from '../../files/scalars';
 import { toMessage } from '../../files/to-message';
 import type { Destination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
+import { limits, PAST_LIMIT } from '../../jms/limits';
 import type { Message } from '../../jms/message';
 import { BODY_VALUE_TYPES, PROPERTY_TYPES, type ScalarType } from '../../jms/values';
 import { InputError } from './operation';
@@ -55,15 +56,18 @@ export function fromJson(input: MessageInput, destination: Destination): Message
   } catch (error) {
     throw error instanceof InputError ? error : new InputError('body', messageOf(error));
   }
-  const onError = (path: FieldPath, problem: string): never => {
+  let failure: InputError | undefined;
+  const onError = (path: FieldPath, problem: string): void => {
     const [field, row] = path.split('.') as [string, string?];
     const names = field === 'properties' ? input.properties : input.body;
-    throw new InputError(row === undefined ? field : `${field}.${Object.keys(names!)[Number(row)]}`, problem);
+    failure ??= new InputError(row === undefined ? field : `${field}.${Object.keys(names!)[Number(row)]}`, problem);
   };
-  return toMessage(
+  const made = toMessage(
     { headers: Object.fromEntries(headers), properties, body, literal: false },
     { placeholders: { fill: (text) => text }, to: destination, fileBody: undefined, onError },
-  )!.message;
+  );
+  if (failure) throw failure;
+  return made!.message;
 }
 
 function bodyOf({ body = null, bodyType, bodyTypes }: MessageInput): FieldBody | undefined {
@@ -82,6 +86,10 @@ function bodyOf({ body = null, bodyType, bodyTypes }: MessageInput): FieldBody |
 }
 
 function entriesOf(values: object, types: object, typesArgument: string): FieldEntry[] {
+  // Refused here already, since each entry takes several times its size on the way.
+  const count = Array.isArray(values) ? values.length : Object.keys(values).length;
+  if (count > limits.entries)
+    throw new InputError(typesArgument === 'bodyTypes' ? 'body' : 'properties', PAST_LIMIT.entries);
   const typeOf = new Map<string, ScalarType>(Object.entries(types));
   const stray = [...typeOf.keys()].find((name) => !Object.hasOwn(values, name));
   if (stray !== undefined) throw new InputError(`${typesArgument}.${stray}`, 'There is no such value.');

@@ -120,7 +120,7 @@ describe('a dump of "a"', () => {
     ['[{ "type": "", "body": "" }]', /^loss: Message 1: .*map and stream/],
     ['[{ "id": 1 }]', /^error: Message 1: .*no dump/],
     ['[{ "type": "TextMessage", "intProperties": { "n": 1.5 } }]', /^error: Message 1: An int is/],
-    ['[{ "type": "TextMessage" },', /^error.*not valid JSON/],
+    ['[{ "type": "TextMessage"', /^error.*not valid JSON/],
   ])('%s is not sent', async (text, problem) => {
     expect(await readSaved(text)).toEqual({
       messages: [],

@@ -1,13 +1,20 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatMessage, messageFileName, parseMessageFile, replaceMessage, toFields } from '../../../src/files';
+import {
+  formatMessage,
+  formatMessageInParts,
+  messageFileName,
+  parseMessageFile,
+  replaceMessage,
+  toFields,
+} from '../../../src/files';
 import { encodeBody } from '../../../src/jms/body';
 import { queue, topic } from '../../../src/jms/destination';
 import { createMessage } from '../../../src/jms/message';
 import { encodeProperties } from '../../../src/jms/properties';
 import { int, long, string } from '../../../src/jms/values';
 import { anyText, propertyValue } from '../../support/arbitraries';
-import { read } from './reading';
+import { read, readSaved } from './reading';
 
 const name = fc.oneof(anyText, fc.constantFrom('JMSXGroupID', 'JMS_vendor_x', 'long', 'n'.repeat(2000)));
 const mapOf = (value) => fc.array(fc.tuple(name, value), { maxLength: 4 }).map((entries) => new Map(entries));
@@ -77,6 +84,22 @@ test('a long text with escapes comes back exactly', async () => {
   const { messages } = await read(formatMessage(toFields(original)));
   expect(messages[0].body.text === text).toBe(true);
 });
+
+test.each(['a line\n', 'a\n\n\n😀', "it's: 😀", '😀\r\n\u2028', 'plain 😀'])(
+  'a long run of %j comes back, also as bytes',
+  async (unit) => {
+    const text = unit.repeat(30_000);
+    const bodies = [
+      { type: 'text', text },
+      ...[text, `\0${text}`].map((each) => ({ type: 'bytes', bytes: Buffer.from(each) })),
+    ];
+    for (const original of bodies.map((each) => createMessage({ destination: queue('q'), ...encodeBody(each) }))) {
+      const file = Buffer.concat([...formatMessageInParts(toFields(original))].map((part) => Buffer.from(part)));
+      const { messages } = await readSaved(file);
+      expect(Buffer.compare(messages[0].content, original.content)).toBe(0);
+    }
+  },
+);
 
 test('an export reads like a file written by hand', () => {
   const properties = { region: string('EU'), zip: string('01234'), count: int(3), id: long(5) };

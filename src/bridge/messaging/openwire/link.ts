@@ -81,7 +81,7 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
 
   /** Sends without waiting. A failure ends the link. */
   post(command: OutgoingCommand): void {
-    if (this.isOpen) this.socket.write(encodeCommand({ ...command, commandId: ++this.lastCommandId }));
+    if (this.isOpen) this.write(command, encodeCommand({ ...command, commandId: ++this.lastCommandId }));
   }
 
   /** Throws at once if nothing was sent; a rejection comes after the command has gone out. */
@@ -93,7 +93,7 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
     // Refuse an oversized frame here, because the broker would just drop the socket.
     const tooLarge = whyTooLarge(frame.length - 4, this.maxFrameBytes);
     if (tooLarge) throw new JmsError('ResourceAllocationException', tooLarge);
-    this.socket.write(frame);
+    this.write(command, frame);
     return this.answerTo(commandId, answerTimeFor(frame.length), signal);
   }
 
@@ -134,6 +134,16 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
     const objectId = { kind: 'connection', id: this.connectionId } as const;
     await this.request({ command: 'RemoveInfo', objectId, lastDeliveredSequenceId: LastDelivered.none });
     await new Promise<void>((resolve) => this.socket.end(encodeCommand({ command: 'ShutdownInfo' }), resolve));
+  }
+
+  /** The sends of a transaction come in bursts, and share one write. */
+  private write(command: OutgoingCommand, frame: Buffer): void {
+    const { socket } = this;
+    if (command.command === 'Message' && command.transactionId && !socket.writableCorked) {
+      socket.cork();
+      process.nextTick(() => socket.uncork());
+    }
+    socket.write(frame);
   }
 
   private async logIn(login: Endpoint['login']): Promise<void> {
