@@ -33,7 +33,7 @@ export async function config(file: string, { define: defines = {}, json }: Confi
   if (entries.every(({ verdict }) => verdict === 'applied' || verdict === 'no-effect'))
     lines.push('Nothing is missing.');
   else lines.pop();
-  for (const line of lines) await print(line);
+  await print(lines);
 }
 
 /** Attributes share a line with their element, and with each other, where the reason is the same. */

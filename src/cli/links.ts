@@ -15,7 +15,7 @@ export async function printLinks(folder: string, { json }: LinksFlags): Promise<
   const index = indexOfFolder(path.resolve(folder));
   const places = index.places();
   const lines = json ? [JSON.stringify(places)] : table(['DESTINATION', 'KIND', 'ROLE', 'PLACE'], places.map(rowOf));
-  for (const line of lines) await print(line);
+  await print(lines);
   for (const { file, reason } of index.skipped()) note(`Skipped ${file}: ${reason}`);
   if (lines.length === 0) note('No code here sends or listens.');
 }

@@ -1,4 +1,5 @@
 import { messageOf } from '../jms/errors';
+import { replaceEach } from '../system/text';
 
 /** Control characters, which a terminal would act on, and characters that reorder the text around them. */
 const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
@@ -6,29 +7,57 @@ const SHORT: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 /** Makes users' text one line that is safe to print. It uses JSON's escapes, so JSON output keeps its meaning. */
 export function escapeForTerminal(text: string): string {
-  return text.replace(UNSAFE, (unsafe) => SHORT[unsafe] ?? `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return replaceEach(
+    text,
+    UNSAFE,
+    ([unsafe]) => SHORT[unsafe] ?? `\\u${unsafe.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 /** The reader of standard output has closed the pipe, as `head` does. */
 export class ClosedPipeError extends Error {}
 
-/** Resolves once the whole line has been written, which a slow reader delays. */
-export function writeLine(line: string): Promise<void> {
+const BLOCK_CHARS = 64 * 1024;
+
+let unwritten = '';
+let hasFailed = false;
+/** The last write. It rejects if that or an earlier one has failed. */
+let writing: Promise<void> = Promise.resolve();
+
+/**
+ * Adds a line to the output, which is written a block at a time, and whenever the command waits for something. It
+ * returns a promise after a full block, so that a slow reader slows the command.
+ */
+export function queueLine(line: string): Promise<void> | undefined {
+  if (unwritten === '') setImmediate(() => void flushLines().catch(() => (hasFailed = true)));
+  unwritten += `${escapeForTerminal(line)}\n`;
+  return unwritten.length >= BLOCK_CHARS || hasFailed || process.stdout.writableNeedDrain ? flushLines() : undefined;
+}
+
+/** Resolves once every queued line has been written, which a slow reader delays. */
+export function flushLines(): Promise<void> {
+  const text = unwritten;
+  unwritten = '';
+  if (text === '') return writing;
   if (process.stdout.listenerCount('error') === 0) process.stdout.on('error', () => {});
-  return new Promise((resolve, reject) => {
-    process.stdout.write(`${escapeForTerminal(line)}\n`, (error?: NodeJS.ErrnoException | null) => {
+  const written = new Promise<void>((resolve, reject) => {
+    process.stdout.write(text, (error?: NodeJS.ErrnoException | null) => {
       if (error) reject(error.code === 'EPIPE' ? new ClosedPipeError(error.message) : error);
       else resolve();
     });
   });
+  return (writing = Promise.all([writing, written]).then(() => {}));
 }
 
-/** Prints a line, and exits quietly if the reader has closed the pipe. */
-export async function print(line: string): Promise<void> {
-  await writeLine(line).catch((error) => {
+/** Prints lines, and exits quietly if the reader has closed the pipe. */
+export async function print(lines: string | string[]): Promise<void> {
+  try {
+    for (const line of [lines].flat()) await queueLine(line);
+    await flushLines();
+  } catch (error) {
     if (error instanceof ClosedPipeError) process.exit();
     throw error;
-  });
+  }
 }
 
 /** Prints a remark to standard error. */

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { Message } from '../../jms/message';
+import type { MessageSummary } from '../../jms/summary';
 import type { Operation, OperationContext } from '../../operations/catalogue';
 import type { EXIT } from '../exit-codes';
 
@@ -12,6 +13,8 @@ export interface CatalogueCommand<Input extends z.ZodObject = z.ZodObject, Resul
   positional?: string[];
   /** Prints each message as it is read, in place of the result. With --json, a message is a line of JSON. */
   messageLine?(message: Message): string;
+  /** The same line from a summary, for which the broker need not hand over the whole message. */
+  summaryLine?(summary: MessageSummary): string;
   /** The result as text. With --json, the result is printed as it is. */
   lines?(result: Result, input: z.output<Input>): string[];
   /** Remarks for standard error, with or without --json. Those that are not strings are left out. */

@@ -12,7 +12,7 @@ import { flowAnswerLines } from '../../operations/text/flows';
 import { inspectionLines } from '../../operations/text/inspection';
 import { type CatalogueCommand, defineCommand } from './command';
 import { TESTING_COMMANDS } from './testing-commands';
-import { clientLines, listLines, previewLine, wholeLine } from './text';
+import { clientLines, listLines, previewLine, summaryLine, wholeLine } from './text';
 
 /** For a change that reports in `text`: on standard output if it is complete, and else on standard error. */
 const reported = {
@@ -46,6 +46,7 @@ export const COMMANDS: CatalogueCommand[] = [
     operation: browse,
     positional: ['destination'],
     messageLine: previewLine,
+    summaryLine,
     notes: ({ count, missing, notes }, { destination, selector, search }, json) => [
       ...missing,
       ...notes,
@@ -61,6 +62,7 @@ export const COMMANDS: CatalogueCommand[] = [
     operation: recent,
     positional: ['destination'],
     messageLine: previewLine,
+    summaryLine,
     notes: ({ count, missing }, { destination, selector, search }, json) => [
       ...missing,
       count === 0 &&

@@ -7,7 +7,7 @@ import { checkConnection, checkInput, type OperationContext, perform } from '../
 import { toJson } from '../../operations/catalogue/message-json';
 import { openConnection, type Target } from '../../operations/connections/open';
 import { EXIT } from '../exit-codes';
-import { ClosedPipeError, escapeForTerminal, fail, note, print, writeLine } from '../terminal';
+import { ClosedPipeError, escapeForTerminal, fail, flushLines, note, print, queueLine } from '../terminal';
 import type { CatalogueCommand } from './command';
 import { confirm } from './confirm';
 import { Interrupted, untilInterrupted } from './interrupt';
@@ -19,16 +19,23 @@ export async function execute(
   rawInput: object,
   { json = false, yes = false, ...target }: Target & { json?: boolean; yes?: boolean },
 ): Promise<void> {
-  const { operation, messageLine } = command;
+  const { operation, messageLine, summaryLine } = command;
   const input = checkInput(operation, rawInput);
   const progress = new ProgressLine();
 
-  async function printMessage(message: Message, signal: AbortSignal | undefined): Promise<void> {
+  async function printLine(line: string, signal: AbortSignal | undefined): Promise<void> {
     if (process.stdout.isTTY) progress.clear();
-    const whole = json ? toJson(message) : undefined;
-    if (whole?.error) fail(`${whole.id} is damaged. ${whole.error}`);
+    // A message that is consumed may be acknowledged only once its line is written.
+    const writing = queueLine(line) ?? (operation.effect === 'none' ? undefined : flushLines());
     // Ctrl+C must work while a stalled reader holds up the line.
-    await within(writeLine(whole ? JSON.stringify(whole) : messageLine!(message)), Infinity, signal);
+    if (writing) await within(writing, Infinity, signal);
+  }
+
+  function lineOf(message: Message): string {
+    if (!json) return messageLine!(message);
+    const whole = toJson(message);
+    if (whole.error) fail(`${whole.id} is damaged. ${whole.error}`);
+    return JSON.stringify(whole);
   }
 
   const contextWith = (signal?: AbortSignal): OperationContext => ({
@@ -37,7 +44,8 @@ export async function execute(
     progress: (text) => progress.show(escapeForTerminal(text)),
     note: (text) => (progress.clear(), note(text)),
     confirm: yes ? undefined : (question) => (progress.clear(), confirm(question, signal)),
-    onMessage: messageLine && ((message) => printMessage(message, signal)),
+    onMessage: messageLine && ((message) => printLine(lineOf(message), signal)),
+    onSummary: summaryLine && !json ? (summary) => printLine(summaryLine(summary), signal) : undefined,
   });
 
   async function performOn(connection: Connection, signal?: AbortSignal): Promise<unknown> {
@@ -65,6 +73,7 @@ export async function execute(
     result = await run().finally(() => progress.clear());
   } catch (error) {
     if (error instanceof ClosedPipeError) return;
+    flushLines().catch(() => {});
     if (error instanceof Interrupted) {
       if (!command.endless) fail(error);
       // A line that a stalled reader has not taken would keep the process alive.
@@ -80,6 +89,6 @@ export async function execute(
   const exit = command.exit?.(result);
   if (exit) process.exitCode = EXIT[exit];
   const lines = json && !messageLine ? [JSON.stringify(result)] : (command.lines?.(result, input) ?? []);
-  for (const line of lines) await print(line);
+  await print(lines);
   for (const text of command.notes?.(result, input, json) ?? []) if (typeof text === 'string') note(text);
 }

@@ -1,6 +1,6 @@
 import { describeListener } from '../../jms/listeners';
 import type { Message } from '../../jms/message';
-import { summarize } from '../../jms/summary';
+import { type MessageSummary, summarize } from '../../jms/summary';
 import type { MessageJson } from '../../operations/catalogue/message-json';
 import type { ResultOf } from '../../operations/catalogue/operation';
 import type { clients, list } from '../../operations/catalogue/overview';
@@ -17,8 +17,9 @@ function messageLine(id: string, timestamp: number, bodyType: string, properties
 }
 
 /** The start of the body and of each property. */
-export function previewLine(message: Message): string {
-  const { id, timestamp, bodyType, properties, preview } = summarize(message, '');
+export const previewLine = (message: Message): string => summaryLine(summarize(message, ''));
+
+export function summaryLine({ id, timestamp, bodyType, properties, preview }: MessageSummary): string {
   const pairs = properties.map(({ name, text }) => `${name}=${text}`);
   return messageLine(id, timestamp, bodyType, pairs, preview);
 }

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { Connection } from '../../bridge/connection';
 import type { Message } from '../../jms/message';
 import type { withSession } from '../with-session';
+import type { MessageSummary } from '../../jms/summary';
 
 /** What an operation does to the broker. `destroys` means that messages leave it for good. */
 export type Effect = 'none' | 'changes' | 'destroys';
@@ -26,6 +27,8 @@ export interface OperationContext {
   onMessage?: (message: Message) => Promise<void>;
   /** Set by a face that keeps its sessions between operations. */
   withSession?: typeof withSession;
+  /** Set beside `onMessage` if a summary will do. An operation may then call this instead. */
+  onSummary?: (summary: MessageSummary) => Promise<void>;
 }
 
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unknown> {

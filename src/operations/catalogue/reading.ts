@@ -49,17 +49,24 @@ async function read(
   connection: Connection,
   source: MessageSource,
   { selector, search, limit, cursor, maxChars }: z.output<z.ZodObject<typeof query>>,
-  { signal, unpaged, onMessage }: OperationContext,
+  { signal, unpaged, onMessage, onSummary }: OperationContext,
 ): Promise<z.infer<typeof messagePage>> {
   const page = unpaged ? undefined : { limit, cursor };
   const reading = await readMessages({ connection, source, selector, search, page }, { signal });
   const messages: MessageJson[] = [];
   let count = 0;
   try {
-    for await (const message of reading.messages) {
-      if (onMessage) await onMessage(message);
-      else messages.push(toJson(message, maxChars));
-      count++;
+    if (onSummary && unpaged && !connection.browsing.loadsByBrowsing) {
+      for await (const summary of reading.rows) {
+        await onSummary(summary);
+        count++;
+      }
+    } else {
+      for await (const message of reading.messages) {
+        if (onMessage) await onMessage(message);
+        else messages.push(toJson(message, maxChars));
+        count++;
+      }
     }
   } catch (error) {
     const isOutdated = error instanceof JmsError && error.type === 'IllegalStateException';
