@@ -5,6 +5,7 @@ import { measureConfigStart } from './config-start.ts';
 import { editorPartNames, measureEditor } from './editor.ts';
 import { measureHistory } from './history.ts';
 import { measureKit } from './kit.ts';
+import { measureMcp } from './mcp.ts';
 import { describeMachine } from './measure.ts';
 import { measurePriorities } from './priorities.ts';
 import { measureScale, partNames } from './scale.ts';
@@ -88,11 +89,18 @@ program
   .command('kit')
   .description('the test kit beside ActiveMQ, embedded in the JVM and as a process')
   .option('--rounds <count>', 'JVMs for each broker', positive, 5)
-  .action((options) => measureKit(options.rounds));
+  .option('--messages <count>', 'the size of the large test', positive, 10_000)
+  .action((options) => measureKit(options.rounds, options.messages));
+
+program
+  .command('mcp')
+  .description('each MCP tool over standard input and output, on a large system and on a tenth of it')
+  .option('--queues <count>', 'the size of the large one', positive, 2000)
+  .action((options) => measureMcp(options.queues));
 
 program
   .command('editor')
-  .description('activation, idle CPU, the tree under full load, and the code lenses, in a real VS Code')
+  .description('activation, idle CPU, the tree under full load, the code lenses and each screen, in a real VS Code')
   .addArgument(new Argument('[parts...]', 'all, unless given').choices(editorPartNames))
   .action((parts) => measureEditor(parts.length > 0 ? parts : editorPartNames));
 

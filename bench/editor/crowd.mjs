@@ -2,6 +2,9 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 
+// The load must not outlive the extension host that started it.
+process.on('disconnect', () => process.exit());
+
 async function client(frames) {
   const socket = connect(Number(process.argv[2]), '127.0.0.1').resume();
   socket.write(`CONNECT\naccept-version:1.2\nhost:localhost\n\n\0${frames}`);
