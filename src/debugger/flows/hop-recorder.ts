@@ -39,6 +39,8 @@ export class HopRecorder {
   private moved: number[] = [];
   /** The latest sends that the broker refused. */
   private readonly refusals: number[] = [];
+  /** For each subscription that was beyond `MOST_SUBSCRIPTIONS`: the key of its last copy that got no hop. */
+  private readonly leftOutUpTo = new WeakMap<BacklogId, number>();
 
   constructor(
     private readonly clock: Clock,
@@ -123,8 +125,9 @@ export class HopRecorder {
     }
     const more = backlogs.length - MOST_SUBSCRIPTIONS;
     this.end(hop, 'copied', more > 0 ? `it also went to ${counted(more, 'subscription')} not shown here` : undefined);
-    for (let i = 0; i < backlogs.length && i < MOST_SUBSCRIPTIONS; i++) {
-      this.place(this.log.addCopy(hop, 'subscription', hop.destination, hop.endedAt), backlogs[i]!, key + i);
+    for (let i = 0; i < backlogs.length; i++) {
+      if (i >= MOST_SUBSCRIPTIONS) this.leftOutUpTo.set(backlogs[i]!, key + i);
+      else this.place(this.log.addCopy(hop, 'subscription', hop.destination, hop.endedAt), backlogs[i]!, key + i);
     }
   }
 
@@ -216,7 +219,7 @@ export class HopRecorder {
     const { key, consumer, backlog } = delivery;
     let hop = this.log.open.get(key);
     if (!hop) {
-      if (isAdvisory(message.destination)) return;
+      if (isAdvisory(message.destination) || key <= (this.leftOutUpTo.get(backlog) ?? 0)) return;
       hop = this.addStored(message, backlog, key);
     }
     if (!hop.consumer) {

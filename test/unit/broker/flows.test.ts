@@ -166,6 +166,17 @@ test('a hop says how long it waited and was held, and a prefetch that was given 
   expect(find('tea').flow!.chain).toMatchObject([{ waitedMs: 1500, heldMs: 250, consumer: 'billing', retries: 0 }]);
 });
 
+test('the copies beyond the hundredth subscription get no hop, also when they are delivered', () => {
+  const { rig, application, find } = start();
+  const audit = application('audit');
+  for (let count = 0; count < 120; count++) audit.listen('topic://prices');
+  application('shop').send('topic://prices', 'wide');
+  rig.settle();
+  const [publication, ...copies] = find('wide').flow!.chain;
+  expect(publication.remarks).toContain('It also went to 20 subscriptions not shown here.');
+  expect(copies).toHaveLength(100);
+});
+
 test('a publication has a hop for each subscription, and one that nobody heard says so', () => {
   const { application, find, outlineOf } = start();
   const [shop, mail] = [application('shop'), application('mail')];
