@@ -11,8 +11,8 @@ import { format, median, millisecondsOf, printTable } from '../measure.ts';
 import { deadLetter, order, sendAll, stompClient, writeServices } from '../system.ts';
 
 const SIZES = [
-  { messages: 1000, bodyMiB: 2, deadLetters: 3000, queues: 200, hops: 50 },
-  { messages: 1_000_000, bodyMiB: 20, deadLetters: 30_000, queues: 2000, hops: 500 },
+  { messages: 1000, bodyMiB: 2, deadLetters: 3000, queues: 200, hops: 10 },
+  { messages: 1_000_000, bodyMiB: 20, deadLetters: 30_000, queues: 2000, hops: 100 },
 ];
 
 /** By step: the milliseconds of each size. */
