@@ -1,4 +1,5 @@
 import type { GroupBy } from '../../../jms/grouping';
+import type { MessageId } from '../../../jms/message';
 import type { MessagePart, Patch } from '../../../jms/patch';
 import { summarize } from '../../../jms/summary';
 import { cutTo } from '../../../jms/wording';
@@ -59,17 +60,22 @@ export async function prepareRetry(
   signal: AbortSignal,
 ): Promise<PreparedRetry> {
   const patch = compilePatches(patches);
-  const edit: PreparedRetry['edit'] = (message) => patch(message).message;
+  // The plan patches every message, so what changes is noted then. An edit keeps a message's id.
+  const changedIds = new WeakSet<MessageId>();
+  const edit: PreparedRetry['edit'] = (original) => {
+    const { message, changes } = patch(original);
+    if (changes.length > 0) changedIds.add(original.id);
+    return message;
+  };
   const loaded = new Map(letters.map(({ key, message }) => [key, message]));
   const selection: Selection = { connection, source: { kind: 'queue', destination }, messages: letters, loaded };
   const plan = await planRetry(selection, { edit, signal });
 
-  const patchOf = (key: string): ReturnType<typeof patch> => patch(asFirstSent(loaded.get(key)!));
   const { changed = [], same = [] } = Object.groupBy(plan.retriable, ({ key }) =>
-    patches.length > 0 && patchOf(key).changes.length > 0 ? 'changed' : 'same',
+    changedIds.has(loaded.get(key)!.id) ? 'changed' : 'same',
   );
   const samples = [...changed, ...same].slice(0, SAMPLES).map(({ key, id }) => {
-    const { message, changes } = patchOf(key);
+    const { message, changes } = patch(asFirstSent(loaded.get(key)!));
     return {
       key,
       id,
