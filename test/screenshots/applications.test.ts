@@ -1,9 +1,9 @@
 // The sidebar and the timeline for a Spring application with two bugs.
-import path from 'node:path';
 import { Timeline } from '../support/debugger.ts';
 import { startOrderFlow } from '../support/examples.ts';
 import { prepare } from '../support/pages.ts';
 import { expect, test } from '../support/vscode/index.ts';
+import { saveForDocs } from './support.ts';
 
 test('an application and its findings', async ({ workbench, page }) => {
   const { tree } = workbench;
@@ -24,7 +24,7 @@ test('an application and its findings', async ({ workbench, page }) => {
     await expect(timeline.findings).toContainText('What to change');
     await expect(timeline.history).toContainText('It is waiting');
     await page.mouse.move(0, 0);
-    await page.screenshot({ path: path.join(import.meta.dirname, '../../docs/images/applications.png') });
+    await saveForDocs(workbench, 'applications');
   } finally {
     await application.kill();
   }

@@ -1,11 +1,10 @@
 // Flows of 3 and of 60 hops from real Java clients. The example application's flow goes to the docs.
-import { copyFileSync } from 'node:fs';
-import path from 'node:path';
 import { startOrderFlow } from '../support/examples.ts';
 import { FlowPage, placeOrder } from '../support/flow-page.ts';
 import { type JavaClients, startJavaClients } from '../support/java-clients.ts';
 import { prepare } from '../support/pages.ts';
 import { expect, test } from '../support/vscode/index.ts';
+import { saveForDocs } from './support.ts';
 
 const REGIONS = ['north', 'south', 'east', 'west', 'islands', 'abroad'];
 const STAGES = ['picking', 'packing', 'weighing', 'labels', 'customs', 'loading', 'transit', 'depot', 'delivery'];
@@ -78,7 +77,7 @@ test('flows in the light and dark themes', async ({ workbench, page }) => {
 });
 
 test("the example application's order, sent to a misspelled queue", async ({ workbench, page }) => {
-  await page.setViewportSize({ width: 1600, height: 900 });
+  await page.setViewportSize({ width: 1600, height: 600 });
   await prepare(workbench);
   await workbench.setTheme('dark');
   const application = await startOrderFlow(workbench.brokerUrl, ['misspelled-queue']);
@@ -90,9 +89,6 @@ test("the example application's order, sent to a misspelled queue", async ({ wor
   await flow.hops.filter({ hasText: 'shiping' }).click();
   await expect(flow.value('JMSDestination')).toContainText('shiping');
   await page.mouse.move(0, 0);
-  copyFileSync(
-    await workbench.screenshot('flow-example'),
-    path.join(import.meta.dirname, '../../docs/images/flow.png'),
-  );
+  await saveForDocs(workbench, 'flow');
   await application.kill();
 });

@@ -1,12 +1,9 @@
 // The map of the example applications, which goes to the docs, and one of 200 destinations.
-import { copyFileSync, globSync, readFileSync } from 'node:fs';
-import path from 'node:path';
-import { root } from '../../scripts/root.ts';
 import { runExampleProducer, startOrderFlow } from '../support/examples.ts';
 import { MapPage } from '../support/map-page.ts';
 import { message, Peer, prepare } from '../support/pages.ts';
-import { expect, test } from '../support/vscode/index.ts';
-import { themes } from '../support/vscode/workbench.ts';
+import { expect, test, themes } from '../support/vscode/index.ts';
+import { orderFlowFiles, saveForDocs } from './support.ts';
 
 const SERVICES = 'shop cart catalog pricing stock billing payments fraud shipping customs mailer audit'.split(' ');
 const EVENTS = 'created changed cancelled approved rejected expired retried archived imported exported'.split(' ');
@@ -35,11 +32,8 @@ function largeSystem(): Record<string, string> {
 }
 
 test('the map of the example applications in all themes', async ({ openWorkbench }) => {
-  const cwd = path.join(root, 'examples');
-  const sources = globSync(['order-flow/pom.xml', 'order-flow/src/**/*.{java,properties}'], { cwd });
-  const files = Object.fromEntries(sources.map((file) => [file, readFileSync(path.join(cwd, file), 'utf8')]));
-  const workbench = await openWorkbench({ files });
-  await workbench.page.setViewportSize({ width: 1600, height: 900 });
+  const workbench = await openWorkbench({ files: orderFlowFiles() });
+  await workbench.page.setViewportSize({ width: 1600, height: 720 });
   await workbench.runCommand('JMS: Start Broker');
   await workbench.runCommand('View: Close Primary Side Bar');
   await workbench.runCommand('JMS: Show System Map');
@@ -58,8 +52,8 @@ test('the map of the example applications in all themes', async ({ openWorkbench
     for (const theme of themes) {
       await workbench.setTheme(theme);
       await expect(map.frame.locator('body')).toContainClass(`vscode-${theme}`);
-      const picture = await workbench.screenshot(`map-${theme}`);
-      if (theme === 'dark') copyFileSync(picture, path.join(root, 'docs/images/map.png'));
+      await workbench.screenshot(`map-${theme}`);
+      if (theme === 'dark') await saveForDocs(workbench, 'map');
     }
   } finally {
     await application.kill();

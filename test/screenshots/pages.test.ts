@@ -1,36 +1,21 @@
 // The pages with lifelike messages. Every theme is left in test-results/screenshots, and the dark one goes to the docs.
-import { copyFileSync, mkdirSync } from 'node:fs';
-import path from 'node:path';
-import { int, long, string } from '../../src/jms/values.ts';
 import { startExampleConsumer } from '../support/examples.ts';
 import { Browser, Editor, message, Peer, prepare, SERIALIZED_ORDER } from '../support/pages.ts';
 import { expect, test, themes } from '../support/vscode/index.ts';
-
-const IMAGES = path.join(import.meta.dirname, '../../docs/images');
-const ITEMS = ['Earl Grey', 'Sencha', 'Rooibos', 'Assam', 'Oolong', 'Chamomile', 'Darjeeling'];
-const REGIONS = ['EU', 'US', 'APAC'];
-
-function order(n: number, to = 'orders') {
-  const lines = [{ item: ITEMS[n % 7], quantity: 1 + (n % 4), price: 4.5 + (n % 5) }];
-  const body = JSON.stringify({ id: 10_400 + n, customer: n % 2 ? "O'Brien" : 'Tanaka', express: n % 3 === 0, lines });
-  const properties = { region: string(REGIONS[n % 3]), items: int(1 + (n % 4)), accountId: long(9007199254740993n) };
-  const headers = { type: n % 5 === 4 ? 'OrderCancelled' : 'OrderPlaced', correlationId: `order-${10_400 + n}` };
-  return message(to, body, properties, { ...headers, priority: n % 3 === 0 ? 7 : 4, persistent: n !== 5 });
-}
+import { ITEMS, order, saveForDocs } from './support.ts';
 
 test('the pages in every theme', async ({ workbench, page }) => {
   await page.setViewportSize({ width: 1440, height: 900 });
   await prepare(workbench);
   const peer = new Peer(workbench.ports.openWire, 6);
   const application = await startExampleConsumer(workbench.brokerUrl, 'shipments', 600);
-  mkdirSync(IMAGES, { recursive: true });
   const shoot = async (name: string) => {
     await page.mouse.move(0, 0);
     for (const theme of themes.toReversed()) {
       await workbench.setTheme(theme);
       await expect(workbench.webview().locator('body')).toContainClass(`vscode-${theme}`);
-      const file = await workbench.screenshot(`${name}-${theme}`);
-      if (theme === 'dark') copyFileSync(file, path.join(IMAGES, `${name}.png`));
+      await workbench.screenshot(`${name}-${theme}`);
+      if (theme === 'dark') await saveForDocs(workbench, name);
     }
   };
   await peer.send(Array.from({ length: 1250 }, (_, n) => order(n)));

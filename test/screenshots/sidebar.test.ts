@@ -1,11 +1,9 @@
 // The sidebar of a broker in use, in the middle of a transaction by hand.
-import path from 'node:path';
 import { topic } from '../../src/jms/destination.ts';
-import { runExampleProducer, startExampleConsumer } from '../support/examples.ts';
+import { startExampleConsumer } from '../support/examples.ts';
 import { message, Peer, prepare } from '../support/pages.ts';
 import { expect, test } from '../support/vscode/index.ts';
-
-const image = (name: string) => path.join(import.meta.dirname, `../../docs/images/${name}.png`);
+import { order, saveForDocs } from './support.ts';
 
 test('the sidebar', async ({ workbench, page }) => {
   const { tree, quickInput } = workbench;
@@ -19,7 +17,7 @@ test('the sidebar', async ({ workbench, page }) => {
 
   const peer = new Peer(workbench.ports.openWire);
   const shipping = await startExampleConsumer(workbench.brokerUrl, 'shipments', 600);
-  await runExampleProducer(workbench.brokerUrl, 'orders', 6);
+  await peer.send(Array.from({ length: 48 }, (_, n) => order(n)));
   await peer.send(Array.from({ length: 128 }, () => message('shipments', '{}')));
   await peer.send([message('payments', '{}')]);
   const audit = await peer.messaging.openSession({ mode: 'auto', clientId: 'billing' });
@@ -27,6 +25,12 @@ test('the sidebar', async ({ workbench, page }) => {
   await audit.close();
   await peer.send(Array.from({ length: 12 }, () => message('topic://prices', '{}')));
   await tree.expand('Consumer');
+  // The Sessions view needs less than its share of the height.
+  const sessions = (await tree.sideBar.getByRole('button', { name: 'Sessions Section' }).boundingBox())!;
+  await page.mouse.move(x + 200, sessions.y);
+  await page.mouse.down();
+  await page.mouse.move(x + 200, 690);
+  await page.mouse.up();
 
   await workbench.runCommand('JMS: Begin Transaction');
   await expect(tree.row('Transaction 1')).toBeVisible();
@@ -40,16 +44,16 @@ test('the sidebar', async ({ workbench, page }) => {
   }
   await tree.contextAction('Transaction 1', 'Send Text');
   await quickInput.enter('queue://invoices', /or type a name/);
-  await quickInput.enter('{"order":1,"total":32.5}', /It joins Transaction 1/);
+  await quickInput.enter('{"order":10400,"total":32.5}', /It joins Transaction 1/);
   await expect(tree.row('invoices')).toContainText('1 uncommitted');
 
   await workbench.runCommand('View: Close All Editors');
   await tree.row('orders').click();
-  await workbench.webview().getByText('{"id":3,"item":"cocoa"}').click();
-  await expect(workbench.webview().getByRole('region', { name: 'Message', exact: true })).toContainText('order-3');
-  await expect(workbench.statusItem('Sent 1 message')).toBeHidden();
+  await workbench.webview().getByText('{"id":10403,').click();
+  await expect(workbench.webview().getByRole('region', { name: 'Message', exact: true })).toContainText('order-10403');
+  await workbench.webview().getByRole('button', { name: 'Format JSON' }).click();
   await tree.row('Transaction 1').hover({ position: { x: 5, y: 10 } });
-  await page.screenshot({ path: image('transaction') });
+  await saveForDocs(workbench, 'transaction');
 
   await shipping.kill();
   await peer.messaging.close();

@@ -1,12 +1,9 @@
 // The timeline answering "why did the one I skipped go?" for a real Java client. The dark one goes to the docs.
-import { copyFileSync, mkdirSync } from 'node:fs';
-import path from 'node:path';
 import { skipOneAcknowledgement, Timeline } from '../support/debugger.ts';
 import { prepare } from '../support/pages.ts';
 import { separateJavaClients } from '../support/separate-java-clients.ts';
 import { expect, test, themes } from '../support/vscode/index.ts';
-
-const IMAGES = path.join(import.meta.dirname, '../../docs/images');
+import { saveForDocs } from './support.ts';
 
 test('the timeline in every theme', async ({ workbench, page }) => {
   await page.setViewportSize({ width: 1440, height: 900 });
@@ -21,12 +18,11 @@ test('the timeline in every theme', async ({ workbench, page }) => {
   await expect(timeline.history).toContainText('together with 1 other');
 
   await page.mouse.move(0, 0);
-  mkdirSync(IMAGES, { recursive: true });
   for (const theme of themes) {
     await workbench.setTheme(theme);
     await expect(timeline.frame.locator('body')).toContainClass(`vscode-${theme}`);
-    const file = await workbench.screenshot(`timeline-${theme}`);
-    if (theme === 'dark') copyFileSync(file, path.join(IMAGES, 'timeline.png'));
+    await workbench.screenshot(`timeline-${theme}`);
+    if (theme === 'dark') await saveForDocs(workbench, 'timeline');
   }
   await java.stop();
 
