@@ -12,6 +12,7 @@ import { measureScale, partNames } from './scale.ts';
 import { measureReplies, measureSelectorConsumers, selectorKinds } from './selecting.ts';
 import { soak } from './soak.ts';
 import { measureWide, wideCaseNames } from './wide.ts';
+import { measureStarts } from './starts.ts';
 
 function positive(text: string): number {
   if (Number(text) > 0) return Number(text);
@@ -53,6 +54,12 @@ program
   .description('what the debugger costs the broker, and how long the search for a flow takes')
   .option('--pairs <count>', 'runs with and without them', positive, 9)
   .action((options) => measureHistory(options.pairs));
+
+program
+  .command('starts')
+  .description("the broker's start and its first message, and the short commands")
+  .option('--rounds <count>', 'runs of each', positive, 11)
+  .action((options) => measureStarts(options.rounds));
 
 program
   .command('config')
