@@ -11,8 +11,8 @@ export async function main(argv: string[]): Promise<void> {
   addBrokerCommands(program);
   addConfigCommand(program);
   addLinksCommand(program);
-  // The commands above start without loading the catalogue.
-  if (!program.commands.some((command) => command.name() === argv[2])) {
+  // The version and the commands above start without loading the catalogue.
+  if (!['--version', '-V', ...program.commands.map((command) => command.name())].includes(argv[2]!)) {
     (await import('./catalogue')).addCatalogueCommands(program, argv[2]);
   }
   await program.parseAsync(argv).catch(fail);

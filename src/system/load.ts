@@ -7,7 +7,7 @@ import { shortHash } from './short-hash';
 const SAVE_AFTER_MS = 1000;
 
 /** These take milliseconds to load, and much of the code that imports them seldom calls them. */
-const LOADED_ON_USE = /^(node:)?(child_process|crypto|fs\/promises|zlib)$/;
+const LOADED_ON_USE = /^(node:)?(child_process|crypto|fs\/promises|tls|zlib)$/;
 
 type Require = (name: string) => unknown;
 type Module = { exports: unknown };
