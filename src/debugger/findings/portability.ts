@@ -1,4 +1,4 @@
-import type { ConsumerInfo, Inspection, MessageRef } from '../../jms/broker-state';
+import type { BacklogId, ConsumerInfo, Inspection, MessageRef } from '../../jms/broker-state';
 import { formatDestination, membersOf } from '../../jms/destination';
 import { formatMessageId } from '../../jms/message';
 import { shorten } from '../words';
@@ -10,6 +10,8 @@ import { type Context, onDestination, isCoreClient } from './context';
 
 /** ActiveMQ's `maxPageSize`. */
 const PAGE = 200;
+/** A look at what waits ahead reads the store, and many consumers on one queue would each ask for it all the time. */
+const LOOKS_A_SECOND = 20;
 
 export function needsScheduler({ findings, features, nameOf }: Context): Detector {
   return {
@@ -36,9 +38,15 @@ export function needsScheduler({ findings, features, nameOf }: Context): Detecto
   };
 }
 
-export function deepSelectors({ inspect, findings, features, nameOf }: Context): Detector {
+export function deepSelectors({ clock, inspect, findings, features, nameOf }: Context): Detector {
   /** Keys only rise, so the gaps between a consumer's say how many messages it can at most have passed over. */
   const gaps = new WeakMap<ConsumerInfo, { key: number; passed: number }>();
+  const looks = new WeakMap<BacklogId, { second: number; count: number }>();
+  const mayLook = (backlog: BacklogId): boolean => {
+    const second = Math.floor(clock.now() / 1000);
+    if (looks.get(backlog)?.second !== second) looks.set(backlog, { second, count: 0 });
+    return looks.get(backlog)!.count++ < LOOKS_A_SECOND;
+  };
 
   return {
     events: features.file === undefined ? ['dispatched'] : [],
@@ -53,7 +61,7 @@ export function deepSelectors({ inspect, findings, features, nameOf }: Context):
       gaps.set(consumer, gap);
       gap.passed += Math.max(0, key - gap.key - 1);
       gap.key = key;
-      if (gap.passed < PAGE) return;
+      if (gap.passed < PAGE || !mayLook(backlog)) return;
       const ahead = unwantedAhead(inspect, delivery);
       gap.passed = ahead % PAGE;
       if (ahead < PAGE) return;
