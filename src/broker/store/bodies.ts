@@ -1,5 +1,6 @@
 import { MiB } from '../../jms/limits';
 import { PREVIEW_BYTES } from '../../jms/summary';
+import { allocate } from '../../system/allocate';
 import type { Database } from './database';
 import { OPENWIRE_FORMAT } from './schema';
 
@@ -33,7 +34,7 @@ export class MessageBodies {
   /** The whole body, given the columns `bytes` and `content` of its row. */
   whole(id: number, bytes: number, content: Uint8Array | null): Uint8Array | null {
     if (!content || content.length === bytes) return content;
-    const body = Buffer.allocUnsafe(bytes);
+    const body = allocate(bytes);
     body.set(content);
     let filled = content.length;
     for (const part of this.db.statement('SELECT start, content FROM body_part WHERE message = ?').iterate(id)) {

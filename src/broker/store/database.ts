@@ -18,6 +18,14 @@ export function keepPrivate(path: string): void {
   }
 }
 
+/**
+ * SQLite's planner looks at the value of a plain parameter in a join or a LIMIT, and then compiles the statement again
+ * on every use, which takes several times as long as running it. A plus sign hides the value and changes nothing else.
+ */
+function withOpaqueParameters(sql: string): string {
+  return sql.replace(/(?<=[\s(])(\?|:\w+)/g, '+$1');
+}
+
 /** One SQLite file, with its statements prepared once and its transactions begun only when something is written. */
 export class Database {
   readonly path: string;
@@ -43,7 +51,7 @@ export class Database {
 
   statement(sql: string): StatementSync {
     let statement = this.statements.get(sql);
-    if (!statement) this.statements.set(sql, (statement = this.db.prepare(sql)));
+    if (!statement) this.statements.set(sql, (statement = this.db.prepare(withOpaqueParameters(sql))));
     return statement;
   }
 
