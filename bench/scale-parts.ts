@@ -23,6 +23,7 @@ interface Bench {
 
 const source = { kind: 'queue', destination: { kind: 'queue', name: 'load' } } as const;
 const PAGE = 100;
+const LONGEST_MS: Record<string, Target> = { Search: { atMost: 5000 }, 'Browse with a selector': { atMost: 5000 } };
 
 export const parts: Record<string, (bench: Bench) => Promise<void>> = {
   /** Persistent messages in one queue: store them, kill the broker, browse them and drain them. */
@@ -150,7 +151,7 @@ async function reportStalls(
       await bystander.ask('');
       const took = await millisecondsOf(job);
       const stall = Number(await bystander.ask(''));
-      report({ label: `${label}: takes (ms)`, value: took });
+      report({ label: `${label}: takes (ms)`, value: took, target: LONGEST_MS[label] });
       report({ label: `${label}: another client's longest wait (ms)`, value: stall, target: target ?? undefined });
     }
   } finally {

@@ -20,6 +20,7 @@ interface Finder {
    */
   isWord(word: string): boolean;
   inTime(epochMs: number | bigint | undefined): boolean;
+  inSize(message: Message): boolean;
   inBytes(bytes: Uint8Array): boolean;
   /** False if these bytes, read as UTF-8, cannot have the text. That is far quicker to tell than decoding them. */
   mayBeInUtf8(bytes: Uint8Array): boolean;
@@ -53,20 +54,30 @@ function finderFor(text: string): Finder {
   const loose = /\S\s+\S/.test(word) && text.length <= MAX_LOOSE_CHARS ? withAnySpacing(unpictured) : undefined;
   const hex = /^([\da-f]{2}\s*)+$/.test(word) ? Buffer.from(word.replace(/\s/g, ''), 'hex') : undefined;
   const mayBeTime = /^[\d\s:.-]+$/.test(wanted);
-  const part = asciiPartOf(wanted);
-  const mayBeInUtf8: Finder['mayBeInUtf8'] = (bytes) => part?.test(asBuffer(bytes).toString('latin1')) ?? true;
+  const part = partOf(wanted);
+  const mayBeInUtf8: Finder['mayBeInUtf8'] = (bytes) => part.inUtf8.test(asBuffer(bytes).toString('latin1'));
   const inText: Finder['inText'] = (value) => {
-    if (!value || part?.test(value) === false) return false;
+    if (!value || !part.inString.test(value)) return false;
     const lower = value.toLowerCase();
     return (
       lower.includes(wanted) || (unpictured !== wanted && lower.includes(unpictured)) || Boolean(loose?.test(lower))
     );
   };
+  const mayBeSize = /^[\d\s.kmb]+$/.test(wanted);
+  /** Neighbours are often sent in the same millisecond, and formatting a time is slow. */
+  let last = { time: 0 as number | bigint, found: false };
+  const inTime: Finder['inTime'] = (time) => {
+    if (!mayBeTime || !time) return false;
+    if (time !== last.time) last = { time, found: inText(String(time)) || inText(formatTime(Number(time))) };
+    return last.found;
+  };
   return {
     inText,
     mayBeInUtf8,
     isWord: (other) => other === word,
-    inTime: (time) => mayBeTime && Boolean(time) && (inText(String(time)) || inText(formatTime(Number(time)))),
+    inTime,
+    inSize: ({ bodyType, content }) =>
+      mayBeSize && inText(formatBodySize({ bodyType, bodyBytes: content?.length ?? 0 })),
     inBytes: (bytes) =>
       (mayBeInUtf8(bytes) && inText(asBuffer(bytes).toString())) ||
       (hex !== undefined && asBuffer(bytes).includes(hex)),
@@ -74,12 +85,18 @@ function finderFor(text: string): Finder {
 }
 
 /**
- * Finds the longest stretch of plain ASCII in the text, which every match must have. It leaves out `i` and `k`, since
- * they are also the lower case of `İ` and of the Kelvin sign.
+ * Characters that a match may have in another form than their own or their upper case. Examples are `k`, which is also
+ * the lower case of the Kelvin sign, white space, and the pictures of control characters.
  */
-function asciiPartOf(lowerCase: string): RegExp | undefined {
-  const [longest] = (lowerCase.match(/[!-hjl-~]{1,100}/g) ?? []).toSorted((a, b) => b.length - a.length);
-  return longest === undefined ? undefined : new RegExp(escape(longest), 'i');
+const IRREGULAR = /[\0- \s\x7fikßåθωǆǉǌǳᾀ-ῳ␀-␡\ufffd\ud800-\udfff]|\u0307/;
+
+/** Patterns for the longest regular stretch of the text, which every match has: in a string, and in UTF-8 read as Latin-1. */
+function partOf(lowerCase: string): { inString: RegExp; inUtf8: RegExp } {
+  const longest = lowerCase.split(IRREGULAR).reduce((best, each) => (each.length > best.length ? each : best));
+  const part = longest.slice(0, 100);
+  const utf8 = (char: string): string => Buffer.from(char).toString('latin1');
+  const inUtf8 = escape(part).replace(/[\x80-\uffff]/g, (char) => `(?:${utf8(char)}|${utf8(char.toUpperCase())})`);
+  return { inString: new RegExp(escape(part), 'i'), inUtf8: new RegExp(inUtf8, 'i') };
 }
 
 const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
@@ -93,25 +110,25 @@ function withAnySpacing(text: string): RegExp {
 }
 
 function inHeaders(finder: Finder, message: Message): boolean {
-  const { timestamp, expiration, redeliveries, groupId, groupSequence, userId, bodyType } = message;
-  const destinations = [message.destination, message.replyTo, message.originalDestination];
-  const texts = [
-    formatMessageId(message.id),
-    message.persistent ? 'PERSISTENT' : 'NON_PERSISTENT',
-    message.correlationId,
-    message.type,
-    message.blob?.url,
-    formatBodySize({ bodyType, bodyBytes: message.content?.length ?? 0 }),
-    // These three travel as headers, and are shown as properties.
-    ...(groupId === null ? [] : ['JMSXGroupID', groupId]),
-    ...(groupSequence === 0 ? [] : ['JMSXGroupSeq', String(groupSequence)]),
-    ...(userId === null ? [] : ['JMSXUserID', userId]),
-  ];
-  const words = [message.priority, redeliveries + 1, redeliveries > 0, bodyType];
+  const { inText } = finder;
+  const { timestamp, expiration, redeliveries, groupId, groupSequence, userId, replyTo, originalDestination } = message;
   return (
-    texts.some(finder.inText) ||
-    destinations.some((destination) => destination && finder.inText(formatDestination(destination))) ||
-    words.some((word) => finder.isWord(String(word))) ||
+    inText(formatMessageId(message.id)) ||
+    inText(message.persistent ? 'PERSISTENT' : 'NON_PERSISTENT') ||
+    inText(message.correlationId) ||
+    inText(message.type) ||
+    inText(message.blob?.url) ||
+    finder.inSize(message) ||
+    // These three travel as headers, and are shown as properties.
+    (groupId !== null && (inText('JMSXGroupID') || inText(groupId))) ||
+    (groupSequence !== 0 && (inText('JMSXGroupSeq') || inText(String(groupSequence)))) ||
+    (userId !== null && (inText('JMSXUserID') || inText(userId))) ||
+    inText(formatDestination(message.destination)) ||
+    inText(replyTo && formatDestination(replyTo)) ||
+    inText(originalDestination && formatDestination(originalDestination)) ||
+    [message.priority, redeliveries + 1, redeliveries > 0, message.bodyType].some((word) =>
+      finder.isWord(String(word)),
+    ) ||
     (timestamp > 0 ? finder.inTime(timestamp) : finder.isWord('not set')) ||
     (expiration > 0 ? finder.inTime(expiration) : finder.isWord('never'))
   );

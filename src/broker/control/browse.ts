@@ -64,19 +64,19 @@ export function browse(broker: Broker, recent: Recent, request: BrowseRequest): 
   for (const row of rows) {
     if (next) return { messages, next, scanned, total };
     const { head, bodyBytes } = row;
-    const key = publicKey(broker.id, row.key);
+    const key = (): string => publicKey(broker.id, row.key);
     const whole = (): Message =>
-      (head.content?.length ?? 0) === bodyBytes ? head : loadMessage(broker, recent, source, key)!;
+      (head.content?.length ?? 0) === bodyBytes ? head : loadMessage(broker, recent, source, key())!;
     const standing = { heldBy: row.heldBy, due: source.kind === 'scheduled' ? row.deadline : undefined };
     scanned++;
     if ((selector?.matches(head) ?? true) && (found?.(whole(), standing) ?? true)) {
       messages.push({
-        ...summarize(head, key, bodyBytes),
+        ...summarize(head, key(), bodyBytes),
         ...(source.kind !== 'recent' && { onDisk: row.stored, ...standing }),
       });
     }
     const spent = slice.spend(found ? bodyBytes * 4 : payloadSize(head));
-    if (spent || messages.length >= Math.min(request.limit, LARGEST_PAGE)) next = key;
+    if (spent || messages.length >= Math.min(request.limit, LARGEST_PAGE)) next = key();
   }
   return { messages, next: undefined, scanned, total };
 }

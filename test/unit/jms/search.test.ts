@@ -107,3 +107,14 @@ test.each([
   ];
   expect(messages.map((message) => searchFor(text)(message))).toEqual([true, true, true]);
 });
+
+test('every character that has a lower case is found by it', () => {
+  const all = Array.from({ length: 0x1f000 }, (_, code) => `a${String.fromCodePoint(code)}`);
+  const cased = all.filter((value) => value.toLowerCase() !== value);
+  const missed = cased.filter((value) => {
+    const found = searchFor(value.toLowerCase());
+    return !found(plain({ type: 'text', text: value })) || !found(plain({ type: 'bytes', bytes: Buffer.from(value) }));
+  });
+  expect(cased.length).toBeGreaterThan(1400);
+  expect(missed).toEqual([]);
+});
