@@ -41,6 +41,7 @@ const CASES: Case[] = [
   ...withBothClients('durable', 'durable', 2000),
   ['core-shared', 'core', 'shared', 3000],
   ...withBothClients('groups', 'groups', 30_000),
+  ...withBothClients('drain-groups', 'drain-groups', 20_000),
   ...withBothClients('scheduled', 'scheduled', 2000),
   ['virtual-topics', 'tcp', 'virtual-topics', 5000],
   ...withBothClients('queues', 'queues', 5000),
@@ -90,7 +91,8 @@ export async function measureWide(names: string[], { scale, alone }: { scale: nu
       'Artemis',
       [startBroker, ...(alone ? [] : [startReferenceArtemis])].map(forCore),
     );
-    if (names.includes('largest')) await measureLargest(client, startOurs);
+    if (names.includes('largest'))
+      await measureLargest(client, (via) => (via === 'core' ? forCore(startBroker) : startOurs)());
   } finally {
     await client.kill();
     rmSync(folder, { recursive: true, force: true });
@@ -126,7 +128,7 @@ async function withPorts(start: (defines: Record<string, string>, port: number) 
   // Our broker's flags replace the file's first two ports.
   const stomp = 'stompUrl' in server ? (server.stompUrl as string) : url('stomp');
   const secure = { ssl: url('ssl'), 'stomp+ssl': url('stomp+ssl') };
-  return { server, urls: { tcp: server.url, core: server.url, stomp, ws: url('ws'), ...secure } };
+  return { server, urls: { tcp: server.url, stomp, ws: url('ws'), ...secure } };
 }
 
 /** In microseconds a message. */
@@ -163,10 +165,10 @@ async function compare(client: Program, cases: Case[], scale: number, other: str
   printTable([['Case', ...header], ...rows]);
 }
 
-async function measureLargest(client: Program, start: () => Promise<Side>): Promise<void> {
+async function measureLargest(client: Program, start: (via: Via) => Promise<Side>): Promise<void> {
   const rows: string[][] = [];
   for (const each of LARGEST) {
-    const side = await start();
+    const side = await start(each[1]);
     try {
       const { cpu } = await run(client, side, each, 1);
       const { peakMiB } = usageOf(side.server.pid);

@@ -76,7 +76,8 @@ public class Wide {
             case "durable" -> durable(10);
             case "shared" -> shared(3, 3);
             case "virtual-topics" -> virtualTopics(Math.max(1, count / 100), 3);
-            case "groups" -> throughQueue(NON_PERSISTENT, 10, (n, m, p) -> m.setStringProperty("JMSXGroupID", "g" + n * 31L % (count / 4 + 1)));
+            case "groups" -> throughQueue(NON_PERSISTENT, 10, this::putInGroup);
+            case "drain-groups" -> drainGroups(10);
             case "scheduled" -> scheduled();
             case "queues" -> queues(count / 10, number -> name + "." + number);
             case "policies" -> queues(count / 10, number -> "team" + number % 200 + "." + name + "." + number);
@@ -134,10 +135,8 @@ public class Wide {
 
     /** Only the receiving is timed. It ends with the close, so that the broker has had every acknowledgement. */
     void drain(String queueName, int acknowledgeMode, Prepare prepare) throws Exception {
-        Session filling = session(SESSION_TRANSACTED), session = session(acknowledgeMode);
-        Destination queue = session.createQueue(queueName);
-        Send send = sender(filling, PERSISTENT, number -> queue, prepare);
-        for (int number = 0; number < count; number++) send.run(number);
+        Destination queue = filled(queueName, prepare);
+        Session session = session(acknowledgeMode);
         measure(() -> {
             MessageConsumer consumer = session.createConsumer(queue);
             for (int number = 0; number < count; number++) {
@@ -147,6 +146,29 @@ public class Wide {
             }
             session.close();
         });
+    }
+
+    void drainGroups(int consumers) throws Exception {
+        Destination queue = filled(name, this::putInGroup);
+        List<Session> sessions = new ArrayList<>();
+        for (int i = 0; i < consumers; i++) sessions.add(session(AUTO_ACKNOWLEDGE));
+        measure(() -> {
+            for (Session session : sessions) listen(session.createConsumer(queue));
+            awaitReceived(count);
+        });
+    }
+
+    /** Each group has four messages, far apart. */
+    void putInGroup(int number, Message message, MessageProducer producer) throws JMSException {
+        message.setStringProperty("JMSXGroupID", "group-" + number % (count / 4 + 1));
+    }
+
+    Destination filled(String queueName, Prepare prepare) throws Exception {
+        Session session = session(SESSION_TRANSACTED);
+        Destination queue = session.createQueue(queueName);
+        Send send = sender(session, PERSISTENT, number -> queue, prepare);
+        for (int number = 0; number < count; number++) send.run(number);
+        return queue;
     }
 
     void durable(int subscribers) throws Exception {
