@@ -9,7 +9,7 @@ import { ensureDestination, ensureRoutable } from './destinations';
 import { emitStoreFailure } from './events';
 import { markInFlight } from './in-flight';
 import { findBacklog, findDestination } from './lookup';
-import type { BrokerState } from './model';
+import type { Backlog, BrokerState } from './model';
 import { requeueLater } from './removal';
 import { type Route, routesAfterDelay, routesOf, toScheduler } from './routing';
 import { type Deadline, RETRY_AFTER_MS } from './store';
@@ -38,7 +38,7 @@ export function startScheduler(broker: BrokerState): void {
     try {
       broker.journal.flush();
       const slice = new Slice(clock, JOBS_PER_SLICE);
-      for (const row of scheduled.deadlines(passed ?? { key: 0, deadline: 0 }, JOBS_PER_SLICE)) {
+      for (const row of soonestFirst(scheduled, passed ?? { key: 0, deadline: 0 })) {
         if (row.deadline > clock.now()) {
           arm(row.deadline);
           break;
@@ -68,6 +68,16 @@ export function startScheduler(broker: BrokerState): void {
     else if (event.delivery.backlog === scheduled.id) arm(clock.now());
   });
   if (scheduled.size > 0) arm(clock.now());
+}
+
+/** Mostly only a job or two are due, so this reads few rows at first. */
+function* soonestFirst(scheduled: Backlog, after: Deadline): Generator<Deadline> {
+  for (let limit = 4; ; limit *= 4) {
+    const rows = scheduled.deadlines(after, Math.min(limit, JOBS_PER_SLICE));
+    yield* rows;
+    if (rows.length < Math.min(limit, JOBS_PER_SLICE)) return;
+    after = rows.at(-1)!;
+  }
 }
 
 /** With the scheduler off, the scheduled messages of an earlier run stay stored. A delivery delay is JMS's own, and works. */
