@@ -140,6 +140,22 @@ describe.each([
     },
   );
 
+  test.each(['1.0', '1.1', '1.2'])('an ACK in %s finds its own among several subscriptions', async (version) => {
+    const [stomp, observer, destinations] = [await client({ version }), await client(), [fresh(), fresh(), fresh()]];
+    for (const [id, destination] of destinations.entries()) {
+      await stomp.send(destination, ['a']);
+      await stomp.do('SUBSCRIBE', { id, destination, ack: 'client' });
+    }
+    const { headers } = await stomp.message('1');
+    const subscription = version === '1.1' && { subscription: 1 };
+    await stomp.do(
+      'ACK',
+      version === '1.2' ? { id: headers.ack } : { 'message-id': headers['message-id'], ...subscription },
+    );
+    for (const id of destinations.keys()) await stomp.do('UNSUBSCRIBE', { id });
+    expect(await Promise.all(destinations.map((each) => observer.browse(each)))).toEqual([['a'], [], ['a']]);
+  });
+
   test('individual acknowledgement takes one, NACK dead-letters one, and prefetch holds the rest', async () => {
     const [stomp, destination, mark] = [await client(), fresh(), randomUUID()];
     await stomp.send(destination, ['a', 'b', 'c', 'd'], { mark });

@@ -79,7 +79,7 @@ export class Names {
       this.temporaries.set(alias, destination);
       this.aliases.set(formatDestination(destination), alias);
     }
-    if (!this.broker.inspect.destination(destination)) this.connection.createDestination(destination);
+    if (!this.broker.find.destination(destination)) this.connection.createDestination(destination);
     return destination;
   }
 }

@@ -5,12 +5,15 @@ import type { Frame } from '../../../wire/stomp/frames';
 import type { Done, Transaction } from '../../core';
 import type { Conversation } from './conversation';
 import { toMessage } from './messages';
-import { type Named, SESSION_ID, Subscription, warnOfIgnoredHeaders } from './subscription';
+import { consumerIdIn, type Named, SESSION_ID, Subscription, warnOfIgnoredHeaders } from './subscription';
 
 /** What the frames between CONNECT and DISCONNECT do. Refusals use ActiveMQ's words, which clients match on. */
 export class Session {
   private readonly conversation: Conversation;
-  private readonly subscriptions = new Set<Subscription>();
+  /** By the id of their consumer, in the order they were made. */
+  private readonly subscriptions = new Map<string, Subscription>();
+  /** By the client's id for them. ActiveMQ lets an id be used twice, and UNSUBSCRIBE then ends the later one. */
+  private readonly subscriptionsById = new Map<string | undefined, Subscription[]>();
   private lastConsumer = 0;
   private lastMessage = 0;
   private lastTransaction = 0;
@@ -94,25 +97,27 @@ export class Session {
     if (transaction && command === 'NACK') throw malformed('A NACK cannot be part of a transaction.');
 
     const named: Named = version === '1.2' ? { ack: value } : { messageId: value };
-    for (const subscription of this.subscriptions) {
-      if (subscriptionId !== undefined && subscription.id !== subscriptionId) continue;
+    for (const subscription of this.mayHold(named, subscriptionId)) {
       if (command === 'ACK' ? subscription.ack(named, transaction, done) : subscription.nack(named, done)) return;
     }
     throw malformed(`Unexpected ${command} received for message-id [${value}]`);
+  }
+
+  private mayHold(named: Named, subscriptionId: string | undefined): Iterable<Subscription> {
+    if (subscriptionId !== undefined) return this.subscriptionsById.get(subscriptionId) ?? [];
+    if (!('ack' in named)) return this.subscriptions.values();
+    const subscription = this.subscriptions.get(consumerIdIn(named.ack));
+    return subscription ? [subscription] : [];
   }
 
   private subscribe(frame: Frame): void {
     const { connection, version } = this.conversation;
     const id = frame.headers.get('id');
     if (id === undefined && version !== '1.0') throw malformed('SUBSCRIBE received without a subscription id!');
-    // ActiveMQ lets an id be used twice, and UNSUBSCRIBE then ends the later one.
-    this.subscriptions.add(
-      new Subscription(
-        this.conversation,
-        `${connection.info.connectionId}:${SESSION_ID}:${++this.lastConsumer}`,
-        frame,
-      ),
-    );
+    const consumerId = `${connection.info.connectionId}:${SESSION_ID}:${++this.lastConsumer}`;
+    const subscription = new Subscription(this.conversation, consumerId, frame);
+    this.subscriptions.set(consumerId, subscription);
+    this.subscriptionsById.set(id, [...(this.subscriptionsById.get(id) ?? []), subscription]);
   }
 
   private unsubscribe({ headers }: Frame): void {
@@ -128,13 +133,17 @@ export class Session {
     // In STOMP 1.0, ActiveMQ takes the subscription's name for its client id too.
     if (name !== undefined)
       return connection.unsubscribe({ clientId: version === '1.0' ? name : connection.info.clientId, name });
-    const subscription = [...this.subscriptions].findLast((candidate) =>
+    const subscription =
       id === undefined
-        ? destination !== undefined && sameDestination(candidate.consumer.info.destination, names.read(destination))
-        : candidate.id === id,
-    );
+        ? [...this.subscriptions.values()].findLast(({ consumer }) =>
+            sameDestination(consumer.info.destination, names.read(destination!)),
+          )
+        : this.subscriptionsById.get(id)?.at(-1);
     if (!subscription) throw malformed('No subscription matched.');
-    this.subscriptions.delete(subscription);
+    this.subscriptions.delete(subscription.consumer.info.id);
+    const others = this.subscriptionsById.get(subscription.id)!.filter((other) => other !== subscription);
+    if (others.length > 0) this.subscriptionsById.set(subscription.id, others);
+    else this.subscriptionsById.delete(subscription.id);
     subscription.close();
   }
 

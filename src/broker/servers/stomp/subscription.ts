@@ -16,6 +16,10 @@ export const SESSION_ID = -1;
 /** Which message an ACK or a NACK means: by the `ack` header of STOMP 1.2, or by its id. */
 export type Named = { ack: string } | { messageId: string };
 
+/** An `ack` header is a consumer's id, a colon and a message's key. */
+export const consumerIdIn = (ack: string): string => ack.slice(0, ack.lastIndexOf(':'));
+const keyIn = (ack: string): number => Number(ack.slice(ack.lastIndexOf(':') + 1));
+
 /** One SUBSCRIBE: a consumer of the core, and the way its messages are acknowledged. */
 export class Subscription implements MessageListener {
   readonly id: string | undefined;
@@ -79,7 +83,7 @@ export class Subscription implements MessageListener {
   ack(named: Named, transaction: Transaction | undefined, done: Done): boolean {
     if (this.consumer.info.browser) {
       const place = this.browsed.findIndex(({ key, messageId }) =>
-        'ack' in named ? key === this.keyIn(named.ack) : messageId === named.messageId,
+        'ack' in named ? key === keyIn(named.ack) : messageId === named.messageId,
       );
       if (place < 0) return false;
       const covered = this.mode === 'client' ? this.browsed.splice(0, place + 1) : this.browsed.splice(place, 1);
@@ -110,12 +114,8 @@ export class Subscription implements MessageListener {
   private keyOf(named: Named): number | undefined {
     if (this.mode === 'auto') return undefined;
     return 'ack' in named
-      ? this.consumer.range(undefined, this.keyIn(named.ack), 1).keys[0]
+      ? this.consumer.range(undefined, keyIn(named.ack), 1).keys[0]
       : this.consumer.keyOf(named.messageId);
-  }
-
-  private keyIn(ack: string): number {
-    return ack.startsWith(`${this.consumer.info.id}:`) ? Number(ack.slice(this.consumer.info.id.length + 1)) : NaN;
   }
 
   private acknowledgeWritten(): void {
