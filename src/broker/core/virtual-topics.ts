@@ -38,5 +38,6 @@ export function removeConsumerQueue(broker: BrokerState, queue: DestinationState
 }
 
 function forgetFeedsTo(broker: BrokerState, queue: DestinationState): void {
-  for (const { topic } of queue.policy.fedBy!) for (const state of matchingDestinations(broker, topic)) known.delete(state);
+  for (const { topic } of queue.policy.fedBy!)
+    for (const state of matchingDestinations(broker, topic)) known.delete(state);
 }

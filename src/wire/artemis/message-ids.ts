@@ -29,7 +29,7 @@ const ALIAS_MARK_AT = 17;
  */
 export class MessageIds {
   private readonly table: AliasTable;
-  private last = { producer: '', key: keyOf('') };
+  private last: { producer: string; key: string } | undefined;
 
   constructor(table: AliasTable) {
     this.table = table;
@@ -63,7 +63,7 @@ export class MessageIds {
 
   private split(text: string): { producer: string; key: string; number: string } {
     const [, producer = text, digits] = NUMBERED_ID.exec(text) ?? [];
-    if (producer !== this.last.producer) this.last = { producer, key: keyOf(producer) };
+    if (producer !== this.last?.producer) this.last = { producer, key: keyOf(producer) };
     const number = digits === undefined ? NO_NUMBER : Number(digits).toString(16).padStart(12, '0');
     return { producer, key: this.last.key, number };
   }

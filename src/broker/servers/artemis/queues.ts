@@ -3,6 +3,7 @@ import { type Destination, isComposite, queue, topic } from '../../../jms/destin
 import { JmsError } from '../../../jms/errors';
 import type { QueueOptions } from '../../../jms/queue-options';
 import { compileSelector } from '../../../jms/selector';
+import { BoundedMap } from '../../../debugger/findings/bounded-map';
 import { fromFilter, type Selection, toFilter } from '../../../wire/artemis/filters';
 import type { MessageIds } from '../../../wire/artemis/message-ids';
 import { checkLength } from '../../../wire/artemis/messages';
@@ -44,6 +45,8 @@ export class Queues {
   private readonly ids: MessageIds;
   /** By name, the queues that the client has made for its plain subscribers. The subscription begins with the consumer. */
   private readonly subscribers = new Map<string, { topic: Destination; filter: string | null; isRead?: true }>();
+  /** A client asks about its JMSReplyTo before each reply, and the policy of a name that has no destination is not kept. */
+  private readonly autoCreation = new BoundedMap<string, { queue: boolean; topic: boolean }>(100);
 
   constructor(broker: Broker, connection: Connection, ids: MessageIds) {
     this.broker = broker;
@@ -57,6 +60,16 @@ export class Queues {
 
   private topicAt(address: string): Destination {
     return this.broker.find.destination(temporaryTopic(address)) ? temporaryTopic(address) : topic(address);
+  }
+
+  private mayAutoCreate(name: string): { queue: boolean; topic: boolean } {
+    const { autoCreation, connection } = this;
+    if (!autoCreation.has(name))
+      autoCreation.set(name, {
+        queue: connection.mayAutoCreate(queue(name)),
+        topic: connection.mayAutoCreate(topic(name)),
+      });
+    return autoCreation.get(name)!;
   }
 
   private subscriptionAt(name: string): ReturnType<Broker['find']['subscription']> {
@@ -102,12 +115,11 @@ export class Queues {
           .filter((each) => each !== address),
       );
     if (qualified && !queueNames.includes(name) && this.describeQueue(text).exists) queueNames.push(name);
-    const autoCreateQueues = this.connection.mayAutoCreate(queue(name));
     return {
       exists: queueNames.length > 0 || subscriptions !== undefined,
       queueNames,
-      autoCreateQueues,
-      autoCreateAddresses: this.connection.mayAutoCreate(topic(address)),
+      autoCreateQueues: this.mayAutoCreate(name).queue,
+      autoCreateAddresses: this.mayAutoCreate(address).topic,
       purgeOnNoConsumers: false,
       maxConsumers: -1,
     };
@@ -125,7 +137,7 @@ export class Queues {
       filter: null,
       address,
       name,
-      autoCreateQueues: this.connection.mayAutoCreate(queue(name)),
+      autoCreateQueues: this.mayAutoCreate(name).queue,
       autoCreated: false,
       purgeOnNoConsumers: false,
       routingType: RoutingType.multicast,

@@ -110,6 +110,8 @@ export class CoreSession {
       case 'PacketsConfirmed':
         return;
       default:
+        // With CLIENT_ACKNOWLEDGE a one-way Commit can follow each message, and those must be able to share a sync.
+        if (packet.name === 'Commit' && !this.isBlocking(packet)) return this.commit(packet);
         if (this.unfinished > 0) this.conversation.connection.whenDone(() => {});
         return this.call(packet);
     }
