@@ -6,7 +6,7 @@ import { oldClients } from '../../test/support/old-clients.ts';
 import { stompPyFolder } from '../../test/support/python.ts';
 import { artemisHome, certificates } from '../../test/support/servers.ts';
 
-export async function setUpJava(): Promise<void> {
+async function setUpJava(): Promise<void> {
   await classPathOf('servers', 'server');
   await Promise.all([
     certificates(),

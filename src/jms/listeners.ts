@@ -45,7 +45,7 @@ export function describeThrown({ className, message }: Thrown): string {
   return message === null ? className : `${className}: ${message}`;
 }
 
-export function describeFrame({ className, method, file, line }: StackFrame): string {
+function describeFrame({ className, method, file, line }: StackFrame): string {
   return `${className}.${method}(${file === null ? 'Unknown Source' : line === null ? file : `${file}:${line}`})`;
 }
 

@@ -1,3 +1,4 @@
+import { escapePart, subscriptionQueueName } from './artemis-names';
 import type { BacklogId } from './broker-state';
 import { type Destination, isTopic } from './destination';
 import type { Message } from './message';
@@ -34,14 +35,13 @@ export function originMarks(message: Message, from: Destination, queueName?: str
 
 /** The name of the queue in which Artemis would keep this backlog. */
 export function queueNameOf(backlog: BacklogId): string | undefined {
-  const join = (...parts: string[]): string => parts.flatMap((part) => part.replace(/[\\.]/g, '\\$&') || []).join('.');
   if (backlog.kind === 'queue') return backlog.destination.name;
-  if (backlog.kind === 'subscriber') return join('nonDurable', backlog.connectionId, 'subscriber', backlog.consumerId);
+  if (backlog.kind === 'subscriber')
+    return ['nonDurable', backlog.connectionId, 'subscriber', backlog.consumerId].map(escapePart).join('.');
   if (backlog.kind !== 'durable') return undefined;
   const { clientId, name } = backlog;
-  return name.endsWith(NOT_DURABLE)
-    ? join('nonDurable', clientId, name.slice(0, -NOT_DURABLE.length))
-    : join(clientId, name);
+  const durable = !name.endsWith(NOT_DURABLE);
+  return subscriptionQueueName({ clientId, name: durable ? name : name.slice(0, -NOT_DURABLE.length), durable });
 }
 
 export interface Origin {

@@ -9,7 +9,7 @@ import { nextCronTime } from './cron';
 
 export const DELAY = 'AMQ_SCHEDULED_DELAY';
 export const PERIOD = 'AMQ_SCHEDULED_PERIOD';
-export const REPEAT = 'AMQ_SCHEDULED_REPEAT';
+const REPEAT = 'AMQ_SCHEDULED_REPEAT';
 export const CRON = 'AMQ_SCHEDULED_CRON';
 export const JOB_ID = 'scheduledJobId';
 /** Only on a job that the broker made of a rejected message: the backlog that gets the message again. */

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../system/regexp';
 import { decodeBody } from './body';
 import { asBuffer } from './bytes';
 import { formatDestination } from './destination';
@@ -95,15 +96,16 @@ function partOf(lowerCase: string): { inString: RegExp; inUtf8: RegExp } {
   const longest = lowerCase.split(IRREGULAR).reduce((best, each) => (each.length > best.length ? each : best));
   const part = longest.slice(0, 100);
   const utf8 = (char: string): string => Buffer.from(char).toString('latin1');
-  const inUtf8 = escape(part).replace(/[\x80-\uffff]/g, (char) => `(?:${utf8(char)}|${utf8(char.toUpperCase())})`);
-  return { inString: new RegExp(escape(part), 'i'), inUtf8: new RegExp(inUtf8, 'i') };
+  const inUtf8 = escapeRegExp(part).replace(
+    /[\x80-\uffff]/g,
+    (char) => `(?:${utf8(char)}|${utf8(char.toUpperCase())})`,
+  );
+  return { inString: new RegExp(escapeRegExp(part), 'i'), inUtf8: new RegExp(inUtf8, 'i') };
 }
-
-const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** The table shows a line break as a space, and formatting JSON or XML adds white space beside its punctuation. */
 function withAnySpacing(text: string): RegExp {
-  const source = escape(text).replace(/(?<=(\S))\s+(?=\\?(\S))/g, (_, before: string, after: string) =>
+  const source = escapeRegExp(text).replace(/(?<=(\S))\s+(?=\\?(\S))/g, (_, before: string, after: string) =>
     /[:,{[>]/.test(before) || /[}\]<]/.test(after) ? '\\s*' : '\\s+',
   );
   return new RegExp(source);

@@ -1,6 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { messageOf } from '../jms/errors';
 import { cutTo } from '../jms/wording';
+import { escapeRegExp } from '../system/regexp';
 
 // All that an agent gets passes through here: bounded, without passwords, and marked as data.
 
@@ -69,7 +70,7 @@ function hide(text: string, passwords: string[]): string {
 
 /** Matches a password that is not part of a longer word or of a name, such as `queue://admin` or `admin.events`. */
 function asWholeWord(password: string): RegExp {
-  const literal = password.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const literal = escapeRegExp(password);
   return new RegExp(`(?<![\\w-]|\\w\\.|://)${literal}(?![\\w-]|\\.\\w)`, 'g');
 }
 

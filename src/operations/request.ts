@@ -8,7 +8,7 @@ import { headerClause } from '../jms/selector/build';
 import { checkAllowed } from './allowed';
 import { withSession } from './with-session';
 
-export const DEFAULT_REPLY_TIMEOUT_MS = 30_000;
+const DEFAULT_REPLY_TIMEOUT_MS = 30_000;
 
 export interface Exchange {
   /** As sent, with its id and JMSReplyTo. */

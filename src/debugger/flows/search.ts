@@ -3,6 +3,7 @@ import { asBuffer } from '../../jms/bytes';
 import { formatSize } from '../../jms/display';
 import { formatValue } from '../../jms/values';
 import { counted } from '../../jms/wording';
+import { escapeRegExp } from '../../system/regexp';
 import type { HopLog, HopRecord } from './hop-log';
 import { traceIdIn } from './identifiers';
 
@@ -113,7 +114,7 @@ function keptTextOf(log: HopLog, hop: HopRecord): string {
 
 /** `letters` are the characters that words are made of. A number after `-` or `.` continues a word. */
 function matcherFor(spellings: string[], letters: string, flags: string): (value: string) => Match {
-  const source = [...new Set(spellings)].map((each) => each.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|');
+  const source = [...new Set(spellings)].map(escapeRegExp).join('|');
   const part = new RegExp(source, flags);
   const word = new RegExp(`(?<![${letters}])(?:${source})(?![${letters}]|[-.]\\d)`, flags);
   return (value) => (value === '' || !part.test(value) ? Match.none : word.test(value) ? Match.word : Match.part);

@@ -30,7 +30,7 @@ export function classNamed(project: Project, name: string, scope: Scope): ClassF
 }
 
 /** The class with this qualified name. Several modules may each have one, and the nearest to `from` is meant. */
-export function classAt(project: Project, name: string, from: string): ClassFacts | undefined {
+function classAt(project: Project, name: string, from: string): ClassFacts | undefined {
   const simple = simpleName(name);
   if (!project.isDeclared(simple)) return undefined;
   // The class may be nested, so its package is any start of the name.

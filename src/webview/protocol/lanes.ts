@@ -12,7 +12,7 @@ export interface Lane {
 }
 
 /** The lane for the events of all lanes that do not fit. */
-export const OTHERS: Lane = { key: 'others', label: 'others', title: 'Filter to tell these apart', icon: 'ellipsis' };
+const OTHERS: Lane = { key: 'others', label: 'others', title: 'Filter to tell these apart', icon: 'ellipsis' };
 
 /** The runs of an application share a lane, since they share a name. */
 export function applicationLane(application: Application): Lane {

@@ -1,6 +1,7 @@
 import { deflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { subscriptionOf, subscriptionQueueName } from '../../../src/jms/artemis-names.ts';
 import { decodeBody, encodeBody, encodeCoreBody } from '../../../src/jms/body.ts';
 import { ByteWriter } from '../../../src/jms/bytes.ts';
 import { changeCoreProperties } from '../../../src/jms/core-format/properties.ts';
@@ -14,7 +15,6 @@ import { boolean, int, long, string } from '../../../src/jms/values.ts';
 import { fromFilter, toFilter } from '../../../src/wire/artemis/filters.ts';
 import { MessageIds } from '../../../src/wire/artemis/message-ids.ts';
 import { fromCoreMessage, readEntryHeaders, toCoreMessage } from '../../../src/wire/artemis/messages.ts';
-import { queueNameOf, subscriptionOf } from '../../../src/wire/artemis/names.ts';
 import { decodePacket, PACKETS, writePacket } from '../../../src/wire/artemis/packets.ts';
 import { inOpenWireFormat } from '../../../src/wire/openwire/conversion.ts';
 import { decodeMessage, encodeMessage } from '../../../src/wire/openwire/messages.ts';
@@ -357,10 +357,10 @@ describe('names', () => {
   });
 
   test("a subscription is found again by its queue's name", () => {
-    expect(queueNameOf({ clientId: 'my.app', name: 's.1', durable: true })).toBe('my\\.app.s\\.1');
+    expect(subscriptionQueueName({ clientId: 'my.app', name: 's.1', durable: true })).toBe('my\\.app.s\\.1');
     check(
       fc.property(fc.record({ clientId: anyText, name: anyText.filter(Boolean), durable: fc.boolean() }), (id) => {
-        expect(subscriptionOf(queueNameOf(id))).toEqual(id);
+        expect(subscriptionOf(subscriptionQueueName(id))).toEqual(id);
       }),
     );
   });

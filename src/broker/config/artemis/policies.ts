@@ -1,7 +1,7 @@
 // Turns a broker.xml's addresses, address settings and diverts into the policy of each destination.
+import { subscriptionOf } from '../../../jms/artemis-names';
 import { type Destination, isAdvisory, isTemporary, isTopic, queue, topic } from '../../../jms/destination';
 import type { QueueOptions } from '../../../jms/queue-options';
-import { subscriptionOf } from '../../../wire/artemis/names';
 import type { DestinationPolicy } from '../../core';
 import { ARTEMIS_DEFAULTS, artemisPolicies } from '../artemis-policies';
 import type { Configuration } from '../configuration';

@@ -1,3 +1,4 @@
+import { splitQualified, subscriptionOf, subscriptionQueueName } from '../../../jms/artemis-names';
 import type { SubscriptionId } from '../../../jms/broker-state';
 import { type Destination, isComposite, queue, topic } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
@@ -7,7 +8,6 @@ import { BoundedMap } from '../../../debugger/findings/bounded-map';
 import { fromFilter, type Selection, toFilter } from '../../../wire/artemis/filters';
 import type { MessageIds } from '../../../wire/artemis/message-ids';
 import { checkLength } from '../../../wire/artemis/messages';
-import { queueNameOf, splitQualified, subscriptionOf } from '../../../wire/artemis/names';
 import { type Fields, RoutingType } from '../../../wire/artemis/packets';
 import type { Broker, Connection, ConsumerSettings } from '../../core';
 import { CoreError, ErrorCode, unsupported } from './errors';
@@ -283,7 +283,7 @@ function nonDurableSubscriptionOf(queueName: string): SubscriptionId {
 }
 
 function queueNameOfSubscription(id: SubscriptionId): string {
-  return id.clientId === CORE_QUEUE_CLIENT_ID && !id.durable ? id.name : queueNameOf(id);
+  return id.clientId === CORE_QUEUE_CLIENT_ID && !id.durable ? id.name : subscriptionQueueName(id);
 }
 
 function noSuchQueue(name: string): JmsError {

@@ -59,7 +59,7 @@ export function describeTransaction(transaction: OpenTransaction, now: number): 
 }
 
 /** The age is coarse, since each change of text redraws the row, even under the pointer. */
-export function formatAge(ms: number): string {
+function formatAge(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   if (seconds < 60) return seconds < 5 ? '<5 s' : `${seconds - (seconds % 5)} s`;
   const minutes = Math.floor(seconds / 60);

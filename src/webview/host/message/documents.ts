@@ -53,7 +53,7 @@ export function fileNameOf({ destination, id }: Message): string {
   return `${destination.name.slice(0, 60)}-${id.sequence}`.replace(/[^\p{L}\p{N}._-]+/gu, '_');
 }
 
-export function plainTextOf(body: BodyView): string | undefined {
+function plainTextOf(body: BodyView): string | undefined {
   return 'text' in body ? body.text : undefined;
 }
 

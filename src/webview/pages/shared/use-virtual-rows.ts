@@ -3,7 +3,7 @@ import type { RefObject } from 'preact';
 import { useLayoutEffect, useReducer, useRef, useState } from 'preact/hooks';
 
 export const ROW_HEIGHT = 22;
-export const HEADER_HEIGHT = 26;
+const HEADER_HEIGHT = 26;
 
 // No browser lays out an element as tall as a million rows. So the scroller holds at most SLOTS of them, and slot n
 // shows row n + shift. The wheel and the keys keep the shift, and move row by row; dragging the bar sets it afresh.

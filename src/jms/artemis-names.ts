@@ -16,7 +16,7 @@ export function splitQualified(text: string): { address: string; queue: string; 
   return { address: text.slice(0, at), queue: text.slice(at + 2), qualified: true };
 }
 
-const escape = (part: string): string => part.replace(/[\\.]/g, '\\$&');
+export const escapePart = (part: string): string => part.replace(/[\\.]/g, '\\$&');
 const unescape = (part: string): string => part.replace(/\\([\\.])/g, '$1');
 const ONE_OR_TWO_PARTS = /^(?:((?:[^\\.]|\\[\\.])+)\.)?((?:[^\\.]|\\[\\.])+)$/s;
 
@@ -28,6 +28,6 @@ export function subscriptionOf(queueName: string): SubscriptionName {
   return { clientId: unescape(clientId), name: name === undefined ? rest : unescape(name), durable };
 }
 
-export function queueNameOf({ clientId, name, durable }: SubscriptionName): string {
-  return `${durable ? '' : NON_DURABLE}${clientId && `${escape(clientId)}.`}${escape(name)}`;
+export function subscriptionQueueName({ clientId, name, durable }: SubscriptionName): string {
+  return `${durable ? '' : NON_DURABLE}${clientId && `${escapePart(clientId)}.`}${escapePart(name)}`;
 }
