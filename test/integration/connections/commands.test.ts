@@ -401,10 +401,15 @@ describe('the commands for tests', () => {
 
 test('the broker command loads neither zod nor the catalogue', async () => {
   const lister = path.join(folder, 'list-modules.cjs');
-  writeFileSync(lister, `process.on('exit', () => console.error(JSON.stringify(Object.keys(require.cache))));`);
+  writeFileSync(
+    lister,
+    `const fs = require('fs'), { readFileSync } = fs, files = [];
+    fs.readFileSync = (file, ...rest) => (files.push(file), readFileSync(file, ...rest));
+    process.on('exit', () => console.error(JSON.stringify(files)));`,
+  );
   const loadsZod = async (command: string) => {
     const { stderr } = await cli([command, '--help'], { NODE_OPTIONS: `--require ${JSON.stringify(lister)}` });
-    const files = JSON.parse(stderr).filter((file) => file !== lister);
+    const files = JSON.parse(stderr).filter((file) => file.endsWith('.js'));
     return files.some((file) => readFileSync(file, 'utf8').includes('$ZodError'));
   };
   expect([await loadsZod('broker'), await loadsZod('list')]).toEqual([false, true]);
