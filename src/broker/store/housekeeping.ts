@@ -1,4 +1,3 @@
-import type { MessageBodies } from './bodies';
 import type { Database } from './database';
 import { PAGE_BYTES } from './schema';
 
@@ -8,24 +7,30 @@ const VACUUM_PAGES_PER_STEP = 128;
 /** Free pages that are worth keeping for the next messages. */
 const SPARE_PAGES = 256;
 const CHECK_EVERY_MS = 1000;
+/** While more entries are being removed, deleting them waits so many checks, since neighbours then cost one write. */
+const MOST_PAUSES = 2;
 
-type Remove = (backlog: number, key: number, message: number) => void;
+/** Whether two messages are unlikely to share a page, which holds about a dozen small ones. */
+export const isFar = (id: number, other: number): boolean => Math.abs(id - other) > 16;
 
-/** Deletes what was purged or left unused, and then shrinks the file, a step at a time. */
+type Delete = (backlog: number, key: number, message: number) => void;
+
+/** Deletes what was purged or removed, and then shrinks the file, a step at a time. */
 export class Housekeeping {
+  /** How many entries were listed as removed since the last check. */
+  listed = 0;
   private readonly db: Database;
-  private readonly bodies: MessageBodies;
   /** How many pages one step may put in the log. */
   private readonly logPages: number;
-  private readonly remove: Remove;
+  private readonly delete: Delete;
   private freePages = 0;
+  private pauses = 0;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(db: Database, bodies: MessageBodies, logPages: number, remove: Remove) {
+  constructor(db: Database, logPages: number, deleteEntry: Delete) {
     this.db = db;
-    this.bodies = bodies;
     this.logPages = logPages;
-    this.remove = remove;
+    this.delete = deleteEntry;
   }
 
   soon(): void {
@@ -38,10 +43,13 @@ export class Housekeeping {
       this.timer = undefined;
       try {
         if (this.deletePurged()) return this.after(0);
-        const left = this.deleteUnused();
-        // A pause lets more messages gather, and those that share a page then cost one write.
-        if (left === undefined) this.shrink();
-        else this.after(left ? 0 : CHECK_EVERY_MS);
+        const growing = this.listed > 0 && this.pauses < MOST_PAUSES;
+        this.listed = 0;
+        this.pauses = growing ? this.pauses + 1 : MOST_PAUSES;
+        if (growing) return this.after(CHECK_EVERY_MS);
+        if (this.deleteRemoved()) return this.after(0);
+        this.pauses = 0;
+        this.shrink();
       } catch {
         // The disk is failing, which senders are told. The next removal starts housekeeping again.
       }
@@ -62,25 +70,32 @@ export class Housekeeping {
       WHERE backlog = ? AND key <= ? ORDER BY key LIMIT ${ROWS_PER_STEP}`;
     const rows = this.oneStepOf(db.statement(sql).all(backlog, garbage.up_to as number));
     db.atomically(() => {
-      for (const { key, message } of rows) this.remove(backlog, key as number, message as number);
+      for (const { key, message } of rows) this.delete(backlog, key as number, message as number);
       if (rows.length === 0) db.writer('DELETE FROM garbage WHERE backlog = ?').run(backlog);
     });
     return true;
   }
 
-  /** Returns whether more may be left, or undefined if there was nothing to delete. */
-  private deleteUnused(): boolean | undefined {
+  /** Returns whether more may be left. */
+  private deleteRemoved(): boolean {
     const { db } = this;
-    const sql = `SELECT message, bytes FROM shared JOIN message ON id = message
-      WHERE entries = 0 LIMIT ${ROWS_PER_STEP}`;
-    const found = db.statement(sql).all();
-    if (found.length === 0) return undefined;
-    const rows = this.oneStepOf(found);
+    // A purge can have deleted the entry already.
+    const sql = `SELECT backlog, key, row, message, bytes FROM removed_key LEFT JOIN entry USING (backlog, key)
+      LEFT JOIN message ON id = message ORDER BY key LIMIT ${ROWS_PER_STEP}`;
+    const found = db.statement(sql).all() as Record<'backlog' | 'key' | 'row' | 'message' | 'bytes', number>[];
+    if (found.length === 0) return false;
+    // A row that is far from the last can put three pages in the log: its entry's, an index's and its message's.
+    let pages = Math.min(ROWS_PER_STEP, this.logPages);
+    const last = found.findIndex(
+      ({ message }, row) => isFar(message, found[row - 1]?.message ?? 0) && (pages -= 3) < 0,
+    );
+    const rows = this.oneStepOf(last < 0 ? found : found.slice(0, last));
     db.atomically(() => {
-      for (const { message } of rows) {
-        this.bodies.delete(message as number);
-        db.writer('DELETE FROM shared WHERE message = ?').run(message as number);
+      for (const { backlog, key, row, message } of rows) {
+        this.delete(backlog, key, message);
+        db.writer('DELETE FROM removed WHERE id = ?').run(row);
       }
+      db.writer('DELETE FROM removed_key WHERE key <= ?').run(rows.at(-1)!.key);
     });
     return rows.length < found.length || rows.length === ROWS_PER_STEP;
   }

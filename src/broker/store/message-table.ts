@@ -5,21 +5,26 @@ import type { Deadline, Head, KeyRange, MessageRows } from '../core';
 import { MessageBodies } from './bodies';
 import type { Database } from './database';
 import { type DiskSpace, ROW_BYTES } from './disk-space';
-import { Housekeeping } from './housekeeping';
+import { Housekeeping, isFar } from './housekeeping';
 import { Indexed, PriorityIndex } from './priority-index';
 import { ReadAhead } from './read-ahead';
 import { correlationOf, differences, encodeHead, NO_DIFFERENCES, toMessage } from './rows';
-import { KEY_SPAN } from './schema';
+import { KEY_SPAN, NOT_REMOVED, REMOVED_KEYS } from './schema';
 
 const copyWith = (content: string): string => `
   SELECT message, destination, coalesce(entry.head, message.head) AS head, omitted, iif(omitted, message.head, NULL) AS shared,
     bytes, ${content}
-  FROM entry JOIN message ON id = message WHERE backlog = ? AND key = ?`;
+  FROM entry JOIN message ON id = message WHERE backlog = ? AND key = ? AND ${NOT_REMOVED}`;
 const LOAD = copyWith('content');
 const LOAD_HEAD = copyWith(`substr(content, 1, ${PREVIEW_BYTES}) AS content, deadline`);
 const KEYS = `SELECT json_group_array(key) AS keys
-  FROM (SELECT key FROM entry WHERE backlog = ? AND key > ? AND key <= ? ORDER BY key LIMIT ?)`;
-const IN_RANGE = 'key > :after AND key <= :upTo AND (:priority IS NULL OR priority = :priority)';
+  FROM (SELECT key FROM entry WHERE backlog = ? AND key > ? AND key <= ? AND ${NOT_REMOVED} ORDER BY key LIMIT ?)`;
+const COUNT = `SELECT count(*) FROM entry WHERE backlog = ? AND key > ? AND key <= ? AND ${NOT_REMOVED}`;
+const KEY_AT = `SELECT key FROM entry WHERE backlog = ? AND key > ? AND ${NOT_REMOVED} ORDER BY key LIMIT 1 OFFSET ?`;
+const DEADLINES = `SELECT key, deadline FROM entry INDEXED BY entry_deadline
+  WHERE backlog = ? AND deadline > 0 AND (deadline, key) > (?, ?) AND key > ? AND ${NOT_REMOVED}
+  ORDER BY deadline, key LIMIT ?`;
+const IN_RANGE = `key > :after AND key <= :upTo AND (:priority IS NULL OR priority = :priority) AND ${NOT_REMOVED}`;
 const OVERDUE = `SELECT key FROM entry INDEXED BY entry_deadline
   WHERE backlog = :backlog AND deadline > 0 AND deadline < :now AND ${IN_RANGE} LIMIT :limit`;
 const CORRELATED = 'entry INDEXED BY entry_correlation WHERE backlog = :backlog AND correlation IS NOT NULL';
@@ -33,8 +38,7 @@ const FIRST_CORRELATED = `
     SELECT min(key) FROM ${CORRELATED} AND key ${KEY_SPAN} = span
     AND correlation IN (SELECT value FROM json_each(:wanted)) AND ${IN_RANGE}
   ) AS first FROM spans WHERE first IS NOT NULL LIMIT 1`;
-/** About this many small messages share a page. */
-const NEIGHBOURS = 16;
+/** A removal counts as scattered once its transaction has gone to another page so many times. */
 const MOST_JUMPS = 4;
 export const ADD_SHARED_ENTRY = 'INSERT INTO shared VALUES (?, 2) ON CONFLICT DO UPDATE SET entries = entries + 1';
 
@@ -51,7 +55,7 @@ export class MessageTable implements MessageRows {
   private lastShared: number;
   /** How often `insert` was called. */
   protected inserts = 0;
-  /** These two hold for the current transaction: the latest message inserted, and how many were deleted. */
+  /** These two hold for the current transaction: the latest message inserted, and how many entries were deleted. */
   private latest: Message | undefined;
   private deletions = 0;
   /** The message deleted last, and how often the current transaction has deleted one that is far from it. */
@@ -61,11 +65,10 @@ export class MessageTable implements MessageRows {
   constructor(db: Database, space: DiskSpace) {
     this.db = db;
     this.space = space;
+    db.exec(REMOVED_KEYS);
     this.bodies = new MessageBodies(db);
     this.readAhead = new ReadAhead(db);
-    this.housekeeping = new Housekeeping(db, this.bodies, space.logPages, (backlog, key, id) =>
-      this.remove(backlog, key, id),
-    );
+    this.housekeeping = new Housekeeping(db, space.logPages, (backlog, key, id) => this.delete(backlog, key, id));
     this.lastMessage = db.number('SELECT max(id) FROM message') ?? 0;
     this.lastShared = db.number('SELECT max(message) FROM shared') ?? 0;
     this.priorities = new PriorityIndex(db);
@@ -91,19 +94,16 @@ export class MessageTable implements MessageRows {
   }
 
   count(backlog: number, after: number, upTo: number): number {
-    const sql = 'SELECT count(*) FROM entry WHERE backlog = ? AND key > ? AND key <= ?';
-    return this.db.number(sql, backlog, after, upTo)!;
+    return this.db.number(COUNT, backlog, after, upTo)!;
   }
 
   keyAt(backlog: number, after: number, count: number): number | undefined {
-    const sql = 'SELECT key FROM entry WHERE backlog = ? AND key > ? ORDER BY key LIMIT 1 OFFSET ?';
-    return this.db.number(sql, backlog, after, count - 1);
+    return this.db.number(KEY_AT, backlog, after, count - 1);
   }
 
   deadlines(backlog: number, purgedUpTo: number, after: Deadline, limit: number): Deadline[] {
-    const sql = `SELECT key, deadline FROM entry INDEXED BY entry_deadline
-      WHERE backlog = ? AND deadline > 0 AND (deadline, key) > (?, ?) AND key > ? ORDER BY deadline, key LIMIT ?`;
-    return this.db.statement(sql).all(backlog, after.deadline, after.key, purgedUpTo, limit) as unknown as Deadline[];
+    const rows = this.db.statement(DEADLINES).all(backlog, after.deadline, after.key, purgedUpTo, limit);
+    return rows as unknown as Deadline[];
   }
 
   overdue(backlog: number, { after, upTo, priority }: KeyRange, now: number, limit: number): number[] {
@@ -183,37 +183,41 @@ export class MessageTable implements MessageRows {
     return row && toMessage(row);
   }
 
+  /**
+   * Each deleted message can put pages in the log. A large removal only lists the rest as removed, so that it fits the
+   * reserve. So does a scattered one, as of many consumers with selectors: housekeeping later deletes neighbours together.
+   */
   remove(backlog: number, key: number, id: number): void {
+    const { db } = this;
+    this.housekeeping.soon();
+    const scattered = isFar(id, this.lastDeleted) && this.jumps++ >= MOST_JUMPS;
+    if (!scattered && this.deletions++ < this.space.logPages) {
+      this.lastDeleted = id;
+      return this.delete(backlog, key, id);
+    }
+    this.readAhead.forget(key);
+    this.housekeeping.listed++;
+    db.writer('INSERT INTO removed VALUES (NULL, ?, ?)').run(backlog, key);
+    db.writer('INSERT OR IGNORE INTO removed_key VALUES (?, ?, last_insert_rowid())').run(key, backlog);
+  }
+
+  private delete(backlog: number, key: number, id: number): void {
     const { db } = this;
     this.readAhead.forget(key);
     if (db.writer('DELETE FROM entry WHERE backlog = ? AND key = ?').run(backlog, key).changes === 0) return;
-    this.housekeeping.soon();
     const entries = id > this.lastShared ? undefined : db.number('SELECT entries FROM shared WHERE message = ?', id);
-    if ((entries ?? 1) > 1 || !this.deletesNow(id)) {
-      db.writer('INSERT INTO shared VALUES (?, 0) ON CONFLICT DO UPDATE SET entries = entries - 1').run(id);
-      this.lastShared = Math.max(this.lastShared, id);
-      return;
-    }
+    if ((entries ?? 1) > 1) return void db.writer('UPDATE shared SET entries = entries - 1 WHERE message = ?').run(id);
     this.latest = undefined;
     this.bodies.delete(id);
     if (entries !== undefined) db.writer('DELETE FROM shared WHERE message = ?').run(id);
-  }
-
-  /**
-   * Each deleted message can put a page in the log. A large removal leaves the rest to housekeeping, so that it fits the
-   * reserve. So does a scattered one, as of many consumers with selectors: housekeeping deletes neighbours together.
-   */
-  private deletesNow(id: number): boolean {
-    if (Math.abs(id - this.lastDeleted) > NEIGHBOURS && this.jumps++ >= MOST_JUMPS) return false;
-    this.lastDeleted = id;
-    return this.deletions++ < this.space.logPages;
   }
 
   replace(backlog: number, key: number, message: Message): void {
     const sql = 'SELECT message, priority, in_index FROM entry WHERE backlog = ? AND key = ?';
     const old = this.db.statement(sql).get(backlog, key) as { message: number; priority: number; in_index: number };
     const leavesRun = old.in_index === Indexed.no && old.priority !== priorityOf(message);
-    this.remove(backlog, key, old.message);
+    this.delete(backlog, key, old.message);
+    this.housekeeping.soon();
     this.insertEntry(
       backlog,
       key,

@@ -1,4 +1,5 @@
 import type { Database } from './database';
+import { NOT_REMOVED } from './schema';
 
 // A backlog whose messages all have one priority needs no index on it. So a backlog begins with a run of entries of one
 // priority that are left out of `entry_priority`. From the first entry of another priority, every entry is in that
@@ -15,12 +16,14 @@ const LAST_ENTRY = 'SELECT priority, in_index FROM entry WHERE backlog = ? ORDER
 const KEYS = `
   SELECT key FROM (
     SELECT key, priority, in_index FROM entry
-    WHERE backlog = :backlog AND key > :after AND key <= :upTo AND in_index <> ${Indexed.edited} ORDER BY key LIMIT :limit
+    WHERE backlog = :backlog AND key > :after AND key <= :upTo AND in_index <> ${Indexed.edited} AND ${NOT_REMOVED}
+    ORDER BY key LIMIT :limit
   ) WHERE in_index = ${Indexed.no} AND priority = :priority
   UNION ALL
   SELECT key FROM (
     SELECT key FROM entry INDEXED BY entry_priority
-    WHERE backlog = :backlog AND in_index > 0 AND priority = :priority AND key > :after AND key <= :upTo ORDER BY key LIMIT :limit
+    WHERE backlog = :backlog AND in_index > 0 AND priority = :priority AND key > :after AND key <= :upTo AND ${NOT_REMOVED}
+    ORDER BY key LIMIT :limit
   )
   ORDER BY key LIMIT :limit`;
 const MOST_REMEMBERED = 100_000;

@@ -1,6 +1,7 @@
 import type { Head } from '../core';
 import type { Database } from './database';
 import { toMessage } from './rows';
+import { NOT_REMOVED } from './schema';
 
 // A query for each message costs several times as much as decoding it, mostly for the objects and buffers of its result.
 // So the messages that a cursor is about to read come in one row: their numbers as JSON, and their bytes end to end.
@@ -16,7 +17,7 @@ const readAll = (keys: string): string => `
     json_group_array(length(entry.head)) AS ownSizes, CAST(group_concat(entry.head, '') AS BLOB) AS own,
     json_group_array(bytes) AS bodySizes, CAST(group_concat(content, '') AS BLOB) AS bodies
   FROM entry CROSS JOIN message ON id = message
-  WHERE backlog = ? AND ${keys} AND deadline = CAST(deadline AS INTEGER)
+  WHERE backlog = ? AND ${keys} AND ${NOT_REMOVED} AND deadline = CAST(deadline AS INTEGER)
     AND max(bytes, length(message.head), coalesce(length(entry.head), 0)) <= ${MOST_BYTES}`;
 const READ_RANGE = readAll('key BETWEEN ? AND ?');
 const READ_LISTED = readAll('key IN (SELECT value FROM json_each(?))');

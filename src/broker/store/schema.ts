@@ -28,7 +28,9 @@ export const KEY_SPAN = '>> 12';
  * `in_index` says whether the entry is in `entry_priority`, as priority-index.ts explains. `correlation` is a CRC-32 of
  * the correlation id.
  *
- * `shared` counts the entries of a message that has not exactly one. With 0, the message waits to be deleted.
+ * `shared` counts the entries of a message that has, or once had, more than one.
+ *
+ * `removed` lists entries that have left their backlogs, until they have been deleted. A removal only appends to it.
  *
  * `garbage` marks a backlog's entries up to a key as purged, until they have been deleted.
  */
@@ -47,8 +49,16 @@ export const MESSAGE_TABLES = `
   CREATE INDEX entry_priority ON entry (backlog, priority, key) WHERE in_index > 0;
   CREATE INDEX entry_correlation ON entry (backlog, key ${KEY_SPAN}, correlation, key) WHERE correlation IS NOT NULL;
   CREATE TABLE shared (message INTEGER PRIMARY KEY, entries INTEGER NOT NULL);
-  CREATE INDEX shared_unused ON shared (message) WHERE entries = 0;
+  CREATE TABLE removed (id INTEGER PRIMARY KEY, backlog INTEGER NOT NULL, key INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS garbage (backlog INTEGER PRIMARY KEY, up_to INTEGER NOT NULL);`;
+
+/** `removed` by key. It is in memory, since an index on disk would cost the scattered writes that `removed` saves. */
+export const REMOVED_KEYS = `
+  CREATE TEMP TABLE removed_key (key INTEGER PRIMARY KEY, backlog INTEGER NOT NULL, row INTEGER NOT NULL);
+  INSERT OR IGNORE INTO removed_key SELECT key, backlog, id FROM removed;`;
+
+/** Every query for a backlog's messages has this condition. Its first half spares most rows the look-up. */
+export const NOT_REMOVED = `(key > (SELECT coalesce(max(key), 0) FROM removed_key) OR key NOT IN (SELECT key FROM removed_key))`;
 
 /** `serial` counts the keys of one scope in the order they were added. */
 export const RECENT_KEY_TABLES = `

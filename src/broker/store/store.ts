@@ -3,6 +3,7 @@ import type { Database } from './database';
 import { type DiskSpace, ROW_BYTES } from './disk-space';
 import { MessageTable } from './message-table';
 import { RecentKeyTable } from './recent-keys';
+import { NOT_REMOVED } from './schema';
 import type { SpillFile } from './spill';
 
 /** A failover client that has not come back in a week will not repeat its last send. */
@@ -46,6 +47,7 @@ export class SqliteStore extends MessageTable implements Store {
         'SELECT max((SELECT max(key) FROM entry WHERE backlog = id)) FROM backlog',
         'SELECT max(up_to) FROM garbage',
         'SELECT max(key) FROM branch_ack',
+        'SELECT max(key) FROM removed_key',
       ),
       lastSequence: this.lastMessage,
     };
@@ -66,7 +68,7 @@ export class SqliteStore extends MessageTable implements Store {
   distinct(backlogs: { number: number; purgedUpTo: number }[]): { backlog: number; key: number; sequence: number }[] {
     const sql = `SELECT backlog, min(key) AS key, message AS sequence
       FROM (SELECT value ->> 0 AS id, value ->> 1 AS up_to FROM json_each(?)) CROSS JOIN entry
-      WHERE backlog = id AND key > up_to GROUP BY message, destination ORDER BY 2`;
+      WHERE backlog = id AND key > up_to AND ${NOT_REMOVED} GROUP BY message, destination ORDER BY 2`;
     const sources = JSON.stringify(backlogs.map(({ number, purgedUpTo }) => [number, purgedUpTo]));
     return this.db.statement(sql).all(sources) as ReturnType<Store['distinct']>;
   }

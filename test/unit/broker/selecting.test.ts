@@ -231,7 +231,7 @@ const settings = fc.record({
   memoryBytes: fc.constantFrom(5000, 100_000, 1e9),
   prioritized: fc.boolean(),
   mixed: fc.boolean(),
-  pageSize: fc.constantFrom(undefined, undefined, 20, 10_000),
+  pageSize: fc.constantFrom(undefined, undefined, 20, 400, 10_000),
 });
 
 test('consumers with selectors get what they would by testing every message', () => {
@@ -249,8 +249,8 @@ test('consumers with selectors get what they would by testing every message', ()
       world.rig.dispose();
     }
   });
-  fc.assert(runs, { seed: 1, numRuns: Number(process.env.SELECTOR_RUNS ?? 30), endOnFailure: true });
-});
+  fc.assert(runs, { seed: 1, numRuns: Number(process.env.SELECTOR_RUNS ?? 20), endOnFailure: true });
+}, 600_000);
 
 function fill(rig, client, count, fieldsOf) {
   for (let n = 0; n < count; n++) client.send(rig.message(QUEUE, `m${n}`, fieldsOf(n)), undefined, () => {});

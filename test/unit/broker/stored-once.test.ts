@@ -169,16 +169,63 @@ test.each([true, false])(
   },
 );
 
-test('messages that are acknowledged far apart are gone after a crash, and their rows soon after', async () => {
+/** A queue of 1,000 messages, of which every fiftieth is acknowledged. Most of those are only listed as removed. */
+function withScatteredRemovals(fields = {}) {
   const [rig, client] = rigged();
-  const q = queue('q');
-  for (let n = 0; n < 1000; n++)
-    client.send(rig.message(q, `${n}`, { properties: { n: int(n) } }), undefined, () => {});
-  const { acknowledge } = rig.consume(client, q, { selector: 'n % 50 = 0' });
+  const backlog = { kind: 'queue', destination: queue('q') };
+  for (let n = 1; n <= 1000; n++) {
+    client.send(
+      rig.message(backlog.destination, `${n}`, { properties: { n: int(n) }, ...fields }),
+      undefined,
+      () => {},
+    );
+  }
+  const { acknowledge } = rig.consume(client, backlog.destination, { selector: 'n % 50 = 0' });
   rig.settle();
   acknowledge();
   rig.settle();
+  expect(rig.store.db.number('SELECT count(*) FROM removed')).toBeGreaterThan(10);
+  return { rig, backlog, left: Array.from({ length: 1000 }, (_, n) => n + 1).filter((n) => n % 50 > 0) };
+}
+
+test('messages that are acknowledged far apart are gone after a crash, and their rows soon after', async () => {
+  const { rig, backlog, left } = withScatteredRemovals({ expiration: Date.UTC(2040, 0, 1) });
   rig.restart();
-  expect(rig.texts(q).map(Number)).toEqual([...Array(1000).keys()].filter((n) => n % 50 > 0));
-  await expect.poll(() => rig.store.db.number('SELECT count(*) FROM message')).toBe(980);
+  const { store, broker } = rig;
+  const keys = Array.from(broker.inspect.messages(backlog), ({ key }) => key);
+  const number = store.db.number('SELECT backlog FROM entry');
+  expect(rig.texts(backlog.destination).map(Number)).toEqual(left);
+  expect(broker.inspect.backlog(backlog).size).toBe(980);
+  expect(store.keyAt(number, 0, 900)).toBe(keys[899]);
+  expect(store.keys(number, 0, Infinity, 2000, 4)).toEqual(keys);
+  expect(store.deadlines(number, 0, { key: 0, deadline: 0 }, 2000).map(({ key }) => key)).toEqual(keys);
+  expect(store.distinct([{ number, purgedUpTo: 0 }]).map(({ key }) => key)).toEqual(keys);
+  expect([store.load(number, keys.at(-1) + 1), store.loadHead(number, keys.at(-1) + 1)]).toEqual([
+    undefined,
+    undefined,
+  ]);
+  const rows = () => ['message', 'entry', 'removed'].map((table) => store.db.number(`SELECT count(*) FROM ${table}`));
+  await expect.poll(rows, { timeout: 10_000 }).toEqual([980, 980, 0]);
+});
+
+test('a key that is still listed as removed is not given to a new message, though a purge has deleted its entry', () => {
+  const { rig, backlog } = withScatteredRemovals();
+  rig.broker.admin.purge(backlog);
+  while (rig.store.housekeeping.deletePurged());
+  rig.restart();
+  const client = rig.connect();
+  for (let n = 0; n < 1100; n++) client.send(rig.message(backlog.destination, 'new'), undefined, () => {});
+  rig.settle();
+  expect(rig.texts(backlog.destination)).toHaveLength(1100);
+});
+
+test('a scattered removal that the disk refuses leaves every message in place', () => {
+  const { rig, backlog, left } = withScatteredRemovals();
+  const entries = rig.store.db.statement('SELECT backlog, key, message FROM entry WHERE key % 20 = 3').all();
+  const removeAndFail = () => {
+    for (const { backlog, key, message } of entries) rig.store.remove(backlog, key, message);
+    throw new Error('The disk has failed.');
+  };
+  expect(() => rig.store.atomically(removeAndFail)).toThrow('The disk has failed');
+  expect(rig.texts(backlog.destination).map(Number)).toEqual(left);
 });
