@@ -84,10 +84,7 @@ export class HopRecorder {
       case 'refused':
         return this.refused(event);
       case 'cleared':
-        for (const hop of this.log.open.all()) {
-          if (hop.backlog === event.backlog && hop.key <= event.upTo) this.end(hop, 'dropped', shorten(event.cause));
-        }
-        return;
+        return this.cleared(event);
       default:
     }
   }
@@ -259,6 +256,13 @@ export class HopRecorder {
       if (outcome === 'acknowledged') this.end(hop, scheduled ? 'fell due' : 'consumed', hop.cause, now);
       else if (outcome === 'moved') this.end(hop, 'moved', 'it was moved by hand, and sent on under a new id', now);
       else this.end(hop, 'dropped', 'it was deleted by hand', now);
+    }
+  }
+
+  private cleared({ backlog, upTo, cause }: EventOf<'cleared'>): void {
+    const [why, now] = [shorten(cause), this.clock.now()];
+    for (const hop of this.log.open.all()) {
+      if (hop.backlog === backlog && hop.key <= upTo) this.end(hop, 'dropped', why, now);
     }
   }
 

@@ -1,4 +1,5 @@
 import { keyMaker } from '../../bridge/browsing/over-messaging/browsed-list';
+import { loadEach } from '../../bridge/browsing/load-each';
 import type { CallOptions } from '../../bridge/endpoint';
 import { formatMessageId, type Message, payloadSize } from '../../jms/message';
 import type { Count } from '../../jms/overview';
@@ -38,12 +39,10 @@ export async function readDeadLetters(
   let page = await browsing.page({ source, limit: PAGE_ROWS }, { signal });
   const { total } = page;
   for (let bytes = 0, listed = 0; ;) {
-    for (const { key, id } of page.messages) {
+    for await (const [{ key, id }, message] of loadEach(browsing, source, page.messages, { signal })) {
       if (letters.length >= READ_LIMIT.messages || bytes >= READ_LIMIT.bytes) {
         return { letters, total, incomplete: tooMany(letters.length), canReadPast: false };
       }
-      signal?.throwIfAborted();
-      const message = await browsing.load(source, key, { signal });
       if (!message) continue;
       letters.push({ key, id, message });
       bytes += payloadSize(message);
