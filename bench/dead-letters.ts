@@ -1,10 +1,10 @@
-// Reads, groups, patches and retries 3,000 dead letters: `npm run build`, then `node bench/dead-letters.ts`.
+// Reads, groups, patches and retries 3,000 dead letters.
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { cliPath, startBroker } from '../test/support/broker.ts';
 import { startStockActiveMq } from '../test/support/servers/activemq.ts';
-import { describeMachine, printTable } from './measure.ts';
+import { printTable } from './measure.ts';
 
 // Node cannot run src/ as it is, because its imports have no extensions.
 const outfile = path.join(import.meta.dirname, 'target/dead-letters.cjs');
@@ -57,15 +57,16 @@ async function measure(name: string, connection: unknown): Promise<string[]> {
   return row;
 }
 
-const [ours, activeMq] = await Promise.all([startBroker(), startStockActiveMq()]);
-const embedded = new product.EmbeddedConnection({ dataFolder: ours.dataFolder, cliPath });
-const external = new product.ExternalConnection({ name: 'ActiveMQ', url: activeMq.url }, async () => ({}));
-try {
-  await Promise.all([embedded.attach(), external.connect()]);
-  const rows = [await measure('Embedded', embedded), await measure('ActiveMQ', external)];
-  console.log(`${describeMachine()}\n`);
-  printTable([['Broker', 'Read', 'Group', 'Patch and retry'], ...rows]);
-} finally {
-  await Promise.all([embedded.dispose(), external.dispose()]);
-  await Promise.all([ours.stop(), activeMq.stop()]);
+export async function measureDeadLetters(): Promise<void> {
+  const [ours, activeMq] = await Promise.all([startBroker(), startStockActiveMq()]);
+  const embedded = new product.EmbeddedConnection({ dataFolder: ours.dataFolder, cliPath });
+  const external = new product.ExternalConnection({ name: 'ActiveMQ', url: activeMq.url }, async () => ({}));
+  try {
+    await Promise.all([embedded.attach(), external.connect()]);
+    const rows = [await measure('Embedded', embedded), await measure('ActiveMQ', external)];
+    printTable([['Broker', 'Read', 'Group', 'Patch and retry'], ...rows]);
+  } finally {
+    await Promise.all([embedded.dispose(), external.dispose()]);
+    await Promise.all([ours.stop(), activeMq.stop()]);
+  }
 }

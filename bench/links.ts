@@ -1,4 +1,4 @@
-// How long the index of the code takes, and how long it blocks the editor: `npm run build`, then `node bench/links.ts`.
+// How long the index of the code takes, and how long it blocks the editor.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
@@ -7,7 +7,7 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { buildSync } from 'esbuild';
 import type * as Client from '../src/project/links/client.ts';
 import { cliPath } from '../test/support/broker.ts';
-import { describeMachine, format, median, millisecondsOf, printTable } from './measure.ts';
+import { format, median, millisecondsOf, printTable } from './measure.ts';
 
 // Node cannot run src/ as it is, because it has syntax that is more than types.
 const outfile = path.join(import.meta.dirname, 'target/links.cjs');
@@ -21,7 +21,7 @@ const { LinksClient } = createRequire(import.meta.url)(outfile) as typeof Client
 
 const FILES = 5000;
 const MODULES = 20;
-const ROUNDS = Number(process.argv[2] ?? 5);
+const ROUNDS = 5;
 
 /** About 4 KB of code that has nothing to do with JMS. */
 const methods = (write: (index: number) => string): string =>
@@ -109,9 +109,11 @@ async function measure(withJms: number): Promise<string[]> {
   return [format(withJms), ...rounds[0]!.map((_, column) => format(median(rounds.map((round) => round[column]!))))];
 }
 
-console.log(`${describeMachine()}\n\n${format(FILES)} source files; medians of ${ROUNDS} rounds, in ms\n`);
-const rows = [await measure(250), await measure(1000), await measure(FILES)];
-printTable([
-  ['Files that use JMS', 'Indexing', 'Longest block', 'Edit of a listener', 'Of a constant', 'Of a setting'],
-  ...rows,
-]);
+export async function measureLinks(): Promise<void> {
+  console.log(`${format(FILES)} source files; medians of ${ROUNDS} rounds, in ms\n`);
+  const rows = [await measure(250), await measure(1000), await measure(FILES)];
+  printTable([
+    ['Files that use JMS', 'Indexing', 'Longest block', 'Edit of a listener', 'Of a constant', 'Of a setting'],
+    ...rows,
+  ]);
+}

@@ -105,6 +105,17 @@ program
   .option('--queues <count>', 'the size of the large one', positive, 2000)
   .action((options) => measureMcp(options.queues));
 
+// These two bundle a part of the product as they load.
+program
+  .command('links')
+  .description('the index of 5,000 source files, and edits in them')
+  .action(async () => (await import('./links.ts')).measureLinks());
+
+program
+  .command('dead-letters')
+  .description('3,000 dead letters read, grouped, patched and retried, on our broker and on ActiveMQ')
+  .action(async () => (await import('./dead-letters.ts')).measureDeadLetters());
+
 program
   .command('editor')
   .description('activation, idle CPU, the tree under full load, the code lenses and each screen, in a real VS Code')
