@@ -51,8 +51,9 @@ function idsOf({ subjects, messageId }: Finding): string[] {
 }
 
 /** Whether the whole name occurs: `orders` is not in `queue://orders`, `orders.eu` or `orders #2`. */
-function mentions({ title, happened }: Finding, name: string): boolean {
-  const parts = `${title}\n${happened}`.split(name);
+function mentions({ happened }: Finding, name: string): boolean {
+  // A title names nobody, and "Consumer gave up" must not mark an application that is called Consumer.
+  const parts = happened.split(name);
   return parts.some(
     (after, index) =>
       index > 0 && /(^|[\s("“])$/.test(parts[index - 1]!.slice(-1)) && !/^([.:/-]?[\p{L}\d_]| #\d)/u.test(after),

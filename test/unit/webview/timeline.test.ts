@@ -64,13 +64,14 @@ test.each([
   [{ application: { id: '1', name: 'Shop' } }, false],
   [{ application: { id: '1', name: 'orders.eu' } }, false],
   [{ application: { id: '7-1700000000000', name: 'Sender' } }, true],
+  [{ application: { id: '8-1700000000000', name: 'Consumer' } }, false],
   [{ transactionId: 'TX:1' }, false],
   [{ search: 'ORDERS' }, true],
   [{ search: 'invoices' }, false],
   [{ search: 'invoices', destination: queue('orders.eu') }, false],
 ])('under the filter %j, a finding is shown: %s', (filter, shown) => {
   const finding = {
-    title: 'Dead letter',
+    title: 'Consumer gave up on a message',
     happened: 'Shop #2 gave up on a message of queue://orders.eu, which is in queue://ActiveMQ.DLQ.',
     subjects: [{ kind: 'destination', destination: queue('orders.eu') }],
     messageId: 'ID:host-7-1700000000000-1:1:1:1:4',
