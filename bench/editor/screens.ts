@@ -15,6 +15,7 @@ const SIZES = [
   { messages: 1_000_000, bodyMiB: 20, deadLetters: 30_000, queues: 2000, hops: 100 },
 ];
 
+const headings: string[] = [];
 /** By step: the milliseconds of each size. */
 const figures = new Map<string, string[]>();
 
@@ -33,6 +34,8 @@ const saying = (part: Locator, hasText: string | RegExp): Locator => part.filter
 for (const { messages, bodyMiB, deadLetters, queues, hops } of SIZES) {
   test(`the screens with ${format(messages)} messages`, async ({ workbench }) => {
     const { stomp } = workbench.ports;
+    const counts = `${format(deadLetters)} dead letters, ${format(queues)} queues, ${hops} hops`;
+    headings.push(`${format(messages)} messages, a body of ${bodyMiB} MiB, ${counts}`);
     writeServices(workbench.workspace, queues);
     await prepare(workbench);
     await sendAll(stomp, 1, () => `destination:/queue/large\n\n${'a line of text.\n'.repeat(bodyMiB * 2 ** 16)}`);
@@ -167,13 +170,9 @@ test('the tree with 5,000 busy queues and 500 connections', async ({ workbench }
   }
 });
 
-test.afterAll(() => {
-  const headings = SIZES.map(
-    ({ messages, bodyMiB, deadLetters, queues, hops }) =>
-      `${format(messages)} messages, a body of ${bodyMiB} MiB, ${format(deadLetters)} dead letters, ${format(queues)} queues, ${hops} hops`,
-  );
+test.afterAll(() =>
   printTable([
     ['Step (ms)', ...headings],
-    ...Array.from(figures, ([step, [small = '', large = '']]) => [step, small, large]),
-  ]);
-});
+    ...Array.from(figures, ([step, times]) => [step, ...headings.map((_, size) => times[size] ?? '')]),
+  ]),
+);
