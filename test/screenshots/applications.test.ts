@@ -7,7 +7,7 @@ import { saveForDocs } from './support.ts';
 
 test('an application and its findings', async ({ workbench, page }) => {
   const { tree } = workbench;
-  await page.setViewportSize({ width: 1440, height: 900 });
+  await page.setViewportSize({ width: 1800, height: 900 });
   await prepare(workbench);
   const application = await startOrderFlow(workbench.brokerUrl, ['ships-twice', 'virtual-topic-as-queue']);
   try {

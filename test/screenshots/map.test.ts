@@ -1,9 +1,13 @@
-// The map of the example applications, which goes to the docs, and one of 200 destinations.
-import { runExampleProducer, startOrderFlow } from '../support/examples.ts';
+// The map of a small shop, which goes to the docs, and one of 200 destinations.
+import { rmSync } from 'node:fs';
+import path from 'node:path';
+import { compile, startJvm } from '../support/java.ts';
 import { MapPage } from '../support/map-page.ts';
-import { message, Peer, prepare } from '../support/pages.ts';
+import { jarsOf } from '../support/maven.ts';
+import { message, prepare } from '../support/pages.ts';
+import type { Program } from '../support/program.ts';
 import { expect, test, themes } from '../support/vscode/index.ts';
-import { orderFlowFiles, saveForDocs } from './support.ts';
+import { saveForDocs } from './support.ts';
 
 const SERVICES = 'shop cart catalog pricing stock billing payments fraud shipping customs mailer audit'.split(' ');
 const EVENTS = 'created changed cancelled approved rejected expired retried archived imported exported'.split(' ');
@@ -31,22 +35,72 @@ function largeSystem(): Record<string, string> {
   );
 }
 
-test('the map of the example applications in all themes', async ({ openWorkbench }) => {
-  const workbench = await openWorkbench({ files: orderFlowFiles() });
-  await workbench.page.setViewportSize({ width: 1600, height: 720 });
+const queue = (name: string) => `session.createQueue("${name}")`;
+const topic = (name: string) => `session.createTopic("${name}")`;
+const send = (to: string) =>
+  `try (var out = session.createProducer(${to})) { out.send(session.createTextMessage("{}")); }`;
+const listen = (on: string, work = '') => `session.createConsumer(${on}).setMessageListener(message -> {
+  try { ${work} message.acknowledge(); } catch (JMSException failure) { throw new RuntimeException(failure); }
+});`;
+
+/** What each service of a shop does. The warehouse misspells a queue, and some refunds fail. */
+const SHOP = {
+  Shop: `for (int n = 0; ; n++) {
+    ${send(topic('orders'))}
+    if (n % 9 == 0) ${send(queue('refunds'))}
+    Thread.sleep(80);
+  }`,
+  Billing: listen(topic('orders'), send(queue('invoices'))),
+  Warehouse: listen(topic('orders'), send(queue('shiping'))),
+  Refunds: listen(
+    queue('refunds'),
+    `if (message.getJMSMessageID().hashCode() % 5 == 0) throw new JMSException("No account"); ${send(queue('receipts'))}`,
+  ),
+  Accounting: listen(queue('invoices')) + listen(queue('receipts')),
+  Carrier: listen(queue('shipping'), send(topic('tracking'))),
+  Mailer: listen(topic('tracking')),
+  Analytics: listen(topic('orders')),
+};
+
+const shopFiles = Object.entries(SHOP).flatMap(([name, work]) => [
+  [`${name.toLowerCase()}/pom.xml`, '<project/>'],
+  [
+    `${name.toLowerCase()}/src/main/java/${name}.java`,
+    `import jakarta.jms.*;
+public class ${name} {
+  public static void main(String[] args) throws Exception {
+    Connection connection = new org.apache.activemq.ActiveMQConnectionFactory(args[0]).createConnection();
+    Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+    connection.start();
+    System.out.println("ready");
+    ${work}
+  }
+}`,
+  ],
+]);
+
+test('the map of a running shop in all themes', async ({ openWorkbench }) => {
+  const workbench = await openWorkbench({ files: Object.fromEntries(shopFiles) });
+  await workbench.page.setViewportSize({ width: 1600, height: 600 });
   await workbench.runCommand('JMS: Start Broker');
   await workbench.runCommand('View: Close Primary Side Bar');
   await workbench.runCommand('JMS: Show System Map');
   const map = new MapPage(workbench);
   await map.ready();
   await expect(map.nodes.first()).toContainText('never seen', { timeout: 60_000 });
-  const application = await startOrderFlow(workbench.brokerUrl, ['misspelled-queue'], 500);
+  const classPath = await compile(workbench.workspace, await jarsOf('test/java', 'jakarta'));
+  // One service's code is not in the workspace, and another service does not run.
+  rmSync(path.join(workbench.workspace, 'analytics'), { recursive: true });
+  const running = Object.keys(SHOP).filter((name) => name !== 'Mailer');
+  const url = `${workbench.brokerUrl}?jms.redeliveryPolicy.maximumRedeliveries=0`;
+  const services: Program[] = [];
   try {
-    await runExampleProducer(workbench.brokerUrl, 'newsletter');
-    await new Peer(workbench.ports.openWire).take('newsletter', 1, 'rollBack');
-    await expect(map.node('shiping, queue')).toContainText(/\d\d pending.*\/s/, { timeout: 60_000 });
+    for (const name of running.toReversed()) {
+      services.push(startJvm(classPath, name, [url]));
+      await services.at(-1)!.ready(/^ready/);
+    }
+    await expect(map.node('shiping, queue')).toContainText(/\d{3} pending.*\/s/, { timeout: 60_000 });
     await expect(map.node('ActiveMQ.DLQ, queue')).toBeAttached({ timeout: 60_000 });
-    await map.node('shiping, queue').click();
     await map.button('Fit').click();
     await workbench.page.mouse.move(0, 0);
     for (const theme of themes) {
@@ -56,7 +110,7 @@ test('the map of the example applications in all themes', async ({ openWorkbench
       if (theme === 'dark') await saveForDocs(workbench, 'map');
     }
   } finally {
-    await application.kill();
+    await Promise.all(services.map((service) => service.kill()));
   }
 });
 

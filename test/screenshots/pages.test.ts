@@ -1,13 +1,14 @@
 // The pages with lifelike messages. Every theme is left in test-results/screenshots, and the dark one goes to the docs.
+import { encodeBody } from '../../src/jms/body.ts';
 import { startExampleConsumer } from '../support/examples.ts';
 import { Browser, Editor, message, Peer, prepare, SERIALIZED_ORDER } from '../support/pages.ts';
 import { expect, test, themes } from '../support/vscode/index.ts';
-import { ITEMS, order, saveForDocs } from './support.ts';
+import { deadLetter, ITEMS, order, saveForDocs } from './support.ts';
 
 test('the pages in every theme', async ({ workbench, page }) => {
   await page.setViewportSize({ width: 1440, height: 900 });
   await prepare(workbench);
-  const peer = new Peer(workbench.ports.openWire, 6);
+  const peer = new Peer(workbench.ports.openWire);
   const application = await startExampleConsumer(workbench.brokerUrl, 'shipments', 600);
   const shoot = async (name: string) => {
     await page.mouse.move(0, 0);
@@ -42,16 +43,14 @@ test('the pages in every theme', async ({ workbench, page }) => {
   await workbench.tree.inlineAction('Transaction 1', 'Close Session');
   await workbench.tab('Send to orders').click({ button: 'middle' });
 
-  await peer.send([0, 1, 2].map((n) => order(n, 'payments')));
-
-  await peer.send([message('invoices', { type: 'object', bytes: SERIALIZED_ORDER })]);
-  for (let delivery = 1; delivery <= 7; delivery++) await peer.take('payments', 3, 'rollBack');
-  for (let delivery = 1; delivery <= 7; delivery++) await peer.take('invoices', 1, 'rollBack');
+  const letters = Array.from({ length: 9 }, (_, n) => deadLetter(n));
+  await peer.send(letters.with(8, { ...letters[8]!, ...encodeBody({ type: 'object', bytes: SERIALIZED_ORDER }) }));
   const dead = await Browser.open(workbench, 'ActiveMQ.DLQ');
-  await dead.select('10400');
+  await dead.select('10405');
   await dead.select('invoices', 'Shift');
   await expect(dead.body).toContainText('com.example.Order');
   await shoot('dead-letters');
+  await workbench.tree.row('Findings').locator('.monaco-tl-twistie').click();
 
   const live = await Browser.open(workbench, 'topic://prices', 'JMS: Watch Live');
   await live.button('Depth and Rates').click();

@@ -1,6 +1,7 @@
 import { globSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { root } from '../../scripts/root.ts';
+import { queue } from '../../src/jms/destination.ts';
 import { int, long, string } from '../../src/jms/values.ts';
 import { message } from '../support/pages.ts';
 import { expect, type Workbench } from '../support/vscode/index.ts';
@@ -23,6 +24,23 @@ export function order(n: number, to = 'orders') {
   const type = n % 5 === 4 ? 'OrderCancelled' : 'OrderPlaced';
   const usual = { type, correlationId: `order-${10_400 + n}`, priority: n % 3 === 0 ? 7 : 4, persistent: n !== 5 };
   return message(to, body, properties, usual);
+}
+
+export function deadLetter(n: number) {
+  const [origin, currency, thrown] =
+    n % 9 === 8
+      ? ['invoices', 'EUR', `java.lang.NullPointerException: Cannot invoke "Address.zip()" because "address" is null`]
+      : n % 4 === 3
+        ? ['shipping', 'USD', 'java.net.SocketTimeoutException: Read timed out']
+        : ['payments', 'EURO', `shop.CurrencyException: order ORD-${10_400 + n} has no rate`];
+  const cause = `java.lang.Throwable: Delivery[7] exceeds redelivery policy limit:RedeliveryPolicy {}, cause:${thrown}`;
+  const body = JSON.stringify({ id: 10_400 + n, total: 4.5 * (1 + (n % 23)), currency });
+  return message(
+    'ActiveMQ.DLQ',
+    body,
+    { dlqDeliveryFailureCause: string(cause) },
+    { originalDestination: queue(origin) },
+  );
 }
 
 /** The sources of examples/order-flow, as a workspace's files. */
