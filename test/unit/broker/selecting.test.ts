@@ -286,3 +286,14 @@ test('two correlation ids with the same checksum are told apart', () => {
   rig.settle();
   expect(received.map(({ text }) => text)).toEqual(['m1']);
 });
+
+test('a selector sees a delivery that was counted after the message was cached', () => {
+  const [rig, client] = rigged();
+  fill(rig, client, 1, () => ({}));
+  const { received } = rig.consume(client, QUEUE, { selector: 'JMSRedelivered' });
+  const other = rig.consume(client, QUEUE);
+  rig.settle();
+  other.consumer.close('unknown', 'it closed');
+  rig.settle();
+  expect(received).toMatchObject([{ text: 'm0', redeliveries: 1 }]);
+});
