@@ -2,11 +2,11 @@ import type { ConnectionInfo, ConsumerInfo, ConsumerSnapshot, DeliveryInfo, Insp
 import { formatDestination, isTopic } from '../../jms/destination';
 import { formatMessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
+import { BoundedMap } from '../../system/bounded-map';
 import type { ConsumerCandidate, ConsumerDetector } from '../waiting/consumer-findings';
 import { capitalized, howToAcknowledge, isStomp, mayAcknowledgeLazily, NON_BLOCKING } from '../waiting/rules';
 import { hasSessionThread, THREAD_LIVES_MS } from '../waiting/session-threads';
 import { shorten } from '../words';
-import { BoundedMap } from './bounded-map';
 import { consumesMessages, type Context, PATIENCE_MS, isCoreClient } from './context';
 
 /** A consumer that held messages this long and passed none on has waited in a `receive(1000)` without being started. */

@@ -9,9 +9,9 @@ import { originOf } from '../../jms/origin';
 import { decodeProperties } from '../../jms/properties';
 import { formatValue } from '../../jms/values';
 import { counted } from '../../jms/wording';
+import { BoundedMap } from '../../system/bounded-map';
 import { failureOf, plainCause } from '../words';
 import { persistenceAdvice } from './advice';
-import { BoundedMap } from './bounded-map';
 import { type Context, onDestination } from './context';
 import type { Candidate, Detector } from './findings';
 

@@ -6,10 +6,10 @@ import { formatDestination, isAdvisory, isTemporary, isTopic } from '../../jms/d
 import { formatMessageId, formatTransactionId, type Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { formatValue } from '../../jms/values';
+import { BoundedMap } from '../../system/bounded-map';
 import type { Entry, History } from '../history/history';
 import { shorten, timesOf } from '../words';
 import { adviceFor } from './advice';
-import { BoundedMap } from './bounded-map';
 import { type Context, onDestination } from './context';
 import type { Detector } from './findings';
 

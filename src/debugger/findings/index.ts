@@ -1,6 +1,6 @@
 import type { ConnectionInfo } from '../../jms/broker-state';
+import { BoundedMap } from '../../system/bounded-map';
 import type { Losses } from '../ports';
-import { BoundedMap } from './bounded-map';
 import type { Context } from './context';
 import { deadLetters } from './dead-letters';
 import { repeatedSends, resendsAfterLostReply } from './duplicates';

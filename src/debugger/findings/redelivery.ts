@@ -2,9 +2,9 @@ import type { ConsumerInfo, DeliveryInfo } from '../../jms/broker-state';
 import { formatDestination } from '../../jms/destination';
 import { formatMessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
+import { BoundedMap } from '../../system/bounded-map';
 import { describeFailure } from '../listeners/failures';
 import { type Advice, adviceFor } from './advice';
-import { BoundedMap } from './bounded-map';
 import { type Context, isLostConnection, onDestination, isCoreClient } from './context';
 import type { Detector } from './findings';
 

@@ -2,7 +2,7 @@ import type { EventOf } from '../../jms/broker-events';
 import type { ConnectionInfo, ConsumerSnapshot } from '../../jms/broker-state';
 import { type Destination, formatDestination, isTemporary, isTopic } from '../../jms/destination';
 import { formatMessageId, type MessageId } from '../../jms/message';
-import { BoundedMap } from './bounded-map';
+import { BoundedMap } from '../../system/bounded-map';
 import { type Context, onDestination } from './context';
 import type { Candidate, Detector } from './findings';
 

@@ -3,9 +3,9 @@ import { type Destination, formatDestination, isTemporary } from '../../jms/dest
 import { formatMessageId, type MessageId } from '../../jms/message';
 import { consumerQueueName } from '../../jms/routing-policy';
 import { counted } from '../../jms/wording';
+import { BoundedMap } from '../../system/bounded-map';
 import { timesOf } from '../words';
 import { adviceFor } from './advice';
-import { BoundedMap } from './bounded-map';
 import { consumesMessages, type Context, onDestination, isCoreClient } from './context';
 import { isSameSend } from './duplicates';
 import type { Candidate, Detector } from './findings';

@@ -1,11 +1,11 @@
 import type { ConnectionInfo, Inspection, TransactionSnapshot } from '../../jms/broker-state';
 import { type Destination, formatDestination, isAdvisory } from '../../jms/destination';
+import { BoundedMap } from '../../system/bounded-map';
 import { CUT_BY_DEBUGGER } from '../faults';
 import { holdersOf, openTransactions } from '../transactions';
 import { counted } from '../../jms/wording';
 import type { Candidate, Detector } from './findings';
 import { adviceFor } from './advice';
-import { BoundedMap } from './bounded-map';
 import { type Context, isLostConnection, onDestination, PATIENCE_MS } from './context';
 
 // Neither finding is raised for our own connections: a person who drives a session by hand takes

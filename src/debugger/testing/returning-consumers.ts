@@ -1,7 +1,7 @@
 import type { BacklogId, ConnectionInfo, ConsumerSnapshot } from '../../jms/broker-state';
 import { type Destination, formatDestination } from '../../jms/destination';
+import { BoundedMap } from '../../system/bounded-map';
 import { CUT_BY_DEBUGGER } from '../faults';
-import { BoundedMap } from '../findings/bounded-map';
 import { consumesMessages } from '../findings/context';
 import type { DebuggedBroker } from '../ports';
 

@@ -1,6 +1,7 @@
 import { malformed } from '../../../jms/bytes';
 import { limits, MiB } from '../../../jms/limits';
 import { REPORTS_MARK } from '../../../jms/listeners';
+import { BoundedMap } from '../../../system/bounded-map';
 import { randomHex } from '../../../system/random';
 import { CORE_CONNECTION_PREFIX, MessageIds } from '../../../wire/artemis/message-ids';
 import { checkLength } from '../../../wire/artemis/messages';
@@ -27,6 +28,7 @@ import type { Conversation, Shared } from './conversation';
 import { codeOf, unsupported } from './errors';
 import { Queues } from './queues';
 import { CoreSession } from './session';
+import { MAX_EMPTY_BRANCHES } from './xa';
 
 const BEFORE_LOGIN_BYTES = MiB;
 
@@ -35,7 +37,12 @@ const SHARED = new WeakMap<Broker, Shared>();
 function sharedBy(broker: Broker): Shared {
   if (!SHARED.has(broker)) {
     const ids = new MessageIds(broker.aliases);
-    SHARED.set(broker, { ids, sessionOwners: new Map(), emptyBranches: new Map(), branchTimers: new Map() });
+    SHARED.set(broker, {
+      ids,
+      sessionOwners: new Map(),
+      emptyBranches: new BoundedMap(MAX_EMPTY_BRANCHES),
+      branchTimers: new Map(),
+    });
   }
   return SHARED.get(broker)!;
 }

@@ -4,7 +4,7 @@ import { type Destination, isComposite, queue, topic } from '../../../jms/destin
 import { JmsError } from '../../../jms/errors';
 import type { QueueOptions } from '../../../jms/queue-options';
 import { compileSelector } from '../../../jms/selector';
-import { BoundedMap } from '../../../debugger/findings/bounded-map';
+import { BoundedMap } from '../../../system/bounded-map';
 import { fromFilter, type Selection, toFilter } from '../../../wire/artemis/filters';
 import type { MessageIds } from '../../../wire/artemis/message-ids';
 import { checkLength } from '../../../wire/artemis/messages';

@@ -13,7 +13,7 @@ const XA_CODE = / xaErrorCode:(-?\d+)$/;
 /** XA allows 64 bytes for each part of an id. Some transaction managers take more. */
 const MAX_XID_BYTES = 1024;
 /** A transaction manager completes a branch right after preparing it, so few are open at once. */
-const MAX_EMPTY_BRANCHES = 10_000;
+export const MAX_EMPTY_BRANCHES = 10_000;
 
 export function isXaPacket(packet: Packet | UnsupportedPacket): packet is XaPacket {
   return packet.name.startsWith('Xa') && !packet.name.endsWith('Reply');
@@ -119,7 +119,6 @@ function prepare({ broker, shared: { emptyBranches } }: Conversation, xid: Xid, 
   if (emptyBranches.has(branchId(xid))) return done();
   broker.xa.prepare(xid, (vote) => {
     if (vote === 'read-only') emptyBranches.set(branchId(xid), xid);
-    if (emptyBranches.size > MAX_EMPTY_BRANCHES) emptyBranches.delete(emptyBranches.keys().next().value!);
     done(vote instanceof Error ? vote : undefined);
   });
 }

@@ -1,6 +1,7 @@
 import type { ConsumerInfo } from '../../../jms/broker-state';
 import { createMessage, type MessageId } from '../../../jms/message';
 import type { ClientProbe } from '../../../jms/testing';
+import { BoundedMap } from '../../../system/bounded-map';
 import {
   AckType,
   type Command,
@@ -19,7 +20,7 @@ export class OpenWireProbe implements ClientProbe {
   /** By the sequence number in the marker's message id. */
   private readonly markers = new Map<number, () => void>();
   /** By the id of a consumer that was sent a marker. */
-  private readonly heldBy = new Map<string, () => MessageId[]>();
+  private readonly heldBy = new BoundedMap<string, () => MessageId[]>(MOST_CONSUMERS);
   /** A failover client rejects an id that it has seen, also from an earlier socket. */
   private lastMarker = Date.now();
 
@@ -37,9 +38,7 @@ export class OpenWireProbe implements ClientProbe {
    * The client then reports it as expired, and does not hand it to the application.
    */
   afterListener({ id: consumerId, destination }: ConsumerInfo, held: () => MessageId[], answered: () => void): void {
-    this.heldBy.delete(consumerId);
     this.heldBy.set(consumerId, held);
-    if (this.heldBy.size > MOST_CONSUMERS) this.heldBy.delete(this.heldBy.keys().next().value!);
     const id = { producerId: MARKER_PRODUCER, sequence: ++this.lastMarker, brokerSequence: 0, text: null };
     const message = createMessage({ id, destination, persistent: false, expiration: 1 });
     this.markers.set(id.sequence, answered);
