@@ -21,10 +21,12 @@ export const SMALL_BODIES = {
   },
 };
 
-export function smallMessages(count: number, body: (n: number) => string, headers = ''): string {
+/** With an origin, they are dead letters. */
+export function smallMessages(count: number, body: (n: number) => string, origin?: string): string {
+  const start = origin ? `originalDestination: ${origin}\nproperties:\n  dlqDeliveryFailureCause: late\n` : 'properties:\n';
   const properties = (n: number): string =>
-    `properties:\n  region: EU\n  customer: '${n % 977}'\n  amount: ${n}.5\n  urgent: true\n  order: { long: ${n} }\n`;
-  return repeated(count, (n) => `---\nto: orders\ncorrelationId: order-${n}\n${headers}${properties(n)}${body(n)}`);
+    `  region: EU\n  customer: '${n % 977}'\n  amount: ${n}.5\n  urgent: true\n  order: { long: ${n} }\n`;
+  return repeated(count, (n) => `---\nto: orders\ncorrelationId: order-${n}\n${start}${properties(n)}${body(n)}`);
 }
 
 /** Writes a file, and returns its name. */

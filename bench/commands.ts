@@ -108,11 +108,8 @@ async function limits(): Promise<void> {
 
 /** Each command once, on `count` messages. */
 async function eachCommand(broker: Server, count: number, isEmbedded: boolean): Promise<Map<string, Run>> {
-  const [first, second, third] = ['first', 'second', 'third'].map((name) => `${name}.${count}`) as [
-    string,
-    ...string[],
-  ];
-  const file = save('some.jms.yaml', smallMessages(count, SMALL_BODIES.JSON, `originalDestination: ${third}\n`));
+  const [first, second, third] = [`first.${count}`, `second.${count}`, `third.${count}`];
+  const file = save('some.jms.yaml', smallMessages(count, SMALL_BODIES.JSON, second));
   const runs = new Map<string, Run>();
   const measure = async (name: string, ...args: string[]): Promise<void> =>
     void runs.set(name, await run([...name.split(' '), ...args], broker));
@@ -127,12 +124,13 @@ async function eachCommand(broker: Server, count: number, isEmbedded: boolean): 
     await measure('flow', 'order-7');
     await measure('wait', '--idle');
   }
-  await measure('move', first, second!);
-  await measure('retry', second!);
-  await measure('receive', third!, '--count', `${count / 2}`);
-  await measure('receive --json', third!, '--count', `${count / 2}`);
+  await measure('retry', first);
+  await measure('move', second, third);
+  await measure('receive', third, '--count', `${count / 2}`);
+  await measure('receive --json', third, '--count', `${count / 2}`);
   await run(['send', file, '--to', first], broker);
   await measure('purge', first, '--yes');
+  await run(['send', save('one.jms.yaml', 'text: makes the topic'), '--to', 'topic://prices'], broker);
   for (const name of ['tail', 'tail --json']) {
     let sending: Promise<Run> | undefined;
     const onReady = (): unknown => (sending = run(['send', file, '--to', 'topic://prices'], broker));

@@ -62,6 +62,6 @@ async function* textOf(file: string): AsyncGenerator<string> {
       throw new NotUtf8(chunk);
     }
   };
-  for await (const chunk of createReadStream(file)) yield decode(chunk as Buffer, true);
+  for await (const chunk of createReadStream(file, { highWaterMark: MiB })) yield decode(chunk as Buffer, true);
   yield decode(Buffer.alloc(0), false);
 }

@@ -142,6 +142,8 @@ class Values {
   private readonly attempt: Attempt;
   /** The entries so far of the properties or the body, counted as a reader of the message counts them. */
   private entries = 0;
+  /** The length of all texts so far. */
+  private chars = 0;
 
   constructor(fill: (text: string) => string, attempt: Attempt) {
     this.fill = fill;
@@ -187,7 +189,7 @@ class Values {
   /** Refuses a text that is too long before room is made for its bytes. */
   private text(typed: string): string {
     const text = this.fill(typed);
-    checkSize(text.length);
+    checkSize((this.chars += text.length));
     return text;
   }
 
@@ -198,7 +200,11 @@ class Values {
   ): void {
     this.entries = 0;
     this.attempt(list, () => this.count(rows));
-    rows.forEach((row, index) => this.entries > limits.entries || this.attempt(`${list}.${index}`, () => read(row)));
+    rows.forEach((row, index) => this.isPastLimit || this.attempt(`${list}.${index}`, () => read(row)));
+  }
+
+  private get isPastLimit(): boolean {
+    return this.entries > limits.entries || this.chars > limits.frameBytes;
   }
 
   private count(rows: unknown[]): void {
@@ -208,6 +214,7 @@ class Values {
 
   private value(value: FieldValue, depth: number): TypedValue {
     if (depth > limits.nesting) throw new Error(PAST_LIMIT.nesting);
+    if (value.type === 'string') return { type: 'string', value: this.text(value.text) };
     if ('text' in value) return parseValue(value.type, this.fill(value.text));
     this.count(value.type === 'map' ? value.entries : value.values);
     if (value.type === 'list') return { type: 'list', value: value.values.map((item) => this.value(item, depth + 1)) };

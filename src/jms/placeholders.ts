@@ -1,4 +1,6 @@
 import { randomInt, randomUUID } from 'node:crypto';
+import { replaceEach } from '../system/text';
+import { limits, PAST_LIMIT } from './limits';
 import { quoteForError } from './wording';
 
 export const PLACEHOLDERS = {
@@ -63,7 +65,8 @@ export class Placeholders {
   /** Throws if a placeholder is unknown or malformed. */
   fill(text: string): string {
     if (!hasPlaceholders(text)) return text;
-    return text.replace(PLACEHOLDER, (whole, inside: string | undefined, close: string) => {
+    let filled = 0;
+    return replaceEach(text, PLACEHOLDER, ([whole, inside, close]) => {
       if (inside === undefined) return '${';
       const [name = '', ...words] = inside.trim().split(/\s+/);
       const known = name.toLowerCase() as keyof typeof PLACEHOLDERS;
@@ -77,6 +80,7 @@ export class Placeholders {
       const value = this.valueOf(known, known === 'pick' ? choicesOf(whole, inside.trim().slice(name.length)) : words);
       if (value === undefined)
         throw new Error(`${quoteForError(whole)} does not fit \${${known}}. ${PLACEHOLDERS[known]}`);
+      if ((filled += String(value).length) > limits.frameBytes) throw new Error(PAST_LIMIT.frameBytes);
       return String(value);
     });
   }

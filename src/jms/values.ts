@@ -1,4 +1,3 @@
-import { replaceEach } from '../system/text';
 import { JmsError } from './errors';
 import { cutTo } from './wording';
 
@@ -116,20 +115,20 @@ function parseDecimal(type: 'float' | 'double', word: string): number {
   return value;
 }
 
+/** Makes no string on the way, which would take gigabytes for the largest value. */
 function parseHex(text: string): Uint8Array {
-  const digits = replaceEach(text, /\s+/g, '');
-  if (digits.length % 2 !== 0 || /[^0-9a-f]/i.test(digits))
-    throw badValue('Bytes are pairs of hex digits, as in 00 ff.');
-  const bytes = new Uint8Array(digits.length / 2);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = (hexDigitAt(digits, 2 * i) << 4) | hexDigitAt(digits, 2 * i + 1);
-  return bytes;
+  const bytes = new Uint8Array(text.length >> 1);
+  let digits = 0;
+  for (let at = 0; at < text.length; at++) {
+    const digit = HEX_VALUES[text.charCodeAt(at)] ?? -1;
+    if (digit >= 0) bytes[digits >> 1]! |= digits++ % 2 === 0 ? digit << 4 : digit;
+  }
+  if (digits % 2 !== 0 || /[^0-9a-f\s]/i.test(text)) throw badValue('Bytes are pairs of hex digits, as in 00 ff.');
+  return bytes.subarray(0, digits / 2);
 }
 
-/** The low four bits of a digit's code are its value, and those of a letter are its value less 9. */
-function hexDigitAt(digits: string, at: number): number {
-  const code = digits.charCodeAt(at);
-  return (code & 15) + (code > 64 ? 9 : 0);
-}
+/** By character code: a hex digit's value, or -1. */
+const HEX_VALUES = Int8Array.from({ length: 128 }, (_, code) => '0123456789abcdef'.indexOf(String.fromCharCode(code).toLowerCase()));
 
 function badValue(message: string): JmsError {
   return new JmsError('MessageFormatException', message);

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { MessageSource } from '../../jms/browsing';
 import type { Message } from '../../jms/message';
 import type { CallOptions } from '../endpoint';
@@ -13,6 +14,8 @@ export async function* loadEach<Row extends { key: string }>(
   options: CallOptions = {},
 ): AsyncGenerator<[Row, Message | undefined]> {
   for (let done = 0; done < rows.length;) {
+    // Messages from a cache need no I/O, so without this the editor would stall and nothing could cancel.
+    if (done % KEYS_PER_REQUEST === KEYS_PER_REQUEST - 1) await setImmediate();
     options.signal?.throwIfAborted();
     const messages = browsing.loadSome
       ? await browsing.loadSome(

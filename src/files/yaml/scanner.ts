@@ -1,7 +1,8 @@
 import { CST } from 'yaml';
-import { replaceEach } from '../../system/text';
+import { PAST_LIMIT } from '../../jms/limits';
+import { countOf, replaceEach } from '../../system/text';
 import { endOfString, isJson, JsonExtent } from '../json-extent';
-import { type ScalarNode, STRING_TAG } from './nodes';
+import { Misread, type ScalarNode, STRING_TAG } from './nodes';
 
 /** Thrown at a syntax error, or at a form that only the YAML library reads. */
 export class UnusualForm extends Error {
@@ -102,8 +103,8 @@ export class Scanner {
     return { kind: 'quoted', start, end, text };
   }
 
-  /** A scalar that starts with `|` or `>`. */
-  block(margin: number): ScalarNode {
+  /** A scalar that starts with `|` or `>`. One with more characters, not counting line ends, is refused unread. */
+  block(margin: number, mostChars: number): ScalarNode {
     const { source, at: start } = this;
     BLOCK_HEADER.lastIndex = start;
     const [header, style, chomp1, digit1, digit2, chomp2] = BLOCK_HEADER.exec(source) ?? this.unusual();
@@ -118,7 +119,11 @@ export class Scanner {
     if (margin < 0 || indent <= margin || this.at - first < Math.max(indent, widest) || !this.next) this.unusual();
 
     const end = lessIndented(source, from, indent) ?? source.length - 1;
-    const lines = unindent(source.slice(from + 1, end + 1), indent);
+    const typed = source.slice(from + 1, end + 1);
+    if (typed.length > mostChars && typed.length - (indent + 1) * countOf('\n', typed) > mostChars) {
+      throw new Misread({ start, end: from }, PAST_LIMIT.frameBytes);
+    }
+    const lines = unindent(typed, indent);
     let length = lines.length;
     while (lines[length - 1] === '\n') length--;
     // The library counts a last line of spaces by other rules if the indentation is given.

@@ -20,6 +20,8 @@ const END = /^\.\.\.[ \t\n]/;
 const NO_CONTENT = /^[ \t]*[#\n]/;
 /** The line end before a line that may start or end a document. */
 const BEFORE_MARKER = /\n(?:---|\.\.\.|\uFEFF)/g;
+/** The line end before a line that is neither empty nor a comment. */
+const BEFORE_CONTENT = /\n(?![ \t]*[#\n])/g;
 
 /**
  * Cuts a text into documents as it arrives, so that a file of any size is read one message at a time. YAML allows a
@@ -44,10 +46,10 @@ export class DocumentSplitter {
       const ended = this.endLine(text.slice(at, lineEnd + 1));
       if (ended) yield ended;
       at = lineEnd + 1;
-      if (this.seen !== 'content') continue;
-      // Only a marker ends the content, so the lines up to the next one are taken together.
-      BEFORE_MARKER.lastIndex = lineEnd;
-      const end = (BEFORE_MARKER.exec(text)?.index ?? whole - 1) + 1;
+      // The lines up to the next one that can change what was seen are taken together.
+      const next = this.seen === 'content' ? BEFORE_MARKER : BEFORE_CONTENT;
+      next.lastIndex = lineEnd;
+      const end = (next.exec(text)?.index ?? whole - 1) + 1;
       this.add(text.slice(at, end));
       at = end;
     }

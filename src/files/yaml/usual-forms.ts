@@ -1,5 +1,5 @@
 import { limits, PAST_LIMIT } from '../../jms/limits';
-import { keyOf } from './keys';
+import { type Key, keyOf } from './keys';
 import { type ListNode, type MapNode, Misread, type Pair, type ScalarNode, type YamlNode } from './nodes';
 import { Scanner } from './scanner';
 
@@ -35,12 +35,12 @@ class Collections extends Scanner {
   }
 
   /** A value at the start of a line or after a dash, where a block map or list may begin. */
-  private blockNode(margin: number, depth: number, isBody = false): YamlNode {
+  private blockNode(margin: number, depth: number, field?: Key): YamlNode {
     const start = this.at;
     const column = start === 0 ? 0 : start - this.source.lastIndexOf('\n', start - 1) - 1;
     if (this.isAt('-')) return this.list(false, depth, (reader) => reader.blockItems(column, depth + 1));
     if (!this.isAt('?')) {
-      const node = this.inline(margin, depth, isBody);
+      const node = this.inline(margin, depth, field);
       this.skipSpaces();
       if (!this.isAt(':')) return (this.nextLine(), node);
       this.at = start;
@@ -49,7 +49,7 @@ class Collections extends Scanner {
   }
 
   /** The value after a colon or a dash. */
-  private blockValue(margin: number, depth: number, after: ':' | '-', isBody = false): YamlNode {
+  private blockValue(margin: number, depth: number, after: ':' | '-', field?: Key): YamlNode {
     const hasTab = this.source[++this.at] === '\t';
     this.skipSpaces();
     if (this.next === '\n' || this.next === '#') {
@@ -57,11 +57,11 @@ class Collections extends Scanner {
       this.nextLine();
       // A list may stand at the margin of its key.
       const follows = this.indent > margin || (after === ':' && this.indent === margin && this.isAt('-'));
-      return follows ? this.blockNode(margin, depth, isBody) : nothing;
+      return follows ? this.blockNode(margin, depth, field) : nothing;
     }
     if (after === '-')
       return hasTab || this.source[this.at - 1] === '\t' ? this.unusual() : this.blockNode(margin, depth);
-    const node = this.inline(margin, depth, isBody);
+    const node = this.inline(margin, depth, field);
     this.nextLine();
     return node;
   }
@@ -70,7 +70,7 @@ class Collections extends Scanner {
     do {
       const key = this.isAt('?') ? this.longKey(margin) : this.key(this.scalar(margin, false));
       if (!this.isAt(':')) this.unusual();
-      yield { key, value: this.blockValue(margin, depth, ':', isTextBody(key, depth)) };
+      yield { key, value: this.blockValue(margin, depth, ':', fieldOf(key, depth)) };
     } while (this.indent === margin);
     if (this.indent > margin) this.unusual();
   }
@@ -97,9 +97,9 @@ class Collections extends Scanner {
     return this.indent === margin ? key : this.unusual();
   }
 
-  private inline(margin: number, depth: number, isBody: boolean): YamlNode {
-    if (this.next === '|' || this.next === '>') return this.block(margin);
-    return (isBody && this.json(margin)) || this.flowNode(margin, depth, false);
+  private inline(margin: number, depth: number, field: Key | undefined): YamlNode {
+    if (this.next === '|' || this.next === '>') return this.block(margin, mostCharsOf(field));
+    return (isText(field) && this.json(margin)) || this.flowNode(margin, depth, false);
   }
 
   private flowNode(margin: number, depth: number, inFlow: boolean): YamlNode {
@@ -130,7 +130,7 @@ class Collections extends Scanner {
     this.skipSpaces();
     if (this.next === ',' || this.next === '}') return { key, value: this.nothing() };
     this.skipInFlow(margin, true);
-    return { key, value: (isTextBody(key, depth) && this.json(margin)) || this.flowNode(margin, depth, true) };
+    return { key, value: (isText(fieldOf(key, depth)) && this.json(margin)) || this.flowNode(margin, depth, true) };
   }
 
   /** Steps over the opening bracket or a comma. Returns false after the closing bracket. */
@@ -185,8 +185,13 @@ class Collections extends Scanner {
   }
 }
 
+/** The key of a message that this is, if it stands at the top. */
+const fieldOf = ({ text }: ScalarNode, depth: number): Key | undefined => (depth === 1 ? keyOf(text) : undefined);
+
 /** JSON pasted as a body is also YAML, but is meant as text. */
-function isTextBody({ text }: ScalarNode, depth: number): boolean {
-  const key = depth === 1 ? keyOf(text) : undefined;
-  return key === 'text' || key === 'bytesText';
+const isText = (field: Key | undefined): boolean => field === 'text' || field === 'bytesText';
+
+/** Base64 takes four characters for three bytes, and hex with spaces three for one. */
+function mostCharsOf(field: Key | undefined): number {
+  return limits.frameBytes * (isText(field) ? 1 : field === 'bytesBase64' || field === 'object' ? 1.34 : 3);
 }
