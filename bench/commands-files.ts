@@ -23,7 +23,9 @@ export const SMALL_BODIES = {
 
 /** With an origin, they are dead letters. */
 export function smallMessages(count: number, body: (n: number) => string, origin?: string): string {
-  const start = origin ? `originalDestination: ${origin}\nproperties:\n  dlqDeliveryFailureCause: late\n` : 'properties:\n';
+  const start = origin
+    ? `originalDestination: ${origin}\nproperties:\n  dlqDeliveryFailureCause: late\n`
+    : 'properties:\n';
   const properties = (n: number): string =>
     `  region: EU\n  customer: '${n % 977}'\n  amount: ${n}.5\n  urgent: true\n  order: { long: ${n} }\n`;
   return repeated(count, (n) => `---\nto: orders\ncorrelationId: order-${n}\n${start}${properties(n)}${body(n)}`);

@@ -128,7 +128,9 @@ function parseHex(text: string): Uint8Array {
 }
 
 /** By character code: a hex digit's value, or -1. */
-const HEX_VALUES = Int8Array.from({ length: 128 }, (_, code) => '0123456789abcdef'.indexOf(String.fromCharCode(code).toLowerCase()));
+const HEX_VALUES = Int8Array.from({ length: 128 }, (_, code) =>
+  '0123456789abcdef'.indexOf(String.fromCharCode(code).toLowerCase()),
+);
 
 function badValue(message: string): JmsError {
   return new JmsError('MessageFormatException', message);

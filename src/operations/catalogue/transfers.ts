@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Connection } from '../../bridge/connection';
 import { type Destination, isTopic, sameDestination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
+import { MiB } from '../../jms/limits';
 import { formatMessageId, type Message } from '../../jms/message';
 import { findDestination } from '../../jms/overview';
 import type { MessageSummary } from '../../jms/summary';
@@ -99,6 +100,10 @@ export const retry = defineOperation({
     }),
 });
 
+/** A round must fit the cache of browsed messages, or each message would need a browse of its own. */
+const ROUND_BYTES = 48 * MiB;
+const HEADER_BYTES = 4096;
+
 interface Transfer {
   queue: Destination;
   selector: string | undefined;
@@ -137,11 +142,15 @@ async function transferAll(
     const messages: Selected[] = [];
     let passedOver = 0;
     let hasReturned = false;
+    let room = connection.browsing.loadsByBrowsing ? ROUND_BYTES : Infinity;
     for await (const row of reading.rows) {
-      if (messages.length === most) break;
+      if (messages.length === most || room < 0) break;
       if (sentIds.has(row.id)) hasReturned = true;
-      else if (isWanted(row)) progress?.(`Found ${counted(count + messages.push({ key: row.key, id: row.id }))}`);
-      else if (!failed.has(row.id)) passedOver++;
+      else if (isWanted(row)) {
+        messages.push({ key: row.key, id: row.id });
+        room -= row.bodyBytes + HEADER_BYTES;
+        progress?.(`Found ${counted(count + messages.length)}`);
+      } else if (!failed.has(row.id)) passedOver++;
     }
     // A message that has returned lies behind all those that were there at the start.
     problems = messages.length === most || hasReturned ? [] : reading.missing;
@@ -153,6 +162,10 @@ async function transferAll(
     );
     count += report.done.length;
     for (const message of report.notDone) notDone.push(message);
+    if (room < 0 && messages.length < most) {
+      if (!signal?.aborted) return true;
+      problems = ['The rest was left untouched, since you cancelled.'];
+    }
     return problems.length > 0 && report.done.length > 0 && !signal?.aborted;
   }
 

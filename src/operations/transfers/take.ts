@@ -17,7 +17,7 @@ const GONE = 'It has left the queue, a consumer holds it, or it lies deeper than
 
 /**
  * Receives each message that has no outcome yet by its id, and hands it to `settle` while the session holds it.
- * No other message is received or flagged.
+ * No other message is consumed or flagged.
  */
 export async function takeEach(
   source: Place,
@@ -27,19 +27,31 @@ export async function takeEach(
 ): Promise<void> {
   const { connection, destination } = source;
 
+  // A selector that still names the id of a handled message can fetch an unselected message with the same id. So one
+  // consumer takes several messages only where such a message can be returned as never delivered.
+  const returnsUndelivered = !connection.messaging.whyNot('returnUndelivered');
+
   /** Returns the messages that the broker did not deliver. */
   async function take(wanted: Selected[]): Promise<Selected[]> {
     const left = [...wanted];
     while (left.length > 0 && (await outcomes.waitForTurn())) {
       const selector = messageIdSelector(left.map(({ id }) => id));
-      const consumer = await session.createConsumer({ destination, selector });
-      // A selector that still names the id of a handled message could fetch an unselected message with the same id.
-      const message = await consumer.receive({ waitMs: WAIT_MS });
+      const consumer = await session.createConsumer({ destination, selector, returnsUndelivered });
+      let [isFirst, holdsUnselected] = [true, false];
+      do {
+        const message = await consumer.receive({ waitMs: WAIT_MS });
+        if (!message || !returnsUndelivered) await consumer.close();
+        if (!message) return left;
+        const index = left.findIndex(({ id }) => id === formatMessageId(message.id));
+        if (index < 0 && isFirst)
+          throw new Error(`The broker handed out ${formatMessageId(message.id)}, which was not asked for.`);
+        holdsUnselected = index < 0;
+        if (holdsUnselected) break;
+        await settle(message, left.splice(index, 1)[0]!);
+        isFirst = false;
+      } while (returnsUndelivered && left.length > 0 && (await outcomes.waitForTurn()));
       await consumer.close();
-      if (!message) break;
-      const index = left.findIndex(({ id }) => id === formatMessageId(message.id));
-      if (index < 0) throw new Error(`The broker handed out ${formatMessageId(message.id)}, which was not asked for.`);
-      await settle(message, left.splice(index, 1)[0]!);
+      if (holdsUnselected) await (session.mode === 'transacted' ? session.rollBack() : session.recover());
     }
     return left;
   }

@@ -213,6 +213,28 @@ export function describeDeadLetters(world: World): void {
       for (const origin of origins) expect(await contents(connection, origin)).toEqual(['copy']);
     });
 
+    test('an unselected dead letter with the id of a retried one stays, and counts no delivery', async () => {
+      const connection = await world.connect({ url: world.servers.embedded.url });
+      const origins = [newQueue(), newQueue(), newQueue()];
+      const type = origins[0]!.name;
+      const copied = queue(`${origins[0]!.name},${origins[1]!.name}`);
+      await sendAll(connection, [text(copied, 'copy', { type }), text(origins[2]!, 'other', { type })]);
+      const session = await rejectingSession('embedded');
+      for (const destination of origins) await (await session.createConsumer({ destination })).receive(PATIENTLY);
+      await session.recover();
+      await session.close();
+      const listed = () => list(connection, DEAD_LETTER_QUEUE, { selector: `JMSType = '${type}'` });
+      const all = await listed();
+      const [first, twin, other] = all.messages;
+      expect((await retryMessages({ ...all, messages: [first!, other!] })).complete).toBe(true);
+      expect(await Promise.all(origins.map((origin) => contents(connection, origin)))).toEqual([
+        ['copy'],
+        [],
+        ['other'],
+      ]);
+      expect((await listed()).messages).toMatchObject([{ id: twin!.id, deliveryCount: twin!.deliveryCount }]);
+    });
+
     test('a dead letter that no subscriber would get is left alone', async () => {
       const [destination, topic] = [newQueue(), newTopic()];
       await embedded().management.createDestination(topic);
