@@ -1,3 +1,4 @@
+import { asBuffer } from '../../../jms/bytes';
 import type { Destination } from '../../../jms/destination';
 import { JmsError } from '../../../jms/errors';
 import type { Message } from '../../../jms/message';
@@ -45,7 +46,10 @@ export class StompSession extends LinkSession<string> {
     const loss = whyNotCarry(message, link.server, link.address.webSocketPath !== undefined);
     if (loss) throw new JmsError('MessageFormatException', loss);
     const headers = { ...headersOf(message, link.server), transaction };
-    return link.request('SEND', headers, signal, writeBody(message)).then(() => ({ ...message, id: UNKNOWN_ID }));
+    const body = writeBody(message);
+    // A text must be given as a string, or it would arrive as a BytesMessage.
+    const content = message.bodyType === 'text' && typeof body === 'object' ? asBuffer(body).toString() : body;
+    return link.request('SEND', headers, signal, content).then(() => ({ ...message, id: UNKNOWN_ID }));
   }
 
   protected newConsumer(options: ConsumerOptions, acknowledgesItself: boolean): SessionConsumer<string> {
