@@ -1,11 +1,16 @@
 import type { ForegroundBroker } from '../broker/foreground';
 import { messageOf } from '../jms/errors';
+import { MiB } from '../jms/limits';
 import { STOP_SIGNALS } from '../system/signals';
 import { type BrokerOptionFlags, brokerOptionsOf } from './broker-options';
 import { frameworkProperties } from './framework-properties';
+import { onEachRequest } from './request-lines';
 import { startBroker } from './start-broker';
 import { createTemporaryFolder } from './temporary-folder';
 import { escapeForTerminal } from './terminal';
+
+/** Room for the largest message in base64. */
+const MAX_REQUEST_BYTES = 150 * MiB;
 
 /**
  * The Java test kit's end of its pipe: a temporary broker, and a line of JSON for each request and each answer. It ends
@@ -26,7 +31,10 @@ export async function testKit(flags: BrokerOptionFlags): Promise<void> {
 
   // The catalogue loads only now, while the JVM goes on with its own start.
   const answering = import('./test-kit-requests').then(({ answerRequests }) => answerRequests(broker));
-  onEachLine((line) => void answering.then((answer) => answer(line)).then(writeLine));
+  onEachRequest(MAX_REQUEST_BYTES, {
+    onLine: (line) => void answering.then((answer) => answer(line)).then(writeLine),
+    onRefused: (id, message) => writeLine({ id, error: { name: 'Error', message } }),
+  });
   for (const event of ['end', 'error']) process.stdin.on(event, broker.stop);
   for (const signal of STOP_SIGNALS) process.on(signal, broker.stop);
   await broker.stopped.catch((error: unknown) => {
@@ -35,17 +43,6 @@ export async function testKit(flags: BrokerOptionFlags): Promise<void> {
   });
   // Standard input, or a request that still waits, would keep the process alive.
   process.exit();
-}
-
-/** Node's readline would also end a line at U+2028, which JSON allows inside a text. */
-function onEachLine(listener: (line: string) => void): void {
-  let unfinished = '';
-  process.stdin.setEncoding('utf8').on('data', (text: string) => {
-    const lines = text.split('\n');
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop()!;
-    for (const line of lines) if (line.trim()) listener(line);
-  });
 }
 
 function writeLine(value: object): void {

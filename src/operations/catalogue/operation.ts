@@ -3,6 +3,7 @@ import type { Connection } from '../../bridge/connection';
 import type { Message } from '../../jms/message';
 import type { withSession } from '../with-session';
 import type { MessageSummary } from '../../jms/summary';
+import { cutTo } from '../../jms/wording';
 
 /** What an operation does to the broker. `destroys` means that messages leave it for good. */
 export type Effect = 'none' | 'changes' | 'destroys';
@@ -65,6 +66,6 @@ export class InputError extends Error {
     /** What is wrong with it, in whole sentences. */
     readonly problem: string,
   ) {
-    super(`Bad argument "${argument}": ${problem}`);
+    super(`Bad argument "${cutTo(argument, 100)}": ${problem}`);
   }
 }

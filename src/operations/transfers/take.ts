@@ -37,7 +37,8 @@ export async function takeEach(
     while (left.length > 0 && (await outcomes.waitForTurn())) {
       const selector = messageIdSelector(left.map(({ id }) => id));
       const consumer = await session.createConsumer({ destination, selector, returnsUndelivered });
-      let [isFirst, holdsUnselected] = [true, false];
+      let isFirst = true;
+      let holdsUnselected: boolean;
       do {
         const message = await consumer.receive({ waitMs: WAIT_MS });
         if (!message || !returnsUndelivered) await consumer.close();

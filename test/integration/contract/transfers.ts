@@ -158,7 +158,7 @@ export function describeTransfers(world: World) {
       const source = await filled(connection, ['a', 'b'], newQueue('public'));
       const report = await moveMessages(await list(connection, source), { connection, destination: newQueue() });
       expect(report.text).toMatch(/^Moved 0 of 2 .* still in the source\. Not authorised/);
-      expect(await contents(connection, source)).toEqual(['a+1', 'b']);
+      expect(await contents(connection, source)).toEqual(['a', 'b']);
     });
 
     test('a purge by consuming leaves what is sent after it began', async () => {

@@ -164,3 +164,10 @@ test('it follows a broker that restarts, and ends when its input closes', async 
   expect(await server.ask(JSON.stringify(request))).toContain('destinations');
   await server.finish();
 });
+
+test('a request that is too large gets an error that names the limit, and the server goes on', async () => {
+  saveConnections([]);
+  const { data } = await startAgent(['--allow-changes', '--data', broker.dataFolder]);
+  await expect(data('send', { destination: 'huge', body: 'x'.repeat(11 * 2 ** 20) })).rejects.toThrow('at most 10 MiB');
+  expect(await data('send', { destination: 'huge', body: 'small' })).toHaveProperty('id');
+});

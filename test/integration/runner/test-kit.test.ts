@@ -69,3 +69,15 @@ test('a broker that cannot start is one line with the cause', async () => {
     { error: { message: expect.stringContaining('prefix') } },
   ]);
 });
+
+test('a request past a limit is refused under its id, and the next one is answered', async () => {
+  const kit = sandbox().start(['test-kit']);
+  await kit.nextLine();
+  const input = `"input": { "id": 9, "destination": "orders", "body": ${'['.repeat(200_000)}${']'.repeat(200_000)} }`;
+  for (const fields of [`"id": 7, "operation": "send", ${input}`, `${input}, "id": 7, "operation": "send"`]) {
+    const answer = JSON.parse(await kit.ask(`{ ${fields} }`));
+    expect(answer).toMatchObject({ id: 7, error: { message: expect.stringContaining('more than 100 deep') } });
+  }
+  expect(JSON.parse(await kit.ask('{ "id": 8, "operation": "list" }'))).toMatchObject({ id: 8, result: {} });
+  await kit.finish();
+});
