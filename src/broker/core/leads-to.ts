@@ -1,7 +1,8 @@
 import { type Destination, formatDestination, matchesWildcard, queue } from '../../jms/destination';
 import { covers, findDestination, queuesAt } from './lookup';
 import type { BrokerState } from './model';
-import { feedsOf, wildcardQueuesOf } from './routing';
+import { wildcardQueuesOf } from './routing';
+import { feedsOf } from './virtual-topics';
 
 /** Whether the policies can pass a message from `sentTo` to a consumer of `consumed`, whatever their selectors. */
 export function leadsTo(broker: BrokerState, sentTo: Destination, consumed: Destination): boolean {

@@ -6,7 +6,6 @@ import {
   isComposite,
   isTopic,
   matchesAddress,
-  matchesWildcard,
   membersOf,
   sameDestination,
 } from '../../jms/destination';
@@ -14,7 +13,7 @@ import { type Message, redirect } from '../../jms/message';
 import { forSubscription, onlySubscriptionOf } from '../../jms/one-subscription';
 import { originMarks } from '../../jms/origin';
 import { withProperties } from '../../jms/properties';
-import { bySource, type ExpiryDelay, type Routing, type VirtualTopic } from '../../jms/routing-policy';
+import { bySource, type ExpiryDelay, type Routing } from '../../jms/routing-policy';
 import {
   asDelayedJob,
   asJob,
@@ -26,6 +25,7 @@ import {
 } from '../../jms/schedule';
 import { addressOf, findBacklog, findTarget, subscriptionsOf } from './lookup';
 import type { Backlog, BrokerState, Delivery, DestinationState, Subscription } from './model';
+import { feedsOf } from './virtual-topics';
 
 /** One destination that a message arrives at. It does not keep the message, so a large commit need not keep them all. */
 export interface Route {
@@ -359,22 +359,6 @@ export function reusingRoutes(broker: BrokerState): (message: Message) => Route[
     lastByName.set(name, routes);
     return routes;
   };
-}
-
-/** The consumer queues of a virtual topic, each with the rule that feeds it. */
-export function feedsOf(
-  broker: BrokerState,
-  topic: Pick<DestinationState, 'destination' | 'policy'>,
-): { queue: DestinationState; rule: VirtualTopic }[] {
-  const { virtualTopics } = topic.policy;
-  const feeds = [];
-  for (const queue of virtualTopics.length > 0 ? broker.consumerQueues : []) {
-    const feed = queue.policy.fedBy!.find(
-      (each) => virtualTopics.includes(each.rule) && matchesWildcard(each.topic, topic.destination),
-    );
-    if (feed) feeds.push({ queue, rule: feed.rule });
-  }
-  return feeds;
 }
 
 // The following are functions of their own, so that their closures cannot keep a message alive.

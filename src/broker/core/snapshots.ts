@@ -21,7 +21,7 @@ import type {
   Durable,
   TransactionState,
 } from './model';
-import { feedsOf } from './routing';
+import { feedsOf } from './virtual-topics';
 
 // Copies of the core's state as plain values, for events and for answers to questions.
 
