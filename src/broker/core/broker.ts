@@ -103,7 +103,7 @@ function createState(parts: BrokerParts, limits: Limits): BrokerState {
     clock.soon(turn);
   };
   const turn = (): void => {
-    broker.journal.flush();
+    broker.journal.flushIfAwaited();
     turnRequested = false;
     dispatchTurn(broker);
   };
@@ -112,7 +112,7 @@ function createState(parts: BrokerParts, limits: Limits): BrokerState {
     ...parts,
     limits,
     memory,
-    journal: new Journal(store, requestTurn),
+    journal: new Journal(store, clock, requestTurn),
     gates: [],
     listeners: new Listeners(),
     services: [],

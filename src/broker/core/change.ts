@@ -5,7 +5,7 @@ import { type Message, type MessageId, payloadSize } from '../../jms/message';
 import { asksToBeRetained, asRetained } from '../../jms/retained';
 import { emit, emitStoreFailure } from './events';
 import { infosOf, isPurged, leaveConsumer, offerAgain, requestDispatch } from './in-flight';
-import type { Done } from './journal';
+import type { Done, Job } from './journal';
 import type { Backlog, BrokerState, ConnectionState, Delivery, TransactionState } from './model';
 import { type Route, routesOf } from './routing';
 import { Page } from './page';
@@ -28,6 +28,8 @@ export interface Change {
   write?: (() => void) | undefined;
   connection?: ConnectionState | undefined;
   transaction?: TransactionState;
+  /** False if no client waits to hear that it is stored. */
+  awaited?: boolean;
 }
 
 /** Writes the change with all others of this turn, and then applies it in memory in one step. */
@@ -37,7 +39,7 @@ export function submit(broker: BrokerState, change: Change, done: Done = () => {
   let routes: Route[][] = [];
   let key = 0;
 
-  broker.journal.submit({
+  const job: Job = {
     write() {
       routes = [];
       key = broker.lastKey + 1;
@@ -74,7 +76,8 @@ export function submit(broker: BrokerState, change: Change, done: Done = () => {
       }
       done();
     },
-  });
+  };
+  broker.journal.submit(job, change.awaited);
 }
 
 /** Like `submit`, but returns when the change is applied, and throws if the store fails. Not for listeners and gates. */
@@ -86,13 +89,13 @@ export function submitNow(broker: BrokerState, change: Change): void {
 }
 
 /** Removes messages that are in flight. If none is in the store, that happens at once. */
-export function remove(broker: BrokerState, removals: Delivery[], done: Done): void {
+export function remove(broker: BrokerState, removals: Delivery[], done: Done, awaited = true): void {
   if (!removals.some(({ stored }) => stored)) {
     applyRemovals(broker, { removals });
     return done();
   }
   for (const delivery of removals) leaveConsumer(broker, delivery);
-  submit(broker, { removals }, done);
+  submit(broker, { removals, awaited }, done);
 }
 
 function applyRemovals(broker: BrokerState, { removals = [], outcome = 'acknowledged', transaction }: Change): void {

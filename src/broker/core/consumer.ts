@@ -100,12 +100,15 @@ export class Consumer {
     if (deliveries.length > 0) emit(this.#broker, { type: 'redelivering', deliveries });
   }
 
-  /** Throws if the transaction refuses the acknowledgement. Later failures go to `done`. */
-  acknowledge(keys: number[], transaction: Transaction | undefined, done: Done): void {
+  /**
+   * Throws if the transaction refuses the acknowledgement. Later failures go to `done`. `awaited` is whether the client
+   * waits for the answer.
+   */
+  acknowledge(keys: number[], transaction: Transaction | undefined, done: Done, awaited = true): void {
     const broker = this.#broker;
     const deliveries = this.#find(keys);
     if (deliveries.length === 0) return done();
-    if (!transaction) return consume(broker, deliveries, done);
+    if (!transaction) return consume(broker, deliveries, done, awaited);
     addAcks(broker, activeTransaction(broker, transaction.id), deliveries);
     done();
   }

@@ -1,3 +1,4 @@
+import type { Clock } from '../../jms/clock';
 import type { Store } from './store';
 
 /** Called once: with nothing when the work is safe on disk, or with why none of it happened. */
@@ -9,22 +10,43 @@ export interface Job {
   done: Done;
 }
 
+/** How long a job that nobody waits for may wait for others to share its sync. */
+const UNAWAITED_MS = 2;
+
 /** Group commit: all jobs that arrive together share one sync, and finish in the order they came. */
 export class Journal {
   /** While this is above 0, a change is under way and `flush` does nothing. */
   suspensions = 0;
   private jobs: Job[] = [];
   private readonly store: Store;
+  private readonly clock: Clock;
   private readonly requestFlush: () => void;
+  private isAwaited = false;
+  private hasTimer = false;
 
-  constructor(store: Store, requestFlush: () => void) {
+  constructor(store: Store, clock: Clock, requestFlush: () => void) {
+    this.clock = clock;
     this.store = store;
     this.requestFlush = requestFlush;
   }
 
-  submit(job: Job): void {
+  /** A job that is not `awaited` gets no sync of its own at once, since that would hold up the next send. */
+  submit(job: Job, awaited = true): void {
     this.jobs.push(job);
-    this.requestFlush();
+    if (awaited) {
+      this.isAwaited = true;
+      this.requestFlush();
+    } else if (!this.hasTimer) {
+      this.hasTimer = true;
+      this.clock.after(UNAWAITED_MS, () => {
+        this.hasTimer = false;
+        this.flush();
+      });
+    }
+  }
+
+  flushIfAwaited(): void {
+    if (this.isAwaited) this.flush();
   }
 
   /**
@@ -38,6 +60,7 @@ export class Journal {
       while (this.jobs.length > 0) {
         const jobs = this.jobs;
         this.jobs = [];
+        this.isAwaited = false;
         this.run(jobs);
       }
     } finally {

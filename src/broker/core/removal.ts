@@ -19,11 +19,12 @@ import { RETRY_AFTER_MS } from './store';
 
 // How a message that is in flight leaves its backlog outside a transaction.
 
-export function consume(broker: BrokerState, deliveries: Delivery[], done: Done): void {
-  remove(broker, deliveries, (error) => {
+export function consume(broker: BrokerState, deliveries: Delivery[], done: Done, awaited: boolean): void {
+  const finish: Done = (error) => {
     if (error) requeueLater(broker, deliveries, error);
     done(error);
-  });
+  };
+  remove(broker, deliveries, finish, awaited);
 }
 
 /**

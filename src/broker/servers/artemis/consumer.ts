@@ -113,7 +113,7 @@ export class CoreConsumer implements MessageListener {
   }
 
   /** Never throws. `cumulative`: also for all messages that were dispatched before this one. */
-  acknowledge(key: number, cumulative: boolean, done: Done): void {
+  acknowledge(key: number, cumulative: boolean, done: Done, awaited: boolean): void {
     const { consumer } = this;
     const { xa, autoCommitAcks, autoCommitSends } = this.settings;
     this.hasAcknowledged = true;
@@ -126,7 +126,7 @@ export class CoreConsumer implements MessageListener {
     if (transaction && !consumer.messageIdOf(key))
       transaction.setRollbackOnly('It acknowledges a message that is no longer in flight to its consumer.');
     try {
-      consumer.acknowledge(cumulative ? this.keysUpTo(key) : [key], transaction, done);
+      consumer.acknowledge(cumulative ? this.keysUpTo(key) : [key], transaction, done, awaited);
     } catch (error) {
       transaction?.setRollbackOnly(messageOf(error));
       done(error as Error);
@@ -150,9 +150,9 @@ export class CoreConsumer implements MessageListener {
     return [...new Set([...(heldUpTo === undefined ? [] : this.keysUpTo(heldUpTo)), ...held])];
   }
 
-  confirmHeld(done: Done): void {
+  confirmHeld(done: Done, awaited: boolean): void {
     if (this.heldUpTo === undefined && this.held.length === 0) return done();
-    this.consumer.acknowledge(this.takeHeld(), undefined, done);
+    this.consumer.acknowledge(this.takeHeld(), undefined, done, awaited);
   }
 
   /** A transaction keeps held messages beyond the consumer's close, and its rollback counts them as delivered. */

@@ -41,7 +41,7 @@ export class CoreSession {
   private readonly sender: Sender;
   private readonly consumers = new Map<number, CoreConsumer>();
   private started = false;
-  /** Sends and commits that wait for the disk. */
+  /** Sends, acknowledgements and commits that wait for the disk. */
   private unfinished = 0;
   /** For a client with a confirmation window, which keeps each packet until it is confirmed. */
   private packets = 0;
@@ -234,9 +234,11 @@ export class CoreSession {
     const done: Done = (error) => {
       if (wantsReply) this.answer(packet.name, NO_CORRELATION, error);
       else if (error) this.refuse(packet, error);
+      this.finish();
     };
+    this.unfinished++;
     const consumer = this.consumers.get(consumerId);
-    if (consumer) consumer.acknowledge(messageId, packet.name === 'Acknowledge', done);
+    if (consumer) consumer.acknowledge(messageId, packet.name === 'Acknowledge', done, wantsReply);
     else done();
   }
 
@@ -262,7 +264,7 @@ export class CoreSession {
       this.finish();
     };
     this.unfinished++;
-    for (const consumer of this.consumers.values()) consumer.confirmHeld(done);
+    for (const consumer of this.consumers.values()) consumer.confirmHeld(done, this.isBlocking(packet));
     this.transaction.commit(done);
   }
 

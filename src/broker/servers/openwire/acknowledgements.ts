@@ -48,7 +48,7 @@ export function onMessageAck(conversation: Conversation, ack: Command<'MessageAc
           return reply();
         }
         if (!rangeHasGaps || namesUnknownMessage || ack.messageCount <= 2)
-          return consumer.acknowledge(keys, transaction, reply);
+          return consumer.acknowledge(keys, transaction, reply, ack.responseRequired);
         consumer.acknowledge(keys, transaction, (error) => reply(error ?? outOfOrder(ack)));
       });
     case AckType.poison: {

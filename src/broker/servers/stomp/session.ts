@@ -96,9 +96,11 @@ export class Session {
     const transaction = this.transaction(frame);
     if (transaction && command === 'NACK') throw malformed('A NACK cannot be part of a transaction.');
 
+    const awaited = headers.has('receipt');
     const named: Named = version === '1.2' ? { ack: value } : { messageId: value };
     for (const subscription of this.mayHold(named, subscriptionId)) {
-      if (command === 'ACK' ? subscription.ack(named, transaction, done) : subscription.nack(named, done)) return;
+      if (command === 'ACK' ? subscription.ack(named, transaction, done, awaited) : subscription.nack(named, done))
+        return;
     }
     throw malformed(`Unexpected ${command} received for message-id [${value}]`);
   }

@@ -80,7 +80,7 @@ export class Subscription implements MessageListener {
   }
 
   /** False if this subscription does not hold the message. */
-  ack(named: Named, transaction: Transaction | undefined, done: Done): boolean {
+  ack(named: Named, transaction: Transaction | undefined, done: Done, awaited: boolean): boolean {
     if (this.consumer.info.browser) {
       const place = this.browsed.findIndex(({ key, messageId }) =>
         'ack' in named ? key === keyIn(named.ack) : messageId === named.messageId,
@@ -94,7 +94,7 @@ export class Subscription implements MessageListener {
     const last = this.keyOf(named);
     if (!last) return false;
     const keys = this.mode === 'client' ? this.consumer.range(undefined, last, Infinity).keys : [last];
-    this.consumer.acknowledge(keys, transaction, done);
+    this.consumer.acknowledge(keys, transaction, done, awaited);
     return true;
   }
 
@@ -125,7 +125,7 @@ export class Subscription implements MessageListener {
     // These never reached the client, and are requeued when its connection closes.
     if (peer.ended) return;
     if (this.consumer.info.browser) return this.consumer.addCredit(keys.length);
-    this.consumer.acknowledge(keys, undefined, () => {});
+    this.consumer.acknowledge(keys, undefined, () => {}, false);
   }
 
   /** A cumulative ACK must not take a message that the client never got, so it goes to the dead-letter queue. */
