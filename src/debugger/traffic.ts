@@ -120,10 +120,12 @@ export class TrafficCounter {
     const known = this.tallies.get(connection)?.uses[role][kind].get(name);
     if (known) known.count += count;
     else if (!isAdvisory(destination) && this.makeRoom()) {
+      const isFirstUse = !this.tallies.has(connection);
       this.tallyOf(connection).uses[role][kind].set(name, { role, destination, count });
       this.useCount++;
       // A send may be stored after its connection has closed.
-      if (this.broker.inspect.connection(connection.connectionId)?.info !== connection) this.disconnected(connection);
+      if (isFirstUse && this.broker.inspect.connection(connection.connectionId)?.info !== connection)
+        this.disconnected(connection);
     }
   }
 

@@ -1,5 +1,5 @@
 import type { ConnectionInfo, ConsumerInfo, ConsumerSnapshot, DeliveryInfo, Inspection } from '../../jms/broker-state';
-import { formatDestination, isTopic } from '../../jms/destination';
+import { type Destination, formatDestination, isTopic, sameDestination } from '../../jms/destination';
 import { formatMessageId } from '../../jms/message';
 import { counted } from '../../jms/wording';
 import { BoundedMap } from '../../system/bounded-map';
@@ -217,8 +217,10 @@ function withStart(consumer: ConsumerInfo, advice: string, received: number): st
 function answered({ inspect, recent }: Context, { info, oldest }: ConsumerSnapshot): number {
   const session = info.id.slice(0, info.id.lastIndexOf(':'));
   const sent = new Set<string>();
-  for (const { destination, backlog } of inspect.destinations()) {
-    if (backlog?.id === oldest!.backlog || inspect.covers(info.destination, destination)) continue;
+  const searched = new Set<string>();
+  const search = (destination: Destination): void => {
+    searched.add(formatDestination(destination));
+    if (inspect.covers(info.destination, destination) || sameDestination(oldest!.destination, destination)) return;
     for (const { message } of recent(destination).slice(-SAMPLE)) {
       const { connectionId, sessionId } = message.id.producerId;
       if (
@@ -228,12 +230,13 @@ function answered({ inspect, recent }: Context, { info, oldest }: ConsumerSnapsh
       )
         sent.add(`${formatDestination(destination)} ${message.correlationId}`);
     }
-  }
-  let [count, left] = [0, sent.size > 0 ? SAMPLE : 0];
+  };
+  let [count, left] = [0, SAMPLE];
   for (const { head, heldBy } of inspect.messages(oldest!.backlog, { after: oldest!.key - 1 })) {
     if (left-- === 0) break;
     if (heldBy !== info.connection.clientId || !head.replyTo) continue;
     const replyTo = formatDestination(head.replyTo);
+    if (!searched.has(replyTo)) search(head.replyTo);
     // Each correlation id counts once, since several messages may share it.
     if ([formatMessageId(head.id), head.correlationId].some((id) => sent.delete(`${replyTo} ${id}`))) count++;
   }
