@@ -10,4 +10,4 @@ export type { ConsumerSettings, MessageListener, Transport } from './model';
 export type * from './policy';
 export type { Deadline, Definition, Head, KeyRange, MessageRows, RecentKeys, Spill, Store, StoredState } from './store';
 export type { Transaction } from './transactions';
-export { branchId } from './xa';
+export { branchId, xaError } from './xa';

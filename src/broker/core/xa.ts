@@ -12,7 +12,7 @@ import { commit, findTransaction, rollBack, whyNotComplete } from './transaction
 const XA_ERROR = { rolledBack: 100, resourceFailed: -7, unknownBranch: -4, protocol: -6 } as const;
 
 /** The Java client reads the code from the end of the text, so a long text must not push it off the wire. */
-function xaError(text: string, code: number): JmsError {
+export function xaError(text: string, code: number): JmsError {
   return new JmsError('XAException', `${text.slice(0, 2000)} xaErrorCode:${code}`);
 }
 

@@ -1,7 +1,6 @@
 import type { Xid } from '../../../jms/broker-state';
-import { JmsError } from '../../../jms/errors';
 import type { Packet, PacketName, UnsupportedPacket } from '../../../wire/artemis/packets';
-import { branchId, type Done } from '../../core';
+import { branchId, type Done, xaError } from '../../core';
 import type { Conversation, Write } from './conversation';
 import type { SessionTransaction } from './transaction';
 
@@ -18,8 +17,6 @@ export const MAX_EMPTY_BRANCHES = 10_000;
 export function isXaPacket(packet: Packet | UnsupportedPacket): packet is XaPacket {
   return packet.name.startsWith('Xa') && !packet.name.endsWith('Reply');
 }
-
-const xaError = (text: string, code: number): JmsError => new JmsError('XAException', `${text} xaErrorCode:${code}`);
 
 export function handleXa(
   conversation: Conversation,
