@@ -180,6 +180,20 @@ export class ByteWriter {
     this.buffer.set(value, at);
   }
 
+  /** As `bytes`, for a message's body, which never changes and never begins a frame. A `SocketWriter` does not copy it. */
+  body(value: Uint8Array): void {
+    this.bytes(value);
+  }
+
+  /** How much has been written since `length` was `start`. */
+  sizeFrom(start: number): number {
+    return this.length - start;
+  }
+
+  discardFrom(start: number): void {
+    this.length = start;
+  }
+
   /** Writes the text with no length before it, and returns its length in bytes. */
   utf(text: string): number {
     if (isLongAndStandard(text)) return this.utf8(text);

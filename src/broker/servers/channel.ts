@@ -7,8 +7,8 @@ export const HANDSHAKE_TOO_SLOW = `it did not finish its handshake in ${HANDSHAK
 
 /** One client's bytes, whichever transport carries them. A TCP socket is one as it is. */
 export interface Channel extends Duplex, Pick<Socket, 'remoteAddress' | 'remotePort' | 'localAddress' | 'localPort'> {
-  /** Set if each write arrives as a message of its own, which must then be exactly one frame. */
-  keepsBoundaries?: boolean;
+  /** Set if the transport carries messages, each of which must be exactly one frame. It writes these pieces as one. */
+  writeMessage?(pieces: Uint8Array[]): void;
   /** Set over TLS. */
   encrypted?: boolean;
   /** The subject of the client's verified certificate, as Java prints it. */

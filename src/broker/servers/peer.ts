@@ -1,8 +1,9 @@
-import { ByteWriter } from '../../jms/bytes';
+import type { ByteWriter } from '../../jms/bytes';
 import { SLICE_MS } from '../../jms/clock';
 import { JmsError, messageOf } from '../../jms/errors';
 import { MiB } from '../../jms/limits';
 import type { ClientProbe } from '../../jms/testing';
+import { SocketWriter } from '../../wire/socket-writer';
 import type { Connection, Transport } from '../core';
 import type { Log } from '../log';
 import { type Channel, HANDSHAKE_MS, HANDSHAKE_TOO_SLOW } from './channel';
@@ -18,12 +19,12 @@ const GOODBYE_MS = 2000;
 /**
  * A pool of write buffers that the socket has finished with. A new one for each write would load the garbage collector.
  */
-const spareWriters: ByteWriter[] = [];
+const spareWriters: SocketWriter[] = [];
 const SPARE_WRITERS = 8;
 
-function keepForReuse(writer: ByteWriter): void {
+function keepForReuse(writer: SocketWriter): void {
   if (spareWriters.length >= SPARE_WRITERS || writer.capacity > 2 * CONGESTED_BYTES) return;
-  writer.length = 0;
+  writer.discardFrom(0);
   spareWriters.push(writer);
 }
 
@@ -50,7 +51,7 @@ export class Peer implements Transport {
 
   private readonly log: Log;
   private readonly socket: Channel;
-  private pending: ByteWriter | undefined;
+  private pending: SocketWriter | undefined;
   /** Set while congested: how much was unsent when that began. */
   private stall: { bytes: number; warning: NodeJS.Timeout } | undefined;
   private handshake: NodeJS.Timeout | undefined;
@@ -118,7 +119,7 @@ export class Peer implements Transport {
   }
 
   get congested(): boolean {
-    return this.ending || this.stall !== undefined || (this.pending?.length ?? 0) > CONGESTED_BYTES;
+    return this.ending || this.stall !== undefined || (this.pending?.sizeFrom(0) ?? 0) > CONGESTED_BYTES;
   }
 
   handshakeDone(): void {
@@ -130,14 +131,16 @@ export class Peer implements Transport {
   get writer(): ByteWriter {
     if (this.pending) return this.pending;
     process.nextTick(this.flush);
-    return (this.pending = spareWriters.pop() ?? new ByteWriter());
+    return (this.pending = spareWriters.pop() ?? new SocketWriter());
   }
 
   /** Writes one whole frame, which over a WebSocket is a message of its own. */
-  writeFrame(frame: Uint8Array): void {
-    if (!this.socket.keepsBoundaries) return this.writer.bytes(frame);
+  writeFrame(write: (writer: ByteWriter) => void): void {
+    if (!this.socket.writeMessage) return write(this.writer);
     if (this.ending) return;
-    this.socket.write(frame);
+    const writer = new SocketWriter();
+    write(writer);
+    this.socket.writeMessage(writer.pieces());
     this.afterWrite(false);
   }
 
@@ -202,8 +205,11 @@ export class Peer implements Transport {
     const { socket, pending } = this;
     this.pending = undefined;
     if (!pending || this.ending) return;
-    const wasCongested = pending.length > CONGESTED_BYTES;
-    socket.write(pending.finish(), (error) => error || keepForReuse(pending));
+    const wasCongested = pending.sizeFrom(0) > CONGESTED_BYTES;
+    const pieces = pending.pieces();
+    const last = pieces.pop()!;
+    for (const piece of pieces) socket.write(piece);
+    socket.write(last, (error) => error || keepForReuse(pending));
     this.afterWrite(wasCongested);
   };
 

@@ -1,5 +1,6 @@
 import type { X509Certificate } from 'node:crypto';
 import { createServer, type TLSSocket } from 'node:tls';
+import { MiB } from '../../jms/limits';
 import type { Identity } from '../../wire/key-stores/store-contents';
 import { type Accept, HANDSHAKE_MS, HANDSHAKE_TOO_SLOW, type Refuse } from './channel';
 import type { ConnectorTls } from './connector';
@@ -30,9 +31,33 @@ export function overTls(tls: ConnectorTls, identity: Identity, accept: Accept, r
     const certificate = clients && socket.getPeerX509Certificate();
     const problem = clients && certificateProblem(socket, certificate, clients);
     if (problem) return refuse(socket, problem);
+    encryptInSlices(socket);
     accept(Object.assign(socket, { certificateSubject: certificate && subjectAsInJava(certificate) }));
   });
   return (channel) => server.emit('connection', channel);
+}
+
+/** Node.js joins all that waits to be written and encrypts it at once, which makes two more copies of a large message. */
+function encryptInSlices(socket: TLSSocket): void {
+  const [write, writev] = [socket._write.bind(socket), socket._writev!.bind(socket)];
+  const writeSlices = (chunks: (Buffer | string)[], done: (error?: Error | null) => void): void => {
+    const slices = chunks.flatMap((chunk) => {
+      const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
+      return Array.from({ length: Math.ceil(bytes.length / MiB) }, (_, i) => bytes.subarray(i * MiB, (i + 1) * MiB));
+    });
+    let at = 0;
+    const next = (error?: Error | null): void =>
+      error || at === slices.length ? done(error) : write(slices[at++], 'buffer' as BufferEncoding, next);
+    next();
+  };
+  const isLarge = (chunk: Buffer | string): boolean => chunk.length > 2 * MiB;
+  socket._write = (chunk: Buffer, encoding, done) =>
+    isLarge(chunk) ? writeSlices([chunk], done) : write(chunk, encoding, done);
+  socket._writev = (entries, done) => {
+    const chunks = entries.map(({ chunk }) => chunk as Buffer);
+    if (chunks.some(isLarge)) writeSlices(chunks, done);
+    else writev(entries, done);
+  };
 }
 
 /** Java trusts whatever a trust store holds. OpenSSL trusts a CA that is not a root only if it is marked so. */

@@ -73,16 +73,26 @@ export function overWebSocket(
 }
 
 function channelOf(webSocket: WebSocket, socket: Channel, maxTextBytes: number, refuse: Refuse): Channel {
+  /** For each piece that waits in the stream: the type of its message, and whether it is the last of that. */
+  const waiting: { binary: boolean; fin: boolean }[] = [];
+  const writeMessage = (pieces: Uint8Array[]): void => {
+    // Some clients read only text messages, so binary ones are for the frames that text cannot carry.
+    const binary = !pieces.every((piece) => isUtf8(piece));
+    for (const [index, piece] of pieces.entries()) {
+      waiting.push({ binary, fin: index === pieces.length - 1 });
+      stream.write(piece);
+    }
+  };
   const stream = new Duplex({
     allowHalfOpen: false,
     read: () => webSocket.resume(),
     writev(frames, done) {
+      const options = waiting.splice(0, frames.length);
       socket.cork();
       frames.forEach(({ chunk }: { chunk: Buffer }, index) => {
         // A frame that is left unsent when the client goes counts as sent, as it does in a socket's buffer.
         const sent = index === frames.length - 1 ? () => done() : undefined;
-        // Some clients read only text messages, so binary ones are for the frames that text cannot carry.
-        webSocket.send(chunk, { binary: !isUtf8(chunk) }, sent);
+        webSocket.send(chunk, options[index]!, sent);
       });
       socket.uncork();
     },
@@ -120,5 +130,5 @@ function channelOf(webSocket: WebSocket, socket: Channel, maxTextBytes: number, 
   const { remoteAddress, remotePort, localAddress, localPort, encrypted, certificateSubject } = socket;
   const onAccepted = (): void => void socket.off('data', limitEarly);
   const ends = { remoteAddress, remotePort, localAddress, localPort };
-  return Object.assign(stream, ends, { encrypted, certificateSubject, keepsBoundaries: true, onAccepted });
+  return Object.assign(stream, ends, { encrypted, certificateSubject, writeMessage, onAccepted });
 }

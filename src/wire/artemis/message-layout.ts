@@ -31,7 +31,7 @@ export const message: Field<CoreMessage> = {
   },
   write(w, value) {
     w.int(BODY_START + (value.body?.length ?? 0));
-    if (value.body) w.bytes(value.body);
+    if (value.body) w.body(value.body);
     headers.write(w, value);
   },
 };

@@ -332,9 +332,10 @@ export function writePacket<Name extends PacketName>(
     w.long(channel);
     (packet[1] as Field<unknown>).write(w, fields);
   } catch (error) {
-    w.length = start;
+    w.discardFrom(start);
     throw error;
   }
-  w.intAt(start, w.length - start - 4);
-  return w.length - start;
+  const size = w.sizeFrom(start);
+  w.intAt(start, size - 4);
+  return size;
 }

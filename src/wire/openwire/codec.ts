@@ -40,9 +40,9 @@ export function writeCommand(writer: ByteWriter, command: OutgoingCommand, versi
       writeMessage(writer, f.present(command.message ?? null, 'message'), command, version);
     else if (command.command === 'WireFormatInfo') writeWireFormatInfo(writer, command);
     else writeByLayout(writer, command, version);
-    writer.intAt(start, writer.length - start - 4);
+    writer.intAt(start, writer.sizeFrom(start) - 4);
   } catch (error) {
-    writer.length = start;
+    writer.discardFrom(start);
     throw error;
   }
 }

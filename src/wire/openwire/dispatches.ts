@@ -82,9 +82,9 @@ export class Dispatches {
       this.writeStart(w, message);
       writeMessageRest(w, message, brokerSequence, brokerOutTime, groupFirstForConsumer, this.version);
       w.int(redeliveryCounter);
-      w.intAt(start, w.length - start - 4);
+      w.intAt(start, w.sizeFrom(start) - 4);
     } catch (error) {
-      w.length = start;
+      w.discardFrom(start);
       throw error;
     }
   }

@@ -149,7 +149,11 @@ export function writeMessageRest(
   f.destination.write(w, message.replyTo);
   w.long(message.timestamp);
   f.string.write(w, message.type);
-  f.bytes.write(w, message.content);
+  w.boolean(message.content !== null);
+  if (message.content) {
+    w.int(message.content.length);
+    w.body(message.content);
+  }
   f.bytes.write(w, message.properties);
   w.boolean(message.dataStructure !== null);
   if (message.dataStructure) w.bytes(dataStructureFor(version, message.dataStructure));

@@ -1,4 +1,4 @@
-import { ByteWriter, malformed } from '../../jms/bytes';
+import { type ByteWriter, malformed } from '../../jms/bytes';
 import { limits } from '../../jms/limits';
 import { joined } from '../../system/allocate';
 import { formatLimit } from '../format-limit';
@@ -10,7 +10,13 @@ export interface Frame {
   /** If a header is repeated, its first value counts. */
   headers: Map<string, string>;
   body: Uint8Array;
+  /** Set by the parser for a large body: the same bytes, behind `ROOM_BYTES` that may be overwritten. */
+  bodyWithRoom?: Buffer;
 }
+
+/** Room for a text's length, so that a large text becomes a message's body without a copy. */
+const ROOM_BYTES = 4;
+const LARGE_BODY_BYTES = 16_384;
 
 const NEWLINE = 0x0a;
 const NO_BYTES = Buffer.alloc(0);
@@ -34,7 +40,7 @@ export function writeFrame(writer: ByteWriter, { command, headers, body }: Frame
   let head = command;
   for (const [name, value] of headers) head += `\n${escape(name, inName)}:${escape(value, inValue)}`;
   writer.utf8(`${head}\n\n`);
-  writer.bytes(body);
+  writer.body(body);
   writer.byte(0);
   writer.byte(NEWLINE);
 }
@@ -46,12 +52,6 @@ function escape(text: string, special: RegExp): string {
   for (; special.test(text); from = special.lastIndex)
     escaped += text.slice(from, special.lastIndex - 1) + ESCAPED[text[special.lastIndex - 1]!]!;
   return from === 0 ? text : escaped + text.slice(from);
-}
-
-export function encodeFrame(frame: Frame, version: StompVersion): Buffer {
-  const writer = new ByteWriter(frame.body.length + 512);
-  writeFrame(writer, frame, version);
-  return writer.finish();
 }
 
 /** Cuts a stream of bytes into frames. After it has thrown, the stream cannot be trusted. */
@@ -102,7 +102,8 @@ export class FrameParser {
     if (end >= 0 && input[end] !== 0) throw malformed('No NUL byte follows the content-length bytes of a body.');
     if (!this.hasArrived(end, this.maxBytes - this.frameBytes, 'frame')) return undefined;
     const frame = this.frame!;
-    frame.body = this.take(end);
+    if (this.partBytes + end - this.offset < LARGE_BODY_BYTES) frame.body = this.take(end);
+    else frame.body = (frame.bodyWithRoom = this.takeWithRoom(end)).subarray(ROOM_BYTES);
     this.offset = end + 1;
     // Over a WebSocket the input is a whole message, which must not stay in memory until the next one.
     if (this.offset === input.length) this.push(NO_BYTES);
@@ -133,6 +134,14 @@ export class FrameParser {
     this.parts = [];
     this.partBytes = 0;
     return whole;
+  }
+
+  private takeWithRoom(end: number): Buffer {
+    // What stands before the body in the input is the end of its headers, which have been read.
+    if (this.partBytes === 0 && this.offset >= ROOM_BYTES) return this.input.subarray(this.offset - ROOM_BYTES, end);
+    this.parts.unshift(Buffer.alloc(ROOM_BYTES));
+    this.partBytes += ROOM_BYTES;
+    return this.take(end);
   }
 
   private readLine(line: string): void {

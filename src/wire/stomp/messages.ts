@@ -177,9 +177,9 @@ export function writeBody(message: Message): string | Uint8Array | undefined {
 
 /** Unless the type is given, a body with a `content-length` is bytes and one without is text. */
 export function readBody(
-  { headers, body }: Frame,
+  { headers, body, bodyWithRoom }: Frame,
   type: 'text' | 'bytes' = headers.has('content-length') ? 'bytes' : 'text',
 ): EncodedBody {
-  const content = type === 'text' ? utf8ToTextBody(asBuffer(body)) : body.length > 0 ? body : null;
+  const content = type === 'text' ? utf8ToTextBody(asBuffer(body), bodyWithRoom) : body.length > 0 ? body : null;
   return { bodyType: type, content, compressed: false, bodyFormat: undefined };
 }

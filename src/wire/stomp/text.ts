@@ -10,10 +10,15 @@ const SLICE_BYTES = 65_536;
 /** NUL, and the first byte of each character of four bytes. */
 const DIFFERING_BYTES = [0, 0xf0, 0xf1, 0xf2, 0xf3, 0xf4];
 
-export function utf8ToTextBody(utf8: Buffer): Buffer {
+/** `withRoom` is the same text behind four bytes that may be overwritten. */
+export function utf8ToTextBody(utf8: Buffer, withRoom?: Buffer): Buffer {
   const isSame = isAscii(utf8)
     ? !utf8.includes(0)
     : isUtf8(utf8) && !DIFFERING_BYTES.some((byte) => utf8.includes(byte));
+  if (isSame && withRoom) {
+    withRoom.writeInt32BE(utf8.length);
+    return withRoom;
+  }
   const length = isSame ? utf8.length : sumOf(utf8Slices(utf8), modifiedUtf8Length);
   // `utf` makes room for more than it writes of a short text.
   const writer = new ByteWriter(4 + length + (isSame ? 0 : 3 * 1024));

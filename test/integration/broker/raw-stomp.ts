@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { expect, onTestFinished } from 'vitest';
-import { encodeFrame, FrameParser } from '../../../src/wire/stomp/frames.ts';
+import { FrameParser } from '../../../src/wire/stomp/frames.ts';
+import { encodeFrame } from '../../support/stomp-frames.ts';
 
 /** A STOMP client that hides nothing, closed when the test ends. */
 export async function rawStomp(port, { version = '1.2', ...headers } = {}) {

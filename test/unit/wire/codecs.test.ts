@@ -11,7 +11,8 @@ import { decodeCommand, encodeCommand } from '../../../src/wire/openwire/codec.t
 import { Dispatches } from '../../../src/wire/openwire/dispatches.ts';
 import { FrameSplitter } from '../../../src/wire/openwire/frames.ts';
 import { encodeDataStructure, encodeMessage } from '../../../src/wire/openwire/messages.ts';
-import { encodeFrame, FrameParser } from '../../../src/wire/stomp/frames.ts';
+import { FrameParser } from '../../../src/wire/stomp/frames.ts';
+import { encodeFrame } from '../../support/stomp-frames.ts';
 import { anyText, propertyValue } from '../../support/arbitraries.ts';
 
 const check = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 300 });

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeBody, encodeBody } from '../../../src/jms/body.ts';
+import { FrameParser } from '../../../src/wire/stomp/frames.ts';
+import { readBody } from '../../../src/wire/stomp/messages.ts';
 import { textBodyToUtf8, utf8ToTextBody } from '../../../src/wire/stomp/text.ts';
 
 const bodyOf = (text: string) => encodeBody({ type: 'text', text });
@@ -37,4 +39,17 @@ test('any text body becomes the UTF-8 of its text', () => {
 test('a text that was never set is empty, and one that ends early is refused', () => {
   expect(textBodyToUtf8(Buffer.of(255, 255, 255, 255))).toHaveLength(0);
   expect(() => textBodyToUtf8(Buffer.of(0, 0, 0, 2, 97))).toThrow('ends early');
+});
+
+test('large texts become bodies in place without harming each other, wherever the input is cut', () => {
+  const texts = ['a', 'é', '😀'].map((character) => character.repeat(20_000));
+  const bytes = () => Buffer.from(texts.map((text) => `SEND\n\n${text}\0`).join(''));
+  for (const cut of [0, 3, 4, 5, 6, 7, 20_006, 20_007, 20_012, 20_013]) {
+    const [parser, input, bodies] = [new FrameParser(), bytes(), []];
+    for (const chunk of [input.subarray(0, cut), input.subarray(cut)]) {
+      parser.push(chunk);
+      for (let frame; (frame = parser.next());) bodies.push(readBody(frame));
+    }
+    expect(bodies.map(decodeBody)).toEqual(texts.map((text) => ({ type: 'text', text })));
+  }
 });

@@ -1,7 +1,7 @@
 import { malformed } from '../../../jms/bytes';
 import { JmsError, messageOf } from '../../../jms/errors';
 import { randomHex } from '../../../system/random';
-import { encodeFrame, type Frame, FrameParser, type StompVersion, writeFrame } from '../../../wire/stomp/frames';
+import { type Frame, FrameParser, type StompVersion, writeFrame } from '../../../wire/stomp/frames';
 import type { Channel } from '../channel';
 import type { Serving } from '../connector';
 import { recognise } from '../detect';
@@ -19,20 +19,18 @@ const NO_BODY = Buffer.alloc(0);
 
 export function serveStomp(serving: Serving, channel: Channel): void {
   const peer = new Peer(serving.log, channel, 'STOMP');
-  peer.start(new StompConnection(serving, peer, channel.keepsBoundaries ?? false));
+  peer.start(new StompConnection(serving, peer));
 }
 
 /** The handshake, framing, receipts and errors of one STOMP socket. `session.ts` does what the frames ask. */
 class StompConnection implements Protocol {
   private readonly serving: Serving;
   private readonly peer: Peer;
-  private readonly keepsBoundaries: boolean;
   private readonly parser: FrameParser;
   private session: Session | undefined;
   private bytesBeforeConnect = 0;
 
-  constructor(serving: Serving, peer: Peer, keepsBoundaries: boolean) {
-    this.keepsBoundaries = keepsBoundaries;
+  constructor(serving: Serving, peer: Peer) {
     this.serving = serving;
     this.parser = new FrameParser(serving.connector.maxFrameBytes?.STOMP);
     this.peer = peer;
@@ -94,7 +92,7 @@ class StompConnection implements Protocol {
       peer,
     ));
     peer.handshakeDone();
-    if (wantsEvery > 0) peer.keepAlive(wantsEvery / 2, () => peer.writeFrame(HEART_BEAT));
+    if (wantsEvery > 0) peer.keepAlive(wantsEvery / 2, () => peer.writeFrame((writer) => writer.bytes(HEART_BEAT)));
     if (sendsEvery > 0) peer.expectInput(sendsEvery * 2);
 
     const requestId = headers.get('request-id') ?? headers.get('receipt');
@@ -155,8 +153,6 @@ class StompConnection implements Protocol {
   }
 
   private write(frame: Frame): void {
-    const { peer, parser } = this;
-    if (this.keepsBoundaries) peer.writeFrame(encodeFrame(frame, parser.version));
-    else writeFrame(peer.writer, frame, parser.version);
+    this.peer.writeFrame((writer) => writeFrame(writer, frame, this.parser.version));
   }
 }
