@@ -5,9 +5,10 @@ import { classPathOf, compile, startJvm } from '../test/support/java.ts';
 import { attach } from './control.ts';
 import { folderMiB, format, median, printTable, usageOf } from './measure.ts';
 
+const WARM_UP_LIMIT_MS = 600_000;
 const ROWS = 12;
 const SAMPLES_PER_ROW = 20;
-/** The most that the last quarter of the run may lie above the second. In the first, caches and the history fill up. */
+/** The most that the last quarter of the run may lie above the second. In the first, the heap and caches settle. */
 const FLAT_RATIO = 1.1;
 
 interface Sample {
@@ -24,7 +25,8 @@ export async function soak(minutes: number, roundsPerSecond: number): Promise<vo
     const control = await attach(broker);
     await control.request('followDebugState', { on: true });
     await control.request('followTimeline', { on: true });
-    await load.ask('');
+    load.send('');
+    await load.nextLine(/^/, WARM_UP_LIMIT_MS);
 
     const samples: Sample[] = [];
     const rows: string[][] = [];

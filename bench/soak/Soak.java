@@ -56,6 +56,7 @@ public class Soak {
                 new ActiveMQJMSConnectionFactory(args[0]));
         Jobs.xaFactories = List.of(new ActiveMQXAConnectionFactory(args[0]), (XAConnectionFactory) factories.get(1));
 
+        fillBoundedTables();
         Backlog backlog = new Backlog(connect(0, "backlog-sender"), connect(1, "backlog-receiver"));
         Map<String, Job> jobs = new HashMap<>(Jobs.ALL);
         jobs.put("backlog", round -> backlog.advance());
@@ -71,6 +72,24 @@ public class Soak {
         backlog.drain();
         System.out.println(rounds + " " + received);
         System.exit(0);
+    }
+
+    /**
+     * The broker keeps 100,000 events, and the Core aliases of 100,000 producers on disk. The jobs alone would need two
+     * hours to fill the latter, which would look like a leak.
+     */
+    static void fillBoundedTables() throws JMSException {
+        try (Connection sender = connect(0, null); Connection receiver = connect(1, null)) {
+            Session sending = sender.createSession(true, Session.SESSION_TRANSACTED);
+            Session receiving = receiver.createSession(true, Session.SESSION_TRANSACTED);
+            MessageConsumer consumer = receiving.createConsumer(receiving.createQueue("warm-up"));
+            for (int batch = 0; batch < 1000; batch++) {
+                for (int i = 0; i < 100; i++) Jobs.send(sending, "warm-up", Jobs.message(sending, "warm-up"));
+                sending.commit();
+                for (int i = 0; i < 100; i++) Jobs.expect(consumer, "warm-up");
+                receiving.commit();
+            }
+        }
     }
 
     /** Most rounds use connections that last, since a connection that closes takes its leaks with it. */
