@@ -27,6 +27,7 @@ export interface Block {
 export const REMOVED = -1;
 
 interface Source extends Keys {
+  readonly readers: unknown[];
   loadHead(key: number): Head | undefined;
 }
 
@@ -40,10 +41,15 @@ export class BlockBudget {
     this.left = bytes;
   }
 
-  charge(block: Block, list: Block[], bytes: number): void {
+  /**
+   * `passed` is a block of the list that no reader needs now. It goes in place of the list's oldest, so that one long
+   * pass keeps the start of the queue for the next, and does not fill the heap with blocks that it drops much later.
+   */
+  charge(block: Block, list: Block[], bytes: number, passed: Block | undefined): void {
     block.bytes += bytes;
     this.left -= bytes;
     this.blocks.set(block, list);
+    if (this.left < 0 && passed && this.blocks.values().next().value === list) this.drop(passed);
     if (this.left >= 0) return;
     for (const oldest of this.blocks.keys()) {
       if (oldest !== block) this.drop(oldest);
@@ -109,7 +115,8 @@ export class SelectorCache {
     }
     if (!extend) list.splice(place, 0, block);
     const bytes = (extend ? 0 : BLOCK_BYTES) + keys.length * ROW_BYTES + addRows(block.columns, messages);
-    this.budget.charge(block, list, bytes);
+    const alone = this.source.readers.length === 1;
+    this.budget.charge(block, list, bytes, alone && !extend ? previous : undefined);
     return block;
   }
 
