@@ -68,7 +68,8 @@ function ensureDestinations(broker: BrokerState, definitions: DestinationDefinit
   }
   const stored = [...missing.values()].filter(({ storedAs }) => storedAs);
   if (stored.length > 0) {
-    broker.store.atomically(() => {
+    // The first message that is stored syncs this too, and until then there is nothing to lose.
+    broker.store.withoutSync(() => {
       for (const { definition, storedAs } of stored)
         broker.store.define(storedAs!, { kind: 'destination', ...definition });
     });

@@ -88,6 +88,8 @@ export interface Store extends MessageRows {
   recover(): StoredState;
   /** When this returns, all of the writes are synced to disk. If it throws, none is. It may call `write` twice. */
   atomically(write: () => void): void;
+  /** As `atomically`, without the sync. The writes survive a kill at once, and a loss of power after the next sync. */
+  withoutSync(write: () => void): void;
   /** A `limited` message is refused at the disk limit. Any is refused before it uses up the room that consuming needs. */
   insert(backlog: number, key: number, deadline: number, message: Message, limited: boolean): void;
   /** One copy of each message that any of these backlogs has, in the order of arrival. */

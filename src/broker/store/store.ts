@@ -65,6 +65,16 @@ export class SqliteStore extends MessageTable implements Store {
     }
   }
 
+  withoutSync(write: () => void): void {
+    // With a write-ahead log, NORMAL syncs only around a checkpoint, which keeps the file whole.
+    this.db.exec('PRAGMA synchronous = NORMAL');
+    try {
+      this.atomically(write);
+    } finally {
+      this.db.exec('PRAGMA synchronous = FULL');
+    }
+  }
+
   distinct(backlogs: { number: number; purgedUpTo: number }[]): { backlog: number; key: number; sequence: number }[] {
     const sql = `SELECT backlog, min(key) AS key, message AS sequence
       FROM (SELECT value ->> 0 AS id, value ->> 1 AS up_to FROM json_each(?)) CROSS JOIN entry

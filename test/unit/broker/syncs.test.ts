@@ -21,3 +21,17 @@ test('an acknowledgement that nobody waits for shares the sync of the next send,
   rig.restart();
   expect(rig.texts(Q)).toEqual([]);
 });
+
+test('a new queue is stored without a sync, and syncing is on again for its first message', () => {
+  const [rig, client] = rigged();
+  const { atomically, db } = rig.store;
+  const levels = [];
+  rig.store.atomically = (write) => {
+    levels.push(db.number('PRAGMA synchronous'));
+    atomically.call(rig.store, write);
+  };
+  rig.send(client, rig.message(Q, 'a'));
+  expect(levels).toEqual([1, 2]);
+  rig.restart();
+  expect(rig.texts(Q)).toEqual(['a']);
+});
