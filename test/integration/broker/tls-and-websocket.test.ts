@@ -173,6 +173,21 @@ describe('--ws-port', () => {
     expect(numbers.sort((a, b) => a - b)).toEqual(texts.map(Number));
   });
 
+  test('a large frame arrives as one message, which is binary if any of it is', async () => {
+    const [socket, other, destination] = [await connected(), await rawStomp(broker.stompPort), '/queue/large'];
+    const bodies = [Buffer.alloc(600_000, 'a'), Buffer.alloc(600_000, 255), Buffer.from('small')];
+    for (const body of bodies) await other.do('SEND', { destination, 'content-length': body.length }, body);
+    socket.send(`SUBSCRIBE\nid:1\ndestination:${destination}\n\n\0`);
+    await expect.poll(() => socket.messages.length).toBe(4);
+    const isWhole = (text: string, n: number) =>
+      text.startsWith('MESSAGE\n') && text.endsWith(`\n\n${bodies[n]!.toString('latin1')}\0\n`);
+    expect(socket.messages.slice(1).map(({ text, binary }, n) => [isWhole(text, n), binary])).toEqual([
+      [true, false],
+      [true, true],
+      [true, false],
+    ]);
+  });
+
   test('what a client sends before it closes is kept, and it is sent nothing afterwards', async () => {
     const [socket, other] = [await connected(), await rawStomp(broker.stompPort)];
     // One write carries the frames and the close, so the broker has seen all once the SEND has had its effect.

@@ -22,6 +22,16 @@ test('an acknowledgement that nobody waits for shares the sync of the next send,
   expect(rig.texts(Q)).toEqual([]);
 });
 
+test('a stop in good order stores the acknowledgements that wait', () => {
+  const [rig, client] = rigged();
+  const { consumer, received } = rig.consume(client, Q);
+  rig.send(client, rig.message(Q, 'a'));
+  consumer.acknowledge([received[0].key], undefined, () => {}, false);
+  rig.broker.close();
+  rig.restart();
+  expect(rig.texts(Q)).toEqual([]);
+});
+
 test('a new queue is stored without a sync, and syncing is on again for its first message', () => {
   const [rig, client] = rigged();
   const { atomically, db } = rig.store;
