@@ -33,6 +33,10 @@ export function assignGroup(broker: BrokerState, reader: Reader, key: number, me
   if (message.groupSequence < 0) {
     // In priority order, the rest of the group can have arrived earlier.
     offerAgain(broker, backlog, reader.cursor.prioritized && backlog.onlyPriority === undefined ? 0 : key + 1);
+    // A consumer of higher priority has passed over the group's later messages, so the others wait for its next turn.
+    const [first, last] = [backlog.readers[0]!, backlog.readers.at(-1)!];
+    if (first.consumer.info.priority > last.consumer.info.priority)
+      for (const each of backlog.readers) each.allowance = 0;
   } else {
     groups.set(groupId, reader);
     reader.groups++;
