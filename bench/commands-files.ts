@@ -73,5 +73,7 @@ export const PAST_LIMITS: Record<string, [() => string, RegExp]> = {
   '200,000 XML elements in one another': [() => '<a>'.repeat(200_000), /100 deep/],
   'A text of 101 MiB': [() => `text: ${block('a line\n'.repeat((101 * MIB) / 7))}`, /100 MiB/],
   'Bytes of 101 MiB in hex': [() => `bytes: ${'ff'.repeat(101 * MIB)}\n`, /100 MiB/],
+  'A text of 290 MiB': [() => `text: |\n${'  a line of text\n'.repeat((290 * MIB) / 17)}`, /100 MiB/],
+  'Placeholders that fill 200 MiB': [() => `text: ${'${uuid}'.repeat((40 * MIB) / 7)}\n`, /100 MiB/],
   'A message of 301 MiB': [() => `text: ${'x'.repeat(301 * MIB)}\n`, /300 MiB/],
 };
