@@ -95,7 +95,7 @@ program
 program
   .command('kit')
   .description('the test kit beside ActiveMQ, embedded in the JVM and as a process')
-  .option('--rounds <count>', 'JVMs for each broker', positive, 5)
+  .option('--rounds <count>', 'JVMs for each broker', positive, 3)
   .option('--messages <count>', 'the size of the large test', positive, 10_000)
   .action((options) => measureKit(options.rounds, options.messages));
 
