@@ -51,7 +51,8 @@ export async function measureKit(rounds: number, messages: number): Promise<void
     ...[kit, embedded, inMemory, separate].map((runs) => format(of(runs, figure))),
     verdict(of(kit, figure), atMost === undefined ? undefined : { atMost }),
   ];
-  console.log(`Medians of ${rounds} JVMs each. The target for readiness is a third of the embedded broker's time.\n`);
+  console.log(`Medians of ${rounds} JVMs each. The target for readiness is a third of the embedded broker's time.`);
+  console.log("The kit's broker writes its store without syncing it. ActiveMQ's syncs, unless it is in memory.\n");
   printTable([
     ['Figure (ms)', 'Test kit', 'ActiveMQ embedded', 'Embedded, in memory', 'As a process', 'Target'],
     row('Ready, with a warm cache', 'ready', Math.floor(of(embedded, 'ready') / 3)),

@@ -63,7 +63,7 @@ export async function runBroker(
   const { support, report } = configuration;
   const { authenticate, login } = admissionFor(options, accessOf(options, configuration));
   // The store comes before the ports: its lock decides which of two brokers gets the folder.
-  const store = openStore(dataFolder, options.diskLimitMiB);
+  const store = openStore(dataFolder, options.diskLimitMiB, options.unsynced);
   const { clock = systemClock(), crashed } = overrides;
   let listeners: Listeners | undefined;
   let broker: Broker | undefined;

@@ -19,7 +19,7 @@ const MAX_REQUEST_BYTES = 150 * MiB;
 export async function testKit(flags: BrokerOptionFlags): Promise<void> {
   let broker: ForegroundBroker;
   try {
-    const options = { ...brokerOptionsOf(flags, createTemporaryFolder().path), freePorts: true };
+    const options = { ...brokerOptionsOf(flags, createTemporaryFolder().path), freePorts: true, unsynced: true };
     broker = await startBroker(options, ({ level }) => level === 'error');
     const { openWireUrl: url, stompUrl, dataFolder } = broker.identity;
     writeLine({ ready: { url, stompUrl, dataFolder, properties: frameworkProperties(broker.identity, options) } });

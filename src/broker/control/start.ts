@@ -21,6 +21,8 @@ export interface BrokerOptions {
   deadLetterPrefix?: string;
   deadLetterSuffix?: string;
   diskLimitMiB?: number;
+  /** For a data folder that is deleted when the process ends: a sync would protect nothing, so there is none. */
+  unsynced?: boolean;
   /** An `activemq.xml` or `broker.xml`, by its absolute path, and the values for its `${…}` placeholders. */
   config?: { file: string; defines: Record<string, string> };
   /** For STOMP over WebSocket. */

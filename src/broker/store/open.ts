@@ -20,7 +20,7 @@ const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
 
 /** Opens or creates the store, and locks it for as long as this process has it open. */
-export function openStore(folder: string, diskLimitMiB = DEFAULT_DISK_LIMIT_MIB): SqliteStore {
+export function openStore(folder: string, diskLimitMiB = DEFAULT_DISK_LIMIT_MIB, unsynced = false): SqliteStore {
   const sqlite = loadSqlite();
   const path = join(folder, STORE_FILE);
   let db: Database | undefined;
@@ -39,7 +39,7 @@ export function openStore(folder: string, diskLimitMiB = DEFAULT_DISK_LIMIT_MIB)
     db.exec('BEGIN EXCLUSIVE');
     if (db.number('SELECT count(*) FROM sqlite_schema') === 0) db.exec(STORE_TABLES);
     else if (!crashed) checkContent(db);
-    db.exec('COMMIT; PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL;');
+    db.exec(`COMMIT; PRAGMA synchronous = ${unsynced ? 'OFF' : 'FULL'}; PRAGMA journal_mode = WAL;`);
     rmSync(`${path}-shm`, { force: true });
     const space = new DiskSpace(folder, diskLimitMiB * MiB);
     db.exec(`PRAGMA wal_autocheckpoint = ${space.logPages}; PRAGMA cache_size = -8192;`);
