@@ -1,3 +1,4 @@
+import type { Locator } from '@playwright/test';
 import { decodeBody } from '../../src/jms/body.ts';
 import { queue } from '../../src/jms/destination.ts';
 import { string } from '../../src/jms/values.ts';
@@ -22,12 +23,14 @@ test('a listener leads to its queue, and a dead letter back to the code, in Rest
   await expect(lens).toContainText('broker stopped', { timeout: 60_000 });
   await workbench.screenshot('code-stopped');
   // A click is lost if VS Code draws the lens again at that moment.
-  await expect(async () => {
-    if (await lens.getByText('broker stopped').isVisible()) await lens.getByText('broker stopped').click();
-    await expect(lens).toContainText('not on the broker yet');
-  }).toPass({ timeout: 90_000 });
+  const clickUntil = (title: string, result: Locator) =>
+    expect(async () => {
+      if (await lens.getByText(title).isVisible()) await lens.getByText(title).click();
+      await expect(result).toBeVisible();
+    }).toPass({ timeout: 90_000 });
+  await clickUntil('broker stopped', lens.getByText('not on the broker yet'));
 
-  await lens.getByText('Send').click();
+  await clickUntil('Send', workbench.tab(/Send/));
   const editor = new Editor(workbench);
   await expect(editor.field('Property 1 value')).toHaveValue('com.acme.Order', { timeout: 60_000 });
   await workbench.screenshot('code-test-message');
