@@ -40,8 +40,9 @@ interface ConsumerBean extends Attached {
 }
 
 interface ConnectionBean {
-  ClientId: string;
-  RemoteAddress: string;
+  /** Null while the connection is closing. */
+  ClientId: string | null;
+  RemoteAddress: string | null;
   UserName: string | null;
   /** Newer brokers only. */
   ConnectedTimestamp?: number;
@@ -131,17 +132,20 @@ export async function readInventory(client: JolokiaClient, broker: string, optio
     const ids = [attached.get(clientId), producer && keyOf(producer, 'producerId'), clientId];
     return ids.map((id) => id && processIdOf(id)).find((id) => id && !brokerProcesses.includes(id));
   };
+  const open = Object.entries(connections).filter(
+    (entry): entry is [string, ConnectionBean & { ClientId: string }] => entry[1].ClientId != null,
+  );
   return {
     destinations: [...destinationsOf('queue', queues), ...destinationsOf('topic', topics)],
     // The bean of an offline durable subscription reports that it is not durable.
     durables: Object.entries(consumers)
       .filter(([, values]) => values.SubscriptionName)
       .map(([bean, values]) => ({ bean, overview: durableOf(values) })),
-    clients: Object.entries(connections).map(([bean, values]) => ({
+    clients: open.map(([bean, values]) => ({
       connectionId: values.ClientId,
       clientId: values.ClientId,
       protocol: keyOf(bean, 'connectorName'),
-      address: values.RemoteAddress,
+      address: values.RemoteAddress ?? '',
       userName: values.UserName,
       connectedAt: values.ConnectedTimestamp,
       own: [values.ClientId, online.get(values.ClientId)?.[0]?.[1].ConnectionId].some((id) =>
