@@ -7,11 +7,18 @@ const VACUUM_PAGES_PER_STEP = 128;
 /** Free pages that are worth keeping for the next messages. */
 const SPARE_PAGES = 256;
 const CHECK_EVERY_MS = 1000;
-/** While more entries are being removed, deleting them waits so many checks, since neighbours then cost one write. */
+const RETRY_AFTER_MS = 5000;
+/** While more entries are being listed as removed, deleting them is put off so many times. Neighbours then share a write. */
 const MOST_PAUSES = 2;
 
 /** Whether two messages are unlikely to share a page, which holds about a dozen small ones. */
 export const isFar = (id: number, other: number): boolean => Math.abs(id - other) > 16;
+
+/** A purged backlog with no entry left has one row, whose `key` is null. */
+const PURGED = `SELECT garbage.backlog, key, message, bytes FROM garbage
+  LEFT JOIN entry ON entry.backlog = garbage.backlog AND key <= up_to LEFT JOIN message ON id = message LIMIT ${ROWS_PER_STEP}`;
+const END_PURGE = `DELETE FROM garbage
+  WHERE backlog = ? AND NOT EXISTS (SELECT 1 FROM entry WHERE entry.backlog = garbage.backlog AND key <= up_to)`;
 
 type Delete = (backlog: number, key: number, message: number) => void;
 
@@ -25,7 +32,7 @@ export class Housekeeping {
   private readonly delete: Delete;
   private freePages = 0;
   private pauses = 0;
-  private timer: NodeJS.Timeout | undefined;
+  private next: { timer: NodeJS.Timeout; delayMs: number } | undefined;
 
   constructor(db: Database, logPages: number, deleteEntry: Delete) {
     this.db = db;
@@ -34,46 +41,48 @@ export class Housekeeping {
   }
 
   soon(): void {
-    if (!this.timer) this.after(CHECK_EVERY_MS);
+    this.within(CHECK_EVERY_MS);
   }
 
-  after(delayMs: number): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => {
-      this.timer = undefined;
-      try {
-        if (this.deletePurged()) return this.after(0);
-        const growing = this.listed > 0 && this.pauses < MOST_PAUSES;
-        this.listed = 0;
-        this.pauses = growing ? this.pauses + 1 : MOST_PAUSES;
-        if (growing) return this.after(CHECK_EVERY_MS);
-        if (this.deleteRemoved()) return this.after(0);
-        this.pauses = 0;
-        this.shrink();
-      } catch {
-        // The disk is failing, which senders are told. The next removal starts housekeeping again.
-      }
-    }, delayMs).unref();
+  /** A step that is due by then keeps its time, or a steady stream of XA commits or purges would put it off for ever. */
+  within(delayMs: number): void {
+    if (this.next && this.next.delayMs <= delayMs) return;
+    this.stop();
+    this.next = { timer: setTimeout(() => this.step(), delayMs).unref(), delayMs };
   }
 
   stop(): void {
-    clearTimeout(this.timer);
+    clearTimeout(this.next?.timer);
   }
 
-  /** Returns whether there was anything to delete. */
+  private step(): void {
+    this.next = undefined;
+    try {
+      if (this.deletePurged()) return this.within(0);
+      const growing = this.listed > 0 && this.pauses < MOST_PAUSES;
+      this.listed = 0;
+      this.pauses = growing ? this.pauses + 1 : MOST_PAUSES;
+      if (growing) return this.soon();
+      if (this.deleteRemoved()) return this.within(0);
+      this.pauses = 0;
+      this.shrink();
+    } catch {
+      // The disk is failing, which senders are told. What is left counts against the disk limit until it is deleted.
+      this.within(RETRY_AFTER_MS);
+    }
+  }
+
+  /** Returns whether more may be left. Each XA branch that ends is a purged backlog, so one step takes many. */
   private deletePurged(): boolean {
     const { db } = this;
-    const garbage = db.statement('SELECT backlog, up_to FROM garbage LIMIT 1').get();
-    if (!garbage) return false;
-    const backlog = garbage.backlog as number;
-    const sql = `SELECT key, message, bytes FROM entry JOIN message ON id = message
-      WHERE backlog = ? AND key <= ? ORDER BY key LIMIT ${ROWS_PER_STEP}`;
-    const rows = this.oneStepOf(db.statement(sql).all(backlog, garbage.up_to as number));
+    const found = db.statement(PURGED).all() as Record<'backlog' | 'key' | 'message' | 'bytes', number>[];
+    if (found.length === 0) return false;
+    const rows = this.oneStepOf(found);
     db.atomically(() => {
-      for (const { key, message } of rows) this.delete(backlog, key as number, message as number);
-      if (rows.length === 0) db.writer('DELETE FROM garbage WHERE backlog = ?').run(backlog);
+      for (const { backlog, key, message } of rows) this.delete(backlog, key, message);
+      for (const backlog of new Set(rows.map((row) => row.backlog))) db.writer(END_PURGE).run(backlog);
     });
-    return true;
+    return rows.length < found.length || rows.length === ROWS_PER_STEP;
   }
 
   /** Returns whether more may be left. */
@@ -113,13 +122,13 @@ export class Housekeeping {
     this.freePages = db.number('PRAGMA freelist_count')!;
     if (this.freePages <= SPARE_PAGES) return;
     // While a backlog drains, shrinking would move rows that are about to be deleted.
-    if (this.freePages > before + SPARE_PAGES / 4) return this.after(CHECK_EVERY_MS);
+    if (this.freePages > before + SPARE_PAGES / 4) return this.soon();
     const pages = Math.min(VACUUM_PAGES_PER_STEP, this.logPages);
     db.exec(`PRAGMA incremental_vacuum(${pages})`);
     this.freePages -= pages;
     // The file shrinks only at a checkpoint, and cutting hundreds of megabytes off at once blocks for long.
     const finished = this.freePages <= SPARE_PAGES;
     db.exec(`PRAGMA wal_checkpoint(${finished ? 'TRUNCATE' : 'PASSIVE'})`);
-    if (!finished) this.after(0);
+    if (!finished) this.within(0);
   }
 }

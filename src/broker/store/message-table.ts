@@ -231,7 +231,7 @@ export class MessageTable implements MessageRows {
   discard(backlog: number, upTo: number): void {
     this.db.writer('INSERT OR REPLACE INTO garbage VALUES (?, ?)').run(backlog, upTo);
     // The answer to a purge goes out before the first step, which blocks for a while.
-    this.housekeeping.after(50);
+    this.housekeeping.within(50);
   }
 
   close(): void {

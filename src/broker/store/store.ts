@@ -39,7 +39,7 @@ export class SqliteStore extends MessageTable implements Store {
         };
       });
     const highest = (...queries: string[]): number => Math.max(...queries.map((sql) => db.number(sql) ?? 0));
-    this.housekeeping.after(0);
+    this.housekeeping.within(0);
     return {
       backlogs,
       lastId: highest('SELECT max(id) FROM backlog', 'SELECT max(backlog) FROM garbage'),
