@@ -14,11 +14,14 @@ export class SqliteStore extends MessageTable implements Store {
   readonly recentKeys: RecentKeyTable;
   private forgotten: [connectionId: string, producerId: string | null][] = [];
   private marksPruned = false;
+  /** False for the test kit's store, which never syncs. */
+  private readonly syncs: boolean;
 
   constructor(db: Database, spill: SpillFile, space: DiskSpace) {
     super(db, space);
     this.spill = spill;
     this.recentKeys = new RecentKeyTable(db);
+    this.syncs = db.number('PRAGMA synchronous') !== 0;
   }
 
   recover(): StoredState {
@@ -66,6 +69,7 @@ export class SqliteStore extends MessageTable implements Store {
   }
 
   withoutSync(write: () => void): void {
+    if (!this.syncs) return this.atomically(write);
     // With a write-ahead log, NORMAL syncs only around a checkpoint, which keeps the file whole.
     this.db.exec('PRAGMA synchronous = NORMAL');
     try {

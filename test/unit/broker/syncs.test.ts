@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { openStore } from '../../../src/broker/store/open.ts';
 import { queue } from '../../../src/jms/destination.ts';
 import { rigged } from './rig.ts';
 
@@ -44,4 +45,14 @@ test('a new queue is stored without a sync, and syncing is on again for its firs
   expect(levels).toEqual([1, 2]);
   rig.restart();
   expect(rig.texts(Q)).toEqual(['a']);
+});
+
+test("the test kit's store stays unsynced when a queue is stored", () => {
+  const [rig] = rigged();
+  rig.store.close();
+  const store = (rig.store = openStore(rig.folder, undefined, true));
+  const levels = [];
+  store.withoutSync(() => levels.push(store.db.number('PRAGMA synchronous')));
+  store.atomically(() => levels.push(store.db.number('PRAGMA synchronous')));
+  expect(levels).toEqual([0, 0]);
 });
