@@ -2,8 +2,8 @@ const SHORT_CHARS = 128 * 1024;
 const PARTS_PER_JOIN = 4096;
 
 /**
- * As `text.replace` with a global pattern that matches no empty text, and has no group if `by` is a string. V8's own keeps about 100 bytes for each match,
- * which for a text of short lines is many times its size.
+ * As `text.replace`, which keeps about 100 bytes for each match: for a text of short lines, many times its size.
+ * The pattern must be global, must not match an empty text, and must have no group if `by` is a string.
  */
 export function replaceEach(text: string, pattern: RegExp, by: string | ((match: RegExpExecArray) => string)): string {
   if (typeof by === 'string' && text.length < SHORT_CHARS) return text.split(pattern).join(by);

@@ -62,20 +62,20 @@ export class Scanner {
   }
 
   /** Goes from the end of a line to the next thing that is not a comment. */
-  nextLine(): void {
+  nextLine(inFlow = false): void {
     if (!this.endsLine()) this.unusual();
     this.at++;
-    this.firstContent();
+    this.firstContent(inFlow);
   }
 
-  /** The same from the start of a line. */
-  firstContent(): void {
+  /** The same from the start of a line. Only within brackets may a tab stand before the line's content. */
+  firstContent(inFlow = false): void {
     for (; ; this.at++) {
       const lineStart = this.at;
       while (this.next === ' ') this.at++;
       this.indent = this.next === undefined ? -1 : this.at - lineStart;
-      if (this.next === '\t') this.unusual();
-      if (!this.endsLine()) return;
+      const hasTab = this.next === '\t';
+      if (!this.endsLine()) return hasTab && !inFlow ? this.unusual() : undefined;
     }
   }
 
@@ -103,13 +103,14 @@ export class Scanner {
     return { kind: 'quoted', start, end, text };
   }
 
-  /** A scalar that starts with `|` or `>`. One with more characters, not counting line ends, is refused unread. */
+  /** A scalar that starts with `|` or `>`. One of over `mostChars`, without its line ends, is refused unread. */
   block(margin: number, mostChars: number): ScalarNode {
     const { source, at: start } = this;
     BLOCK_HEADER.lastIndex = start;
     const [header, style, chomp1, digit1, digit2, chomp2] = BLOCK_HEADER.exec(source) ?? this.unusual();
     const [chomp, digit] = [chomp1 ?? chomp2, digit1 ?? digit2];
     const from = start + header.length;
+    // Finds the first line with content, and the most spaces on any line up to it.
     let [first, widest] = [from, 0];
     for (this.at = from; this.next === '\n' || this.next === ' '; this.at++) {
       if (this.next === '\n') first = this.at + 1;
@@ -119,6 +120,8 @@ export class Scanner {
     if (margin < 0 || indent <= margin || this.at - first < Math.max(indent, widest) || !this.next) this.unusual();
 
     const end = lessIndented(source, from, indent) ?? source.length - 1;
+    // A line that is indented with a tab may be meant as part of the text, even if it looks like a comment.
+    if (/^ *\t/.test(source.slice(end + 1, end + 1 + indent))) throw new UnusualForm(end + 1);
     const typed = source.slice(from + 1, end + 1);
     if (typed.length > mostChars && typed.length - (indent + 1) * countOf('\n', typed) > mostChars) {
       throw new Misread({ start, end: from }, PAST_LIMIT.frameBytes);

@@ -3,8 +3,8 @@ import { type Key, keyOf } from './keys';
 import { type ListNode, type MapNode, Misread, type Pair, type ScalarNode, type YamlNode } from './nodes';
 import { Scanner } from './scanner';
 
-// Reads the YAML that people and programs write, in a tenth of the library's time and memory. It decides no error:
-// at one, or at an anchor or the like, it throws `UnusualForm`. A test holds it to the library's results.
+// Reads the YAML that people and programs write, in a tenth of the library's time and memory. At a syntax error,
+// an anchor or the like it throws `UnusualForm`, and leaves the text to the library. A test compares the two.
 
 /** A nested value is two collections: its type, and its entries. */
 const MAX_DEPTH = 2 * limits.nesting + 3;
@@ -148,7 +148,7 @@ class Collections extends Scanner {
 
   private skipInFlow(margin: number, isInner: boolean): void {
     if (!this.endsLine()) return;
-    this.nextLine();
+    this.nextLine(true);
     const mayStandAtMargin = !isInner && (this.next === '}' || this.next === ']');
     if (this.indent < 0 || this.indent < (mayStandAtMargin ? margin : margin + 1)) this.unusual();
   }

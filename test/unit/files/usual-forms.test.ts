@@ -18,6 +18,8 @@ const SAMPLES = [
   'text: {\n  "a": [1,\n  2]\n}\ntype: !!str 5\n',
   "map:\n  ? 'k'\n  : v\n  m:\n    map:\n      x:\n        1\n      y: {list: [1]}\n",
   '%YAML 1.2\n---\n  to: a\n  text:\n    hello\n    you\n  # c\n  type:\n',
+  "\t\nto: q\n \t\n\t# c\ntext: 'a'\n\t\n",
+  '{\n\t"to": "q",\n\t"map": {\n\t\t"a": 1\n\t}\n}\n',
 ];
 const SIGNS = [...' \n\t#:-?,[]{}\'"\\|>+1a!%\u00a0\u2028', '\n  ', ' #', ': ', '- ', 'a: b', '&a ', '*a', '!!str '];
 
@@ -36,6 +38,10 @@ function expectSameAsLibrary(source) {
 }
 
 test.each(SAMPLES)('%j is read as the library reads it', expectSameAsLibrary);
+
+test('a line of a block that is indented with a tab is not dropped as a comment', () => {
+  expect(() => readUsualForms('text: |\n  a\n\t# b\n')).toThrow(UnusualForm);
+});
 
 test('a text with slips in it is read as the library reads it, or left to the library', () => {
   const slip = fc.record({ at: fc.nat(), removed: fc.nat(2), added: fc.constantFrom('', ...SIGNS) });
