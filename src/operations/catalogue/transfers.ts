@@ -102,6 +102,7 @@ export const retry = defineOperation({
 
 /** A round must fit the cache of browsed messages, or each message would need a browse of its own. */
 const ROUND_BYTES = 48 * MiB;
+/** Room in the cache for a message's headers and properties. */
 const HEADER_BYTES = 4096;
 
 interface Transfer {
@@ -131,26 +132,39 @@ async function transferAll(
   const sentIds = new Set<string>();
   const onSent = ({ id }: Message): void => void sentIds.add(formatMessageId(id));
 
+  /** The ids in the first browse. If that showed the whole queue, any other message has arrived since. */
+  const listed = new Set<string>();
+  let listedAll = false;
+  let total = pending ?? Infinity;
+
   /** Returns whether another round would reach more. */
   async function round(isFirst: boolean): Promise<boolean> {
     const failed = new Set(notDone.map(({ id }) => id));
     // Later rounds leave out what has arrived since the start, or a busy producer would keep them going for ever.
-    const isWanted = ({ id, timestamp }: MessageSummary): boolean =>
-      isFirst || (!failed.has(id) && (pending !== undefined || timestamp <= startedAt));
-    const most = isFirst ? Infinity : (pending ?? Infinity) - count - notDone.length;
+    const wasThere = ({ id, timestamp }: MessageSummary): boolean =>
+      isFirst || listed.has(id) || (!listedAll && (pending !== undefined || timestamp <= startedAt));
+    const most = isFirst ? Infinity : total - count - notDone.length;
     const reading = await readMessages({ connection, source, selector }, { signal });
     const messages: Selected[] = [];
     let passedOver = 0;
     let hasReturned = false;
     let room = connection.browsing.loadsByBrowsing ? ROUND_BYTES : Infinity;
     for await (const row of reading.rows) {
-      if (messages.length === most || room < 0) break;
+      if (messages.length === most || (room < 0 && !isFirst)) break;
       if (sentIds.has(row.id)) hasReturned = true;
-      else if (isWanted(row)) {
+      else if (failed.has(row.id)) continue;
+      else if (wasThere(row)) {
         messages.push({ key: row.key, id: row.id });
         room -= row.bodyBytes + HEADER_BYTES;
-        progress?.(`Found ${counted(count + messages.length)}`);
-      } else if (!failed.has(row.id)) passedOver++;
+        if (!listed.has(row.id)) progress?.(`Found ${counted(count + messages.length)}`);
+      } else if (!listedAll) passedOver++;
+    }
+    if (isFirst) {
+      for (const { id } of messages) listed.add(id);
+      listedAll = pending !== undefined && reading.missing.length === 0;
+      total = listedAll ? messages.length : Math.max(total, messages.length);
+      // The first messages have left the cache again, so the next round reads them once more.
+      if (room < 0) return true;
     }
     // A message that has returned lies behind all those that were there at the start.
     problems = messages.length === most || hasReturned ? [] : reading.missing;
@@ -158,21 +172,23 @@ async function transferAll(
     if (messages.length === 0) return false;
     const report = await transfer(
       { connection, source, messages },
-      { signal, onSent, onProgress: (done, total) => progress?.(describeDone(portion(count + done, count + total))) },
+      { signal, onSent, onProgress: (done, of) => progress?.(describeDone(portion(count + done, count + of))) },
     );
     count += report.done.length;
     for (const message of report.notDone) notDone.push(message);
-    if (room < 0 && messages.length < most) {
-      if (!signal?.aborted) return true;
-      problems = ['The rest was left untouched, since you cancelled.'];
-    }
-    return problems.length > 0 && report.done.length > 0 && !signal?.aborted;
+    const isCutShort = room < 0 && messages.length < most;
+    if (!report.failed && !signal?.aborted) return isCutShort || (problems.length > 0 && report.done.length > 0);
+    // Going on after a failure would let later messages overtake those that it left.
+    if (isCutShort) problems = [`The rest was left untouched${report.failed ? '' : ', since you cancelled'}.`];
+    return false;
   }
 
   let more = await round(true);
   try {
     while (more) more = await round(false);
   } catch (error) {
+    // Nothing has changed yet, as when the user declines the first question.
+    if (count + notDone.length === 0) throw error;
     problems = [messageOf(error)];
   }
   const left = notDone.length;

@@ -39,6 +39,8 @@ export type NotDone = Selected & { reason: string };
 export interface TransferReport {
   complete: boolean;
   cancelled: boolean;
+  /** True if a failure ended the transfer. */
+  failed: boolean;
   /** The keys of the messages that were transferred or deleted. */
   done: string[];
   /** Every other selected message. */
@@ -93,10 +95,12 @@ export class Outcomes {
   /** Runs `work` and reports, even if it fails. `describeDone` turns "3 messages" into "Moved 3 messages to …". */
   async report(describeDone: (quantity: string) => string, work: () => Promise<void>): Promise<TransferReport> {
     let reason = 'Left untouched, since you cancelled.';
+    let failed = false;
     try {
       await work();
     } catch (error) {
-      if (!this.cancelled) reason = `Left untouched after a failure. ${messageOf(error)}`;
+      failed = !this.cancelled;
+      if (failed) reason = `Left untouched after a failure. ${messageOf(error)}`;
     }
     const cancelled = this.cancelled && this.open.size > 0;
     const reasons = describeReasons(this.notDone);
@@ -108,6 +112,7 @@ export class Outcomes {
     return {
       complete,
       cancelled,
+      failed,
       done,
       notDone,
       text: [`${describeDone(quantity)}.`, ...reasons].join(' '),

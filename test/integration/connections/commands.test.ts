@@ -10,6 +10,7 @@ import { ExternalConnection } from '../../../src/bridge/external/connection.ts';
 import { createOpenWireMessaging } from '../../../src/bridge/messaging/openwire';
 import { encodeBody } from '../../../src/jms/body.ts';
 import { queue, topic } from '../../../src/jms/destination.ts';
+import { MiB } from '../../../src/jms/limits.ts';
 import { createMessage } from '../../../src/jms/message.ts';
 import { encodeProperties } from '../../../src/jms/properties.ts';
 import { string } from '../../../src/jms/values.ts';
@@ -181,6 +182,24 @@ describe.each([
     expect(jsonLines(received.stdout).map(({ body }) => body)).toEqual(numbers(410));
   });
 
+  test('retry takes more than fits in one round, in order, and nothing that arrives meanwhile', async () => {
+    const { connection } = side();
+    const letter = (type: string, text: string) => ({ ...deadLetter('dead.large', queue('large'), text), type });
+    const others = numbers(3).map((text) => letter('other', text));
+    await sendAll(connection, [...others, ...numbers(14).map((text) => letter('chosen', text.padEnd(4 * MiB)))]);
+    let arrival: Promise<unknown> | undefined;
+    const progress = (text: string) => {
+      if (text.startsWith('Retried')) arrival ??= sendAll(connection, [letter('chosen', 'later')]);
+    };
+    const result = await perform('retry', { queue: 'dead.large', selector: "JMSType = 'chosen'" }, connection, {
+      progress,
+    });
+    await arrival;
+    expect(result).toMatchObject({ count: 14, complete: true });
+    expect((await bodies('large')).map((body) => body.trim())).toEqual(numbers(14));
+    expect(await bodies('dead.large')).toEqual([...numbers(3), 'later']);
+  });
+
   test('a move at a low rate stops on Ctrl+C, and reports what it did', async () => {
     await fill('slow', numbers(3));
     await fill('slow.to', ['first']);
@@ -242,6 +261,21 @@ describe('on ActiveMQ alone', () => {
     await sendAll(external, [deadLetter('dead.news', topic('news'), 'a')]);
     expect(await run('retry', 'dead.news')).toMatchObject({ code: 1, stderr: expect.stringMatching(/lost.*--yes/s) });
     expect(await bodiesIn(external, 'dead.news')).toEqual(['a']);
+  });
+
+  test('a transfer in rounds stops at a failure, so that no message overtakes another', async () => {
+    const letters = numbers(14).map((text) => deadLetter('dead.rounds', queue('rounds'), text.padEnd(4 * MiB)));
+    await sendAll(external, letters);
+    const progress = (text: string) => {
+      if (text.startsWith('Retried 1 of')) throw new Error('It broke.');
+    };
+    const result = await perform('retry', { queue: 'dead.rounds' }, external, { progress });
+    expect(result).toMatchObject({
+      count: 1,
+      complete: false,
+      text: expect.stringMatching(/broke.*The rest was left/),
+    });
+    expect((await bodiesIn(external, 'dead.rounds')).map((body) => body.trim())).toEqual(numbers(14).slice(1));
   });
 
   test('without counts, retry goes past the browse limit, and leaves those that have failed again', async () => {
