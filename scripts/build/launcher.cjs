@@ -16,7 +16,7 @@ if (major < 22 || (major === 22 && minor < 13) || (major === 23 && minor < 4)) {
   // sizes can be set only at a process's start, so it starts again in place. Windows, and Node before 22.15, cannot.
   var flags = require(__dirname + '/cli/broker-flags.json');
   if (
-    process.argv[2] === 'broker' &&
+    (process.argv[2] === 'broker' || process.argv[2] === 'run') &&
     process.execArgv.indexOf(flags[0]) < 0 &&
     process.platform !== 'win32' &&
     process.execve

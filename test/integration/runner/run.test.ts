@@ -36,6 +36,16 @@ test('the command gets the variables and its arguments as they are, and its exit
   expect(leftovers()).toEqual([]);
 });
 
+test('its broker has a bounded heap, and the command does not inherit that', async () => {
+  const script = `console.log(child_process.execFileSync('ps', ['-ww', '-o', 'args=', '-p', process.ppid]).toString().trim());
+    console.log(typeof gc)`;
+  const [broker, gc] = await sandbox()
+    .start(['run', ...node(script)])
+    .finish();
+  expect(broker).toContain(' --max-semi-space-size=');
+  expect(gc).toBe('undefined');
+});
+
 test.each([
   [[], 0],
   [['--fail-on-findings', '--json'], 1],
