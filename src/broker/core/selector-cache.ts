@@ -17,9 +17,10 @@ const ROW_BYTES = 32;
 export interface Block {
   after: number;
   upTo: number;
-  /** `REMOVED` as its priority marks a message that has gone. */
+  /** The priority of a message that has gone is `REMOVED`. */
   readonly rows: { keys: number[]; priorities: number[]; expirations: number[] };
   readonly columns: Map<string, Column>;
+  /** How many of the rows are `REMOVED`. */
   removed: number;
   bytes: number;
 }
@@ -42,8 +43,9 @@ export class BlockBudget {
   }
 
   /**
-   * `passed` is a block of the list that no reader needs now. It goes in place of the list's oldest, so that one long
-   * pass keeps the start of the queue for the next, and does not fill the heap with blocks that it drops much later.
+   * Counts so many more bytes for the block, and drops others until all fit. `passed` is the block that the list's only
+   * reader has just left. If the oldest block is in the same list, `passed` is dropped first. A pass over a deep queue
+   * then leaves the queue's start cached for the next consumer, and the blocks that it drops are still cheap to collect.
    */
   charge(block: Block, list: Block[], bytes: number, passed: Block | undefined): void {
     block.bytes += bytes;
@@ -125,6 +127,7 @@ export class SelectorCache {
     return { after, upTo: after, rows: { keys: [], priorities: [], expirations: [] }, columns, removed: 0, bytes: 0 };
   }
 
+  /** Marks the message's row, and drops a block whose messages have all gone. */
   remove(key: number): void {
     for (const list of this.lists.values()) {
       const place = placeAfter(list, key - 1);

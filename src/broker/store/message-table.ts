@@ -28,6 +28,7 @@ const IN_RANGE = `key > :after AND key <= :upTo AND (:priority IS NULL OR priori
 const OVERDUE = `SELECT key FROM entry INDEXED BY entry_deadline
   WHERE backlog = :backlog AND deadline > 0 AND deadline < :now AND ${IN_RANGE} LIMIT :limit`;
 const CORRELATED = 'entry INDEXED BY entry_correlation WHERE backlog = :backlog AND correlation IS NOT NULL';
+/** Looks in each span of keys that has a correlation id, in order, until one has a match. See `KEY_SPAN`. */
 const FIRST_CORRELATED = `
   WITH RECURSIVE spans (span) AS (
     SELECT :after ${KEY_SPAN} UNION ALL
@@ -38,8 +39,8 @@ const FIRST_CORRELATED = `
     SELECT min(key) FROM ${CORRELATED} AND key ${KEY_SPAN} = span
     AND correlation IN (SELECT value FROM json_each(:wanted)) AND ${IN_RANGE}
   ) AS first FROM spans WHERE first IS NOT NULL LIMIT 1`;
-/** A removal counts as scattered once its transaction has gone to another page so many times. */
-const MOST_JUMPS = 4;
+/** A transaction deletes so many messages that are far from the one before. It only lists further ones as removed. */
+const MOST_FAR_DELETIONS = 4;
 export const ADD_SHARED_ENTRY = 'INSERT INTO shared VALUES (?, 2) ON CONFLICT DO UPDATE SET entries = entries + 1';
 
 /** The message tables, which the store and the spill file both have. */
@@ -60,7 +61,7 @@ export class MessageTable implements MessageRows {
   private deletions = 0;
   /** The message deleted last, and how often the current transaction has deleted one that is far from it. */
   private lastDeleted = 0;
-  private jumps = 0;
+  private farDeletions = 0;
 
   constructor(db: Database, space: DiskSpace) {
     this.db = db;
@@ -79,7 +80,7 @@ export class MessageTable implements MessageRows {
     };
     db.onEnd = () => {
       this.latest = undefined;
-      this.deletions = this.jumps = 0;
+      this.deletions = this.farDeletions = 0;
       this.priorities.forgetMixed();
     };
   }
@@ -190,7 +191,7 @@ export class MessageTable implements MessageRows {
   remove(backlog: number, key: number, id: number): void {
     const { db } = this;
     this.housekeeping.soon();
-    const scattered = isFar(id, this.lastDeleted) && this.jumps++ >= MOST_JUMPS;
+    const scattered = isFar(id, this.lastDeleted) && this.farDeletions++ >= MOST_FAR_DELETIONS;
     if (!scattered && this.deletions++ < this.space.logPages) {
       this.lastDeleted = id;
       return this.delete(backlog, key, id);

@@ -41,7 +41,7 @@ export class ReadAhead {
   private place = 0;
   /** Whether the backlog has no other keys among these. */
   private complete = false;
-  /** It doubles with each batch, so a look at one message reads little else. */
+  /** How many rows the next batch has. It doubles each time, so a look at one message reads little else. */
   private size = 1;
   private rows = new Map<number, Columns>();
 

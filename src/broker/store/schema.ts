@@ -52,7 +52,10 @@ export const MESSAGE_TABLES = `
   CREATE TABLE removed (id INTEGER PRIMARY KEY, backlog INTEGER NOT NULL, key INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS garbage (backlog INTEGER PRIMARY KEY, up_to INTEGER NOT NULL);`;
 
-/** `removed` by key. It is in memory, since an index on disk would cost the scattered writes that `removed` saves. */
+/**
+ * `removed` by key. It is in memory, since an index on disk would cost the scattered writes that `removed` saves.
+ * A key is enough to name an entry, because no two backlogs share one. `row` is the `id` in `removed`.
+ */
 export const REMOVED_KEYS = `
   CREATE TEMP TABLE removed_key (key INTEGER PRIMARY KEY, backlog INTEGER NOT NULL, row INTEGER NOT NULL);
   INSERT OR IGNORE INTO removed_key SELECT key, backlog, id FROM removed;`;
