@@ -115,6 +115,7 @@ export class Debugger {
         (!faults.isActive || faults.allowsDispatch(consumer, ref, message)) &&
         breakpoints.allowsDispatch(ref, message),
       reply: (connection, to, answer) => (faults.isActive ? faults.reply(connection, to, answer) : answer()),
+      mayCrash: () => faults.list().some(({ kind }) => kind === 'crash'),
     });
     this.restore();
   }

@@ -125,6 +125,8 @@ export interface Gate {
   rejection?(delivery: DeliveryInfo, cause: string): string;
   /** The send or commit is stored. Call `answer` now, later or never. */
   reply?(connection: ConnectionInfo, to: Message | TransactionSnapshot, answer: () => void): void;
+  /** While this returns true, no acknowledgement waits for a later sync, so what the crash undoes does not depend on timing. */
+  mayCrash?(): boolean;
 }
 
 interface Listener {

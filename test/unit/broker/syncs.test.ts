@@ -1,6 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { openStore } from '../../../src/broker/store/open.ts';
 import { queue } from '../../../src/jms/destination.ts';
+import { attachDebugger } from './attach-debugger.ts';
 import { rigged } from './rig.ts';
 
 const Q = queue('q');
@@ -55,4 +56,19 @@ test("the test kit's store stays unsynced when a queue is stored", () => {
   store.withoutSync(() => levels.push(store.db.number('PRAGMA synchronous')));
   store.atomically(() => levels.push(store.db.number('PRAGMA synchronous')));
   expect(levels).toEqual([0, 0]);
+});
+
+test.each(['send', 'delivery'])('a crash fault at a %s does not bring back what was acknowledged', async (on) => {
+  const [rig, client] = rigged();
+  const crashed = Promise.withResolvers();
+  const { faults } = attachDebugger(rig, undefined, crashed.resolve).debug;
+  const { consumer, received } = rig.consume(client, Q, { prefetch: 1 });
+  for (const text of ['a', 'b']) rig.send(client, rig.message(Q, text));
+  faults.add({ kind: 'crash', on, destination: null, clientId: null, once: true });
+  consumer.acknowledge([received[0].key], undefined, () => {}, false);
+  rig.settle();
+  if (on === 'send') expect(() => rig.send(client, rig.message(Q, 'c'))).toThrow('The broker crashed.');
+  await crashed.promise;
+  rig.restart();
+  expect(rig.texts(Q)).toEqual(['b']);
 });
