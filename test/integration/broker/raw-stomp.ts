@@ -5,7 +5,7 @@ import { FrameParser } from '../../../src/wire/stomp/frames.ts';
 import { encodeFrame } from '../../support/stomp-frames.ts';
 
 /** A STOMP client that hides nothing, closed when the test ends. */
-export async function rawStomp(port, { version = '1.2', ...headers } = {}) {
+export async function rawStomp(port, { version = '1.2', ...headers } = {}, attemptsLeft = 2) {
   const socket = connect(port, '127.0.0.1').on('error', () => {});
   onTestFinished(() => void socket.destroy());
   const parser = new FrameParser();
@@ -69,6 +69,11 @@ export async function rawStomp(port, { version = '1.2', ...headers } = {}) {
     next: () => take(() => true),
   };
   client.write('CONNECT', { ...(version !== '1.0' && { 'accept-version': version }), host: 'localhost', ...headers });
+  await expect.poll(() => frames.length > 0 || socket.closed, { interval: 2 }).toBe(true);
+  // If ActiveMQ refuses a login while it is still starting that connection, it closes the socket before its ERROR.
+  const mayBeRefused = 'login' in headers || 'client-id' in headers;
+  if (frames.length === 0 && mayBeRefused && attemptsLeft > 0)
+    return rawStomp(port, { version, ...headers }, attemptsLeft - 1);
   client.greeting = await client.next();
   return client;
 }

@@ -7,7 +7,7 @@ import type { Endpoint } from '../../../src/bridge/endpoint.ts';
 import { probe } from '../../../src/bridge/messaging/probe.ts';
 import { send } from '../../../src/operations/sessions/index.ts';
 import { freePort } from '../../support/ports.ts';
-import { newClientId, newQueue, text } from './steps.ts';
+import { eventually, newClientId, newQueue, text } from './steps.ts';
 import type { World } from './world.ts';
 
 export function describeConnecting(world: World) {
@@ -34,8 +34,11 @@ export function describeConnecting(world: World) {
           version: expect.stringMatching(/^6\./),
         });
         const login = { userName: 'admin', password: 'wrong' };
-        await expect(reach(full()[url], { login })).rejects.toMatchObject(
-          failure('login', /Check the user name and password/),
+        // If ActiveMQ refuses a login while it is still starting that connection, it closes it without a word.
+        await eventually(() =>
+          expect(reach(full()[url], { login })).rejects.toMatchObject(
+            failure('login', /Check the user name and password/),
+          ),
         );
       },
     );

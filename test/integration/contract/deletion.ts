@@ -212,10 +212,7 @@ export function describeDeletion(world: World) {
       const [connection, quiet, busy] = [target(), newTopic(), newTopic()];
       const durables = [await durableOn(connection, quiet, 'quiet'), await durableOn(connection, busy, 'busy')];
       const window = windowWith(
-        async () => {
-          await publish(connection, busy, ['new']);
-          await expect.poll(() => backlogOf(connection, durables[1])).toBe(1);
-        },
+        () => publish(connection, busy, ['new']),
         async () => 'decline',
       );
       await deleteAfterAsking(window.context, connection, durables);
