@@ -3,13 +3,19 @@
  * message, which would pin the network chunk that it arrived in.
  */
 export class ByteRing {
-  private readonly buffer: Buffer;
+  private readonly size: number;
+  private allocated: Buffer | undefined;
   /** Positions count up for ever. A position's place in the buffer is the remainder after division by its size. */
   private end = 0;
   private endPlace = 0;
 
   constructor(size: number) {
-    this.buffer = Buffer.allocUnsafeSlow(size);
+    this.size = size;
+  }
+
+  /** Allocating this much makes V8 collect all garbage, so a broker that gets no message is spared it. */
+  private get buffer(): Buffer {
+    return (this.allocated ??= Buffer.allocUnsafeSlow(this.size));
   }
 
   /** Returns the position of the bytes. They are never split across the end of the buffer. */
