@@ -20,17 +20,21 @@ export function load(folder: string, requireOther: Require): unknown {
   // The other files have a hash of their content in their names. V8 refuses code from another version or other flags.
   const setup = [statSync(`${folder}/main.js`).mtimeMs, process.versions.v8, process.arch, process.execArgv];
   const compiled = `${folder}/compiled/${shortHash(setup.join())}`;
-  const scripts = new Map<string, Script>();
+  const unsaved = new Map<string, Script>();
   const modules = new Map<string, Module>();
   let saving: NodeJS.Timeout | undefined;
 
-  const save = (): void => saveCompiledCode(compiled, scripts);
+  const save = (): void => {
+    saveCompiledCode(compiled, unsaved);
+    unsaved.clear();
+  };
   const compile = (name: string): Script => {
     const filename = `${folder}/${name}`;
     const source = `(function (module, require) {\n${readFileSync(filename, 'utf8')}\n})`;
     const script = new Script(source, { filename, lineOffset: -1, cachedData: readCompiledCode(compiled, name) });
-    scripts.set(name, script);
+    // A script is saved once. Saved again after heavy work, it would make every start load all of its functions.
     if (script.cachedDataRejected !== false) {
+      unsaved.set(name, script);
       if (!saving) process.once('exit', save);
       (saving ??= setTimeout(save, SAVE_AFTER_MS).unref()).refresh();
     }
