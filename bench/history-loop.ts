@@ -3,7 +3,6 @@
 import { EventEmitter } from 'node:events';
 import type { Socket } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Log } from '../src/broker/log.ts';
 import { serveOpenWire } from '../src/broker/servers/openwire/connection.ts';
 import { encodeBody } from '../src/jms/body.ts';
 import { queue } from '../src/jms/destination.ts';
@@ -18,14 +17,13 @@ const BATCH = 50;
 const WARM_UP = 800;
 const BATCHES = persistent ? 1600 : 4000;
 
-const log = new Log();
-const { broker } = openBenchBroker(dataFolder, debug === 'on');
+const { broker, serving } = openBenchBroker(dataFolder, debug === 'on');
 
 const write = (_bytes: Buffer, written: () => void): void => written();
 let paused = false;
 const flow = { pause: () => (paused = true), resume: () => (paused = false) };
 const socket = Object.assign(new EventEmitter(), { remoteAddress: '127.0.0.1', writableLength: 0, write, ...flow });
-serveOpenWire(broker, log, socket as unknown as Socket);
+serveOpenWire(serving, socket as unknown as Socket);
 
 const connectionId = 'ID:a-developers-laptop-40211-1767225600000-1:1';
 const destination = queue('orders');

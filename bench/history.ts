@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { buildSync } from 'esbuild';
+import brokerFlags from '../src/system/broker-flags.json' with { type: 'json' };
 import { format, median, printTable, startClient } from './measure.ts';
 
 const END_TO_END_MS = 4000;
@@ -22,6 +23,7 @@ export async function measureHistory(pairs: number): Promise<void> {
     const outExtension = { '.js': '.mjs' };
     buildSync({ entryPoints, outdir: folder, outExtension, bundle: true, platform: 'node', format: 'esm' });
     const script: Script = (name, ...args) => [
+      ...brokerFlags,
       path.join(folder, `history-${name}.mjs`),
       mkdtempSync(path.join(folder, 'data-')),
       ...args,
