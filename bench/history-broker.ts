@@ -1,4 +1,4 @@
-// What the scripts that bench/history.ts runs have in common: a broker, with or without the debugger.
+// What the scripts that bench/history.ts runs have in common: a broker, with all, some or none of the debugger.
 import { join } from 'node:path';
 import { classicPolicies } from '../src/broker/config/classic-policies.ts';
 import { openBroker } from '../src/broker/core/index.ts';
@@ -8,8 +8,13 @@ import { Recent } from '../src/broker/services/recent.ts';
 import { openStore } from '../src/broker/store/open.ts';
 import { systemClock } from '../src/broker/system-clock.ts';
 import { Debugger } from '../src/debugger/debugger.ts';
+import { HopLog } from '../src/debugger/flows/hop-log.ts';
+import { HopRecorder } from '../src/debugger/flows/hop-recorder.ts';
+import { History } from '../src/debugger/history/history.ts';
+import { Recorder } from '../src/debugger/history/recorder.ts';
 
-export function openBenchBroker(dataFolder: string, debugging: boolean) {
+/** `mode` is `off`, `history` for only the history and its flows, or `on`. */
+export function openBenchBroker(dataFolder: string, mode: string) {
   const broker = openBroker({
     id: 'ID:bench',
     clock: systemClock(),
@@ -19,7 +24,13 @@ export function openBenchBroker(dataFolder: string, debugging: boolean) {
   });
   const recent = new Recent(broker);
   const parts = { warn: console.error, savedFile: join(dataFolder, 'saved.json'), lost: { exact: true, losses: [] } };
-  const debug = debugging ? new Debugger({ broker, recent: (name) => recent.of(name), ...parts }) : undefined;
+  if (mode === 'history') {
+    const recorder = new Recorder(broker.clock, new History(broker.clock));
+    const hops = new HopRecorder(broker.clock, new HopLog());
+    broker.listeners.add('all', (event) => recorder.record(event));
+    broker.listeners.add('all', (event) => hops.record(event));
+  }
+  const debug = mode === 'on' ? new Debugger({ broker, recent: (name) => recent.of(name), ...parts }) : undefined;
   const serving: Serving = {
     broker,
     log: new Log(),

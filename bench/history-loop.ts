@@ -17,7 +17,7 @@ const BATCH = 50;
 const WARM_UP = 800;
 const BATCHES = persistent ? 1600 : 4000;
 
-const { broker, serving } = openBenchBroker(dataFolder, debug === 'on');
+const { broker, serving } = openBenchBroker(dataFolder, debug);
 
 const write = (_bytes: Buffer, written: () => void): void => written();
 let paused = false;

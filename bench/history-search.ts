@@ -11,7 +11,7 @@ import { int, string } from '../src/jms/values.ts';
 import { openBenchBroker } from './history-broker.ts';
 
 const [dataFolder, kind] = process.argv.slice(2) as [string, string];
-const { broker, debug } = openBenchBroker(dataFolder, true);
+const { broker, debug } = openBenchBroker(dataFolder, 'on');
 
 const connectionId = 'ID:a-developers-laptop-40211-1767225600000-1:1';
 const client = broker.connect(

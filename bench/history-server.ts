@@ -7,7 +7,7 @@ import { openBenchBroker } from './history-broker.ts';
 const WARM_UP = 15_000;
 
 const [dataFolder, debug] = process.argv.slice(2) as [string, string];
-const { broker, serving } = openBenchBroker(dataFolder, debug === 'on');
+const { broker, serving } = openBenchBroker(dataFolder, debug);
 let count = 0;
 let start = process.cpuUsage();
 broker.listeners.add(['enqueued'], () => {

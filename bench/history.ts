@@ -48,20 +48,25 @@ async function measureCost(script: Script, pairs: number): Promise<void> {
     "Java client, non-persistent: the broker's CPU",
     'Java client, non-persistent: end to end',
   ];
-  const runs = { off: [] as number[][], on: [] as number[][] };
+  const runs = { off: [] as number[][], history: [] as number[][], on: [] as number[][] };
+  const modes = ['off', 'history', 'on'] as const;
   for (let pair = 0; pair < pairs; pair++) {
-    for (const debug of pair % 2 ? (['on', 'off'] as const) : (['off', 'on'] as const)) {
+    for (const debug of pair % 2 ? modes.toReversed() : modes) {
       const loops = ['non-persistent', 'persistent'].map((mode) => Number(output(script('loop', mode, debug))));
       runs[debug].push([...loops, ...(await endToEnd(script('server', debug)))]);
     }
   }
   const rows = labels.map((label, row) => {
-    const [off, on] = [runs.off.map((run) => run[row]!), runs.on.map((run) => run[row]!)];
-    const shares = off.map((value, pair) => 100 * (1 - value / on[pair]!));
-    const range = `${Math.min(...shares).toFixed(0)} to ${Math.max(...shares).toFixed(0)}`;
-    return [label, format(median(off)), format(median(on)), `${median(shares).toFixed(1)}%`, range];
+    const off = runs.off.map((run) => run[row]!);
+    const cells = [runs.history, runs.on].flatMap((each) => {
+      const on = each.map((run) => run[row]!);
+      const shares = off.map((value, pair) => 100 * (1 - value / on[pair]!));
+      const range = `${Math.min(...shares).toFixed(0)} to ${Math.max(...shares).toFixed(0)}`;
+      return [format(median(on)), `${median(shares).toFixed(0)}% (${range})`];
+    });
+    return [label, format(median(off)), ...cells];
   });
-  printTable([['µs a message', 'Without', 'With', 'Share', 'Range'], ...rows]);
+  printTable([['µs a message', 'Without', 'History and flows', 'Share', 'Whole debugger', 'Share'], ...rows]);
 }
 
 /** The microseconds that a message takes: of the broker's CPU, and from producer to consumer at full speed. */
