@@ -11,6 +11,12 @@ export class KeyMap<Value> {
   size = 0;
   private keys = new Array<number>(SMALLEST).fill(EMPTY);
   private values = new Array<Value | undefined>(SMALLEST).fill(undefined);
+  /** A table of up to this many slots does not shrink. */
+  private readonly keptSlots: number;
+
+  constructor(keptSlots = 8 * SMALLEST) {
+    this.keptSlots = keptSlots;
+  }
 
   get(key: number): Value | undefined {
     return this.values[this.slotOf(key)];
@@ -42,7 +48,7 @@ export class KeyMap<Value> {
     }
     keys[gap] = EMPTY;
     values[gap] = undefined;
-    if (--this.size * 64 < keys.length && keys.length > 8 * SMALLEST) this.resize(keys.length / 8);
+    if (--this.size * 64 < keys.length && keys.length > this.keptSlots) this.resize(keys.length / 8);
   }
 
   /** A copy, so entries may be deleted while it is read. */
