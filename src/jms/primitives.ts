@@ -1,5 +1,5 @@
 import { type ByteReader, type ByteWriter, malformed } from './bytes';
-import { limits } from './limits';
+import { limits, PAST_LIMIT } from './limits';
 import type { TypedMap, TypedValue } from './values';
 
 // ActiveMQ's encoding of typed values, used in properties and in map and stream bodies.
@@ -31,7 +31,7 @@ const BIG_STRING_CHARS = 8191;
 type Strings = 'standard' | 'modified';
 
 function checkDepth(depth: number): void {
-  if (depth > limits.nesting) throw malformed(`Maps and lists are nested more than ${limits.nesting} deep.`);
+  if (depth > limits.nesting) throw malformed(PAST_LIMIT.nesting);
 }
 
 export function readValue(reader: ByteReader, depth = 0): TypedValue {

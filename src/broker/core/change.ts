@@ -95,7 +95,7 @@ export function remove(broker: BrokerState, removals: Delivery[], done: Done, aw
     return done();
   }
   for (const delivery of removals) leaveConsumer(broker, delivery);
-  submit(broker, { removals, awaited }, done);
+  submit(broker, { removals, awaited: awaited || broker.gates.some((gate) => gate.mayCrash?.()) }, done);
 }
 
 function applyRemovals(broker: BrokerState, { removals = [], outcome = 'acknowledged', transaction }: Change): void {

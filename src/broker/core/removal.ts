@@ -24,7 +24,7 @@ export function consume(broker: BrokerState, deliveries: Delivery[], done: Done,
     if (error) requeueLater(broker, deliveries, error);
     done(error);
   };
-  remove(broker, deliveries, finish, awaited || broker.gates.some((gate) => gate.mayCrash?.()));
+  remove(broker, deliveries, finish, awaited);
 }
 
 /**

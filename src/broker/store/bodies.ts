@@ -7,7 +7,7 @@ import { OPENWIRE_FORMAT } from './schema';
 /** SQLite copies a value twice to write it and once to read it, so a larger body is stored in parts. */
 const PART_BYTES = MiB;
 
-const INSERT = `INSERT INTO message VALUES (?, ${OPENWIRE_FORMAT}, ?, ?, ?)`;
+export const INSERT_MESSAGE = `INSERT INTO message VALUES (?, ${OPENWIRE_FORMAT}, ?, ?, ?)`;
 
 /** Writes and deletes the rows of `message`, with those of `body_part`. */
 export class MessageBodies {
@@ -23,8 +23,8 @@ export class MessageBodies {
   insert(id: number, head: Uint8Array, content: Uint8Array | null): void {
     const { db } = this;
     const bytes = content?.length ?? 0;
-    if (bytes <= PART_BYTES) return void db.writer(INSERT).run(id, bytes, head, bytes > 0 ? content : null);
-    db.writer(INSERT).run(id, bytes, head, content!.subarray(0, PREVIEW_BYTES));
+    if (bytes <= PART_BYTES) return void db.writer(INSERT_MESSAGE).run(id, bytes, head, bytes > 0 ? content : null);
+    db.writer(INSERT_MESSAGE).run(id, bytes, head, content!.subarray(0, PREVIEW_BYTES));
     this.lastInParts = Math.max(this.lastInParts, id);
     for (let start = PREVIEW_BYTES; start < bytes; start += PART_BYTES) {
       db.writer('INSERT INTO body_part VALUES (?, ?, ?)').run(id, start, content!.subarray(start, start + PART_BYTES));

@@ -1,10 +1,11 @@
 import { priorityOf } from '../../jms/dispatch-policy';
 import { decodeMessage } from '../../wire/openwire/messages';
+import { INSERT_MESSAGE } from './bodies';
 import type { Database } from './database';
 import { ADD_SHARED_ENTRY } from './message-table';
 import { PriorityIndex } from './priority-index';
 import { correlationOf } from './rows';
-import { MESSAGE_TABLES, OPENWIRE_FORMAT, PAGE_BYTES } from './schema';
+import { MESSAGE_TABLES, PAGE_BYTES } from './schema';
 
 // Format 1 had one table for messages, with a row for each copy: message (key, backlog, deadline, head, content).
 // Its rows move in small transactions, each of which frees the room for the next. A migration that a kill or a full
@@ -56,13 +57,7 @@ function moveRows(db: Database, bytes: number): void {
     const message = decodeMessage(head);
     const shared = db.statement(SAME_AS_LAST).get(head, content)?.id as number | undefined;
     if (shared) db.writer(ADD_SHARED_ENTRY).run(shared);
-    else
-      db.writer(`INSERT INTO message VALUES (?, ${OPENWIRE_FORMAT}, ?, ?, ?)`).run(
-        key,
-        content?.length ?? 0,
-        head,
-        content,
-      );
+    else db.writer(INSERT_MESSAGE).run(key, content?.length ?? 0, head, content);
     const entry = [
       row.backlog as number,
       key,
