@@ -25,10 +25,8 @@ export function openBenchBroker(dataFolder: string, mode: string) {
   const recent = new Recent(broker);
   const parts = { warn: console.error, savedFile: join(dataFolder, 'saved.json'), lost: { exact: true, losses: [] } };
   if (mode === 'history') {
-    const recorder = new Recorder(broker.clock, new History(broker.clock));
-    const hops = new HopRecorder(broker.clock, new HopLog());
-    broker.listeners.add('all', (event) => recorder.record(event));
-    broker.listeners.add('all', (event) => hops.record(event));
+    broker.listeners.on(new Recorder(broker.clock, new History(broker.clock)).handlers);
+    broker.listeners.on(new HopRecorder(broker.clock, new HopLog()).handlers);
   }
   const debug = mode === 'on' ? new Debugger({ broker, recent: (name) => recent.of(name), ...parts }) : undefined;
   const serving: Serving = {

@@ -68,7 +68,6 @@ export class Debugger {
   /** Called after changes in the debugger that come with no event of the broker. */
   readonly listeners = new Set<() => void>();
   private readonly parts: DebuggerParts;
-  private readonly recorder: Recorder;
   private savePending = false;
   /** The sequence of the last event before the last reset. */
   private resetAfter = 0;
@@ -77,7 +76,6 @@ export class Debugger {
     const { broker, recent, lost, crash, savedFile } = parts;
     this.parts = parts;
     this.history = new History(broker.clock);
-    this.recorder = new Recorder(broker.clock, this.history, broker.features);
     this.findings = new Findings(broker, this.changed);
     const onChange = (save: boolean): void => (save ? this.saveSoon() : this.changed());
     this.breakpoints = new Breakpoints(broker, this.history, onChange);
@@ -97,6 +95,7 @@ export class Debugger {
       faults,
     }));
     this.startDetectors(lost);
+    broker.listeners.on(new Recorder(broker.clock, history, broker.features).handlers);
     broker.listeners.add('all', (event) => this.onEvent(event));
     this.flows = new Flows({ broker, recent, applications, listeners, whyWaiting, findings });
     this.traffic = new TrafficCounter(broker, applications, listeners);
@@ -241,7 +240,6 @@ export class Debugger {
   }
 
   private onEvent(event: BrokerEvent): void {
-    this.recorder.record(event);
     this.breakpoints.onEvent(event);
     if (this.faults.isActive) this.faults.onEvent(event);
     this.findings.onEvent(event);

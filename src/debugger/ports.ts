@@ -13,7 +13,7 @@ export interface DebuggedBroker {
   readonly clock: Clock;
   readonly features: BrokerFeatures;
   /** Port 1: events. */
-  readonly listeners: Pick<Listeners, 'add'>;
+  readonly listeners: Pick<Listeners, 'add' | 'on'>;
   /** Port 2: gates. The debugger adds its own to this list. */
   readonly gates: Gate[];
   /** Port 3: questions and actions. */

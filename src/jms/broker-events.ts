@@ -57,7 +57,7 @@ export type BrokerEvent =
   /** One acknowledgement covers all of `deliveries`, and names the last. */
   | { type: 'acknowledged-in-transaction'; deliveries: DeliveryInfo[]; transactionId: string }
   /** `deleted` and `moved` were done by hand. */
-  | { type: 'removed'; deliveries: DeliveryInfo[]; outcome: Outcome; transactionId: string | undefined }
+  | { type: 'removed'; deliveries: DeliveryInfo[]; outcome: Outcome; transactionId: string | undefined; time: number }
   | ({ type: 'undeliverable'; delivery: DeliveryInfo } & Failure)
   /** A user has taken the message out of consumers' reach, has let it go again, or has edited it. */
   | { type: 'claimed' | 'released' | 'edited'; delivery: DeliveryInfo }
@@ -66,6 +66,8 @@ export type BrokerEvent =
   | { type: 'store-failed'; cause: string };
 
 export type EventOf<Type extends BrokerEvent['type']> = BrokerEvent & { type: Type };
+
+export type EventHandlers = { [Type in BrokerEvent['type']]?: (event: EventOf<Type>) => void };
 
 export type Outcome = 'acknowledged' | 'deleted' | 'moved';
 
@@ -88,6 +90,7 @@ export interface Arrival {
   /** A queue's backlog, or those of the subscriptions that match. The keys of their copies count up from `key`. */
   backlogs: BacklogId[];
   key: number;
+  time: number;
   /** `replay`: the message was published earlier, and this is a copy for a subscriber that came later. */
   origin: 'send' | 'dead-letter' | 'replay';
   /** How many of those backlogs have no consumer just now. */
@@ -145,6 +148,12 @@ export class Listeners {
     const listener = { types: types === 'all' ? undefined : types, onEvent } as Listener;
     this.replace([...this.all, listener]);
     return () => this.replace(this.all.filter((other) => other !== listener));
+  }
+
+  /** Adds a listener for each type that has a handler. */
+  on(handlers: EventHandlers): void {
+    for (const [type, onEvent] of Object.entries(handlers))
+      this.add<BrokerEvent['type']>([type as BrokerEvent['type']], onEvent as Listener['onEvent']);
   }
 
   clear(): void {

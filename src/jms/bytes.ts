@@ -18,9 +18,8 @@ const TWO_32 = 2 ** 32;
 /** The bound on a long's high 32 bits below which a double holds the long exactly. */
 const SAFE_HIGH = 2 ** 21;
 
-/** Reads a 32-bit integer. Buffer's own readers check their arguments again, which is measurably slower. */
-function intAt(buffer: Buffer, at: number): number {
-  return (buffer[at]! << 24) | (buffer[at + 1]! << 16) | (buffer[at + 2]! << 8) | buffer[at + 3]!;
+function viewOf({ buffer, byteOffset, length }: Uint8Array): DataView {
+  return new DataView(buffer, byteOffset, length);
 }
 
 export class ByteReader {
@@ -28,63 +27,77 @@ export class ByteReader {
   offset: number;
   /** Entries of maps and lists read so far. The limit is on all of them, or nesting would multiply it. */
   entries = 0;
+  private readonly view: DataView;
+  private start = 0;
+  private end: number;
 
   constructor(bytes: Uint8Array, offset = 0) {
     this.buffer = asBuffer(bytes);
+    this.view = viewOf(bytes);
     this.offset = offset;
+    this.end = bytes.length;
+  }
+
+  /** Begins afresh with a part of the buffer, so that one reader serves all frames that arrived together. */
+  select(start: number, end: number): this {
+    this.offset = this.start = start;
+    this.end = end;
+    this.entries = 0;
+    return this;
   }
 
   get remaining(): number {
-    return this.buffer.length - this.offset;
+    return this.end - this.offset;
   }
 
   /** Steps over `count` bytes and returns where they start. */
   skip(count: number): number {
     const start = this.offset;
-    if (count < 0 || start + count > this.buffer.length) {
-      throw malformed(
-        `The data ends early: ${count} bytes are announced at offset ${start}, ${this.remaining} remain.`,
-      );
-    }
+    if (count < 0 || start + count > this.end) throw this.endsEarly(count);
     this.offset = start + count;
     return start;
   }
 
+  private endsEarly(count: number): JmsError {
+    const at = this.offset - this.start;
+    return malformed(`The data ends early: ${count} bytes are announced at offset ${at}, ${this.remaining} remain.`);
+  }
+
   boolean(): boolean {
-    return this.buffer[this.skip(1)] !== 0;
+    return this.view.getInt8(this.skip(1)) !== 0;
   }
 
   byte(): number {
-    return (this.buffer[this.skip(1)]! << 24) >> 24;
+    return this.view.getInt8(this.skip(1));
   }
 
   short(): number {
-    return (this.unsignedShort() << 16) >> 16;
+    return this.view.getInt16(this.skip(2));
   }
 
   unsignedShort(): number {
-    const at = this.skip(2);
-    return (this.buffer[at]! << 8) | this.buffer[at + 1]!;
+    return this.view.getUint16(this.skip(2));
   }
 
   int(): number {
-    return intAt(this.buffer, this.skip(4));
+    return this.view.getInt32(this.skip(4));
   }
 
   long(): Long {
+    const { view } = this;
     const at = this.skip(8);
-    const high = intAt(this.buffer, at);
-    const low = intAt(this.buffer, at + 4);
+    const high = view.getInt32(at);
+    const low = view.getInt32(at + 4);
     if (high === 0 && low >= 0) return low;
-    return high >= SAFE_HIGH || high <= -SAFE_HIGH ? this.buffer.readBigInt64BE(at) : high * TWO_32 + (low >>> 0);
+    return high >= SAFE_HIGH || high <= -SAFE_HIGH ? view.getBigInt64(at) : high * TWO_32 + (low >>> 0);
   }
 
   float(): number {
-    return this.buffer.readFloatBE(this.skip(4));
+    return this.view.getFloat32(this.skip(4));
   }
 
   double(): number {
-    return this.buffer.readDoubleBE(this.skip(8));
+    return this.view.getFloat64(this.skip(8));
   }
 
   /** A view, not a copy. */
@@ -93,7 +106,9 @@ export class ByteReader {
   }
 
   utf(byteCount: number): string {
-    return decodeModifiedUtf8(this.buffer, this.skip(byteCount), this.offset);
+    const start = this.skip(byteCount);
+    if (byteCount < 4 || byteCount > CACHED_BYTES) return decodeModifiedUtf8(this.buffer.subarray(start, this.offset));
+    return cachedText(this.buffer, this.view, start, byteCount);
   }
 
   /** Java's readUTF. */
@@ -104,27 +119,30 @@ export class ByteReader {
 
 export class ByteWriter {
   private buffer: Buffer;
+  private view: DataView;
   length = 0;
+  capacity: number;
 
   constructor(capacity = 256) {
     this.buffer = allocate(capacity);
+    this.view = viewOf(this.buffer);
+    this.capacity = capacity;
   }
 
-  get capacity(): number {
-    return this.buffer.length;
-  }
-
-  /** Makes room for `count` bytes and returns where they start. */
+  /** Makes room for `count` bytes and returns where they start. It can replace `buffer` and `view`. */
   private claim(count: number): number {
     const start = this.length;
-    this.length = start + count;
-    if (this.length > this.buffer.length) {
-      // The room to spare takes what follows a large body, which would otherwise have it copied again.
-      const larger = allocate(Math.max(this.length + 256 + (this.length >> 3), this.buffer.length * 2));
-      this.buffer.copy(larger, 0, 0, start);
-      this.buffer = larger;
-    }
+    if ((this.length = start + count) > this.capacity) this.grow(start);
     return start;
+  }
+
+  private grow(written: number): void {
+    // The room to spare takes what follows a large body, which would otherwise have it copied again.
+    const larger = allocate(Math.max(this.length + 256 + (this.length >> 3), this.capacity * 2));
+    this.buffer.copy(larger, 0, 0, written);
+    this.buffer = larger;
+    this.view = viewOf(larger);
+    this.capacity = larger.length;
   }
 
   boolean(value: boolean): void {
@@ -133,46 +151,48 @@ export class ByteWriter {
 
   byte(value: number): void {
     const at = this.claim(1);
-    this.buffer[at] = value;
+    this.view.setInt8(at, value);
   }
 
   short(value: number): void {
     const at = this.claim(2);
-    this.buffer[at] = value >> 8;
-    this.buffer[at + 1] = value;
+    this.view.setInt16(at, value);
   }
 
   int(value: number): void {
-    this.intAt(this.claim(4), value);
+    const at = this.claim(4);
+    this.view.setInt32(at, value);
   }
 
   /** Fills in a length that was not known when its place was written. */
   intAt(at: number, value: number): void {
-    const { buffer } = this;
-    buffer[at] = value >> 24;
-    buffer[at + 1] = value >> 16;
-    buffer[at + 2] = value >> 8;
-    buffer[at + 3] = value;
+    this.view.setInt32(at, value);
   }
 
   long(value: Long): void {
     const at = this.claim(8);
-    if (typeof value === 'bigint') {
-      this.buffer.writeBigInt64BE(value, at);
+    const { view } = this;
+    if (typeof value === 'number' && value < 2 ** 63) {
+      view.setInt32(at, Math.floor(value / TWO_32));
+      view.setInt32(at + 4, value);
     } else {
-      this.intAt(at, Math.min(Math.floor(value / TWO_32), 0x7fffffff));
-      this.intAt(at + 4, value >= 2 ** 63 ? -1 : value | 0);
+      this.largeLongAt(at, value);
     }
+  }
+
+  /** Java's largest long has no double, and is read as 2 ** 63. */
+  private largeLongAt(at: number, value: Long): void {
+    this.buffer.writeBigInt64BE(typeof value === 'bigint' ? value : value > 0 ? 2n ** 63n - 1n : 0n, at);
   }
 
   float(value: number): void {
     const at = this.claim(4);
-    this.buffer.writeFloatBE(value, at);
+    this.view.setFloat32(at, value);
   }
 
   double(value: number): void {
     const at = this.claim(8);
-    this.buffer.writeDoubleBE(value, at);
+    this.view.setFloat64(at, value);
   }
 
   bytes(value: Uint8Array): void {
@@ -237,8 +257,7 @@ export class ByteWriter {
     if (count > limits.stringBytes) {
       throw malformed(`"${text.slice(0, 20)}…" takes ${count} bytes; a name or header may take ${limits.stringBytes}.`);
     }
-    this.buffer[at] = count >> 8;
-    this.buffer[at + 1] = count;
+    this.view.setUint16(at, count);
   }
 
   /** The text after a 32-bit length. */
@@ -276,40 +295,53 @@ export function modifiedUtf8Length(text: string): number {
  * A cache of decoded strings. Ids and names repeat in every message, and sharing one string saves creating, hashing and
  * storing it again.
  */
-const memo: string[] = new Array<string>(256).fill('');
-const MEMO_BYTES = 100;
+const cached: string[] = new Array<string>(256).fill('');
+const CACHED_BYTES = 100;
 /** The bytes of each cached string, which compare faster than its characters. */
-const memoBytes = new Uint8Array(memo.length * MEMO_BYTES);
+const cachedBytes = viewOf(new Uint8Array(cached.length * CACHED_BYTES));
+
+/** For 4 to `CACHED_BYTES` bytes. They are taken four at a time, and the last four may overlap the others. */
+function cachedText(buffer: Buffer, view: DataView, start: number, count: number): string {
+  const last = count - 4;
+  const ending = view.getInt32(start + last);
+  const slot = Math.imul(ending + count, 0x9e3779b1) >>> 24;
+  const place = slot * CACHED_BYTES;
+  if (cached[slot]!.length === count && cachedBytes.getInt32(place + last) === ending) {
+    let at = 0;
+    while (at < last && view.getInt32(start + at) === cachedBytes.getInt32(place + at)) at += 4;
+    if (at >= last) return cached[slot]!;
+  }
+  return cacheText(buffer, view, start, count, slot);
+}
+
+function cacheText(buffer: Buffer, view: DataView, start: number, count: number, slot: number): string {
+  let allBits = 0;
+  for (let next = 0; next < count; next += 4) {
+    const at = Math.min(next, count - 4);
+    const four = view.getInt32(start + at);
+    cachedBytes.setInt32(slot * CACHED_BYTES + at, four);
+    allBits |= four;
+  }
+  if ((allBits & 0x80808080) === 0) return (cached[slot] = buffer.toString('latin1', start, start + count));
+  cached[slot] = '';
+  return decodeModifiedUtf8(buffer.subarray(start, start + count));
+}
 
 /** Also reads standard UTF-8's four-byte form, which properties and non-Java clients use. */
-function decodeModifiedUtf8(buffer: Buffer, start: number, end: number): string {
-  const count = end - start;
-  const slot = count < 4 || count > MEMO_BYTES ? -1 : Math.imul(intAt(buffer, end - 4) + count, 0x9e3779b1) >>> 24;
-  const known = slot < 0 ? '' : memo[slot]!;
-  if (known.length === count) {
-    let at = start;
-    for (const offset = slot * MEMO_BYTES - start; at < end && buffer[at] === memoBytes[offset + at];) at++;
-    if (at === end) return known;
-  }
-  if (slot >= 0) {
-    let allBits = 0;
-    for (let at = start, to = slot * MEMO_BYTES; at < end;) allBits |= memoBytes[to++] = buffer[at++]!;
-    memo[slot] = allBits < 0x80 ? buffer.toString('latin1', start, end) : '';
-    if (allBits < 0x80) return memo[slot];
-  }
+function decodeModifiedUtf8(bytes: Buffer): string {
   // What modified UTF-8 writes in its own way is not valid UTF-8.
-  const bytes = buffer.subarray(start, end);
   if (isAscii(bytes)) return bytes.toString('latin1');
   if (isUtf8(bytes)) return bytes.toString();
 
-  const units = Buffer.allocUnsafe((end - start) * 2);
+  const end = bytes.length;
+  const units = Buffer.allocUnsafe(end * 2);
   let length = 0;
-  for (let at = start; at < end;) {
-    const lead = buffer[at++]!;
+  for (let at = 0; at < end;) {
+    const lead = bytes[at++]!;
     let following = lead < 0xc0 ? 0 : lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
     let code = following > 0 ? lead & (0x3f >> following) : lead < 0x80 ? lead : 0xfffd;
-    for (; following > 0 && at < end && (buffer[at]! & 0xc0) === 0x80; following--) {
-      code = (code << 6) | (buffer[at++]! & 0x3f);
+    for (; following > 0 && at < end && (bytes[at]! & 0xc0) === 0x80; following--) {
+      code = (code << 6) | (bytes[at++]! & 0x3f);
     }
     if (following > 0 || code > 0x10ffff) code = 0xfffd;
     if (code > 0xffff) {

@@ -21,8 +21,12 @@ export const isComposite = ({ name }: Destination): boolean => name.includes(','
 export const isWildcard = ({ name }: Destination): boolean => /(^|\.)[*>](\.|$)/.test(name);
 export const sameDestination = (a: Destination, b: Destination): boolean => a.kind === b.kind && a.name === b.name;
 
+/** Messages come in runs with one destination, and a text that is used again as a key need not be hashed again. */
+let last = { kind: '', name: '', text: '' };
+
 export function formatDestination({ kind, name }: Destination): string {
-  return `${kind}://${name}`;
+  if (name !== last.name || kind !== last.kind) last = { kind, name, text: `${kind}://${name}` };
+  return last.text;
 }
 
 const PREFIX = /^(queue|topic|temp-queue|temp-topic):\/\//;

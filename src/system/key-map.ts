@@ -9,8 +9,8 @@ const EMPTY = 0;
  */
 export class KeyMap<Value> {
   size = 0;
-  private keys = new Array<number>(SMALLEST).fill(EMPTY);
-  private values = new Array<Value | undefined>(SMALLEST).fill(undefined);
+  /** Two places for each slot: a key and then its value, so that one read from memory brings both. */
+  private table = emptyTable<Value>(SMALLEST);
   /** A table of up to this many slots does not shrink. */
   private readonly keptSlots: number;
 
@@ -19,70 +19,83 @@ export class KeyMap<Value> {
   }
 
   get(key: number): Value | undefined {
-    return this.values[this.slotOf(key)];
+    const at = this.placeOf(key);
+    return this.table[at] === EMPTY ? undefined : (this.table[at + 1] as Value);
   }
 
   has(key: number): boolean {
-    return this.keys[this.slotOf(key)] !== EMPTY;
+    return this.table[this.placeOf(key)] !== EMPTY;
   }
 
   set(key: number, value: Value): void {
-    const slot = this.slotOf(key);
-    this.values[slot] = value;
-    if (this.keys[slot] !== EMPTY) return;
-    this.keys[slot] = key;
-    if (++this.size * 2 > this.keys.length) this.resize(this.keys.length * (this.size < 10_000 ? 4 : 2));
+    const { table } = this;
+    const at = this.placeOf(key);
+    table[at + 1] = value;
+    if (table[at] !== EMPTY) return;
+    table[at] = key;
+    if (++this.size * 2 > this.slots) this.resize(this.slots * (this.size < 10_000 ? 4 : 2));
   }
 
   delete(key: number): void {
-    const { keys, values } = this;
-    const mask = keys.length - 1;
-    let gap = this.slotOf(key);
-    if (keys[gap] === EMPTY) return;
+    const { table } = this;
+    const mask = table.length - 1;
+    let gap = this.placeOf(key);
+    if (table[gap] === EMPTY) return;
     // A search ends at the first empty slot, so entries that were pushed past the gap move back into it.
-    for (let at = (gap + 1) & mask; keys[at] !== EMPTY; at = (at + 1) & mask) {
-      if (((at - homeOf(keys[at]!, mask)) & mask) < ((at - gap) & mask)) continue;
-      keys[gap] = keys[at]!;
-      values[gap] = values[at];
+    for (let at = (gap + 2) & mask; table[at] !== EMPTY; at = (at + 2) & mask) {
+      if (((at - homeOf(table[at] as number, mask)) & mask) < ((at - gap) & mask)) continue;
+      table[gap] = table[at]!;
+      table[gap + 1] = table[at + 1]!;
       gap = at;
     }
-    keys[gap] = EMPTY;
-    values[gap] = undefined;
-    if (--this.size * 64 < keys.length && keys.length > this.keptSlots) this.resize(keys.length / 8);
+    table[gap] = table[gap + 1] = EMPTY;
+    if (--this.size * 64 < this.slots && this.slots > this.keptSlots) this.resize(this.slots / 8);
   }
 
   /** A copy, so entries may be deleted while it is read. */
   all(): Value[] {
-    return this.values.filter((value) => value !== undefined);
+    return this.keys().map((key) => this.get(key)!);
   }
 
   deleteUpTo(upTo: number): void {
-    if (this.size > 0) for (const key of this.keys.filter((each) => each !== EMPTY && each <= upTo)) this.delete(key);
+    for (const key of this.keys()) if (key <= upTo) this.delete(key);
+  }
+
+  private keys(): number[] {
+    return this.size === 0 ? [] : (this.table.filter((key, at) => at % 2 === 0 && key !== EMPTY) as number[]);
+  }
+
+  private get slots(): number {
+    return this.table.length >> 1;
   }
 
   /** Where the key is, or would go. */
-  private slotOf(key: number): number {
-    const { keys } = this;
-    const mask = keys.length - 1;
-    let slot = homeOf(key, mask);
-    while (keys[slot] !== key && keys[slot] !== EMPTY) slot = (slot + 1) & mask;
-    return slot;
+  private placeOf(key: number): number {
+    const { table } = this;
+    const mask = table.length - 1;
+    let at = homeOf(key, mask);
+    while (table[at] !== key && table[at] !== EMPTY) at = (at + 2) & mask;
+    return at;
   }
 
   private resize(slots: number): void {
-    const { keys, values } = this;
-    this.keys = new Array<number>(slots).fill(EMPTY);
-    this.values = new Array<Value | undefined>(slots).fill(undefined);
-    for (let at = 0; at < keys.length; at++) {
-      if (keys[at] === EMPTY) continue;
-      const slot = this.slotOf(keys[at]!);
-      this.keys[slot] = keys[at]!;
-      this.values[slot] = values[at];
+    const old = this.table;
+    const table = (this.table = emptyTable(slots));
+    for (let from = 0; from < old.length; from += 2) {
+      if (old[from] === EMPTY) continue;
+      const at = this.placeOf(old[from] as number);
+      table[at] = old[from]!;
+      table[at + 1] = old[from + 1]!;
     }
   }
 }
 
+/** It is filled twice, so that V8 gives all tables the layout for values of any type from the start. */
+function emptyTable<Value>(slots: number): (number | Value)[] {
+  return new Array<number | Value>(2 * slots).fill(undefined as Value, 0, 1).fill(EMPTY);
+}
+
 /** Fibonacci hashing: a backlog's keys often go up in equal steps, which this spreads evenly. */
 function homeOf(key: number, mask: number): number {
-  return Math.imul(key, 0x9e3779b1) >>> Math.clz32(mask);
+  return (Math.imul(key, 0x9e3779b1) >>> Math.clz32(mask)) & ~1;
 }

@@ -50,7 +50,7 @@ export interface Broker {
   readonly inspect: Inspection;
   readonly find: Find;
   readonly aliases: Aliases;
-  readonly listeners: Pick<Listeners, 'add'>;
+  readonly listeners: Pick<Listeners, 'add' | 'on'>;
   /** Callers add their gates and services to these lists. */
   readonly gates: Gate[];
   readonly services: Service[];

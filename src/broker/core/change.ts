@@ -67,13 +67,9 @@ export function submit(broker: BrokerState, change: Change, done: Done = () => {
         return done(error);
       }
       if (removals.length > 0) applyRemovals(broker, change);
+      const now = broker.clock.now();
       let place = 0;
-      for (const sent of sends) {
-        for (const route of routes[place++]!) {
-          enqueue(broker, route.copy ? route.copy(sent) : sent, route, key, change);
-          key += route.backlogs.length;
-        }
-      }
+      for (const sent of sends) key = enqueueAll(broker, sent, routes[place++]!, key, now, change);
       done();
     },
   };
@@ -88,14 +84,39 @@ export function submitNow(broker: BrokerState, change: Change): void {
   if (failure) throw failure;
 }
 
-/** Removes messages that are in flight. If none is in the store, that happens at once. */
-export function remove(broker: BrokerState, removals: Delivery[], done: Done, awaited = true): void {
-  if (!removals.some(({ stored }) => stored)) {
-    applyRemovals(broker, { removals });
-    return done();
+/**
+ * A send that stores nothing need not wait for the end of the turn, unless other changes are ahead of it. Returns
+ * whether it was enqueued.
+ */
+export function enqueueIfUnstored(
+  broker: BrokerState,
+  sent: Message,
+  routes: Route[],
+  connection: ConnectionState,
+): boolean {
+  if (!broker.journal.isIdle) return false;
+  let copies = 0;
+  for (const { backlogs } of routes) {
+    for (const backlog of backlogs) if (backlog.stores(sent)) return false;
+    copies += backlogs.length;
   }
-  for (const delivery of removals) leaveConsumer(broker, delivery);
-  submit(broker, { removals, awaited: awaited || broker.gates.some((gate) => gate.mayCrash?.()) }, done);
+  const key = broker.lastKey + 1;
+  broker.lastKey += copies;
+  // A listener must not have another change applied between two copies.
+  broker.journal.suspensions++;
+  try {
+    enqueueAll(broker, sent, routes, key, sent.brokerInTime, { connection });
+  } finally {
+    broker.journal.suspensions--;
+  }
+  return true;
+}
+
+/** Removes messages that are in flight at once, if none is in the store. Returns whether it did. */
+export function removeIfUnstored(broker: BrokerState, removals: Delivery[]): boolean {
+  for (const { stored } of removals) if (stored) return false;
+  applyRemovals(broker, { removals });
+  return true;
 }
 
 function applyRemovals(broker: BrokerState, { removals = [], outcome = 'acknowledged', transaction }: Change): void {
@@ -114,10 +135,33 @@ function applyRemovals(broker: BrokerState, { removals = [], outcome = 'acknowle
     if (ofQueue || how === 'acknowledged' || how === 'rejected') counters.dequeued++;
   }
   if (typeof outcome !== 'string') emit(broker, { type: 'undeliverable', delivery: removals[0]!.info, ...outcome });
-  else emit(broker, { type: 'removed', deliveries: infosOf(removals), outcome, transactionId: transaction?.id });
+  else
+    emit(broker, {
+      type: 'removed',
+      deliveries: infosOf(removals),
+      outcome,
+      transactionId: transaction?.id,
+      time: broker.clock.now(),
+    });
 }
 
-function enqueue(broker: BrokerState, message: Message, route: Route, key: number, change: Change): void {
+/** The copies get the keys from `key` on. Returns the next key. */
+function enqueueAll(
+  broker: BrokerState,
+  sent: Message,
+  routes: Route[],
+  key: number,
+  time: number,
+  change: Change,
+): number {
+  for (const route of routes) {
+    enqueue(broker, route.copy ? route.copy(sent) : sent, route, key, time, change);
+    key += route.backlogs.length;
+  }
+  return key;
+}
+
+function enqueue(broker: BrokerState, message: Message, route: Route, key: number, time: number, change: Change): void {
   const { state, backlogs, due, routing } = route;
   const connection = change.connection?.info;
   const transactionId = change.transaction?.id;
@@ -149,6 +193,7 @@ function enqueue(broker: BrokerState, message: Message, route: Route, key: numbe
     transactionId,
     backlogs: backlogs.map(({ id }) => id),
     key,
+    time,
     origin: change.origin ?? 'send',
     offline,
     passedOver: Math.max(0, (keeper?.subscriptions.length ?? 0) - backlogs.length),

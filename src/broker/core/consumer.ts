@@ -138,11 +138,10 @@ export class Consumer {
   }
 
   #find(keys: number[]): Delivery[] {
-    const found: Delivery[] = [];
-    for (const key of keys) {
-      const delivery = this.#state.deliveries.get(key);
-      if (delivery && !delivery.transaction) found.push(delivery);
-    }
-    return found;
+    const found = keys.map((key) => this.#state.deliveries.get(key));
+    return found.every(isOpen) ? found : found.filter(isOpen);
   }
 }
+
+const isOpen = (delivery: Delivery | undefined): delivery is Delivery =>
+  delivery !== undefined && !delivery.transaction;

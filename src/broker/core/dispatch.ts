@@ -226,7 +226,7 @@ function deliver(broker: BrokerState, reader: Reader, key: number, message: Mess
     counters.shortestWait = Math.min(counters.shortestWait, waited);
     counters.longestWait = Math.max(counters.longestWait, waited);
   }
-  handOver(broker, consumer, message, key, redeliveries, opensGroup);
+  handOver(broker, consumer, message, key, redeliveries, opensGroup, info.since);
   emit(broker, { type: 'dispatched', delivery: info, message, redeliveries });
 }
 
@@ -237,9 +237,10 @@ function handOver(
   key: number,
   redeliveries: number,
   opensGroup: boolean,
+  now: number,
 ): void {
   if (consumer.pull) cancelPull(broker, consumer);
-  const bytes = consumer.listener.onMessage(message, key, redeliveries, opensGroup);
+  const bytes = consumer.listener.onMessage(message, key, redeliveries, opensGroup, now);
   consumer.credit -= consumer.prefetch === undefined ? (bytes ?? 0) : 1;
 }
 
@@ -259,7 +260,7 @@ function browse(broker: BrokerState, reader: Reader, endsAt: number): void {
     if (consumer.selector) checkTime(broker, reader, endsAt);
     if (!selected) continue;
     consumer.browseLeft--;
-    handOver(broker, consumer, message, key, message.redeliveries, false);
+    handOver(broker, consumer, message, key, message.redeliveries, false, broker.clock.now());
   }
 }
 

@@ -31,7 +31,8 @@ export function emitStoreFailure(broker: BrokerState, error: unknown): void {
 export function passesGates(broker: BrokerState, ask: (gate: Gate) => boolean | void): boolean {
   broker.journal.suspensions++;
   try {
-    return broker.gates.every((gate) => ask(gate) !== false);
+    for (const gate of broker.gates) if (ask(gate) === false) return false;
+    return true;
   } finally {
     broker.journal.suspensions--;
   }
@@ -43,8 +44,11 @@ export function replyThroughGates(
   connection: ConnectionInfo,
   to: Message | TransactionSnapshot,
   answer: () => void,
+  from = 0,
 ): void {
-  const place = gates.findIndex((gate) => gate.reply);
-  if (place < 0) return answer();
-  gates[place]!.reply!(connection, to, () => replyThroughGates(gates.slice(place + 1), connection, to, answer));
+  const gate = gates[from];
+  if (!gate) return answer();
+  const next = from === gates.length - 1 ? answer : () => replyThroughGates(gates, connection, to, answer, from + 1);
+  if (gate.reply) gate.reply(connection, to, next);
+  else next();
 }

@@ -45,6 +45,11 @@ export class Journal {
     }
   }
 
+  /** Whether no change is waiting or under way. */
+  get isIdle(): boolean {
+    return this.jobs.length === 0 && this.suspensions === 0;
+  }
+
   flushIfAwaited(): void {
     if (this.isAwaited) this.flush();
   }

@@ -227,7 +227,7 @@ export interface ConsumerSettings extends Omit<
 /** Where a server takes a consumer's messages. No method may throw or call back into the core. */
 export interface MessageListener {
   /** The key names the message in its acknowledgement. Returns the bytes to charge, if credit is in bytes. */
-  onMessage(message: Message, key: number, redeliveries: number, opensGroup: boolean): number | void;
+  onMessage(message: Message, key: number, redeliveries: number, opensGroup: boolean, now: number): number | void;
   /** A browse is complete, or a pull has found nothing. */
   onEnd(): void;
   /** A policy has set the consumer's prefetch to 0, so its client must ask for each message with `pull`. */

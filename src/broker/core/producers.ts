@@ -3,13 +3,13 @@ import { JmsError } from '../../jms/errors';
 import { formatProducerId, type Message, payloadSize } from '../../jms/message';
 import { checkProperties } from '../../jms/properties';
 import { firstDue } from '../../jms/schedule';
-import { newMessageId, submit, submitNow } from './change';
+import { enqueueIfUnstored, newMessageId, submit, submitNow } from './change';
 import { ensureForwardTargets, ensureTargets, meansAddressWildcard } from './destinations';
 import { duplicateIdOf, explainDuplicate, isRemembered, rememberIds, reserveIds } from './duplicate-ids';
 import { emit, passesGates, replyThroughGates } from './events';
 import type { Done } from './journal';
 import { findTarget, hasPattern, isPattern, SERVICE_NAME } from './lookup';
-import type { BrokerState, ConnectionState, ProducerState, TransactionState } from './model';
+import type { BrokerState, ConnectionState, ProducerState, SentId, TransactionState } from './model';
 import { type Route, routesOf, scheduleOf } from './routing';
 import { addSend } from './transactions';
 
@@ -61,19 +61,38 @@ export function send(
     return done();
   }
 
-  let write: (() => void) | undefined;
-  if (info.faultTolerant && message.persistent) {
-    const producerId = formatProducerId(message.id.producerId);
-    if (message.id.sequence <= (connection.storedBefore?.get(producerId) ?? -Infinity)) {
-      const cause = 'it was already stored before its failover client reconnected and sent it again';
-      emit(broker, { type: 'dropped', message, connection: info, transactionId: undefined, cause });
-      return done();
-    }
-    write = () => broker.store.markProducer(info.connectionId, producerId, message.id.sequence);
+  const marksProducer = info.faultTolerant && message.persistent;
+  if (marksProducer && wasStoredBefore(connection, message)) {
+    const cause = 'it was already stored before its failover client reconnected and sent it again';
+    emit(broker, { type: 'dropped', message, connection: info, transactionId: undefined, cause });
+    return done();
   }
   // Routing now makes the time that subscribers' selectors take count against this client's share of the turn.
   const routes = routesOf(broker, message);
   const id = duplicateIdOf(broker, message);
+  if (!id && !marksProducer && enqueueIfUnstored(broker, message, routes, connection))
+    replyThroughGates(broker.gates, info, message, done);
+  else store(broker, connection, message, routes, id, done);
+}
+
+function wasStoredBefore({ storedBefore }: ConnectionState, { id }: Message): boolean {
+  return id.sequence <= (storedBefore?.get(formatProducerId(id.producerId)) ?? -Infinity);
+}
+
+function store(
+  broker: BrokerState,
+  connection: ConnectionState,
+  message: Message,
+  routes: Route[],
+  id: SentId | undefined,
+  done: Done,
+): void {
+  const { info } = connection;
+  const { producerId, sequence } = message.id;
+  const write = (): void => {
+    if (info.faultTolerant && message.persistent)
+      broker.store.markProducer(info.connectionId, formatProducerId(producerId), sequence);
+  };
   const release = id && reserveIds(broker, [id]);
   let isDuplicate = false;
   // This runs inside the write, so a message is dropped only if the first one with its id is stored too.

@@ -7,7 +7,7 @@ import { isExpired, type Message } from '../../jms/message';
 import { asDelayedRedelivery, asRedeliveryJob, delayAfter, redeliveryDelay } from '../../jms/redelivery';
 import { bySource, type DeadLetterRule } from '../../jms/routing-policy';
 import { formatNumber } from '../../jms/wording';
-import { type Change, remove, submit } from './change';
+import { type Change, removeIfUnstored, submit } from './change';
 import { ensureRoutable } from './destinations';
 import { isPurged, leaveConsumer, requeue } from './in-flight';
 import type { Done } from './journal';
@@ -20,11 +20,13 @@ import { RETRY_AFTER_MS } from './store';
 // How a message that is in flight leaves its backlog outside a transaction.
 
 export function consume(broker: BrokerState, deliveries: Delivery[], done: Done, awaited: boolean): void {
-  const finish: Done = (error) => {
+  if (removeIfUnstored(broker, deliveries)) return done();
+  for (const delivery of deliveries) leaveConsumer(broker, delivery);
+  awaited ||= broker.gates.some((gate) => gate.mayCrash?.());
+  submit(broker, { removals: deliveries, awaited }, (error) => {
     if (error) requeueLater(broker, deliveries, error);
     done(error);
-  };
-  remove(broker, deliveries, finish, awaited);
+  });
 }
 
 /**

@@ -1,7 +1,6 @@
 import { closeSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Losses } from '../../debugger/ports';
-import type { BrokerEvent } from '../../jms/broker-events';
 import type { BacklogId } from '../../jms/broker-state';
 import { isTemporary } from '../../jms/destination';
 import { NON_PERSISTENT_FILE } from '../control/protocol';
@@ -31,14 +30,14 @@ export class NonPersistentCounts {
     this.broker = broker;
     this.path = join(dataFolder, NON_PERSISTENT_FILE);
     this.lost = read(this.path);
-    broker.listeners.add('all', (event) => this.onEvent(event));
+    broker.listeners.add(['enqueued'], ({ message, backlogs, connection }) => {
+      if (message.persistent) return;
+      for (const backlog of backlogs) if (outlivesBroker(backlog)) this.backlogs.set(backlog, connection?.protocol);
+    });
+    broker.listeners.add(['enqueued', 'removed', 'undeliverable', 'cleared', 'edited'], () => this.onChange());
   }
 
-  private onEvent(event: BrokerEvent): void {
-    if (event.type === 'enqueued' && !event.message.persistent) {
-      for (const backlog of event.backlogs)
-        if (outlivesBroker(backlog)) this.backlogs.set(backlog, event.connection?.protocol);
-    }
+  private onChange(): void {
     if (this.stale || this.backlogs.size === 0) return;
     this.stale = true;
     if (this.writeScheduled) return;

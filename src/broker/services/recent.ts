@@ -5,8 +5,6 @@ import { MESSAGE_OVERHEAD_BYTES, PinnedBytes } from '../../jms/pinned-bytes';
 import type { Broker } from '../core';
 
 const PER_DESTINATION = 500;
-/** A list grows by this many more before it is cut back, since each cut moves all that stays. */
-const SLACK = 32;
 const BUDGET_BYTES = 32 * MiB;
 /** A larger message is not kept, since it would push out all others. */
 const LARGEST_BYTES = 24 * MiB;
@@ -18,7 +16,9 @@ export interface RecentMessage {
 
 interface List {
   destination: Destination;
-  messages: RecentMessage[];
+  /** Those before `first` have been dropped. Moving the others up each time would cost too much. */
+  messages: (RecentMessage | undefined)[];
+  first: number;
   bytes: number;
 }
 
@@ -39,20 +39,18 @@ export class Recent {
     broker.listeners.add(['enqueued'], ({ message, origin }) => origin === 'replay' || this.add(message));
     broker.listeners.add(['destination-removed'], ({ destination: { kind, name } }) => {
       const list = this.lists[kind].get(name);
-      if (list) this.drop(list, list.messages.length);
+      if (list) this.drop(list, countIn(list));
     });
   }
 
   /** Oldest first. */
   of({ kind, name }: Destination): RecentMessage[] {
     const list = this.lists[kind].get(name);
-    if (list && list.messages.length > PER_DESTINATION) this.drop(list, list.messages.length - PER_DESTINATION);
-    return list?.messages ?? [];
+    return list ? (list.messages.slice(list.first) as RecentMessage[]) : [];
   }
 
   clear(): void {
-    for (const lists of Object.values(this.lists))
-      for (const list of lists.values()) this.drop(list, list.messages.length);
+    for (const lists of Object.values(this.lists)) for (const list of lists.values()) this.drop(list, countIn(list));
   }
 
   private add(message: Message): void {
@@ -64,10 +62,11 @@ export class Recent {
 
     const lists = this.lists[destination.kind];
     let list = lists.get(destination.name);
-    if (!list) lists.set(destination.name, (list = { destination, messages: [], bytes: 0 }));
+    if (!list) lists.set(destination.name, (list = { destination, messages: [], first: 0, bytes: 0 }));
     list.bytes += sizeOf(message);
     this.pinned.add(message);
-    if (list.messages.push(recent) === PER_DESTINATION + SLACK) this.drop(list, SLACK);
+    list.messages.push(recent);
+    if (countIn(list) > PER_DESTINATION) this.drop(list, 1);
     if (this.pinned.total > BUDGET_BYTES) this.trim();
   }
 
@@ -80,18 +79,25 @@ export class Recent {
       const threshold = largestFirst[0]!.bytes / 2;
       for (const list of largestFirst) {
         if (list.bytes < threshold || this.pinned.total <= target) break;
-        this.drop(list, Math.ceil(list.messages.length / 4));
+        this.drop(list, Math.ceil(countIn(list) / 4));
       }
     }
   }
 
   private drop(list: List, count: number): void {
-    for (const { message } of list.messages.splice(0, count)) {
+    for (; count > 0; count--) {
+      const { message } = list.messages[list.first]!;
+      list.messages[list.first++] = undefined;
       list.bytes -= sizeOf(message);
       this.pinned.remove(message);
     }
-    if (list.messages.length === 0) this.lists[list.destination.kind].delete(list.destination.name);
+    if (countIn(list) === 0) this.lists[list.destination.kind].delete(list.destination.name);
+    else if (list.first > countIn(list)) [list.messages, list.first] = [list.messages.slice(list.first), 0];
   }
+}
+
+function countIn({ messages, first }: List): number {
+  return messages.length - first;
 }
 
 function sizeOf(message: Message): number {

@@ -1,6 +1,7 @@
 import { priorityOf } from '../../jms/dispatch-policy';
 import type { Message } from '../../jms/message';
 import { PREVIEW_BYTES } from '../../jms/summary';
+import { encodeHead } from '../../wire/openwire/messages';
 import type { Deadline, Head, KeyRange, MessageRows } from '../core';
 import { MessageBodies } from './bodies';
 import type { Database } from './database';
@@ -8,7 +9,7 @@ import { type DiskSpace, ROW_BYTES } from './disk-space';
 import { Housekeeping, isFar } from './housekeeping';
 import { Indexed, PriorityIndex } from './priority-index';
 import { ReadAhead } from './read-ahead';
-import { correlationOf, differences, encodeHead, NO_DIFFERENCES, toMessage } from './rows';
+import { correlationOf, differences, NO_DIFFERENCES, toMessage } from './rows';
 import { KEY_SPAN, NOT_REMOVED, REMOVED_KEYS } from './schema';
 
 const copyWith = (content: string): string => `

@@ -2,15 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { crc32 } from 'node:zlib';
 import { type Destination, sameDestination } from '../../jms/destination';
 import { type Message, type MessageId, sameProducer } from '../../jms/message';
-import { decodeMessage, encodeMessage } from '../../wire/openwire/messages';
+import { decodeMessage, encodeHead } from '../../wire/openwire/messages';
 
 // Between messages and the columns that schema.ts describes.
 
 export type Row = Partial<Record<'message' | 'destination' | 'head' | 'omitted' | 'shared' | 'content', unknown>>;
-
-export function encodeHead(message: Message): Uint8Array {
-  return encodeMessage({ ...message, content: null });
-}
 
 export function correlationOf({ correlationId }: Pick<Message, 'correlationId'>): number | null {
   return correlationId === null ? null : crc32(correlationId) | 0;

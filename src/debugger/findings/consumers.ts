@@ -139,20 +139,16 @@ export function silentConsumers(context: Context): ConsumerDetector {
   };
 
   return {
-    events: ['dispatched', 'begun', 'redelivering', 'rolled-back', 'undeliverable'],
-    onEvent(event) {
-      if (event.type === 'dispatched') {
-        const { delivery: first } = event;
+    on: {
+      dispatched({ delivery: first }) {
         if (silences.has(first.consumer!)) return;
         const unknown = { sessionThread: undefined, noticedAt: undefined };
         silences.set(first.consumer!, { first, running: false, received: 0, receivingFor: 0, ...unknown });
-      } else if (event.type === 'begun' && event.transaction.connection) {
-        transacted.add(event.transaction.connection);
-      } else if (event.type === 'redelivering' || event.type === 'rolled-back') {
-        event.deliveries.forEach(noteRunning);
-      } else if (event.type === 'undeliverable') {
-        noteRunning(event.delivery);
-      }
+      },
+      begun: ({ transaction: { connection } }) => connection && transacted.add(connection),
+      redelivering: ({ deliveries }) => deliveries.forEach(noteRunning),
+      'rolled-back': ({ deliveries }) => deliveries.forEach(noteRunning),
+      undeliverable: ({ delivery }) => noteRunning(delivery),
     },
 
     *look({ consumers }) {

@@ -153,22 +153,23 @@ export function deadLetters({ inspect, findings, listeners, senderOf }: Context)
   };
 
   return {
-    events: ['enqueued', 'undeliverable', 'removed', 'cleared'],
-    onEvent(event) {
-      // A dead letter can also be moved or sent back to its queue.
-      if (event.type === 'enqueued') {
-        const [backlog] = event.backlogs;
-        if (backlog?.kind !== 'queue' || (event.origin !== 'dead-letter' && !tallies.has(backlog))) return;
-        add(tallyOf(backlog, event.key - 1), event.key, event.message);
-      } else if (event.type === 'removed') {
-        for (const { backlog, key } of event.deliveries) if (tallies.has(backlog)) remove(backlog, () => [key]);
-      } else if (event.type === 'cleared') {
-        remove(event.backlog, ({ keys }) => [...keys].filter((key) => key <= event.upTo));
-      } else if (event.type === 'undeliverable') {
+    on: {
+      enqueued({ backlogs, origin, key, message }) {
+        // A dead letter can also be moved or sent back to its queue.
+        const backlog = backlogs[0];
+        if (backlog?.kind !== 'queue' || (origin !== 'dead-letter' && !tallies.has(backlog))) return;
+        add(tallyOf(backlog, key - 1), key, message);
+      },
+      removed({ deliveries }) {
+        for (const { backlog, key } of deliveries) if (tallies.has(backlog)) remove(backlog, () => [key]);
+      },
+      cleared: ({ backlog, upTo }) => remove(backlog, ({ keys }) => [...keys].filter((key) => key <= upTo)),
+      undeliverable(event) {
         remove(event.delivery.backlog, () => [event.delivery.key]);
-        if (event.outcome === 'rejected' && event.movedTo) causes.set(formatMessageId(event.message.id), event.cause);
-        if (event.outcome === 'rejected' && !event.movedTo && event.redeliverAt === undefined) onDropped(event);
-      }
+        if (event.outcome !== 'rejected') return;
+        if (event.movedTo) causes.set(formatMessageId(event.message.id), event.cause);
+        else if (event.redeliverAt === undefined) onDropped(event);
+      },
     },
     *look({ destinations }) {
       for (const { destination, backlog, takesDeadLetters } of destinations) {

@@ -205,31 +205,32 @@ export function repeatedSends(context: Context): Detector {
   const noted = new WeakSet<ConsumerInfo>();
 
   return {
-    events: ['enqueued', 'dispatched', 'removed', 'undeliverable', 'rolled-back', 'redelivering', 'requeued'],
-    onEvent(event) {
-      if (event.type === 'rolled-back') return onFailed(event.deliveries[0], true, event.transaction.begunAt);
-      if (event.type === 'redelivering') return onFailed(event.deliveries[0], false);
-      if (event.type === 'requeued' && event.seen && event.delivery.consumer && !noted.has(event.delivery.consumer)) {
-        noted.add(event.delivery.consumer);
-        return onFailed(event.delivery, false);
-      }
-      if (event.type === 'enqueued') lastSequence = Math.max(lastSequence, event.message.id.brokerSequence);
-      const finisher = event.type === 'removed' && event.deliveries[0]?.consumer;
-      if (finisher) finishedAt.set(finisher, lastSequence);
-      if (failures.size === 0) return;
-      if (event.type === 'enqueued') {
+    on: {
+      'rolled-back': ({ deliveries, transaction }) => onFailed(deliveries[0], true, transaction.begunAt),
+      redelivering: ({ deliveries }) => onFailed(deliveries[0], false),
+      requeued({ seen, delivery }) {
+        if (!seen || !delivery.consumer || noted.has(delivery.consumer)) return;
+        noted.add(delivery.consumer);
+        onFailed(delivery, false);
+      },
+      enqueued(event) {
+        lastSequence = Math.max(lastSequence, event.message.id.brokerSequence);
+        if (failures.size === 0) return;
         const isInside = event.transactionId !== undefined && event.transactionId === consuming;
         if (!isInside && isOwnSend(event)) onSent(event.message, event.connection);
-      } else if (event.type === 'dispatched') {
-        const { key, consumer } = event.delivery;
-        const failure = failures.get(key);
+      },
+      dispatched({ delivery: { key, consumer } }) {
+        const failure = failures.size > 0 && failures.get(key);
         if (failure) failure.holders[1] = consumer!.connection;
-      } else if (event.type === 'removed') {
-        consuming = event.transactionId;
-        for (const { key } of event.deliveries) failures.delete(key);
-      } else if (event.type === 'undeliverable') {
-        failures.delete(event.delivery.key);
-      }
+      },
+      removed({ deliveries, transactionId }) {
+        const finisher = deliveries[0]?.consumer;
+        if (finisher) finishedAt.set(finisher, lastSequence);
+        if (failures.size === 0) return;
+        consuming = transactionId;
+        for (const { key } of deliveries) failures.delete(key);
+      },
+      undeliverable: ({ delivery }) => failures.delete(delivery.key),
     },
   };
 }
@@ -260,28 +261,30 @@ export function resendsAfterLostReply({ clock, history, recent }: Context): Dete
   };
 
   return {
-    events: ['disconnected', 'enqueued'],
-    onEvent(event) {
-      if (event.type === 'disconnected' && event.cause !== undefined)
-        lost.set(event.connection.connectionId, { at: clock.now(), sendsLeft: COMPARED_SENDS });
-      if (event.type !== 'enqueued' || (lost.size === 0 && !history.lastFault) || !isOwnSend(event)) return;
-      const { message: copy, connection } = event;
-      if (history.lastFault) linkIfDelayed(copy, connection, history.lastFault);
-      for (const [connectionId, loss] of lost) {
-        if (copy.brokerInTime > loss.at + RETRY_WITHIN_MS) lost.delete(connectionId);
-        if (!lost.has(connectionId) || connection.connectedAt < loss.at - BEFORE_LOSS_MS) continue;
-        if (loss.sendsLeft-- === 0) lost.delete(connectionId);
-        const sent = recent(copy.destination)
-          .map(({ message }) => message)
-          .filter((other) => other.id.producerId.connectionId === connectionId && other.brokerInTime <= loss.at);
-        const last = sent.at(-1);
-        if (!last || last === copy || last.brokerInTime < loss.at - BEFORE_LOSS_MS) continue;
-        const unanswered = last.transactionId ? sent.filter((m) => transactionOf(m) === transactionOf(last)) : [last];
-        const original = unanswered.find((other) => !linked.has(other) && isSameSend(other, copy));
-        if (!original) continue;
-        linked.add(original);
-        return link(history, original, copy, connection, 'after its connection was lost, perhaps before the reply');
-      }
+    on: {
+      disconnected({ connection, cause }) {
+        if (cause !== undefined) lost.set(connection.connectionId, { at: clock.now(), sendsLeft: COMPARED_SENDS });
+      },
+      enqueued(event) {
+        if ((lost.size === 0 && !history.lastFault) || !isOwnSend(event)) return;
+        const { message: copy, connection } = event;
+        if (history.lastFault) linkIfDelayed(copy, connection, history.lastFault);
+        for (const [connectionId, loss] of lost) {
+          if (copy.brokerInTime > loss.at + RETRY_WITHIN_MS) lost.delete(connectionId);
+          if (!lost.has(connectionId) || connection.connectedAt < loss.at - BEFORE_LOSS_MS) continue;
+          if (loss.sendsLeft-- === 0) lost.delete(connectionId);
+          const sent = recent(copy.destination)
+            .map(({ message }) => message)
+            .filter((other) => other.id.producerId.connectionId === connectionId && other.brokerInTime <= loss.at);
+          const last = sent.at(-1);
+          if (!last || last === copy || last.brokerInTime < loss.at - BEFORE_LOSS_MS) continue;
+          const unanswered = last.transactionId ? sent.filter((m) => transactionOf(m) === transactionOf(last)) : [last];
+          const original = unanswered.find((other) => !linked.has(other) && isSameSend(other, copy));
+          if (!original) continue;
+          linked.add(original);
+          return link(history, original, copy, connection, 'after its connection was lost, perhaps before the reply');
+        }
+      },
     },
   };
 }

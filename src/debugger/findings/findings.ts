@@ -1,4 +1,4 @@
-import { type BrokerEvent, Listeners } from '../../jms/broker-events';
+import { type BrokerEvent, type EventHandlers, Listeners } from '../../jms/broker-events';
 import type { ConnectionInfo, ConsumerSnapshot, DestinationSnapshot, Inspection } from '../../jms/broker-state';
 import type { Cancel, Clock } from '../../jms/clock';
 import { type Destination, formatDestination } from '../../jms/destination';
@@ -31,9 +31,8 @@ export interface CurrentState {
 }
 
 export interface Detector {
-  /** The events that `onEvent` gets. Those that come with every message must cost next to nothing. */
-  events?: BrokerEvent['type'][];
-  onEvent?(event: BrokerEvent): void;
+  /** The handlers of events that come with every message must cost next to nothing. */
+  on?: EventHandlers;
   /** Runs in each review, and yields what looks wrong in the broker's present state. */
   look?(state: CurrentState): Iterable<Candidate>;
 }
@@ -80,7 +79,8 @@ export class Findings {
 
   use(detectors: Detector[]): void {
     this.detectors = detectors;
-    for (const detector of detectors) this.listeners.add(detector.events ?? [], (event) => detector.onEvent!(event));
+    for (const { on = {} } of detectors) this.listeners.on(on);
+    this.listeners.on({ 'consumer-closed': ({ consumer }) => this.keepFindingsOf(consumer) });
   }
 
   /** Forgets every finding and detector. */
@@ -96,7 +96,6 @@ export class Findings {
     this.reviewSoon();
     try {
       for (const listener of this.listeners.of(event.type)) listener.onEvent(event);
-      if (event.type === 'consumer-closed') this.keepFindingsOf(event.consumer);
     } catch {
       // Detectors read messages. A failing disk costs a finding, and must not break off the change under way.
     }

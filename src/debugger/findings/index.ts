@@ -46,8 +46,9 @@ const REMEMBERED_CONNECTIONS = 1000;
 export function createDetectors(parts: Omit<Context, 'senderOf' | 'nameOf'>, lost: Losses): Detector[] {
   const closed = new BoundedMap<string, ConnectionInfo>(REMEMBERED_CONNECTIONS);
   const closings: Detector = {
-    events: ['disconnected'],
-    onEvent: (event) => event.type === 'disconnected' && closed.set(event.connection.connectionId, event.connection),
+    on: {
+      disconnected: ({ connection }) => closed.set(connection.connectionId, connection),
+    },
   };
   const context: Context = {
     ...parts,

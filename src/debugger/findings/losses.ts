@@ -9,23 +9,24 @@ import { consumesMessages, type Context, onDestination, isCoreClient } from './c
 
 export function discardedBacklogs({ inspect, findings }: Context): Detector {
   return {
-    events: ['durable-removed'],
-    onEvent(event) {
-      if (event.type !== 'durable-removed' || !event.replacedBy || event.durable.backlog.size === 0) return;
-      const { clientId, name, topic, selector } = event.durable;
-      const key = JSON.stringify([clientId, name]);
-      const before = `${formatDestination(topic)}${selector ? ` with selector ${selector}` : ''}`;
-      const finding: Candidate = {
-        id: `durable-backlog-discarded ${key}`,
-        kind: 'durable-backlog-discarded',
-        subjects: [{ kind: 'durable', clientId, name }, onDestination(topic)],
-        title: 'Durable backlog discarded',
-        happened: `The durable subscription "${name}"${clientId && ` of ${clientId}`} was changed from ${shorten(before)} to ${shorten(event.replacedBy)}. JMS makes that a new subscription, which discarded the ${counted(event.durable.backlog.size, 'message')} kept for the old one.`,
-        change: 'Drain the subscription with its old settings first, or give the new one another name.',
-      };
-      findings.remember(finding.kind, finding.id, () =>
-        inspect.backlog(event.durable.backlog.id) ? finding : undefined,
-      );
+    on: {
+      'durable-removed'(event) {
+        if (!event.replacedBy || event.durable.backlog.size === 0) return;
+        const { clientId, name, topic, selector } = event.durable;
+        const key = JSON.stringify([clientId, name]);
+        const before = `${formatDestination(topic)}${selector ? ` with selector ${selector}` : ''}`;
+        const finding: Candidate = {
+          id: `durable-backlog-discarded ${key}`,
+          kind: 'durable-backlog-discarded',
+          subjects: [{ kind: 'durable', clientId, name }, onDestination(topic)],
+          title: 'Durable backlog discarded',
+          happened: `The durable subscription "${name}"${clientId && ` of ${clientId}`} was changed from ${shorten(before)} to ${shorten(event.replacedBy)}. JMS makes that a new subscription, which discarded the ${counted(event.durable.backlog.size, 'message')} kept for the old one.`,
+          change: 'Drain the subscription with its old settings first, or give the new one another name.',
+        };
+        findings.remember(finding.kind, finding.id, () =>
+          inspect.backlog(event.durable.backlog.id) ? finding : undefined,
+        );
+      },
     },
   };
 }
@@ -56,14 +57,13 @@ export function drainedQueues(context: Context): Detector {
   };
 
   return {
-    events: ['consumer-opened', 'consumer-closed'],
-    onEvent(event) {
-      if (event.type === 'consumer-closed') check(event.consumer);
-      if (event.type !== 'consumer-opened') return;
-      const { info, prefetch, pending, subscription } = event.consumer;
-      if (subscription || !consumesMessages(info) || info.connection.own || isCoreClient(info.connection)) return;
-      if (!info.acknowledgesOnDispatch) findings.forget(idOf(info));
-      else if (prefetch < USUAL_PREFETCH && !info.prefetchByPolicy) waiting.set(info, pending);
+    on: {
+      'consumer-closed': ({ consumer }) => check(consumer),
+      'consumer-opened'({ consumer: { info, prefetch, pending, subscription } }) {
+        if (subscription || !consumesMessages(info) || info.connection.own || isCoreClient(info.connection)) return;
+        if (!info.acknowledgesOnDispatch) findings.forget(idOf(info));
+        else if (prefetch < USUAL_PREFETCH && !info.prefetchByPolicy) waiting.set(info, pending);
+      },
     },
     look({ consumers }) {
       consumers.forEach(check);
@@ -93,14 +93,16 @@ export function lostInRestart({ inspect, findings }: Context, { losses, exact }:
     if (backlog) standing.set(backlog, finding.id);
     findings.remember(finding.kind, finding.id, () => (find() ? finding : undefined));
   }
+  if (standing.size === 0) return {};
   return {
-    events: standing.size > 0 ? ['enqueued'] : [],
-    onEvent(event) {
-      if (event.type !== 'enqueued' || !event.message.persistent) return;
-      for (const backlog of event.backlogs) {
-        const id = standing.get(backlog);
-        if (id !== undefined && standing.delete(backlog)) findings.forget(id);
-      }
+    on: {
+      enqueued({ message, backlogs }) {
+        if (!message.persistent) return;
+        for (const backlog of backlogs) {
+          const id = standing.get(backlog);
+          if (id !== undefined && standing.delete(backlog)) findings.forget(id);
+        }
+      },
     },
   };
 }

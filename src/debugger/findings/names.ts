@@ -1,4 +1,4 @@
-import type { ConnectionInfo, DestinationSnapshot } from '../../jms/broker-state';
+import type { ConnectionInfo, ConsumerSnapshot, DestinationSnapshot } from '../../jms/broker-state';
 import {
   type Destination,
   formatDestination,
@@ -162,18 +162,20 @@ export function misnamedDestinations({ inspect, clock, recent, senderOf, nameOf 
     };
   };
 
+  const noteReader = ({ consumer: { info } }: { consumer: ConsumerSnapshot }): void => {
+    if (!consumesMessages(info) || isTemporary(info.destination)) return;
+    // Move and Delete take their messages with a selector, which says nothing about the application.
+    if (info.connection.own && info.selector !== null) return;
+    for (const member of membersOf(info.destination)) {
+      const state = inspect.destination(member);
+      if (state) readers.set(state.destination, { connection: info.connection, seenAt: clock.now() });
+    }
+  };
+
   return {
-    events: ['consumer-opened', 'consumer-closed'],
-    onEvent(event) {
-      if (event.type !== 'consumer-opened' && event.type !== 'consumer-closed') return;
-      const { info } = event.consumer;
-      if (!consumesMessages(info) || isTemporary(info.destination)) return;
-      // Move and Delete take their messages with a selector, which says nothing about the application.
-      if (info.connection.own && info.selector !== null) return;
-      for (const member of membersOf(info.destination)) {
-        const state = inspect.destination(member);
-        if (state) readers.set(state.destination, { connection: info.connection, seenAt: clock.now() });
-      }
+    on: {
+      'consumer-opened': noteReader,
+      'consumer-closed': noteReader,
     },
     *look({ destinations }) {
       const named = destinations.filter(({ destination }) => !isTemporary(destination) && !isAdvisory(destination));

@@ -29,11 +29,10 @@ export function policyEffects({ findings, features, nameOf }: Context): Detector
     }));
   };
 
+  if (features.file === undefined) return {};
   return {
-    events: features.file === undefined ? [] : ['enqueued', 'undeliverable', 'refused'],
-    onEvent(event) {
-      if (event.type === 'enqueued') {
-        const { routing, backlogs, connection, message } = event;
+    on: {
+      enqueued({ routing, backlogs, connection, message }) {
         const { destination, id: messageId } = message;
         if (routing?.copies === 0 && backlogs.length === 0) {
           report('dropped-by-policy', { destination, messageId, connection }, (name) => ({
@@ -52,28 +51,24 @@ export function policyEffects({ findings, features, nameOf }: Context): Detector
             change: `Set schedulerSupport="true" on the broker element of ${features.file}.`,
           }));
         }
-      } else if (event.type === 'undeliverable' && event.outcome === 'discarded') {
-        // A last-value or ring queue discards by design.
-        if (event.delivery.backlog.kind !== 'subscriber') return;
+      },
+      undeliverable({ outcome, delivery: { backlog, destination, messageId }, explanation }) {
         // A last-value or ring queue discards too, but that is what it is for.
-        if (event.delivery.backlog.kind !== 'subscriber') return;
-        const {
-          delivery: { destination, messageId },
-          explanation,
-        } = event;
+        if (outcome !== 'discarded' || backlog.kind !== 'subscriber') return;
         report('dropped-by-policy', { destination, messageId, connection: undefined }, (name) => ({
           title: 'Slow subscriber lost a message',
           happened: `A message published to ${name} ${explanation}.`,
           change: 'Make the subscriber faster or durable, or raise the limit of pending messages.',
         }));
-      } else if (event.type === 'refused' && event.destination && event.cause.includes('is not authorized to')) {
-        const { destination, messageId, connection, cause } = event;
+      },
+      refused({ destination, messageId, connection, cause }) {
+        if (!destination || !cause.includes('is not authorized to')) return;
         report('not-authorized', { destination, messageId, connection }, (name, client) => ({
           title: 'Send not authorized',
           happened: `The broker refused ${client} a send to ${name}: ${shorten(cause).replace(/\.$/, '')}.`,
           change: `Log in as a user who has that right, or give it to one of this user's groups in ${features.file}.`,
         }));
-      }
+      },
     },
   };
 }

@@ -14,26 +14,28 @@ const PAGE = 200;
 const LOOKS_A_SECOND = 20;
 
 export function needsScheduler({ findings, features, nameOf }: Context): Detector {
+  if (features.file !== undefined) return {};
   return {
-    events: features.file === undefined ? ['scheduled'] : [],
-    onEvent(event) {
-      // Without a connection it is a repeating job, which the broker puts back itself.
-      if (event.type !== 'scheduled' || !event.connection || isCoreClient(event.connection)) return;
-      const { connection } = event;
-      const { destination } = event.message;
-      const messageId = formatMessageId(event.message.id);
-      const name = formatDestination(destination);
-      const id = `needs-scheduler ${name}`;
-      findings.remember('needs-scheduler', id, () => ({
-        id,
-        kind: 'needs-scheduler',
-        subjects: membersOf(destination).map(onDestination),
-        title: 'Scheduled delivery is off on a stock ActiveMQ',
-        happened: `${nameOf(connection)} scheduled a message for ${name}. This broker has a scheduler, but an ActiveMQ with its default settings ignores the schedule and delivers at once.`,
-        change: 'Set schedulerSupport="true" on the broker element of the activemq.xml that you deploy to.',
-        messageId,
-        clients: [connection],
-      }));
+    on: {
+      scheduled(event) {
+        // Without a connection it is a repeating job, which the broker puts back itself.
+        if (!event.connection || isCoreClient(event.connection)) return;
+        const { connection } = event;
+        const { destination } = event.message;
+        const messageId = formatMessageId(event.message.id);
+        const name = formatDestination(destination);
+        const id = `needs-scheduler ${name}`;
+        findings.remember('needs-scheduler', id, () => ({
+          id,
+          kind: 'needs-scheduler',
+          subjects: membersOf(destination).map(onDestination),
+          title: 'Scheduled delivery is off on a stock ActiveMQ',
+          happened: `${nameOf(connection)} scheduled a message for ${name}. This broker has a scheduler, but an ActiveMQ with its default settings ignores the schedule and delivers at once.`,
+          change: 'Set schedulerSupport="true" on the broker element of the activemq.xml that you deploy to.',
+          messageId,
+          clients: [connection],
+        }));
+      },
     },
   };
 }
@@ -48,39 +50,39 @@ export function deepSelectors({ clock, inspect, findings, features, nameOf }: Co
     return looks.get(backlog)!.count++ < LOOKS_A_SECOND;
   };
 
+  if (features.file !== undefined) return {};
   return {
-    events: features.file === undefined ? ['dispatched'] : [],
-    onEvent(event) {
-      if (event.type !== 'dispatched') return;
-      const { delivery } = event;
-      const { consumer, backlog, key, destination, messageId } = delivery;
-      if (!consumer?.selector || backlog.kind !== 'queue' || isCoreClient(consumer.connection)) return;
-      // Move and Retry take their messages by selector, which says nothing about the application.
-      if (consumer.connection.own) return;
-      const gap = gaps.get(consumer) ?? { key: 0, passed: 0 };
-      gaps.set(consumer, gap);
-      gap.passed += Math.max(0, key - gap.key - 1);
-      gap.key = key;
-      if (gap.passed < PAGE || !mayLook(backlog)) return;
-      const ahead = unwantedAhead(inspect, delivery);
-      gap.passed = ahead % PAGE;
-      if (ahead < PAGE) return;
+    on: {
+      dispatched({ delivery }) {
+        const { consumer, backlog, key, destination, messageId } = delivery;
+        if (!consumer?.selector || backlog.kind !== 'queue' || isCoreClient(consumer.connection)) return;
+        // Move and Retry take their messages by selector, which says nothing about the application.
+        if (consumer.connection.own) return;
+        const gap = gaps.get(consumer) ?? { key: 0, passed: 0 };
+        gaps.set(consumer, gap);
+        gap.passed += Math.max(0, key - gap.key - 1);
+        gap.key = key;
+        if (gap.passed < PAGE || !mayLook(backlog)) return;
+        const ahead = unwantedAhead(inspect, delivery);
+        gap.passed = ahead % PAGE;
+        if (ahead < PAGE) return;
 
-      const name = formatDestination(destination);
-      const finding: Candidate = {
-        id: `deep-selector ${name}`,
-        kind: 'deep-selector',
-        subjects: [onDestination(destination)],
-        clients: [consumer.connection],
-        title: 'Selector would stall on a stock ActiveMQ',
-        happened: `The selector ${shorten(consumer.selector)} of ${nameOf(consumer.connection)} matched a message on ${name} behind ${PAGE} or more that nobody takes. That works here, but an ActiveMQ with its default settings looks only at the first ${PAGE}, and would not deliver it.`,
-        change:
-          "Consume or expire the other messages, give each kind a queue of its own, or raise maxPageSize in ActiveMQ's policy for this queue.",
-        messageId: formatMessageId(messageId),
-      };
-      findings.remember(finding.kind, finding.id, () =>
-        (inspect.backlog(backlog)?.size ?? 0) >= PAGE ? finding : undefined,
-      );
+        const name = formatDestination(destination);
+        const finding: Candidate = {
+          id: `deep-selector ${name}`,
+          kind: 'deep-selector',
+          subjects: [onDestination(destination)],
+          clients: [consumer.connection],
+          title: 'Selector would stall on a stock ActiveMQ',
+          happened: `The selector ${shorten(consumer.selector)} of ${nameOf(consumer.connection)} matched a message on ${name} behind ${PAGE} or more that nobody takes. That works here, but an ActiveMQ with its default settings looks only at the first ${PAGE}, and would not deliver it.`,
+          change:
+            "Consume or expire the other messages, give each kind a queue of its own, or raise maxPageSize in ActiveMQ's policy for this queue.",
+          messageId: formatMessageId(messageId),
+        };
+        findings.remember(finding.kind, finding.id, () =>
+          (inspect.backlog(backlog)?.size ?? 0) >= PAGE ? finding : undefined,
+        );
+      },
     },
   };
 }

@@ -98,24 +98,22 @@ export function redeliveryLoops({ inspect, findings, listeners, nameOf }: Contex
   const endOf = (cause: string): keyof typeof CAUSES => (isLostConnection(cause) ? 'lost' : 'close');
 
   return {
-    events: ['rolled-back', 'redelivering', 'requeued'],
-    onEvent(event) {
-      if (event.type === 'rolled-back') {
-        const isEnd = event.cause?.startsWith('its connection');
-        onFailed(event.deliveries[0], isEnd ? endOf(event.cause!) : 'rollback');
-      } else if (event.type === 'redelivering') {
-        onFailed(event.deliveries[0], 'recover');
-      } else if (event.type === 'requeued' && event.seen && event.delivery.consumer) {
-        const { delivery, cause } = event;
+    on: {
+      'rolled-back': ({ deliveries, cause }) =>
+        onFailed(deliveries[0], cause?.startsWith('its connection') ? endOf(cause) : 'rollback'),
+      redelivering: ({ deliveries }) => onFailed(deliveries[0], 'recover'),
+      requeued({ seen, delivery, cause }) {
+        const { consumer } = delivery;
+        if (!seen || !consumer) return;
         // Only closing requeues a consumer's messages all at once.
-        if (!inspect.consumer(delivery.consumer!)) {
-          if (closed.has(delivery.consumer!)) return;
-          closed.add(delivery.consumer!);
+        if (!inspect.consumer(consumer)) {
+          if (closed.has(consumer)) return;
+          closed.add(consumer);
           onFailed(delivery, endOf(cause));
         } else if (followed.get(delivery.key)?.delivery !== delivery) {
           onFailed(delivery, 'recover');
         }
-      }
+      },
     },
   };
 }

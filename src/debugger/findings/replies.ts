@@ -144,21 +144,21 @@ export function lateReplies({ clock, findings, history, applications, nameOf }: 
   };
 
   return {
-    events: ['enqueued', 'dispatched', 'consumer-closed', 'destination-removed', 'disconnected'],
-    onEvent(event) {
-      if (event.type === 'disconnected' && event.cause !== undefined) lost.add(event.connection);
-      if (event.type === 'enqueued') return onEnqueued(event);
-      if (event.type === 'consumer-closed') return onClosed(event.consumer);
-      if (event.type === 'dispatched') {
-        const { message, delivery } = event;
+    on: {
+      enqueued: onEnqueued,
+      disconnected: ({ connection, cause }) => cause !== undefined && lost.add(connection),
+      'consumer-closed': ({ consumer }) => onClosed(consumer),
+      dispatched({ message, delivery }) {
         const id = waiting.size > 0 ? waiting.get(delivery.key) : undefined;
         if (id !== undefined && waiting.delete(delivery.key)) findings.forget(id);
         const request = message.replyTo && requests.get(message.replyTo.name);
         if (!request || delivery.consumer!.browser || delivery.consumer!.connection.own) return;
         request.responder = delivery.consumer!.connection;
         reportIfAbandoned(message.replyTo.name, request, false);
-      } else if (event.type === 'destination-removed' && isTemporary(event.destination)) {
-        const { name } = event.destination;
+      },
+      'destination-removed'({ destination }) {
+        if (!isTemporary(destination)) return;
+        const { name } = destination;
         // A requester that never listened there wanted no reply.
         if (!gaveUp.delete(name)) requests.delete(name);
         const request = requests.get(name);
@@ -166,7 +166,7 @@ export function lateReplies({ clock, findings, history, applications, nameOf }: 
         request.leftAt = clock.now();
         // Whether the connection was lost is told only after its temporary destinations have gone.
         if (request.responder) clock.soon(() => reportIfAbandoned(name, request, true));
-      }
+      },
     },
   };
 }

@@ -145,13 +145,9 @@ export function selectorMistakes({
   };
 
   return {
-    events: ['enqueued', 'consumer-closed'],
-    onEvent(event) {
-      if (event.type === 'enqueued' && event.unheard) {
-        if (event.passedOver > 0) dropped.add(event.message);
-      } else if (event.type === 'consumer-closed' && hasSelector(event.consumer)) {
-        onClosed(event.consumer);
-      }
+    on: {
+      enqueued: ({ unheard, passedOver, message }) => unheard && passedOver > 0 && dropped.add(message),
+      'consumer-closed': ({ consumer }) => hasSelector(consumer) && onClosed(consumer),
     },
     *look({ consumers }) {
       const cache = new Map<Destination, Sample[]>();

@@ -92,34 +92,36 @@ export function unheardTopics({ inspect, clock, findings, nameOf }: Context): De
   };
 
   return {
-    events: ['consumer-opened', 'destination-removed', 'enqueued'],
-    onEvent(event) {
-      if (event.type === 'destination-removed') dropped.delete(formatDestination(event.destination));
-      if (event.type === 'consumer-opened' && event.consumer.subscription && consumesMessages(event.consumer.info))
-        onSubscribed(event.consumer);
-      if (event.type !== 'enqueued' || !event.unheard || event.passedOver > 0) return;
-      const { destination, id, brokerInTime } = event.message;
-      const name = formatDestination(destination);
-      let publications = dropped.get(name);
-      if (!publications || publications.late) {
-        publications = {
-          destination,
-          publisher: event.connection,
-          count: 0,
-          last: id,
-          firstAt: clock.now(),
-          lastAt: 0,
-          notedAt: -Infinity,
-        };
-        dropped.set(name, publications);
-      }
-      publications.count++;
-      publications.last = id;
-      publications.lastAt = clock.now();
-      // Under heavy traffic, renewing the finding once a second is enough.
-      if (Math.abs(brokerInTime - publications.notedAt) < 1000) return;
-      publications.notedAt = brokerInTime;
-      findings.remember('unheard-topic', `unheard-topic ${name}`, () => check(name) ?? void dropped.delete(name));
+    on: {
+      'destination-removed': ({ destination }) => dropped.delete(formatDestination(destination)),
+      'consumer-opened'({ consumer }) {
+        if (consumer.subscription && consumesMessages(consumer.info)) onSubscribed(consumer);
+      },
+      enqueued(event) {
+        if (!event.unheard || event.passedOver > 0) return;
+        const { destination, id, brokerInTime } = event.message;
+        const name = formatDestination(destination);
+        let publications = dropped.get(name);
+        if (!publications || publications.late) {
+          publications = {
+            destination,
+            publisher: event.connection,
+            count: 0,
+            last: id,
+            firstAt: clock.now(),
+            lastAt: 0,
+            notedAt: -Infinity,
+          };
+          dropped.set(name, publications);
+        }
+        publications.count++;
+        publications.last = id;
+        publications.lastAt = clock.now();
+        // Under heavy traffic, renewing the finding once a second is enough.
+        if (Math.abs(brokerInTime - publications.notedAt) < 1000) return;
+        publications.notedAt = brokerInTime;
+        findings.remember('unheard-topic', `unheard-topic ${name}`, () => check(name) ?? void dropped.delete(name));
+      },
     },
   };
 }
@@ -201,14 +203,12 @@ export function concurrentSubscribers(context: Context): Detector {
   };
 
   return {
-    events: ['consumer-opened', 'consumer-closed', 'dispatched'],
-    onEvent(event) {
-      if (event.type === 'consumer-opened') onOpened(event.consumer);
-      else if (event.type === 'consumer-closed') onClosed(event.consumer);
-      else if (event.type === 'dispatched') {
-        const { consumer, destination, messageId } = event.delivery;
+    on: {
+      'consumer-opened': ({ consumer }) => onOpened(consumer),
+      'consumer-closed': ({ consumer }) => onClosed(consumer),
+      dispatched({ delivery: { consumer, destination, messageId } }) {
         if (destination.kind === 'topic' && !firstReceived.has(consumer!)) firstReceived.set(consumer!, messageId);
-      }
+      },
     },
     look({ consumers, destinations }) {
       const served = consumers.filter((consumer) => isPlainSubscriber(consumer) && consumer.dispatched > 0);

@@ -32,12 +32,11 @@ export function idleTransactions({ inspect, applications, nameOf }: Context): De
     return committers.has(applications.of(connection).id) ? COMMITTER_PATIENCE_MS : RECEIVING_PATIENCE_MS;
   };
   return {
-    events: ['committed'],
-    onEvent(event) {
-      if (event.type !== 'committed') return;
-      const { connection, acknowledged } = event.transaction;
-      const id = acknowledged > 0 && connection && applications.of(connection).id;
-      if (id && !committers.has(id)) committers.set(id, true);
+    on: {
+      committed({ transaction: { connection, acknowledged } }) {
+        const id = acknowledged > 0 && connection && applications.of(connection).id;
+        if (id && !committers.has(id)) committers.set(id, true);
+      },
     },
     *look() {
       for (const transaction of openTransactions(inspect)) {
@@ -238,51 +237,36 @@ export function closedWithoutCommit({ inspect, clock, findings, applications, na
   };
 
   return {
-    events: [
-      'connected',
-      'consumer-opened',
-      'consumer-closed',
-      'committed',
-      'rolled-back',
-      'session-closed',
-      'disconnected',
-    ],
-    onEvent(event) {
-      switch (event.type) {
-        case 'connected': {
-          const loss = interrupted.get(event.connection.connectionId);
-          if (loss) loss.reconnected = true;
-          else conductOf(event.connection).connections++;
-          return;
+    on: {
+      connected({ connection }) {
+        const loss = interrupted.get(connection.connectionId);
+        if (loss) loss.reconnected = true;
+        else conductOf(connection).connections++;
+      },
+      'consumer-opened'({ consumer: { info } }) {
+        if (!isAdvisory(info.destination)) conductOf(info.connection).consumers++;
+      },
+      'consumer-closed'({ consumer: { info } }) {
+        // The client's own advisory consumer lives in session -1.
+        if (!isAdvisory(info.destination) || !info.id.includes(':-1:')) return;
+        rollbacks.delete(info.connection);
+        closing.add(info.connection);
+      },
+      committed({ transaction }) {
+        const { connection } = transaction;
+        if (connection && !committers.has(connection)) {
+          committers.add(connection);
+          conductOf(connection).hasCommitted = true;
         }
-        case 'consumer-opened':
-          if (!isAdvisory(event.consumer.info.destination)) conductOf(event.consumer.info.connection).consumers++;
-          return;
-        case 'consumer-closed':
-          // The client's own advisory consumer lives in session -1.
-          if (!isAdvisory(event.consumer.info.destination) || !event.consumer.info.id.includes(':-1:')) return;
-          rollbacks.delete(event.consumer.info.connection);
-          return void closing.add(event.consumer.info.connection);
-        case 'committed': {
-          const { connection } = event.transaction;
-          if (connection && !committers.has(connection)) {
-            committers.add(connection);
-            conductOf(connection).hasCommitted = true;
-          }
-          for (const part of reported.size > 0 ? workOf(inspect, event.transaction) : []) {
-            if (reported.delete(idOf(part))) findings.forget(idOf(part));
-          }
-          return;
+        for (const part of reported.size > 0 ? workOf(inspect, transaction) : []) {
+          if (reported.delete(idOf(part))) findings.forget(idOf(part));
         }
-        case 'rolled-back':
-          return onRolledBack(event.transaction, event.cause);
-        case 'session-closed':
-          return reportIfJustRolledBack(event.connection, 'session');
-        case 'disconnected':
-          if (event.cause === undefined) reportIfJustRolledBack(event.connection, 'connection');
-          return;
-        default:
-      }
+      },
+      'rolled-back': ({ transaction, cause }) => onRolledBack(transaction, cause),
+      'session-closed': ({ connection }) => reportIfJustRolledBack(connection, 'session'),
+      disconnected({ connection, cause }) {
+        if (cause === undefined) reportIfJustRolledBack(connection, 'connection');
+      },
     },
   };
 }

@@ -49,7 +49,7 @@ export class Flows {
     const { clock, listeners, inspect } = parts.broker;
     this.startedAt = clock.now();
     this.recorder = new HopRecorder(clock, log, parts.broker.features);
-    listeners.add('all', (event) => this.recorder.record(event));
+    listeners.on(this.recorder.handlers);
     this.recovered = [...inspect.destinations(), ...inspect.durables()].flatMap(({ backlog }) =>
       backlog?.size ? { backlog: backlog.id, size: backlog.size, lastKey: backlog.lastKey } : [],
     );
@@ -67,6 +67,7 @@ export class Flows {
     const { log, parts } = this;
     // Any question makes the broker finish the writes that have arrived, so the answer includes them.
     parts.broker.inspect.backlog({ kind: 'scheduled' });
+    this.recorder.endCleared();
     this.readStore();
     if (request.stored) this.addAsked(text, request.stored);
 

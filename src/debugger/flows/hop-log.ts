@@ -35,6 +35,35 @@ export type Origin =
 export class HopRecord {
   /** Counts up from 1, in the order of sending. */
   serial = 0;
+
+  // What changes with each dispatch and acknowledgement comes first, so that it lies together in memory.
+  state: HopState = 'waiting';
+  key = 0;
+  /** A clause on the last failure, or on why the hop ended. */
+  cause: string | undefined;
+  /** The last consumer that it was dispatched to. */
+  consumer: ConsumerInfo | undefined;
+  /** As the broker counted at the last dispatch, and as the client has reported since. */
+  redeliveries = 0;
+  clientRedeliveries = 0;
+  takenAt = 0;
+  endedAt = 0;
+  /** The newest serial at its first dispatch and at its end. They order what happens within one millisecond. */
+  takenAfter = Infinity;
+  endedAfter = Infinity;
+  /** Likewise, when a delivery of it first failed. */
+  firstFailedAfter = Infinity;
+  sentAt = 0;
+  /** When it came into its backlog or, in the scheduler, is due. */
+  arrivedAt = 0;
+  backlog: BacklogId | undefined;
+  earlierConsumers: ConsumerInfo[] | undefined;
+  rollbacks = 0;
+  /** What a rule of the configuration did with it on arrival. It completes "It …". */
+  routing: string | undefined;
+  /** What the application threw, if its client said. */
+  exception: string | undefined;
+
   origin: Origin = 'send';
   /** The serial of the hop that `origin` refers to, or 0. */
   parent = 0;
@@ -58,34 +87,6 @@ export class HopRecord {
   bodyAt = 0;
   /** The whole body's length, which may be more than was kept. */
   bodyLength = 0;
-
-  state: HopState = 'waiting';
-  /** A clause on the last failure, or on why the hop ended. */
-  cause: string | undefined;
-  /** What a rule of the configuration did with it on arrival. It completes "It …". */
-  routing: string | undefined;
-  /** What the application threw, if its client said. */
-  exception: string | undefined;
-  backlog: BacklogId | undefined;
-  key = 0;
-  /** The last consumer that it was dispatched to, and those before that. */
-  consumer: ConsumerInfo | undefined;
-  earlierConsumers: ConsumerInfo[] | undefined;
-  /** As the broker counted at the last dispatch, and as the client has reported since. */
-  redeliveries = 0;
-  clientRedeliveries = 0;
-  rollbacks = 0;
-
-  sentAt = 0;
-  /** When it came into its backlog or, in the scheduler, is due. */
-  arrivedAt = 0;
-  takenAt = 0;
-  endedAt = 0;
-  /** The newest serial at its first dispatch and at its end. They order what happens within one millisecond. */
-  takenAfter = Infinity;
-  endedAfter = Infinity;
-  /** Likewise, when a delivery of it first failed. */
-  firstFailedAfter = Infinity;
 
   /** Worked out by the first search that needs it. */
   identifiers: Identifiers | undefined;

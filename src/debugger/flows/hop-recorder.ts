@@ -1,7 +1,7 @@
-import type { BrokerEvent, EventOf, Send } from '../../jms/broker-events';
+import type { EventHandlers, EventOf, Send } from '../../jms/broker-events';
 import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
 import type { Clock } from '../../jms/clock';
-import { isAdvisory, isComposite, membersOf, sameDestination } from '../../jms/destination';
+import { type Destination, isAdvisory, isComposite, membersOf, sameDestination } from '../../jms/destination';
 import { parseFailureCause } from '../../jms/failure-cause';
 import type { HopState } from '../../jms/flows';
 import { createMessage, type Message } from '../../jms/message';
@@ -15,6 +15,10 @@ import { type HopLog, type HopRecord, isOfSession } from './hop-log';
 const MOST_SUBSCRIPTIONS = 100;
 const MOST_REFUSED = 100;
 const MOST_EARLIER_CONSUMERS = 8;
+const MOST_PENDING_CLEARS = 100;
+
+/** A `cleared` event, with its time and the newest serial at that time. */
+type Clear = EventOf<'cleared'> & { time: number; after: number };
 
 interface OpenTransaction {
   /** The serials of its sends. Those before `committed` have arrived. */
@@ -41,6 +45,8 @@ export class HopRecorder {
   private readonly refusals: number[] = [];
   /** For each subscription that was beyond `MOST_SUBSCRIPTIONS`: the key of its last copy that got no hop. */
   private readonly leftOutUpTo = new WeakMap<BacklogId, number>();
+  /** A purge takes no time whatever its size, so its hops are ended only when somebody needs them. */
+  private pendingClears: Clear[] = [];
 
   constructor(
     private readonly clock: Clock,
@@ -48,46 +54,29 @@ export class HopRecorder {
     private readonly features = DEFAULT_FEATURES,
   ) {}
 
-  record(event: BrokerEvent): void {
-    switch (event.type) {
-      case 'enqueued':
-        return this.enqueued(event);
-      case 'dispatched':
-        return this.dispatched(event);
-      case 'removed':
-        return this.removed(event);
-      case 'sent':
-        return this.sentInTransaction(event);
-      case 'acknowledged-in-transaction': {
-        const transaction = this.transaction(event.transactionId);
-        transaction.received += event.deliveries.length;
-        transaction.lastReceived = this.log.open.get(event.deliveries[0]?.key ?? 0)?.serial ?? 0;
-        return;
-      }
-      case 'begun':
-        return void this.transaction(event.transaction.id);
-      case 'committed':
-        return void this.endTransaction(event.transaction.id);
-      case 'rolled-back':
-        return this.rolledBack(event);
-      case 'redelivering':
-        for (const hop of this.hopsOf(event.deliveries)) this.failed(hop).clientRedeliveries++;
-        return;
-      case 'requeued':
-        return this.requeued(event);
-      case 'undeliverable':
-        return this.undeliverable(event);
-      case 'scheduled':
-        return this.schedule(this.sendOf(event), event.backlog, event.due);
-      case 'dropped':
-        return this.end(this.sendOf(event), 'dropped', shorten(event.cause));
-      case 'refused':
-        return this.refused(event);
-      case 'cleared':
-        return this.cleared(event);
-      default:
-    }
-  }
+  readonly handlers: EventHandlers = {
+    enqueued: (event) => this.enqueued(event),
+    dispatched: (event) => this.dispatched(event),
+    removed: (event) => this.removed(event),
+    sent: (event) => this.sentInTransaction(event),
+    'acknowledged-in-transaction': ({ transactionId, deliveries }) => {
+      const transaction = this.transaction(transactionId);
+      transaction.received += deliveries.length;
+      transaction.lastReceived = this.log.open.get(deliveries[0]?.key ?? 0)?.serial ?? 0;
+    },
+    begun: ({ transaction }) => this.transaction(transaction.id),
+    committed: ({ transaction }) => this.endTransaction(transaction.id),
+    'rolled-back': (event) => this.rolledBack(event),
+    redelivering: ({ deliveries }) => {
+      for (const hop of this.hopsOf(deliveries)) this.failed(hop).clientRedeliveries++;
+    },
+    requeued: (event) => this.requeued(event),
+    undeliverable: (event) => this.undeliverable(event),
+    scheduled: (event) => this.schedule(this.sendOf(event, this.clock.now()), event.backlog, event.due),
+    dropped: (event) => this.end(this.sendOf(event, this.clock.now()), 'dropped', shorten(event.cause)),
+    refused: (event) => this.refused(event),
+    cleared: (event) => this.cleared(event),
+  };
 
   /** Adds a hop for a message that arrived before the history began. */
   addStored(message: Message, backlog: BacklogId, key: number, due = 0): HopRecord {
@@ -103,8 +92,8 @@ export class HopRecorder {
     if (isAdvisory(destination)) return;
     const { routing, connection } = event;
     const first = backlogs[0];
-    const hop =
-      this.copyOf(event) ?? (event.origin === 'dead-letter' ? this.deadLetterOf(message) : this.arrivalOf(event));
+    const copy = this.passedOn.length > 0 ? this.copyOf(event) : undefined;
+    const hop = copy ?? (event.origin === 'dead-letter' ? this.deadLetterOf(message) : this.arrivalOf(event));
     if (routing?.copies) this.passedOn.push(hop.serial);
     if (routing?.explanation) hop.routing = routing.explanation;
     else if (!this.features.schedulerSupport && connection && asksForSchedule(message)) {
@@ -118,10 +107,15 @@ export class HopRecorder {
     if (event.unheard) {
       const { passedOver } = event;
       const left = passedOver > 0 ? `${counted(passedOver, 'subscriber')}, whose selector or noLocal left it out` : '';
-      return this.end(hop, 'dropped', `the topic had ${left || 'no subscriber'}`);
+      return this.end(hop, 'dropped', `the topic had ${left || 'no subscriber'}`, event.time);
     }
     const more = backlogs.length - MOST_SUBSCRIPTIONS;
-    this.end(hop, 'copied', more > 0 ? `it also went to ${counted(more, 'subscription')} not shown here` : undefined);
+    this.end(
+      hop,
+      'copied',
+      more > 0 ? `it also went to ${counted(more, 'subscription')} not shown here` : undefined,
+      event.time,
+    );
     for (let i = 0; i < backlogs.length; i++) {
       if (i >= MOST_SUBSCRIPTIONS) this.leftOutUpTo.set(backlogs[i]!, key + i);
       else this.place(this.log.addCopy(hop, 'subscription', hop.destination, hop.endedAt), backlogs[i]!, key + i);
@@ -129,8 +123,7 @@ export class HopRecorder {
   }
 
   /** A hop for the copy that a virtual topic or a composite destination has just made, if this is one. */
-  private copyOf({ message, backlogs: [first], origin }: EventOf<'enqueued'>): HopRecord | undefined {
-    if (this.passedOn.length === 0) return undefined;
+  private copyOf({ message, backlogs: [first], origin, time }: EventOf<'enqueued'>): HopRecord | undefined {
     const place = first?.kind === 'queue' ? first.destination : message.destination;
     const from = sameDestination(place, message.destination) ? message.originalDestination : message.destination;
     const parent = this.passedOn
@@ -140,7 +133,7 @@ export class HopRecorder {
       );
     if (parent && origin !== 'replay') {
       const kind = parent.routing?.includes('forwarded to') ? 'forward' : 'virtual topic';
-      return this.log.addCopy(parent, kind, place, this.clock.now());
+      return this.log.addCopy(parent, kind, place, time);
     }
     this.passedOn = [];
     return undefined;
@@ -154,33 +147,37 @@ export class HopRecorder {
 
   /** The hop of a message that has arrived: that of its send, or one for a copy that the broker made of it. */
   private arrivalOf(event: EventOf<'enqueued'>): HopRecord {
-    const { destination, originalDestination: original, id } = event.message;
-    if (!original || event.origin === 'replay') return this.sendOf(event);
+    const { originalDestination: original } = event.message;
+    return original && event.origin !== 'replay' ? this.redirectedOf(event, original) : this.sendOf(event, event.time);
+  }
+
+  private redirectedOf(event: EventOf<'enqueued'>, original: Destination): HopRecord {
+    const { destination, id } = event.message;
     const ofThisSend = (hop: HopRecord | undefined): hop is HopRecord =>
       hop?.brokerSequence === id.brokerSequence && hop.state === 'copied' && sameDestination(hop.destination, original);
 
     // A client that sends a received message on leaves its original destination in it.
     if (!isComposite(original) || !membersOf(original).some((member) => sameDestination(member, destination))) {
-      return this.sendOf(event);
+      return this.sendOf(event, event.time);
     }
     const last = this.log.get(this.lastSend);
-    const send = ofThisSend(last) ? last : this.sendOf(event);
+    const send = ofThisSend(last) ? last : this.sendOf(event, event.time);
     send.destination = original;
     this.end(send, 'copied');
     return this.log.addCopy(send, 'composite', destination, send.endedAt);
   }
 
   /** A new hop or, at a commit, the one that the uncommitted send already has. */
-  private sendOf({ message, connection, transactionId }: Send): HopRecord {
+  private sendOf({ message, connection, transactionId }: Send, now: number): HopRecord {
     const transaction = transactionId === undefined ? undefined : this.transactions.get(transactionId);
     let hop = transaction && this.log.get(transaction.sends[transaction.committed++] ?? 0);
     if (hop?.brokerSequence === message.id.brokerSequence) {
       hop.state = 'waiting';
-      hop.arrivedAt = this.clock.now();
+      hop.arrivedAt = now;
     } else {
       // Another hop is next in the transaction, so it is left for its own arrival.
       if (hop) transaction!.committed--;
-      hop = this.log.add(message, 'send', connection ? message.brokerInTime : this.clock.now());
+      hop = this.log.add(message, 'send', connection ? message.brokerInTime : now);
       hop.sender = connection;
       if (!connection && this.moved.length > 0) [hop.origin, hop.parent] = ['move', this.moved.pop()!];
     }
@@ -244,31 +241,45 @@ export class HopRecorder {
     }
   }
 
-  private removed({ deliveries, outcome }: EventOf<'removed'>): void {
-    const now = this.clock.now();
+  private removed({ deliveries, outcome, time: now }: EventOf<'removed'>): void {
     // A job that falls due has the sequence of its first send, and is no copy of that.
-    this.passedOn.length = 0;
+    if (this.passedOn.length > 0) this.passedOn = [];
     if (outcome === 'moved') this.moved = deliveries.map(({ key }) => this.log.open.get(key)?.serial ?? 0).reverse();
     for (const { key, backlog, messageId } of deliveries) {
       const scheduled = backlog.kind === 'scheduled';
       const hop = this.log.open.get(scheduled ? -messageId.brokerSequence : key);
-      if (!hop) continue;
+      if (!hop || this.endIfCleared(hop)) continue;
       if (outcome === 'acknowledged') this.end(hop, scheduled ? 'fell due' : 'consumed', hop.cause, now);
       else if (outcome === 'moved') this.end(hop, 'moved', 'it was moved by hand, and sent on under a new id', now);
       else this.end(hop, 'dropped', 'it was deleted by hand', now);
     }
   }
 
-  private cleared({ backlog, upTo, cause }: EventOf<'cleared'>): void {
-    const [why, now] = [shorten(cause), this.clock.now()];
-    for (const hop of this.log.open.all()) {
-      if (hop.backlog === backlog && hop.key <= upTo) this.end(hop, 'dropped', why, now);
-    }
+  private cleared(event: EventOf<'cleared'>): void {
+    const clear = { ...event, time: this.clock.now(), after: this.log.last };
+    if (this.pendingClears.push(clear) === MOST_PENDING_CLEARS) this.endCleared();
+  }
+
+  /** Ends the hops whose messages were purged. Call it before reading the log. */
+  endCleared(): void {
+    if (this.pendingClears.length > 0) for (const hop of this.log.open.all()) this.endIfCleared(hop);
+    this.pendingClears = [];
+  }
+
+  private endIfCleared(hop: HopRecord): boolean {
+    if (hop.serial > (this.pendingClears.at(-1)?.after ?? 0)) return false;
+    const clear = this.pendingClears.find(
+      ({ backlog, upTo, after }) => hop.backlog === backlog && hop.key <= upTo && hop.serial <= after,
+    );
+    if (!clear) return false;
+    this.end(hop, 'dropped', shorten(clear.cause), clear.time);
+    hop.endedAfter = clear.after;
+    return true;
   }
 
   private undeliverable(event: EventOf<'undeliverable'>): void {
     const { delivery, message, outcome, cause, movedTo, redeliverAt } = event;
-    this.passedOn.length = 0;
+    this.passedOn = [];
     if (isAdvisory(message.destination)) return;
     const hop = this.log.open.get(delivery.key) ?? this.addStored(message, delivery.backlog, delivery.key);
     const { deliveries, exception } = parseFailureCause(cause);
@@ -334,7 +345,7 @@ export class HopRecorder {
   }
 
   private hopsOf(deliveries: DeliveryInfo[]): HopRecord[] {
-    return deliveries.flatMap(({ key }) => this.log.open.get(key) ?? []);
+    return deliveries.flatMap(({ key }) => this.log.open.get(key) ?? []).filter((hop) => !this.endIfCleared(hop));
   }
 
   private place(hop: HopRecord, backlog: BacklogId, key: number): void {

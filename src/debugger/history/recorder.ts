@@ -1,4 +1,4 @@
-import type { BrokerEvent, EventOf, Send } from '../../jms/broker-events';
+import type { EventHandlers, EventOf, Send } from '../../jms/broker-events';
 import type { BacklogId, ConsumerInfo, ConsumerSnapshot, DeliveryInfo } from '../../jms/broker-state';
 import type { Clock } from '../../jms/clock';
 import { formatDestination, isAdvisory, isTopic } from '../../jms/destination';
@@ -31,55 +31,41 @@ export class Recorder {
     this.history = history;
   }
 
-  record(event: BrokerEvent): void {
-    switch (event.type) {
-      case 'enqueued':
-        return this.enqueued(event);
-      case 'dispatched': {
-        const { delivery, redeliveries } = event;
-        const step = redeliveries > 0 ? steps.REDISPATCHED : steps.DISPATCHED;
-        return this.ofDelivery(step, delivery, undefined, redeliveries + 1, undefined, delivery.since);
-      }
-      case 'removed':
-        return this.removed(event);
-      case 'sent':
-        return this.ofSend(steps.UNCOMMITTED, event, event.backlog, 0, undefined, event.message.brokerInTime);
-      case 'acknowledged-in-transaction':
-        return this.acknowledged(steps.ACKNOWLEDGED_IN_TRANSACTION, event.deliveries, event.transactionId);
-      case 'committed': {
-        const { connection, id, sent, acknowledged } = event.transaction;
-        return this.history.add(
-          steps.COMMITTED,
-          connection?.clientId,
-          undefined,
-          undefined,
-          id,
-          undefined,
-          sent,
-          acknowledged,
-        );
-      }
-      case 'rolled-back':
-        return this.rolledBack(event);
-      case 'redelivering':
-        for (const delivery of event.deliveries) this.ofDelivery(steps.REDELIVERING, delivery, undefined, 0, undefined);
-        return;
-      case 'requeued':
-        return this.ofDelivery(steps.REQUEUED, event.delivery, undefined, Number(event.seen), event.cause);
-      case 'undeliverable':
-        return this.undeliverable(event);
-      case 'scheduled':
-        return this.ofSend(steps.SCHEDULED, event, event.backlog, event.due, undefined);
-      case 'dropped':
-        return this.ofSend(steps.DROPPED, event, undefined, 0, event.cause);
-      case 'refused':
-        return this.refused(event);
-      case 'cleared':
-        return this.cleared(event);
-      default:
-        return this.ofConnection(event);
-    }
-  }
+  readonly handlers: EventHandlers = {
+    enqueued: (event) => this.enqueued(event),
+    dispatched: ({ delivery, redeliveries }) => {
+      const step = redeliveries > 0 ? steps.REDISPATCHED : steps.DISPATCHED;
+      this.ofDelivery(step, delivery, undefined, redeliveries + 1, undefined, delivery.since);
+    },
+    removed: (event) => this.removed(event),
+    sent: (event) => this.ofSend(steps.UNCOMMITTED, event, event.backlog, 0, undefined, event.message.brokerInTime),
+    'acknowledged-in-transaction': ({ deliveries, transactionId }) =>
+      this.acknowledged(steps.ACKNOWLEDGED_IN_TRANSACTION, deliveries, transactionId, this.clock.now()),
+    committed: ({ transaction: { connection, id, sent, acknowledged } }) =>
+      this.history.add(steps.COMMITTED, connection?.clientId, undefined, undefined, id, undefined, sent, acknowledged),
+    prepared: ({ transaction: { connection, id } }) => {
+      const words = 'prepared: its work is on disk and waits for the decision to commit or roll back';
+      this.history.note('committed', words, { clientId: connection?.clientId, transactionId: id });
+    },
+    'rolled-back': (event) => this.rolledBack(event),
+    redelivering: ({ deliveries }) => {
+      for (const delivery of deliveries) this.ofDelivery(steps.REDELIVERING, delivery, undefined, 0, undefined);
+    },
+    requeued: ({ delivery, seen, cause }) => this.ofDelivery(steps.REQUEUED, delivery, undefined, Number(seen), cause),
+    undeliverable: (event) => this.undeliverable(event),
+    scheduled: (event) => this.ofSend(steps.SCHEDULED, event, event.backlog, event.due, undefined),
+    dropped: (event) => this.ofSend(steps.DROPPED, event, undefined, 0, event.cause),
+    refused: (event) => this.refused(event),
+    cleared: (event) => this.cleared(event),
+    connected: ({ connection: { clientId, protocol, address } }) =>
+      this.history.note('connection', `connected over ${protocol} from ${address}`, { clientId }),
+    disconnected: ({ connection: { clientId }, cause }) => {
+      const words = cause ? `lost its connection: ${shorten(cause)}` : 'closed its connection';
+      this.history.note('connection', words, { clientId });
+    },
+    'consumer-opened': ({ consumer }) => this.ofConsumer(consumer, opening),
+    'consumer-closed': ({ consumer }) => this.ofConsumer(consumer, closing),
+  };
 
   private ofDelivery<Detail>(
     step: Step<Detail>,
@@ -132,18 +118,25 @@ export class Recorder {
   }
 
   private arrived(event: EventOf<'enqueued'>): void {
-    const { message, backlogs, transactionId } = event;
+    const { message, backlogs, transactionId, time } = event;
     const inQueue = backlogs[0]?.kind === 'queue' || !isTopic(message.destination);
     if (event.origin === 'dead-letter' && inQueue)
       return this.ofSend(steps.STORED_AS_DEAD_LETTER, event, backlogs[0], 0, undefined);
     const ifPersistent = this.features.persistent ? steps.PERSISTENT : steps.UNSTORED;
     const mode = message.persistent ? ifPersistent : steps.NON_PERSISTENT;
     if (inQueue) {
-      return this.ofSend(transactionId ? steps.COMMITTED_TO_QUEUE : steps.QUEUED, event, backlogs[0], mode, undefined);
+      return this.ofSend(
+        transactionId ? steps.COMMITTED_TO_QUEUE : steps.QUEUED,
+        event,
+        backlogs[0],
+        mode,
+        undefined,
+        time,
+      );
     }
     const recipients = this.recipientsOf(event);
-    this.ofSend(transactionId ? steps.COMMITTED_TO_TOPIC : steps.PUBLISHED, event, undefined, mode, recipients);
-    if (event.unheard) this.ofSend(steps.NO_SUBSCRIBER, event, undefined, 0, recipients);
+    this.ofSend(transactionId ? steps.COMMITTED_TO_TOPIC : steps.PUBLISHED, event, undefined, mode, recipients, time);
+    if (event.unheard) this.ofSend(steps.NO_SUBSCRIBER, event, undefined, 0, recipients, time);
   }
 
   private recipientsOf({ backlogs, offline, passedOver }: EventOf<'enqueued'>): steps.Recipients {
@@ -163,16 +156,15 @@ export class Recorder {
     return recipients;
   }
 
-  private removed({ deliveries, outcome, transactionId }: EventOf<'removed'>): void {
+  private removed({ deliveries, outcome, transactionId, time }: EventOf<'removed'>): void {
     if (outcome !== 'acknowledged') {
       const cause = outcome === 'moved' ? 'it was moved by hand, and sent on under a new id' : 'it was deleted';
       for (const delivery of deliveries) this.ofDelivery(steps.DROPPED, delivery, undefined, 0, cause);
     } else if (transactionId || deliveries[0]?.backlog.kind === 'scheduled') {
       const step = transactionId ? steps.CONSUMED : steps.FELL_DUE;
-      const now = this.clock.now();
-      for (const delivery of deliveries) this.ofDelivery(step, delivery, transactionId, 0, undefined, now);
+      for (const delivery of deliveries) this.ofDelivery(step, delivery, transactionId, 0, undefined, time);
     } else {
-      this.acknowledged(steps.ACKNOWLEDGED, deliveries, undefined);
+      this.acknowledged(steps.ACKNOWLEDGED, deliveries, undefined, time);
     }
   }
 
@@ -180,18 +172,12 @@ export class Recorder {
     step: Step<MessageId | undefined>,
     deliveries: DeliveryInfo[],
     transactionId: string | undefined,
+    time: number,
   ): void {
-    const last = deliveries[deliveries.length - 1];
-    const now = this.clock.now();
-    for (const delivery of deliveries) {
-      this.ofDelivery(
-        step,
-        delivery,
-        transactionId,
-        deliveries.length - 1,
-        delivery === last ? undefined : last!.messageId,
-        now,
-      );
+    const others = deliveries.length - 1;
+    for (let i = 0; i <= others; i++) {
+      const named = i === others ? undefined : deliveries[others]!.messageId;
+      this.ofDelivery(step, deliveries[i]!, transactionId, others, named, time);
     }
   }
 
@@ -246,26 +232,12 @@ export class Recorder {
     this.history.add(steps.CLEARED, clientId, destination, undefined, undefined, backlog, count, shorten(cause));
   }
 
-  private ofConnection(event: BrokerEvent): void {
-    const { history } = this;
-    if (event.type === 'connected') {
-      const { clientId, protocol, address } = event.connection;
-      history.note('connection', `connected over ${protocol} from ${address}`, { clientId });
-    } else if (event.type === 'disconnected') {
-      const words = event.cause ? `lost its connection: ${shorten(event.cause)}` : 'closed its connection';
-      history.note('connection', words, { clientId: event.connection.clientId });
-    } else if (event.type === 'prepared') {
-      const { connection, id } = event.transaction;
-      const words = 'prepared: its work is on disk and waits for the decision to commit or roll back';
-      history.note('committed', words, { clientId: connection?.clientId, transactionId: id });
-    } else if (event.type === 'consumer-opened' || event.type === 'consumer-closed') {
-      const { info, subscription } = event.consumer;
-      const { connection, destination } = info;
-      if (info.browser || isAdvisory(destination)) return;
-      if (subscription?.kind === 'subscriber') this.subscribers.set(subscription, info);
-      const words = event.type === 'consumer-opened' ? opening(event.consumer) : closing(event.consumer);
-      history.note('connection', words, { clientId: connection.clientId, destination });
-    }
+  private ofConsumer(consumer: ConsumerSnapshot, wordsFor: (consumer: ConsumerSnapshot) => string): void {
+    const { info, subscription } = consumer;
+    const { connection, destination } = info;
+    if (info.browser || isAdvisory(destination)) return;
+    if (subscription?.kind === 'subscriber') this.subscribers.set(subscription, info);
+    this.history.note('connection', wordsFor(consumer), { clientId: connection.clientId, destination });
   }
 }
 

@@ -71,10 +71,12 @@ export function outlivingConsumers({ inspect, clock, findings }: Context, detect
   };
 
   return {
-    events: [...new Set([...(detector.events ?? []), 'consumer-closed' as const])],
-    onEvent(event) {
-      if (event.type === 'consumer-closed') onClosed(event.consumer, event.received);
-      detector.onEvent?.(event);
+    on: {
+      ...detector.on,
+      'consumer-closed'(event) {
+        onClosed(event.consumer, event.received);
+        detector.on?.['consumer-closed']?.(event);
+      },
     },
     *look(state) {
       if (left.size > 0) state.consumers.forEach(clearFindingsFixedBy);

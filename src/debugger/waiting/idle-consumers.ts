@@ -1,5 +1,6 @@
 import type {
   BacklogId,
+  BacklogSnapshot,
   ConsumerInfo,
   ConsumerSnapshot,
   DeliveryInfo,
@@ -175,19 +176,23 @@ export function idleConsumers({ inspect, clock, findings, whyWaiting, isStopped 
     known.open = missed && { poller: info, missed: missed.inFlight!.delivery };
   };
 
+  const queueOf = ({ info, subscription }: ConsumerSnapshot): BacklogSnapshot | undefined =>
+    !subscription && consumesMessages(info) && !info.connection.own
+      ? inspect.destination(info.destination)?.backlog
+      : undefined;
+
   return {
-    events: ['consumer-opened', 'consumer-closed'],
-    onEvent(event) {
-      if (event.type !== 'consumer-opened' && event.type !== 'consumer-closed') return;
-      const { info, dispatched, subscription } = event.consumer;
-      const isQueueConsumer = !subscription && consumesMessages(info) && !info.connection.own;
-      const backlog = isQueueConsumer ? inspect.destination(info.destination)?.backlog : undefined;
-      if (!backlog) return;
-      if (event.type === 'consumer-opened')
-        return backlog.inFlight > 1 ? onOpened(event.consumer, backlog.id) : undefined;
-      const known = polls.get(backlog.id);
-      if (known && dispatched > 0) known.empty = undefined;
-      else if (known?.open?.poller === info) known.empty = known.open;
+    on: {
+      'consumer-opened'({ consumer }) {
+        const backlog = queueOf(consumer);
+        if (backlog && backlog.inFlight > 1) onOpened(consumer, backlog.id);
+      },
+      'consumer-closed'({ consumer }) {
+        const backlog = queueOf(consumer);
+        const known = backlog && polls.get(backlog.id);
+        if (known && consumer.dispatched > 0) known.empty = undefined;
+        else if (known?.open?.poller === consumer.info) known.empty = known.open;
+      },
     },
 
     *look({ destinations }) {

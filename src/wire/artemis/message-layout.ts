@@ -93,7 +93,7 @@ function readAddress(r: ByteReader): string {
   let at = 0;
   while (at < bytes.length && buffer[offset + at] === bytes[at]) at++;
   if (at === bytes.length) {
-    r.offset += at;
+    r.skip(at);
     return last.address;
   }
   const address = readSimpleString(r);

@@ -309,7 +309,10 @@ for (const [name, [type, layout]] of Object.entries(PACKETS))
 
 /** Decodes a frame that has lost its size. */
 export function decodePacket(frame: Uint8Array): Packet | UnsupportedPacket {
-  const r = new ByteReader(frame);
+  return readPacket(new ByteReader(frame));
+}
+
+export function readPacket(r: ByteReader): Packet | UnsupportedPacket {
   const type = r.byte();
   const channel = long.read(r);
   const known = BY_TYPE[type & 0xff];

@@ -1,10 +1,10 @@
 import type { ByteReader, ByteWriter } from '../../jms/bytes';
-import { type Destination, sameDestination } from '../../jms/destination';
-import { type BodyType, type Message, type ProducerId, sameProducer } from '../../jms/message';
+import type { Message } from '../../jms/message';
 import { type Command, type ConsumerId, OPENWIRE_VERSION, type OutgoingCommand } from './commands';
 import { inOpenWireFormat } from './conversion';
 import * as f from './fields';
 import { readMessage, writeMessage, writeMessageRest, writeMessageStart } from './messages';
+import { RepeatedStart } from './repeated-start';
 
 export const MESSAGE_DISPATCH = 21;
 
@@ -42,28 +42,17 @@ function writeBeforeMessage(w: ByteWriter, dispatch: OutgoingCommand<'MessageDis
   w.boolean(dispatch.message != null);
 }
 
-/** The encoded start of a dispatch, and the fields of the message that those bytes depend on. */
-interface DispatchPrefix {
-  producerId: ProducerId;
-  destination: Destination;
-  bodyType: BodyType;
-  /** The number of a local transaction, whose connection is the producer's. */
-  transaction: number | undefined;
-  /** Cached once a second message in a row has the same prefix. */
-  bytes: Uint8Array | undefined;
-}
-
-/**
- * Encodes the dispatches to one consumer. Each starts with five names and ids that rarely change, so those are cached.
- */
+/** Encodes the dispatches to one consumer. */
 export class Dispatches {
-  private readonly consumerId: ConsumerId;
   private readonly version: number;
-  private last: DispatchPrefix | undefined;
+  private readonly start: RepeatedStart;
 
   constructor(consumerId: ConsumerId, version = OPENWIRE_VERSION) {
     this.version = version;
-    this.consumerId = consumerId;
+    this.start = new RepeatedStart((w, message) => {
+      writeBeforeMessage(w, { command: 'MessageDispatch', consumerId, destination: message.destination, message });
+      writeMessageStart(w, message, { transactionId: message.transactionId }, version);
+    });
   }
 
   /** Appends one frame, with its size, or nothing if it throws. */
@@ -79,7 +68,7 @@ export class Dispatches {
     const start = w.length;
     try {
       w.int(0);
-      this.writeStart(w, message);
+      this.start.write(w, message);
       writeMessageRest(w, message, brokerSequence, brokerOutTime, groupFirstForConsumer, this.version);
       w.int(redeliveryCounter);
       w.intAt(start, w.sizeFrom(start) - 4);
@@ -87,25 +76,5 @@ export class Dispatches {
       w.discardFrom(start);
       throw error;
     }
-  }
-
-  private writeStart(w: ByteWriter, message: Message): void {
-    const { id, destination, bodyType, transactionId } = message;
-    const { last, consumerId } = this;
-    const local = transactionId?.kind === 'local' && transactionId.connectionId === id.producerId.connectionId;
-    const transaction = local ? transactionId.value : undefined;
-    const plain = id.text === null && message.originalDestination === null && (local || transactionId === null);
-    const same =
-      plain &&
-      last?.bodyType === bodyType &&
-      last.transaction === transaction &&
-      sameProducer(last.producerId, id.producerId) &&
-      sameDestination(last.destination, destination);
-    if (same && last.bytes) return w.bytes(last.bytes);
-    const start = w.length;
-    writeBeforeMessage(w, { command: 'MessageDispatch', consumerId, destination, message });
-    writeMessageStart(w, message, { transactionId }, this.version);
-    if (same) last.bytes = w.copyFrom(start);
-    else if (plain) this.last = { producerId: id.producerId, destination, bodyType, transaction, bytes: undefined };
   }
 }

@@ -1,3 +1,4 @@
+import { ByteReader } from '../../jms/bytes';
 import { JmsError } from '../../jms/errors';
 import { limits, MiB } from '../../jms/limits';
 import { formatLimit } from '../format-limit';
@@ -27,6 +28,7 @@ export class FrameSplitter {
   private offset = 0;
   private buffered = 0;
   private skipping = 0;
+  private reader: ByteReader | undefined;
 
   /** Whether part of a frame is waiting for its rest. */
   get midFrame(): boolean {
@@ -43,26 +45,43 @@ export class FrameSplitter {
 
   /** The next whole frame without its size, as a view of the pushed bytes. Throws FrameTooLarge until `skip` is called. */
   next(): Buffer | undefined {
+    const reader = this.nextReader();
+    return reader?.bytes(reader.remaining);
+  }
+
+  /** As `next`, but makes no object. The reader is valid until the next call. */
+  nextReader(): ByteReader | undefined {
     if (this.buffered < 4) return undefined;
-    const length = this.gather(4).readUInt32BE(this.offset) + 4;
-    if (length - 4 > this.maxBytes) throw new FrameTooLarge(length - 4, this.maxBytes, this.arrived().subarray(4));
+    const size = this.read(0, 4).int() >>> 0;
+    if (size > this.maxBytes) throw new FrameTooLarge(size, this.maxBytes, this.arrived().subarray(4));
     // No memory is allocated for a frame until all its bytes have arrived.
-    if (this.buffered < length) return undefined;
-    const data = this.gather(length);
-    const frame = data.subarray(this.offset + 4, (this.offset += length));
-    this.buffered -= length;
-    if (this.offset === data.length) {
+    if (this.buffered < size + 4) return undefined;
+    const reader = this.read(4, size + 4);
+    this.offset += size + 4;
+    this.buffered -= size + 4;
+    if (this.offset === reader.buffer.length) {
       this.chunks.shift();
       this.offset = 0;
+      this.reader = undefined;
     }
-    return frame;
+    return reader;
+  }
+
+  /** A reader of this range of the bytes that are not yet consumed. */
+  private read(start: number, end: number): ByteReader {
+    const chunk = this.gather(end);
+    if (this.reader?.buffer !== chunk) this.reader = new ByteReader(chunk);
+    return this.reader.select(this.offset + start, this.offset + end);
   }
 
   /** Joins chunks until the first holds the next `length` bytes, and copies no more than those. */
   private gather(length: number): Buffer {
     const first = this.chunks[0]!;
-    if (first.length - this.offset >= length) return first;
-    const parts = [first.subarray(this.offset), ...this.chunks.slice(1)];
+    return first.length - this.offset >= length ? first : this.join(length);
+  }
+
+  private join(length: number): Buffer {
+    const parts = [this.chunks[0]!.subarray(this.offset), ...this.chunks.slice(1)];
     const rest: Buffer[] = [];
     let left = length;
     for (const part of parts) {
@@ -78,6 +97,7 @@ export class FrameSplitter {
   skip({ size }: FrameTooLarge): void {
     const arrived = this.arrived();
     this.chunks = [];
+    this.reader = undefined;
     this.offset = this.buffered = 0;
     this.skipping = size + 4;
     this.push(arrived);

@@ -1,10 +1,11 @@
 import { ByteReader, ByteWriter, malformed } from '../../jms/bytes';
 import type { Destination } from '../../jms/destination';
-import type { BodyType, Message, ProducerId } from '../../jms/message';
+import { type BodyType, type Message, payloadSize, type ProducerId } from '../../jms/message';
 import { type Command, OPENWIRE_VERSION, type OutgoingCommand } from './commands';
 import { inOpenWireFormat, isInOpenWireFormat } from './conversion';
 import * as f from './fields';
 import { brokerPath, readByLayout, type LayoutCommand, writeByLayout } from './layouts';
+import { RepeatedStart } from './repeated-start';
 
 // Messages are read and written without the layout table: they are most of the traffic, and their wire form differs
 // from our `Message`.
@@ -104,7 +105,11 @@ export function readMessage(r: ByteReader, type: number, version: number): Decod
 }
 
 /** What a send or a dispatch adds to the message itself. */
-export type Envelope = Omit<OutgoingCommand<'Message'>, 'command' | 'message'> & { groupFirstForConsumer?: boolean };
+export type Envelope = Omit<OutgoingCommand<'Message'>, 'command' | 'message' | 'producerId'> & {
+  groupFirstForConsumer?: boolean;
+  /** The message's id has its producer too. Null leaves this copy out. */
+  producerId?: ProducerId | null | undefined;
+};
 
 /** Writes the type byte and the fields. */
 export function writeMessage(w: ByteWriter, message: Message, envelope: Envelope, version: number): void {
@@ -121,7 +126,7 @@ export function writeMessageStart(w: ByteWriter, message: Message, envelope: Env
   w.byte(FIRST_MESSAGE_TYPE + BODY_TYPES.indexOf(message.bodyType));
   w.int(envelope.commandId ?? 0);
   w.boolean(envelope.responseRequired ?? false);
-  f.producerId.write(w, envelope.producerId ?? message.id.producerId);
+  f.producerId.write(w, envelope.producerId === undefined ? message.id.producerId : envelope.producerId);
   f.destination.write(w, message.destination);
   f.transactionId.write(w, envelope.transactionId);
   f.destination.write(w, message.originalDestination);
@@ -180,8 +185,24 @@ const CORE_BODY = 1;
 
 /** A message alone, as the store and the control socket carry it. Its body and properties keep their format. */
 export function encodeMessage(message: Message): Buffer {
-  const writer = new ByteWriter(512 + (message.content?.length ?? 0));
+  const writer = new ByteWriter(512 + payloadSize(message));
   writeUnconverted(writer, message, { transactionId: message.transactionId }, OPENWIRE_VERSION);
+  return finish(writer, message);
+}
+
+const headStart = new RepeatedStart((w, message) =>
+  writeMessageStart(w, message, { transactionId: message.transactionId, producerId: null }, OPENWIRE_VERSION),
+);
+
+/** As `encodeMessage`, without the body. */
+export function encodeHead(message: Message): Buffer {
+  const writer = new ByteWriter(320 + (message.properties?.length ?? 0));
+  headStart.write(writer, message);
+  writeMessageRest(writer, { ...message, content: null }, message.id.brokerSequence, 0, false, OPENWIRE_VERSION);
+  return finish(writer, message);
+}
+
+function finish(writer: ByteWriter, message: Message): Buffer {
   if (message.bodyFormat === 'core') writer.byte(CORE_BODY);
   return writer.finish();
 }

@@ -9,7 +9,7 @@ import {
   Channel as CoreChannel,
   CORE_MAGIC,
   CORE_VERSION,
-  decodePacket,
+  readPacket,
   type Fields,
   OLDEST_CORE_VERSION,
   type Packet,
@@ -92,14 +92,15 @@ class CoreConnection implements Protocol {
 
   handleNext(): boolean {
     this.frames.maxBytes = this.open || !this.broker.needsLogin ? this.maxFrameBytes : BEFORE_LOGIN_BYTES;
-    const frame = this.frames.next();
+    const frame = this.frames.nextReader();
     if (!frame) return false;
-    const packet = decodePacket(frame);
+    const size = frame.remaining + 4;
+    const packet = readPacket(frame);
     if (packet.channel < CoreChannel.firstSession) {
       this.handle(packet);
     } else {
       // Credits can still arrive for a session that has closed.
-      this.sessions.get(packet.channel)?.handle(packet, frame.length + 4);
+      this.sessions.get(packet.channel)?.handle(packet, size);
       if (packet.name === 'Close') this.forgetSession(packet.channel);
     }
     return true;

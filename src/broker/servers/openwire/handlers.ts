@@ -123,15 +123,15 @@ function onProducerInfo(conversation: Conversation, info: Command<'ProducerInfo'
 }
 
 function onConsumerInfo(conversation: Conversation, info: Command<'ConsumerInfo'>): void {
-  const { broker, peer, consumers } = conversation;
+  const { peer, consumers } = conversation;
   const { consumerId, destination, selector, subscriptionName, prefetch, priority } = info;
   const { browser, exclusive, noLocal, retroactive, optimizedAcknowledge } = info;
   const id = formatConsumerId(consumerId);
   if (consumers.has(id)) return;
   const dispatches = new Dispatches(consumerId, conversation.version);
   const listener: MessageListener = {
-    onMessage: (message, key, redeliveries, opensGroup) =>
-      dispatches.write(peer.writer, message, key, redeliveries, opensGroup, broker.clock.now()),
+    onMessage: (message, key, redeliveries, opensGroup, now) =>
+      dispatches.write(peer.writer, message, key, redeliveries, opensGroup, now),
     onEnd: () => conversation.write({ command: 'MessageDispatch', consumerId }),
     onPullOnly: () => conversation.write({ command: 'ConsumerControl', consumerId, prefetch: 0 }),
   };

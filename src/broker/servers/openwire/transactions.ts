@@ -1,6 +1,6 @@
 import { asBuffer } from '../../../jms/bytes';
 import { JmsError, messageOf } from '../../../jms/errors';
-import type { TransactionId } from '../../../jms/message';
+import { formatTransactionId, type TransactionId } from '../../../jms/message';
 import { type Command, TransactionOp } from '../../../wire/openwire/commands';
 import { branchId, type Broker, type Connection, type Transaction } from '../../core';
 import type { Xid } from '../../../jms/broker-state';
@@ -83,8 +83,15 @@ function started(connection: Connection, id: string): Transaction {
   return transaction;
 }
 
+/** A transaction's sends come in a row, and a text that is used again as a key need not be hashed again. */
+let last = { connectionId: '', value: NaN, text: '' };
+
 function idOf(id: TransactionId): string {
-  return id.kind === 'local' ? `TX:${id.connectionId}:${id.value}` : branchId(toXid(id));
+  if (id.kind === 'xa') return branchId(toXid(id));
+  const { connectionId, value } = id;
+  if (value !== last.value || connectionId !== last.connectionId)
+    last = { connectionId, value, text: formatTransactionId(id) };
+  return last.text;
 }
 
 function toXid({ formatId, globalId, branchQualifier }: TransactionId & { kind: 'xa' }): Xid {
