@@ -45,6 +45,12 @@ export class MessageBodies {
     return body;
   }
 
+  /** `ids` is a query. */
+  deleteAll(ids: string, parameters: Record<string, number>): void {
+    this.db.writer(`DELETE FROM message WHERE id IN (${ids})`).run(parameters);
+    if (this.lastInParts > 0) this.db.writer(`DELETE FROM body_part WHERE message IN (${ids})`).run(parameters);
+  }
+
   delete(id: number): void {
     this.db.writer('DELETE FROM message WHERE id = ?').run(id);
     if (id <= this.lastInParts) this.db.writer('DELETE FROM body_part WHERE message = ?').run(id);

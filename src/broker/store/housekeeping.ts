@@ -14,13 +14,18 @@ const MOST_PAUSES = 2;
 /** Whether two messages are unlikely to share a page, which holds about a dozen small ones. */
 export const isFar = (id: number, other: number): boolean => Math.abs(id - other) > 16;
 
-/** A purged backlog with no entry left has one row, whose `key` is null. */
-const PURGED = `SELECT garbage.backlog, key, message, bytes FROM garbage
-  LEFT JOIN entry ON entry.backlog = garbage.backlog AND key <= up_to LEFT JOIN message ON id = message LIMIT ${ROWS_PER_STEP}`;
+/** The first entries of a purged backlog. */
+const PURGED = `SELECT count(*) AS count, max(key) AS last, total(bytes) AS bytes FROM (
+  SELECT key, bytes FROM entry LEFT JOIN message ON id = message WHERE backlog = ? AND key <= ? ORDER BY key LIMIT ?)`;
 const END_PURGE = `DELETE FROM garbage
   WHERE backlog = ? AND NOT EXISTS (SELECT 1 FROM entry WHERE entry.backlog = garbage.backlog AND key <= up_to)`;
 
-type Delete = (backlog: number, key: number, message: number) => void;
+type Purged = Record<'count' | 'last' | 'bytes', number>;
+
+interface Entries {
+  delete(backlog: number, key: number, message: number): void;
+  deleteUpTo(backlog: number, key: number): void;
+}
 
 /** Deletes what was purged or removed, and then shrinks the file, a step at a time. */
 export class Housekeeping {
@@ -29,15 +34,15 @@ export class Housekeeping {
   private readonly db: Database;
   /** How many pages one step may put in the log. */
   private readonly logPages: number;
-  private readonly delete: Delete;
+  private readonly entries: Entries;
   private freePages = 0;
   private pauses = 0;
   private next: { timer: NodeJS.Timeout; delayMs: number } | undefined;
 
-  constructor(db: Database, logPages: number, deleteEntry: Delete) {
+  constructor(db: Database, logPages: number, entries: Entries) {
     this.db = db;
     this.logPages = logPages;
-    this.delete = deleteEntry;
+    this.entries = entries;
   }
 
   soon(): void {
@@ -75,14 +80,31 @@ export class Housekeeping {
   /** Returns whether more may be left. Each XA branch that ends is a purged backlog, so one step takes many. */
   private deletePurged(): boolean {
     const { db } = this;
-    const found = db.statement(PURGED).all() as Record<'backlog' | 'key' | 'message' | 'bytes', number>[];
-    if (found.length === 0) return false;
-    const rows = this.oneStepOf(found);
+    let rows = Math.min(ROWS_PER_STEP, this.logPages);
+    let bytes = this.logPages * PAGE_BYTES;
+    const purges = db.statement('SELECT backlog, up_to FROM garbage LIMIT ?').all(rows);
+    let isFull = false;
     db.atomically(() => {
-      for (const { backlog, key, message } of rows) this.delete(backlog, key, message);
-      for (const backlog of new Set(rows.map((row) => row.backlog))) db.writer(END_PURGE).run(backlog);
+      for (const { backlog, up_to: upTo } of purges as Record<'backlog' | 'up_to', number>[]) {
+        const first = this.firstPurged(backlog, upTo, rows, bytes);
+        if (first.count > 0) this.entries.deleteUpTo(backlog, first.last);
+        db.writer(END_PURGE).run(backlog);
+        rows -= first.count || 1;
+        bytes -= first.bytes;
+        isFull = rows <= 0 || bytes <= 0 || first.isCut;
+        if (isFull) return;
+      }
     });
-    return rows.length < found.length || rows.length === ROWS_PER_STEP;
+    return isFull;
+  }
+
+  /** At least one entry if any is left, and otherwise no more than fit these limits. */
+  private firstPurged(backlog: number, upTo: number, rows: number, bytes: number): Purged & { isCut: boolean } {
+    for (let limit = rows; ;) {
+      const first = this.db.statement(PURGED).get(backlog, upTo, limit) as Purged;
+      if (first.count <= 1 || first.bytes <= bytes) return { ...first, isCut: limit < rows };
+      limit = Math.max(1, Math.floor(first.count * Math.min(0.75, bytes / first.bytes)));
+    }
   }
 
   /** Returns whether more may be left. */
@@ -101,7 +123,7 @@ export class Housekeeping {
     const rows = this.oneStepOf(last < 0 ? found : found.slice(0, last));
     db.atomically(() => {
       for (const { backlog, key, row, message } of rows) {
-        this.delete(backlog, key, message);
+        this.entries.delete(backlog, key, message);
         db.writer('DELETE FROM removed WHERE id = ?').run(row);
       }
       db.writer('DELETE FROM removed_key WHERE key <= ?').run(rows.at(-1)!.key);

@@ -42,6 +42,11 @@ const FIRST_CORRELATED = `
   ) AS first FROM spans WHERE first IS NOT NULL LIMIT 1`;
 /** A transaction deletes so many messages that are far from the one before. It only lists further ones as removed. */
 const MOST_FAR_DELETIONS = 4;
+const UP_TO = 'FROM entry WHERE backlog = :backlog AND key <= :key';
+const LEAVE_SHARED = `UPDATE shared SET entries = entries - gone
+  FROM (SELECT message AS id, count(*) AS gone ${UP_TO} GROUP BY message) WHERE message = id`;
+const UNSHARED = `SELECT message ${UP_TO}
+  AND NOT EXISTS (SELECT 1 FROM shared WHERE shared.message = entry.message AND entries > 0)`;
 export const ADD_SHARED_ENTRY = 'INSERT INTO shared VALUES (?, 2) ON CONFLICT DO UPDATE SET entries = entries + 1';
 
 /** The message tables, which the store and the spill file both have. */
@@ -70,7 +75,10 @@ export class MessageTable implements MessageRows {
     db.exec(REMOVED_KEYS);
     this.bodies = new MessageBodies(db);
     this.readAhead = new ReadAhead(db);
-    this.housekeeping = new Housekeeping(db, space.logPages, (backlog, key, id) => this.delete(backlog, key, id));
+    this.housekeeping = new Housekeeping(db, space.logPages, {
+      delete: (backlog, key, id) => this.delete(backlog, key, id),
+      deleteUpTo: (backlog, key) => this.deleteUpTo(backlog, key),
+    });
     this.lastMessage = db.number('SELECT max(id) FROM message') ?? 0;
     this.lastShared = db.number('SELECT max(message) FROM shared') ?? 0;
     this.priorities = new PriorityIndex(db);
@@ -212,6 +220,16 @@ export class MessageTable implements MessageRows {
     this.latest = undefined;
     this.bodies.delete(id);
     if (entries !== undefined) db.writer('DELETE FROM shared WHERE message = ?').run(id);
+  }
+
+  /** As `delete`, for all entries up to a key, in half the time. */
+  private deleteUpTo(backlog: number, key: number): void {
+    const { db } = this;
+    const range = { backlog, key };
+    if (this.lastShared > 0) db.writer(LEAVE_SHARED).run(range);
+    this.bodies.deleteAll(UNSHARED, range);
+    if (this.lastShared > 0) db.writer(`DELETE FROM shared WHERE message IN (${UNSHARED})`).run(range);
+    db.writer(`DELETE ${UP_TO}`).run(range);
   }
 
   replace(backlog: number, key: number, message: Message): void {
