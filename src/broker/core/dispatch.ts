@@ -4,7 +4,7 @@ import { isAdvisory } from '../../jms/destination';
 import { priorityOf } from '../../jms/dispatch-policy';
 import { isExpired, type Message, payloadSize } from '../../jms/message';
 import { emit, emitStoreFailure, passesGates } from './events';
-import { assignGroup, belongsToAnother } from './groups';
+import { assignGroup, belongsToAnother, isNotedForAnother, noteGroup } from './groups';
 import { markInFlight, offerAgain, requestDispatch } from './in-flight';
 import { isShared } from './lookup';
 import type { Backlog, BrokerState, ConsumerState, Reader } from './model';
@@ -173,7 +173,7 @@ function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boole
     const verdict = verdictOfFilter(broker, reader, endsAt);
     // Passing over a key costs far less than reading its message.
     reader.allowance -= 0.125;
-    if (verdict === false || backlog.inFlight.has(key)) continue;
+    if (verdict === false || backlog.inFlight.has(key) || isNotedForAnother(reader, key)) continue;
 
     const doubtful = selecting && verdict === undefined;
     const head = doubtful ? backlog.loadHead(key)?.message : backlog.load(key);
@@ -186,6 +186,7 @@ function deliverNext(broker: BrokerState, reader: Reader, endsAt: number): boole
     }
     const refused = messageRule(reader, key, head, verdict);
     if (doubtful) checkTime(broker, reader, endsAt);
+    if (refused === 'message-group') noteGroup(backlog, key, head);
     if (refused) continue;
 
     const message = doubtful ? backlog.load(key)! : head;

@@ -1,11 +1,13 @@
 import type { Message } from '../../jms/message';
 import { offerAgain } from './in-flight';
-import type { BrokerState, Reader } from './model';
+import type { Backlog, BrokerState, Reader } from './model';
 
 // All messages with one JMSXGroupID go to the consumer that got the first of them.
 
 /** ActiveMQ remembers 1024. */
 const MAX_GROUPS = 10_000;
+const MOST_NOTED = 50_000;
+const LONGEST_NOTED = 100;
 
 /** In ActiveMQ Classic, JMSXGroupSeq 1 starts a group afresh, for whichever consumer is next. */
 function restartsGroup({ policy }: Reader, groupSequence: number): boolean {
@@ -13,8 +15,28 @@ function restartsGroup({ policy }: Reader, groupSequence: number): boolean {
 }
 
 export function belongsToAnother(reader: Reader, { groupId, groupSequence }: Message): boolean {
-  if (groupId === null || restartsGroup(reader, groupSequence)) return false;
+  return groupId !== null && !restartsGroup(reader, groupSequence) && hasOtherOwner(reader, groupId);
+}
+
+function hasOtherOwner(reader: Reader, groupId: string): boolean {
   return (reader.backlog.groups?.get(groupId) ?? reader) !== reader;
+}
+
+/** A reader has passed over this message. With its group noted, the other readers need not read it from disk to do so. */
+export function noteGroup(
+  { groupIds, evictedUpTo }: Backlog,
+  key: number,
+  { groupId, groupSequence, expiration }: Message,
+): void {
+  // Any reader that meets a message may have to expire it, or to start its group afresh.
+  if (key > evictedUpTo || expiration !== 0 || groupSequence === 1 || groupId!.length > LONGEST_NOTED) return;
+  if (groupIds.size < MOST_NOTED) groupIds.set(key, groupId!);
+}
+
+export function isNotedForAnother(reader: Reader, key: number): boolean {
+  const { groupIds } = reader.backlog;
+  const groupId = groupIds.size > 0 ? groupIds.get(key) : undefined;
+  return groupId !== undefined && hasOtherOwner(reader, groupId);
 }
 
 /** Returns whether the group is new to this reader. A negative JMSXGroupSeq ends the group. */

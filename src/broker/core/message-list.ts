@@ -44,6 +44,8 @@ export class MessageList {
 
   /** How often each message was requeued after its consumer had seen it. As in ActiveMQ, a restart forgets this. */
   readonly redeliveries = new KeyMap<number>();
+  /** The JMSXGroupID of some messages on disk. See groups.ts. */
+  readonly groupIds = new KeyMap<string>();
   /** Set once it has had a consumer with a selector. */
   selectorCache: SelectorCache | undefined;
 
@@ -127,6 +129,7 @@ export class MessageList {
     this.size--;
     if (!stored) this.unstored--;
     if (this.redeliveries.size > 0) this.redeliveries.delete(key);
+    if (this.groupIds.size > 0) this.groupIds.delete(key);
     this.selectorCache?.remove(key);
     if (key > this.evictedUpTo) {
       this.release(key);
@@ -141,6 +144,7 @@ export class MessageList {
     if (message.expiration > 0) this.mayExpire = true;
     if (priorityOf(message) !== this.onlyPriority) this.noteOtherPriority(key, priorityOf(message));
     this.orders = undefined;
+    this.groupIds.delete(key);
     this.selectorCache?.clear();
     if (key > this.evictedUpTo) {
       const old = this.inMemory.get(key)!;
@@ -160,6 +164,7 @@ export class MessageList {
     if (this.spilled > 0) store.spill.discard(number, last);
     for (const key of this.keysInMemory()) if (key <= upTo) this.release(key);
     this.redeliveries.deleteUpTo(upTo);
+    this.groupIds.deleteUpTo(Infinity);
     this.selectorCache?.clear();
     this.spilled = this.countIn(store.spill, upTo);
     this.unstored = this.spilled + this.keysInMemory().filter((key) => !this.stores(this.inMemory.get(key)!)).length;

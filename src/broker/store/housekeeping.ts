@@ -11,8 +11,8 @@ const RETRY_AFTER_MS = 5000;
 /** While more entries are being listed as removed, deleting them is put off so many times. Neighbours then share a write. */
 const MOST_PAUSES = 2;
 
-/** Whether two messages are unlikely to share a page, which holds about a dozen small ones. */
-export const isFar = (id: number, other: number): boolean => Math.abs(id - other) > 16;
+/** A guess at which page holds a message, since one holds about a dozen small ones. */
+export const pageOf = (id: number): number => Math.floor(id / 16);
 
 /** The first entries of a purged backlog. */
 const PURGED = `SELECT count(*) AS count, max(key) AS last, total(bytes) AS bytes FROM (
@@ -115,10 +115,10 @@ export class Housekeeping {
       LEFT JOIN message ON id = message ORDER BY key LIMIT ${ROWS_PER_STEP}`;
     const found = db.statement(sql).all() as Record<'backlog' | 'key' | 'row' | 'message' | 'bytes', number>[];
     if (found.length === 0) return false;
-    // A row that is far from the last can put three pages in the log: its entry's, an index's and its message's.
+    // A row that is on another page than the last can put three pages in the log: its entry's, an index's and its message's.
     let pages = Math.min(ROWS_PER_STEP, this.logPages);
     const last = found.findIndex(
-      ({ message }, row) => isFar(message, found[row - 1]?.message ?? 0) && (pages -= 3) < 0,
+      ({ message }, row) => pageOf(message) !== pageOf(found[row - 1]?.message ?? NaN) && (pages -= 3) < 0,
     );
     const rows = this.oneStepOf(last < 0 ? found : found.slice(0, last));
     db.atomically(() => {

@@ -6,7 +6,7 @@ import type { Deadline, Head, KeyRange, MessageRows } from '../core';
 import { MessageBodies } from './bodies';
 import type { Database } from './database';
 import { type DiskSpace, ROW_BYTES } from './disk-space';
-import { Housekeeping, isFar } from './housekeeping';
+import { Housekeeping, pageOf } from './housekeeping';
 import { Indexed, PriorityIndex } from './priority-index';
 import { ReadAhead } from './read-ahead';
 import { correlationOf, differences, NO_DIFFERENCES, toMessage } from './rows';
@@ -40,8 +40,9 @@ const FIRST_CORRELATED = `
     SELECT min(key) FROM ${CORRELATED} AND key ${KEY_SPAN} = span
     AND correlation IN (SELECT value FROM json_each(:wanted)) AND ${IN_RANGE}
   ) AS first FROM spans WHERE first IS NOT NULL LIMIT 1`;
-/** A transaction deletes so many messages that are far from the one before. It only lists further ones as removed. */
-const MOST_FAR_DELETIONS = 4;
+/** A transaction may delete messages from this many pages. Each further page needs `DELETIONS_A_PAGE` more deletions. */
+const FIRST_PAGES = 4;
+const DELETIONS_A_PAGE = 4;
 const UP_TO = 'FROM entry WHERE backlog = :backlog AND key <= :key';
 const LEAVE_SHARED = `UPDATE shared SET entries = entries - gone
   FROM (SELECT message AS id, count(*) AS gone ${UP_TO} GROUP BY message) WHERE message = id`;
@@ -62,12 +63,10 @@ export class MessageTable implements MessageRows {
   private lastShared: number;
   /** How often `insert` was called. */
   protected inserts = 0;
-  /** These two hold for the current transaction: the latest message inserted, and how many entries were deleted. */
+  /** These hold for the current transaction: the latest message inserted, how many were deleted, and from which pages. */
   private latest: Message | undefined;
   private deletions = 0;
-  /** The message deleted last, and how often the current transaction has deleted one that is far from it. */
-  private lastDeleted = 0;
-  private farDeletions = 0;
+  private readonly deletedFrom = new Set<number>();
 
   constructor(db: Database, space: DiskSpace) {
     this.db = db;
@@ -89,7 +88,8 @@ export class MessageTable implements MessageRows {
     };
     db.onEnd = () => {
       this.latest = undefined;
-      this.deletions = this.farDeletions = 0;
+      if (this.deletions > 0) this.deletedFrom.clear();
+      this.deletions = 0;
       this.priorities.forgetMixed();
     };
   }
@@ -200,9 +200,11 @@ export class MessageTable implements MessageRows {
   remove(backlog: number, key: number, id: number): void {
     const { db } = this;
     this.housekeeping.soon();
-    const scattered = isFar(id, this.lastDeleted) && this.farDeletions++ >= MOST_FAR_DELETIONS;
-    if (!scattered && this.deletions++ < this.space.logPages) {
-      this.lastDeleted = id;
+    const { deletedFrom, deletions } = this;
+    const scattered = !deletedFrom.has(pageOf(id)) && deletedFrom.size >= FIRST_PAGES + deletions / DELETIONS_A_PAGE;
+    if (!scattered && deletions < this.space.logPages) {
+      this.deletions++;
+      deletedFrom.add(pageOf(id));
       return this.delete(backlog, key, id);
     }
     this.readAhead.forget(key);

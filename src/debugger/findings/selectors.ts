@@ -4,6 +4,7 @@ import { type Destination, formatDestination } from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { compileSelector, CONVERT_STRINGS_PREFIX, type Selector } from '../../jms/selector';
+import { SMALL_BYTES } from '../../jms/selector/properties';
 import { wantedBehindPage } from '../waiting/page';
 import { shorten } from '../words';
 import { adviceFor } from './advice';
@@ -52,11 +53,14 @@ export function selectorMistakes({
       : recent(destination)
           .slice(-SAMPLE)
           .map(({ message }) => message);
-    return messages.map((message) => ({
-      message,
-      properties: decodeProperties(message),
-      isUnwanted: () => (backlog ? inTime(() => !inspect.isWanted(backlog.id, message)) : dropped.has(message)),
-    }));
+    // Decoding megabytes of properties in each review would hold up all clients.
+    return messages
+      .filter(({ properties }) => !properties || properties.length <= SMALL_BYTES)
+      .map((message) => ({
+        message,
+        properties: decodeProperties(message),
+        isUnwanted: () => (backlog ? inTime(() => !inspect.isWanted(backlog.id, message)) : dropped.has(message)),
+      }));
   };
   const unmatchedBy = ({ info, subscription }: ConsumerSnapshot, cache = new Map<Destination, Sample[]>()): Sample[] =>
     inspect

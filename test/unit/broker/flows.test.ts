@@ -314,3 +314,19 @@ test('however orders overlap and whatever they have in common, no flow has two o
   });
   fc.assert(property, { seed: 13, numRuns: 30 });
 });
+
+test.for([0, 150])('a purge ends its own hops and no later ones, with %i other purges before the search', (others) => {
+  const { rig, application, find } = start();
+  const shop = application('shop');
+  const purge = (name) => rig.broker.admin.purge({ kind: 'queue', destination: queue(name) });
+  const orders = application('billing').listen('orders', { prefetch: 1 });
+  const ids = [shop.send('orders', 'held'), shop.send('orders', 'waiting'), shop.send('others', 'elsewhere')];
+  purge('orders');
+  orders.take();
+  ids.push(shop.send('orders', 'later'));
+  for (let count = 0; count < others; count++) {
+    shop.send('scratch', 'x');
+    purge('scratch');
+  }
+  expect(ids.map((id) => find(id).flow!.chain[0].state)).toEqual(['dropped', 'dropped', 'waiting', 'held']);
+});

@@ -229,3 +229,17 @@ test('a scattered removal that the disk refuses leaves every message in place', 
   expect(() => rig.store.atomically(removeAndFail)).toThrow('The disk has failed');
   expect(rig.texts(backlog.destination).map(Number)).toEqual(left);
 });
+
+test('a purge deletes a shared message, and the parts of a large body, only with its last copy', async () => {
+  const [rig, client] = rigged();
+  const texts = ['small', 'x'.repeat(3 * 2 ** 20), 'last'];
+  for (const text of texts) rig.send(client, rig.message(queue('a,b'), text));
+  const rows = () =>
+    ['entry', 'message', 'shared'].map((table) => rig.store.db.number(`SELECT count(*) FROM ${table}`));
+  rig.broker.admin.purge({ kind: 'queue', destination: queue('a') });
+  await expect.poll(rows).toEqual([3, 3, 3]);
+  expect(rig.texts(queue('b'))).toEqual(texts);
+  rig.broker.admin.purge({ kind: 'queue', destination: queue('b') });
+  await expect.poll(rows).toEqual([0, 0, 0]);
+  expect(rig.store.db.number('SELECT count(*) FROM body_part')).toBe(0);
+});

@@ -72,3 +72,12 @@ test.each(['send', 'delivery'])('a crash fault at a %s does not bring back what 
   rig.restart();
   expect(rig.texts(Q)).toEqual(['b']);
 });
+
+test('a non-persistent message does not overtake a persistent one that waits for its sync', () => {
+  const [rig, client] = rigged();
+  const modes = [false, true, false, false, true];
+  for (const [n, persistent] of modes.entries())
+    client.send(rig.message(Q, `${n}`, { persistent }), undefined, () => {});
+  rig.settle();
+  expect(rig.texts(Q)).toEqual(['0', '1', '2', '3', '4']);
+});

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { decodeBody, encodeBody } from '../../../src/jms/body.ts';
-import { ByteWriter } from '../../../src/jms/bytes.ts';
+import { ByteReader, ByteWriter } from '../../../src/jms/bytes.ts';
 import { JmsError } from '../../../src/jms/errors.ts';
 import { createMessage } from '../../../src/jms/message.ts';
 import { decodeProperties, encodeProperties, withProperties } from '../../../src/jms/properties.ts';
 import { summarize } from '../../../src/jms/summary.ts';
 import { formatValue, parseValue } from '../../../src/jms/values.ts';
-import { decodeCommand, encodeCommand } from '../../../src/wire/openwire/codec.ts';
+import { decodeCommand, encodeCommand, readCommand } from '../../../src/wire/openwire/codec.ts';
 import { Dispatches } from '../../../src/wire/openwire/dispatches.ts';
 import { FrameSplitter } from '../../../src/wire/openwire/frames.ts';
 import { encodeDataStructure, encodeMessage } from '../../../src/wire/openwire/messages.ts';
@@ -207,5 +207,29 @@ describe('STOMP', () => {
   test('CRLF line ends and a repeated header', () => {
     const [read] = parseInPieces(parser(), Buffer.from('SEND\r\na:1\r\na:2\r\n\r\nhi\0'), []);
     expect(read).toEqual({ command: 'SEND', headers: new Map([['a', '1']]), body: Buffer.from('hi') });
+  });
+});
+
+test('a frame that ends early does not borrow bytes from the next one', () => {
+  const whole = encodeCommand({ command: 'ControlCommand', text: 'some text' });
+  const cut = Buffer.from(whole.subarray(0, -2));
+  cut.writeInt32BE(cut.length - 4);
+  const frames = new FrameSplitter();
+  frames.push(Buffer.concat([whole, cut, whole]));
+  expect(readCommand(frames.nextReader())).toMatchObject({ text: 'some text' });
+  expect(() => readCommand(frames.nextReader())).toThrow('9 bytes are announced at offset 9, 7 remain');
+  expect(readCommand(frames.nextReader())).toMatchObject({ text: 'some text' });
+});
+
+test('names that differ in one character are not taken for each other', () => {
+  const names = fc.tuple(fc.integer({ min: 1, max: 110 }), fc.nat(), fc.constantFrom('b', 'é', '\0'));
+  check(names, ([length, place, other]) => {
+    const name = 'a'.repeat(length);
+    const alike = name.slice(0, place % length) + other + name.slice((place % length) + 1);
+    const texts = [name, alike, alike, name, name];
+    const writer = new ByteWriter();
+    for (const text of texts) writer.shortUtf(text);
+    const reader = new ByteReader(writer.finish());
+    expect(texts.map(() => reader.shortUtf())).toEqual(texts);
   });
 });
