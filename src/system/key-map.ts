@@ -1,101 +1,118 @@
-const SMALLEST = 8;
-const EMPTY = 0;
+/** So many empty places are not worth closing up, and so many spare ones not worth giving back. */
+const FEW_GAPS = 32;
+const FEW_SPARE = 4096;
 
 /**
- * A map by integer other than 0, in no particular order, for entries that come and go with every message.
+ * A map by number for entries that come and go with every message, mostly in ascending order. It keeps those in two
+ * arrays, so one access is next to the last in memory.
  *
- * A `Map` under such churn keeps replacing its table, and each old table points at its successor.
- * Once one is in the old generation it drags all later ones there, and every message they held.
+ * A `Map` under such churn keeps replacing its table, and each old table points at its successor. Once one is in the
+ * old generation it drags all later ones there, and every message they held.
  */
 export class KeyMap<Value> {
   size = 0;
-  /** Two places for each slot: a key and then its value, so that one read from memory brings both. */
-  private table = emptyTable<Value>(SMALLEST);
-  /** A table of up to this many slots does not shrink. */
-  private readonly keptSlots: number;
-
-  constructor(keptSlots = 8 * SMALLEST) {
-    this.keptSlots = keptSlots;
-  }
+  /** Ascending from `first` to before `end`. A deleted entry keeps its key and loses its value. */
+  private readonly keys: number[] = [];
+  private readonly values: (Value | undefined)[] = [];
+  private first = 0;
+  private end = 0;
+  /** The place of the last search. */
+  private last = 0;
+  /** The entries that were set behind a higher key. */
+  private others: Map<number, Value> | undefined;
 
   get(key: number): Value | undefined {
     const at = this.placeOf(key);
-    return this.table[at] === EMPTY ? undefined : (this.table[at + 1] as Value);
+    return (at < 0 ? undefined : this.values[at]) ?? this.others?.get(key);
   }
 
   has(key: number): boolean {
-    return this.table[this.placeOf(key)] !== EMPTY;
+    return this.get(key) !== undefined;
   }
 
   set(key: number, value: Value): void {
-    const { table } = this;
+    const { keys, values, others } = this;
     const at = this.placeOf(key);
-    table[at + 1] = value;
-    if (table[at] !== EMPTY) return;
-    table[at] = key;
-    if (++this.size * 2 > this.slots) this.resize(this.slots * (this.size < 10_000 ? 4 : 2));
+    if (others?.has(key)) return void others.set(key, value);
+    if (at < 0 || values[at] === undefined) this.size++;
+    if (at >= 0) {
+      values[at] = value;
+    } else if (this.end === 0 || key > keys[this.end - 1]!) {
+      keys[this.end] = key;
+      values[this.end++] = value;
+    } else {
+      (this.others ??= new Map()).set(key, value);
+    }
   }
 
   delete(key: number): void {
-    const { table } = this;
-    const mask = table.length - 1;
-    let gap = this.placeOf(key);
-    if (table[gap] === EMPTY) return;
-    // A search ends at the first empty slot, so entries that were pushed past the gap move back into it.
-    for (let at = (gap + 2) & mask; table[at] !== EMPTY; at = (at + 2) & mask) {
-      if (((at - homeOf(table[at] as number, mask)) & mask) < ((at - gap) & mask)) continue;
-      table[gap] = table[at]!;
-      table[gap + 1] = table[at + 1]!;
-      gap = at;
+    const { values, others } = this;
+    const at = this.placeOf(key);
+    if (at >= 0 && values[at] !== undefined) {
+      values[at] = undefined;
+      this.size--;
+      while (this.first < this.end && values[this.first] === undefined) this.first++;
+      if (this.first === this.end || this.end > 2 * (this.size - (others?.size ?? 0)) + FEW_GAPS) this.closeGaps();
+    } else if (others?.delete(key)) {
+      this.size--;
+      if (others.size === 0) this.others = undefined;
     }
-    table[gap] = table[gap + 1] = EMPTY;
-    if (--this.size * 64 < this.slots && this.slots > this.keptSlots) this.resize(this.slots / 8);
-  }
-
-  /** A copy, so entries may be deleted while it is read. */
-  all(): Value[] {
-    return this.keys().map((key) => this.get(key)!);
   }
 
   deleteUpTo(upTo: number): void {
-    for (const key of this.keys()) if (key <= upTo) this.delete(key);
+    for (const key of this.allKeys()) if (key <= upTo) this.delete(key);
   }
 
-  private keys(): number[] {
-    return this.size === 0 ? [] : (this.table.filter((key, at) => at % 2 === 0 && key !== EMPTY) as number[]);
+  /** A copy, so entries may be deleted while it is read. It is in order if the keys were set in order. */
+  allKeys(): number[] {
+    const { keys, values, first, end, others } = this;
+    const ascending = keys.slice(first, end).filter((_, at) => values[first + at] !== undefined);
+    return others ? ascending.concat([...others.keys()]) : ascending;
   }
 
-  private get slots(): number {
-    return this.table.length >> 1;
+  /** The lowest key above this one, in a map whose keys were all set in order. */
+  keyAfter(after: number): number | undefined {
+    const { keys, values, first, end } = this;
+    let at = this.placeOf(after) + 1 || firstAbove(keys, after, first, end);
+    while (at < end && values[at] === undefined) at++;
+    return at < end ? keys[at] : undefined;
   }
 
-  /** Where the key is, or would go. */
+  /** -1 if the key is not in `keys`. */
   private placeOf(key: number): number {
-    const { table } = this;
-    const mask = table.length - 1;
-    let at = homeOf(key, mask);
-    while (table[at] !== key && table[at] !== EMPTY) at = (at + 2) & mask;
-    return at;
+    const { keys, first, end, last } = this;
+    if (first === end || key > keys[end - 1]! || key < keys[first]!) return -1;
+    if (keys[first] === key) return first;
+    if (last > first && last < end && keys[last] === key) return last;
+    // The key mostly follows the last one, or lies in a run of keys without gaps.
+    let at = last >= first && last + 1 < end && keys[last + 1] === key ? last + 1 : end - 1 - (keys[end - 1]! - key);
+    if (!(at > first && keys[at] === key)) at = firstAbove(keys, key, first, end) - 1;
+    this.last = at;
+    return keys[at] === key ? at : -1;
   }
 
-  private resize(slots: number): void {
-    const old = this.table;
-    const table = (this.table = emptyTable(slots));
-    for (let from = 0; from < old.length; from += 2) {
-      if (old[from] === EMPTY) continue;
-      const at = this.placeOf(old[from] as number);
-      table[at] = old[from]!;
-      table[at + 1] = old[from + 1]!;
+  private closeGaps(): void {
+    const { keys, values } = this;
+    let end = 0;
+    for (let at = this.first; at < this.end; at++) {
+      const value = values[at];
+      if (value === undefined) continue;
+      values[at] = undefined;
+      keys[end] = keys[at]!;
+      values[end++] = value;
     }
+    this.first = 0;
+    this.end = end;
+    if (keys.length > 4 * end + FEW_SPARE) keys.length = values.length = end;
   }
 }
 
-/** It is filled twice, so that V8 gives all tables the layout for values of any type from the start. */
-function emptyTable<Value>(slots: number): (number | Value)[] {
-  return new Array<number | Value>(2 * slots).fill(undefined as Value, 0, 1).fill(EMPTY);
-}
-
-/** Fibonacci hashing: a backlog's keys often go up in equal steps, which this spreads evenly. */
-function homeOf(key: number, mask: number): number {
-  return (Math.imul(key, 0x9e3779b1) >>> Math.clz32(mask)) & ~1;
+/** The place of the first of these ascending keys that is above `after`, or `high` if there is none. */
+export function firstAbove(keys: number[], after: number, low = 0, high = keys.length): number {
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (keys[middle]! > after) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }

@@ -139,14 +139,3 @@ export class PriorityCursor implements Cursor {
     for (const each of priority === undefined ? PRIORITIES.toReversed() : [priority]) yield* this.cursors[each]!.rest();
   }
 }
-
-/** The place of the first of these ascending keys that is above `after`, or their number. */
-export function firstAbove(keys: number[], after: number): number {
-  let low = 0;
-  for (let high = keys.length; low < high;) {
-    const middle = (low + high) >> 1;
-    if (keys[middle]! > after) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}

@@ -24,7 +24,7 @@ export class Deliveries<Delivery extends Linked<Delivery>> {
   }
 
   get(key: number): Delivery | undefined {
-    return this.oldest?.info.key === key ? this.oldest : this.byKey.get(key);
+    return this.byKey.get(key);
   }
 
   /** The oldest with this JMSMessageID that no transaction has acknowledged. */

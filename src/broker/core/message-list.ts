@@ -3,8 +3,8 @@ import { PRIORITIES, priorityOf } from '../../jms/dispatch-policy';
 import { type Message, payloadSize } from '../../jms/message';
 import { MESSAGE_OVERHEAD_BYTES } from '../../jms/pinned-bytes';
 import { noteGarbage } from '../../system/garbage';
-import { KeyMap } from '../../system/key-map';
-import { ArrivalCursor, firstAbove } from './cursor';
+import { firstAbove, KeyMap } from '../../system/key-map';
+import { ArrivalCursor } from './cursor';
 import type { Memory } from './memory';
 import type { StoredEarlier } from './persistence';
 import type { SelectorCache } from './selector-cache';
@@ -52,10 +52,9 @@ export class MessageList {
   private readonly store: Store;
   private readonly memory: Memory;
   private readonly inMemory = new KeyMap<Message>();
-  /** The keys of `inMemory` in order, with some that have since been removed. */
-  private order: number[] = [];
-  /** `order` by priority. It is made when a cursor first needs it. */
+  /** The keys of `inMemory` by priority, with some that have since been removed. It is made when a cursor needs it. */
   private orders: number[][] | undefined;
+  private removedFromOrders = 0;
   /** Without an `onlyPriority`: for each priority, a key that no message of it lies behind. */
   private lastKeys: number[] = [];
   private spilled = 0;
@@ -106,7 +105,6 @@ export class MessageList {
       return;
     }
     this.inMemory.set(key, message);
-    this.order.push(key);
     this.orders?.[priority]!.push(key);
     this.bytesInMemory += payloadSize(message) + MESSAGE_OVERHEAD_BYTES;
     this.memory.add(this, message);
@@ -162,19 +160,20 @@ export class MessageList {
     const { number, store } = this;
     const last = Math.min(upTo, this.lastKey);
     if (this.spilled > 0) store.spill.discard(number, last);
-    for (const key of this.keysInMemory()) if (key <= upTo) this.release(key);
+    for (const key of this.inMemory.allKeys()) if (key <= upTo) this.release(key);
     this.redeliveries.deleteUpTo(upTo);
     this.groupIds.deleteUpTo(Infinity);
     this.selectorCache?.clear();
     this.spilled = this.countIn(store.spill, upTo);
-    this.unstored = this.spilled + this.keysInMemory().filter((key) => !this.stores(this.inMemory.get(key)!)).length;
+    this.unstored =
+      this.spilled + this.inMemory.allKeys().filter((key) => !this.stores(this.inMemory.get(key)!)).length;
     this.size = this.countAfter(upTo);
     this.purgedUpTo = upTo;
     this.evictedUpTo = Math.max(this.evictedUpTo, last);
   }
 
   countAfter(after: number): number {
-    const inMemory = this.keysInMemory().filter((key) => key > after).length;
+    const inMemory = this.inMemory.allKeys().filter((key) => key > after).length;
     return this.files.reduce((sum, rows) => sum + this.countIn(rows, after), inMemory);
   }
 
@@ -185,9 +184,8 @@ export class MessageList {
   /** Moves the oldest messages out of memory, about so many bytes of them. */
   evict(bytes: number): void {
     const leaving: [number, Message][] = [];
-    for (const key of this.order) {
-      const message = this.inMemory.get(key);
-      if (!message) continue;
+    for (let key = this.inMemory.keyAfter(0); key !== undefined; key = this.inMemory.keyAfter(key)) {
+      const message = this.inMemory.get(key)!;
       leaving.push([key, message]);
       bytes -= payloadSize(message) + MESSAGE_OVERHEAD_BYTES;
       if (bytes <= 0) break;
@@ -206,13 +204,7 @@ export class MessageList {
     this.inMemory.delete(key);
     this.bytesInMemory -= payloadSize(message) + MESSAGE_OVERHEAD_BYTES;
     this.memory.remove(this, message);
-    if (this.order.length <= 2 * this.inMemory.size + 32) return;
-    this.order = this.keysInMemory();
-    this.orders = undefined;
-  }
-
-  private keysInMemory(): number[] {
-    return this.order.filter((key) => this.inMemory.has(key));
+    if (this.orders && ++this.removedFromOrders > this.inMemory.size + 32) this.orders = undefined;
   }
 
   /** Undefined if the message has gone. */
@@ -285,7 +277,8 @@ export class MessageList {
   }
 
   keyInMemory(after: number, priority: number | undefined): number | undefined {
-    const order = priority === undefined || priority === this.onlyPriority ? this.order : this.orderOf(priority);
+    if (priority === undefined || priority === this.onlyPriority) return this.inMemory.keyAfter(after);
+    const order = this.orderOf(priority);
     let place = firstAbove(order, after);
     while (place < order.length && !this.inMemory.has(order[place]!)) place++;
     return order[place];
@@ -294,7 +287,8 @@ export class MessageList {
   private orderOf(priority: number): number[] {
     if (!this.orders) {
       this.orders = PRIORITIES.map(() => []);
-      for (const key of this.keysInMemory()) this.orders[priorityOf(this.inMemory.get(key)!)]!.push(key);
+      this.removedFromOrders = 0;
+      for (const key of this.inMemory.allKeys()) this.orders[priorityOf(this.inMemory.get(key)!)]!.push(key);
     }
     return this.orders[priority]!;
   }
@@ -302,7 +296,7 @@ export class MessageList {
   /** The key of the message in this place, counting from 1, or `lastKey` if there are fewer. */
   keyAt(place: number): number {
     const onDisk = this.size - this.inMemory.size;
-    if (place > onDisk) return this.keysInMemory()[place - onDisk - 1] ?? this.lastKey;
+    if (place > onDisk) return this.inMemory.allKeys()[place - onDisk - 1] ?? this.lastKey;
     const files = onDisk === this.spilled ? [this.store.spill] : this.files;
     // Stepping half the way in each of two files cannot overshoot, whichever is denser.
     let after = this.purgedUpTo;
@@ -326,8 +320,8 @@ export class MessageList {
     for (const rows of this.files) {
       for (const row of rows.deadlines(this.number, this.purgedUpTo, after, limit)) found.set(row.key, row);
     }
-    for (const key of this.order) {
-      const expiration = this.inMemory.get(key)?.expiration ?? 0;
+    for (const key of this.inMemory.allKeys()) {
+      const { expiration } = this.inMemory.get(key)!;
       const row = { key, deadline: Number(expiration) };
       if (expiration > 0 && byDeadline(row, after) > 0) found.set(key, row);
     }

@@ -2,7 +2,8 @@ import { type Clock, costOf, Slice } from '../../jms/clock';
 import { priorityOf } from '../../jms/dispatch-policy';
 import type { Message } from '../../jms/message';
 import { addRows, type Column } from '../../jms/selector';
-import { ArrivalCursor, firstAbove, type Keys } from './cursor';
+import { firstAbove } from '../../system/key-map';
+import { ArrivalCursor, type Keys } from './cursor';
 import type { Head } from './store';
 
 // Every consumer with a selector passes every message of its queue. So that a message is read and decoded once, and not

@@ -1,7 +1,8 @@
 import type { Clock } from '../../jms/clock';
 import { PRIORITIES } from '../../jms/dispatch-policy';
 import type { Selector } from '../../jms/selector';
-import { type Filter, firstAbove } from './cursor';
+import { firstAbove } from '../../system/key-map';
+import type { Filter } from './cursor';
 import type { MessageList } from './message-list';
 import type { Page } from './page';
 import { REMOVED } from './selector-cache';

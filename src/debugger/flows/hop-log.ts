@@ -106,8 +106,8 @@ export class HopLog {
   last = 0;
   /** The hops up to this serial were forgotten in a reset. */
   clearedUpTo = 0;
-  /** The hops that lie in a backlog, by their key. Their number swings with every batch, so the table keeps its size. */
-  readonly open = new KeyMap<HopRecord>(16_384);
+  /** The hops that lie in a backlog, by their key. */
+  readonly open = new KeyMap<HopRecord>();
   private readonly records: HopRecord[] = [];
   private readonly properties: ByteRing;
   private readonly bodies: ByteRing;

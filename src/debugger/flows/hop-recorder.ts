@@ -262,7 +262,8 @@ export class HopRecorder {
 
   /** Ends the hops whose messages were purged. Call it before reading the log. */
   endCleared(): void {
-    if (this.pendingClears.length > 0) for (const hop of this.log.open.all()) this.endIfCleared(hop);
+    const { open } = this.log;
+    if (this.pendingClears.length > 0) for (const key of open.allKeys()) this.endIfCleared(open.get(key)!);
     this.pendingClears = [];
   }
 
