@@ -63,6 +63,8 @@ interface Tracked {
   closed: Map<string, number>;
   /** When a connection last replaced another. */
   reopenedAt: number;
+  /** Its connections at the last look, if all of them had lasted, with all that they had open. */
+  settled?: ClientOverview[] | undefined;
 }
 
 function lasting(
@@ -70,7 +72,12 @@ function lasting(
   clients: ClientOverview[],
   now: number,
 ): { connections: ClientOverview[]; waiting: boolean } {
-  const before = tracked.open;
+  const { open: before, closed, settled } = tracked;
+  for (const [purpose, time] of closed) if (now - time >= REPLACEMENT_SETTLE_MS) closed.delete(purpose);
+  // An overview keeps the objects of unchanged clients, so thousands of consumers need not be looked at again.
+  if (settled?.length === clients.length && settled.every((client, place) => client === clients[place]))
+    return { connections: clients, waiting: false };
+
   // What replaces something has the same purpose, and another id.
   const purposes = new Map(
     clients.flatMap(({ connectionId, consumers, producers }): [string, string][] => [
@@ -85,8 +92,6 @@ function lasting(
       ]),
     ]),
   );
-  const { closed } = tracked;
-  for (const [purpose, time] of closed) if (now - time >= REPLACEMENT_SETTLE_MS) closed.delete(purpose);
   for (const [key, { purpose }] of before) if (!purposes.has(key)) closed.set(purpose, now);
   tracked.open = new Map();
   for (const [key, purpose] of purposes) {
@@ -103,7 +108,9 @@ function lasting(
       consumers: client.consumers.filter(({ id }) => lasted(`consumer ${id}`)),
       producers: client.producers.filter(({ id }) => lasted(`producer ${id}`)),
     }));
-  return { connections, waiting: ![...purposes.keys()].every(lasted) };
+  const waiting = ![...purposes.keys()].every(lasted);
+  tracked.settled = waiting ? undefined : clients;
+  return { connections, waiting };
 }
 
 function purposeOf(role: string, destination: Destination | null): string {
