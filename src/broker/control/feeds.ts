@@ -33,6 +33,8 @@ export function createFeeds({ broker, recent, log, debug, overview }: ControlPar
   let changed = false;
   let lastOverview: Overview | undefined;
   let lastDebugState = '';
+  let debugStateChanged = false;
+  let debugStateDueAt = 0;
   let lastSequence = 0;
   let entries: LogEntry[] = [];
   const watches = new Map<string, { destination: Destination; messages: RecentMessage[]; dropped: number }>();
@@ -48,10 +50,11 @@ export function createFeeds({ broker, recent, log, debug, overview }: ControlPar
   };
   const push = async (): Promise<void> => {
     if (!due || disposed) return void (timer = undefined);
-    due = false;
-    const started = performance.now();
     const writes: Promise<void>[] = [];
-    if (changed && followsDebugState) writes.push(pushDebugState());
+    debugStateChanged = followsDebugState && (debugStateChanged || changed);
+    if (debugStateChanged && performance.now() >= debugStateDueAt) writes.push(pushDebugState());
+    due = debugStateChanged;
+    const started = performance.now();
     if (changed && followsOverview) writes.push(pushOverview());
     if (followsTimeline && debug.history.last > lastSequence) {
       lastSequence = debug.history.last;
@@ -84,8 +87,12 @@ export function createFeeds({ broker, recent, log, debug, overview }: ControlPar
     return notify('overviewChanges', changesOf(lastOverview, before));
   };
   const pushDebugState = async (): Promise<void> => {
+    const started = performance.now();
+    debugStateChanged = false;
     const state = debug.state();
     const text = JSON.stringify(state);
+    // With thousands of consumers the findings cost more than the counts, which must not wait for them.
+    debugStateDueAt = started + Math.min(1000, 20 * (performance.now() - started));
     if (text === lastDebugState) return;
     lastDebugState = text;
     await notify('debugState', state);
