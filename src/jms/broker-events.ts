@@ -90,6 +90,7 @@ export interface Arrival {
   /** A queue's backlog, or those of the subscriptions that match. The keys of their copies count up from `key`. */
   backlogs: BacklogId[];
   key: number;
+  /** When it arrived in them. */
   time: number;
   /** `replay`: the message was published earlier, and this is a copy for a subscriber that came later. */
   origin: 'send' | 'dead-letter' | 'replay';
@@ -150,7 +151,7 @@ export class Listeners {
     return () => this.replace(this.all.filter((other) => other !== listener));
   }
 
-  /** Adds a listener for each type that has a handler. */
+  /** As `add`, with a handler for each type, for listeners that are never removed. */
   on(handlers: EventHandlers): void {
     for (const [type, onEvent] of Object.entries(handlers))
       this.add<BrokerEvent['type']>([type as BrokerEvent['type']], onEvent as Listener['onEvent']);

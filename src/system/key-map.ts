@@ -1,5 +1,6 @@
-/** So many empty places are not worth closing up, and so many spare ones not worth giving back. */
+/** Up to this many places of deleted entries are not worth closing up. */
 const FEW_GAPS = 32;
+/** Up to this many unused places at the end of the arrays are kept for later entries. */
 const FEW_SPARE = 4096;
 
 /**
@@ -18,7 +19,7 @@ export class KeyMap<Value> {
   private end = 0;
   /** The place of the last search. */
   private last = 0;
-  /** The entries that were set behind a higher key. */
+  /** The entries that were set while the arrays had a higher key. */
   private others: Map<number, Value> | undefined;
 
   get(key: number): Value | undefined {

@@ -97,6 +97,7 @@ export function enqueueIfUnstored(
   if (!broker.journal.isIdle) return false;
   let copies = 0;
   for (const { backlogs } of routes) {
+    // A route's copy of a message is stored if and only if the message itself would be.
     for (const backlog of backlogs) if (backlog.stores(sent)) return false;
     copies += backlogs.length;
   }

@@ -6,7 +6,8 @@ import type { Backlog, BrokerState, Reader } from './model';
 
 /** ActiveMQ remembers 1024. */
 const MAX_GROUPS = 10_000;
-const MOST_NOTED = 50_000;
+/** `noteGroup` keeps a backlog's notes to this many messages, and to group ids of this many characters. */
+const MOST_NOTED = 20_000;
 const LONGEST_NOTED = 100;
 
 /** In ActiveMQ Classic, JMSXGroupSeq 1 starts a group afresh, for whichever consumer is next. */

@@ -1,7 +1,10 @@
 import type { Clock } from '../../jms/clock';
 import type { Store } from './store';
 
-/** Called once: with nothing when the work is safe on disk, or with why none of it happened. */
+/**
+ * Called once: with nothing when the work is safe on disk, or with why none of it happened. Work that stores nothing can
+ * call it before the request returns.
+ */
 export type Done = (error?: Error) => void;
 
 export interface Job {

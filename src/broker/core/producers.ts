@@ -72,14 +72,14 @@ export function send(
   const id = duplicateIdOf(broker, message);
   if (!id && !marksProducer && enqueueIfUnstored(broker, message, routes, connection))
     replyThroughGates(broker.gates, info, message, done);
-  else store(broker, connection, message, routes, id, done);
+  else submitSend(broker, connection, message, routes, id, done);
 }
 
 function wasStoredBefore({ storedBefore }: ConnectionState, { id }: Message): boolean {
   return id.sequence <= (storedBefore?.get(formatProducerId(id.producerId)) ?? -Infinity);
 }
 
-function store(
+function submitSend(
   broker: BrokerState,
   connection: ConnectionState,
   message: Message,

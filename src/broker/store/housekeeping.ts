@@ -83,7 +83,7 @@ export class Housekeeping {
     let rows = Math.min(ROWS_PER_STEP, this.logPages);
     let bytes = this.logPages * PAGE_BYTES;
     const purges = db.statement('SELECT backlog, up_to FROM garbage LIMIT ?').all(rows);
-    let isFull = false;
+    let isUsedUp = false;
     db.atomically(() => {
       for (const { backlog, up_to: upTo } of purges as Record<'backlog' | 'up_to', number>[]) {
         const first = this.firstPurged(backlog, upTo, rows, bytes);
@@ -91,14 +91,14 @@ export class Housekeeping {
         db.writer(END_PURGE).run(backlog);
         rows -= first.count || 1;
         bytes -= first.bytes;
-        isFull = rows <= 0 || bytes <= 0 || first.isCut;
-        if (isFull) return;
+        isUsedUp = rows <= 0 || bytes <= 0 || first.isCut;
+        if (isUsedUp) return;
       }
     });
-    return isFull;
+    return isUsedUp;
   }
 
-  /** At least one entry if any is left, and otherwise no more than fit these limits. */
+  /** As many entries as fit both limits, or one that alone is too large. `isCut` is true if `bytes` was what stopped it. */
   private firstPurged(backlog: number, upTo: number, rows: number, bytes: number): Purged & { isCut: boolean } {
     for (let limit = rows; ;) {
       const first = this.db.statement(PURGED).get(backlog, upTo, limit) as Purged;

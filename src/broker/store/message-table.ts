@@ -40,7 +40,7 @@ const FIRST_CORRELATED = `
     SELECT min(key) FROM ${CORRELATED} AND key ${KEY_SPAN} = span
     AND correlation IN (SELECT value FROM json_each(:wanted)) AND ${IN_RANGE}
   ) AS first FROM spans WHERE first IS NOT NULL LIMIT 1`;
-/** A transaction may delete messages from this many pages. Each further page needs `DELETIONS_A_PAGE` more deletions. */
+/** A transaction's deletions may touch this many pages, and one more for every `DELETIONS_A_PAGE` messages deleted. */
 const FIRST_PAGES = 4;
 const DELETIONS_A_PAGE = 4;
 const UP_TO = 'FROM entry WHERE backlog = :backlog AND key <= :key';
@@ -224,7 +224,7 @@ export class MessageTable implements MessageRows {
     if (entries !== undefined) db.writer('DELETE FROM shared WHERE message = ?').run(id);
   }
 
-  /** As `delete`, for all entries up to a key, in half the time. */
+  /** Deletes all entries up to a key, which takes half as long as a `delete` for each. */
   private deleteUpTo(backlog: number, key: number): void {
     const { db } = this;
     const range = { backlog, key };

@@ -4,7 +4,6 @@ import { type Destination, formatDestination } from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { compileSelector, CONVERT_STRINGS_PREFIX, type Selector } from '../../jms/selector';
-import { SMALL_BYTES } from '../../jms/selector/properties';
 import { wantedBehindPage } from '../waiting/page';
 import { shorten } from '../words';
 import { adviceFor } from './advice';
@@ -14,6 +13,8 @@ import { identifiersOf, missingProperty, typeClash, type Unmatched, unusableName
 
 const SAMPLE = 10;
 const SAMPLED_DESTINATIONS = 5;
+/** For the properties of one destination's sample together. Decoding more in each review would hold up all clients. */
+const SAMPLED_BYTES = 256 * 1024;
 
 interface Sample extends Unmatched {
   /** Whether no other consumer would take it either. */
@@ -53,14 +54,18 @@ export function selectorMistakes({
       : recent(destination)
           .slice(-SAMPLE)
           .map(({ message }) => message);
-    // Decoding megabytes of properties in each review would hold up all clients.
-    return messages
-      .filter(({ properties }) => !properties || properties.length <= SMALL_BYTES)
-      .map((message) => ({
-        message,
-        properties: decodeProperties(message),
-        isUnwanted: () => (backlog ? inTime(() => !inspect.isWanted(backlog.id, message)) : dropped.has(message)),
-      }));
+    let room = SAMPLED_BYTES;
+    const fits = ({ properties }: Message): boolean => {
+      const bytes = properties?.length ?? 0;
+      if (bytes > room) return false;
+      room -= bytes;
+      return true;
+    };
+    return messages.filter(fits).map((message) => ({
+      message,
+      properties: decodeProperties(message),
+      isUnwanted: () => (backlog ? inTime(() => !inspect.isWanted(backlog.id, message)) : dropped.has(message)),
+    }));
   };
   const unmatchedBy = ({ info, subscription }: ConsumerSnapshot, cache = new Map<Destination, Sample[]>()): Sample[] =>
     inspect

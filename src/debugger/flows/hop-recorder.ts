@@ -18,7 +18,7 @@ const MOST_EARLIER_CONSUMERS = 8;
 const MOST_PENDING_CLEARS = 100;
 
 /** A `cleared` event, with its time and the newest serial at that time. */
-type Clear = EventOf<'cleared'> & { time: number; after: number };
+type Clear = EventOf<'cleared'> & { time: number; lastSerial: number };
 
 interface OpenTransaction {
   /** The serials of its sends. Those before `committed` have arrived. */
@@ -256,8 +256,10 @@ export class HopRecorder {
   }
 
   private cleared(event: EventOf<'cleared'>): void {
-    const clear = { ...event, time: this.clock.now(), after: this.log.last };
-    if (this.pendingClears.push(clear) === MOST_PENDING_CLEARS) this.endCleared();
+    const clear = { ...event, time: this.clock.now(), lastSerial: this.log.last };
+    this.pendingClears.push(clear);
+    // A scheduled hop has no key that would later tell whether it arrived before the purge.
+    if (this.pendingClears.length === MOST_PENDING_CLEARS || event.backlog.kind === 'scheduled') this.endCleared();
   }
 
   /** Ends the hops whose messages were purged. Call it before reading the log. */
@@ -268,13 +270,13 @@ export class HopRecorder {
   }
 
   private endIfCleared(hop: HopRecord): boolean {
-    if (hop.serial > (this.pendingClears.at(-1)?.after ?? 0)) return false;
+    if (hop.serial > (this.pendingClears.at(-1)?.lastSerial ?? 0)) return false;
     const clear = this.pendingClears.find(
-      ({ backlog, upTo, after }) => hop.backlog === backlog && hop.key <= upTo && hop.serial <= after,
+      ({ backlog, upTo, lastSerial }) => hop.backlog === backlog && hop.key <= upTo && hop.serial <= lastSerial,
     );
     if (!clear) return false;
     this.end(hop, 'dropped', shorten(clear.cause), clear.time);
-    hop.endedAfter = clear.after;
+    hop.endedAfter = clear.lastSerial;
     return true;
   }
 

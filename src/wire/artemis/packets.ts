@@ -308,11 +308,8 @@ for (const [name, [type, layout]] of Object.entries(PACKETS))
   BY_TYPE[type & 0xff] = { name: name as PacketName, layout };
 
 /** Decodes a frame that has lost its size. */
-export function decodePacket(frame: Uint8Array): Packet | UnsupportedPacket {
-  return readPacket(new ByteReader(frame));
-}
-
-export function readPacket(r: ByteReader): Packet | UnsupportedPacket {
+export function decodePacket(frame: Uint8Array | ByteReader): Packet | UnsupportedPacket {
+  const r = frame instanceof ByteReader ? frame : new ByteReader(frame);
   const type = r.byte();
   const channel = long.read(r);
   const known = BY_TYPE[type & 0xff];

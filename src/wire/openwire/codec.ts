@@ -12,11 +12,8 @@ const NULL_COMMAND = 0;
 export const MAGIC = Buffer.from('ActiveMQ');
 
 /** Decodes one frame, given without its size. Undefined for a null command. */
-export function decodeCommand(frame: Uint8Array, version = OPENWIRE_VERSION): Command | undefined {
-  return readCommand(new ByteReader(frame), version);
-}
-
-export function readCommand(reader: ByteReader, version = OPENWIRE_VERSION): Command | undefined {
+export function decodeCommand(frame: Uint8Array | ByteReader, version = OPENWIRE_VERSION): Command | undefined {
+  const reader = frame instanceof ByteReader ? frame : new ByteReader(frame);
   const type = reader.byte();
   if (isMessageType(type)) return readMessage(reader, type, version);
   if (type === MESSAGE_DISPATCH) return readDispatch(reader, version);

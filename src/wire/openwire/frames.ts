@@ -49,7 +49,7 @@ export class FrameSplitter {
     return reader?.bytes(reader.remaining);
   }
 
-  /** As `next`, but makes no object. The reader is valid until the next call. */
+  /** As `next`, without a buffer for each frame. The reader is valid until the next call. */
   nextReader(): ByteReader | undefined {
     if (this.buffered < 4) return undefined;
     const size = this.read(0, 4).int() >>> 0;

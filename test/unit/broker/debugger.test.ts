@@ -152,10 +152,10 @@ describe("a held message's time to live", () => {
 
 test('a message with huge properties is not decoded to judge a selector, and the others still are', () => {
   const { rig, debug, app, sendMany, kindsAfter } = debugged();
-  sendMany(1, { properties: { huge: { type: 'string', value: 'x'.repeat(100_000) } } });
+  sendMany(1, { properties: { huge: { type: 'string', value: 'x'.repeat(1_000_000) } } });
   rig.consume(app, Q, { selector: 'region = 1' });
   expect(kindsAfter(60_000)).toEqual([]);
-  sendMany(1, { properties: { small: { type: 'int', value: 1 } } });
+  sendMany(1, { properties: { smaller: { type: 'string', value: 'x'.repeat(70_000) } } });
   expect(kindsAfter(60_000)).toEqual(['selector-matches-nothing']);
-  expect(debug.state().findings[0].happened).toContain('they have small.');
+  expect(debug.state().findings[0].happened).toContain('they have smaller.');
 });

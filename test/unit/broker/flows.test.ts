@@ -330,3 +330,14 @@ test.for([0, 150])('a purge ends its own hops and no later ones, with %i other p
   }
   expect(ids.map((id) => find(id).flow!.chain[0].state)).toEqual(['dropped', 'dropped', 'waiting', 'held']);
 });
+
+test('a scheduled send that is committed after a purge of the scheduler is not shown as purged', () => {
+  const { rig, application, find } = start();
+  const shop = application('shop');
+  const delayed = { properties: { AMQ_SCHEDULED_DELAY: int(60_000) } };
+  const transaction = shop.client.begin('TX:1');
+  const ids = [shop.send('orders', 'old', delayed), shop.send('orders', 'new', delayed, transaction)];
+  rig.broker.admin.purge({ kind: 'scheduled' });
+  transaction.commit(() => {});
+  expect(ids.map((id) => find(id).flow!.chain[0].state)).toEqual(['dropped', 'scheduled']);
+});

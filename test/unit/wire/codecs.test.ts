@@ -7,7 +7,7 @@ import { createMessage } from '../../../src/jms/message.ts';
 import { decodeProperties, encodeProperties, withProperties } from '../../../src/jms/properties.ts';
 import { summarize } from '../../../src/jms/summary.ts';
 import { formatValue, parseValue } from '../../../src/jms/values.ts';
-import { decodeCommand, encodeCommand, readCommand } from '../../../src/wire/openwire/codec.ts';
+import { decodeCommand, encodeCommand } from '../../../src/wire/openwire/codec.ts';
 import { Dispatches } from '../../../src/wire/openwire/dispatches.ts';
 import { FrameSplitter } from '../../../src/wire/openwire/frames.ts';
 import { encodeDataStructure, encodeMessage } from '../../../src/wire/openwire/messages.ts';
@@ -216,9 +216,9 @@ test('a frame that ends early does not borrow bytes from the next one', () => {
   cut.writeInt32BE(cut.length - 4);
   const frames = new FrameSplitter();
   frames.push(Buffer.concat([whole, cut, whole]));
-  expect(readCommand(frames.nextReader())).toMatchObject({ text: 'some text' });
-  expect(() => readCommand(frames.nextReader())).toThrow('9 bytes are announced at offset 9, 7 remain');
-  expect(readCommand(frames.nextReader())).toMatchObject({ text: 'some text' });
+  expect(decodeCommand(frames.nextReader())).toMatchObject({ text: 'some text' });
+  expect(() => decodeCommand(frames.nextReader())).toThrow('9 bytes are announced at offset 9, 7 remain');
+  expect(decodeCommand(frames.nextReader())).toMatchObject({ text: 'some text' });
 });
 
 test('names that differ in one character are not taken for each other', () => {

@@ -4,7 +4,7 @@ import { limits, MiB } from '../../../jms/limits';
 import { type Message, payloadSize } from '../../../jms/message';
 import { OWN_CONNECTION_PREFIX } from '../../../jms/overview';
 import { formatValue } from '../../../jms/values';
-import { encodeCommand, greeting, MAGIC, readCommand } from '../../../wire/openwire/codec';
+import { decodeCommand, encodeCommand, greeting, MAGIC } from '../../../wire/openwire/codec';
 import {
   type Command,
   type ConsumerId,
@@ -165,7 +165,7 @@ export class OpenWireLink extends Link<Dispatch> implements Probe {
       if (isFirst && chunk.length >= 13 && !chunk.subarray(5, 13).equals(MAGIC)) throw new Error('It is not OpenWire.');
       this.frames.push(chunk);
       for (let frame; this.isOpen && (frame = this.frames.nextReader());) {
-        const command = readCommand(frame);
+        const command = decodeCommand(frame);
         if (command) this.handle(command);
       }
     } catch (error) {

@@ -9,7 +9,7 @@ import {
   Channel as CoreChannel,
   CORE_MAGIC,
   CORE_VERSION,
-  readPacket,
+  decodePacket,
   type Fields,
   OLDEST_CORE_VERSION,
   type Packet,
@@ -95,7 +95,7 @@ class CoreConnection implements Protocol {
     const frame = this.frames.nextReader();
     if (!frame) return false;
     const size = frame.remaining + 4;
-    const packet = readPacket(frame);
+    const packet = decodePacket(frame);
     if (packet.channel < CoreChannel.firstSession) {
       this.handle(packet);
     } else {

@@ -4,7 +4,7 @@ import { limits, MiB } from '../../../jms/limits';
 import { REPORTS_MARK } from '../../../jms/listeners';
 import { formatProducerId } from '../../../jms/message';
 import { formatValue } from '../../../jms/values';
-import { greeting, MAGIC, readCommand, writeCommand } from '../../../wire/openwire/codec';
+import { decodeCommand, greeting, MAGIC, writeCommand } from '../../../wire/openwire/codec';
 import {
   type Command,
   OLDEST_OPENWIRE_VERSION,
@@ -94,7 +94,7 @@ class OpenWireConnection implements Protocol, Conversation {
 
   handleNext(): boolean {
     const frame = this.start ? undefined : this.nextFrame();
-    const command = frame && readCommand(frame, this.version);
+    const command = frame && decodeCommand(frame, this.version);
     if (command?.command === 'WireFormatInfo') this.negotiate(command);
     else if (command) this.serve(command);
     return frame !== undefined;
