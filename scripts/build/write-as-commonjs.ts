@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { type Plugin, transform, type TransformOptions } from 'esbuild';
+import { withPlainExports } from './plain-exports.ts';
 
 /**
  * esbuild splits only ES modules, but VS Code loads an extension with `require`, and Node.js starts CommonJS sooner.
@@ -19,7 +20,7 @@ export const writeAsCommonJs: Plugin = {
     };
     build.onEnd(async ({ outputFiles = [] }) => {
       for (const file of outputFiles) {
-        const { code, map } = await transform(file.text, { ...options, sourcemap: 'external' });
+        const { code, map } = await transform(withPlainExports(file.text), { ...options, sourcemap: 'external' });
         mkdirSync(path.dirname(file.path), { recursive: true });
         writeFileSync(file.path, `${code}//# sourceMappingURL=${path.basename(file.path)}.map\n`);
         writeFileSync(`${file.path}.map`, map);

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { writePrivateFileSync } from '../../system/files';
 import { shortHash } from '../../system/short-hash';
 import { runningBrokersFolder } from '../../system/user-folder';
@@ -16,8 +16,9 @@ export function entryFileOf(dataFolder: string): string {
 export function register(identity: BrokerIdentity): void {
   const { dataFolder } = identity;
   ignoreFailure(() => {
-    mkdirSync(runningBrokersFolder(), { recursive: true, mode: 0o700 });
-    writePrivateFileSync(entryFileOf(dataFolder), JSON.stringify({ dataFolder, urls: urlsOf(identity) }));
+    const file = entryFileOf(dataFolder);
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    writePrivateFileSync(file, JSON.stringify({ dataFolder, urls: urlsOf(identity) }));
   });
 }
 
