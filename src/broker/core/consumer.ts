@@ -138,8 +138,7 @@ export class Consumer {
   }
 
   #find(keys: number[]): Delivery[] {
-    const found = keys.map((key) => this.#state.deliveries.get(key));
-    return found.every(isOpen) ? found : found.filter(isOpen);
+    return keys.map((key) => this.#state.deliveries.get(key)).filter(isOpen);
   }
 }
 

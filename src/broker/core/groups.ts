@@ -35,8 +35,7 @@ export function noteGroup(
 }
 
 export function isNotedForAnother(reader: Reader, key: number): boolean {
-  const { groupIds } = reader.backlog;
-  const groupId = groupIds.size > 0 ? groupIds.get(key) : undefined;
+  const groupId = reader.backlog.groupIds.get(key);
   return groupId !== undefined && hasOtherOwner(reader, groupId);
 }
 

@@ -126,8 +126,8 @@ export class MessageList {
   removeMessage({ key, messageId }: DeliveryInfo, stored: boolean): void {
     this.size--;
     if (!stored) this.unstored--;
-    if (this.redeliveries.size > 0) this.redeliveries.delete(key);
-    if (this.groupIds.size > 0) this.groupIds.delete(key);
+    this.redeliveries.delete(key);
+    this.groupIds.delete(key);
     this.selectorCache?.remove(key);
     if (key > this.evictedUpTo) {
       this.release(key);

@@ -61,7 +61,7 @@ export function send(
     return done();
   }
 
-  const marksProducer = info.faultTolerant && message.persistent;
+  const marksProducer = needsMark(connection, message);
   if (marksProducer && wasStoredBefore(connection, message)) {
     const cause = 'it was already stored before its failover client reconnected and sent it again';
     emit(broker, { type: 'dropped', message, connection: info, transactionId: undefined, cause });
@@ -73,6 +73,11 @@ export function send(
   if (!id && !marksProducer && enqueueIfUnstored(broker, message, routes, connection))
     replyThroughGates(broker.gates, info, message, done);
   else submitSend(broker, connection, message, routes, id, done);
+}
+
+/** A failover client sends again after a reconnect, so the store marks how far each of its producers got. */
+function needsMark({ info }: ConnectionState, message: Message): boolean {
+  return info.faultTolerant && message.persistent;
 }
 
 function wasStoredBefore({ storedBefore }: ConnectionState, { id }: Message): boolean {
@@ -90,7 +95,7 @@ function submitSend(
   const { info } = connection;
   const { producerId, sequence } = message.id;
   const write = (): void => {
-    if (info.faultTolerant && message.persistent)
+    if (needsMark(connection, message))
       broker.store.markProducer(info.connectionId, formatProducerId(producerId), sequence);
   };
   const release = id && reserveIds(broker, [id]);

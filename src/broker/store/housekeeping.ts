@@ -21,6 +21,7 @@ const END_PURGE = `DELETE FROM garbage
   WHERE backlog = ? AND NOT EXISTS (SELECT 1 FROM entry WHERE entry.backlog = garbage.backlog AND key <= up_to)`;
 
 type Purged = Record<'count' | 'last' | 'bytes', number>;
+type Removed = Record<'backlog' | 'key' | 'row' | 'message' | 'bytes', number>;
 
 interface Entries {
   delete(backlog: number, key: number, message: number): void;
@@ -113,14 +114,9 @@ export class Housekeeping {
     // A purge can have deleted the entry already.
     const sql = `SELECT backlog, key, row, message, bytes FROM removed_key LEFT JOIN entry USING (backlog, key)
       LEFT JOIN message ON id = message ORDER BY key LIMIT ${ROWS_PER_STEP}`;
-    const found = db.statement(sql).all() as Record<'backlog' | 'key' | 'row' | 'message' | 'bytes', number>[];
+    const found = db.statement(sql).all() as Removed[];
     if (found.length === 0) return false;
-    // A row that is on another page than the last can put three pages in the log: its entry's, an index's and its message's.
-    let pages = Math.min(ROWS_PER_STEP, this.logPages);
-    const last = found.findIndex(
-      ({ message }, row) => pageOf(message) !== pageOf(found[row - 1]?.message ?? NaN) && (pages -= 3) < 0,
-    );
-    const rows = this.oneStepOf(last < 0 ? found : found.slice(0, last));
+    const rows = this.oneStepOf(found);
     db.atomically(() => {
       for (const { backlog, key, row, message } of rows) {
         this.entries.delete(backlog, key, message);
@@ -132,10 +128,16 @@ export class Housekeeping {
   }
 
   /** The first rows, so many that their pages fit the log and their `bytes` take little time to free. */
-  private oneStepOf<Row extends Record<string, unknown>>(rows: Row[]): Row[] {
-    let left = this.logPages * PAGE_BYTES;
-    const last = rows.findIndex(({ bytes }) => (left -= Number(bytes)) < 0);
-    return rows.slice(0, Math.min(this.logPages, last < 0 ? Infinity : last + 1));
+  private oneStepOf(rows: Removed[]): Removed[] {
+    let pages = Math.min(ROWS_PER_STEP, this.logPages);
+    let bytes = this.logPages * PAGE_BYTES;
+    for (const [at, row] of rows.entries()) {
+      // A row that is on another page than the last can put three pages in the log: its entry's, an index's and its message's.
+      if (pageOf(row.message) !== pageOf(rows[at - 1]?.message ?? NaN)) pages -= 3;
+      if (pages < 0 || bytes < 0 || at >= this.logPages) return rows.slice(0, at);
+      bytes -= row.bytes;
+    }
+    return rows;
   }
 
   private shrink(): void {

@@ -14,10 +14,11 @@ const JOB_ID_BYTES = Buffer.from(JOB_ID);
 const EARLIEST_EXPIRATION = 1e11;
 
 export function ignoredSchedules({ findings, features, nameOf }: Context): Detector {
+  if (!features.schedulerSupport) return {};
   return {
     on: {
       enqueued({ message, connection }) {
-        if (!features.schedulerSupport || !connection || isCoreClient(connection)) return;
+        if (!connection || isCoreClient(connection)) return;
         if (!mayHaveProperty(message, JOB_ID_BYTES)) return;
         const properties = decodeProperties(message);
         const asked = [DELAY, PERIOD, CRON].find((name) => {
