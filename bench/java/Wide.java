@@ -5,12 +5,17 @@ import static jakarta.jms.DeliveryMode.PERSISTENT;
 import static jakarta.jms.Session.*;
 
 import jakarta.jms.*;
+import jakarta.jms.Queue;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.net.URI;
 import java.util.*;
 import java.util.concurrent.*;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.ActiveMQXAConnectionFactory;
+import org.apache.activemq.artemis.core.transaction.impl.XidImpl;
 import org.apache.activemq.artemis.jms.client.ActiveMQJMSConnectionFactory;
 
 /**
@@ -26,7 +31,7 @@ public class Wide {
         void run() throws Exception;
     }
 
-    /** Sends the message with this number. */
+    /** Sends or handles the message with this number. */
     interface Send {
         void run(int number) throws Exception;
     }
@@ -67,6 +72,15 @@ public class Wide {
             case "persistent" -> throughQueue(PERSISTENT, 1, AS_IT_IS);
             case "bytes" -> bytes();
             case "connections" -> connections();
+            case "sessions" -> sessions();
+            case "consumers" -> consumers();
+            case "temporary-queues" -> temporaryQueues();
+            case "browse" -> browse();
+            case "forward" -> forward();
+            case "xa" -> xa();
+            case "rollbacks" -> rollbacks();
+            case "topic-selectors" -> topicSelectors(100);
+            case "offline-durable" -> offlineDurable(5);
             case "drain-auto" -> drain(name, AUTO_ACKNOWLEDGE, AS_IT_IS);
             case "drain-dups-ok" -> drain(name, DUPS_OK_ACKNOWLEDGE, AS_IT_IS);
             case "drain-client" -> drain(name, CLIENT_ACKNOWLEDGE, AS_IT_IS);
@@ -133,6 +147,137 @@ public class Wide {
         }));
     }
 
+    /** As JmsTemplate sends over one shared connection. */
+    void sessions() throws Exception {
+        Destination queue = session(AUTO_ACKNOWLEDGE).createQueue(name);
+        listen(session(AUTO_ACKNOWLEDGE).createConsumer(queue));
+        Connection connection = connection(null);
+        measure(() -> flow(1, number -> {
+            try (Session session = connection.createSession(false, AUTO_ACKNOWLEDGE)) {
+                sender(session, PERSISTENT, n -> queue, AS_IT_IS).run(number);
+            }
+        }));
+    }
+
+    /** As JmsTemplate receives: each consumer prefetches a part of the backlog, takes one message and returns the rest. */
+    void consumers() throws Exception {
+        Destination queue = filled(name, AS_IT_IS);
+        Session session = session(AUTO_ACKNOWLEDGE);
+        repeat(number -> {
+            try (MessageConsumer consumer = session.createConsumer(queue)) {
+                next(consumer);
+            }
+        });
+    }
+
+    /** As JmsTemplate.sendAndReceive asks. */
+    void temporaryQueues() throws Exception {
+        Session server = session(AUTO_ACKNOWLEDGE), session = session(AUTO_ACKNOWLEDGE);
+        Destination queue = server.createQueue(name);
+        MessageProducer replier = Speed.producer(server, null, NON_PERSISTENT);
+        server.createConsumer(queue).setMessageListener(request -> {
+            try {
+                replier.send(request.getJMSReplyTo(), server.createTextMessage(body));
+            } catch (JMSException e) {
+                Speed.giveUp(e.toString());
+            }
+        });
+        TemporaryQueue[] replyTo = new TemporaryQueue[1];
+        Send send = sender(session, NON_PERSISTENT, number -> queue, (n, message, p) -> message.setJMSReplyTo(replyTo[0]));
+        repeat(number -> {
+            replyTo[0] = session.createTemporaryQueue();
+            try (MessageConsumer consumer = session.createConsumer(replyTo[0])) {
+                send.run(number);
+                next(consumer);
+            }
+            replyTo[0].delete();
+        });
+    }
+
+    /** The queue has 400 messages, since ActiveMQ lists no more. */
+    void browse() throws Exception {
+        Session session = session(SESSION_TRANSACTED);
+        Queue queue = session.createQueue(name);
+        Send send = sender(session, PERSISTENT, number -> queue, AS_IT_IS);
+        for (int number = 0; number < 400; number++) send.run(number);
+        session.commit();
+        measure(() -> {
+            for (int listed = 0; listed < count; ) {
+                try (QueueBrowser browser = session.createBrowser(queue)) {
+                    for (var messages = browser.getEnumeration(); messages.hasMoreElements(); listed++) messages.nextElement();
+                }
+            }
+        });
+    }
+
+    /** As a transacted listener works: it receives one message, sends another and commits. */
+    void forward() throws Exception {
+        Session session = session(SESSION_TRANSACTED);
+        MessageConsumer consumer = session.createConsumer(filled(name, AS_IT_IS));
+        MessageProducer producer = session.createProducer(session.createQueue(name + ".next"));
+        repeat(number -> {
+            producer.send(next(consumer));
+            session.commit();
+        });
+    }
+
+    /** The same work as `forward`, committed in two phases. */
+    void xa() throws Exception {
+        Destination queue = filled(name, AS_IT_IS);
+        XAConnection connection = (core ? new ActiveMQJMSConnectionFactory(url) : new ActiveMQXAConnectionFactory(url)).createXAConnection();
+        connections.add(connection);
+        connection.start();
+        XASession session = connection.createXASession();
+        XAResource resource = session.getXAResource();
+        MessageConsumer consumer = session.createConsumer(queue);
+        MessageProducer producer = session.createProducer(session.createQueue(name + ".next"));
+        repeat(number -> {
+            Xid xid = new XidImpl(name.getBytes(), 1, (name + number).getBytes());
+            resource.start(xid, XAResource.TMNOFLAGS);
+            producer.send(next(consumer));
+            resource.end(xid, XAResource.TMSUCCESS);
+            resource.prepare(xid);
+            resource.commit(xid, false);
+        });
+    }
+
+    /** Each message of a backlog fails once. */
+    void rollbacks() throws Exception {
+        Destination queue = filled(name, AS_IT_IS);
+        if (factory instanceof ActiveMQConnectionFactory classic) classic.getRedeliveryPolicy().setInitialRedeliveryDelay(0);
+        Session session = session(SESSION_TRANSACTED);
+        MessageConsumer consumer = session.createConsumer(queue);
+        repeat(number -> {
+            next(consumer);
+            session.rollback();
+            next(consumer);
+            session.commit();
+        });
+    }
+
+    void topicSelectors(int subscribers) throws Exception {
+        Session session = session(AUTO_ACKNOWLEDGE), reading = session(AUTO_ACKNOWLEDGE);
+        Topic topic = session.createTopic(name);
+        for (int i = 0; i < subscribers; i++) listen(reading.createConsumer(topic, "region = 'north' AND shop = " + i));
+        Send send = sender(session, NON_PERSISTENT, number -> topic, (n, message, p) -> message.setIntProperty("shop", n % subscribers));
+        measure(() -> flow(1, send));
+    }
+
+    /** Only the catching up is timed. */
+    void offlineDurable(int subscribers) throws Exception {
+        Session session = session(SESSION_TRANSACTED);
+        Topic topic = session.createTopic(name);
+        List<Session> sessions = new ArrayList<>();
+        for (int i = 0; i < subscribers; i++) sessions.add(session(AUTO_ACKNOWLEDGE));
+        for (Session each : sessions) each.createDurableSubscriber(topic, "durable").close();
+        Send send = sender(session, PERSISTENT, number -> topic, AS_IT_IS);
+        for (int number = 0; number < count; number++) send.run(number);
+        measure(() -> {
+            for (Session each : sessions) listen(each.createDurableSubscriber(topic, "durable"));
+            awaitReceived(count * subscribers);
+        });
+    }
+
     /** Only the receiving is timed. It ends with the close, so that the broker has had every acknowledgement. */
     void drain(String queueName, int acknowledgeMode, Prepare prepare) throws Exception {
         Destination queue = filled(queueName, prepare);
@@ -140,7 +285,7 @@ public class Wide {
         measure(() -> {
             MessageConsumer consumer = session.createConsumer(queue);
             for (int number = 0; number < count; number++) {
-                Message message = Objects.requireNonNull(consumer.receive(30_000), "A message is missing.");
+                Message message = next(consumer);
                 if (acknowledgeMode != SESSION_TRANSACTED) message.acknowledge();
                 else if (endsBatch(number)) session.commit();
             }
@@ -233,6 +378,16 @@ public class Wide {
         awaitReceived(copies * Math.min(count, window));
     }
 
+    void repeat(Send step) throws Exception {
+        measure(() -> {
+            for (int number = 0; number < count; number++) step.run(number);
+        });
+    }
+
+    static Message next(MessageConsumer consumer) throws JMSException {
+        return Objects.requireNonNull(consumer.receive(30_000), "A message is missing.");
+    }
+
     void awaitReceived(int messages) throws Exception {
         if (!received.tryAcquire(messages, 100, TimeUnit.SECONDS)) throw new TimeoutException("Messages are missing.");
     }
@@ -274,12 +429,16 @@ public class Wide {
 
     /** A session on a connection of its own. */
     Session session(int mode, String clientId) throws JMSException {
+        return connection(clientId).createSession(mode == SESSION_TRANSACTED, mode);
+    }
+
+    Connection connection(String clientId) throws JMSException {
         if (factory == null) factory = core ? new ActiveMQJMSConnectionFactory(url) : new ActiveMQConnectionFactory(url);
         Connection connection = factory.createConnection();
         connections.add(connection);
         if (clientId != null) connection.setClientID(clientId);
         connection.start();
-        return connection.createSession(mode == SESSION_TRANSACTED, mode);
+        return connection;
     }
 
     public static void main(String[] args) {

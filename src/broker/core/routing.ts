@@ -23,6 +23,7 @@ import {
   type Schedule,
   withDueAsExpiration,
 } from '../../jms/schedule';
+import { matcherFor } from '../../jms/selector';
 import { addressOf, findBacklog, findTarget, subscriptionsOf } from './lookup';
 import type { Backlog, BrokerState, Delivery, DestinationState, Subscription } from './model';
 import { feedsOf } from './virtual-topics';
@@ -142,10 +143,11 @@ function backlogsAt(broker: BrokerState, message: Message, state: DestinationSta
   if (state?.backlog) return [state.backlog];
   const backlogs: Backlog[] = [];
   if (!isTopic(message.destination)) return backlogs;
+  const matches = matcherFor(message);
   for (const subscription of subscriptionsOf(broker, message.destination, state)) {
     const { noLocal, selector, backlog } = subscription;
     if (noLocal && isLocal(broker, subscription, message)) continue;
-    if (!selector || selector.matches(message)) backlogs.push(backlog);
+    if (matches(selector)) backlogs.push(backlog);
   }
   return backlogs;
 }
@@ -261,7 +263,8 @@ function forward(
 ): { targets: Decision['targets']; keeps: boolean } {
   const targets: Decision['targets'] = [];
   if (!forwarding) return { targets, keeps: true };
-  const matching = forwarding.forwards.filter(({ selector }) => selector?.matches(message) !== false);
+  const matches = matcherFor(message);
+  const matching = forwarding.forwards.filter(({ selector }) => matches(selector));
   const isDiverted = matching.some(({ divert }) => divert?.exclusive);
   /** A divert that is not exclusive only copies, so it never takes the message from its destination. */
   let taken = false;
@@ -291,9 +294,8 @@ function forward(
 /** Of the queues at this name's address that select the message, the one whose turn it is. Those with a consumer for it go first. */
 function nextQueueAt(broker: BrokerState, state: DestinationState, message: Message): DestinationState | undefined {
   const address = broker.addresses.get(state.destination.name);
-  const queues = [state, ...(address?.queues ?? [])].filter(
-    ({ backlog, selector }) => backlog && selector?.matches(message) !== false,
-  );
+  const matches = matcherFor(message);
+  const queues = [state, ...(address?.queues ?? [])].filter(({ backlog, selector }) => backlog && matches(selector));
   if (!address) return queues[0];
   const read = queues.filter((queue) => hasConsumerFor(queue, message));
   const candidates = read.length > 0 ? read : queues;
@@ -301,9 +303,8 @@ function nextQueueAt(broker: BrokerState, state: DestinationState, message: Mess
 }
 
 function hasConsumerFor({ backlog }: DestinationState, message: Message): boolean {
-  return backlog!.readers.some(
-    ({ consumer }) => !consumer.info.browser && consumer.selector?.matches(message) !== false,
-  );
+  const matches = matcherFor(message);
+  return backlog!.readers.some(({ consumer }) => !consumer.info.browser && matches(consumer.selector));
 }
 
 const NAMES_IN_A_CLAUSE = 5;

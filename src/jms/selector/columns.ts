@@ -1,7 +1,7 @@
 import type { Message } from '../message';
 import type { TypedValue } from '../values';
 import { type Column, readerOf, type Scope } from './evaluate';
-import { SMALL_BYTES } from './properties';
+import { Properties, SMALL_BYTES } from './properties';
 
 /** A longer text is left out of its column. */
 const MOST_CHARS = 1024;
@@ -37,7 +37,8 @@ export function addRows(columns: Map<string, Column>, messages: Message[]): numb
 /** Undefined if the properties are so large that reading them counts against a selector's steps. */
 function scopeOf(message: Message): Scope | undefined {
   if ((message.properties?.length ?? 0) > SMALL_BYTES) return undefined;
-  return { message, columns: undefined, row: 0, convertStrings: false, properties: undefined, steps: Infinity };
+  const properties = new Properties(message);
+  return { message, columns: undefined, row: 0, convertStrings: false, properties, steps: Infinity };
 }
 
 function smallValue(read: (scope: Scope) => TypedValue, scope: Scope): TypedValue | undefined {

@@ -6,16 +6,16 @@ import { FUNCTIONS } from './functions';
 import { HEADERS } from './headers';
 import { compileLike } from './like';
 import { calculate, compare, isNumber, negate } from './operators';
-import { type Properties, propertiesOf } from './properties';
+import type { Properties } from './properties';
 
-/** The state of evaluating one selector on one message. The properties are decoded when the first is needed. */
+/** The state of evaluating one selector on one message. */
 export interface Scope extends Budget {
   /** Without a message, the values are those of a row in `columns`. */
   readonly message: Message | undefined;
   columns: ReadonlyMap<string, Column> | undefined;
   row: number;
   readonly convertStrings: boolean;
-  properties: Properties | undefined;
+  readonly properties: Properties | undefined;
 }
 
 /** A header's or a property's value for each of several messages. Undefined where only the message itself can tell. */
@@ -156,8 +156,7 @@ function identifier(name: string): Compiled<TypedValue> {
 
 /** Reads a header or a property of the scope's message. */
 export function readerOf(name: string): Compiled<TypedValue> {
-  const property: Compiled<TypedValue> = (scope) =>
-    (scope.properties ??= propertiesOf(scope.message!, scope)).get(name) ?? NULL;
+  const property: Compiled<TypedValue> = (scope) => scope.properties!.get(name, scope) ?? NULL;
   const header = HEADERS.get(name);
   if (!header) return property;
   if (name === 'JMSXUserID')

@@ -4,6 +4,7 @@ import { type Column, compileTest, type Scope } from './evaluate';
 import type { Expression } from './expression';
 import { correlationIdsOf, namesIn } from './needs';
 import { CONVERT_STRINGS_PREFIX, parseSelector } from './parse';
+import { Properties } from './properties';
 
 export { addRows } from './columns';
 export { childrenOf, type Expression, SelectorError } from './expression';
@@ -17,9 +18,15 @@ export interface Selector {
   /** Set if only messages with one of these correlation ids can match. */
   readonly correlationIds: string[] | undefined;
   /** Reads headers and properties only, and never throws. */
-  matches(message: Message): boolean;
+  matches(message: Message, properties?: Properties): boolean;
   /** What `matches` says of the message in this row, or undefined if the columns cannot tell quickly. */
   matchesRow(columns: ReadonlyMap<string, Column>, row: number): boolean | undefined;
+}
+
+/** Tests many selectors on one message, whose properties are decoded once. A missing selector matches. */
+export function matcherFor(message: Message): (selector: Selector | undefined) => boolean {
+  const properties = new Properties(message);
+  return (selector) => !selector || selector.matches(message, properties);
 }
 
 /** Undefined for a blank text, which selects everything. Throws `SelectorError`. */
@@ -47,9 +54,9 @@ export function compileSelector(text: string): Selector | undefined {
         return undefined;
       }
     },
-    matches(message) {
+    matches(message, properties = new Properties(message)) {
       try {
-        return test({ message, columns: undefined, row: 0, convertStrings, properties: undefined, steps });
+        return test({ message, columns: undefined, row: 0, convertStrings, properties, steps });
       } catch {
         // The properties are damaged, an operator met the wrong type, or the steps ran out.
         return false;

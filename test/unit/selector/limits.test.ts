@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { queue } from '../../../src/jms/destination.ts';
 import { createMessage } from '../../../src/jms/message.ts';
 import { encodeProperties } from '../../../src/jms/properties.ts';
-import { compileSelector } from '../../../src/jms/selector/index.ts';
+import { compileSelector, matcherFor } from '../../../src/jms/selector/index.ts';
 import { int, string, type TypedValue } from '../../../src/jms/values.ts';
 import { COSTLY } from './costly.ts';
 
@@ -17,6 +17,24 @@ test('a selector that runs out of steps does not match, also under NOT', () => {
   const message = messageWith([['s', string('a'.repeat(10_000_000))]]);
   const selectors = ["REGEX('b', s)", "NOT REGEX('b', s)", "REGEX('a', s)"];
   expect(selectors.map((text) => compileSelector(text)!.matches(message))).toEqual([false, false, true]);
+});
+
+test('selectors that share one reading of large properties each get the steps that they would have alone', () => {
+  // Listing these takes four fifths of a short selector's steps, and more than a long selector has.
+  const many = Array.from({ length: 60_000 }, (_, n): [string, TypedValue] => [`p${n}`, int(n)]);
+  const message = messageWith([...many, ['s', string('é'.repeat(300_000))], ['t', string('é'.repeat(300_000))]]);
+  const expected: [string, boolean][] = [
+    [`p59999 = 59999${' OR FALSE'.repeat(3000)}`, false],
+    ['p59999 = 59999', true],
+    ["s LIKE 'é%' AND s LIKE '%é'", true],
+    ["t LIKE 'é%'", true],
+    ["s LIKE 'é%' AND t LIKE 'é%'", false],
+  ];
+  for (const [text, matches] of expected) expect(compileSelector(text)!.matches(message)).toBe(matches);
+  for (const inOrder of [expected, expected.toReversed()]) {
+    const matches = matcherFor(message);
+    expect(inOrder.map(([text]) => matches(compileSelector(text)))).toEqual(inOrder.map(([, result]) => result));
+  }
 });
 
 test('a property is found after large and nested ones, and damage after it still counts', () => {
