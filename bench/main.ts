@@ -39,6 +39,7 @@ program
   .description('everyday jobs through each protocol, beside ActiveMQ and Artemis, and the largest message')
   .addArgument(new Argument('[cases...]', 'all, unless given').choices(wideCaseNames))
   .option('--scale <factor>', 'multiplies the number of messages, and with it of queues and groups', positive, 1)
+  .option('--pairs <count>', 'runs of each case on each broker', positive, 5)
   .option('--alone', 'only our broker')
   .action((cases, options) => measureWide(cases.length > 0 ? cases : wideCaseNames, options));
 

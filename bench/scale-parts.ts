@@ -132,10 +132,10 @@ function reportBoundedPeak({ broker, report }: Bench, label: string): void {
 }
 
 async function reportIdleCpu({ broker, report }: Bench, label: string): Promise<void> {
-  // V8 collects and shrinks its heap during the first seconds without work.
-  await sleep(15_000);
+  // V8 shrinks its heap once, at some time in the first half minute without work. That takes 0.15 s of CPU.
+  await sleep(30_000);
   const before = usageOf(broker.pid).cpuMs;
-  const elapsed = await millisecondsOf(() => sleep(10_000));
+  const elapsed = await millisecondsOf(() => sleep(20_000));
   const value = ((usageOf(broker.pid).cpuMs - before) / elapsed) * 100;
   report({ label: `${label} (% of a core)`, value, target: { atMost: 1 } });
 }

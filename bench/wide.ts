@@ -7,7 +7,7 @@ import { freePort } from '../test/support/ports.ts';
 import type { Program } from '../test/support/program.ts';
 import { certificates, startActiveMqWith, startReferenceArtemis } from '../test/support/servers.ts';
 import { activeMqXml, sslContext } from '../test/support/servers/activemq-xml.ts';
-import { format, printTable, startClient, usageOf, verdict } from './measure.ts';
+import { format, median, printTable, startClient, usageOf, verdict } from './measure.ts';
 
 const [KIB, MIB] = [2 ** 10, 2 ** 20];
 
@@ -30,6 +30,14 @@ const CASES: Case[] = [
   ['stomp-tls', 'stomp+ssl', 'stomp', 30_000],
   ['tls', 'ssl', 'text', 30_000],
   ...withBothClients('connections', 'connections', 300),
+  ...withBothClients('sessions', 'sessions', 1000),
+  ...withBothClients('consumers', 'consumers', 300),
+  ...withBothClients('temporary-queues', 'temporary-queues', 500),
+  ...withBothClients('browse', 'browse', 20_000),
+  ...withBothClients('forward', 'forward', 1000),
+  ...withBothClients('xa', 'xa', 500),
+  ...withBothClients('rollbacks', 'rollbacks', 300),
+  ...withBothClients('topic-selectors', 'topic-selectors', 20_000),
   ...withBothClients('100-kib', 'bytes', 1000, 100 * KIB),
   ...withBothClients('10-mib', 'bytes', 15, 10 * MIB),
   ...withBothClients('drain-auto', 'drain-auto', 10_000),
@@ -39,6 +47,7 @@ const CASES: Case[] = [
   ...withBothClients('drain-transacted', 'drain-transacted', 20_000),
   ...withBothClients('priorities', 'priorities', 20_000),
   ...withBothClients('durable', 'durable', 2000),
+  ...withBothClients('offline-durable', 'offline-durable', 5000),
   ['core-shared', 'core', 'shared', 3000],
   ...withBothClients('groups', 'groups', 30_000),
   ...withBothClients('drain-groups', 'drain-groups', 20_000),
@@ -67,7 +76,14 @@ interface Side {
   urls: Partial<Record<Via, string>>;
 }
 
-export async function measureWide(names: string[], { scale, alone }: { scale: number; alone?: true }): Promise<void> {
+interface Options {
+  scale: number;
+  pairs: number;
+  alone?: true;
+}
+
+export async function measureWide(names: string[], options: Options): Promise<void> {
+  const { alone } = options;
   const folder = mkdtempSync(path.join(tmpdir(), 'jms-bench-'));
   const file = path.join(folder, 'activemq.xml');
   writeFileSync(file, await configuration());
@@ -83,11 +99,11 @@ export async function measureWide(names: string[], { scale, alone }: { scale: nu
   const forCore = (start: () => Promise<Server>) => () =>
     start().then((server): Side => ({ server, urls: { core: server.url } }));
   try {
-    await compare(client, classic, scale, 'ActiveMQ', alone ? [startOurs] : [startOurs, startActiveMq]);
+    await compare(client, classic, options, 'ActiveMQ', alone ? [startOurs] : [startOurs, startActiveMq]);
     await compare(
       client,
       core,
-      scale,
+      options,
       'Artemis',
       [startBroker, ...(alone ? [] : [startReferenceArtemis])].map(forCore),
     );
@@ -142,7 +158,15 @@ async function run(client: Program, { server, urls }: Side, [, via, job, usual, 
   return { wall: wall!, cpu: cpu! };
 }
 
-async function compare(client: Program, cases: Case[], scale: number, other: string, starts: (() => Promise<Side>)[]) {
+const NOT_RUN = { wall: NaN, cpu: NaN };
+
+async function compare(
+  client: Program,
+  cases: Case[],
+  { scale, pairs }: Options,
+  other: string,
+  starts: (() => Promise<Side>)[],
+) {
   if (cases.length === 0) return;
   const sides: Side[] = [];
   const rows: string[][] = [];
@@ -150,8 +174,13 @@ async function compare(client: Program, cases: Case[], scale: number, other: str
     for (const start of starts) sides.push(await start());
     for (const each of cases) {
       for (const side of sides) await run(client, side, each, Math.min(scale, 1) / 2);
-      const ours = await run(client, sides[0]!, each, scale);
-      const theirs = sides[1] ? await run(client, sides[1], each, scale) : { wall: NaN, cpu: NaN };
+      const runs = sides.map((): Record<'wall' | 'cpu', number>[] => []);
+      for (let pair = 0; pair < pairs; pair++)
+        for (const [at, side] of sides.entries()) runs[at]!.push(await run(client, side, each, scale));
+      const [ours = NOT_RUN, theirs = NOT_RUN] = runs.map((all) => ({
+        wall: median(all.map(({ wall }) => wall)),
+        cpu: median(all.map(({ cpu }) => cpu)),
+      }));
       const [wall, cpu] = [theirs.wall / ours.wall, theirs.cpu / ours.cpu];
       const figures = [each[3] * scale, ours.wall, theirs.wall, wall, ours.cpu, theirs.cpu, cpu].map(format);
       rows.push([each[0], ...figures, verdict(wall, { atLeast: 1 })]);
@@ -160,7 +189,7 @@ async function compare(client: Program, cases: Case[], scale: number, other: str
   } finally {
     for (const { server } of sides) await server.stop();
   }
-  console.log(`\nMicroseconds a message, beside ${other}.\n`);
+  console.log(`\nMicroseconds a message, beside ${other}: the median of ${pairs} runs.\n`);
   const header = ['Messages', 'Wall', other, 'Times as fast', "Broker's CPU", other, 'Times less', 'Target'];
   printTable([['Case', ...header], ...rows]);
 }
