@@ -217,11 +217,12 @@ export class MessageTable implements MessageRows {
     const { db } = this;
     this.readAhead.forget(key);
     if (db.writer('DELETE FROM entry WHERE backlog = ? AND key = ?').run(backlog, key).changes === 0) return;
-    const entries = id > this.lastShared ? undefined : db.number('SELECT entries FROM shared WHERE message = ?', id);
-    if ((entries ?? 1) > 1) return void db.writer('UPDATE shared SET entries = entries - 1 WHERE message = ?').run(id);
+    const mayBeShared = id <= this.lastShared;
+    const sql = 'UPDATE shared SET entries = entries - 1 WHERE message = ? AND entries > 1';
+    if (mayBeShared && db.writer(sql).run(id).changes > 0) return;
     this.latest = undefined;
     this.bodies.delete(id);
-    if (entries !== undefined) db.writer('DELETE FROM shared WHERE message = ?').run(id);
+    if (mayBeShared) db.writer('DELETE FROM shared WHERE message = ?').run(id);
   }
 
   /** Deletes all entries up to a key, which takes half as long as a `delete` for each. */
