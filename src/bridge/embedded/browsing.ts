@@ -1,17 +1,14 @@
 import { type Destination, sameDestination } from '../../jms/destination';
-import type { Message } from '../../jms/message';
 import { decodeMessage } from '../../wire/openwire/messages';
 import type { Browsing } from '../browsing/browsing';
 import { type Control, NOT_RUNNING } from './control';
-
-const decode = (encoded: string): Message => decodeMessage(Buffer.from(encoded, 'base64'));
 
 export function createControlBrowsing(control: Control): Browsing {
   const watches = new Set<{ destination: Destination; method: string }>();
   const whyNot = (): string | undefined => (control.attached ? undefined : NOT_RUNNING);
   const loadSome: NonNullable<Browsing['loadSome']> = async (source, keys, options) => {
-    const loaded = await control.request('load', { source, keys }, options);
-    return loaded.map((encoded) => (encoded === null ? undefined : decode(encoded)));
+    const { attached } = await control.request('load', { source, keys }, options);
+    return attached.map((encoded) => (encoded === null ? undefined : decodeMessage(encoded)));
   };
   return {
     loadsByBrowsing: false,
@@ -33,9 +30,9 @@ export function createControlBrowsing(control: Control): Browsing {
       const watch = { destination, method };
       watches.add(watch);
       const traffic = onMessage
-        ? control.on('wholeTraffic', ({ destination: watched, messages, dropped }) => {
+        ? control.on('wholeTraffic', ({ destination: watched, attached, dropped }) => {
             if (!sameDestination(watched, destination)) return;
-            for (const encoded of messages) onMessage(decode(encoded));
+            for (const encoded of attached) onMessage(decodeMessage(encoded));
             listener({ messages: [], dropped });
           })
         : control.on('traffic', ({ destination: watched, messages, dropped }) => {

@@ -6,11 +6,12 @@ import {
   type MessageConnection,
   ParameterStructures,
   ResponseError,
-  SocketMessageReader,
   SocketMessageWriter,
+  StreamMessageReader,
 } from 'vscode-jsonrpc/node';
 import type { ControlErrorData, ControlRequests } from '../../broker/control/protocol';
 import { JmsError } from '../../jms/errors';
+import { controlEncoding } from '../../wire/control';
 import { type CallOptions, ConnectError } from '../endpoint';
 import { OutdatedCountError } from '../management/counts';
 
@@ -36,7 +37,10 @@ export class ControlSocket {
 
   private constructor(socket: Socket, onNotification: (method: string, params: unknown) => void) {
     this.socket = socket;
-    this.rpc = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
+    this.rpc = createMessageConnection(
+      new StreamMessageReader(socket, { contentTypeDecoder: controlEncoding }),
+      new SocketMessageWriter(socket, { contentTypeEncoder: controlEncoding }),
+    );
     this.rpc.onNotification(onNotification);
     this.rpc.listen();
     // A failure is followed by 'close', which reports it.

@@ -52,7 +52,7 @@ export function createControlDebugging(control: Control): Debugging {
 
     addBreakpoint: (settings) => control.request('addBreakpoint', settings),
     removeBreakpoint: (id) => ask('removeBreakpoint', { id }),
-    editHeld: (id, message) => ask('editHeld', { id, message: encodeMessage(message).toString('base64') }),
+    editHeld: (id, message) => ask('editHeld', { id, attached: [encodeMessage(message)] }),
     resolveHeld: (id, action) => ask('resolveHeld', { id, action }),
     setPaused: (queue, paused) => ask('setPaused', { queue, paused }),
 

@@ -82,8 +82,11 @@ export function createControlManagement(control: Control): Management {
         await control.request('releaseMessages', { source, keys });
       },
       replace(source, moves) {
-        const encoded = moves.map((move) => ({ ...move, message: encodeMessage(move.message).toString('base64') }));
-        return control.request('moveMessages', { source, moves: encoded });
+        return control.request('moveMessages', {
+          source,
+          moves: moves.map(({ key, subscription }) => ({ key, subscription })),
+          attached: moves.map(({ message }) => encodeMessage(message)),
+        });
       },
     },
   };

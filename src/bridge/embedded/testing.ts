@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { WithMessages } from '../../wire/control';
 import { decodeMessage } from '../../wire/openwire/messages';
 import { type CallOptions, ConnectError } from '../endpoint';
 import type { Testing } from '../testing';
@@ -20,11 +21,11 @@ export function createControlTesting(control: Control): Testing {
       ),
     async sentTo(request, options) {
       const { awaited } = request;
-      const ask = (timeoutMs: number): Promise<string[]> =>
+      const ask = (timeoutMs: number): Promise<WithMessages> =>
         control.request('sentTo', { ...request, awaited: awaited && { ...awaited, timeoutMs } }, options);
-      const isComplete = ({ length }: string[]): boolean => length >= (awaited?.count ?? 0);
-      const encoded = await askUntil(ask, isComplete, awaited?.timeoutMs ?? 0, options);
-      return encoded.map((text) => decodeMessage(Buffer.from(text, 'base64')));
+      const isComplete = ({ attached }: WithMessages): boolean => attached.length >= (awaited?.count ?? 0);
+      const { attached } = await askUntil(ask, isComplete, awaited?.timeoutMs ?? 0, options);
+      return attached.map(decodeMessage);
     },
     latestMessageIds: () => control.request('latestMessageIds', {}),
     reset: () => control.request('reset', {}),

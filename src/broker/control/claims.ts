@@ -62,12 +62,11 @@ export function createClaims(broker: Broker): Claims {
         }
         return removed;
       },
-      moveMessages({ source, moves }) {
-        const byKey = new Map(moves.map((move) => [move.key, move]));
+      moveMessages({ source, moves, attached }) {
+        const byKey = new Map(moves.map((move, at) => [move.key, { ...move, message: attached[at]! }]));
         return remove(source, [...byKey.keys()], (key) => {
           const { message, subscription } = byKey.get(publicKey(broker.id, key))!;
-          const decoded = decodeMessage(Buffer.from(message, 'base64'));
-          return { message: { ...decoded, redeliveries: 0, transactionId: null }, subscription };
+          return { message: { ...decodeMessage(message), redeliveries: 0, transactionId: null }, subscription };
         });
       },
     },

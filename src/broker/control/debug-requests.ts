@@ -35,7 +35,7 @@ export function debugHandlers(debug: Debugger, window: object): Handlers<Method>
 
     addBreakpoint: (settings) => saving(() => breakpoints.add(settings)),
     removeBreakpoint: ({ id }) => saving(() => breakpoints.remove(String(id))),
-    editHeld: ({ id, message }) => saving(() => breakpoints.edit(id, decodeMessage(Buffer.from(message, 'base64')))),
+    editHeld: ({ id, attached }) => saving(() => breakpoints.edit(id, decodeMessage(attached[0]!))),
     resolveHeld: ({ id, action }) => changing(() => breakpoints.resolve(id, action)),
     setPaused: ({ queue, paused }) => saving(() => pauses.set(queue, paused)),
 

@@ -72,8 +72,7 @@ export function createFeeds({ broker, recent, log, debug, overview }: ControlPar
     for (const { destination, buffer } of wholeWatches.values()) {
       if (buffer.isEmpty) continue;
       const { messages, dropped } = buffer.take();
-      const encoded = messages.map((message) => encodeMessage(message).toString('base64'));
-      writes.push(notify('wholeTraffic', { destination, messages: encoded, dropped }));
+      writes.push(notify('wholeTraffic', { destination, attached: messages.map(encodeMessage), dropped }));
     }
     await Promise.allSettled(writes);
     // Thousands of destinations make a push costly; it may take a tenth of the broker's time.

@@ -19,6 +19,7 @@ import type { AdvanceResult, IdleAnswer, ResetResult, SentRequest, Stub, StubSet
 import type { FlowAnswer, FlowRequest } from '../../jms/flows';
 import type { Traffic } from '../../jms/traffic';
 import type { WaitingAnswer, WaitingQuestion } from '../../jms/waiting';
+import type { WithMessages } from '../../wire/control';
 import type { BrokerIdentity } from './start';
 
 export type * from './start';
@@ -26,7 +27,7 @@ export type * from './start';
 // JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
 
 /** Raise it whenever this file changes in a way an older window or broker would misread. */
-export const CONTROL_VERSION = 6;
+export const CONTROL_VERSION = 7;
 
 /** In the data folder while a broker runs, and after a crash. Only its user can read it. */
 export const CONTROL_FILE = 'broker.json';
@@ -84,11 +85,8 @@ export interface BrokerRequests {
   removeDurable(params: DurableId & { mark?: string }): null;
 
   browse(params: BrowseRequest): BrowsePage;
-  /**
-   * Each message as base64 of `encodeMessage`, or null if it has gone. The answer ends once it is large, so it may
-   * cover only the first keys.
-   */
-  load(params: { source: MessageSource; keys: string[] }): (string | null)[];
+  /** Null for a message that has gone. The answer ends once it is large, so it may cover only the first keys. */
+  load(params: { source: MessageSource; keys: string[] }): WithMessages<Uint8Array | null>;
   /** `mark` names the moment of the count. A request with a mark from before a restart is refused. */
   countMessages(params: { source: MessageSource }): { count: number; mark: string };
   /** Returns how many messages it removed. With a mark, it leaves those that arrived later. */
@@ -105,14 +103,16 @@ export interface BrokerRequests {
   /** Returns the keys it removed: those that this window has claimed or could claim. */
   removeMessages(params: { source: MessageSource; keys: string[] }): string[];
   /**
-   * In one write, removes messages as `removeMessages` does and sends `message` (base64 of `encodeMessage`) in place of
-   * each, under a new id. With `subscription`, a topic's message goes to that durable subscription only. Returns the
-   * keys it moved. After a refusal nothing has moved.
+   * In one write, removes messages as `removeMessages` does and sends an attached one in place of each, under a new id.
+   * With `subscription`, a topic's message goes to that durable subscription only. Returns the keys it moved. After a
+   * refusal nothing has moved.
    */
-  moveMessages(params: {
-    source: MessageSource;
-    moves: { key: string; message: string; subscription?: DurableId }[];
-  }): string[];
+  moveMessages(
+    params: WithMessages & {
+      source: MessageSource;
+      moves: { key: string; subscription?: DurableId }[];
+    },
+  ): string[];
 
   /** Turns the `traffic` notification on or off for a queue or topic, or a wildcard. It consumes nothing. */
   followTraffic(params: { destination: Destination; on: boolean }): null;
@@ -141,8 +141,7 @@ export interface DebugRequests {
 
   addBreakpoint(params: BreakpointSettings): Breakpoint;
   removeBreakpoint(params: { id: string }): null;
-  /** The message is base64 of `encodeMessage`. */
-  editHeld(params: { id: string; message: string }): null;
+  editHeld(params: WithMessages & { id: string }): null;
   resolveHeld(params: { id: string; action: HeldAction }): null;
   setPaused(params: { queue: Destination; paused: boolean }): null;
 
@@ -157,8 +156,7 @@ export interface DebugRequests {
 /** Stubs and the tools for tests. `bridge/debugging.ts` and `bridge/testing.ts` say what each does. */
 export interface TestRequests {
   awaitIdle(params: { timeoutMs: number }): IdleAnswer;
-  /** Each message is base64 of `encodeMessage`. */
-  sentTo(params: SentRequest): string[];
+  sentTo(params: SentRequest): WithMessages;
   latestMessageIds(params: object): string[];
   reset(params: object): ResetResult;
   advanceTime(params: { ms: number }): AdvanceResult;
@@ -177,8 +175,7 @@ export interface ControlNotifications {
   log: { entries: LogEntry[] };
   /** The keys are those of the `recent` source of each message's destination. `dropped` came too fast to report. */
   traffic: { destination: Destination; messages: MessageSummary[]; dropped: number };
-  /** Each message is encoded as `load` returns it. */
-  wholeTraffic: { destination: Destination; messages: string[]; dropped: number };
+  wholeTraffic: WithMessages & { destination: Destination; dropped: number };
 }
 
 /** Refuses a request whose `mark` is out of date: messages have arrived since, or the broker was restarted. */

@@ -23,7 +23,7 @@ type Method =
   | 'purge';
 
 /** Keeps one answer from holding up the broker's clients. */
-const LOADED_CHARS = 1_000_000;
+const LOADED_BYTES = 1_000_000;
 
 /** The requests that look at or change what the broker holds. */
 export function managementHandlers({ broker, recent, overview }: ControlParts): Handlers<Method> {
@@ -57,12 +57,16 @@ export function managementHandlers({ broker, recent, overview }: ControlParts): 
     },
     browse: (request) => browse(broker, recent, request),
     load({ source, keys }) {
-      const loaded: (string | null)[] = [];
-      for (let chars = 0; loaded.length < keys.length && chars < LOADED_CHARS; chars += loaded.at(-1)?.length ?? 0) {
-        const message = loadMessage(broker, recent, source, keys[loaded.length]!);
-        loaded.push(message ? encodeMessage(message).toString('base64') : null);
+      const attached: (Uint8Array | null)[] = [];
+      for (
+        let bytes = 0;
+        attached.length < keys.length && bytes < LOADED_BYTES;
+        bytes += attached.at(-1)?.length ?? 0
+      ) {
+        const message = loadMessage(broker, recent, source, keys[attached.length]!);
+        attached.push(message ? encodeMessage(message) : null);
       }
-      return loaded;
+      return { attached };
     },
     countMessages: ({ source }) => ({
       count: source.kind === 'recent' ? 0 : sizeOf(broker, source),

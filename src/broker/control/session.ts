@@ -4,10 +4,11 @@ import {
   createMessageConnection,
   ErrorCodes,
   ResponseError,
-  SocketMessageReader,
   SocketMessageWriter,
+  StreamMessageReader,
 } from 'vscode-jsonrpc/node';
 import { JmsError, messageOf } from '../../jms/errors';
+import { controlEncoding } from '../../wire/control';
 import { createClaims } from './claims';
 import { debugHandlers } from './debug-requests';
 import { createFeeds } from './feeds';
@@ -19,7 +20,10 @@ import { testHandlers } from './test-requests';
 /** JSON-RPC with one window or command, which must first show the token. */
 export function serveControl(parts: ControlParts, token: string, socket: Socket): void {
   const { broker, debug, identity, stop } = parts;
-  const rpc = createMessageConnection(new SocketMessageReader(socket), new SocketMessageWriter(socket));
+  const rpc = createMessageConnection(
+    new StreamMessageReader(socket, { contentTypeDecoder: controlEncoding }),
+    new SocketMessageWriter(socket, { contentTypeEncoder: controlEncoding }),
+  );
   const feeds = createFeeds(parts, async (name, params) => rpc.sendNotification(name, params));
   const claims = createClaims(broker);
   let admitted = false;

@@ -9,7 +9,7 @@ export function testHandlers({ debug, recent }: ControlParts): Handlers<keyof Te
   const { testing, stubs } = debug;
   return {
     awaitIdle: ({ timeoutMs }) => testing.awaitIdle(timeoutMs),
-    sentTo: async (request) => (await testing.sentTo(request)).map((each) => encodeMessage(each).toString('base64')),
+    sentTo: async (request) => ({ attached: (await testing.sentTo(request)).map(encodeMessage) }),
     latestMessageIds: () => testing.sent.latest(LATEST_MESSAGES).map(({ id }) => formatMessageId(id)),
     reset: () => testing.reset(() => recent.clear()),
     advanceTime: ({ ms }) => testing.advanceTime(ms),

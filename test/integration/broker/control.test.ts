@@ -78,13 +78,10 @@ test('a move takes messages from a paused queue, and a refused one takes nothing
   await stomp.send('/queue/q', ['a', 'b']);
   await debugging.setPaused(source.destination, true);
   const [a, b] = await rows();
-  const to = (name) => encodeMessage(createMessage({ destination: queue(name) })).toString('base64');
-  const refused = [
-    { key: a.key, message: to('r') },
-    { key: b.key, message: to('r.*') },
-  ];
-  await expect(ask('moveMessages', { source, moves: refused })).rejects.toThrow('wildcard');
-  expect(await ask('moveMessages', { source, moves: [{ key: b.key, message: to('r') }] })).toEqual([b.key]);
+  const to = (name) => encodeMessage(createMessage({ destination: queue(name) }));
+  const refused = { source, moves: [{ key: a.key }, { key: b.key }], attached: [to('r'), to('r.*')] };
+  await expect(ask('moveMessages', refused)).rejects.toThrow('wildcard');
+  expect(await ask('moveMessages', { source, moves: [{ key: b.key }], attached: [to('r')] })).toEqual([b.key]);
   expect(await stomp.browse('/queue/q')).toEqual(['a']);
   expect(await stomp.browse('/queue/r')).toHaveLength(1);
 });
