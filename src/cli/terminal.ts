@@ -1,5 +1,5 @@
 import { messageOf } from '../jms/errors';
-import { replaceEach } from '../system/text';
+import { partsOf, replaceEach } from '../system/text';
 
 /** Control characters, which a terminal would act on, and characters that reorder the text around them. */
 const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
@@ -17,20 +17,38 @@ export function escapeForTerminal(text: string): string {
 /** The reader of standard output has closed the pipe, as `head` does. */
 export class ClosedPipeError extends Error {}
 
-const BLOCK_CHARS = 64 * 1024;
+export const BLOCK_CHARS = 64 * 1024;
 
 let unwritten = '';
 let hasFailed = false;
 /** The last write. It rejects if that or an earlier one has failed. */
 let writing: Promise<void> = Promise.resolve();
 
+/** A line that may be huge comes in parts, since each copy of the whole would take as much memory again. */
+export type Line = string | Generator<string>;
+
 /**
  * Adds a line to the output, which is written a block at a time, and whenever the command waits for something. It
  * returns a promise after a full block, so that a slow reader slows the command.
  */
-export function queueLine(line: string): Promise<void> | undefined {
+export function queueLine(line: Line): Promise<void> | undefined {
+  if (typeof line === 'string') return line.length > BLOCK_CHARS ? queueParts([line]) : queue(line, '\n');
+  return queueParts(line);
+}
+
+async function queueParts(parts: Iterable<string>): Promise<void> {
+  for (const part of parts) {
+    for (const block of partsOf(part, BLOCK_CHARS)) {
+      const writing = queue(block);
+      if (writing) await writing;
+    }
+  }
+  return queue('', '\n');
+}
+
+function queue(text: string, lineEnd = ''): Promise<void> | undefined {
   if (unwritten === '') setImmediate(() => void flushLines().catch(() => (hasFailed = true)));
-  unwritten += `${escapeForTerminal(line)}\n`;
+  unwritten += escapeForTerminal(text) + lineEnd;
   return unwritten.length >= BLOCK_CHARS || hasFailed || process.stdout.writableNeedDrain ? flushLines() : undefined;
 }
 
@@ -50,7 +68,7 @@ export function flushLines(): Promise<void> {
 }
 
 /** Prints lines, and exits quietly if the reader has closed the pipe. */
-export async function print(lines: string | string[]): Promise<void> {
+export async function print(lines: string | Line[]): Promise<void> {
   try {
     for (const line of [lines].flat()) await queueLine(line);
     await flushLines();

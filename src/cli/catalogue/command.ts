@@ -3,6 +3,7 @@ import type { Message } from '../../jms/message';
 import type { MessageSummary } from '../../jms/summary';
 import type { Operation, OperationContext } from '../../operations/catalogue';
 import type { EXIT } from '../exit-codes';
+import type { Line } from '../terminal';
 
 /** How one operation appears on the command line. Its options and their help come from the operation's input. */
 export interface CatalogueCommand<Input extends z.ZodObject = z.ZodObject, Result = unknown> {
@@ -12,11 +13,11 @@ export interface CatalogueCommand<Input extends z.ZodObject = z.ZodObject, Resul
   /** The fields of the input that are arguments and not options, in their order. */
   positional?: string[];
   /** Prints each message as it is read, in place of the result. With --json, a message is a line of JSON. */
-  messageLine?(message: Message): string;
+  messageLine?(message: Message): Line;
   /** The same line from a summary, for which the broker need not hand over the whole message. */
   summaryLine?(summary: MessageSummary): string;
   /** The result as text. With --json, the result is printed as it is. */
-  lines?(result: Result, input: z.output<Input>): string[];
+  lines?(result: Result, input: z.output<Input>): Line[];
   /** Remarks for standard error, with or without --json. Those that are not strings are left out. */
   notes?(result: Result, input: z.output<Input>, json: boolean): unknown[];
   /** Undefined for success. */

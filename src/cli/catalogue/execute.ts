@@ -1,13 +1,24 @@
 import type { Connection } from '../../bridge/connection';
 import { within } from '../../bridge/messaging/waiting';
 import { messageOf } from '../../jms/errors';
-import type { Message } from '../../jms/message';
+import { type Message, payloadSize } from '../../jms/message';
 import { WaitTimeoutError } from '../../jms/testing';
 import { checkConnection, checkInput, type OperationContext, perform } from '../../operations/catalogue';
 import { toJson } from '../../operations/catalogue/message-json';
 import { openConnection, type Target } from '../../operations/connections/open';
+import { jsonParts } from '../../system/text';
 import { EXIT } from '../exit-codes';
-import { ClosedPipeError, escapeForTerminal, fail, flushLines, note, print, queueLine } from '../terminal';
+import {
+  BLOCK_CHARS,
+  ClosedPipeError,
+  escapeForTerminal,
+  fail,
+  flushLines,
+  type Line,
+  note,
+  print,
+  queueLine,
+} from '../terminal';
 import type { CatalogueCommand } from './command';
 import { confirm } from './confirm';
 import { Interrupted, untilInterrupted } from './interrupt';
@@ -23,19 +34,21 @@ export async function execute(
   const input = checkInput(operation, rawInput);
   const progress = new ProgressLine();
 
-  async function printLine(line: string, signal: AbortSignal | undefined): Promise<void> {
+  async function printLine(line: Line, signal: AbortSignal | undefined): Promise<void> {
     if (process.stdout.isTTY) progress.clear();
+    const queued = queueLine(line);
     // A message that is consumed may be acknowledged only once its line is written.
-    const writing = queueLine(line) ?? (operation.effect === 'none' ? undefined : flushLines());
+    const writing = operation.effect === 'none' ? queued : (queued?.then(flushLines) ?? flushLines());
     // Ctrl+C must work while a stalled reader holds up the line.
     if (writing) await within(writing, Infinity, signal);
   }
 
-  function lineOf(message: Message): string {
+  function lineOf(message: Message): Line {
     if (!json) return messageLine!(message);
     const whole = toJson(message);
     if (whole.error) fail(`${whole.id} is damaged. ${whole.error}`);
-    return JSON.stringify(whole);
+    const isSmall = payloadSize(message) <= BLOCK_CHARS && !message.compressed;
+    return isSmall ? JSON.stringify(whole) : jsonParts(whole, BLOCK_CHARS);
   }
 
   const contextWith = (signal?: AbortSignal): OperationContext => ({

@@ -4,6 +4,8 @@ import { type MessageSummary, summarize } from '../../jms/summary';
 import type { MessageJson } from '../../operations/catalogue/message-json';
 import type { ResultOf } from '../../operations/catalogue/operation';
 import type { clients, list } from '../../operations/catalogue/overview';
+import { jsonParts } from '../../system/text';
+import { BLOCK_CHARS } from '../terminal';
 import { separated, table } from './table';
 
 // Messages and overviews as the commands print them without --json.
@@ -25,7 +27,7 @@ export function summaryLine({ id, timestamp, bodyType, properties, preview }: Me
 }
 
 /** Cuts nothing, since the line of a received message is its only copy. */
-export function wholeLine(json: MessageJson): string {
+export function* wholeLine(json: MessageJson): Generator<string> {
   const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
   const headers = {
     JMSCorrelationID: json.correlationId,
@@ -37,7 +39,10 @@ export function wholeLine(json: MessageJson): string {
     ...Object.entries(headers).filter(([, value]) => value !== null),
     ...Object.entries(json.properties ?? {}),
   ].map(([name, value]) => `${name}=${textOf(value)}`);
-  return messageLine(json.id, json.timestamp, json.bodyType, pairs, textOf(json.body ?? ''));
+  const body = json.body ?? '';
+  yield messageLine(json.id, json.timestamp, json.bodyType, pairs, '');
+  if (body !== '') yield '  ';
+  yield* typeof body === 'string' ? [body] : jsonParts(body, BLOCK_CHARS);
 }
 
 export function listLines({

@@ -1,4 +1,4 @@
-import { replaceEach } from '../../system/text';
+import { partsOf, replaceEach } from '../../system/text';
 import { type FieldBody, type FieldEntry, type FieldValue, HEADER_KEYS, type MessageFields } from '../fields';
 import { isNull, type Key, typeOfPlain } from './keys';
 import { MAX_DOCUMENT_CHARS, TOO_LONG } from './split';
@@ -72,11 +72,8 @@ function* bodyParts(key: Key, text: string): Generator<string> {
   if (!isBase64) {
     const { open, content, escape, close } = styleOf(text, !isNull(text));
     yield `${key}: ${open}`;
-    for (let at = 0, end; at < content.length; at = end) {
-      // A part ends neither inside a character nor after a line end, which is written by what follows it.
-      for (end = at + PART_CHARS; /[\n\ud800-\udbff]/.test(content.charAt(end - 1));) end++;
-      yield escape(content.slice(at, end));
-    }
+    // A line end is written by what follows it, so no part ends with one.
+    for (const part of partsOf(content, PART_CHARS, '\n')) yield escape(part);
     return yield close;
   }
   let lines = [`${key}: |-`];

@@ -116,11 +116,15 @@ const ENTRY_CHARS = 8;
 
 /** The types of those entries that are `shown`. */
 function typesOf(map: TypedMap, shown: object): Record<string, string> {
-  return Object.fromEntries(Object.keys(shown).map((name) => [name, map.get(name)!.type]));
+  return Object.fromEntries(
+    Object.keys(shown)
+      .values()
+      .map((name) => [name, map.get(name)!.type]),
+  );
 }
 
 function plainMap(map: TypedMap): Record<string, unknown> {
-  return Object.fromEntries(Array.from(map, ([name, value]) => [name, plainValue(value)]));
+  return Object.fromEntries(map.entries().map(([name, value]) => [name, plainValue(value)]));
 }
 
 /** A value for JSON output. Bytes are base64, and a number that a JSON parser would change is written as a string. */

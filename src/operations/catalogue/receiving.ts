@@ -4,8 +4,10 @@ import { InDoubtError } from '../../bridge/messaging/messaging';
 import { within } from '../../bridge/messaging/waiting';
 import { decodeBody } from '../../jms/body';
 import { formatDestination } from '../../jms/destination';
-import type { Message } from '../../jms/message';
+import { messageOf } from '../../jms/errors';
+import { formatMessageId, type Message } from '../../jms/message';
 import { MessageBuffer } from '../../jms/message-buffer';
+import { decodeProperties } from '../../jms/properties';
 import { compileSelector } from '../../jms/selector';
 import { counted } from '../../jms/wording';
 import { checkAllowed } from '../allowed';
@@ -43,14 +45,15 @@ export const receive = defineOperation({
       for (; count < wanted; count++) {
         const message = await consumer.receive({ waitMs: timeout, signal });
         if (!message) break;
-        const json = toJson(message);
-        const loss = json.error ?? whyNotWhole(connection, message);
-        if (loss) throw new Error(`${json.id} cannot be shown whole, so it was not consumed. ${loss}`);
+        const loss = whyNotWhole(connection, message);
+        if (loss)
+          throw new Error(`${formatMessageId(message.id)} cannot be shown whole, so it was not consumed. ${loss}`);
         if (onMessage) {
           await onMessage(message);
           await session.acknowledge();
           progress?.(`Received ${counted(count + 1)}`);
         } else {
+          const json = toJson(message);
           chars += JSON.stringify(json).length;
           if (chars > maxResultChars) {
             throw new Error(
@@ -75,13 +78,16 @@ export const receive = defineOperation({
   },
 });
 
-/** Where a protocol turns other bodies into empty text, consuming an empty text could destroy such a body unseen. */
 function whyNotWhole({ messaging }: Connection, message: Message): string | undefined {
-  const reason = messaging.whyNot('copy');
-  if (!reason) return undefined;
-  const body = decodeBody(message);
-  const isEmpty = body.type === 'text' ? !body.text : !('bytes' in body && body.bytes.length > 0);
-  return isEmpty ? reason : undefined;
+  try {
+    decodeProperties(message);
+    const body = decodeBody(message);
+    // Where a protocol turns other bodies into empty text, consuming an empty text could destroy such a body unseen.
+    const isEmpty = body.type === 'text' ? !body.text : !('bytes' in body && body.bytes.length > 0);
+    return isEmpty ? messaging.whyNot('copy') : undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 function checkFitsResult(count: number, { onMessage }: OperationContext): void {

@@ -122,6 +122,15 @@ describe.each([
     expect(none).toEqual({ code: 4, stdout: '', stderr: 'Received 0 of 1 message, then none for 50 ms.\n' });
   });
 
+  test('a line of many blocks is printed whole, with and without --json', async () => {
+    const large = `x${'😀"\n'.repeat(50_000)}`;
+    await fill('blocks', [large, large]);
+    expect(jsonLines((await run('receive', 'blocks', '--json')).stdout).map(({ body }) => body === large)).toEqual([
+      true,
+    ]);
+    expect((await run('receive', 'blocks')).stdout.endsWith(`  ${large.replaceAll('\n', '\\n')}\n`)).toBe(true);
+  });
+
   test('receive consumes nothing that it could not write', async () => {
     // No pipe takes this much unread.
     const large = 'x'.repeat(1_000_000);
