@@ -160,8 +160,7 @@ export class ByteWriter {
   }
 
   int(value: number): void {
-    const at = this.claim(4);
-    this.view.setInt32(at, value);
+    this.intAt(this.claim(4), value);
   }
 
   /** Fills in a length that was not known when its place was written. */
