@@ -103,13 +103,7 @@ export function enqueueIfUnstored(
   }
   const key = broker.lastKey + 1;
   broker.lastKey += copies;
-  // A listener must not have another change applied between two copies.
-  broker.journal.suspensions++;
-  try {
-    enqueueAll(broker, sent, routes, key, sent.brokerInTime, { connection });
-  } finally {
-    broker.journal.suspensions--;
-  }
+  broker.journal.withoutFlush(() => enqueueAll(broker, sent, routes, key, sent.brokerInTime, { connection }));
   return true;
 }
 

@@ -8,8 +8,7 @@ import type { BrokerState } from './model';
 // must not open, close or purge anything. The journal does not write while they run.
 
 export function emit(broker: BrokerState, event: BrokerEvent): void {
-  broker.journal.suspensions++;
-  try {
+  broker.journal.withoutFlush(() => {
     for (const listener of broker.listeners.of(event.type)) {
       try {
         listener.onEvent(event);
@@ -18,9 +17,7 @@ export function emit(broker: BrokerState, event: BrokerEvent): void {
         broker.onFault(error as Error);
       }
     }
-  } finally {
-    broker.journal.suspensions--;
-  }
+  });
 }
 
 export function emitStoreFailure(broker: BrokerState, error: unknown): void {
@@ -29,13 +26,7 @@ export function emitStoreFailure(broker: BrokerState, error: unknown): void {
 
 /** Whether no gate answers false. What a gate throws is passed on. */
 export function passesGates(broker: BrokerState, ask: (gate: Gate) => boolean | void): boolean {
-  broker.journal.suspensions++;
-  try {
-    for (const gate of broker.gates) if (ask(gate) === false) return false;
-    return true;
-  } finally {
-    broker.journal.suspensions--;
-  }
+  return broker.journal.withoutFlush(() => broker.gates.every((gate) => ask(gate) !== false));
 }
 
 /** Calls `answer` once every gate has let the reply pass. */

@@ -18,8 +18,7 @@ const UNAWAITED_MS = 2;
 
 /** Group commit: all jobs that arrive together share one sync, and finish in the order they came. */
 export class Journal {
-  /** While this is above 0, a change is under way and `flush` does nothing. */
-  suspensions = 0;
+  private changeUnderWay = false;
   private jobs: Job[] = [];
   private readonly store: Store;
   private readonly clock: Clock;
@@ -50,7 +49,7 @@ export class Journal {
 
   /** Whether no change is waiting or under way. */
   get isIdle(): boolean {
-    return this.jobs.length === 0 && this.suspensions === 0;
+    return this.jobs.length === 0 && !this.changeUnderWay;
   }
 
   flushIfAwaited(): void {
@@ -62,17 +61,25 @@ export class Journal {
    * first, so that it never meets a send or an acknowledgement that is half done.
    */
   flush(): void {
-    if (this.suspensions > 0) return;
-    this.suspensions++;
-    try {
+    if (this.changeUnderWay || this.jobs.length === 0) return;
+    this.withoutFlush(() => {
       while (this.jobs.length > 0) {
         const jobs = this.jobs;
         this.jobs = [];
         this.isAwaited = false;
         this.run(jobs);
       }
+    });
+  }
+
+  /** Runs a part of a change. `flush` does nothing meanwhile, so no other change is applied in the middle of it. */
+  withoutFlush<Result>(work: () => Result): Result {
+    const before = this.changeUnderWay;
+    this.changeUnderWay = true;
+    try {
+      return work();
     } finally {
-      this.suspensions--;
+      this.changeUnderWay = before;
     }
   }
 
