@@ -1,4 +1,6 @@
 // A real Java client suffers each fault.
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import type { FaultSettings } from '../../../src/jms/debugging.ts';
 import { queue } from '../../../src/jms/destination.ts';
@@ -97,6 +99,23 @@ test.each(['send', 'commit'] as const)('13: the reply to a %s is lost, yet the m
   expect(message).toMatchObject({ text: 'paid', redelivered: false });
   expect(await broker.story(message!.id)).toContainEqual(like(`the client sees a failure, yet the ${on} stands`));
   expect(await broker.findings()).toEqual([]);
+});
+
+test.each([true, false])('a lost reply confirms none of the sends behind it (persistent: %s)', async (persistent) => {
+  const broker = await brokerHere();
+  await broker.debugging.addFault(fault('lose-reply', 'send'));
+  const socket = connect(Number(new URL(broker.connection.identity!.stompUrl!).port), '127.0.0.1');
+  let answers = '';
+  socket.on('data', (bytes) => (answers += bytes));
+  socket.write('CONNECT\naccept-version:1.2\nhost:localhost\n\n\0');
+  await expect.poll(() => answers).toContain('CONNECTED');
+  const send = (text: string) => `SEND\ndestination:/queue/q\npersistent:${persistent}\nreceipt:${text}\n\n${text}\0`;
+  socket.write(['first', 'second', 'third'].map(send).join(''));
+  await once(socket, 'close');
+  expect(answers).not.toContain('RECEIPT');
+  const receiver = await broker.client('receiver');
+  await receiver.consume('q');
+  expect(await receiver.receive()).toMatchObject({ text: 'first' });
 });
 
 test.each(['send', 'commit'] as const)('a connection is cut before its %s is stored', async (on) => {
