@@ -65,7 +65,8 @@ export async function measureKit(rounds: number, messages: number): Promise<void
     row('… sentTo with a selector that finds none', 'sent-to'),
     row('… awaitPending', 'await-pending'),
     row('… the report of a failure', 'report'),
-    row('… all receives', 'receives'),
+    row('… all receives, each with a consumer of its own', 'single-receives'),
+    row('… all receives, with one consumer that prefetches', 'receives'),
     row('… the reset after it', 'large-reset'),
   ]);
 }

@@ -108,15 +108,23 @@ public class KitSpeed {
         time("sent-to", 1, () -> kit.sentTo("large", "JMSType = 'none'"));
         time("await-pending", 1, () -> kit.awaitPending("large", count));
         time("report", 1, kit::report);
-        time("receives", count, () -> kit.receive("large"));
+        time("single-receives", count, () -> kit.receive("large"));
         time("large-reset", 1, kit::reset);
     }
 
-    /** What a test without the kit does, with one producer and one consumer that it keeps. */
+    /** What a test without the kit does, with one producer and one consumer that it keeps. Then it receives as the kit does, holding no other message. */
     private static void timeLargeTest(Session session, int count) throws Exception {
         var producer = session.createProducer(session.createQueue("large"));
         time("sends", count, () -> producer.send(session.createTextMessage(BODY)));
-        time("receives", count, session.createConsumer(session.createQueue("large"))::receive);
+        try (var consumer = session.createConsumer(session.createQueue("large"))) {
+            time("receives", count, consumer::receive);
+        }
+        for (int sent = 0; sent < count; sent++) producer.send(session.createTextMessage(BODY));
+        time("single-receives", count, () -> {
+            try (var consumer = session.createConsumer(session.createQueue("large?consumer.prefetchSize=0"))) {
+                consumer.receive();
+            }
+        });
     }
 
     private static void time(String figure, int times, Work work) throws Exception {
