@@ -1,6 +1,6 @@
 import { MiB } from './limits';
 import { type Message, payloadSize } from './message';
-import { MESSAGE_OVERHEAD_BYTES } from './pinned-bytes';
+import { detached, MESSAGE_OVERHEAD_BYTES } from './pinned-bytes';
 
 const BUDGET_BYTES = 32 * MiB;
 
@@ -16,7 +16,7 @@ export class MessageBuffer {
 
   add(message: Message): void {
     if (this.bytes >= BUDGET_BYTES) return void this.dropped++;
-    this.messages.push(message);
+    this.messages.push(detached(message));
     this.bytes += payloadSize(message) + MESSAGE_OVERHEAD_BYTES;
   }
 

@@ -3,6 +3,21 @@ import type { Message } from './message';
 /** Roughly what a message's headers and bookkeeping cost. */
 export const MESSAGE_OVERHEAD_BYTES = 600;
 
+/** A copy of bytes that are the lesser part of their buffer, since keeping them would keep all of it. */
+export function detachedBytes(bytes: Uint8Array): Uint8Array {
+  return bytes.length * 2 >= bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
+}
+
+/** The same message, for keeping without the chunk that it arrived in. */
+export function detached(message: Message): Message {
+  const { properties, content } = message;
+  return {
+    ...message,
+    properties: properties && detachedBytes(properties),
+    content: content && detachedBytes(content),
+  };
+}
+
 /**
  * The memory that a set of messages keeps alive. A body is a view of the chunk it arrived in, so
  * one small message can pin a large buffer, and many can share one.

@@ -1,4 +1,5 @@
 import { asBuffer } from '../jms/bytes';
+import { detachedBytes } from '../jms/pinned-bytes';
 import { joined } from '../system/allocate';
 
 // The encoding of a JSON-RPC message on the control socket. As base64, a large JMS message would take six times its size
@@ -30,11 +31,13 @@ export const controlEncoding = {
 
   async decode(encoded: Uint8Array): Promise<RpcMessage> {
     const bytes = asBuffer(encoded);
-    let end = bytes.indexOf(0);
-    const rpc = JSON.parse(bytes.toString('utf8', 0, end < 0 ? undefined : end++)) as RpcMessage;
-    if (end < 0) return rpc;
+    const zero = bytes.indexOf(0);
+    if (zero < 0) return JSON.parse(bytes.toString()) as RpcMessage;
+    const rpc = JSON.parse(bytes.toString('utf8', 0, zero)) as RpcMessage;
+    let at = zero + 1;
+    const next = (length: number): Uint8Array => detachedBytes(bytes.subarray(at, (at += length)));
     const content = rpc[fieldOf(rpc)] as WithMessages<number | Uint8Array | null>;
-    content.attached = content.attached.map((length) => length && bytes.subarray(end, (end += length as number)));
+    content.attached = content.attached.map((length) => (length === null ? null : next(length as number)));
     return rpc;
   },
 };

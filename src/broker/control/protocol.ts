@@ -26,7 +26,7 @@ export type * from './start';
 
 // JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
 
-/** Raise it whenever this file changes in a way an older window or broker would misread. */
+/** Raise it whenever this file or `wire/control.ts` changes in a way an older window or broker would misread. */
 export const CONTROL_VERSION = 7;
 
 /** In the data folder while a broker runs, and after a crash. Only its user can read it. */

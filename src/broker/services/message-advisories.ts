@@ -2,6 +2,7 @@ import type { BrokerEvent } from '../../jms/broker-events';
 import type { BacklogId, DeliveryInfo } from '../../jms/broker-state';
 import { type Destination, formatDestination, isAdvisory } from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
+import { detached } from '../../jms/pinned-bytes';
 import type { OptionalAdvisory, RoutingPolicy } from '../../jms/routing-policy';
 import { int, string, type TypedValue } from '../../jms/values';
 import type { Broker } from '../core';
@@ -111,14 +112,4 @@ export function followMessages(broker: Broker, advise: (advisory: MessageAdvisor
     // ActiveMQ counts every way out of a queue as consumption.
     if (backlog.kind === 'queue' || backlog.kind === 'durable') optional('MessageConsumed', about, message);
   });
-}
-
-/** A message's bytes can be a view of a whole network buffer, which keeping it would keep too. */
-function detached(message: Message): Message {
-  const { properties, content } = message;
-  return {
-    ...message,
-    properties: properties && Uint8Array.from(properties),
-    content: content && Uint8Array.from(content),
-  };
 }
