@@ -28,25 +28,32 @@ export function* partsOf(text: string, length: number, notAfter = ''): Generator
   }
 }
 
-/** What `JSON.stringify` makes of plain data, in parts of about this length or less. */
+/** What `JSON.stringify` makes of plain data, in parts that each hold about this many of its characters. */
 export function* jsonParts(value: unknown, length: number): Generator<string> {
-  if (typeof value === 'string' && value.length > length) {
+  const isShort = (item: unknown): boolean =>
+    typeof item === 'string' ? item.length <= length : typeof item !== 'object' || item === null;
+  if (isShort(value)) return yield JSON.stringify(value);
+  if (typeof value === 'string') {
     yield '"';
     for (const part of partsOf(value, length)) yield JSON.stringify(part).slice(1, -1);
     return yield '"';
   }
-  if (typeof value !== 'object' || value === null) return yield JSON.stringify(value);
+  const items = value as Record<string, unknown>;
   const isList = Array.isArray(value);
+  let part = isList ? '[' : '{';
   let separator = '';
-  yield isList ? '[' : '{';
-  for (const name in value) {
-    const item = (value as Record<string, unknown>)[name];
+  for (const name of isList ? value.keys() : Object.keys(items)) {
+    const item = isList ? (items[name] ?? null) : items[name];
     if (item === undefined) continue;
-    yield isList ? separator : `${separator}${JSON.stringify(name)}:`;
-    yield* jsonParts(item, length);
+    part += isList ? separator : `${separator}${JSON.stringify(name)}:`;
     separator = ',';
+    if (isShort(item)) part += JSON.stringify(item);
+    if (isShort(item) && part.length < length) continue;
+    yield part;
+    part = '';
+    if (!isShort(item)) yield* jsonParts(item, length);
   }
-  yield isList ? ']' : '}';
+  yield part + (isList ? ']' : '}');
 }
 
 export function countOf(part: string, text: string): number {

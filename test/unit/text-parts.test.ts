@@ -17,7 +17,7 @@ test('parts make up the text, and none ends inside a character or where it must 
 
 test('JSON in parts is what JSON.stringify gives', () => {
   const property = fc.property(fc.jsonValue(), text, length, (nested, body, length) => {
-    const value = { absent: undefined, nested, body, list: [body, null, {}, []], ['__proto__']: 1 };
+    const value = { absent: undefined, nested, body, list: [body, null, undefined, {}, []], ['__proto__']: 1 };
     expect([...jsonParts(value, length)].join('')).toBe(JSON.stringify(value));
   });
   fc.assert(property, { seed: 1 });
