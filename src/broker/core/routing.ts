@@ -225,8 +225,9 @@ function decide(broker: BrokerState, state: DestinationState, message: Message):
       queues.push(next);
       clauses.add('went to', next.destination, ', whose turn it was among the queues at this address');
     }
+    const matches = matcherFor(message);
     for (const queue of wildcardQueuesOf(broker, state.destination)) {
-      if (queue === next || queue.selector?.matches(message) === false) continue;
+      if (queue === next || !matches(queue.selector)) continue;
       queues.push(queue);
       clauses.add('was copied to', queue.destination, ', whose wildcard matches');
     }

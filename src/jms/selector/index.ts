@@ -17,7 +17,7 @@ export interface Selector {
   readonly names: string[];
   /** Set if only messages with one of these correlation ids can match. */
   readonly correlationIds: string[] | undefined;
-  /** Reads headers and properties only, and never throws. */
+  /** Reads headers and properties only, and never throws. `properties` must be those of this message. */
   matches(message: Message, properties?: Properties): boolean;
   /** What `matches` says of the message in this row, or undefined if the columns cannot tell quickly. */
   matchesRow(columns: ReadonlyMap<string, Column>, row: number): boolean | undefined;

@@ -47,6 +47,7 @@ class LargeProperties {
   private readonly entries = new Map<string, Entry>();
   /** How far the entries have been listed, and the steps that took. A selector can run out of steps on the way. */
   private listed: { offset: number; left: number; steps: number };
+  /** The evaluation that is under way, known by its budget, and the values that it has paid for. */
   private payer: { budget: Budget; paid: Set<Entry> } | undefined;
 
   constructor(message: Message) {

@@ -7,7 +7,7 @@ import { formatDestination } from '../../jms/destination';
 import { messageOf } from '../../jms/errors';
 import { formatMessageId, type Message } from '../../jms/message';
 import { MessageBuffer } from '../../jms/message-buffer';
-import { decodeProperties } from '../../jms/properties';
+import { checkProperties } from '../../jms/properties';
 import { compileSelector } from '../../jms/selector';
 import { counted } from '../../jms/wording';
 import { checkAllowed } from '../allowed';
@@ -80,7 +80,7 @@ export const receive = defineOperation({
 
 function whyNotWhole({ messaging }: Connection, message: Message): string | undefined {
   try {
-    decodeProperties(message);
+    checkProperties(message);
     const body = decodeBody(message);
     // Where a protocol turns other bodies into empty text, consuming an empty text could destroy such a body unseen.
     const isEmpty = body.type === 'text' ? !body.text : !('bytes' in body && body.bytes.length > 0);
