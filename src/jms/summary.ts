@@ -4,7 +4,8 @@ import { messageOf } from './errors';
 import { FAILURE_CAUSE } from './failure-cause';
 import { type BodyType, formatMessageId, type Message } from './message';
 import { decodeProperties } from './properties';
-import { formatValue, type TypedValue, type ValueType } from './values';
+import { formatValue, type ValueType } from './values';
+import { cutTo } from './wording';
 
 /** One row of a message list: small, and safe to pass as JSON. */
 export interface MessageSummary {
@@ -25,7 +26,7 @@ export interface MessageSummary {
   properties: { name: string; type: ValueType; text: string; cut: boolean }[];
   bodyType: BodyType;
   bodyBytes: number;
-  /** The start of the body as text. */
+  /** The body as text, or its start and an ellipsis. */
   preview: string;
   /** Whether the message would survive a crash. Undefined if the broker does not report that. */
   onDisk?: boolean;
@@ -36,6 +37,7 @@ export interface MessageSummary {
 }
 
 const TEXT_CHARS = 200;
+const HEX_BYTES = 32;
 const SHOWN_PROPERTIES = 100;
 /** A summary needs no more of a body than this. */
 export const PREVIEW_BYTES = 4096;
@@ -51,7 +53,7 @@ export function summarize(message: Message, key: string, bodyBytes = message.con
       const chars = name === FAILURE_CAUSE ? 5 * TEXT_CHARS : TEXT_CHARS;
       return { name, type: value.type, text: text.slice(0, chars), cut: text.length > chars };
     });
-    preview = previewOf(message, bodyBytes).slice(0, TEXT_CHARS);
+    preview = cutTo(previewOf(message, bodyBytes), TEXT_CHARS + '…'.length);
   } catch (error) {
     // One damaged message must not hide the rest of its queue.
     preview = `(unreadable: ${messageOf(error)})`;
@@ -97,6 +99,7 @@ function previewOf(message: Message, bodyBytes: number): string {
 function previewOfBytes(bytes: Uint8Array): string {
   const start = bytes.subarray(0, TEXT_CHARS);
   const text = new TextDecoder().decode(start, { stream: start.length < bytes.length });
-  const hex: TypedValue = { type: 'bytes', value: start.subarray(0, 32) };
-  return /[^\P{Cc}\t\r\n]|\uFFFD/u.test(text) ? formatValue(hex).replace(/..(?=.)/g, '$& ') : text;
+  if (!/[^\P{Cc}\t\r\n]|\uFFFD/u.test(text)) return start.length < bytes.length ? `${text}…` : text;
+  const hex = formatValue({ type: 'bytes', value: start.subarray(0, HEX_BYTES) }).replace(/..(?=.)/g, '$& ');
+  return bytes.length > HEX_BYTES ? `${hex} …` : hex;
 }

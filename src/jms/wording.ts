@@ -22,8 +22,8 @@ export function capitalized(text: string): string {
 /** Cuts a longer text to this length, the ellipsis included, and never inside a character. */
 export function cutTo(text: string, length: number): string {
   if (text.length <= length) return text;
-  // Copied, since a slice of a string keeps all of it alive.
-  return [...text.slice(0, length - 1).replace(/\p{Surrogate}$/u, ''), '…'].join('');
+  // Joining makes a copy. A slice of a string would keep all of it alive.
+  return [text.slice(0, length - 1).replace(/\p{Surrogate}$/u, ''), '…'].join('');
 }
 
 /** Quotes a user's text for an error message. */

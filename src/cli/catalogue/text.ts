@@ -22,7 +22,7 @@ function messageLine(id: string, timestamp: number, bodyType: string, properties
 export const previewLine = (message: Message): string => summaryLine(summarize(message, ''));
 
 export function summaryLine({ id, timestamp, bodyType, properties, preview }: MessageSummary): string {
-  const pairs = properties.map(({ name, text }) => `${name}=${text}`);
+  const pairs = properties.map(({ name, text, cut }) => `${name}=${text}${cut ? '…' : ''}`);
   return messageLine(id, timestamp, bodyType, pairs, preview);
 }
 

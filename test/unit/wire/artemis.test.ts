@@ -280,7 +280,7 @@ describe('messages', () => {
         ['n', int(1)],
       ]),
     );
-    expect(summarize(message, '').preview).toBe('队a'.repeat(100));
+    expect(summarize(message, '').preview).toBe(`${'队a'.repeat(100)}…`);
     expect(compileSelector("n = 1 AND big LIKE 'x%' AND __AMQ_CID IS NULL").matches(message)).toBe(true);
   });
 
