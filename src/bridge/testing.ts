@@ -10,6 +10,8 @@ export interface Testing {
   sentTo(request: SentRequest, options?: CallOptions): Promise<Message[]>;
   /** The JMSMessageIDs of the last messages that arrived anywhere, the newest first. */
   latestMessageIds(): Promise<string[]>;
+  /** The last warnings and errors in the broker's log since the last reset, oldest first. */
+  latestProblems(): Promise<string[]>;
   reset(): Promise<ResetResult>;
   advanceTime(ms: number): Promise<AdvanceResult>;
 }

@@ -1,6 +1,7 @@
 import type { LogEntry } from './control/protocol';
 
 const KEPT_ENTRIES = 500;
+const KEPT_PROBLEMS = 10;
 const WINDOW_MS = 10_000;
 
 /** Each subject has its own rate limit, so that hundreds of connections a second do not crowd out other lines. */
@@ -9,6 +10,8 @@ type Subject = keyof typeof LINES_PER_WINDOW;
 
 export class Log {
   readonly latest: LogEntry[] = [];
+  /** The last warnings and errors, for a test's report. A reset empties it. */
+  readonly problems: string[] = [];
   readonly listeners = new Set<(entry: LogEntry) => void>();
   private readonly seen = new Map<Subject, number>();
   private window: NodeJS.Timeout | undefined;
@@ -17,7 +20,9 @@ export class Log {
     this.window ??= setTimeout(() => this.endWindow(), WINDOW_MS).unref();
     const seen = (this.seen.get(subject) ?? 0) + 1;
     this.seen.set(subject, seen);
-    if (seen <= LINES_PER_WINDOW[subject]) this.add(level, text);
+    if (seen > LINES_PER_WINDOW[subject]) return;
+    const entry = this.add(level, text);
+    if (level !== 'info' && this.problems.push(entry.text) > KEPT_PROBLEMS) this.problems.shift();
   }
 
   private endWindow(): void {
@@ -30,7 +35,7 @@ export class Log {
     this.seen.clear();
   }
 
-  private add(level: LogEntry['level'], text: string): void {
+  private add(level: LogEntry['level'], text: string): LogEntry {
     // A client chooses its own names, which must not forge a line or steer a terminal.
     const plain = text
       .slice(0, 2000)
@@ -38,6 +43,7 @@ export class Log {
     const entry = { time: Date.now(), level, text: plain };
     if (this.latest.push(entry) > KEPT_ENTRIES) this.latest.shift();
     for (const listener of this.listeners) listener(entry);
+    return entry;
   }
 }
 

@@ -10,7 +10,7 @@ const MOST_FLOWS = 5;
 const MOST_FLOW_LINES = 60;
 const LONGEST_LINE = 1000;
 
-/** For a time-out or a failed test: what still waits and why, the findings and the latest flows. Its size is bounded. */
+/** For a time-out or a failed test: what still waits and why, the findings, the broker's warnings and the latest flows. Its size is bounded. */
 export async function testReport({ debugging, management }: Connection): Promise<string> {
   const [state, overview] = await Promise.all([debugging!.state(), management.overview()]);
   const waiting = await explainWaiting(debugging!, overview);
@@ -47,10 +47,13 @@ export async function testReport({ debugging, management }: Connection): Promise
     applications: [],
   });
   const stubs = first('stubs', state.stubs).map(({ description, hits }) => `  ${description} (requests: ${hits})`);
+  // A client that was turned away has no connection, so only the log knows of it.
+  const problems = (await debugging!.testing.latestProblems()).map((text) => `  ${text}`);
   const lines = [
     ...inspection,
     ...(stubs.length > 0 ? ['', `Stubs: ${stubs.length}`, ...stubs] : []),
     ...(leftOut.length > 0 ? ['', `Not shown: ${leftOut.join(', ')}.`] : []),
+    ...(problems.length > 0 ? ['', "The broker's latest warnings:", ...problems] : []),
     ...(await latestFlowLines(debugging!)),
   ];
   return lines.map((line) => cutTo(line, LONGEST_LINE)).join('\n');

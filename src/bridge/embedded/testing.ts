@@ -28,6 +28,7 @@ export function createControlTesting(control: Control): Testing {
       return attached.map(decodeMessage);
     },
     latestMessageIds: () => control.request('latestMessageIds', {}),
+    latestProblems: () => control.request('latestProblems', {}),
     reset: () => control.request('reset', {}),
     advanceTime: (ms) => control.request('advanceTime', { ms }, { timeoutMs: ADVANCE_TIMEOUT_MS }),
   };

@@ -27,7 +27,7 @@ export type * from './start';
 // JSON-RPC over a local socket or named pipe. This is all that the bridge knows of the broker.
 
 /** Raise it whenever this file or `wire/control.ts` changes in a way an older window or broker would misread. */
-export const CONTROL_VERSION = 7;
+export const CONTROL_VERSION = 8;
 
 /** In the data folder while a broker runs, and after a crash. Only its user can read it. */
 export const CONTROL_FILE = 'broker.json';
@@ -158,6 +158,7 @@ export interface TestRequests {
   awaitIdle(params: { timeoutMs: number }): IdleAnswer;
   sentTo(params: SentRequest): WithMessages;
   latestMessageIds(params: object): string[];
+  latestProblems(params: object): string[];
   reset(params: object): ResetResult;
   advanceTime(params: { ms: number }): AdvanceResult;
   addStub(params: StubSettings): Stub;
