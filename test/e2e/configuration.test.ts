@@ -66,3 +66,13 @@ test("an untrusted workspace's file is not read, even if a user setting names it
   await expect(workbench.toast('in Restricted Mode')).toBeVisible();
   expect(globSync('**/broker.json', { cwd: workbench.home })).toEqual([]);
 });
+
+test('a configuration that is added after the first start is offered at the next', async ({ openWorkbench }) => {
+  const workbench = await openWorkbench({ files: { 'README.md': '' } });
+  await workbench.runCommand('JMS: Start Broker');
+  await workbench.openSideBar();
+  await expect(workbench.tree.row('Embedded Broker')).toContainText('tcp://');
+  writeFileSync(path.join(workbench.workspace, 'activemq.xml'), XML);
+  await workbench.runCommand('JMS: Restart Broker');
+  await expect(workbench.toast('This workspace has activemq.xml')).toBeVisible();
+});

@@ -36,18 +36,19 @@ export async function chooseConfigFile(report: Report): Promise<void> {
   await useConfigFile(file);
 }
 
-/** Once for each file, tells a workspace that runs the broker without a configuration that it has one. */
-export async function offerConfigFile(report: Report, state: vscode.Memento): Promise<void> {
+/** Offers the workspace's configuration files that were not declined, and returns whether it had any to offer. */
+export async function offerConfigFile(report: Report, state: vscode.Memento): Promise<boolean> {
   const declined = state.get<string[]>(DECLINED, []);
   const found = (await findConfigFiles()).filter(({ fsPath }) => !declined.includes(fsPath));
   const [first] = found;
-  if (!first || configuredFile()) return;
+  if (!first || configuredFile()) return false;
   const decline = (): Thenable<void> => state.update(DECLINED, [...declined, ...found.map(({ fsPath }) => fsPath)]);
   const what = found.length === 1 ? vscode.workspace.asRelativePath(first) : `${found.length} broker configurations`;
   report.info(`This workspace has ${what}. The embedded broker can behave as that says.`, {
     ...(found.length === 1 ? { 'Use It': () => useConfigFile(first) } : { 'Choose…': () => chooseConfigFile(report) }),
     "Don't Ask Again": decline,
   });
+  return true;
 }
 
 /** A file of the workspace is saved as a relative path in the workspace's settings, so that the team can share it. */

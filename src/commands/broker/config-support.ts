@@ -43,10 +43,10 @@ function followConfigInForce(context: Context): void {
     watching?.dispose();
     watching = config && watchConfigFiles(config, (file) => report.catching(() => changed(file)));
     if (!identity?.managed || config || offered) return;
-    offered = true;
-    void report.catching(async () =>
-      (await import('./config-choice')).offerConfigFile(report, extension.workspaceState),
-    );
+    void report.catching(async () => {
+      const { offerConfigFile } = await import('./config-choice');
+      if (await offerConfigFile(report, extension.workspaceState)) offered = true;
+    });
   };
   context.own({ dispose: () => watching?.dispose() });
   context.own(broker.connection.onDidChange(follow));
