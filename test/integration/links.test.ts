@@ -47,7 +47,7 @@ test('links prints the places of a folder, without its build output or what it l
     { destination: null, expression: 'to.name', role: 'sends', file: SENDER, line: 2 },
   ]);
   expect(stderr).toContain('src/Huge.java: It is larger than 1 MB.');
-  expect((await run('shop')).stdout).toMatch(/^orders +queue +listens +src\/main\/java\/Listener.java:2$/m);
+  expect((await run('shop')).stdout).toMatch(/^orders +queue +listens +shop\/src\/main\/java\/Listener.java:2$/m);
   await expect(run('nowhere')).rejects.toMatchObject({
     code: 1,
     stderr: expect.stringContaining('nowhere is not a folder'),
