@@ -36,7 +36,7 @@ export function addBrokerOptions(command: Command): Command {
     .option('--no-stomp', 'do not listen for STOMP')
     .option('--ws-port <n>', 'also serve STOMP over WebSocket on this port', port)
     .option('--allow-origin <origin>', 'let pages from this origin open a WebSocket; may be repeated', addOrigin)
-    .option('--tls-port <n>', 'also serve OpenWire and STOMP over TLS, with a development certificate', port)
+    .option('--tls-port <n>', 'also serve OpenWire, Core and STOMP over TLS, with a development certificate', port)
     .option('--host <address>', 'address to listen on; beyond loopback needs JMS_USER and JMS_PASSWORD', '127.0.0.1')
     .option('--dead-letter-prefix <text>', 'give each queue its own dead-letter queue, as in DLQ.orders')
     .option('--dead-letter-suffix <text>', 'the same, as in orders.DLQ')
