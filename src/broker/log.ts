@@ -1,3 +1,4 @@
+import { cutTo } from '../jms/wording';
 import type { LogEntry } from './control/protocol';
 
 const KEPT_ENTRIES = 500;
@@ -20,9 +21,8 @@ export class Log {
     this.window ??= setTimeout(() => this.endWindow(), WINDOW_MS).unref();
     const seen = (this.seen.get(subject) ?? 0) + 1;
     this.seen.set(subject, seen);
-    if (seen > LINES_PER_WINDOW[subject]) return;
-    const entry = this.add(level, text);
-    if (level !== 'info' && this.problems.push(entry.text) > KEPT_PROBLEMS) this.problems.shift();
+    if (level !== 'info' && this.problems.push(asLine(text)) > KEPT_PROBLEMS) this.problems.shift();
+    if (seen <= LINES_PER_WINDOW[subject]) this.add(level, text);
   }
 
   private endWindow(): void {
@@ -35,16 +35,16 @@ export class Log {
     this.seen.clear();
   }
 
-  private add(level: LogEntry['level'], text: string): LogEntry {
-    // A client chooses its own names, which must not forge a line or steer a terminal.
-    const plain = text
-      .slice(0, 2000)
-      .replace(/\p{Cc}/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`);
-    const entry = { time: Date.now(), level, text: plain };
+  private add(level: LogEntry['level'], text: string): void {
+    const entry = { time: Date.now(), level, text: asLine(text) };
     if (this.latest.push(entry) > KEPT_ENTRIES) this.latest.shift();
     for (const listener of this.listeners) listener(entry);
-    return entry;
   }
+}
+
+/** A client chooses its own names, which must not forge a line or steer a terminal. */
+function asLine(text: string): string {
+  return cutTo(text, 2000).replace(/\p{Cc}/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`);
 }
 
 export function formatLogEntry({ time, level, text }: LogEntry): string {
