@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { formatTime } from '../jms/display';
+import { cutTo } from '../jms/wording';
 import type { Handlers } from './command';
 import { type FileTarget, messageIndexOf } from './files/lens-target';
 import type { messageEditor as feature } from './manifest/message-editor';
@@ -26,7 +27,7 @@ export const messageEditorCommands: Handlers<typeof feature> = {
         value: closed,
         label: file?.name ?? (draft.destination || '(no destination)'),
         description: formatTime(closed.changedAt).replace(/\.\d+$/, ''),
-        detail: draft.body.type === 'text' ? draft.body.text.slice(0, 200) : undefined,
+        detail: draft.body.type === 'text' ? cutTo(draft.body.text, 200) : undefined,
       };
     });
     if (choices.length === 0) return report.info('No unsaved draft has been closed in this workspace.');

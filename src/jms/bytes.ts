@@ -3,6 +3,7 @@ import { allocate } from '../system/allocate';
 import { JmsError } from './errors';
 import { limits } from './limits';
 import type { Long } from './message';
+import { cutTo } from './wording';
 
 // Java's DataInput and DataOutput: big-endian, with strings in modified UTF-8.
 
@@ -254,7 +255,7 @@ export class ByteWriter {
     const at = this.claim(2);
     const count = this.utf(text);
     if (count > limits.stringBytes) {
-      throw malformed(`"${text.slice(0, 20)}…" takes ${count} bytes; a name or header may take ${limits.stringBytes}.`);
+      throw malformed(`"${cutTo(text, 21)}" takes ${count} bytes; a name or header may take ${limits.stringBytes}.`);
     }
     this.view.setUint16(at, count);
   }

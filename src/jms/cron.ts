@@ -1,4 +1,5 @@
 import { JmsError } from './errors';
+import { cutTo } from './wording';
 
 const FIELDS = [
   { name: 'minute', min: 0, max: 59 },
@@ -47,5 +48,5 @@ function valuesOf(entry: string, token: string, { name, min, max }: (typeof FIEL
 }
 
 function invalid(entry: string, cause: string): JmsError {
-  return new JmsError('MessageFormatException', `AMQ_SCHEDULED_CRON "${entry.slice(0, 100)}" is invalid: ${cause}.`);
+  return new JmsError('MessageFormatException', `AMQ_SCHEDULED_CRON "${cutTo(entry, 100)}" is invalid: ${cause}.`);
 }

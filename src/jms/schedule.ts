@@ -4,6 +4,7 @@ import { formatMessageId, type Message, type MessageId } from './message';
 import { decodeProperties, hasCoreProperties, mayHaveProperty, withProperties } from './properties';
 import { formatValue, int, long, string, type TypedMap } from './values';
 import { nextCronTime } from './cron';
+import { cutTo } from './wording';
 
 // How a message asks for scheduled delivery, and what it turns into. The broker's scheduler keeps the time.
 
@@ -161,5 +162,5 @@ export function wholeNumber(properties: TypedMap, name: string): number | undefi
   if (!value || value.type === 'null') return undefined;
   const text = formatValue(value);
   if (/^[+-]?\d{1,19}$/.test(text)) return Number(text);
-  throw new JmsError('MessageFormatException', `${name} must be a whole number, not "${text.slice(0, 100)}".`);
+  throw new JmsError('MessageFormatException', `${name} must be a whole number, not "${cutTo(text, 100)}".`);
 }

@@ -5,7 +5,7 @@ import { FAILURE_CAUSE } from './failure-cause';
 import { type BodyType, formatMessageId, type Message } from './message';
 import { decodeProperties } from './properties';
 import { formatValue, type ValueType } from './values';
-import { cutTo } from './wording';
+import { cutTo, startOf } from './wording';
 
 /** One row of a message list: small, and safe to pass as JSON. */
 export interface MessageSummary {
@@ -51,9 +51,9 @@ export function summarize(message: Message, key: string, bodyBytes = message.con
       const text = formatValue(value);
       // The application's own exception comes at the very end of a failure cause.
       const chars = name === FAILURE_CAUSE ? 5 * TEXT_CHARS : TEXT_CHARS;
-      return { name, type: value.type, text: text.slice(0, chars), cut: text.length > chars };
+      return { name, type: value.type, text: startOf(text, chars), cut: text.length > chars };
     });
-    preview = cutTo(previewOf(message, bodyBytes), TEXT_CHARS + '…'.length);
+    preview = asPreview(previewOf(message, bodyBytes));
   } catch (error) {
     // One damaged message must not hide the rest of its queue.
     preview = `(unreadable: ${messageOf(error)})`;
@@ -76,6 +76,10 @@ export function summarize(message: Message, key: string, bodyBytes = message.con
     bodyBytes,
     preview,
   };
+}
+
+export function asPreview(text: string): string {
+  return cutTo(text, TEXT_CHARS + '…'.length);
 }
 
 function previewOf(message: Message, bodyBytes: number): string {

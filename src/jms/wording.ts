@@ -19,11 +19,16 @@ export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Cuts a longer text to this length, the ellipsis included, and never inside a character. */
+/** At most this much of a text, never ending inside a character. */
+export function startOf(text: string, length: number): string {
+  return text.slice(0, (text.codePointAt(length - 1) ?? 0) > 0xffff ? length - 1 : length);
+}
+
+/** Cuts a longer text to this length, the ellipsis included. */
 export function cutTo(text: string, length: number): string {
   if (text.length <= length) return text;
   // Joining makes a copy. A slice of a string would keep all of it alive.
-  return [text.slice(0, length - 1).replace(/\p{Surrogate}$/u, ''), '…'].join('');
+  return [startOf(text, length - 1), '…'].join('');
 }
 
 /** Quotes a user's text for an error message. */

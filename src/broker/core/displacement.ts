@@ -3,7 +3,7 @@ import { formatMessageId, type Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { limitOf } from '../../jms/queue-options';
 import { formatValue } from '../../jms/values';
-import { counted } from '../../jms/wording';
+import { counted, cutTo } from '../../jms/wording';
 import { markInFlight } from './in-flight';
 import { allDestinations, findBacklog } from './lookup';
 import type { Backlog, BrokerState } from './model';
@@ -112,7 +112,7 @@ function noteValue(broker: BrokerState, backlog: Backlog, values: Values, key: n
   values.newest.set(value, newer);
   if (older === newer) return;
   const { id } = newer === key ? message : backlog.loadHead(newer)!.message;
-  const what = `${backlog.options.lastValueKey} ${value.slice(0, 100)}`;
+  const what = `${backlog.options.lastValueKey} ${cutTo(value, 100)}`;
   displace(
     broker,
     backlog,

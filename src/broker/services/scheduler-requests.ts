@@ -5,6 +5,7 @@ import type { Message } from '../../jms/message';
 import { decodeProperties } from '../../jms/properties';
 import { JOB_ID, wholeNumber } from '../../jms/schedule';
 import { formatValue } from '../../jms/values';
+import { cutTo } from '../../jms/wording';
 import type { Broker } from '../core';
 
 const SCHEDULED = { kind: 'scheduled' } as const;
@@ -23,7 +24,7 @@ function* answer({ inspect, admin }: Broker, request: Message): Generator<Messag
   const { replyTo } = request;
   if (!(action === 'BROWSE' && replyTo) && !(action === 'REMOVE' && jobId) && action !== 'REMOVEALL') {
     const usage = `BROWSE with a JMSReplyTo, REMOVE with a ${JOB_ID}, or REMOVEALL`;
-    throw new JmsError('JMSException', `AMQ_SCHEDULER_ACTION "${action.slice(0, 100)}" must be ${usage}.`);
+    throw new JmsError('JMSException', `AMQ_SCHEDULER_ACTION "${cutTo(action, 100)}" must be ${usage}.`);
   }
   const [from, to] = ['ACTION_START_TIME', 'ACTION_END_TIME'].map((name) =>
     wholeNumber(decodeProperties(request), name),

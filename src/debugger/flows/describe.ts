@@ -17,7 +17,7 @@ import { createMessage } from '../../jms/message';
 import { publicKey } from '../../jms/public-keys';
 import { summarize } from '../../jms/summary';
 import type { WaitingAnswer } from '../../jms/waiting';
-import { capitalized, counted } from '../../jms/wording';
+import { capitalized, counted, cutTo } from '../../jms/wording';
 import type { Findings } from '../findings/findings';
 import { describeFailure, type ListenerFailure } from '../listeners/failures';
 import type { ApplicationListeners } from '../listeners/listeners';
@@ -211,7 +211,7 @@ export class Describer {
     const content = this.parts.log.bodyOf(hop);
     if (!content) return '';
     const message = createMessage({ destination, bodyType, bodyFormat, compressed, content });
-    return summarize(message, '', bodyLength).preview.slice(0, PREVIEW_CHARS);
+    return cutTo(summarize(message, '', bodyLength).preview, PREVIEW_CHARS);
   }
 
   /** The message itself while it is in its backlog, and after that its destination's recent messages. */

@@ -2,6 +2,7 @@ import type { Inspection } from '../../jms/broker-state';
 import { formatDestination } from '../../jms/destination';
 import { formatMessageId, type Message } from '../../jms/message';
 import { summarize } from '../../jms/summary';
+import { cutTo } from '../../jms/wording';
 import type { RecentMessages } from '../ports';
 import type { Entry } from './history';
 
@@ -34,6 +35,6 @@ export function previewer(inspect: Inspection, recent: RecentMessages): PreviewO
     const found =
       (destination && find(formatDestination(destination), () => recent(destination), id)) ??
       (backlog?.kind === 'transaction' ? find(backlog.id, () => uncommittedIn(backlog.id), id) : undefined);
-    return found ? summarize(found.message, '', found.bodyBytes).preview.slice(0, PREVIEW_CHARS) : null;
+    return found ? cutTo(summarize(found.message, '', found.bodyBytes).preview, PREVIEW_CHARS) : null;
   };
 }

@@ -1,5 +1,6 @@
 import { messageOf } from '../errors';
 import { formatValue } from '../values';
+import { startOf } from '../wording';
 import { asText, type Collection, collectionOf } from './library';
 import type { JavaNode, JavaView } from './node';
 import { type JavaArray, type JavaObject, type JavaValue, ObjectStream } from './stream';
@@ -64,7 +65,7 @@ class Tree {
 }
 
 function cutAndCount(text: string): string {
-  return text.length > SHOWN.text ? `${text.slice(0, SHOWN.text)}… (${text.length} characters)` : text;
+  return text.length > SHOWN.text ? `${startOf(text, SHOWN.text)}… (${text.length} characters)` : text;
 }
 
 function leafOf(value: Exclude<JavaValue, JavaObject | JavaArray>): { type: string; text: string } {

@@ -79,8 +79,7 @@ function decimal(value: number): string {
 }
 
 function startsWith(name: string, start: string): string {
-  // The cut may have gone through a surrogate pair.
-  const pattern = start.replace(/[\uD800-\uDBFF]$/, '').replace(/[%_!]/g, '!$&');
+  const pattern = start.replace(/[%_!]/g, '!$&');
   return `${name} LIKE ${quote(`${pattern}%`)} ESCAPE '!'`;
 }
 

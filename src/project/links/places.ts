@@ -1,3 +1,4 @@
+import { cutTo } from '../../jms/wording';
 import { parseEndpoint } from './camel';
 import { qualifiedName } from './classes';
 import { CONSTRUCTOR, type Scope, type TypeName } from './facts';
@@ -55,7 +56,7 @@ export function placesOf(project: Project, site: Site): Place[] {
       ...lineAt(site.scope, site.at),
       ...rest,
       kind: agreedKind(group.map((each) => each.named.kind)),
-      expression: facts.text.slice(written.from, written.to).replace(/\s+/g, ' ').slice(0, LONGEST_EXPRESSION),
+      expression: cutTo(facts.text.slice(written.from, written.to).replace(/\s+/g, ' '), LONGEST_EXPRESSION),
       range: { start: positionAt(facts, written.from), end: positionAt(facts, written.to) },
       callers: callers.length > 0 ? callers : undefined,
       className: owner.outer && (owner.name || owner.outer.outer) ? qualifiedName(owner) : undefined,

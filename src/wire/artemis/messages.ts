@@ -9,6 +9,7 @@ import type { BodyType, Message, MessageId, TransactionId } from '../../jms/mess
 import { decodeProperties, hasCoreProperties } from '../../jms/properties';
 import { JOB_ID } from '../../jms/schedule';
 import { formatValue, int, long, string, type TypedValue } from '../../jms/values';
+import { cutTo } from '../../jms/wording';
 import type { MessageIds } from './message-ids';
 import type { CoreMessage } from './message-layout';
 import { RoutingType } from './packets';
@@ -92,7 +93,7 @@ function setHeader(found: EntryHeaders, name: HeaderEntry, typed: TypedValue): v
 export function checkLength(text: string): string {
   const bytes = text.length > limits.stringBytes / 3 ? modifiedUtf8Length(text) : 0;
   if (bytes <= limits.stringBytes) return text;
-  throw malformed(`"${text.slice(0, 20)}…" takes ${bytes} bytes; a name or header may take ${limits.stringBytes}.`);
+  throw malformed(`"${cutTo(text, 21)}" takes ${bytes} bytes; a name or header may take ${limits.stringBytes}.`);
 }
 
 const DESTINATION_URL = /^(queue|topic|temp-queue|temp-topic):\/\/(.*)$/s;

@@ -31,6 +31,12 @@ test('1: a message is sent, dispatched and acknowledged', async () => {
   });
 });
 
+test('a step marks a body that it shows only in part', async () => {
+  const broker = await brokerHere();
+  const id = await (await broker.client('app')).send('q', 'a'.repeat(500));
+  expect((await broker.debugging.history(id)).steps[0].preview).toBe(`${'a'.repeat(79)}…`);
+});
+
 test('2: a topic copies for those who are there, and drops what nobody hears', async () => {
   const broker = await brokerHere();
   const publisher = await broker.client('publisher');

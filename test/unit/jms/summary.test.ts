@@ -4,8 +4,10 @@ import { encodeBody } from '../../../src/jms/body';
 import { queue } from '../../../src/jms/destination';
 import { createMessage } from '../../../src/jms/message';
 import { encodeProperties } from '../../../src/jms/properties';
+import { propertyClause } from '../../../src/jms/selector/build';
 import { summarize } from '../../../src/jms/summary';
 import { string } from '../../../src/jms/values';
+import { describe, PAGE_LIMITS } from '../../../src/webview/host/message/describe';
 
 const previewOf = (body) => summarize(createMessage({ destination: queue('q'), ...encodeBody(body) }), '').preview;
 const text = (text) => ({ type: 'text', text });
@@ -31,4 +33,21 @@ test('a line marks a property that is cut', () => {
   const values = new Map([200, 201].map((length) => [`p${length}`, string('a'.repeat(length))]));
   const line = previewLine(createMessage({ destination: queue('q'), properties: encodeProperties(values) }));
   expect(line).toMatch(/\{p200=a{200}, p201=a{200}…\}/);
+});
+
+test('a property is not cut inside a character, and its row still selects it', () => {
+  const values = new Map([['p', string(`${'a'.repeat(199)}😀b`)]]);
+  const message = createMessage({ destination: queue('q'), properties: encodeProperties(values) });
+  const [shown] = summarize(message, '').properties;
+  expect(shown).toMatchObject({ text: 'a'.repeat(199), cut: true });
+  expect(propertyClause('p', shown)).toBe(`p LIKE '${'a'.repeat(199)}%' ESCAPE '!'`);
+});
+
+test('the page of a message cuts neither its text nor a property inside a character', () => {
+  const properties = encodeProperties(new Map([['p', string('ab😀c')]]));
+  const message = createMessage({ destination: queue('q'), properties, ...encodeBody(text('ab😀c')) });
+  expect(describe(message, { ...PAGE_LIMITS, characters: 3, fieldCharacters: 3 })).toMatchObject({
+    body: { text: 'ab', cut: true },
+    properties: [{ text: 'ab' }],
+  });
 });

@@ -4,8 +4,9 @@ import { createMessage, type Message } from '../../../jms/message';
 import type { Count, DurableOverview } from '../../../jms/overview';
 import { encodeProperties } from '../../../jms/properties';
 import { compileSelector } from '../../../jms/selector';
-import { type MessageSummary, summarize } from '../../../jms/summary';
+import { asPreview, type MessageSummary, summarize } from '../../../jms/summary';
 import { parseValue, PROPERTY_TYPES, type TypedMap } from '../../../jms/values';
+import { cutTo } from '../../../jms/wording';
 import { BROWSE_CAP } from '../source';
 
 /** A message as ActiveMQ's MBeans describe it. Its properties are in a table for each type, such as `IntProperties`. */
@@ -96,8 +97,8 @@ function entryOf(open: OpenMessage): BacklogEntry {
     return { summary: { ...summary, bodyBytes: open.BodyLength ?? 0 }, message, whyPartial };
   }
   if (open.ContentMap !== undefined) {
-    const whyPartial = `Jolokia shows a map body only as text, without its types: ${open.ContentMap.slice(0, 2000)}`;
-    return { summary: { ...summary, bodyType: 'map', preview: open.ContentMap.slice(0, 200) }, message, whyPartial };
+    const whyPartial = `Jolokia shows a map body only as text, without its types: ${cutTo(open.ContentMap, 2000)}`;
+    return { summary: { ...summary, bodyType: 'map', preview: asPreview(open.ContentMap) }, message, whyPartial };
   }
   const whyPartial = 'Jolokia does not show the body of an object or stream message, or whether there is one.';
   return { summary: { ...summary, preview: '(not shown by Jolokia)' }, message, whyPartial };

@@ -1,6 +1,7 @@
 import { malformed } from '../../../jms/bytes';
 import { JmsError } from '../../../jms/errors';
 import { createMessage, type Message, type MessageId } from '../../../jms/message';
+import { cutTo } from '../../../jms/wording';
 import type { Frame } from '../../../wire/stomp/frames';
 import { readBody, readHeaders, type ValueReader, writeBody, writeHeaders } from '../../../wire/stomp/messages';
 import { fitting, type Names } from './names';
@@ -31,7 +32,7 @@ export function numberHeader(headers: Frame['headers'], name: string, digits: nu
 
 function wholeNumber(text: string, header: string, digits: number): number {
   if (/^[+-]?\d+$/.test(text) && Math.abs(Number(text)) < 10 ** digits) return Number(text);
-  throw malformed(`The ${header} header must be a whole number of up to ${digits} digits, not "${text.slice(0, 40)}".`);
+  throw malformed(`The ${header} header must be a whole number of up to ${digits} digits, not "${cutTo(text, 40)}".`);
 }
 
 function declaredBodyType({ headers }: Frame): 'text' | 'bytes' | undefined {
@@ -41,7 +42,7 @@ function declaredBodyType({ headers }: Frame): 'text' | 'bytes' | undefined {
   }
   const type = headers.get('amq-msg-type')?.toLowerCase();
   if (type === undefined || type === 'text' || type === 'bytes') return type;
-  throw malformed(`Unsupported message type '${type.slice(0, 40)}'`);
+  throw malformed(`Unsupported message type '${cutTo(type, 40)}'`);
 }
 
 /** Map, stream and object bodies arrive empty, unless a transformation says otherwise. Throws on a damaged body. */

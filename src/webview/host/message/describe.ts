@@ -8,6 +8,7 @@ import { formatMessageId, type Long, type Message } from '../../../jms/message';
 import { headerClause, propertyClause, whyNotSelect } from '../../../jms/selector/build';
 import { hasFrames } from '../../../jms/stack-trace';
 import { formatValue, string } from '../../../jms/values';
+import { cutTo, startOf } from '../../../jms/wording';
 import { hexDump, utf8Of } from '../../protocol/format';
 import type { BodyView, FieldView, MessageView } from '../../protocol/message';
 import { entriesOf, type Entry, propertiesOf } from './entries';
@@ -47,7 +48,7 @@ export function describe(message: Message, extent: DisplayLimits): MessageView {
   if (entries.length > extent.fields) propertiesProblem = `The first ${extent.fields} of ${entries.length} are shown.`;
   const cause = entries.find(([name]) => name === FAILURE_CAUSE)?.[1];
   const from = message.originalDestination ? formatDestination(message.originalDestination) : undefined;
-  const wholeCause = cause ? formatValue(cause).slice(0, extent.characters) : '';
+  const wholeCause = cause ? startOf(formatValue(cause), extent.characters) : '';
   return {
     id: formatMessageId(message.id),
     headers: headersOf(message),
@@ -57,7 +58,7 @@ export function describe(message: Message, extent: DisplayLimits): MessageView {
     bodyBytes: message.content?.length ?? 0,
     body: describeBody(message, extent),
     deadLetter: cause && {
-      cause: condenseFailureCause(formatValue(cause)).slice(0, extent.fieldCharacters),
+      cause: cutTo(condenseFailureCause(formatValue(cause)), extent.fieldCharacters),
       from,
       ...(hasFrames(wholeCause) && { stackTrace: wholeCause }),
     },
@@ -99,7 +100,7 @@ function fieldOf([name, value]: Entry, { fieldCharacters }: DisplayLimits): Fiel
   const short = value.type === 'bytes' ? { ...value, value: value.value.subarray(0, fieldCharacters) } : value;
   const text = formatValue(short);
   const note = text.length > fieldCharacters ? 'only the start is shown' : undefined;
-  return { name, type: value.type, text: text.slice(0, fieldCharacters), note };
+  return { name, type: value.type, text: startOf(text, fieldCharacters), note };
 }
 
 export function describeBody(message: Message, extent: DisplayLimits): BodyView {
@@ -111,7 +112,7 @@ export function describeBody(message: Message, extent: DisplayLimits): BodyView 
         return { kind: 'none', note: 'This message has no body.' };
       case 'text':
         if (body.text === null) return { kind: 'none', note: 'The text is null.' };
-        return { kind: 'text', text: body.text.slice(0, extent.characters), cut: body.text.length > extent.characters };
+        return { kind: 'text', text: startOf(body.text, extent.characters), cut: body.text.length > extent.characters };
       case 'bytes':
         return bytesView(body.bytes, extent);
       case 'object':
