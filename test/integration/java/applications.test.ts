@@ -64,10 +64,19 @@ describe.each([
   ['ActiveMQ', undefined, 'ActiveMQ.DLQ'],
   ['Artemis', 'artemis', 'DLQ'],
 ] as const)('the Spring Boot example on the starter for %s', (_, profile, deadLetterQueue) => {
+  // ActiveMQ's client does not wait for an automatic acknowledgement, so the last test's kill can bring an invoice
+  // back. Each starter has its own broker, so that the next one does not receive it.
+  let broker: Broker;
   let shop: Program;
   let port: number;
-  beforeAll(async () => void (shop = await startSpringExample(broker.url, (port = await freePort()), profile)));
-  afterAll(() => shop?.kill());
+  beforeAll(async () => {
+    broker = await startBrokerUnderTest();
+    shop = await startSpringExample(broker.url, (port = await freePort()), profile);
+  });
+  afterAll(async () => {
+    await shop?.kill();
+    await broker?.stop();
+  });
 
   const call = async (path: string, method = 'GET') =>
     (await fetch(`http://127.0.0.1:${port}${path}`, { method })).text();
