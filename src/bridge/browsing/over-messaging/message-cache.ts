@@ -1,6 +1,5 @@
 import { MiB } from '../../../jms/limits';
 import { type Message, payloadSize } from '../../../jms/message';
-import { detached } from '../../../jms/pinned-bytes';
 
 const KEPT_BYTES = 64 * MiB;
 /** Roughly what a message's headers take in memory. */
@@ -19,7 +18,14 @@ export class MessageCache {
 
   set(key: string, message: Message): void {
     this.delete(key);
-    const own = detached(message);
+    // A decoded message is a view of the socket's buffer, and would keep all of that alive. `detached` may
+    // keep twice the bytes that the budget counts, so this always copies.
+    const { content, properties } = message;
+    const own = {
+      ...message,
+      content: content && new Uint8Array(content),
+      properties: properties && new Uint8Array(properties),
+    };
     this.messages.set(key, own);
     this.bytes += sizeOf(own);
     for (const oldest of this.messages.keys()) {
