@@ -15,6 +15,10 @@ export function malformed(cause: string): JmsError {
   return new JmsError('MessageFormatException', cause);
 }
 
+export function stringTooLong(text: string, bytes: number): JmsError {
+  return malformed(`"${cutTo(text, 21)}" takes ${bytes} bytes; a name or header may take ${limits.stringBytes}.`);
+}
+
 const TWO_32 = 2 ** 32;
 /** The bound on a long's high 32 bits below which a double holds the long exactly. */
 const SAFE_HIGH = 2 ** 21;
@@ -254,9 +258,7 @@ export class ByteWriter {
   shortUtf(text: string): void {
     const at = this.claim(2);
     const count = this.utf(text);
-    if (count > limits.stringBytes) {
-      throw malformed(`"${cutTo(text, 21)}" takes ${count} bytes; a name or header may take ${limits.stringBytes}.`);
-    }
+    if (count > limits.stringBytes) throw stringTooLong(text, count);
     this.view.setUint16(at, count);
   }
 

@@ -1,5 +1,5 @@
 import { decodeBodyOrBytes, encodeCoreBody, type EncodedBody } from '../../jms/body';
-import { asBuffer, ByteReader, malformed, modifiedUtf8Length } from '../../jms/bytes';
+import { asBuffer, ByteReader, malformed, modifiedUtf8Length, stringTooLong } from '../../jms/bytes';
 import { changeCoreProperties, HEADER_ENTRIES, type HeaderEntry, skipName } from '../../jms/core-format/properties';
 import { readEntryCount, readValue, skipValue, TAG } from '../../jms/core-format/values';
 import { type Destination, type DestinationKind, formatDestination, isTopic } from '../../jms/destination';
@@ -9,7 +9,6 @@ import type { BodyType, Message, MessageId, TransactionId } from '../../jms/mess
 import { decodeProperties, hasCoreProperties } from '../../jms/properties';
 import { JOB_ID } from '../../jms/schedule';
 import { formatValue, int, long, string, type TypedValue } from '../../jms/values';
-import { cutTo } from '../../jms/wording';
 import type { MessageIds } from './message-ids';
 import type { CoreMessage } from './message-layout';
 import { RoutingType } from './packets';
@@ -93,7 +92,7 @@ function setHeader(found: EntryHeaders, name: HeaderEntry, typed: TypedValue): v
 export function checkLength(text: string): string {
   const bytes = text.length > limits.stringBytes / 3 ? modifiedUtf8Length(text) : 0;
   if (bytes <= limits.stringBytes) return text;
-  throw malformed(`"${cutTo(text, 21)}" takes ${bytes} bytes; a name or header may take ${limits.stringBytes}.`);
+  throw stringTooLong(text, bytes);
 }
 
 const DESTINATION_URL = /^(queue|topic|temp-queue|temp-topic):\/\/(.*)$/s;
